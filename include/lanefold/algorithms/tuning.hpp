@@ -1,0 +1,52 @@
+// Launch shapes by device. They are chosen on the host and reach the kernels as run-time values.
+#pragma once
+
+namespace lanefold::detail {
+
+struct tuning {
+  int threads;
+  int max_tile_bytes;         // Of shared memory; blocks of large items get fewer threads to stay under it.
+  int scan_bytes_per_thread;  // Of accumulators, in a large scan.
+  int min_bytes_per_thread;   // Smaller tiles would cost more in look-back than they gain in parallelism.
+  int reduce_bytes_per_thread;
+  int filling_tiles;  // Tiles grow towards their full size only once there are this many.
+  int prefetch_bytes;
+  int radix_bits;
+};
+
+inline constexpr tuning hopper_tuning{.threads = 256,
+                                      .max_tile_bytes = 64 << 10,
+                                      .scan_bytes_per_thread = 176,
+                                      .min_bytes_per_thread = 48,
+                                      .reduce_bytes_per_thread = 512,
+                                      .filling_tiles = 256,
+                                      .prefetch_bytes = 2 << 20,
+                                      .radix_bits = 5};
+
+// Not measured: tiles small enough that several fit the 64 KiB of shared memory that every card has.
+inline constexpr tuning portable_tuning{.threads = 128,
+                                        .max_tile_bytes = 32 << 10,
+                                        .scan_bytes_per_thread = 112,
+                                        .min_bytes_per_thread = 48,
+                                        .reduce_bytes_per_thread = 512,
+                                        .filling_tiles = 256,
+                                        .prefetch_bytes = 0,
+                                        .radix_bits = 5};
+
+// For the simulator: a few thousand items reach several levels of the look-back tree.
+inline constexpr tuning tiny_tuning{.threads = 64,
+                                    .max_tile_bytes = 32 << 10,
+                                    .scan_bytes_per_thread = 16,
+                                    .min_bytes_per_thread = 16,
+                                    .reduce_bytes_per_thread = 16,
+                                    .filling_tiles = 1,
+                                    .prefetch_bytes = 4 << 10,
+                                    .radix_bits = 2};
+
+// `architecture` is the compute capability times ten: 90 for sm_90.
+constexpr tuning tuning_for(int architecture) {
+  const bool has_large_shared_memory = architecture >= 90 && architecture < 120;
+  return has_large_shared_memory ? hopper_tuning : portable_tuning;
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,22 @@
+// How one launch is cut into tiles. It is every kernel's first parameter, so tuning needs no recompile.
+#pragma once
+
+#include <lanefold/core/config.hpp>
+
+namespace lanefold::detail {
+
+inline constexpr int warp_lanes = 32;
+inline constexpr int max_block_threads = 256;
+
+struct tiling {
+  int64 item_count;
+  uint32 tile_count;  // One block each.
+  int items_per_thread;
+  int prefetch_tiles;  // How far ahead a block prefetches; zero for not at all.
+  int radix_bits;      // A node of the look-back tree has 2^radix_bits children.
+  int tree_levels;
+  uint32 tag;  // Marks the records that this launch has published. Never zero.
+  uint64* records;
+};
+
+}  // namespace lanefold::detail
