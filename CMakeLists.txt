@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.25)
+project(lanefold VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Scan, reduce and transform over composable iterators, on GPUs and CPUs")
+
+option(LANEFOLD_USE_CUDA "Use the CUDA toolkit where it is installed" ON)
+option(LANEFOLD_BUILD_C_API "Build liblanefold, the run-time compiler and its C ABI" ON)
+option(LANEFOLD_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LANEFOLD_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(LANEFOLD_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Cuda)
+include(Sanitizers)
+if(PROJECT_IS_TOP_LEVEL)
+  include(CompilerOptions)
+endif()
+
+add_library(lanefold_headers INTERFACE)
+add_library(lanefold::lanefold ALIAS lanefold_headers)
+target_include_directories(lanefold_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(lanefold_headers INTERFACE cxx_std_20 $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_20>)
+
+find_package(Threads REQUIRED)
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(lanefold_headers INTERFACE OpenMP::OpenMP_CXX)
+  # The imported target's flag reaches C++ sources only.
+  target_compile_options(lanefold_headers INTERFACE
+                         $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+endif()
+
+if(LANEFOLD_BUILD_TESTS)
+  enable_testing()
+  include(Testing)
+endif()
+
+if(LANEFOLD_BUILD_C_API AND EXISTS ${PROJECT_SOURCE_DIR}/c_api/CMakeLists.txt)
+  add_subdirectory(c_api)
+endif()
+if(LANEFOLD_BUILD_EXAMPLES AND EXISTS ${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt)
+  add_subdirectory(examples)
+endif()
+if(LANEFOLD_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(LANEFOLD_BUILD_BENCHMARKS AND EXISTS ${PROJECT_SOURCE_DIR}/benchmarks/CMakeLists.txt)
+  find_package(benchmark QUIET)
+  if(NOT benchmark_FOUND)
+    message(FATAL_ERROR "The benchmarks need Google Benchmark (Debian and Ubuntu: libbenchmark-dev).")
+  endif()
+  add_subdirectory(benchmarks)
+endif()

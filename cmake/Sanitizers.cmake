@@ -1,0 +1,15 @@
+# lanefold_sanitize(<target> address|thread)
+#
+# Builds a C or C++ target, and whatever links to it, under ASan with UBSan, or under TSan.
+function(lanefold_sanitize target kind)
+  if(kind STREQUAL "address")
+    set(flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+  elseif(kind STREQUAL "thread")
+    set(flags -fsanitize=thread)
+  else()
+    message(FATAL_ERROR "lanefold_sanitize takes 'address' or 'thread', not '${kind}'")
+  endif()
+  target_compile_options(${target} PUBLIC ${flags} -fno-omit-frame-pointer -g1)
+  target_compile_options(${target} PRIVATE -O1)
+  target_link_options(${target} PUBLIC ${flags})
+endfunction()

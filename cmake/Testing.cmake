@@ -1,0 +1,96 @@
+# Functions that declare tests.
+#
+# A CTest entry runs many GoogleTest cases in one process, because starting a process on a GPU takes
+# half a second and run-time builds are cached per process. Entries carry these labels:
+#
+#   gpu        Needs a GPU. Skipped where there is none; `make gpu-check` runs it and allows no skip.
+#   long       Left out of `make test`; `make test-long` builds and runs it.
+#   sanitizer  Small enough that `make gpu-check` also runs it under each compute-sanitizer tool.
+
+find_package(GTest CONFIG QUIET)
+if(NOT TARGET GTest::gmock)
+  message(FATAL_ERROR "The tests need GoogleTest (Debian and Ubuntu: libgtest-dev and libgmock-dev).")
+endif()
+
+add_custom_target(lanefold_tests)
+add_custom_target(lanefold_long_tests)
+add_custom_target(lanefold_gpu_tests)
+
+add_library(lanefold_test_main STATIC ${PROJECT_SOURCE_DIR}/tests/main.cpp)
+target_link_libraries(lanefold_test_main PUBLIC GTest::gtest GTest::gmock Threads::Threads)
+
+# lanefold_register_test(<name> TARGET <executable> [FILTER <gtest filter>] [LABELS <label>...]
+#                        [ARGS <argument>...] [ENVIRONMENT <name=value>...] [TIMEOUT <seconds>] [SERIAL])
+#
+# Adds one CTest entry. Any executable will do: exit status 77 means skipped.
+function(lanefold_register_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SERIAL" "TARGET;FILTER;TIMEOUT" "LABELS;ARGS;ENVIRONMENT")
+  if(arg_FILTER)
+    list(APPEND arg_ARGS --gtest_filter=${arg_FILTER})
+  endif()
+
+  if("long" IN_LIST arg_LABELS)
+    add_dependencies(lanefold_long_tests ${arg_TARGET})
+    set(timeout 3600)
+  else()
+    add_dependencies(lanefold_tests ${arg_TARGET})
+    set(timeout 600)
+    if("gpu" IN_LIST arg_LABELS OR "sanitizer" IN_LIST arg_LABELS)
+      add_dependencies(lanefold_gpu_tests ${arg_TARGET})
+      # A kernel that hangs should not hold the card for long.
+      set(timeout 120)
+    endif()
+  endif()
+  if(arg_TIMEOUT)
+    set(timeout ${arg_TIMEOUT})
+  endif()
+
+  add_test(NAME ${name} COMMAND ${arg_TARGET} ${arg_ARGS})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout} RUN_SERIAL ${arg_SERIAL}
+                       LABELS "${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
+endfunction()
+
+# lanefold_add_test_executable(<name> SOURCES <file>... [LIBRARIES <target>...] [DEFINITIONS <macro>...]
+#                              [SANITIZE address|thread])
+#
+# Builds GoogleTest sources, C++ or CUDA, against the templates and tests/main.cpp. Headers are named
+# from tests/, as in "support/...".
+function(lanefold_add_test_executable name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SANITIZE" "SOURCES;LIBRARIES;DEFINITIONS")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE lanefold::lanefold lanefold_test_main ${arg_LIBRARIES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE ${arg_DEFINITIONS})
+  # Tests take longer to compile than to run.
+  target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
+  if(arg_SANITIZE)
+    lanefold_sanitize(${name} ${arg_SANITIZE})
+  endif()
+endfunction()
+
+# lanefold_add_test(<name> <arguments of the two functions above> [GPU_FILTER <gtest pattern>])
+#
+# An executable and its CTest entry. The cases that match GPU_FILTER get an entry of their own,
+# <name>.gpu, so that they show as skipped where the rest pass.
+function(lanefold_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SERIAL" "SANITIZE;GPU_FILTER;TIMEOUT"
+                        "SOURCES;LIBRARIES;DEFINITIONS;LABELS;ENVIRONMENT")
+  lanefold_add_test_executable(${name} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES}
+                               DEFINITIONS ${arg_DEFINITIONS} SANITIZE ${arg_SANITIZE})
+
+  if(arg_SANITIZE STREQUAL "thread")
+    # TSan cannot see the barriers inside libgomp, and would report every parallel loop.
+    list(APPEND arg_ENVIRONMENT OMP_THREAD_LIMIT=1)
+  endif()
+  set(entry TARGET ${name} TIMEOUT ${arg_TIMEOUT} ENVIRONMENT ${arg_ENVIRONMENT})
+  if(arg_SERIAL)
+    list(APPEND entry SERIAL)
+  endif()
+
+  if(arg_GPU_FILTER)
+    lanefold_register_test(${name} ${entry} FILTER -${arg_GPU_FILTER} LABELS ${arg_LABELS})
+    lanefold_register_test(${name}.gpu ${entry} FILTER ${arg_GPU_FILTER} LABELS ${arg_LABELS} gpu)
+  else()
+    lanefold_register_test(${name} ${entry} LABELS ${arg_LABELS})
+  endif()
+endfunction()
