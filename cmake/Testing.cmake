@@ -6,11 +6,14 @@
 #   gpu        Needs a GPU. Skipped where there is none; `make gpu-check` runs it and allows no skip.
 #   long       Left out of `make test`; `make test-long` builds and runs it.
 #   sanitizer  Small enough that `make gpu-check` also runs it under each compute-sanitizer tool.
+#              Those runs are entries too, labelled `instrumented`.
 
 find_package(GTest CONFIG QUIET)
 if(NOT TARGET GTest::gmock)
   message(FATAL_ERROR "The tests need GoogleTest (Debian and Ubuntu: libgtest-dev and libgmock-dev).")
 endif()
+
+find_program(LANEFOLD_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 
 add_custom_target(lanefold_tests)
 add_custom_target(lanefold_long_tests)
@@ -48,6 +51,17 @@ function(lanefold_register_test name)
   add_test(NAME ${name} COMMAND ${arg_TARGET} ${arg_ARGS})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout} RUN_SERIAL ${arg_SERIAL}
                        LABELS "${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
+
+  if("sanitizer" IN_LIST arg_LABELS AND LANEFOLD_COMPUTE_SANITIZER)
+    foreach(tool memcheck racecheck initcheck synccheck)
+      # Failed API calls are no faults: the library probes, and tests provoke them on purpose.
+      add_test(NAME ${name}.${tool}
+               COMMAND ${LANEFOLD_COMPUTE_SANITIZER} --tool ${tool} --error-exitcode 1 --print-limit 10
+                       --report-api-errors no $<TARGET_FILE:${arg_TARGET}> ${arg_ARGS})
+      set_tests_properties(${name}.${tool} PROPERTIES TIMEOUT ${timeout} LABELS instrumented
+                           ENVIRONMENT "${arg_ENVIRONMENT}")
+    endforeach()
+  endif()
 endfunction()
 
 # lanefold_add_test_executable(<name> SOURCES <file>... [LIBRARIES <target>...] [DEFINITIONS <macro>...]

@@ -1,0 +1,98 @@
+"""Runs clang-tidy, in parallel, over the C, C++ and CUDA sources of a configured build folder.
+
+clang-tidy cannot read nvcc's command lines, so each is rewritten for clang. CUDA sources are parsed
+once, for the host: that pass sees kernels and device functions too, but not what `__CUDA_ARCH__` guards.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parent.parent
+
+# Headers that clang asks for and that may be absent; an empty file serves for each.
+#   texture_fetch_functions.h  Included by clang's CUDA prelude, and removed in CUDA 13.
+#   curand_mtgp32_kernel.h     Likewise included, and a separate package.
+OPTIONAL_HEADERS = ["texture_fetch_functions.h", "curand_mtgp32_kernel.h"]
+
+
+def preprocessor_flags(command: list[str]) -> list[str]:
+    """The flags that decide what a source file means, which every compiler spells alike."""
+    flags = []
+    words = iter(command)
+    for word in words:
+        if word == "-isystem":
+            flags += [word, next(words)]
+        elif word.startswith("-isystem="):
+            flags += word.split("=", 1)
+        elif word.startswith(("-D", "-I", "-std=")):
+            flags.append(word)
+    return flags
+
+
+def cuda_flags(nvcc: Path, empty_headers: Path) -> list[str]:
+    toolkit = nvcc.resolve().parent.parent
+    return [
+        "-xcuda",
+        "--cuda-host-only",
+        f"--cuda-path={toolkit}",
+        "-nocudalib",
+        "-Wno-unknown-cuda-version",
+        f"-isystem{toolkit}/include/cccl",
+        f"-idirafter{empty_headers}",
+    ]
+
+
+def read_sources(build: Path, empty_headers: Path) -> dict[Path, list[str]]:
+    """Each of the project's own sources with its flags, once, however many targets compile it."""
+    sources: dict[Path, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        if source.is_relative_to(build) or source in sources:
+            continue
+        command = shlex.split(entry["command"])
+        sources[source] = preprocessor_flags(command)
+        if Path(command[0]).name == "nvcc":
+            sources[source] += cuda_flags(Path(command[0]), empty_headers)
+    return sources
+
+
+def is_clean(source: Path, flags: list[str]) -> bool:
+    command = ["clang-tidy", "--quiet", str(source), "--", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    passed = result.returncode == 0
+    details = "" if passed else f"\n{result.stdout}{result.stderr}"
+    print(f"{'ok    ' if passed else 'FAILED'} {os.path.relpath(source, PROJECT)}{details}", flush=True)
+    return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a folder that holds compile_commands.json")
+    parser.add_argument("only", type=Path, nargs="*", default=[PROJECT], help="files or folders to check")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as empty_headers, ThreadPoolExecutor(arguments.jobs) as pool:
+        for header in OPTIONAL_HEADERS:
+            Path(empty_headers, header).touch()
+        sources = read_sources(arguments.build.resolve(), Path(empty_headers))
+        checks = [
+            pool.submit(is_clean, source, flags)
+            for source, flags in sources.items()
+            if any(source.is_relative_to(path.resolve()) for path in arguments.only)
+        ]
+        failures = sum(not check.result() for check in checks)
+
+    print(f"{len(checks)} files checked, {failures} failed")
+    return 0 if checks and failures == 0 else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
