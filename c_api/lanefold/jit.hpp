@@ -1,0 +1,17 @@
+// The run-time compiler for C++ programs: the C ABI with RAII and exceptions. It needs no CUDA header.
+//
+//   jit::buffer<const int> in;                                            // describe
+//   jit::buffer<int> out;
+//   const jit::plan scan = jit::build_inclusive_scan(target, in, out);    // compile, once
+//   scan.compute(n, {in.bind(x, n), out.bind(y, n)});                     // run, many times
+//
+// Every failure is a lanefold::error.
+#pragma once
+
+#include <lanefold/jit/algorithms.hpp>
+#include <lanefold/jit/binding.hpp>
+#include <lanefold/jit/iterators.hpp>
+#include <lanefold/jit/library.hpp>
+#include <lanefold/jit/ops.hpp>
+#include <lanefold/jit/plan.hpp>
+#include <lanefold/jit/types.hpp>

@@ -1,0 +1,107 @@
+// Turns descriptions into the handles of the C ABI.
+//
+// A description is a recipe that is followed afresh for each plan. So it belongs to no back end, cannot
+// dangle, may be shared between threads, and each plan numbers just the slots that it uses.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <lanefold.h>
+#include <lanefold/jit/binding.hpp>
+#include <lanefold/jit/library.hpp>
+
+namespace lanefold::jit::detail {
+
+// C would see only the text before a NUL, and then compile something other than what was given.
+inline const char* c_string(const std::string& text) {
+  if (text.find('\0') == std::string::npos) return text.c_str();
+  throw error(error_code::invalid, "source and names cannot hold a NUL byte; save UTF-16 text as UTF-8");
+}
+
+inline const char* c_string_or_null(const std::string& text) {
+  return text.empty() ? nullptr : c_string(text);
+}
+
+class builder;
+
+// How to make an lf_type, an lf_op or an lf_iter.
+template <class Handle>
+class description {
+ public:
+  using recipe = std::function<const Handle*(builder&)>;
+
+  explicit description(recipe steps) : recipe_(std::make_shared<const recipe>(std::move(steps))) {}
+
+ private:
+  friend class builder;
+  std::shared_ptr<const recipe> recipe_;
+};
+
+class builder {
+ public:
+  explicit builder(const target& where) {
+    std::vector<const char*> options(where.options.size());
+    std::transform(where.options.begin(), where.options.end(), options.begin(), c_string);
+
+    lf_target desc{};
+    desc.size = sizeof desc;
+    desc.backend = static_cast<std::uint32_t>(where.backend);
+    desc.arch = c_string_or_null(where.arch);
+    desc.prelude = c_string_or_null(where.prelude);
+    desc.options = options.data();
+    desc.option_count = options.size();
+    if (where.tiny_tiles) desc.flags |= LF_TARGET_TINY_TILES;
+    desc.seed = where.seed;
+
+    lf_builder* created = nullptr;
+    check(lf_builder_create(&desc, &created));
+    handle_.reset(created);
+  }
+
+  [[nodiscard]] lf_builder* get() const noexcept { return handle_.get(); }
+
+  // Null on failure, which the C builder remembers and the build reports.
+  template <class Handle>
+  const Handle* make(const description<Handle>& described) {
+    const auto& recipe = described.recipe_;
+    if (!recipe) throw error(error_code::invalid, "a type, op or iterator was used after it was moved from");
+    if (!made_.contains(recipe)) made_.emplace(recipe, (*recipe)(*this));
+    return static_cast<const Handle*>(made_.at(recipe));
+  }
+
+  template <class Description>
+  auto make(const std::optional<Description>& described) {
+    return described ? make(*described) : nullptr;
+  }
+
+  template <class Description>
+  auto make(const std::vector<Description>& list) {
+    std::vector<decltype(make(list.front()))> handles;
+    handles.reserve(list.size());
+    for (const Description& described : list) handles.push_back(make(described));
+    return handles;
+  }
+
+  // Slots are numbered in the order of their first use.
+  lf_slot number(const shared_slot& slot) {
+    const auto position = std::find(slots_.begin(), slots_.end(), slot) - slots_.begin();
+    if (position == std::ssize(slots_)) slots_.push_back(slot);
+    return static_cast<lf_slot>(position);
+  }
+
+  [[nodiscard]] const std::vector<shared_slot>& slots() const noexcept { return slots_; }
+
+ private:
+  std::unique_ptr<lf_builder, void (*)(lf_builder*)> handle_{nullptr, lf_builder_destroy};
+  std::map<std::shared_ptr<const void>, const void*> made_;
+  std::vector<shared_slot> slots_;
+};
+
+}  // namespace lanefold::jit::detail

@@ -1,0 +1,188 @@
+// Iterators. They hold structure only: those that are classes take memory or a value with each call.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <lanefold.h>
+#include <lanefold/jit/binding.hpp>
+#include <lanefold/jit/builder.hpp>
+#include <lanefold/jit/ops.hpp>
+#include <lanefold/jit/types.hpp>
+
+namespace lanefold::jit {
+
+class iterator : public detail::description<lf_iter> {
+ public:
+  explicit iterator(recipe steps, bool is_const = false)
+      : description(std::move(steps)), is_const_(is_const) {}
+
+  // Whether writing through it would reach a buffer of const items.
+  [[nodiscard]] bool is_const() const noexcept { return is_const_; }
+
+ private:
+  bool is_const_;
+};
+
+namespace detail {
+
+// For a constructor of the C ABI that takes a type or a base, and then a slot.
+template <class Constructor, class Description>
+iterator::recipe slot_recipe(Constructor construct, const Description& part, const shared_slot& slot) {
+  return [=](builder& builder) {
+    const auto* made = builder.make(part);
+    return construct(builder.get(), made, builder.number(slot));
+  };
+}
+
+// For one that takes two descriptions. They are made in order, so that their slots are numbered in order.
+template <class Constructor, class Second>
+iterator::recipe pair_recipe(Constructor construct, const iterator& first, const Second& second) {
+  return [=](builder& builder) {
+    const lf_iter* made = builder.make(first);
+    return construct(builder.get(), made, builder.make(second));
+  };
+}
+
+}  // namespace detail
+
+// Memory that the back end can reach. As with std::span, a const Item makes it an input only.
+template <class Item>
+class buffer : public bindable, public iterator {
+ public:
+  buffer() : buffer(type_of<Item>()) {}
+
+  explicit buffer(const type& item)
+      : bindable("a buffer"),
+        iterator(detail::slot_recipe(lf_iter_buffer, item, slot()), std::is_const_v<Item>) {}
+
+  [[nodiscard]] binding bind(std::span<Item> items) const noexcept {
+    return bind_bytes(items.data(), items.size_bytes());
+  }
+
+  [[nodiscard]] binding bind(Item* items, std::int64_t count) const {
+    if (count < 0) throw error(error_code::invalid, "a buffer cannot hold a negative number of items");
+    return bind_bytes(items, static_cast<std::size_t>(count) * sizeof(Item));
+  }
+};
+
+// value, value, ...
+template <class Item>
+class constant_iterator : public bindable_value<Item>, public iterator {
+ public:
+  constant_iterator() : constant_iterator(type_of<Item>()) {}
+
+  explicit constant_iterator(const type& item)
+      : bindable_value<Item>("a constant"),
+        iterator(detail::slot_recipe(lf_iter_constant, item, this->slot())) {}
+};
+
+// start, start + 1, ...
+template <class Item>
+class counting_iterator : public bindable_value<Item>, public iterator {
+ public:
+  counting_iterator() : counting_iterator(type_of<Item>()) {}
+
+  explicit counting_iterator(const type& item)
+      : bindable_value<Item>("a counting iterator's start"),
+        iterator(detail::slot_recipe(lf_iter_counting, item, this->slot())) {}
+};
+
+// The first items of `base`; a call binds how many. It gives an unbounded iterator an end to reverse from.
+class take_iterator : public bindable_value<std::int64_t>, public iterator {
+ public:
+  explicit take_iterator(const iterator& base)
+      : bindable_value("a take iterator's length"),
+        iterator(detail::slot_recipe(lf_iter_take, base, slot()), base.is_const()) {}
+};
+
+// base[0], base[stride], ...; a call binds the stride, which counts items.
+class strided_iterator : public bindable_value<std::int64_t>, public iterator {
+ public:
+  explicit strided_iterator(const iterator& base)
+      : bindable_value("a strided iterator's stride"),
+        iterator(detail::slot_recipe(lf_iter_strided, base, slot()), base.is_const()) {}
+};
+
+// at(0), at(1), ...: an iterator defined by source, as an op over an int64_t index.
+inline iterator generate_iterator(const op& at) {
+  return iterator(
+      [at](detail::builder& builder) { return lf_iter_generate(builder.get(), builder.make(at)); });
+}
+
+inline iterator discard_iterator(const type& item) {
+  return iterator(
+      [item](detail::builder& builder) { return lf_iter_discard(builder.get(), builder.make(item)); });
+}
+
+template <class Item>
+iterator discard_iterator() {
+  return discard_iterator(type_of<Item>());
+}
+
+// From the last item of `base` to its first.
+inline iterator reverse_iterator(const iterator& base) {
+  const auto recipe = [base](detail::builder& builder) {
+    return lf_iter_reverse(builder.get(), builder.make(base));
+  };
+  return iterator(recipe, base.is_const());
+}
+
+// Reads function(base[i]).
+inline iterator transform_iterator(const iterator& base, const op& function) {
+  return iterator(detail::pair_recipe(lf_iter_transform, base, function));
+}
+
+// Writes function(x) to base[i].
+inline iterator transform_output_iterator(const iterator& base, const op& function) {
+  return iterator(detail::pair_recipe(lf_iter_transform_output, base, function), base.is_const());
+}
+
+// values[indices[i]]: a gather as input, a scatter as output.
+inline iterator permutation_iterator(const iterator& values, const iterator& indices) {
+  return iterator(detail::pair_recipe(lf_iter_permutation, values, indices), values.is_const());
+}
+
+// Items of the struct `record`, one field for each part. With no record they are value_0, value_1, ...
+inline iterator zip_iterator(const std::vector<iterator>& parts,
+                             const std::optional<type>& record = std::nullopt) {
+  const auto recipe = [parts, record](detail::builder& builder) {
+    const std::vector<const lf_iter*> made = builder.make(parts);
+    return lf_iter_zip(builder.get(), builder.make(record), made.data(), made.size());
+  };
+  const auto is_const = [](const iterator& part) { return part.is_const(); };
+  return iterator(recipe, std::any_of(parts.begin(), parts.end(), is_const));
+}
+
+// zip_iterator(x, y), or zip_iterator<point>(x, y).
+template <class Record = void, std::derived_from<iterator>... Parts>
+iterator zip_iterator(const Parts&... parts) {
+  if constexpr (std::is_void_v<Record>) {
+    return zip_iterator(std::vector<iterator>{parts...});
+  } else {
+    return zip_iterator(std::vector<iterator>{parts...}, type_of<Record>());
+  }
+}
+
+enum class load_hint : std::uint32_t {
+  normal = LF_LOAD_NORMAL,
+  streaming = LF_LOAD_STREAMING,      // Read once: evict first.
+  read_only = LF_LOAD_READ_ONLY,      // Nothing writes it while the work runs.
+  global_only = LF_LOAD_GLOBAL_ONLY,  // Cache in L2, not in L1.
+};
+
+// Reads a buffer with a hint for the GPU's caches.
+inline iterator cache_modified_iterator(const iterator& memory, load_hint hint) {
+  return iterator([memory, hint](detail::builder& builder) {
+    return lf_iter_cache_modified(builder.get(), builder.make(memory), static_cast<std::uint32_t>(hint));
+  });
+}
+
+}  // namespace lanefold::jit
