@@ -6,10 +6,12 @@
 
 #if defined(__CUDACC__)
 #define LANEFOLD_HOST_DEVICE __host__ __device__ __forceinline__
+#define LANEFOLD_HOST_DEVICE_DECLARATION __host__ __device__
 #define LANEFOLD_DEVICE __device__ __forceinline__
 #define LANEFOLD_KEEP_ROLLED _Pragma("unroll 1")
 #else
 #define LANEFOLD_HOST_DEVICE inline
+#define LANEFOLD_HOST_DEVICE_DECLARATION
 #define LANEFOLD_DEVICE inline
 #define LANEFOLD_KEEP_ROLLED
 #endif
@@ -21,6 +23,7 @@
 #endif
 
 // Precedes a host-and-device template that calls a user's function, which may exist on one side only.
+// It silences real mistakes too, so kernels reach a user's function through device-only code instead.
 #if defined(__NVCC__)
 #define LANEFOLD_CALLS_USER_CODE _Pragma("nv_exec_check_disable")
 #else

@@ -1,0 +1,96 @@
+// How a built-in operator treats its operands. Each operator supplies only `apply`, its bare expression.
+#pragma once
+
+#include <lanefold/items/convert.hpp>
+
+namespace lanefold::detail {
+
+enum class operator_kind {
+  wrapping,    // Arithmetic that is done on unsigned integers, where overflow is defined.
+  arithmetic,  // Other arithmetic, and bitwise operators.
+  selecting,   // Gives one of its operands.
+  testing,     // Gives a bool.
+};
+
+struct not_applicable {};
+
+template <class Op, class... Operands>
+concept applies_to = requires(const Operands&... operands) { Op::apply(operands...); };
+
+// Small integers are promoted as in C++, and 16-bit floats to float.
+template <class Number>
+using promoted = conditional<is_narrow_float<Number>, float,
+                             conditional<is_integer<Number> && sizeof(Number) < 4, int, Number>>;
+
+template <class Number>
+using wrapping = conditional<is_integer<Number> && sizeof(Number) <= 8,
+                             conditional<sizeof(Number) == 8, uint64, uint32>, Number>;
+
+template <class Op, operator_kind Kind, class... Numbers>
+LANEFOLD_HOST_DEVICE auto evaluate_numbers(const Numbers&... operands) {
+  using common_type = typename common<Numbers...>::type;
+  using exact = own_number_type<promoted<common_type>>;
+  using working = conditional<Kind == operator_kind::wrapping, wrapping<exact>, exact>;
+  if constexpr (!applies_to<Op, conditional<true, working, Numbers>...>) {
+    return not_applicable{};
+  } else {
+    const auto result = Op::apply(convert<working>(convert<exact>(operands))...);
+    if constexpr (Kind == operator_kind::testing) {
+      return result;
+    } else if constexpr (Kind == operator_kind::selecting) {
+      return convert<common_type>(result);
+    } else {
+      return convert<promoted<common_type>>(result);
+    }
+  }
+}
+
+template <class Op, operator_kind Kind, class First, class... Rest>
+LANEFOLD_HOST_DEVICE auto evaluate(const First& first, const Rest&... rest);
+
+template <class Op, operator_kind Kind, int Index, class... Tuples>
+LANEFOLD_HOST_DEVICE auto evaluate_field(const Tuples&... operands) {
+  return evaluate<Op, Kind>(get<Index>(operands)...);
+}
+
+template <class Op, operator_kind Kind, class Record, int... Indices, class... Tuples>
+LANEFOLD_HOST_DEVICE auto evaluate_fields(index_list<Indices...>, const Tuples&... operands) {
+  const auto fields = tuple_of(evaluate_field<Op, Kind, Indices>(operands...)...);
+  if constexpr (is_convertible<Record, plain<decltype(fields)>>) {
+    return convert<Record>(fields);
+  } else {
+    return not_applicable{};
+  }
+}
+
+template <class Op, operator_kind Kind, class First, class... Rest>
+LANEFOLD_HOST_DEVICE auto evaluate(const First& first, const Rest&... rest) {
+  constexpr bool is_arithmetic = Kind == operator_kind::wrapping || Kind == operator_kind::arithmetic;
+  if constexpr (is_number<First> && (is_number<Rest> && ...)) {
+    return evaluate_numbers<Op, Kind>(first, rest...);
+  } else if constexpr (applies_to<Op, First, Rest...>) {
+    return Op::apply(first, rest...);
+  } else if constexpr (is_arithmetic && field_count<First> > 0 &&
+                       ((field_count<Rest> == field_count<First>) && ...)) {
+    using indices = make_index_list<field_count<First>>;
+    return evaluate_fields<Op, Kind, First>(indices{}, fields_of(first), fields_of(rest)...);
+  } else {
+    return not_applicable{};
+  }
+}
+
+template <class Op, operator_kind Kind, class... Operands>
+concept evaluates = !is_same<decltype(evaluate<Op, Kind>(declval<Operands>()...)), not_applicable>;
+
+// Numbers meet in their common type, other types use their own operator, and arithmetic on records that
+// have none goes field by field.
+template <class Op, operator_kind Kind>
+struct built_in {
+  template <class... Operands>
+    requires(sizeof...(Operands) == 1 || sizeof...(Operands) == 2) && evaluates<Op, Kind, Operands...>
+  LANEFOLD_HOST_DEVICE auto operator()(const Operands&... operands) const {
+    return evaluate<Op, Kind>(operands...);
+  }
+};
+
+}  // namespace lanefold::detail

@@ -1,0 +1,38 @@
+// What algorithms may assume about an operator.
+#pragma once
+
+#include <lanefold/operators.hpp>
+
+namespace lanefold::detail {
+
+// The output's type joins in the choice of the accumulator.
+template <class Op>
+inline constexpr bool widens_accumulator = is_one_of<Op, plus, multiplies>;
+
+// Neither bracketing nor operand order can show in the result.
+template <class Op, class T>
+inline constexpr bool is_exact =
+    is_integer<T> &&
+    is_one_of<Op, plus, multiplies, minimum, maximum, bit_and, bit_or, bit_xor, logical_and, logical_or>;
+
+// Not minimum and maximum of floats: their order tells zero from negative zero.
+template <class Op, class T>
+inline constexpr bool is_commutative = is_exact<Op, T> || (is_number<T> && is_one_of<Op, plus, multiplies>);
+template <class Op, class T>
+inline constexpr bool is_commutative<commutative<Op>, T> = true;
+
+// The function object itself, without a `commutative` mark.
+template <class Op>
+LANEFOLD_HOST_DEVICE const Op& unmarked(const Op& op) {
+  return op;
+}
+
+template <class Op>
+LANEFOLD_HOST_DEVICE const Op& unmarked(const commutative<Op>& marked) {
+  return marked.op;
+}
+
+template <class Op>
+using unmarked_type = plain<decltype(unmarked(declval<Op>()))>;
+
+}  // namespace lanefold::detail
