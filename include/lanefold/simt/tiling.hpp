@@ -7,6 +7,7 @@ namespace lanefold::detail {
 
 inline constexpr int warp_lanes = 32;
 inline constexpr int max_block_threads = 256;
+inline constexpr int max_block_warps = max_block_threads / warp_lanes;
 
 struct tiling {
   int64 item_count;
@@ -17,6 +18,7 @@ struct tiling {
   int tree_levels;
   uint32 tag;  // Marks the records that this launch has published. Never zero.
   uint64* records;
+  int last_tile_warps;  // How many warps of the last tile have items.
 };
 
 }  // namespace lanefold::detail

@@ -1,0 +1,13 @@
+// Every iterator.
+#pragma once
+
+#include <lanefold/iterators/cache_modified.hpp>
+#include <lanefold/iterators/constant.hpp>
+#include <lanefold/iterators/counting.hpp>
+#include <lanefold/iterators/discard.hpp>
+#include <lanefold/iterators/permutation.hpp>
+#include <lanefold/iterators/reverse.hpp>
+#include <lanefold/iterators/strided.hpp>
+#include <lanefold/iterators/transform.hpp>
+#include <lanefold/iterators/transform_output.hpp>
+#include <lanefold/iterators/zip.hpp>

@@ -1,0 +1,228 @@
+// The private protocol between iterators and algorithms. It serves four kinds of iterator:
+//   pointers          move in packets;
+//   our own           say how, through private members named as the functions of `access` are;
+//   lowered ones      are foreign, but have an equivalent among the first two;
+//   all others        move an item at a time, through operator[].
+#pragma once
+
+#include <lanefold/core/call.hpp>
+#include <lanefold/items/convert.hpp>
+#include <lanefold/iterators/leaf.hpp>
+#include <lanefold/simt/packets.hpp>
+
+#if !defined(LANEFOLD_JIT)
+#include <iterator>
+#endif
+
+namespace lanefold::detail {
+
+// Specialise it with `static LANEFOLD_HOST_DEVICE auto lower(const Iterator&)` to give a foreign iterator
+// the fast path. The result must yield the same value type.
+template <class Iterator>
+struct lowering {};
+
+template <class Iterator>
+concept lowered_iterator = requires(const Iterator& iterator) { lowering<Iterator>::lower(iterator); };
+
+template <class Iterator>
+using lowered_type = decltype(lowering<Iterator>::lower(declval<Iterator>()));
+
+struct own_iterator_tag {};
+
+template <class Iterator>
+concept own_iterator = is_same<typename Iterator::lanefold_tag, own_iterator_tag>;
+
+template <class Iterator>
+concept random_access = requires(Iterator iterator, int64 index) {
+  iterator[index];
+  iterator + index;
+};
+
+template <class Iterator>
+LANEFOLD_HOST_DEVICE constexpr auto find_value_type() {
+  if constexpr (requires { typename Iterator::value_type; }) {
+    return type_tag<plain<typename Iterator::value_type>>{};
+  } else if constexpr (random_access<Iterator>) {
+    return type_tag<plain<decltype(declval<Iterator&>()[0])>>{};
+  } else {
+    return type_tag<void>{};
+  }
+}
+
+// void for an iterator that can only be written.
+template <class Iterator>
+using value_of = typename decltype(find_value_type<Iterator>())::type;
+
+template <class Iterator>
+using reference_of = decltype(declval<Iterator&>()[0]);
+
+struct packet_facts {
+  int length;      // The longest packet that keeps a warp's accesses contiguous.
+  int leaf_bytes;  // What one item takes in memory, over all leaves.
+};
+
+inline constexpr packet_facts generated_packets{max_packet_length, 0};
+
+struct access {
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE constexpr packet_facts packets() {
+    if constexpr (own_iterator<Iterator>) {
+      return Iterator::packets();
+    } else if constexpr (lowered_iterator<Iterator>) {
+      return packets<lowered_type<Iterator>>();
+    } else if constexpr (is_same<value_of<Iterator>, void>) {
+      return {1, 0};
+    } else {
+      constexpr int bytes = sizeof(value_of<Iterator>);
+      return {is_pointer<Iterator> ? packet_length_of(bytes) : 1, bytes};
+    }
+  }
+
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE constexpr bool is_readable() {
+    if constexpr (!random_access<Iterator> || is_same<value_of<Iterator>, void>) {
+      return false;
+    } else {
+      return requires(Iterator iterator, void (*take)(value_of<Iterator>)) { take(iterator[0]); };
+    }
+  }
+
+  // Whether a Value can be written through the iterator.
+  template <class Iterator, class Value>
+  static LANEFOLD_HOST_DEVICE constexpr bool accepts() {
+    using stored = value_of<Iterator>;
+    if constexpr (own_iterator<Iterator>) {
+      return Iterator::template accepts<Value>();
+    } else if constexpr (!random_access<Iterator>) {
+      return false;
+    } else if constexpr (is_same<stored, void>) {
+      return requires(Iterator iterator, Value value) { iterator[0] = value; };
+    } else if constexpr (is_same<reference_of<Iterator>, stored>) {
+      return false;  // Assigning to a returned copy compiles, and is lost.
+    } else {
+      return is_convertible<stored, Value>&&
+        requires(Iterator iterator, stored value)
+      {
+        iterator[0] = value;
+      };
+    }
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Iterator, class Visitor>
+  static LANEFOLD_HOST_DEVICE void for_each_leaf(const Iterator& iterator, const Visitor& visit) {
+    if constexpr (is_pointer<Iterator>) {
+      visit(leaf{iterator, sizeof(*iterator), alignof(value_of<Iterator>)});
+    } else if constexpr (own_iterator<Iterator>) {
+      iterator.for_each_leaf(visit);
+    } else if constexpr (lowered_iterator<Iterator>) {
+      for_each_leaf(lowering<Iterator>::lower(iterator), visit);
+    }
+  }
+
+  // ---- In kernels
+
+  template <class Iterator, int Length, int Rows>
+  static LANEFOLD_DEVICE batch<value_of<Iterator>, Length, Rows> load(const Iterator& iterator,
+                                                                      const packet_rows<Length, Rows>& rows) {
+    if constexpr (is_pointer<Iterator>) {
+      return load_packets<load_hint::normal>(iterator, rows);
+    } else if constexpr (own_iterator<Iterator>) {
+      return iterator.load(rows);
+    } else if constexpr (lowered_iterator<Iterator>) {
+      return load(lowering<Iterator>::lower(iterator), rows);
+    } else {
+      Iterator base = iterator;
+      return make_batch<value_of<Iterator>, Length, Rows>(
+          [&](int row, int item) -> value_of<Iterator> { return base[rows.index(row, item)]; });
+    }
+  }
+
+  template <class Iterator, class Value, int Length>
+  static LANEFOLD_DEVICE void store(const Iterator& iterator, int64 first,
+                                    const packet<Value, Length>& values) {
+    using stored = conditional<is_same<value_of<Iterator>, void>, Value, value_of<Iterator>>;
+    if constexpr (is_pointer<Iterator>) {
+      store_packet(iterator + first, convert_packet<stored>(values));
+    } else if constexpr (own_iterator<Iterator>) {
+      iterator.store(first, values);
+    } else if constexpr (lowered_iterator<Iterator>) {
+      store(lowering<Iterator>::lower(iterator), first, values);
+    } else {
+      Iterator base = iterator;
+      LANEFOLD_UNROLL
+      for (int item = 0; item < Length; ++item) base[first + item] = convert<stored>(values[item]);
+    }
+  }
+
+  template <class Iterator>
+  static LANEFOLD_DEVICE value_of<Iterator> load_item(const Iterator& iterator, int64 index) {
+    return load(iterator, packet_rows<1, 1>{index, {0}, false})[0][0];
+  }
+
+  template <class Iterator, class Value>
+  static LANEFOLD_DEVICE void store_item(const Iterator& iterator, int64 index, const Value& value) {
+    store(iterator, index, make_packet<Value, 1>([&](int) { return value; }));
+  }
+
+  // ---- On the host, and behind our iterators' own operators
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE reference_of<Iterator> reference(Iterator iterator, int64 index) {
+    return iterator[index];
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE value_of<Iterator> read(Iterator iterator, int64 index) {
+    return iterator[index];
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Iterator, class Value>
+  static LANEFOLD_HOST_DEVICE void write(Iterator iterator, int64 index, const Value& value) {
+    if constexpr (is_same<value_of<Iterator>, void>) {
+      iterator[index] = value;
+    } else {
+      iterator[index] = convert<value_of<Iterator>>(value);
+    }
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE void advance(Iterator& iterator, int64 steps) {
+    if constexpr (own_iterator<Iterator>) {
+      iterator.advance(steps);
+    } else {
+      iterator += steps;
+    }
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE int64 distance(const Iterator& from, const Iterator& to) {
+    if constexpr (own_iterator<Iterator>) {
+      return from.distance(to);
+    } else {
+      return to - from;
+    }
+  }
+};
+
+// Whether function(arguments...) can be written to Out. Where nvcc hides the result's type from host code,
+// the kernel's own compilation has the last word.
+template <class Out, class Function, class... Arguments>
+LANEFOLD_HOST_DEVICE constexpr bool accepts_result() {
+  if constexpr (has_hidden_signature<Function>) {
+    return true;
+  } else if constexpr (!callable<Function, Arguments...>) {
+    return false;
+  } else if constexpr (is_same<result_of<Function, Arguments...>, void>) {
+    return hides_deduced_results;
+  } else {
+    return access::accepts<Out, result_of<Function, Arguments...>>();
+  }
+}
+
+}  // namespace lanefold::detail

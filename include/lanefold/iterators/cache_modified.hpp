@@ -1,0 +1,39 @@
+#pragma once
+
+#include <lanefold/iterators/adaptor.hpp>
+
+namespace lanefold {
+
+// Reads memory with a hint for the GPU's caches.
+template <class T, load_hint Hint>
+class cache_modified_iterator
+    : public detail::iterator_adaptor<cache_modified_iterator<T, Hint>, const T*, T, T> {
+ public:
+  cache_modified_iterator() = default;
+  LANEFOLD_HOST_DEVICE explicit cache_modified_iterator(const T* items)
+      : cache_modified_iterator::iterator_adaptor(items) {}
+
+  LANEFOLD_HOST_DEVICE T operator[](detail::int64 index) const {
+#if defined(__CUDA_ARCH__)
+    return detail::access::load_item(*this, index);
+#else
+    return this->base_[index];
+#endif
+  }
+
+ private:
+  friend detail::access;
+
+  template <int Length, int Rows>
+  LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
+    return detail::load_packets<Hint>(this->base_, rows);
+  }
+};
+
+// Deduces the item type: cache_modified<load_hint::streaming>(items).
+template <load_hint Hint, class T>
+LANEFOLD_HOST_DEVICE cache_modified_iterator<T, Hint> cache_modified(const T* items) {
+  return cache_modified_iterator<T, Hint>(items);
+}
+
+}  // namespace lanefold

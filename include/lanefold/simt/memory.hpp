@@ -1,0 +1,129 @@
+// Single memory instructions: on a GPU, or else in the simulator.
+#pragma once
+
+#include <lanefold/core/bytes.hpp>
+#include <lanefold/core/integers.hpp>
+#include <lanefold/core/traits.hpp>
+
+#if !defined(__CUDACC__)
+#include <lanefold/simt/simulated_machine.hpp>
+#endif
+
+namespace lanefold {
+
+// How a GPU should cache a load. Results never depend on it.
+enum class load_hint {
+  normal,
+  streaming,    // Read once: evict it first.
+  read_only,    // Nothing writes it while the kernel runs.
+  global_only,  // Bypass the multiprocessor's own cache.
+};
+
+namespace detail {
+
+inline constexpr int widest_access = 16;
+
+#if defined(__CUDACC__)
+
+template <int Width>
+using machine_word = conditional<
+    Width == 16, uint4,
+    conditional<Width == 8, uint2, conditional<Width == 4, uint32, conditional<Width == 2, uint16, uint8>>>>;
+
+template <int Width, load_hint Hint>
+LANEFOLD_DEVICE raw<Width> load_aligned(const uint8* address) {
+  const auto* word = reinterpret_cast<const machine_word<Width>*>(address);
+  if constexpr (Hint == load_hint::streaming) {
+    return to_raw(__ldcs(word));
+  } else if constexpr (Hint == load_hint::read_only) {
+    return to_raw(__ldg(word));
+  } else if constexpr (Hint == load_hint::global_only) {
+    return to_raw(__ldcg(word));
+  } else {
+    const machine_word<Width> loaded = *word;
+    return to_raw(loaded);
+  }
+}
+
+template <int Width>
+LANEFOLD_DEVICE void store_aligned(uint8* address, const raw<Width>& bits) {
+  *reinterpret_cast<machine_word<Width>*>(address) = from_raw<machine_word<Width>>(bits);
+}
+
+LANEFOLD_DEVICE uint64 atomic_load(const uint64* address) {
+  uint64 word;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+  return word;
+}
+
+LANEFOLD_DEVICE void atomic_store(uint64* address, uint64 word) {
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
+}
+
+// Sixteen bytes, which may not arrive before this thread's next wait_for_copies.
+LANEFOLD_DEVICE void copy_async(uint8* shared, const uint8* global) {
+#if __CUDA_ARCH__ >= 800
+  const auto offset = static_cast<uint32>(__cvta_generic_to_shared(shared));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(offset), "l"(global) : "memory");
+#else
+  store_aligned(shared, load_aligned<widest_access, load_hint::normal>(global));
+#endif
+}
+
+LANEFOLD_DEVICE void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
+// Into the L2 cache. The address and the size are multiples of sixteen.
+LANEFOLD_DEVICE void prefetch_aligned([[maybe_unused]] uint64 address, [[maybe_unused]] int bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(address), "r"(bytes) : "memory");
+#endif
+}
+
+// The word that starts `bits` into `low` and goes on in `high`.
+LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {
+  return __funnelshift_r(low, high, bits);
+}
+
+#else
+
+inline void check_alignment(const void* address, int alignment) {
+  if (address_of(address) % alignment != 0) current_machine->report_misaligned(address, alignment);
+}
+
+template <int Width, load_hint>
+raw<Width> load_aligned(const uint8* address) {
+  check_alignment(address, Width);
+  raw<Width> bits{};
+  copy_bytes(bits.words, address, Width);
+  return bits;
+}
+
+template <int Width>
+void store_aligned(uint8* address, const raw<Width>& bits) {
+  check_alignment(address, Width);
+  copy_bytes(address, bits.words, Width);
+}
+
+inline uint64 atomic_load(const uint64* address) { return current_machine->atomic_load(address); }
+inline void atomic_store(uint64* address, uint64 word) { current_machine->atomic_store(address, word); }
+inline void copy_async(uint8* shared, const uint8* global) { current_machine->copy_async(shared, global); }
+inline void wait_for_copies() { current_machine->wait_for_copies(); }
+
+inline void prefetch_aligned(uint64 address, int bytes) {
+  const auto* first = bit_cast<const uint8*>(address);
+  check_alignment(first, widest_access);
+  check_alignment(first + bytes, widest_access);
+}
+
+inline uint32 funnel_shift(uint32 low, uint32 high, int bits) {
+  return static_cast<uint32>((uint64{high} << 32 | low) >> bits);
+}
+
+#endif
+
+}  // namespace detail
+}  // namespace lanefold

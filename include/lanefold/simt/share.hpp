@@ -1,0 +1,98 @@
+// The consecutive items that one warp is responsible for, and how it reads them.
+#pragma once
+
+#include <lanefold/iterators/access.hpp>
+#include <lanefold/simt/threads.hpp>
+
+namespace lanefold::detail {
+
+struct warp_share {
+  int64 first;
+  int count;  // Short or zero at the end of the input.
+  bool has_margin;
+};
+
+// Shares follow one another from item `start` on, in the order of tiles and warps.
+LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, int start = 0) {
+  const int capacity = warp_lanes * tiles.items_per_thread;
+  const int64 first = start + (int64{block_index()} * block_warps() + warp_index()) * capacity;
+  const int64 remaining = tiles.item_count - first;
+  return {first, static_cast<int>(clamped<int64>(remaining, 0, capacity)),
+          first >= margin_items && remaining >= capacity + margin_items};
+}
+
+// Asks the L2 cache for what the same warp of a later tile will read.
+template <class In>
+LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_share& share) {
+  const int64 first = share.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
+  if (tiles.prefetch_tiles == 0 || lane_index() != 0 || first + share.count > tiles.item_count) return;
+  access::for_each_leaf(in, [&](const leaf& memory) {
+    if (memory.is_scattered) return;
+    constexpr uint64 whole_accesses = ~uint64{widest_access - 1};
+    const uint64 low = memory.lowest_address(first, share.count);
+    const uint64 begin = (low + widest_access - 1) & whole_accesses;
+    const uint64 end = (low + static_cast<uint64>(share.count) * memory.item_bytes) & whole_accesses;
+    if (begin < end) prefetch_aligned(begin, static_cast<int>(end - begin));
+  });
+}
+
+// How many items to skip from `first` so that the iterator's packets are aligned. Less than Length.
+// Where leaves disagree the last one decides, and the others move in narrower accesses.
+template <int Length, class Iterator>
+LANEFOLD_DEVICE int items_before_packet(const Iterator& iterator, int64 first) {
+  uint32 items = 0;
+  access::for_each_leaf(iterator, [&](const leaf& memory) {
+    const uint32 unit = lowest_bit(memory.item_bytes);
+    const uint32 period = access_width(Length * memory.item_bytes) / unit;
+    if (memory.is_scattered || period <= 1) return;
+    const uint32 units_past = static_cast<uint32>(memory.lowest_address(first, 0)) / unit;
+    const uint32 units_to_go = memory.is_backward ? units_past : -units_past;
+    // An item is an odd number of units, and modulo 16 an odd number's cube is its inverse.
+    const uint32 odd = memory.item_bytes / unit;
+    items = units_to_go * odd * odd * odd % period;
+  });
+  return static_cast<int>(items);
+}
+
+// How many packets a thread can have in flight without running out of registers.
+template <class In>
+LANEFOLD_HOST_DEVICE constexpr int rows_in_flight(int length) {
+  constexpr int item_bytes = larger<int>(access::packets<In>().leaf_bytes, sizeof(value_of<In>));
+  return clamped(64 / (length * item_bytes), 1, 4);
+}
+
+// Calls visit(offset, packet) for each whole packet of the share. Neighbouring lanes take neighbouring
+// packets, Rows of them at a time.
+template <int Length, int Rows, class In, class Visitor>
+LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_share& share, const Visitor& visit) {
+  constexpr int row_items = warp_lanes * Length;
+  const int last_offset = share.count - Length;
+  LANEFOLD_KEEP_ROLLED
+  for (int start = lane_index() * Length; start <= last_offset; start += Rows * row_items) {
+    packet_rows<Length, Rows> rows{share.first, {}, share.has_margin};
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      // A row past the end reads the first row again, which keeps branches out from between the loads.
+      const int offset = start + row * row_items;
+      rows.offsets[row] = offset <= last_offset ? offset : start;
+    }
+    const auto packets = access::load(in, rows);
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const int offset = start + row * row_items;
+      if (offset <= last_offset) visit(offset, packets[row]);
+    }
+  }
+}
+
+// Of `count` items, those outside whole packets are the first `head` and a few at the end. Gives the
+// offset of the one that falls to this lane, or `count`.
+template <int Length>
+LANEFOLD_DEVICE int64 loose_item_of_lane(int head, int64 count) {
+  const int lane = lane_index();
+  if (lane < head) return lane;
+  const int64 whole_items = (count - head) & -int64{Length};
+  return smaller(whole_items + lane, count);
+}
+
+}  // namespace lanefold::detail

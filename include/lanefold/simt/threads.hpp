@@ -1,0 +1,66 @@
+// A thread's place in its launch, barriers and warp exchanges: on a GPU, or else in the simulator.
+#pragma once
+
+#include <lanefold/core/bytes.hpp>
+#include <lanefold/simt/tiling.hpp>
+
+#if !defined(__CUDACC__)
+#include <lanefold/simt/simulated_machine.hpp>
+#endif
+
+namespace lanefold::detail {
+
+#if defined(__CUDACC__)
+
+inline constexpr uint32 all_lanes = 0xffff'ffff;
+
+LANEFOLD_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+LANEFOLD_DEVICE int block_threads() { return static_cast<int>(blockDim.x); }
+LANEFOLD_DEVICE uint32 block_index() { return blockIdx.x; }
+
+LANEFOLD_DEVICE uint8* shared_memory() {
+  extern __shared__ uint4 lanefold_shared_memory[];
+  return reinterpret_cast<uint8*>(lanefold_shared_memory);
+}
+
+LANEFOLD_DEVICE void sync_block() { __syncthreads(); }
+LANEFOLD_DEVICE void sync_warp() { __syncwarp(); }
+LANEFOLD_DEVICE uint32 shuffle_word(uint32 word, int lane) { return __shfl_sync(all_lanes, word, lane); }
+LANEFOLD_DEVICE uint32 ballot(bool vote) { return __ballot_sync(all_lanes, vote); }
+LANEFOLD_DEVICE int count_bits(uint32 word) { return __popc(word); }
+
+#else
+
+inline int thread_index() { return current_machine->thread_index(); }
+inline int block_threads() { return current_machine->block_threads(); }
+inline uint32 block_index() { return current_machine->block_index(); }
+inline uint8* shared_memory() { return current_machine->shared_memory(); }
+
+inline void sync_block() { current_machine->sync_block(); }
+inline void sync_warp() { current_machine->sync_warp(); }
+inline uint32 shuffle_word(uint32 word, int lane) { return current_machine->shuffle(word, lane); }
+inline uint32 ballot(bool vote) { return current_machine->ballot(vote); }
+inline int count_bits(uint32 word) { return __builtin_popcount(word); }
+
+#endif
+
+LANEFOLD_DEVICE int lane_index() { return thread_index() & (warp_lanes - 1); }
+LANEFOLD_DEVICE int warp_index() {
+  return static_cast<int>(static_cast<uint32>(thread_index()) / warp_lanes);
+}
+LANEFOLD_DEVICE int block_warps() {
+  return static_cast<int>(static_cast<uint32>(block_threads()) / warp_lanes);
+}
+
+LANEFOLD_DEVICE bool is_last_tile(const tiling& tiles) { return block_index() + 1 == tiles.tile_count; }
+
+// Every lane must call it. `source_lane` wraps around.
+template <class T>
+LANEFOLD_DEVICE T shuffle(const T& value, int source_lane) {
+  auto bits = to_raw(value);
+  LANEFOLD_UNROLL
+  for (uint32& word : bits.words) word = shuffle_word(word, source_lane & (warp_lanes - 1));
+  return from_raw<T>(bits);
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,27 @@
+// The shared memory of a block that folds a tile. Schedules size it and kernels divide it up.
+#pragma once
+
+#include <lanefold/core/integers.hpp>
+#include <lanefold/simt/tiling.hpp>
+
+namespace lanefold::detail {
+
+// Byte offsets, each a multiple of sixteen.
+struct tile_memory {
+  int item_bytes;
+  int run_length;  // Parked items per thread.
+  int warps;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int parked_by_warp(int warp) const {
+    return warp * warp_lanes * run_length * item_bytes;
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_totals() const { return parked_by_warp(warps); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int level_totals() const {
+    return warp_totals() + round_up(max_block_warps * item_bytes, 16);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int size(int levels) const {
+    return level_totals() + levels * item_bytes;
+  }
+};
+
+}  // namespace lanefold::detail
