@@ -3,13 +3,15 @@
 #pragma once
 
 #include <lanefold/algorithms/tuning.hpp>
+#include <lanefold/core/integers.hpp>
+#include <lanefold/error.hpp>
 #include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
 // All that a schedule knows of a job's types.
 struct item_facts {
-  int bytes;          // Of the accumulator; in a transform, of the widest item that is read or written.
+  int bytes;          // Of the accumulator; in a transform, what one item of all inputs takes in memory.
   int packet_length;  // The items that a thread moves at once: the job's own `packet_length`.
 };
 
@@ -20,6 +22,27 @@ struct schedule {
   int shared_bytes;
   uint64 scratch_bytes;
 };
+
+// A launch without shared memory or scratch.
+inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {
+  constexpr int64 max_tiles = 0x7fff'ffff;
+  const int64 share_items = int64{warp_lanes} * items_per_thread;
+  const int warps = threads / warp_lanes;
+  const int64 shares = divide_up(count, share_items);
+  const auto tile_count = divide_up<int64>(shares, warps);
+  if (tile_count > max_tiles) {
+    throw error(error_code::unsupported, "a count of " + std::to_string(count) + " is more than the " +
+                                             std::to_string(max_tiles * warps * share_items) +
+                                             " items of this type that one launch can cover");
+  }
+  schedule launch{};
+  launch.threads = threads;
+  launch.tiles.item_count = count;
+  launch.tiles.tile_count = static_cast<uint32>(tile_count);
+  launch.tiles.items_per_thread = items_per_thread;
+  launch.tiles.last_tile_warps = static_cast<int>(shares - (tile_count - 1) * warps);
+  return launch;
+}
 
 // Scratch starts on a memory sector, so that no two records share one.
 inline constexpr uint64 scratch_alignment = 32;

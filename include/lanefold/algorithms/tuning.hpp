@@ -8,8 +8,9 @@ struct tuning {
   int max_tile_bytes;         // Of shared memory; blocks of large items get fewer threads to stay under it.
   int scan_bytes_per_thread;  // Of accumulators, in a large scan.
   int min_bytes_per_thread;   // Smaller tiles would cost more in look-back than they gain in parallelism.
-  int reduce_bytes_per_thread;
-  int filling_tiles;  // Tiles grow towards their full size only once there are this many.
+  int reduce_packets;         // Per thread, in a large reduce.
+  int transform_bytes_per_thread;  // Of input.
+  int filling_tiles;               // Tiles grow towards their full size only once there are this many.
   int prefetch_bytes;
   int radix_bits;
 };
@@ -18,7 +19,8 @@ inline constexpr tuning hopper_tuning{.threads = 256,
                                       .max_tile_bytes = 64 << 10,
                                       .scan_bytes_per_thread = 176,
                                       .min_bytes_per_thread = 48,
-                                      .reduce_bytes_per_thread = 512,
+                                      .reduce_packets = 27,
+                                      .transform_bytes_per_thread = 16,
                                       .filling_tiles = 256,
                                       .prefetch_bytes = 2 << 20,
                                       .radix_bits = 5};
@@ -28,7 +30,8 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .max_tile_bytes = 32 << 10,
                                         .scan_bytes_per_thread = 112,
                                         .min_bytes_per_thread = 48,
-                                        .reduce_bytes_per_thread = 512,
+                                        .reduce_packets = 27,
+                                        .transform_bytes_per_thread = 16,
                                         .filling_tiles = 256,
                                         .prefetch_bytes = 0,
                                         .radix_bits = 5};
@@ -38,7 +41,8 @@ inline constexpr tuning tiny_tuning{.threads = 64,
                                     .max_tile_bytes = 32 << 10,
                                     .scan_bytes_per_thread = 16,
                                     .min_bytes_per_thread = 16,
-                                    .reduce_bytes_per_thread = 16,
+                                    .reduce_packets = 3,
+                                    .transform_bytes_per_thread = 16,
                                     .filling_tiles = 1,
                                     .prefetch_bytes = 4 << 10,
                                     .radix_bits = 2};

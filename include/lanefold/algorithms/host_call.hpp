@@ -1,0 +1,56 @@
+// What an algorithm needs on the host: its count, and threads. The threads come through an interface, so
+// that code compiled at run time needs neither OpenMP nor a standard header.
+#pragma once
+
+#include <lanefold/core/integers.hpp>
+
+namespace lanefold::detail {
+
+// Lets blocks take turns in index order.
+class turnstile {
+ public:
+  // Returns once all earlier blocks have passed; false if one of them failed instead.
+  virtual bool wait(int64 block) = 0;
+  virtual void pass(int64 block) = 0;
+
+ protected:
+  ~turnstile() = default;
+};
+
+struct block_task {
+  const void* context;
+  void (*run)(const void* context, int64 block, turnstile& turns);
+};
+
+// Runs a task once for each block, starting them in index order, and rethrows what a block throws.
+using host_team = void (*)(int64 block_count, block_task task);
+
+struct host_call {
+  int64 count;
+  host_team team;
+};
+
+struct host_block {
+  int64 index;
+  int64 first;
+  int64 end;
+};
+
+// A block stays in a core's cache between two passes. Its size never depends on the number of threads,
+// and so neither does any result.
+constexpr int64 host_block_items(int item_bytes) { return (128 << 10) / larger(item_bytes, 4); }
+
+// Calls body(host_block, turnstile&) for each block of the call's items.
+template <class Body>
+void for_each_block(const host_call& call, int64 block_items, const Body& body) {
+  const auto run_block = [&](int64 index, turnstile& turns) {
+    const int64 first = index * block_items;
+    body(host_block{index, first, first + smaller(block_items, call.count - first)}, turns);
+  };
+  const auto run = [](const void* context, int64 index, turnstile& turns) {
+    (*static_cast<decltype(&run_block)>(context))(index, turns);
+  };
+  call.team(divide_up(call.count, block_items), block_task{&run_block, run});
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,17 @@
+// A job's init is an iterator, whose first item is read when the work runs, or else `no_init`.
+#pragma once
+
+#include <lanefold/core/traits.hpp>
+
+namespace lanefold {
+
+struct no_init_t {};
+inline constexpr no_init_t no_init{};
+
+namespace detail {
+
+template <class Init>
+inline constexpr bool has_init = !is_same<Init, no_init_t>;
+
+}  // namespace detail
+}  // namespace lanefold

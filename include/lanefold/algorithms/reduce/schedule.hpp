@@ -1,0 +1,28 @@
+// How a reduce is cut into tiles.
+#pragma once
+
+#include <lanefold/algorithms/fold_schedule.hpp>
+
+namespace lanefold::detail {
+
+// A packet leaves only its total in shared memory, so a tile can be far larger than a scan's.
+constexpr fold_shape reduce_shape(item_facts items, const tuning& device) {
+  const int max_packets =
+      odd_at_most(smaller(device.reduce_packets, device.scan_bytes_per_thread / items.bytes));
+  const int min_packets = odd_at_most(device.min_bytes_per_thread / larger(items.bytes, 16));
+  return {.accumulator_bytes = items.bytes,
+          .packet_length = items.packet_length,
+          .parked_per_packet = 1,
+          .min_packets = smaller(min_packets, max_packets),
+          .max_packets = max_packets};
+}
+
+inline schedule reduce_schedule(int64 count, item_facts items, const tuning& device) {
+  return fold_schedule(count, reduce_shape(items, device), device);
+}
+
+inline uint64 reduce_scratch_bound(int64 count, item_facts items, const tuning& device) {
+  return fold_scratch_bound(count, reduce_shape(items, device), device);
+}
+
+}  // namespace lanefold::detail

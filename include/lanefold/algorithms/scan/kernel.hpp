@@ -1,0 +1,65 @@
+// A scan in one pass over memory. Each block parks a tile in shared memory, folds it, learns from the
+// look-back tree what came before, and scans the tile where it is parked.
+#pragma once
+
+#include <lanefold/algorithms/fold_kernel.hpp>
+#include <lanefold/algorithms/scan/job.hpp>
+
+namespace lanefold::detail {
+
+// Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
+template <bool Exclusive, int Length, class T, class Combine>
+LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
+                                    const Combine& combine) {
+  const int end = run.first + run.count;
+  int index = run.first;
+  LANEFOLD_KEEP_ROLLED
+  for (; index + Length <= end; index += Length) {
+    packet<T, Length> items = parked.template load<Length>(index);
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) {
+      const partial<T> next = combine.append(sum, items[item]);
+      items[item] = Exclusive ? sum.value : next.value;
+      sum = next;
+    }
+    parked.store(index, items);
+  }
+  if constexpr (Length > 1) return scan_run<Exclusive, 1>(parked, {index, end - index}, sum, combine);
+  return sum;
+}
+
+template <class T, bool Exclusive, class... Parts>
+LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, const tiling& tiles) {
+  constexpr int length = packet_length_of(sizeof(T));
+  const auto combine = combiner<T>(job.op);
+  const tile_storage<T> storage = storage_of_warp<T>(tiles.items_per_thread);
+  const warp_share share = share_of_warp(tiles);
+  const lane_run run = run_of_lane(tiles.items_per_thread, share.count);
+
+  prefetch_ahead(job.in, tiles, share);
+  park(job.in, share, storage.share);
+
+  // Fold each thread's run, then the runs into the tile's total.
+  const partial<T> init = init_of_thread<T>(job.init);
+  const partial<T> run_total = fold_run<length>(storage.share, run, init, combine);
+  if (tiles.item_count == 0) {
+    if (init.exists) access::store_item(job.total, 0, init.value);
+    return;
+  }
+  const block_prefix<T> in_tile =
+      block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine);
+
+  // Trade the tile's total for that of all earlier tiles.
+  const look_back<T> tree(tiles, storage.level_totals);
+  const partial<T> earlier_tiles = tree.exchange(in_tile.total, tiles.tree_levels, combine);
+
+  // Go through the run again, now from its true prefix.
+  const partial<T> prefix = init.exists ? init : combine.join(earlier_tiles, in_tile.before);
+  const partial<T> through_run = scan_run<Exclusive, length>(storage.share, run, prefix, combine);
+  unpark(storage.share, share, job.out);
+
+  const bool has_last_item = run.count > 0 && share.first + run.first + run.count == tiles.item_count;
+  if (has_last_item) access::store_item(job.total, 0, through_run.value);
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,42 @@
+// A transform: packets in, packets out, and no cooperation between threads.
+#pragma once
+
+#include <lanefold/algorithms/transform/job.hpp>
+#include <lanefold/operators/properties.hpp>
+#include <lanefold/simt/share.hpp>
+
+namespace lanefold::detail {
+
+template <class Op, class Arguments, int... Indices>
+LANEFOLD_DEVICE auto spread_in_kernel(const Op& op, const Arguments& arguments, index_list<Indices...>) {
+  return call_in_kernel(unmarked(op), get<Indices>(arguments)...);
+}
+
+template <int Length, class Inputs, class Out, class Op>
+LANEFOLD_DEVICE void run_kernel(const transform_job<Length, Inputs, Out, Op>& job, const tiling& tiles) {
+  using arguments = value_of<Inputs>;
+  const auto apply = [&](const arguments& values) {
+    return spread_in_kernel(job.op, values, make_index_list<arguments::size>{});
+  };
+  using result = decltype(apply(declval<arguments>()));
+
+  // Packets are cut where the output is aligned, since shifted loads cost less than split stores.
+  const auto head =
+      static_cast<int>(smaller<int64>(items_before_packet<Length>(job.out, 0), tiles.item_count));
+  const warp_share share = share_of_warp(tiles, head);
+
+  constexpr int packet_bytes = larger(Length * access::packets<Inputs>().leaf_bytes, 1);
+  constexpr int rows = clamped(widest_access / packet_bytes, 1, rows_in_flight<Inputs>(Length));
+  for_each_packet<Length, rows>(job.inputs, share, [&](int offset, const auto& items) {
+    const auto results = make_packet<result, Length>([&](int item) { return apply(items[item]); });
+    access::store(job.out, share.first + offset, results);
+  });
+
+  if (Length > 1 && block_index() == 0 && warp_index() == 0) {
+    const int64 loose = loose_item_of_lane<Length>(head, tiles.item_count);
+    if (loose < tiles.item_count)
+      access::store_item(job.out, loose, apply(access::load_item(job.inputs, loose)));
+  }
+}
+
+}  // namespace lanefold::detail
