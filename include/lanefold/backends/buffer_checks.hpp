@@ -1,0 +1,112 @@
+// The checks on a call's memory that templates and run-time plans share.
+#pragma once
+
+#include <string>
+
+#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/error.hpp>
+#include <lanefold/iterators/leaf.hpp>
+
+namespace lanefold::detail {
+
+enum class operand_role { input, output, init, total };
+
+inline const char* role_name(operand_role role) {
+  constexpr const char* names[] = {"the input", "the output", "the init", "the total"};
+  return names[static_cast<int>(role)];
+}
+
+inline std::string name_of(operand_role role) { return role_name(role); }
+
+// One leaf of an operand, of which the call uses `count` items.
+struct buffer_use {
+  leaf memory;
+  int64 count;
+  operand_role role;
+
+  [[nodiscard]] bool is_written() const {
+    return (role == operand_role::output || role == operand_role::total) && !memory.holds_indices;
+  }
+  [[nodiscard]] bool is_contiguous() const { return !memory.is_scattered; }
+  [[nodiscard]] uint64 begin() const { return memory.lowest_address(0, count); }
+  [[nodiscard]] uint64 end() const { return begin() + static_cast<uint64>(count) * memory.item_bytes; }
+
+  // A byte of the leaf's allocation. The origin of a backward leaf may lie just past it.
+  [[nodiscard]] const void* used_byte() const {
+    return static_cast<const uint8*>(memory.origin) - (memory.is_backward ? 1 : 0);
+  }
+};
+
+[[noreturn]] inline void refuse(const std::string& reason) { throw error(error_code::invalid, reason); }
+
+inline void check_count(int64 count) {
+  if (count < 0) refuse("the count is negative: " + std::to_string(count));
+}
+
+inline void check_reduce_has_value(int64 count, bool has_init) {
+  if (count == 0 && !has_init) refuse("a reduce of no items needs an init");
+}
+
+inline void check_address(const buffer_use& use) {
+  if (use.count == 0) return;
+  if (use.memory.origin == nullptr) refuse(name_of(use.role) + " is a null pointer");
+  if (address_of(use.memory.origin) % use.memory.alignment != 0) {
+    refuse(name_of(use.role) + " is misaligned: its items need an address that is a multiple of " +
+           std::to_string(use.memory.alignment));
+  }
+}
+
+// Each result replaces the very item that it came from. A reduce's one result may replace the first.
+inline bool is_in_place(const buffer_use& read, const buffer_use& written) {
+  const bool runs_alike = read.memory.is_backward == written.memory.is_backward || written.count == 1;
+  return written.role == operand_role::output && runs_alike && read.begin() == written.begin() &&
+         (read.memory.item_bytes == written.memory.item_bytes || written.count == 1);
+}
+
+inline void check_overlap(const buffer_use& written, const buffer_use& other) {
+  if (other.role == operand_role::init) return;  // It is read before anything is written.
+  if (!written.is_contiguous() || !other.is_contiguous() || written.count == 0 || other.count == 0) return;
+  if (written.begin() >= other.end() || other.begin() >= written.end()) return;
+  if (other.is_written() && other.role == written.role)
+    refuse("two parts of " + name_of(other.role) + " overlap");
+  if (other.is_written()) refuse(name_of(written.role) + " overlaps " + name_of(other.role));
+  if (!is_in_place(other, written)) {
+    refuse(name_of(written.role) + " overlaps " + name_of(other.role) +
+           " without being exactly the same items");
+  }
+}
+
+// `for_each_use(visit)` calls visit(buffer_use) for every leaf of the call, always in the same order.
+template <class Uses>
+void check_buffers(const Uses& for_each_use) {
+  for_each_use(check_address);
+  int written_position = 0;
+  for_each_use([&](const buffer_use& written) {
+    int other_position = 0;
+    if (written.is_written()) {
+      for_each_use([&](const buffer_use& other) {
+        if (other_position++ != written_position) check_overlap(written, other);
+      });
+    }
+    ++written_position;
+  });
+}
+
+// Scratch from the caller. Without `data`, the library provides it.
+struct caller_scratch {
+  void* data = nullptr;
+  uint64 bytes = 0;
+};
+
+// The aligned start of a caller's scratch. `required` is the size that the caller was told to provide.
+inline void* aligned_scratch(caller_scratch scratch, uint64 required) {
+  if (scratch.data == nullptr) return nullptr;
+  if (scratch.bytes < required) {
+    refuse("too little scratch: this call needs " + std::to_string(required) + " bytes and was given " +
+           std::to_string(scratch.bytes));
+  }
+  if (required == 0) return nullptr;
+  return static_cast<uint8*>(scratch.data) + (-address_of(scratch.data) % scratch_alignment);
+}
+
+}  // namespace lanefold::detail

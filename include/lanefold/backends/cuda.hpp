@@ -1,0 +1,76 @@
+// The back end for NVIDIA GPUs. Only nvcc can compile it.
+#pragma once
+
+#include <lanefold/backends/backend.hpp>
+#include <lanefold/backends/cuda/runtime.hpp>
+#include <lanefold/backends/stream_scratch.hpp>
+
+namespace lanefold {
+
+// Enqueues work on a stream of the current device, and returns at once.
+class cuda_backend {
+ public:
+  cuda_backend() = default;
+  explicit cuda_backend(cudaStream_t stream) : stream_(stream) {}
+
+  // From cuda::stream_ref and the like.
+  template <class Stream>
+    requires requires(const Stream& stream) { cudaStream_t{stream.get()}; }
+  explicit cuda_backend(const Stream& stream) : stream_(stream.get()) {}
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+namespace detail {
+
+template <class Job>
+__global__ __launch_bounds__(max_block_threads) void kernel_entry(const tiling tiles, const Job job) {
+  run_kernel(job, tiles);
+}
+
+template <>
+struct kernel_backend<cuda_backend> {
+  static tuning device_tuning(const cuda_backend&) {
+    const int major = device_attribute(cudaDevAttrComputeCapabilityMajor);
+    const int minor = device_attribute(cudaDevAttrComputeCapabilityMinor);
+    return tuning_for(major * 10 + minor);
+  }
+
+  // A kernel that touched such memory would leave the whole process unable to use the GPU.
+  static void check_reachable(const cuda_backend&, const void* address, const char* what) {
+    cudaPointerAttributes attributes{};
+    check_cuda(cudaPointerGetAttributes(&attributes, address), "look up a pointer");
+    if (attributes.type != cudaMemoryTypeUnregistered) return;
+    if (device_attribute(cudaDevAttrPageableMemoryAccess) != 0) return;
+    refuse(std::string(what) + " is in host memory that the GPU cannot reach");
+  }
+
+  template <class Job>
+  static void launch(const cuda_backend& backend, const Job& job, const schedule& plan, void* scratch) {
+    const auto* entry = reinterpret_cast<const void*>(&kernel_entry<Job>);
+    if (plan.shared_bytes > default_shared_limit) raise_shared_limit(entry);
+    stream_scratch<runtime_stream>::launch({backend.stream()}, plan, scratch, [&](tiling tiles) {
+      Job copy = job;
+      void* parameters[] = {&tiles, &copy};
+      check_cuda(cudaLaunchKernel(entry, dim3(tiles.tile_count), dim3(plan.threads), parameters,
+                                  plan.shared_bytes, backend.stream()),
+                 "launch the kernel");
+    });
+  }
+
+ private:
+  static constexpr int default_shared_limit = 48 << 10;
+
+  // Always to the same value, so that concurrent calls cannot lower it for one another.
+  static void raise_shared_limit(const void* entry) {
+    const int limit = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    check_cuda(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, limit),
+               "raise the kernel's limit of shared memory");
+  }
+};
+
+}  // namespace detail
+}  // namespace lanefold

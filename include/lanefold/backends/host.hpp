@@ -1,0 +1,10 @@
+#pragma once
+
+#include <lanefold/backends/openmp_team.hpp>
+
+namespace lanefold {
+
+// Runs on the CPU's OpenMP threads, and returns when the work is done. It needs no scratch.
+struct host_backend {};
+
+}  // namespace lanefold

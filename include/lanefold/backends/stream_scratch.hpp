@@ -1,0 +1,93 @@
+// Scratch for launches on CUDA streams, over either of CUDA's APIs.
+//
+// A launch needs scratch in which no word bears its tag. Allocating and clearing it would cost more than
+// a small launch does, so a stream keeps a buffer and each launch takes a new tag.
+#pragma once
+
+#include <mutex>
+
+#include <lanefold/algorithms/schedule.hpp>
+
+namespace lanefold::detail {
+
+// `Stream` is a stream on the current device. Its functions throw on failure, except `release`:
+//   bool is_capturing();
+//   uint64 id();                     unique for the life of the process
+//   void* allocate(uint64 bytes);    these three in stream order
+//   void clear(void*, uint64 bytes);
+//   void release(void*);
+template <class Stream>
+class stream_scratch {
+ public:
+  // Calls enqueue(tiling) with the records and the tag filled in. `given` is aligned scratch, or null.
+  template <class Enqueue>
+  static void launch(const Stream& stream, const schedule& plan, void* given, const Enqueue& enqueue) {
+    const auto enqueue_with = [&](void* records, uint32 tag) {
+      tiling tiles = plan.tiles;
+      tiles.records = static_cast<uint64*>(records);
+      tiles.tag = tag;
+      enqueue(tiles);
+    };
+    if (plan.scratch_bytes == 0) return enqueue_with(nullptr, first_tag);
+
+    // A graph may be replayed anywhere and always with the same tag, so it cannot use a kept buffer.
+    if (given == nullptr && plan.scratch_bytes <= kept_bytes && !stream.is_capturing()) {
+      if (kept_buffer* kept = find_kept(stream.id())) {
+        const std::lock_guard lock(kept->mutex);
+        const uint32 tag = kept->next_tag(stream);
+        return enqueue_with(kept->records, tag);
+      }
+    }
+
+    const temporary owned{stream, given == nullptr ? stream.allocate(plan.scratch_bytes) : nullptr};
+    void* records = given != nullptr ? given : owned.records;
+    stream.clear(records, plan.scratch_bytes);
+    enqueue_with(records, first_tag);
+  }
+
+ private:
+  static constexpr uint32 first_tag = 1;
+  static constexpr uint64 kept_bytes = 1 << 20;
+  // Nothing reports a stream's end, so buffers are never freed. Later streams allocate on every call.
+  static constexpr int max_kept_buffers = 32;
+
+  struct temporary {
+    const Stream& stream;
+    void* records;
+
+    ~temporary() {
+      if (records != nullptr) stream.release(records);
+    }
+  };
+
+  struct kept_buffer {
+    std::mutex mutex;  // Threads may share a stream.
+    uint64 stream_id = 0;
+    void* records = nullptr;
+    uint32 tag = 0;
+
+    uint32 next_tag(const Stream& stream) {
+      if (records == nullptr) records = stream.allocate(kept_bytes);
+      if (tag == 0) stream.clear(records, kept_bytes);  // It is new, or the tags have run out.
+      const uint32 taken = tag + 1;
+      tag = taken == ~uint32{0} ? 0 : taken;
+      return taken;
+    }
+  };
+
+  static kept_buffer* find_kept(uint64 stream_id) {
+    static std::mutex mutex;
+    static kept_buffer buffers[max_kept_buffers];
+    static int used = 0;
+
+    const std::lock_guard lock(mutex);
+    for (int index = 0; index < used; ++index) {
+      if (buffers[index].stream_id == stream_id) return &buffers[index];
+    }
+    if (used == max_kept_buffers) return nullptr;
+    buffers[used].stream_id = stream_id;
+    return &buffers[used++];
+  }
+};
+
+}  // namespace lanefold::detail

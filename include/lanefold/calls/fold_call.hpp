@@ -1,0 +1,73 @@
+// The types of a call to scan or reduce, and what is wrong with them.
+#pragma once
+
+#include <lanefold/calls/accumulator.hpp>
+#include <lanefold/calls/arguments.hpp>
+#include <lanefold/calls/mistakes.hpp>
+
+namespace lanefold::detail {
+
+enum class fold_kind { inclusive_scan, exclusive_scan, reduce };
+
+template <fold_kind Kind, class Backend, class GivenIn, class GivenOut, class GivenOp, class GivenInit,
+          class... Options>
+struct fold_call {
+  using in = decltype(native_input(declval<GivenIn>()));
+  using out = decltype(native_iterator(declval<GivenOut>()));
+  using op = decltype(native_operator(declval<GivenOp>()));
+  using init = decltype(native_init(declval<GivenInit>()));
+  using total = decltype(total_among(declval<Options>()...));
+  using accumulator = accumulator_type<typename accumulator_among<Options...>::type, op, value_of<in>,
+                                       value_of<init>, value_of<out>, value_of<total>>;
+
+  static constexpr bool options_are_known() {
+    constexpr int totals = (0 + ... + is_total_option<Options>);
+    constexpr int accumulators = (0 + ... + is_accumulator_option<Options>);
+    constexpr int scratches = (0 + ... + is_same<Options, scratch>);
+    return (is_option<Options> && ...) && totals <= (Kind == fold_kind::reduce ? 0 : 1) &&
+           accumulators <= 1 && scratches <= 1;
+  }
+
+  static constexpr bool init_fits() {
+    if constexpr (!has_init<init>) {
+      return true;
+    } else if constexpr (!access::is_readable<init>()) {
+      return false;
+    } else if constexpr (is_same<GivenInit, value_of<init>> && random_access<GivenInit> &&
+                         !is_same<GivenInit, value_of<in>>) {
+      return false;  // An iterator without future() around it.
+    } else {
+      return is_convertible<accumulator, value_of<init>>;
+    }
+  }
+
+  static constexpr mistake find_mistake() {
+    if constexpr (!backend<Backend>) {
+      return mistake::backend;
+    } else if constexpr (is_option<GivenOp> || is_option<GivenInit>) {
+      return mistake::option_misplaced;
+    } else if constexpr (!options_are_known()) {
+      return mistake::option_unknown;
+    } else if constexpr (!access::is_readable<in>()) {
+      return mistake::input;
+    } else if constexpr (Kind == fold_kind::exclusive_scan && !has_init<init>) {
+      return mistake::exclusive_without_init;
+    } else if constexpr (!item<value_of<in>> || !item<accumulator>) {
+      return mistake::item;
+    } else if constexpr (!init_fits()) {
+      return mistake::init;
+    } else if constexpr (!is_convertible<accumulator, value_of<in>>) {
+      return mistake::accumulator;
+    } else if constexpr (!accepts_result<accumulator*, unmarked_type<op>, accumulator, accumulator>()) {
+      return mistake::fold_operator;
+    } else if constexpr (!access::accepts<out, accumulator>()) {
+      return mistake::output;
+    } else if constexpr (!access::accepts<total, accumulator>()) {
+      return mistake::total;
+    } else {
+      return mistake::none;
+    }
+  }
+};
+
+}  // namespace lanefold::detail

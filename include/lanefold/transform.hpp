@@ -1,0 +1,80 @@
+// Applies a function to every item. docs/algorithms.md states the semantics.
+#pragma once
+
+#include <lanefold/algorithms/transform/host.hpp>
+#include <lanefold/algorithms/transform/kernel.hpp>
+#include <lanefold/algorithms/transform/schedule.hpp>
+#include <lanefold/calls/arguments.hpp>
+#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/mistakes.hpp>
+#include <lanefold/iterators/zip.hpp>
+
+namespace lanefold {
+namespace detail {
+
+template <class Backend, class Out, class Count, class Op, class... Inputs>
+constexpr mistake find_transform_mistake() {
+  if constexpr (!backend<Backend>) {
+    return mistake::backend;
+  } else if constexpr (!is_integer<Count>) {
+    return mistake::arguments;
+  } else if constexpr (!(access::is_readable<Inputs>() && ...)) {
+    return mistake::input;
+  } else if constexpr (!(item<value_of<Inputs>> && ...)) {
+    return mistake::item;
+  } else if constexpr (!accepts_result<discard_iterator, unmarked_type<Op>, value_of<Inputs>...>()) {
+    return mistake::transform_operator;
+  } else if constexpr (!accepts_result<Out, unmarked_type<Op>, value_of<Inputs>...>()) {
+    return mistake::output;
+  } else {
+    return mistake::none;
+  }
+}
+
+template <class... Inputs>
+auto zip_inputs(const Inputs&... inputs) {
+  if constexpr (sizeof...(Inputs) == 0) {
+    return constant_iterator(tuple<>{});
+  } else {
+    return zip_iterator<Inputs...>(inputs...);
+  }
+}
+
+template <class Backend, class Out, class Count, class Op, class... Inputs>
+void transform_inputs(const Backend& backend, const Out& out, Count given_count, const Op& op,
+                      const Inputs&... inputs) {
+  if constexpr (report<find_transform_mistake<Backend, Out, Count, Op, Inputs...>()>()) {
+    using zipped = decltype(zip_inputs(inputs...));
+    constexpr packet_facts packets = access::packets<zipped>();
+    constexpr int length = transform_packet_length(packets.length, access::packets<Out>().length);
+    constexpr scheduler algorithm{{packets.leaf_bytes, length}, transform_schedule, transform_scratch_bound};
+    const transform_job<length, zipped, Out, Op> job{zip_inputs(inputs...), out, op};
+    const auto count = static_cast<int64>(given_count);
+    check_count(count);
+    check_operands(backend, operand{job.inputs, count, operand_role::input},
+                   operand{job.out, count, operand_role::output});
+    dispatch(backend, job, count, algorithm, {});
+  }
+}
+
+// The inputs come first and vary in number, so the other arguments are counted from the end.
+template <class Backend, class Arguments, int... Input>
+void transform_arguments(const Backend& backend, const Arguments& arguments, index_list<Input...>) {
+  constexpr int inputs = sizeof...(Input);
+  transform_inputs(backend, native_iterator(get<inputs>(arguments)), get<inputs + 1>(arguments),
+                   native_operator(get<inputs + 2>(arguments)), native_input(get<Input>(arguments))...);
+}
+
+}  // namespace detail
+
+// transform(backend, inputs..., out, count, op): out[i] = op(inputs[i]...)
+template <class Backend, class... Arguments>
+void transform(Backend backend, Arguments... arguments) {
+  constexpr int inputs = static_cast<int>(sizeof...(Arguments)) - 3;
+  if constexpr (detail::report<inputs >= 0 ? detail::mistake::none : detail::mistake::arguments>()) {
+    const tuple<const Arguments&...> all(arguments...);
+    detail::transform_arguments(backend, all, detail::make_index_list<inputs>{});
+  }
+}
+
+}  // namespace lanefold
