@@ -1,7 +1,13 @@
 # See cmake/Testing.cmake for the functions and labels that these folders use.
-set(folders support templates simulator c_api)
+set(folders support templates simulator)
+if(TARGET lanefold::c)
+  list(APPEND folders c_api)
+endif()
 if(LANEFOLD_HAS_CUDA)
-  list(APPEND folders interop gpu)
+  list(APPEND folders interop)
+endif()
+if(LANEFOLD_HAS_CUDA AND TARGET lanefold::c)
+  list(APPEND folders gpu)
 endif()
 
 foreach(folder IN LISTS folders)
