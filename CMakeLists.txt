@@ -18,7 +18,7 @@ endif()
 add_library(lanefold_headers INTERFACE)
 add_library(lanefold::lanefold ALIAS lanefold_headers)
 target_include_directories(lanefold_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(lanefold_headers INTERFACE cxx_std_20 $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_20>)
+target_compile_features(lanefold_headers INTERFACE cxx_std_20 cuda_std_20)
 
 find_package(Threads REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
