@@ -14,8 +14,8 @@ constexpr auto choose_accumulator() {
   } else if constexpr (requires { typename function::result_type; }) {
     return type_tag<plain<typename function::result_type>>{};
   } else if constexpr (is_number<first_value>) {
-    constexpr number chosen = accumulator_number(number_of<Input>, number_of<Init>, number_of<Output>,
-                                                 number_of<Total>, widens_accumulator<function>);
+    constexpr number chosen = accumulator_number(number_of<Input>(), number_of<Init>(), number_of<Output>(),
+                                                 number_of<Total>(), widens_accumulator<function>);
     return type_tag<number_type<chosen.kind, chosen.bytes, Input, Init, Output, Total>>{};
   } else {
     return type_tag<first_value>{};

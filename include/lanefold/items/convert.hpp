@@ -42,7 +42,7 @@ LANEFOLD_HOST_DEVICE constexpr auto own_number() {
   if constexpr (complex_number<Number>) {
     return type_tag<complex<typename Number::value_type>>{};
   } else if constexpr (is_narrow_float<Number>) {
-    return type_tag<conditional<number_of<Number>.kind == number_kind::float16, float16, bfloat16>>{};
+    return type_tag<conditional<number_of<Number>().kind == number_kind::float16, float16, bfloat16>>{};
   } else {
     return type_tag<Number>{};
   }

@@ -7,10 +7,8 @@
 #include <lanefold/items/complex.hpp>
 #include <lanefold/items/narrow_float.hpp>
 
-#if !defined(LANEFOLD_JIT)
 struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
 struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
-#endif
 
 namespace lanefold::detail {
 
@@ -74,7 +72,7 @@ concept complex_number = requires(const T& z) {
 };
 
 template <class T>
-LANEFOLD_HOST_DEVICE constexpr number describe_number() {
+LANEFOLD_HOST_DEVICE constexpr number number_of() {
   if constexpr (is_same<T, bool>) {
     return {number_kind::boolean, 1};
   } else if constexpr (fundamental_number<T>) {
@@ -83,6 +81,10 @@ LANEFOLD_HOST_DEVICE constexpr number describe_number() {
     } else {
       return {number_kind::real, sizeof(T)};
     }
+  } else if constexpr (is_one_of<T, float16, ::__half>) {
+    return {number_kind::float16, 2};
+  } else if constexpr (is_one_of<T, bfloat16, ::__nv_bfloat16>) {
+    return {number_kind::bfloat16, 2};
   } else if constexpr (complex_number<T>) {
     return {number_kind::complex, sizeof(T)};
   } else {
@@ -91,30 +93,17 @@ LANEFOLD_HOST_DEVICE constexpr number describe_number() {
 }
 
 template <class T>
-inline constexpr number number_of = describe_number<T>();
-template <>
-inline constexpr number number_of<float16>{number_kind::float16, 2};
-template <>
-inline constexpr number number_of<bfloat16>{number_kind::bfloat16, 2};
-#if !defined(LANEFOLD_JIT)
-template <>
-inline constexpr number number_of<::__half>{number_kind::float16, 2};
-template <>
-inline constexpr number number_of<::__nv_bfloat16>{number_kind::bfloat16, 2};
-#endif
-
+inline constexpr bool is_number = number_of<T>().exists();
 template <class T>
-inline constexpr bool is_number = number_of<T>.exists();
+inline constexpr bool is_integer = number_of<T>().is_integer();
 template <class T>
-inline constexpr bool is_integer = number_of<T>.is_integer();
+inline constexpr bool is_signed_integer = number_of<T>().kind == number_kind::signed_integer;
 template <class T>
-inline constexpr bool is_signed_integer = number_of<T>.kind == number_kind::signed_integer;
-template <class T>
-inline constexpr bool is_narrow_float = number_of<T>.is_narrow_float();
+inline constexpr bool is_narrow_float = number_of<T>().is_narrow_float();
 
 template <number_kind Kind, int Bytes, class First, class... Rest>
 LANEFOLD_HOST_DEVICE constexpr auto first_described_by() {
-  if constexpr (number_of<First> == number{Kind, Bytes}) {
+  if constexpr (number_of<First>() == number{Kind, Bytes}) {
     return type_tag<First>{};
   } else {
     return first_described_by<Kind, Bytes, Rest...>();
@@ -128,7 +117,7 @@ using number_type =
 
 template <class A, class B = A>
 struct common {
-  static constexpr number description = common_number(number_of<A>, number_of<B>);
+  static constexpr number description = common_number(number_of<A>(), number_of<B>());
   using type = number_type<description.kind, description.bytes, A, B>;
 };
 

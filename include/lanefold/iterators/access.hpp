@@ -61,8 +61,6 @@ struct packet_facts {
   int leaf_bytes;  // What one item takes in memory, over all leaves.
 };
 
-inline constexpr packet_facts generated_packets{max_packet_length, 0};
-
 struct access {
   template <class Iterator>
   static LANEFOLD_HOST_DEVICE constexpr packet_facts packets() {

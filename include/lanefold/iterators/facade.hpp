@@ -49,7 +49,7 @@ class iterator_facade {
   friend access;
 
   // The defaults describe a generator: no memory, and nothing to write to.
-  static LANEFOLD_HOST_DEVICE constexpr packet_facts packets() { return generated_packets; }
+  static LANEFOLD_HOST_DEVICE constexpr packet_facts packets() { return {max_packet_length, 0}; }
 
   template <class>
   static LANEFOLD_HOST_DEVICE constexpr bool accepts() {

@@ -83,6 +83,10 @@ LANEFOLD_DEVICE void prefetch_aligned([[maybe_unused]] uint64 address, [[maybe_u
 #endif
 }
 
+// Brackets a branch of narrow accesses. The compiler would otherwise merge it with the branch that makes the
+// same accesses wide, and keep the narrow ones.
+LANEFOLD_DEVICE void keep_branch_apart() { asm volatile(""); }
+
 // The word that starts `bits` into `low` and goes on in `high`.
 LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return __funnelshift_r(low, high, bits);
@@ -118,6 +122,8 @@ inline void prefetch_aligned(uint64 address, int bytes) {
   check_alignment(first, widest_access);
   check_alignment(first + bytes, widest_access);
 }
+
+inline void keep_branch_apart() {}
 
 inline uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return static_cast<uint32>((uint64{high} << 32 | low) >> bits);

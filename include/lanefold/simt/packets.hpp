@@ -120,7 +120,9 @@ LANEFOLD_DEVICE batch<T, Length, Rows> load_packets(const T* items, const packet
       load_rows([](const uint8* address) { return load_shifted<bytes, Hint>(address); });
     }
   } else {
+    keep_branch_apart();
     load_rows([](const uint8* address) { return load_raw<bytes, item_width, Hint>(address); });
+    keep_branch_apart();
   }
 
   batch<T, Length, Rows> packets;
@@ -137,7 +139,9 @@ LANEFOLD_DEVICE void store_packet(T* first, const packet<T, Length>& items) {
   if (width == item_width || address_of(address) % width == 0) {
     store_raw<width>(address, to_raw(items));
   } else {
+    keep_branch_apart();
     store_raw<item_width>(address, to_raw(items));
+    keep_branch_apart();
   }
 }
 

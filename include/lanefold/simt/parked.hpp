@@ -11,6 +11,8 @@ class parked_items {
   static constexpr int item_bytes = sizeof(T);
 
  public:
+  static constexpr bool is_rotated = item_bytes % 32 == 0;  // See `address`.
+
   // `bytes` is aligned to sixteen. Items are only ever copied in and out, so T's alignment is no concern.
   LANEFOLD_DEVICE explicit parked_items(uint8* bytes) : bytes_(bytes) {}
 
@@ -91,6 +93,15 @@ LANEFOLD_DEVICE void for_each_access(const warp_share& share, const Visitor& vis
   for (int at = lane_index() * widest_access; at < bytes; at += warp_lanes * widest_access) visit(at);
 }
 
+// The iterator's own packets, as far as registers can hold them once they are converted to T.
+template <class T, class Iterator>
+LANEFOLD_HOST_DEVICE constexpr int parking_length() {
+  if (parked_items<T>::is_rotated) return 1;
+  int length = access::packets<Iterator>().length;
+  while (length > 1 && length * sizeof(T) > max_packet_bytes) length /= 2;
+  return length;
+}
+
 // Parks the warp's share of `in`, converted to T. Every lane must call it.
 template <class T, class In>
 LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_items<T>& parked) {
@@ -103,7 +114,7 @@ LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_it
       return;
     }
   }
-  constexpr int length = smaller(access::packets<In>().length, packet_length_of(sizeof(T)));
+  constexpr int length = parking_length<T, In>();
   for_each_packet<length, rows_in_flight<In>(length)>(
       in, share, [&](int offset, const auto& items) { parked.store(offset, convert_packet<T>(items)); });
   if constexpr (length > 1) {
@@ -127,7 +138,7 @@ LANEFOLD_DEVICE void unpark(const parked_items<T>& parked, const warp_share& sha
     }
   }
   // Packets are cut where the output is aligned: shared memory minds a shift far less.
-  constexpr int length = smaller(access::packets<Out>().length, packet_length_of(sizeof(T)));
+  constexpr int length = parking_length<T, Out>();
   const int head = smaller(items_before_packet<length>(out, share.first), share.count);
   LANEFOLD_KEEP_ROLLED
   for (int offset = head + lane_index() * length; offset + length <= share.count;

@@ -57,7 +57,9 @@ LANEFOLD_DEVICE int items_before_packet(const Iterator& iterator, int64 first) {
 // How many packets a thread can have in flight without running out of registers.
 template <class In>
 LANEFOLD_HOST_DEVICE constexpr int rows_in_flight(int length) {
-  constexpr int item_bytes = larger<int>(access::packets<In>().leaf_bytes, sizeof(value_of<In>));
+  // Values that are computed from the leaves weigh less, since they need not all exist at once.
+  constexpr int item_bytes =
+      larger(access::packets<In>().leaf_bytes, divide_up<int>(sizeof(value_of<In>), 4));
   return clamped(64 / (length * item_bytes), 1, 4);
 }
 
