@@ -1,0 +1,49 @@
+# liblanefold: the run-time compiler (src) behind the C ABI. It links to no CUDA library.
+
+set(headers ${PROJECT_SOURCE_DIR}/include)
+set(runtime ${PROJECT_SOURCE_DIR}/src)
+
+# The headers that generated source may include. The library carries them, and all that they include.
+file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${headers}
+     ${headers}/lanefold/algorithms/*/kernel.hpp ${headers}/lanefold/algorithms/*/host.hpp
+     ${headers}/lanefold/iterators/*.hpp)
+set(support_headers generate/entry_support.hpp generate/op_vocabulary.hpp)
+file(GLOB_RECURSE all_headers CONFIGURE_DEPENDS ${headers}/*.hpp ${runtime}/generate/*.hpp)
+set(embedded_headers ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+add_custom_command(
+  OUTPUT ${embedded_headers}
+  COMMAND ${CMAKE_COMMAND} "-DFOLDERS=${headers};${runtime}" "-DROOTS=${kernel_headers};${support_headers}"
+          -DOUTPUT=${embedded_headers} -P ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
+  DEPENDS ${all_headers} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
+  COMMENT "Embedding the kernel headers"
+  VERBATIM)
+add_custom_target(lanefold_embedded_headers DEPENDS ${embedded_headers})
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${runtime}/*.cpp ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
+set_property(GLOBAL PROPERTY lanefold_c_sources ${library_sources} ${embedded_headers})
+
+# lanefold_add_c_library(<target>)
+#
+# Adds a copy of the library, from any folder. Tests use it for copies under the sanitizers.
+function(lanefold_add_c_library target)
+  get_property(sources GLOBAL PROPERTY lanefold_c_sources)
+  set(c_api ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  add_library(${target} SHARED ${sources})
+  add_dependencies(${target} lanefold_embedded_headers)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${c_api}>
+                                              $<BUILD_INTERFACE:${lanefold_SOURCE_DIR}/include>
+                                       PRIVATE ${lanefold_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE lanefold::lanefold Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_definitions(${target} PRIVATE LANEFOLD_VERSION_MAJOR=${lanefold_VERSION_MAJOR}
+                                               LANEFOLD_VERSION_MINOR=${lanefold_VERSION_MINOR}
+                                               LANEFOLD_VERSION_PATCH=${lanefold_VERSION_PATCH})
+  # Compiled code and OpenMP's threads outlive every plan, so the library is never unloaded.
+  target_link_options(${target} PRIVATE LINKER:--version-script=${c_api}/exports.map LINKER:-z,nodelete)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                                             LINK_DEPENDS ${c_api}/exports.map)
+endfunction()
+
+lanefold_add_c_library(lanefold_c)
+add_library(lanefold::c ALIAS lanefold_c)
+set_target_properties(lanefold_c PROPERTIES OUTPUT_NAME lanefold EXPORT_NAME c VERSION ${PROJECT_VERSION}
+                                            SOVERSION ${PROJECT_VERSION_MAJOR})

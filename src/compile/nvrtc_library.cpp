@@ -1,0 +1,94 @@
+#include "compile/nvrtc_library.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <string>
+
+#include "refuse.hpp"
+#include "system/environment.hpp"
+
+namespace lanefold::runtime {
+namespace {
+
+constexpr int oldest_version = 1200;  // The first that compiles C++20.
+
+std::vector<std::string> candidate_paths() {
+  if (const auto chosen = environment_variable("LANEFOLD_NVRTC")) return {*chosen};
+
+  std::vector<std::string> toolkits;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const auto toolkit = environment_variable(variable)) toolkits.push_back(*toolkit);
+  }
+  toolkits.emplace_back("/usr/local/cuda");
+
+  std::vector<std::string> folders{""};  // No folder: the loader's own search.
+  for (const std::string& toolkit : toolkits) {
+    folders.push_back(toolkit + "/lib64/");
+    folders.push_back(toolkit + "/lib/");
+  }
+  std::vector<std::string> paths;
+  for (const std::string& folder : folders) {
+    for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"})
+      paths.push_back(folder + name);
+  }
+  return paths;
+}
+
+shared_library open_nvrtc() {
+  std::string failures;
+  for (const std::string& path : candidate_paths()) {
+    if (auto library = shared_library::open(path, failures)) return std::move(*library);
+  }
+  fail(error_code::unavailable,
+       "NVRTC was not found: install the CUDA toolkit, or set LANEFOLD_NVRTC to the path of libnvrtc.so",
+       failures);
+}
+
+}  // namespace
+
+nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded)) {
+  auto* get_version = library.find<result(int*, int*)>("nvrtcVersion");
+  int major = 0;
+  int minor = 0;
+  if (get_version == nullptr || get_version(&major, &minor) != success) {
+    fail(error_code::unavailable, "the library found for NVRTC is not NVRTC: check LANEFOLD_NVRTC");
+  }
+  version = major * 100 + minor;
+  if (version < oldest_version) {
+    fail(error_code::unavailable, "NVRTC ", major, ".", minor, " is too old: 12.0 or later is needed");
+  }
+
+  library.bind(error_string, "nvrtcGetErrorString");
+  library.bind(create_program, "nvrtcCreateProgram");
+  library.bind(destroy_program, "nvrtcDestroyProgram");
+  library.bind(compile_program, "nvrtcCompileProgram");
+  library.bind(log_size, "nvrtcGetProgramLogSize");
+  library.bind(log, "nvrtcGetProgramLog");
+  library.bind(ptx_size, "nvrtcGetPTXSize");
+  library.bind(ptx, "nvrtcGetPTX");
+  library.bind(cubin_size, "nvrtcGetCUBINSize");
+  library.bind(cubin, "nvrtcGetCUBIN");
+
+  result (*count_architectures)(int*) = nullptr;
+  result (*list_architectures)(int*) = nullptr;
+  library.bind(count_architectures, "nvrtcGetNumSupportedArchs");
+  library.bind(list_architectures, "nvrtcGetSupportedArchs");
+  int count = 0;
+  if (count_architectures(&count) != success || count <= 0) {
+    fail(error_code::unavailable, "NVRTC ", major, ".", minor, " lists no architecture");
+  }
+  architectures.resize(static_cast<std::size_t>(count));
+  list_architectures(architectures.data());
+  std::ranges::sort(architectures);
+}
+
+const nvrtc_library& nvrtc() {
+  // Never destroyed: other threads may still be compiling while the process exits.
+  static const nvrtc_library* loaded = nullptr;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (loaded == nullptr) loaded = new nvrtc_library(open_nvrtc());
+  return *loaded;
+}
+
+}  // namespace lanefold::runtime

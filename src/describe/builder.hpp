@@ -1,0 +1,31 @@
+// Owns the pieces of descriptions, at addresses that never change.
+#pragma once
+
+#include <deque>
+#include <utility>
+
+#include "describe/iterator.hpp"
+#include "describe/op.hpp"
+#include "describe/target.hpp"
+#include "describe/type.hpp"
+
+namespace lanefold::runtime {
+
+class builder {
+ public:
+  explicit builder(runtime::target where) : target_(std::move(where)) {}
+
+  [[nodiscard]] const runtime::target& target() const { return target_; }
+  [[nodiscard]] type_table& types() { return types_; }
+
+  const op& keep(op made) { return ops_.emplace_back(std::move(made)); }
+  const iterator& keep(iterator made) { return iterators_.emplace_back(std::move(made)); }
+
+ private:
+  runtime::target target_;
+  type_table types_;
+  std::deque<op> ops_;
+  std::deque<iterator> iterators_;
+};
+
+}  // namespace lanefold::runtime

@@ -1,0 +1,59 @@
+// A tree whose leaves are memory or generators. It holds structure; each call brings the rest in slots.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "describe/op.hpp"
+#include "describe/type.hpp"
+
+namespace lanefold::runtime {
+
+enum class iterator_kind : std::uint8_t {
+  buffer,
+  constant,
+  counting,
+  generate,
+  discard,
+  take,
+  reverse,
+  strided,
+  transform,
+  transform_output,
+  permutation,
+  zip,
+  cache_modified,
+};
+
+struct iterator {
+  iterator_kind kind = iterator_kind::buffer;
+  const type* item = nullptr;  // A transform-output takes whatever its op does, and gives its base's here.
+  std::vector<const iterator*> parts;
+  const op* function = nullptr;
+  slot_index slot = 0;
+  std::uint32_t load_hint = 0;
+  bool is_bounded = false;
+  std::size_t depth = 1;
+  std::size_t node_count = 1;  // A subtree that is used twice counts twice.
+
+  [[nodiscard]] const iterator& base() const { return *parts.front(); }
+};
+
+// Each of these checks its arguments and the limits. The result points to them.
+iterator buffer_iterator(const type& item, slot_index memory);
+iterator constant_iterator(const type& item, slot_index value);
+iterator counting_iterator(const type& item, slot_index start);
+iterator generate_iterator(type_table& types, const op& function);
+iterator discard_iterator(const type& item);
+iterator take_iterator(const iterator& base, slot_index length);
+iterator reverse_iterator(const iterator& base);
+iterator strided_iterator(const iterator& base, slot_index stride);
+iterator transform_iterator(type_table& types, const iterator& base, const op& function);
+iterator transform_output_iterator(const iterator& base, const op& function);
+iterator permutation_iterator(const iterator& values, const iterator& indices);
+iterator zip_iterator(type_table& types, const type* record, std::span<const iterator* const> parts);
+iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint);
+
+}  // namespace lanefold::runtime

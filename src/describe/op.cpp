@@ -1,0 +1,104 @@
+#include "describe/op.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "describe/source_text.hpp"
+#include "limits.hpp"
+#include "refuse.hpp"
+
+namespace lanefold::runtime {
+namespace {
+
+// In the order of the C ABI's enumerators, from LF_PLUS.
+constexpr std::array<builtin, 22> builtins{{
+    {"plus", 2, op_domain::numbers},
+    {"multiplies", 2, op_domain::numbers},
+    {"minimum", 2, op_domain::ordered},
+    {"maximum", 2, op_domain::ordered},
+    {"minus", 2, op_domain::numbers},
+    {"divides", 2, op_domain::numbers},
+    {"modulus", 2, op_domain::integers},
+    {"negate", 1, op_domain::numbers},
+    {"equal_to", 2, op_domain::equatable, true},
+    {"not_equal_to", 2, op_domain::equatable, true},
+    {"greater", 2, op_domain::ordered, true},
+    {"less", 2, op_domain::ordered, true},
+    {"greater_equal", 2, op_domain::ordered, true},
+    {"less_equal", 2, op_domain::ordered, true},
+    {"logical_and", 2, op_domain::truths, true},
+    {"logical_or", 2, op_domain::truths, true},
+    {"logical_not", 1, op_domain::truths, true},
+    {"bit_and", 2, op_domain::integers},
+    {"bit_or", 2, op_domain::integers},
+    {"bit_xor", 2, op_domain::integers},
+    {"bit_not", 1, op_domain::integers},
+    {"identity", 1, op_domain::anything},
+}};
+
+bool is_in_domain(const type& argument, op_domain domain) {
+  const bool is_arithmetic = domain == op_domain::numbers || domain == op_domain::integers;
+  const bool is_comparison = domain == op_domain::equatable || domain == op_domain::ordered;
+  if ((is_arithmetic && argument.splits_into_fields()) ||
+      (is_comparison && argument.kind == type_kind::zip_record)) {
+    return std::ranges::all_of(argument.fields,
+                               [&](const field& member) { return is_in_domain(*member.held, domain); });
+  }
+  switch (domain) {
+    case op_domain::anything:
+      return true;
+    case op_domain::numbers:
+      return argument.kind == type_kind::scalar;
+    case op_domain::integers:
+      return argument.is_integer() || argument.scalar == scalar_kind::boolean;
+    case op_domain::truths:
+      return argument.is_real_number();
+    case op_domain::equatable:
+      return argument.kind == type_kind::scalar || argument.kind == type_kind::pointer;
+    case op_domain::ordered:
+      return argument.is_real_number() || argument.kind == type_kind::pointer;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool builtin::is_exact_on_integers() const {
+  return mentions("plus multiplies minimum maximum bit_and bit_or bit_xor logical_and logical_or", name);
+}
+
+op builtin_op(std::uint32_t kind) {
+  if (kind == 0 || kind > builtins.size()) fail(error_code::unsupported, "unknown built-in op ", kind);
+  op made;
+  made.built_in = &builtins.at(kind - 1);
+  return made;
+}
+
+op source_op(const char* entry, const char* source, const type& result) {
+  op made;
+  made.entry = normalize_source(entry, "the op's entry");
+  made.source = normalize_source(source, "the op's source");
+  made.result = &result;
+  if (made.entry.empty()) refuse("the op's entry is null or empty: it must name a callable");
+  // UTF-16 with no byte-order mark has a NUL in its first character, where a C string ends.
+  if (!made.source.empty() && std::strlen(source) == 1) {
+    refuse(
+        "the op's source ends after one character, as UTF-16 text does at its first NUL: save it as UTF-8");
+  }
+  limits::item_bytes.check(result.bytes);
+  return made;
+}
+
+void check_arity(const op& function, std::size_t argument_count) {
+  if (function.built_in == nullptr || function.built_in->arity == argument_count) return;
+  refuse("the built-in op ", function.built_in->name, " takes ", function.built_in->arity,
+         " argument(s), but is called with ", argument_count);
+}
+
+void check_argument(const op& function, const type& argument) {
+  if (function.built_in == nullptr || is_in_domain(argument, function.built_in->domain)) return;
+  refuse("the built-in op ", function.built_in->name, " does not take the type ", argument.name);
+}
+
+}  // namespace lanefold::runtime

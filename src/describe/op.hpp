@@ -1,0 +1,57 @@
+// A function that an algorithm or an iterator calls: built in, or given as source.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "describe/type.hpp"
+
+namespace lanefold::runtime {
+
+using slot_index = std::uint32_t;
+
+// Which items a built-in op takes.
+enum class op_domain : std::uint8_t {
+  anything,
+  numbers,    // And records of them, field by field.
+  integers,   // Likewise.
+  truths,     // Real numbers.
+  equatable,  // Numbers, pointers, and the items of zips over them.
+  ordered,    // Likewise, but not complex numbers.
+};
+
+struct builtin {
+  std::string_view name;  // Of the function object in namespace lanefold.
+  std::size_t arity;
+  op_domain domain;
+  bool gives_bool = false;
+
+  // These two say of a name what operators/properties.hpp says of a type.
+  [[nodiscard]] bool widens_accumulator() const { return name == "plus" || name == "multiplies"; }
+  [[nodiscard]] bool is_exact_on_integers() const;
+};
+
+struct op {
+  const builtin* built_in = nullptr;  // If set, nothing else is.
+  std::string entry;
+  std::string source;
+  const type* result = nullptr;
+  const type* state = nullptr;
+  slot_index state_slot = 0;
+  bool commutative = false;
+
+  bool operator==(const op&) const = default;
+};
+
+// `kind` is the C ABI's LF_PLUS or one of its siblings.
+op builtin_op(std::uint32_t kind);
+
+// A stateless op, with its text checked and normalised.
+op source_op(const char* entry, const char* source, const type& result);
+
+// These two refuse what a built-in op cannot take. What an op from source takes, only the compiler knows.
+void check_arity(const op& function, std::size_t argument_count);
+void check_argument(const op& function, const type& argument);
+
+}  // namespace lanefold::runtime

@@ -1,0 +1,38 @@
+// What a builder's plans are compiled for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lanefold::runtime {
+
+// The values are those of the C ABI.
+enum class backend_kind : std::uint8_t { cuda, host, simulator };
+
+struct architecture {
+  int number = 0;           // The compute capability times ten.
+  std::string suffix;       // "a" in sm_90a.
+  bool is_virtual = false;  // compute_80: PTX only.
+
+  [[nodiscard]] std::string name() const;
+};
+
+architecture parse_architecture(std::string_view name);
+
+struct simulation {
+  std::uint32_t seed = 0;
+  bool tiny_tiles = false;
+};
+
+struct target {
+  backend_kind backend = backend_kind::cuda;
+  std::optional<architecture> arch;  // None: the device that is current at the build.
+  std::string prelude;
+  std::vector<std::string> options;
+  simulation simulator;
+};
+
+}  // namespace lanefold::runtime

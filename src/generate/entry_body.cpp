@@ -1,0 +1,181 @@
+#include "generate/entry_body.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "generate/op_definition.hpp"
+#include "limits.hpp"
+#include "refuse.hpp"
+
+namespace lanefold::runtime {
+namespace {
+
+// In the order of the C ABI's enumerators.
+constexpr std::array<const char*, 4> load_hints{"normal", "streaming", "read_only", "global_only"};
+
+constexpr std::size_t index_bytes = sizeof(std::int64_t);
+
+bool is_part_written(const iterator& node, std::size_t part, bool is_written) {
+  const bool holds_indices = node.kind == iterator_kind::permutation && part == 1;
+  return is_written && !holds_indices;
+}
+
+}  // namespace
+
+std::string types_of(const std::vector<std::string>& variables) {
+  std::vector<std::string> types;
+  types.reserve(variables.size());
+  for (const std::string& variable : variables) types.push_back(concatenate("decltype(", variable, ")"));
+  return join(types);
+}
+
+std::string entry_body::add_operand(const iterator& tree, operand_role role, bool is_single) {
+  const bool is_written = role == operand_role::output || role == operand_role::total;
+  operand described{.role = role, .is_single = is_single, .shape = {}};
+  std::string variable = add_node(tree, is_written, described.shape);
+  signature_.operands.push_back(std::move(described));
+  return variable;
+}
+
+std::string entry_body::add_op(const op& function) {
+  if (function.built_in != nullptr) {
+    include("operators.hpp");
+    return add_variable(concatenate("lanefold::", function.built_in->name, "{}"));
+  }
+  auto known = std::ranges::find_if(source_ops_, [&](const op* other) { return *other == function; });
+  if (known == source_ops_.end()) known = source_ops_.insert(known, &function);
+  const auto number = static_cast<std::size_t>(known - source_ops_.begin()) + 1;
+
+  types_.spell(*function.result);
+  std::string state;
+  if (function.state != nullptr) {
+    state = concatenate(holds_state_by_address(function) ? "&" : "",
+                        add_value(function.state_slot, *function.state, "an op's state"));
+  }
+  return add_variable(concatenate(functor_name(number), "{", state, "}"));
+}
+
+std::string entry_body::add_variable(std::string_view value) {
+  std::string name = concatenate("node_", statements_.size());
+  add_statement(concatenate("auto ", name, " = ", value, ";"));
+  return name;
+}
+
+void entry_body::include(std::string path) {
+  if (std::ranges::find(headers_, path) == headers_.end()) headers_.push_back(std::move(path));
+}
+
+std::string entry_body::add_node(const iterator& node, bool is_written, extent& shape) {
+  shape.kind = node.kind;
+  shape.slot = node.slot;
+  shape.item_bytes = static_cast<int>(node.item->bytes);
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < node.parts.size(); ++i) {
+    parts.push_back(
+        add_node(*node.parts[i], is_part_written(node, i, is_written), shape.parts.emplace_back()));
+  }
+
+  switch (node.kind) {
+    case iterator_kind::buffer:
+      return add_buffer(node, is_written);
+    case iterator_kind::constant:
+      return add_iterator("constant", {add_variable(add_value(node.slot, *node.item, "a constant"))});
+    case iterator_kind::counting:
+      return add_iterator("counting", {add_variable(add_value(node.slot, *node.item, "a counting start"))});
+    case iterator_kind::generate: {
+      const std::string indices = add_iterator("counting", {add_variable("int64_t{0}")});
+      return add_iterator("transform", {indices, add_op(*node.function)});
+    }
+    case iterator_kind::discard:
+      include("iterators/discard.hpp");
+      return add_variable("lanefold::discard_iterator{}");
+    case iterator_kind::take:  // It only bounds the count, and moves the end that a reverse starts from.
+      use_slot({.slot = node.slot, .bytes = index_bytes, .meaning = "the int64_t length of a take"});
+      return parts.front();
+    case iterator_kind::reverse:
+      return add_reverse(parts.front(), shape);
+    case iterator_kind::strided: {
+      include("iterators/strided.hpp");
+      use_slot({.slot = node.slot,
+                .bytes = index_bytes,
+                .meaning = "an int64_t stride",
+                .parameter = parameters_.size()});
+      const std::string stride = add_parameter("int64_t", index_bytes, index_bytes);
+      return add_variable(concatenate("lanefold::strided_iterator<", types_of(parts), ">(", parts.front(),
+                                      ", ", stride, ")"));
+    }
+    case iterator_kind::transform:
+      return add_iterator("transform", {parts.front(), add_op(*node.function)});
+    case iterator_kind::transform_output:
+      return add_iterator("transform_output", {parts.front(), add_op(*node.function)});
+    case iterator_kind::permutation:
+      return add_iterator("permutation", parts);
+    case iterator_kind::zip:
+      return add_zip(node, is_written, parts);
+    case iterator_kind::cache_modified:
+      include("iterators/cache_modified.hpp");
+      return add_variable(concatenate("lanefold::cache_modified<lanefold::load_hint::",
+                                      load_hints.at(node.load_hint), ">(", parts.front(), ")"));
+  }
+  fail(error_code::internal, "an iterator of no known kind");
+}
+
+std::string entry_body::add_buffer(const iterator& node, bool is_written) {
+  use_slot({.slot = node.slot,
+            .is_buffer = true,
+            .alignment = node.item->alignment,
+            .meaning = "a buffer of " + node.item->name,
+            .parameter = parameters_.size()});
+  const std::string pointer = types_.spell(*node.item) + (is_written ? "*" : " const*");
+  return add_variable(add_parameter(pointer, sizeof(void*), alignof(void*)));
+}
+
+std::string entry_body::add_reverse(const std::string& base, extent& shape) {
+  shape.length_parameter = parameters_.size();
+  const std::string length = add_parameter("int64_t", index_bytes, index_bytes);
+  return add_iterator("reverse", {add_variable(concatenate(base, " + ", length))});
+}
+
+std::string entry_body::add_zip(const iterator& node, bool is_written,
+                                const std::vector<std::string>& parts) {
+  std::string zip = add_iterator("zip", parts);
+  if (is_written && node.item->kind == type_kind::zip_record) return zip;
+  include("iterators/record_view.hpp");
+  return add_variable(concatenate("lanefold::detail::record_view<", types_.spell(*node.item), ", decltype(",
+                                  zip, ")>(", zip, ")"));
+}
+
+std::string entry_body::add_iterator(std::string_view kind, const std::vector<std::string>& arguments) {
+  include(concatenate("iterators/", kind, ".hpp"));
+  return add_variable(
+      concatenate("lanefold::", kind, "_iterator<", types_of(arguments), ">(", join(arguments), ")"));
+}
+
+std::string entry_body::add_value(slot_index slot, const type& held, std::string_view meaning) {
+  use_slot({.slot = slot,
+            .bytes = held.bytes,
+            .meaning = concatenate(meaning, " of type ", held.name),
+            .parameter = parameters_.size()});
+  return add_parameter(types_.spell(held), held.bytes, held.alignment);
+}
+
+std::string entry_body::add_parameter(std::string type, std::size_t bytes, std::size_t alignment) {
+  parameter_bytes_ = round_up(parameter_bytes_, alignment) + bytes;
+  limits::parameter_bytes.check(parameter_bytes_);
+  limits::parameter_count.check(parameters_.size() + 1);
+  std::string name = concatenate("parameter_", parameters_.size());
+  parameters_.push_back({.name = name, .type = std::move(type), .bytes = bytes, .alignment = alignment});
+  return name;
+}
+
+void entry_body::use_slot(slot_use use) {
+  for (const slot_use& other : signature_.slots) {
+    const bool agree = other.is_buffer == use.is_buffer && other.bytes == use.bytes;
+    if (other.slot == use.slot && !agree) {
+      refuse("slot ", use.slot, " cannot be both ", other.meaning, " and ", use.meaning);
+    }
+  }
+  signature_.slots.push_back(std::move(use));
+}
+
+}  // namespace lanefold::runtime

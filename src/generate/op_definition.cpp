@@ -1,0 +1,76 @@
+#include "generate/op_definition.hpp"
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+#include <string_view>
+
+#include "describe/identifier.hpp"
+#include "describe/source_text.hpp"
+
+namespace lanefold::runtime {
+namespace {
+
+std::string namespace_name(std::size_t number) { return concatenate("lanefold_op_", number); }
+
+std::set<std::string> macros_defined_in(const std::string& source) {
+  constexpr std::string_view define = "define";
+  std::set<std::string> names;
+  std::istringstream lines(source);
+  for (std::string line; std::getline(lines, line);) {
+    if (directive_of(line) != define) continue;
+    const std::string_view rest = std::string_view(line).substr(line.find(define) + define.size());
+    const auto start = std::ranges::find_if(rest, is_identifier_character);
+    const auto end = std::find_if_not(start, rest.end(), is_identifier_character);
+    if (start != end) names.emplace(start, end);
+  }
+  return names;
+}
+
+// The call shares the entry's line, so that wrong arguments are reported there.
+void write_functor(source_writer& out, const op& function, std::size_t number, type_definitions& types) {
+  const std::string result = types.spell(*function.result);
+  std::string arguments = "lanefold_arguments...";
+  out.line("struct lanefold_functor {");
+  if (function.state != nullptr) {
+    const bool by_address = holds_state_by_address(function);
+    out.line("  ", types.spell(*function.state), by_address ? " const*" : "", " lanefold_state;");
+    arguments = concatenate(by_address ? "*" : "", "lanefold_state, ", arguments);
+  }
+  out.line("  template <class... lanefold_types>");
+  out.line("  LANEFOLD_DEVICE ", result, " operator()(lanefold_types... lanefold_arguments) const {");
+  out.user_text(concatenate("return lanefold::detail::to_declared_result<", result, ">((", function.entry,
+                            ")(", arguments, "));"),
+                concatenate("op_", number, "_entry"));
+  out.line("  }");
+  out.line("};");
+}
+
+}  // namespace
+
+std::string functor_name(std::size_t number) { return namespace_name(number) + "::lanefold_functor"; }
+
+bool holds_state_by_address(const op& function) {
+  return function.state != nullptr && function.state->bytes > largest_copied_state;
+}
+
+void write_op(source_writer& out, const op& function, std::size_t number, type_definitions& types) {
+  const std::string file = concatenate("op_", number, "_source");
+  const std::string_view source = function.source;
+  const std::string_view includes = source.substr(0, include_section_length(source));
+  const auto include_lines = static_cast<std::size_t>(std::ranges::count(includes, '\n'));
+
+  // A namespace does not contain macros, and a header cannot be read inside one.
+  const std::set<std::string> macros = macros_defined_in(function.source);
+  out.line();
+  for (const std::string& macro : macros) out.line("#pragma push_macro(\"", macro, "\")");
+  out.user_text(includes, file);
+
+  out.line("inline namespace ", user_namespace, " { namespace ", namespace_name(number), " {");
+  out.user_text(source.substr(includes.size()), file, include_lines + 1);
+  write_functor(out, function, number, types);
+  out.line("} }");
+  for (const std::string& macro : macros) out.line("#pragma pop_macro(\"", macro, "\")");
+}
+
+}  // namespace lanefold::runtime

@@ -1,0 +1,106 @@
+// The CUDA driver, loaded on first use. The declarations follow cuda.h, which a build need not have.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "system/shared_library.hpp"
+
+namespace lanefold::runtime {
+namespace cu {
+
+using result = int;
+using device = int;
+using address = unsigned long long;
+using context = struct opaque_context*;
+using stream = struct opaque_stream*;
+using library = struct opaque_library*;
+using kernel = struct opaque_kernel*;
+using function = struct opaque_function*;
+using pool = struct opaque_pool*;
+
+inline constexpr result success = 0;
+
+inline constexpr int device_major = 75;
+inline constexpr int device_minor = 76;
+inline constexpr int device_pageable_memory_access = 88;
+inline constexpr int device_max_shared_bytes_opt_in = 97;
+inline constexpr int kernel_static_shared_bytes = 1;
+inline constexpr int kernel_max_dynamic_shared_bytes = 8;
+inline constexpr int pointer_memory_type = 2;
+inline constexpr int pool_release_threshold = 4;
+inline constexpr int not_capturing = 0;
+inline constexpr std::uintptr_t last_default_stream = 2;  // Null, legacy and per-thread come first.
+
+struct pool_properties {
+  int allocation_type = 1;  // Pinned.
+  int handle_types = 0;
+  int location_type = 1;  // A device.
+  device location = 0;
+  std::array<std::uint64_t, 9> unused{};
+};
+
+}  // namespace cu
+
+inline constexpr int max_devices = 64;
+
+struct device_facts {
+  int architecture = 0;  // The compute capability times ten.
+  int max_shared_bytes = 0;
+  bool reads_pageable_memory = false;
+};
+
+struct cuda_driver {
+  explicit cuda_driver(shared_library loaded);
+
+  // Throws the error that `outcome` stands for. `action` completes "cannot ...".
+  void check(cu::result outcome, const char* action) const {
+    if (outcome != cu::success) fail_with(outcome, action);
+  }
+  [[noreturn]] void fail_with(cu::result outcome, const char* action) const;
+
+  [[nodiscard]] const device_facts& facts(cu::device device) const;
+
+  shared_library library;
+  std::vector<device_facts> devices;  // By ordinal, which is also the driver's handle. Never empty.
+
+  cu::result (*error_string)(cu::result, const char**) = nullptr;
+
+  cu::result (*get_current_context)(cu::context*) = nullptr;
+  cu::result (*set_current_context)(cu::context) = nullptr;
+  cu::result (*current_device)(cu::device*) = nullptr;
+  cu::result (*retain_primary_context)(cu::context*, cu::device) = nullptr;
+  cu::result (*stream_context)(cu::stream, cu::context*) = nullptr;
+  cu::result (*stream_capture_status)(cu::stream, int*) = nullptr;
+  cu::result (*stream_id)(cu::stream, unsigned long long*) = nullptr;
+
+  cu::result (*load_library)(cu::library*, const void* image, int* jit_options, void** jit_values,
+                             unsigned jit_option_count, int* options, void** values,
+                             unsigned option_count) = nullptr;
+  cu::result (*get_kernel)(cu::kernel*, cu::library, const char* name) = nullptr;
+  cu::result (*get_function)(cu::function*, cu::kernel) = nullptr;
+  cu::result (*get_kernel_attribute)(int* value, int attribute, cu::kernel, cu::device) = nullptr;
+  cu::result (*set_kernel_attribute)(int attribute, int value, cu::kernel, cu::device) = nullptr;
+  cu::result (*launch_kernel)(cu::kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                              unsigned block_y, unsigned block_z, unsigned shared_bytes, cu::stream,
+                              void** parameters, void** extra) = nullptr;
+
+  cu::result (*pointer_attributes)(unsigned count, int* attributes, void** values, cu::address) = nullptr;
+  cu::result (*create_pool)(cu::pool*, const cu::pool_properties*) = nullptr;
+  cu::result (*set_pool_attribute)(cu::pool, int attribute, void* value) = nullptr;
+  cu::result (*allocate)(cu::address*, std::size_t, cu::stream) = nullptr;
+  cu::result (*allocate_from_pool)(cu::address*, std::size_t, cu::pool, cu::stream) = nullptr;
+  cu::result (*fill_bytes)(cu::address, unsigned char, std::size_t, cu::stream) = nullptr;
+  cu::result (*release)(cu::address, cu::stream) = nullptr;
+
+ private:
+  void bind_functions();
+  void describe_devices();
+};
+
+// Throws `unavailable` unless there is a driver and a GPU, and tries again at the next call.
+const cuda_driver& driver();
+
+}  // namespace lanefold::runtime

@@ -1,0 +1,42 @@
+// A library loaded at run time.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace lanefold::runtime {
+
+class shared_library {
+ public:
+  // On failure, adds a line with the loader's reason to `failures`.
+  static std::optional<shared_library> open(const std::string& name, std::string& failures);
+
+  // Null if there is no such symbol.
+  template <class Function>
+  [[nodiscard]] Function* find(const char* symbol) const {
+    return reinterpret_cast<Function*>(address_of(symbol));
+  }
+
+  // Throws `unavailable` if there is no such symbol.
+  template <class Function>
+  void bind(Function*& function, const char* symbol) const {
+    function = find<Function>(symbol);
+    if (function == nullptr) fail_on_missing(symbol);
+  }
+
+ private:
+  struct closer {
+    void operator()(void* handle) const;
+  };
+
+  shared_library(void* handle, std::string name) : handle_(handle), name_(std::move(name)) {}
+
+  [[nodiscard]] void* address_of(const char* symbol) const;
+  [[noreturn]] void fail_on_missing(const char* symbol) const;
+
+  std::unique_ptr<void, closer> handle_;
+  std::string name_;
+};
+
+}  // namespace lanefold::runtime
