@@ -8,18 +8,18 @@
 #define LANEFOLD_HOST_DEVICE __host__ __device__ __forceinline__
 #define LANEFOLD_HOST_DEVICE_DECLARATION __host__ __device__
 #define LANEFOLD_DEVICE __device__ __forceinline__
-#define LANEFOLD_KEEP_ROLLED _Pragma("unroll 1")
 #else
 #define LANEFOLD_HOST_DEVICE inline
 #define LANEFOLD_HOST_DEVICE_DECLARATION
 #define LANEFOLD_DEVICE inline
-#define LANEFOLD_KEEP_ROLLED
 #endif
 
 #if defined(__CUDA_ARCH__)
 #define LANEFOLD_UNROLL _Pragma("unroll")
+#define LANEFOLD_KEEP_ROLLED _Pragma("unroll 1")
 #else
 #define LANEFOLD_UNROLL
+#define LANEFOLD_KEEP_ROLLED
 #endif
 
 // Precedes a host-and-device template that calls a user's function, which may exist on one side only.
