@@ -39,7 +39,7 @@ void reduce(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Ini
     check_reduce_has_value(count, has_init<Init>);
     check_operands(backend, operand{job.in, count, operand_role::input},
                    operand{job.out, 1, operand_role::output}, operand{job.init, 1, operand_role::init});
-    dispatch(backend, job, count, algorithm, scratch_among(options...));
+    detail::dispatch(backend, job, count, algorithm, scratch_among(options...));
   }
 }
 

@@ -31,7 +31,8 @@ void scan(const Backend& backend, const In& in, const Out& out, int64 count, con
     check_operands(backend, operand{job.in, count, operand_role::input},
                    operand{job.out, count, operand_role::output}, operand{job.init, 1, operand_role::init},
                    operand{job.total, 1, operand_role::total});
-    dispatch(backend, job, count, scan_scheduler<typename types::accumulator>, scratch_among(options...));
+    detail::dispatch(backend, job, count, scan_scheduler<typename types::accumulator>,
+                     scratch_among(options...));
   }
 }
 

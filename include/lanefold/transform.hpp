@@ -53,7 +53,7 @@ void transform_inputs(const Backend& backend, const Out& out, Count given_count,
     check_count(count);
     check_operands(backend, operand{job.inputs, count, operand_role::input},
                    operand{job.out, count, operand_role::output});
-    dispatch(backend, job, count, algorithm, {});
+    detail::dispatch(backend, job, count, algorithm, {});
   }
 }
 

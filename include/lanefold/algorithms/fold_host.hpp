@@ -15,10 +15,10 @@ struct host_folder {
   In in;
   Op op;
 
-  [[nodiscard]] T item(int64 index) const { return convert<T>(access::read(in, index)); }
+  [[nodiscard]] T item(int64 index) const { return detail::convert<T>(access::read(in, index)); }
 
   [[nodiscard]] T combine(const T& left, const T& right) const {
-    return convert<T>(call(unmarked(op), left, right));
+    return detail::convert<T>(detail::call(unmarked(op), left, right));
   }
 
   // Of at least one item.
@@ -58,7 +58,7 @@ host_folder<T, In, Op> make_host_folder(const In& in, const Op& op) {
 template <class T, class Init>
 T read_init(const Init& init) {
   if constexpr (has_init<Init>) {
-    return convert<T>(access::read(init, 0));
+    return detail::convert<T>(access::read(init, 0));
   } else {
     return placeholder<T>();
   }

@@ -18,7 +18,9 @@ LANEFOLD_DEVICE accumulating<T, unmarked_type<Op>> combiner(const Op& op) {
 template <class T, class Init>
 LANEFOLD_DEVICE partial<T> init_of_thread(const Init& init) {
   if constexpr (has_init<Init>) {
-    if (block_index() == 0 && thread_index() == 0) return {convert<T>(access::load_item(init, 0)), true};
+    if (block_index() == 0 && thread_index() == 0) {
+      return {detail::convert<T>(access::load_item(init, 0)), true};
+    }
   }
   return {};
 }

@@ -36,7 +36,7 @@ struct raw {
 template <class T>
 LANEFOLD_HOST_DEVICE raw<sizeof(T)> to_raw(const T& value) {
   raw<sizeof(T)> bits{};
-  copy_bytes(bits.words, &value, sizeof(T));
+  detail::copy_bytes(bits.words, &value, sizeof(T));
   return bits;
 }
 
@@ -44,7 +44,7 @@ template <class T, int Bytes>
 LANEFOLD_HOST_DEVICE T from_raw(const raw<Bytes>& bits) {
   static_assert(sizeof(T) == Bytes);
   packet<T, 1> value;
-  copy_bytes(value.items, bits.words, sizeof(T));
+  detail::copy_bytes(value.items, bits.words, sizeof(T));
   return value[0];
 }
 

@@ -54,9 +54,9 @@ using own_number_type = typename decltype(own_number<Number>())::type;
 template <class To, class From>
 LANEFOLD_HOST_DEVICE To convert_number(const From& value) {
   if constexpr (!is_same<From, own_number_type<From>>) {
-    return convert_number<To>(bit_cast<own_number_type<From>>(value));
+    return convert_number<To>(detail::bit_cast<own_number_type<From>>(value));
   } else if constexpr (!is_same<To, own_number_type<To>>) {
-    return bit_cast<To>(convert_number<own_number_type<To>>(value));
+    return detail::bit_cast<To>(convert_number<own_number_type<To>>(value));
   } else if constexpr (complex_number<From>) {
     using part = typename To::value_type;
     return To(static_cast<part>(value.real()), static_cast<part>(value.imag()));
@@ -100,7 +100,7 @@ struct record_conversion<To, From> {
 
   template <int... Indices>
   static LANEFOLD_HOST_DEVICE To build(const fields_type<From>& fields, index_list<Indices...>) {
-    return To{convert<field<Indices, To>>(get<Indices>(fields))...};
+    return To{detail::convert<field<Indices, To>>(get<Indices>(fields))...};
   }
 
  public:

@@ -149,7 +149,7 @@ struct access {
     } else {
       Iterator base = iterator;
       LANEFOLD_UNROLL
-      for (int item = 0; item < Length; ++item) base[first + item] = convert<stored>(values[item]);
+      for (int item = 0; item < Length; ++item) base[first + item] = detail::convert<stored>(values[item]);
     }
   }
 
@@ -183,7 +183,7 @@ struct access {
     if constexpr (is_same<value_of<Iterator>, void>) {
       iterator[index] = value;
     } else {
-      iterator[index] = convert<value_of<Iterator>>(value);
+      iterator[index] = detail::convert<value_of<Iterator>>(value);
     }
   }
 

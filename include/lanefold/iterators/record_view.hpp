@@ -26,7 +26,7 @@ class record_view : public iterator_adaptor<record_view<Record, Zip>, Zip, Recor
   LANEFOLD_DEVICE auto load(const packet_rows<Length, Rows>& rows) const {
     const auto items = access::load(this->base_, rows);
     return make_batch<Record, Length, Rows>(
-        [&](int row, int item) { return convert<Record>(items[row][item]); });
+        [&](int row, int item) { return detail::convert<Record>(items[row][item]); });
   }
 
   template <class Value, int Length>

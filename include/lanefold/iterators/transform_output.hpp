@@ -15,7 +15,7 @@ struct transforming_reference {
   template <class Value>
   // NOLINTNEXTLINE(misc-unconventional-assign-operator): a proxy is written through even when it is const
   LANEFOLD_HOST_DEVICE const transforming_reference& operator=(const Value& value) const {
-    access::write(base, index, call(function, value));
+    access::write(base, index, detail::call(function, value));
     return *this;
   }
 };

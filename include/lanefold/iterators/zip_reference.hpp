@@ -24,12 +24,12 @@ class zip_reference : public tuple<References...> {
   }
 
   LANEFOLD_HOST_DEVICE const zip_reference& operator=(const zip_reference& other) const {
-    return *this = convert<Value>(other);
+    return *this = detail::convert<Value>(other);
   }
   // NOLINTEND(misc-unconventional-assign-operator)
 
   friend LANEFOLD_HOST_DEVICE void swap(const zip_reference& a, const zip_reference& b) noexcept {
-    const auto kept = convert<Value>(a);
+    const auto kept = detail::convert<Value>(a);
     a = b;
     b = kept;
   }
@@ -44,7 +44,7 @@ class zip_reference : public tuple<References...> {
   template <class Reference, class Field>
   static LANEFOLD_HOST_DEVICE void assign_field(Reference target, const Field& field) {
     if constexpr (is_same<Reference, plain<Reference>&>) {
-      target = convert<plain<Reference>>(field);
+      target = detail::convert<plain<Reference>>(field);
     } else {
       target = field;
     }

@@ -34,13 +34,13 @@ LANEFOLD_HOST_DEVICE auto evaluate_numbers(const Numbers&... operands) {
   if constexpr (!applies_to<Op, conditional<true, working, Numbers>...>) {
     return not_applicable{};
   } else {
-    const auto result = Op::apply(convert<working>(convert<exact>(operands))...);
+    const auto result = Op::apply(detail::convert<working>(detail::convert<exact>(operands))...);
     if constexpr (Kind == operator_kind::testing) {
       return result;
     } else if constexpr (Kind == operator_kind::selecting) {
-      return convert<common_type>(result);
+      return detail::convert<common_type>(result);
     } else {
-      return convert<promoted<common_type>>(result);
+      return detail::convert<promoted<common_type>>(result);
     }
   }
 }
@@ -50,14 +50,14 @@ LANEFOLD_HOST_DEVICE auto evaluate(const First& first, const Rest&... rest);
 
 template <class Op, operator_kind Kind, int Index, class... Tuples>
 LANEFOLD_HOST_DEVICE auto evaluate_field(const Tuples&... operands) {
-  return evaluate<Op, Kind>(get<Index>(operands)...);
+  return detail::evaluate<Op, Kind>(get<Index>(operands)...);
 }
 
 template <class Op, operator_kind Kind, class Record, int... Indices, class... Tuples>
 LANEFOLD_HOST_DEVICE auto evaluate_fields(index_list<Indices...>, const Tuples&... operands) {
   const auto fields = tuple_of(evaluate_field<Op, Kind, Indices>(operands...)...);
   if constexpr (is_convertible<Record, plain<decltype(fields)>>) {
-    return convert<Record>(fields);
+    return detail::convert<Record>(fields);
   } else {
     return not_applicable{};
   }
@@ -80,7 +80,7 @@ LANEFOLD_HOST_DEVICE auto evaluate(const First& first, const Rest&... rest) {
 }
 
 template <class Op, operator_kind Kind, class... Operands>
-concept evaluates = !is_same<decltype(evaluate<Op, Kind>(declval<Operands>()...)), not_applicable>;
+concept evaluates = !is_same<decltype(detail::evaluate<Op, Kind>(declval<Operands>()...)), not_applicable>;
 
 // Numbers meet in their common type, other types use their own operator, and arithmetic on records that
 // have none goes field by field.
@@ -89,7 +89,7 @@ struct built_in {
   template <class... Operands>
     requires(sizeof...(Operands) == 1 || sizeof...(Operands) == 2) && evaluates<Op, Kind, Operands...>
   LANEFOLD_HOST_DEVICE auto operator()(const Operands&... operands) const {
-    return evaluate<Op, Kind>(operands...);
+    return detail::evaluate<Op, Kind>(operands...);
   }
 };
 

@@ -28,7 +28,7 @@ struct typed_built_in {
     requires(is_convertible<Operand, Operands> && ...) &&
             requires(conditional<true, Operand, Operands>... operands) { Op{}(operands...); }
   LANEFOLD_HOST_DEVICE Result operator()(const Operands&... operands) const {
-    return convert<Result>(Op{}(convert<Operand>(operands)...));
+    return detail::convert<Result>(Op{}(detail::convert<Operand>(operands)...));
   }
 };
 

@@ -19,7 +19,7 @@ struct accumulating {
   const Op& op;
 
   LANEFOLD_DEVICE T operator()(const T& left, const T& right) const {
-    return convert<T>(call_in_kernel(op, left, right));
+    return detail::convert<T>(call_in_kernel(op, left, right));
   }
 
   LANEFOLD_DEVICE partial<T> append(const partial<T>& left, const T& right) const {
@@ -53,7 +53,7 @@ LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine) {
   const int lane = lane_index();
   LANEFOLD_KEEP_ROLLED
   for (int distance = 1; distance < lanes; distance *= 2) {
-    const T left = shuffle(value, lane - distance);
+    const T left = detail::shuffle(value, lane - distance);
     if (lane >= distance && lane < lanes) value = combine(left, value);
   }
   return value;
@@ -78,9 +78,9 @@ LANEFOLD_DEVICE block_prefix<T> block_scan(const partial<T>& mine, int warps_wit
 
   const T warp_total = lane < warps_with_values ? warp_totals.get(lane) : placeholder<T>();
   const T in_block = warp_scan(warp_total, warps_with_values, combine);
-  const partial<T> earlier_warps{shuffle(in_block, warp - 1), mine.exists && warp > 0};
-  const partial<T> earlier_lanes{shuffle(in_warp, lane - 1), mine.exists && lane > 0};
-  return {combine.join(earlier_warps, earlier_lanes), shuffle(in_block, warps_with_values - 1)};
+  const partial<T> earlier_warps{detail::shuffle(in_block, warp - 1), mine.exists && warp > 0};
+  const partial<T> earlier_lanes{detail::shuffle(in_warp, lane - 1), mine.exists && lane > 0};
+  return {combine.join(earlier_warps, earlier_lanes), detail::shuffle(in_block, warps_with_values - 1)};
 }
 
 // How many of this block's warps have items.

@@ -50,6 +50,22 @@ LANEFOLD_DEVICE void store_aligned(uint8* address, const raw<Width>& bits) {
   *reinterpret_cast<machine_word<Width>*>(address) = from_raw<machine_word<Width>>(bits);
 }
 
+// In PTX, because the compiler splits a plain wide store whose address it has only seen tested.
+template <int Width>
+LANEFOLD_DEVICE void store_global(uint8* address, const raw<Width>& bits) {
+  [[maybe_unused]] const uint64 global = __cvta_generic_to_global(address);
+  if constexpr (Width == 16) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(global), "r"(bits.words[0]), "r"(bits.words[1]), "r"(bits.words[2]), "r"(bits.words[3])
+                 : "memory");
+  } else if constexpr (Width == 8) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" : : "l"(global), "r"(bits.words[0]), "r"(bits.words[1]) : "memory");
+  } else {
+    store_aligned(address, bits);
+  }
+}
+
 LANEFOLD_DEVICE uint64 atomic_load(const uint64* address) {
   uint64 word;
   asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
@@ -83,10 +99,6 @@ LANEFOLD_DEVICE void prefetch_aligned([[maybe_unused]] uint64 address, [[maybe_u
 #endif
 }
 
-// Brackets a branch of narrow accesses. The compiler would otherwise merge it with the branch that makes the
-// same accesses wide, and keep the narrow ones.
-LANEFOLD_DEVICE void keep_branch_apart() { asm volatile(""); }
-
 // The word that starts `bits` into `low` and goes on in `high`.
 LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return __funnelshift_r(low, high, bits);
@@ -102,14 +114,19 @@ template <int Width, load_hint>
 raw<Width> load_aligned(const uint8* address) {
   check_alignment(address, Width);
   raw<Width> bits{};
-  copy_bytes(bits.words, address, Width);
+  detail::copy_bytes(bits.words, address, Width);
   return bits;
 }
 
 template <int Width>
 void store_aligned(uint8* address, const raw<Width>& bits) {
   check_alignment(address, Width);
-  copy_bytes(address, bits.words, Width);
+  detail::copy_bytes(address, bits.words, Width);
+}
+
+template <int Width>
+void store_global(uint8* address, const raw<Width>& bits) {
+  store_aligned(address, bits);
 }
 
 inline uint64 atomic_load(const uint64* address) { return current_machine->atomic_load(address); }
@@ -118,12 +135,10 @@ inline void copy_async(uint8* shared, const uint8* global) { current_machine->co
 inline void wait_for_copies() { current_machine->wait_for_copies(); }
 
 inline void prefetch_aligned(uint64 address, int bytes) {
-  const auto* first = bit_cast<const uint8*>(address);
+  const auto* first = detail::bit_cast<const uint8*>(address);
   check_alignment(first, widest_access);
   check_alignment(first + bytes, widest_access);
 }
-
-inline void keep_branch_apart() {}
 
 inline uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return static_cast<uint32>((uint64{high} << 32 | low) >> bits);

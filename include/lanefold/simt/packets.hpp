@@ -43,7 +43,7 @@ LANEFOLD_DEVICE batch<T, Length, Rows> make_batch(const Function& item_at) {
 
 template <class To, class From, int Length>
 LANEFOLD_DEVICE packet<To, Length> convert_packet(const packet<From, Length>& items) {
-  return make_packet<To, Length>([&](int item) { return convert<To>(items[item]); });
+  return make_packet<To, Length>([&](int item) { return detail::convert<To>(items[item]); });
 }
 
 LANEFOLD_HOST_DEVICE constexpr int access_width(int bytes) {
@@ -80,7 +80,7 @@ LANEFOLD_DEVICE raw<Width> piece_of(const raw<Bytes>& bits, int at) {
 template <int Width, int Bytes>
 LANEFOLD_DEVICE void store_raw(uint8* address, const raw<Bytes>& bits) {
   LANEFOLD_UNROLL
-  for (int at = 0; at < Bytes; at += Width) store_aligned(address + at, piece_of<Width>(bits, at));
+  for (int at = 0; at < Bytes; at += Width) store_global(address + at, piece_of<Width>(bits, at));
 }
 
 // From any address, by whole words. It also reads up to three bytes on either side.
@@ -120,14 +120,12 @@ LANEFOLD_DEVICE batch<T, Length, Rows> load_packets(const T* items, const packet
       load_rows([](const uint8* address) { return load_shifted<bytes, Hint>(address); });
     }
   } else {
-    keep_branch_apart();
     load_rows([](const uint8* address) { return load_raw<bytes, item_width, Hint>(address); });
-    keep_branch_apart();
   }
 
   batch<T, Length, Rows> packets;
   LANEFOLD_UNROLL
-  for (int row = 0; row < Rows; ++row) copy_bytes(packets[row].items, loaded[row].words, bytes);
+  for (int row = 0; row < Rows; ++row) detail::copy_bytes(packets[row].items, loaded[row].words, bytes);
   return packets;
 }
 
@@ -139,9 +137,7 @@ LANEFOLD_DEVICE void store_packet(T* first, const packet<T, Length>& items) {
   if (width == item_width || address_of(address) % width == 0) {
     store_raw<width>(address, to_raw(items));
   } else {
-    keep_branch_apart();
     store_raw<item_width>(address, to_raw(items));
-    keep_branch_apart();
   }
 }
 

@@ -53,7 +53,9 @@ class parked_items {
 
   [[nodiscard]] LANEFOLD_DEVICE T get(int index) const { return load<1>(index)[0]; }
 
-  LANEFOLD_DEVICE void set(int index, const T& item) const { store(index, bit_cast<packet<T, 1>>(item)); }
+  LANEFOLD_DEVICE void set(int index, const T& item) const {
+    store(index, detail::bit_cast<packet<T, 1>>(item));
+  }
 
   // Where byte `offset` of the items lies. Runs of items that are multiples of 32 bytes would all start in
   // the same few banks, so the 16-byte pieces of each such item are rotated by an exclusive or.
@@ -119,7 +121,9 @@ LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_it
       in, share, [&](int offset, const auto& items) { parked.store(offset, convert_packet<T>(items)); });
   if constexpr (length > 1) {
     const auto loose = static_cast<int>(loose_item_of_lane<length>(0, share.count));
-    if (loose < share.count) parked.set(loose, convert<T>(access::load_item(in, share.first + loose)));
+    if (loose < share.count) {
+      parked.set(loose, detail::convert<T>(access::load_item(in, share.first + loose)));
+    }
   }
   sync_warp();
 }

@@ -12,9 +12,9 @@ template <int Length, class T, class In, class Combine>
 LANEFOLD_DEVICE void park_packet_totals(const In& in, const warp_share& share, const parked_items<T>& parked,
                                         const Combine& combine) {
   for_each_packet<Length, rows_in_flight<In>(Length)>(in, share, [&](int offset, const auto& items) {
-    T total = convert<T>(items[0]);
+    T total = detail::convert<T>(items[0]);
     LANEFOLD_UNROLL
-    for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
+    for (int item = 1; item < Length; ++item) total = combine(total, detail::convert<T>(items[item]));
     parked.set(static_cast<int>(static_cast<uint32>(offset) / Length), total);
   });
 
@@ -22,7 +22,7 @@ LANEFOLD_DEVICE void park_packet_totals(const In& in, const warp_share& share, c
   const int loose_items = share.count % Length;
   if (loose_items != 0) {
     const int64 index = share.first + share.count - loose_items + smaller(lane_index(), loose_items - 1);
-    const T total = warp_scan(convert<T>(access::load_item(in, index)), loose_items, combine);
+    const T total = warp_scan(detail::convert<T>(access::load_item(in, index)), loose_items, combine);
     if (lane_index() == loose_items - 1) parked.set(share.count / Length, total);
   }
   sync_warp();
