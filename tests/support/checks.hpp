@@ -1,0 +1,50 @@
+// Checks that several test files share.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/backend.hpp"
+#include "support/buffer.hpp"
+#include "support/oracle.hpp"
+
+namespace lanefold::test {
+
+template <class T>
+testing::AssertionResult holds(const buffer<T>& actual, const std::vector<T>& expected) {
+  return same_items(actual.read(), expected);
+}
+
+// Scans and reduces `items`, with no init, from and to buffers at the given offsets.
+template <class T, class Op>
+void expect_folds(const std::vector<T>& items, Op op, const std::vector<T>& expected, int in_offset = 0,
+                  int out_offset = 0) {
+  SCOPED_TRACE(testing::Message() << items.size() << " items at offsets " << in_offset << ", " << out_offset);
+  const buffer<T> in(items, in_offset);
+  const auto prefixes = buffer<T>::unwritten(in.size(), out_offset);
+  const auto fold = buffer<T>::unwritten(1, out_offset);
+  lanefold::inclusive_scan(backend(), in.data(), prefixes.data(), in.size(), op);
+  lanefold::reduce(backend(), in.data(), fold.data(), in.size(), op);
+  EXPECT_TRUE(holds(prefixes, expected));
+  EXPECT_TRUE(holds(fold, {expected.back()}));
+}
+
+// Whether `call` throws a lanefold::error with this code, and a message that contains `cause`.
+template <class Call>
+testing::AssertionResult is_refused(const Call& call, const std::string& cause,
+                                    error_code code = error_code::invalid) {
+  try {
+    call();
+  } catch (const error& refusal) {
+    const std::string message = refusal.what();
+    if (refusal.code() == code && message.find(cause) != std::string::npos)
+      return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "code " << static_cast<int>(refusal.code()) << ": " << message;
+  }
+  return testing::AssertionFailure() << "the call was accepted";
+}
+
+}  // namespace lanefold::test
