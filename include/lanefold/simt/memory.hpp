@@ -60,7 +60,10 @@ LANEFOLD_DEVICE void store_global(uint8* address, const raw<Width>& bits) {
                  : "l"(global), "r"(bits.words[0]), "r"(bits.words[1]), "r"(bits.words[2]), "r"(bits.words[3])
                  : "memory");
   } else if constexpr (Width == 8) {
-    asm volatile("st.global.v2.u32 [%0], {%1, %2};" : : "l"(global), "r"(bits.words[0]), "r"(bits.words[1]) : "memory");
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};"
+                 :
+                 : "l"(global), "r"(bits.words[0]), "r"(bits.words[1])
+                 : "memory");
   } else {
     store_aligned(address, bits);
   }
