@@ -1,0 +1,32 @@
+lanefold_add_test_executable(simulator_machine SOURCES machine_test.cpp)
+lanefold_register_test(simulator.machine TARGET simulator_machine)
+
+# The same cases with the context switch that other processors use, and under ThreadSanitizer.
+lanefold_add_test(simulator_machine_ucontext SOURCES machine_test.cpp LABELS long
+                  DEFINITIONS LANEFOLD_SIMULATOR_UCONTEXT)
+lanefold_add_test(simulator_machine_tsan SOURCES machine_test.cpp LABELS long SANITIZE thread)
+set_target_properties(simulator_machine_ucontext simulator_machine_tsan PROPERTIES EXCLUDE_FROM_ALL ON)
+
+# Builds one file of the suite against a kernel header in which `right` has become `wrong`. The test passes
+# only if the suite then fails. Without the fault the same file passes, in templates.simulator.
+function(lanefold_plant_fault name header right wrong)
+  set(overlay ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(original ${PROJECT_SOURCE_DIR}/include/lanefold/${header})
+  set(faulty ${overlay}/lanefold/${header})
+  add_custom_command(OUTPUT ${faulty} DEPENDS ${original} plant_fault.cmake VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DSOURCE=${original} -DTARGET=${faulty} -DRIGHT=${right}
+                             -DWRONG=${wrong} -P ${CMAKE_CURRENT_SOURCE_DIR}/plant_fault.cmake)
+
+  lanefold_add_test_executable(simulator_${name} SOURCES ../templates/operand_order_test.cpp ${faulty}
+                               DEFINITIONS LANEFOLD_TEST_SIMULATOR)
+  target_include_directories(simulator_${name} BEFORE PRIVATE ${overlay})
+  target_compile_options(simulator_${name} PRIVATE -O0)
+  set_target_properties(simulator_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+  lanefold_register_test(simulator.catches_${name} TARGET simulator_${name})
+  set_tests_properties(simulator.catches_${name} PROPERTIES PASS_REGULAR_EXPRESSION " 3 FAILED TESTS")
+endfunction()
+
+lanefold_plant_fault(swapped_operand simt/fold.hpp "combine(left, value)" "combine(value, left)")
+lanefold_plant_fault(missing_barrier simt/fold.hpp "sync_block()" "sync_warp()")
+lanefold_plant_fault(off_by_one_tail simt/share.hpp "tiles.item_count - first" "tiles.item_count - first + 1")

@@ -1,0 +1,77 @@
+# One set of sources, built once for each back end; support/backend.hpp picks it. Suites whose names begin
+# with Long run in `make test-long` only.
+set(every_backend
+    accumulator_test.cpp bad_input_test.cpp buffers_test.cpp built_in_test.cpp init_test.cpp
+    item_types_test.cpp iterator_trees_test.cpp iterators_test.cpp large_counts_test.cpp
+    operand_order_test.cpp uses_test.cpp)
+
+# Builds sources as one translation unit. They share most of their kernels, and all of their headers.
+function(lanefold_join_sources result file_name)
+  list(TRANSFORM ARGN REPLACE "^(.+)$" "#include \"templates/\\1\"\n" OUTPUT_VARIABLE includes)
+  string(JOIN "" content ${includes})
+  file(CONFIGURE OUTPUT ${file_name} CONTENT "${content}")
+  set(${result} ${CMAKE_CURRENT_BINARY_DIR}/${file_name} PARENT_SCOPE)
+endfunction()
+
+set(host_sources ${every_backend} host_memory_test.cpp operators_test.cpp standard_library_test.cpp)
+if(OpenMP_CXX_FOUND)
+  list(APPEND host_sources host_threads_test.cpp)
+endif()
+lanefold_join_sources(joined host.cpp ${host_sources})
+lanefold_add_test_executable(templates_host SOURCES ${joined})
+lanefold_register_test(templates.host TARGET templates_host FILTER -Long*)
+lanefold_register_test(templates.host.long TARGET templates_host FILTER Long* LABELS long)
+
+# Never built: it gives editors and the linter a compile command for each source.
+add_library(templates_sources OBJECT EXCLUDE_FROM_ALL ${host_sources})
+target_link_libraries(templates_sources PRIVATE lanefold::lanefold GTest::gmock)
+target_include_directories(templates_sources PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+
+lanefold_join_sources(joined simulator.cpp ${every_backend} host_memory_test.cpp)
+lanefold_add_test_executable(templates_simulator SOURCES ${joined} DEFINITIONS LANEFOLD_TEST_SIMULATOR)
+lanefold_register_test(templates.simulator TARGET templates_simulator FILTER -Long*)
+lanefold_register_test(templates.simulator.full_tiles TARGET templates_simulator FILTER -Long*
+                       ENVIRONMENT LANEFOLD_TEST_FULL_TILES=1)
+lanefold_register_test(templates.simulator.long TARGET templates_simulator FILTER Long* LABELS long
+                       ENVIRONMENT LANEFOLD_TEST_FULL_TILES=1)
+foreach(seed 1 2 3 4)
+  lanefold_register_test(templates.simulator.seed_${seed} TARGET templates_simulator FILTER -Long* LABELS long
+                         ENVIRONMENT LANEFOLD_TEST_SEED=${seed})
+endforeach()
+
+lanefold_join_sources(joined sanitized.cpp buffers_test.cpp host_memory_test.cpp operators_test.cpp)
+lanefold_add_test_executable(templates_sanitized SOURCES ${joined} DEFINITIONS LANEFOLD_TEST_SIMULATOR
+                             SANITIZE address)
+lanefold_register_test(templates.simulator.sanitized TARGET templates_sanitized FILTER -Long*)
+
+lanefold_join_sources(joined all_sanitized.cpp ${every_backend})
+lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} DEFINITIONS LANEFOLD_TEST_SIMULATOR
+                             SANITIZE address)
+lanefold_register_test(templates.simulator.all_sanitized TARGET templates_all_sanitized FILTER -Long*
+                       LABELS long)
+
+lanefold_add_test(templates_many_trees SOURCES iterator_trees_test.cpp LABELS long
+                  DEFINITIONS LANEFOLD_TEST_SIMULATOR LANEFOLD_TEST_MANY_TREES)
+set_target_properties(templates_all_sanitized templates_many_trees PROPERTIES EXCLUDE_FROM_ALL ON)
+
+if(LANEFOLD_HAS_CUDA)
+  # Three units, so that a machine with a GPU can use more than one core on them.
+  set(slow_to_compile item_types_test.cpp iterator_trees_test.cpp)
+  set(others ${every_backend})
+  list(REMOVE_ITEM others ${slow_to_compile})
+  lanefold_join_sources(item_types cuda_item_types.cu item_types_test.cpp)
+  lanefold_join_sources(trees cuda_iterator_trees.cu iterator_trees_test.cpp)
+  lanefold_join_sources(joined cuda.cu ${others})
+  lanefold_add_test_executable(templates_cuda SOURCES ${joined} ${item_types} ${trees})
+  lanefold_register_test(templates.cuda TARGET templates_cuda FILTER -Long*:ItemTypes.*:IteratorTrees.* LABELS gpu)
+  lanefold_register_test(templates.cuda.items_and_trees TARGET templates_cuda FILTER ItemTypes.*:IteratorTrees.*
+                         LABELS gpu sanitizer)
+  lanefold_register_test(templates.cuda.long TARGET templates_cuda FILTER Long* LABELS gpu long)
+endif()
+
+foreach(topic scan reduce transform iterators)
+  add_test(NAME templates.mistakes.${topic}
+           COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
+                   -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes/${topic}.cpp
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/mistakes/check.cmake)
+endforeach()

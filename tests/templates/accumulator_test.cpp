@@ -1,0 +1,82 @@
+// Which type partial results have, and how stores convert them.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "support/checks.hpp"
+#include "support/counts.hpp"
+
+namespace lanefold::test {
+namespace {
+
+struct sum_declared_wide {
+  using result_type = std::int64_t;
+  LANEFOLD_HOST_DEVICE std::int64_t operator()(std::int64_t a, std::int64_t b) const { return a + b; }
+};
+
+struct generic_sum {
+  template <class T>
+  LANEFOLD_HOST_DEVICE T operator()(T a, T b) const {
+    return static_cast<T>(a + b);
+  }
+};
+
+// Reduces `items` into one Out. Its guard bytes show a store that is too wide.
+template <class Out, class In, class... Arguments>
+Out reduced_into(const std::vector<In>& items, Arguments... arguments) {
+  const buffer in(items);
+  const auto out = buffer<Out>::unwritten(1);
+  lanefold::reduce(backend(), in.data(), out.data(), in.size(), arguments...);
+  return out.read().front();
+}
+
+template <class Narrow>
+void expect_sums_of_ones(std::int64_t count) {
+  const auto rounded_once = [](std::int64_t index) { return Narrow(index + 1); };
+  expect_folds(std::vector(count, Narrow(1)), plus{}, tabulate(count, rounded_once));
+}
+
+using Accumulator = backend_test;
+
+TEST_F(Accumulator, ASumWidensToItsOutput) {
+  for (const std::int64_t count : {std::int64_t{300}, many_tiles(sizeof(std::uint64_t))}) {
+    const buffer ones(std::vector<std::uint8_t>(count, 1), 3);
+    const auto out = buffer<std::uint64_t>::unwritten(count);
+    lanefold::inclusive_scan(backend(), ones.data(), out.data(), count);
+    EXPECT_TRUE(holds(out, tabulate(count, [](std::int64_t index) -> std::uint64_t { return index + 1; })));
+  }
+}
+
+TEST_F(Accumulator, StoresConvert) {
+  EXPECT_EQ(reduced_into<double>(std::vector{1, 2, 3}), 6.0);
+  EXPECT_EQ(reduced_into<int>(std::vector{1, 2, 3}, plus{}, std::int64_t{0}), 6);
+}
+
+TEST_F(Accumulator, SixteenBitFloatsAddUpInThirtyTwoBits) {
+  expect_sums_of_ones<float16>(4096);
+  expect_sums_of_ones<bfloat16>(1024);
+  expect_sums_of_ones<bfloat16>(many_tiles(sizeof(float)));
+}
+
+TEST_F(Accumulator, AnIntegerInitOverFloatsAddsFloats) {
+  EXPECT_EQ(reduced_into<float>(std::vector{0.25F, 0.5F}, generic_sum{}, 0), 0.75F);
+}
+
+TEST_F(Accumulator, OnlyBuiltInSumsAndProductsWiden) {
+  EXPECT_EQ(reduced_into<int>(std::vector<std::uint8_t>(300, 1), generic_sum{}), 300 % 256);
+  EXPECT_EQ(reduced_into<std::int64_t>(std::vector<std::uint8_t>(40, 2), multiplies{}),
+            std::int64_t{1} << 40);
+}
+
+TEST_F(Accumulator, AnOperatorMayDeclareIt) {
+  EXPECT_EQ(reduced_into<int>(std::vector<std::uint8_t>(300, 1), sum_declared_wide{}), 300);
+}
+
+TEST_F(Accumulator, TheOptionOverridesEverything) {
+  EXPECT_EQ(reduced_into<int>(std::vector(300, 1), sum_declared_wide{}, 0.0, accumulator<std::uint8_t>),
+            300 % 256);
+}
+
+}  // namespace
+}  // namespace lanefold::test

@@ -1,0 +1,16 @@
+// Each declaration must give the one error that the comment before it begins. See check.cmake.
+#include <lanefold/lanefold.hpp>
+
+namespace lf = lanefold;
+
+void mistakes(int* items, float* reals) {
+  // error: a permutation iterator's indices must be integers
+  const lf::permutation_iterator gather(items, reals);
+  // error: a transform iterator's function cannot be called with its base's items
+  const lf::transform_iterator flipped(reals, lf::bit_not{});
+  // error: a counting iterator counts in an integer or floating-point type
+  const lf::counting_iterator<int*> addresses(items);
+  // error: a zip has 1 to 16 parts
+  const lf::zip_iterator wide(items, items, items, items, items, items, items, items, items, items, items,
+                              items, items, items, items, items, items);
+}

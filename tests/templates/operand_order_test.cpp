@@ -1,0 +1,62 @@
+// An operator sees only real items and real partial results, in order, with none lost or repeated.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "support/checks.hpp"
+#include "support/counts.hpp"
+#include "support/items.hpp"
+
+namespace lanefold::test {
+namespace {
+
+using OperandOrder = backend_test;
+
+// Every byte is 0xFF.
+buffer<std::int8_t> dirty_scratch(std::size_t bytes) { return buffer(std::vector<std::int8_t>(bytes, -1)); }
+
+TEST_F(OperandOrder, InclusiveScanJoinsOnlyNeighbours) {
+  for (const std::int64_t count : deep_border_counts(sizeof(interval))) {
+    const buffer<int> was_misused{0};
+    const join op{was_misused.data()};
+    const buffer in(unit_intervals(count));
+    const auto out = buffer<interval>::unwritten(count);
+    const auto memory = dirty_scratch(scan_scratch_bytes(backend(), in.data(), out.data(), count, op));
+    lanefold::inclusive_scan(backend(), in.data(), out.data(), count, op, no_init,
+                             scratch(memory.data(), memory.size()));
+    const auto from_zero = [](std::int64_t index) { return interval{0, static_cast<int>(index) + 1}; };
+    ASSERT_TRUE(holds(out, tabulate(count, from_zero)));
+    ASSERT_TRUE(holds(was_misused, {0})) << count << " items";
+  }
+}
+
+TEST_F(OperandOrder, ExclusiveScanJoinsInitOnceOnTheLeft) {
+  for (const std::int64_t count : border_counts(sizeof(interval))) {
+    const buffer<int> was_misused{0};
+    const buffer in(unit_intervals(count));
+    const auto out = buffer<interval>::unwritten(count);
+    lanefold::exclusive_scan(backend(), in.data(), out.data(), count, join{was_misused.data()},
+                             interval{-5, 0});
+    const auto from_init = [](std::int64_t index) { return interval{-5, static_cast<int>(index)}; };
+    ASSERT_TRUE(holds(out, tabulate(count, from_init)));
+    ASSERT_TRUE(holds(was_misused, {0})) << count << " items";
+  }
+}
+
+TEST_F(OperandOrder, ReduceJoinsOnlyNeighbours) {
+  for (const std::int64_t count : deep_border_counts(sizeof(interval))) {
+    const buffer<int> was_misused{0};
+    const join op{was_misused.data()};
+    const buffer in(unit_intervals(count));
+    const auto out = buffer<interval>::unwritten(1);
+    const auto memory = dirty_scratch(reduce_scratch_bytes(backend(), in.data(), out.data(), count, op));
+    lanefold::reduce(backend(), in.data(), out.data(), count, op, no_init,
+                     scratch(memory.data(), memory.size()));
+    ASSERT_TRUE(holds(out, {{0, static_cast<int>(count)}}));
+    ASSERT_TRUE(holds(was_misused, {0})) << count << " items";
+  }
+}
+
+}  // namespace
+}  // namespace lanefold::test
