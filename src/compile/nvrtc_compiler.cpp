@@ -1,6 +1,7 @@
 #include "compile/nvrtc_compiler.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "compile/embedded_headers.hpp"
 #include "compile/log.hpp"
@@ -10,6 +11,11 @@
 
 namespace lanefold::runtime {
 namespace {
+
+// NVRTC has none of these, and generate/op_vocabulary.hpp has already declared what ops want of them. They
+// are given as empty, so that source which was written for a host compiler builds unchanged.
+constexpr std::array predefined_headers{"cfloat",  "climits",  "cmath",  "cstddef",  "cstdint",
+                                        "float.h", "limits.h", "math.h", "stddef.h", "stdint.h"};
 
 // --minimal saves time by leaving out declarations that only headers such as CUB's need.
 bool may_read_other_headers(const program& input) {
@@ -43,6 +49,10 @@ class compilation {
     for (const embedded_header& header : embedded_headers()) {
       names.push_back(header.name);
       texts.push_back(header.text);
+    }
+    for (const char* name : predefined_headers) {
+      names.push_back(name);
+      texts.push_back("");
     }
     check(api_.create_program(&handle_, source.c_str(), "generated", static_cast<int>(names.size()),
                               texts.data(), names.data()));

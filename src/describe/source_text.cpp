@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <vector>
 
 #include "describe/identifier.hpp"
 #include "limits.hpp"
@@ -33,13 +35,15 @@ std::string with_unix_line_ends(std::string_view text) {
   return result;
 }
 
-// Copies code without its comments. It knows just enough C++ to leave literals alone.
+// Copies code without its comments, and checks that it closes what it opens. It knows just enough C++ to
+// leave literals alone.
 class comment_stripper {
  public:
   comment_stripper(std::string_view text, std::string_view subject) : rest_(text), subject_(subject) {}
 
   std::string run() && {
     while (!rest_.empty()) step();
+    check_braces();
     return std::move(code_);
   }
 
@@ -58,8 +62,23 @@ class comment_stripper {
       rest_.remove_prefix(1);
       end_line();
     } else {
+      note_punctuation(next);
       copy(1);
     }
+  }
+
+  void note_punctuation(char next) {
+    if (next == '#' && directive_of(rest_) != "include") has_macros_ = true;
+    if (next == '{') open_braces_.push_back(code_.size());
+    if (next == '}' && open_braces_.empty() && !stray_brace_) stray_brace_ = code_.size();
+    if (next == '}' && !open_braces_.empty()) open_braces_.pop_back();
+  }
+
+  // The compiler would blame the generated code that follows. Macros can balance braces out of our sight.
+  void check_braces() const {
+    if (has_macros_) return;
+    if (stray_brace_) fail_at(*stray_brace_, "this } closes nothing");
+    if (!open_braces_.empty()) fail_at(open_braces_.back(), "this { is never closed");
   }
 
   void copy(std::size_t length) {
@@ -81,7 +100,7 @@ class comment_stripper {
 
   void skip_block_comment() {
     const std::size_t end = rest_.find("*/", 2);
-    if (end == not_found) fail_on_unclosed("comment");
+    if (end == not_found) fail_at(code_.size(), "this comment is never closed");
     skip_comment(end + 2);
   }
 
@@ -119,22 +138,25 @@ class comment_stripper {
 
   void copy_raw_string() {
     const std::size_t opening = rest_.find('(');
-    if (opening == not_found) fail_on_unclosed("raw string");
+    if (opening == not_found) fail_at(code_.size(), "this raw string is never closed");
     std::string closing = ")";
     closing.append(rest_.substr(1, opening - 1)).append("\"");
     const std::size_t end = rest_.find(closing, opening);
-    if (end == not_found) fail_on_unclosed("raw string");
+    if (end == not_found) fail_at(code_.size(), "this raw string is never closed");
     copy(end + closing.size());
   }
 
-  [[noreturn]] void fail_on_unclosed(std::string_view what) const {
-    const auto line = std::ranges::count(code_, '\n') + 1;
-    fail(error_code::compile_failed, subject_, ", line ", line, ": this ", what, " is never closed");
+  [[noreturn]] void fail_at(std::size_t position, std::string_view problem) const {
+    const auto line = std::ranges::count(std::string_view(code_).substr(0, position), '\n') + 1;
+    fail(error_code::compile_failed, subject_, ", line ", line, ": ", problem);
   }
 
   std::string_view rest_;
   std::string_view subject_;
   std::string code_;
+  std::vector<std::size_t> open_braces_;  // Positions in the code.
+  std::optional<std::size_t> stray_brace_;
+  bool has_macros_ = false;
 };
 
 }  // namespace

@@ -4,6 +4,12 @@
 #include <lanefold/items/convert.hpp>
 #include <lanefold/iterators/access.hpp>
 
+#if defined(__CUDACC_RTC__)
+#define LANEFOLD_OFFSET_OF(record, field) __INTADDR__(&((record*)0)->field)
+#else
+#define LANEFOLD_OFFSET_OF(record, field) __builtin_offsetof(record, field)
+#endif
+
 namespace lanefold {
 
 // An array that is an item or an op's state, and so must be copied as a whole.

@@ -60,17 +60,18 @@ void write_op(source_writer& out, const op& function, std::size_t number, type_d
   const std::string_view includes = source.substr(0, include_section_length(source));
   const auto include_lines = static_cast<std::size_t>(std::ranges::count(includes, '\n'));
 
-  // A namespace does not contain macros, and a header cannot be read inside one.
+  // Headers must be read outside the namespace, and macros, which it does not contain, end with the op.
   const std::set<std::string> macros = macros_defined_in(function.source);
   out.line();
-  for (const std::string& macro : macros) out.line("#pragma push_macro(\"", macro, "\")");
+  const std::string owns = concatenate("LANEFOLD_OP_", number, "_OWNS_");
+  for (const std::string& macro : macros) out.line("#ifndef ", macro, "\n#define ", owns, macro, "\n#endif");
   out.user_text(includes, file);
 
   out.line("inline namespace ", user_namespace, " { namespace ", namespace_name(number), " {");
   out.user_text(source.substr(includes.size()), file, include_lines + 1);
   write_functor(out, function, number, types);
   out.line("} }");
-  for (const std::string& macro : macros) out.line("#pragma pop_macro(\"", macro, "\")");
+  for (const std::string& macro : macros) out.line("#ifdef ", owns, macro, "\n#undef ", macro, "\n#endif");
 }
 
 }  // namespace lanefold::runtime

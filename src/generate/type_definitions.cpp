@@ -50,8 +50,8 @@ std::string type_definitions::declare(const type& held, const std::string& name)
 
 void type_definitions::write_struct(source_writer& out, const type& record) {
   const bool packed = is_packed(record);
-  out.line("struct alignas(", record.alignment, ") ", packed ? "__attribute__((packed)) " : "", record.name,
-           " {");
+  out.line("struct __attribute__((", packed ? "packed, " : "", "aligned(", record.alignment, "))) ",
+           record.name, " {");
   std::size_t end = 0;
   for (const field& member : record.fields) {
     const std::size_t natural_offset = packed ? end : round_up(end, member.held->alignment);
@@ -98,6 +98,9 @@ void type_definitions::write(source_writer& out, const std::set<const type*>& zi
     const std::string name = spell(*record);
     out.line("static_assert(sizeof(", name, ") == ", record->bytes, " && alignof(", name,
              ") == ", record->alignment, ");");
+    for (const field& member : record->fields) {
+      out.line("static_assert(LANEFOLD_OFFSET_OF(", name, ", ", member.name, ") == ", member.offset, ");");
+    }
     out.line("template <> inline constexpr int lanefold::detail::field_count<", name,
              "> = ", record->splits_into_fields() ? record->fields.size() : 0, ";");
     if (zip_items.contains(record)) {
