@@ -25,6 +25,7 @@ inline constexpr scheduler reduce_scheduler{
 
 // *out = init op in[0] op ... op in[count - 1]
 template <class Backend, class In, class Out, class Op = plus, class Init = no_init_t, class... Options>
+  requires detail::not_a_thrust_policy<Backend>
 void reduce(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Init init = {},
             Options... options) {
   using namespace detail;

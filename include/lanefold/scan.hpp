@@ -40,6 +40,7 @@ void scan(const Backend& backend, const In& in, const Out& out, int64 count, con
 
 // out[i] = init op in[0] op ... op in[i]
 template <class Backend, class In, class Out, class Op = plus, class Init = no_init_t, class... Options>
+  requires detail::not_a_thrust_policy<Backend>
 void inclusive_scan(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Init init = {},
                     Options... options) {
   detail::scan<detail::fold_kind::inclusive_scan>(backend, in, out, count, op, init, options...);
@@ -47,6 +48,7 @@ void inclusive_scan(Backend backend, In in, Out out, std::int64_t count, Op op =
 
 // out[i] = init op in[0] op ... op in[i - 1]. It needs an init.
 template <class Backend, class In, class Out, class Op = plus, class Init = no_init_t, class... Options>
+  requires detail::not_a_thrust_policy<Backend>
 void exclusive_scan(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Init init = {},
                     Options... options) {
   detail::scan<detail::fold_kind::exclusive_scan>(backend, in, out, count, op, init, options...);

@@ -16,4 +16,9 @@ struct kernel_backend;
 template <class Backend>
 concept runs_kernels = requires(const Backend& backend) { kernel_backend<Backend>::device_tuning(backend); };
 
+// Thrust calls its own algorithms unqualified, so our iterators among the arguments make ours candidates too.
+// Its policies are known by a function that argument-dependent lookup finds for nothing else.
+template <class Backend>
+concept not_a_thrust_policy = !requires(const Backend& policy) { derived_cast(policy); };
+
 }  // namespace lanefold::detail
