@@ -36,8 +36,9 @@ bound_call::bound_call(const signature& expected, const call& given) : expected_
   for (const operand& used : expected.operands) {
     const std::int64_t length = measure(used.shape);
     if (length < items_used(used)) refuse_short(used, length, items_used(used));
+    list_buffers(used.shape, 0, {.memory = {}, .count = items_used(used), .role = used.role});
   }
-  detail::check_buffers([this](const auto& visit) { for_each_buffer(visit); });
+  detail::check_buffers([this](const auto& visit) { std::ranges::for_each(buffers(), visit); });
 }
 
 void bound_call::bind_slot(const slot_use& use) {
@@ -108,13 +109,39 @@ std::int64_t bound_call::measure(const extent& node) {
   }
 }
 
-detail::buffer_use bound_call::use_of_buffer(const extent& buffer, std::int64_t start,
-                                             detail::buffer_use use) const {
-  use.memory.origin =
-      static_cast<const std::byte*>(argument_in(buffer.slot).data) + start * buffer.item_bytes;
-  use.memory.item_bytes = buffer.item_bytes;
-  use.memory.alignment = 1;  // bind_slot has checked it, and can name the slot.
-  return use;
+// `start` is where, among the node's own items, the call sets out forwards or backwards.
+void bound_call::list_buffers(const extent& node, std::int64_t start, detail::buffer_use use) {
+  detail::leaf& memory = use.memory;
+  const auto list_scattered = [&](const extent& base) {
+    detail::buffer_use scattered = use;
+    scattered.memory.is_scattered = true;
+    scattered.memory.is_backward = false;
+    list_buffers(base, 0, scattered);
+  };
+
+  switch (node.kind) {
+    case iterator_kind::buffer:
+      memory.origin = static_cast<const std::byte*>(argument_in(node.slot).data) + start * node.item_bytes;
+      memory.item_bytes = node.item_bytes;
+      memory.alignment = 1;  // bind_slot has checked it, and can name the slot.
+      buffers_.items[buffer_count_++] = use;
+      break;
+    case iterator_kind::reverse:
+      memory.is_backward = !memory.is_backward && !memory.is_scattered;
+      list_buffers(node.parts.front(), memory.is_scattered ? 0 : lengths_[node.length_parameter] - start,
+                   use);
+      break;
+    case iterator_kind::strided:
+      list_scattered(node.parts.front());
+      break;
+    case iterator_kind::permutation:
+      list_scattered(node.parts.front());
+      memory.holds_indices = true;
+      list_buffers(node.parts.back(), start, use);
+      break;
+    default:
+      for (const extent& part : node.parts) list_buffers(part, start, use);
+  }
 }
 
 }  // namespace lanefold::runtime

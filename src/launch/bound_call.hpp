@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include <lanefold/backends/buffer_checks.hpp>
+#include <lanefold/core/bytes.hpp>
 
 #include "launch/signature.hpp"
 #include "limits.hpp"
@@ -45,37 +47,12 @@ class bound_call {
     return const_cast<void**>(addresses_.data());
   }
 
-  // Calls visit(detail::buffer_use) for each buffer of each operand.
-  template <class Visitor>
-  void for_each_buffer(const Visitor& visit) const {
-    for (const operand& used : expected_.operands) {
-      visit_buffers(used.shape, 0, {.memory = {}, .count = items_used(used), .role = used.role}, visit);
-    }
+  // Each buffer of each operand.
+  [[nodiscard]] std::span<const detail::buffer_use> buffers() const {
+    return {buffers_.items, buffer_count_};
   }
 
  private:
-  // `start` is where, in the node's own items, the call starts to read forwards or backwards.
-  template <class Visitor>
-  void visit_buffers(const extent& node, std::int64_t start, detail::buffer_use use,
-                     const Visitor& visit) const {
-    if (node.kind == iterator_kind::buffer) return visit(use_of_buffer(node, start, use));
-    if (node.kind == iterator_kind::reverse && !use.memory.is_scattered) {
-      start = lengths_[node.length_parameter] - start;
-      use.memory.is_backward = !use.memory.is_backward;
-    }
-    for (const extent& part : node.parts) {
-      const bool is_first = &part == &node.parts.front();
-      const bool is_permutation = node.kind == iterator_kind::permutation;
-      detail::buffer_use seen = use;
-      if (is_permutation && !is_first) seen.memory.holds_indices = true;
-      if (node.kind == iterator_kind::strided || (is_permutation && is_first)) {
-        seen.memory.is_scattered = true;
-        seen.memory.is_backward = false;
-      }
-      visit_buffers(part, seen.memory.is_scattered ? 0 : start, seen, visit);
-    }
-  }
-
   [[nodiscard]] argument argument_in(slot_index slot) const {
     argument found;
     std::memcpy(&found, address_of_argument(slot), sizeof found);
@@ -90,16 +67,17 @@ class bound_call {
     return used.is_single ? 1 : given_.count;
   }
   [[nodiscard]] std::int64_t integer_in(slot_index slot) const;
-  [[nodiscard]] detail::buffer_use use_of_buffer(const extent& buffer, std::int64_t start,
-                                                 detail::buffer_use use) const;
   void bind_slot(const slot_use& use);
   std::int64_t measure(const extent& node);
+  void list_buffers(const extent& node, std::int64_t start, detail::buffer_use use);
 
   const signature& expected_;
   const call& given_;
-  // By parameter. Clearing these would cost more than all the checks; whatever is read has been set.
+  std::size_t buffer_count_ = 0;
+  // Clearing these would cost more than all the checks, and whatever is read has been set.
   std::array<const void*, limits::parameter_count.most + 1> addresses_;
-  std::array<std::int64_t, limits::parameter_count.most> lengths_;
+  std::array<std::int64_t, limits::parameter_count.most> lengths_;  // By parameter.
+  detail::packet<detail::buffer_use, limits::parameter_count.most> buffers_;
 };
 
 }  // namespace lanefold::runtime

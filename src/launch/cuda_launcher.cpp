@@ -106,9 +106,9 @@ class cuda_launcher final : public launcher {
     const cu::kernel kernel = kernel_.ready_on(api, stream.device());
 
     if (!api.facts(stream.device()).reads_pageable_memory) {
-      bound.for_each_buffer([&](const detail::buffer_use& use) {
+      for (const detail::buffer_use& use : bound.buffers()) {
         if (use.count > 0) check_reachable(api, use.used_byte(), detail::role_name(use.role));
-      });
+      }
       if (scratch != nullptr) check_reachable(api, scratch, "the scratch");
     }
 
