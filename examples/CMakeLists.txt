@@ -1,0 +1,3 @@
+if(LANEFOLD_BUILD_C_API)
+  add_subdirectory(csv_index)
+endif()
