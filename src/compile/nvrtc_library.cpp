@@ -1,6 +1,7 @@
 #include "compile/nvrtc_library.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <mutex>
 #include <string>
 
@@ -57,6 +58,12 @@ nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded))
   if (version < oldest_version) {
     fail(error_code::unavailable, "NVRTC ", major, ".", minor, " is too old: 12.0 or later is needed");
   }
+
+  // NVRTC asks the loader for this companion by bare name, which fails outside the loader's path.
+  const std::string companion = "libnvrtc-builtins.so." + std::to_string(major) + "." + std::to_string(minor);
+  std::string left_to_nvrtc;
+  builtins =
+      shared_library::open(std::filesystem::path(library.name()).replace_filename(companion), left_to_nvrtc);
 
   library.bind(error_string, "nvrtcGetErrorString");
   library.bind(create_program, "nvrtcCreateProgram");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "system/shared_library.hpp"
@@ -23,6 +24,7 @@ struct nvrtc_library {
   explicit nvrtc_library(shared_library loaded);
 
   shared_library library;
+  std::optional<shared_library> builtins;
   int version = 0;                 // 1209 for 12.9.
   std::vector<int> architectures;  // Ascending.
 

@@ -12,6 +12,8 @@ class shared_library {
   // On failure, adds a line with the loader's reason to `failures`.
   static std::optional<shared_library> open(const std::string& name, std::string& failures);
 
+  [[nodiscard]] const std::string& name() const { return name_; }
+
   // Null if there is no such symbol.
   template <class Function>
   [[nodiscard]] Function* find(const char* symbol) const {
