@@ -34,6 +34,11 @@ class zip_reference : public tuple<References...> {
     b = kept;
   }
 
+  // Else the generic swap would be the better match, and it keeps a copy of the references, not the items.
+  friend LANEFOLD_HOST_DEVICE void swap(zip_reference& a, zip_reference& b) noexcept {
+    swap(static_cast<const zip_reference&>(a), b);
+  }
+
  private:
   template <class Fields, int... Indices>
   LANEFOLD_HOST_DEVICE void assign(const Fields& fields, index_list<Indices...>) const {
