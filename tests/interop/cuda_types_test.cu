@@ -1,0 +1,133 @@
+// What CUDA programs already use: libcu++'s function objects, streams and items, 16-bit floats, lambdas.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda/functional>
+#include <cuda/std/complex>
+#include <cuda/std/functional>
+#include <cuda/std/tuple>
+#include <cuda/stream_ref>
+
+#include <cmath>
+#include <functional>
+#include <type_traits>
+
+#include "interop/fixture.hpp"
+
+namespace lanefold::test {
+namespace {
+
+using CudaTypes = backend_test;
+
+constexpr std::int64_t count = several_tiles;
+
+template <class Foreign, class BuiltIn>
+constexpr bool stands_for = std::is_same_v<decltype(detail::native_operator(Foreign{})), BuiltIn>;
+
+static_assert(stands_for<cuda::std::plus<>, plus>);
+static_assert(stands_for<cuda::std::multiplies<>, multiplies>);
+static_assert(stands_for<cuda::std::bit_xor<>, bit_xor>);
+static_assert(stands_for<cuda::std::logical_or<>, logical_or>);
+static_assert(stands_for<cuda::minimum<>, minimum>);
+static_assert(stands_for<cuda::maximum<>, maximum>);
+
+TEST_F(CudaTypes, PlusWidensToTheOutputAsABuiltInDoes) {
+  const buffer ones(std::vector<std::uint8_t>(300, 1));
+  const auto out = buffer<std::uint64_t>::unwritten(300);
+  inclusive_scan(cuda_backend{}, ones.data(), out.data(), 300, cuda::std::plus<>{});
+  EXPECT_TRUE(same_items(out.read(), tabulate(300, [](std::uint64_t index) { return index + 1; })));
+}
+
+TEST_F(CudaTypes, MaximumCarriesNanOnAsABuiltInDoes) {
+  const buffer items{2.0F, NAN, 9.0F};
+  inclusive_scan(cuda_backend{}, items.data(), items.data(), 3, cuda::maximum<>{});
+  const std::vector<float> found = items.read();
+  EXPECT_EQ(found[0], 2);
+  EXPECT_TRUE(std::isnan(found[1]) && std::isnan(found[2]));
+}
+
+TEST_F(CudaTypes, WorkGoesToTheStreamOfAStreamRef) {
+  const buffer items{1, 2, 3};
+  const cuda::stream_ref stream(cudaStreamPerThread);
+  const auto negate_items = [&] { transform(cuda_backend{stream}, items.data(), items.data(), 3, negate{}); };
+  negate_items();
+
+  // Only work on the captured stream enters the graph.
+  check_cuda(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+  EXPECT_NO_THROW(negate_items());
+  cudaGraph_t graph = nullptr;
+  check_cuda(cudaStreamEndCapture(stream.get(), &graph));
+  std::size_t nodes = 0;
+  check_cuda(cudaGraphGetNodes(graph, nullptr, &nodes));
+  check_cuda(cudaGraphDestroy(graph));
+
+  EXPECT_EQ(nodes, 1U);
+  EXPECT_TRUE(same_items(items.read(), {-1, -2, -3}));
+}
+
+// In 16 bits, a sum of ones would stop growing at 2048 or at 256.
+template <class Narrow>
+void expect_sums_in_float(std::int64_t ones) {
+  const buffer items(std::vector<Narrow>(ones, Narrow(1.0F)));
+  inclusive_scan(cuda_backend{}, items.data(), items.data(), ones);
+  const std::vector<Narrow> sums = items.read();
+  const auto found = [&](std::int64_t index) { return static_cast<float>(sums[index]); };
+  const auto rounded_once = [](std::int64_t index) {
+    return static_cast<float>(Narrow(static_cast<float>(index + 1)));
+  };
+  EXPECT_TRUE(same_items(tabulate(ones, found), tabulate(ones, rounded_once)));
+}
+
+TEST_F(CudaTypes, HalfAccumulatesInFloat) { expect_sums_in_float<__half>(40'000); }
+TEST_F(CudaTypes, BrainFloatAccumulatesInFloat) { expect_sums_in_float<__nv_bfloat16>(40'000); }
+
+TEST_F(CudaTypes, ComplexNumbersMultiply) {
+  using complex = cuda::std::complex<float>;
+  const complex powers_of_i[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+  const buffer items(std::vector(count, powers_of_i[1]));
+  inclusive_scan(cuda_backend{}, items.data(), items.data(), count, cuda::std::multiplies<>{});
+  const auto power = [&](std::int64_t index) { return powers_of_i[(index + 1) % 4]; };
+  EXPECT_TRUE(same_items(items.read(), tabulate(count, power)));
+}
+
+TEST_F(CudaTypes, TuplesAreItemsAndConvertFromAZip) {
+  using sums = cuda::std::tuple<int, double>;
+  const auto out = buffer<sums>::unwritten(count);
+  const auto integers = buffer<int>::unwritten(1);
+  const auto reals = buffer<double>::unwritten(1);
+  transform(cuda_backend{}, zip_iterator(constant_iterator(2), counting_iterator(0.5)), out.data(), count,
+            identity{});
+  reduce(cuda_backend{}, out.data(), zip_iterator(integers.data(), reals.data()), count);
+  EXPECT_EQ(integers.read().front(), 2 * count);
+  EXPECT_EQ(reals.read().front(), 0.5 * count * count);
+}
+
+// nvcc allows no device lambda in a private member function, which a test's body is.
+void scan_with_device_lambda(affine* maps) {
+  const auto composed = [] __device__(affine left, affine right) { return compose{}(left, right); };
+  inclusive_scan(cuda_backend{}, maps, maps, count, composed);
+}
+
+void scale_and_shift_with_device_lambdas(const int* in, int* out, int scale, int shift) {
+  const auto scaled = [scale] __device__(int item) -> int { return scale * item; };
+  const auto sum = [] __host__ __device__(int left, int right) { return left + right; };
+  const auto shifted = [shift] __device__(int item) { return item + shift; };
+  transform(cuda_backend{}, transform_iterator(in, scaled), in, transform_output_iterator(out, shifted), 3,
+            sum);
+}
+
+TEST_F(CudaTypes, ADeviceLambdaIsAnOperator) {
+  const std::vector<affine> maps = random_maps(count);
+  const buffer items(maps);
+  scan_with_device_lambda(items.data());
+  EXPECT_TRUE(same_items(items.read(), serial_scan(maps, compose{})));
+}
+
+TEST_F(CudaTypes, DeviceLambdasCarryTheirCapturesInIterators) {
+  const buffer in{1, 2, 3};
+  const auto out = buffer<int>::unwritten(3);
+  scale_and_shift_with_device_lambdas(in.data(), out.data(), 10, 100);
+  EXPECT_TRUE(same_items(out.read(), {111, 122, 133}));
+}
+
+}  // namespace
+}  // namespace lanefold::test
