@@ -26,7 +26,9 @@ class zip_iterator : public detail::iterator_facade<zip_iterator<Parts...>, deta
   zip_iterator() = default;
 
   LANEFOLD_CALLS_USER_CODE
-  LANEFOLD_HOST_DEVICE explicit zip_iterator(const Parts&... parts) : parts_(parts...) {}
+  LANEFOLD_HOST_DEVICE explicit zip_iterator(const Parts&... parts)
+    requires(sizeof...(Parts) > 0)
+      : parts_(parts...) {}
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE const tuple<Parts...>& parts() const { return parts_; }
 

@@ -10,7 +10,6 @@ void mistakes(int* items, float* reals) {
   const lf::transform_iterator flipped(reals, lf::bit_not{});
   // error: a counting iterator counts in an integer or floating-point type
   const lf::counting_iterator<int*> addresses(items);
-  // error: a zip has 1 to 16 parts
-  const lf::zip_iterator wide(items, items, items, items, items, items, items, items, items, items, items,
-                              items, items, items, items, items, items);
+  // error: a zip needs at least one part
+  const lf::zip_iterator<> empty;
 }
