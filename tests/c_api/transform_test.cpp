@@ -1,0 +1,54 @@
+#include <cstdint>
+
+#include "c_api/support/backend_test.hpp"
+
+namespace lanefold::test {
+namespace {
+
+using std::int32_t;
+using std::int64_t;
+
+LANEFOLD_BACKEND_SUITE(Transform);
+
+TEST_P(Transform, MapsEveryItemAtEveryOffsetAndInPlace) {
+  const jit::buffer<int32_t> in, out;
+  const jit::plan transform =
+      jit::build_transform(target(), in, out, jit::make_op<int32_t>("[](int x) { return x + 1; }"));
+  transform.compute(0, {in.bind(nullptr, 0), out.bind(nullptr, 0)});
+  for (const int64_t count : border_counts(sizeof(int32_t))) {
+    const auto values = random_items<int32_t>(count);
+    const auto expected = tabulate(count, [&](int64_t i) { return values[i] + 1; });
+    for (std::size_t offsets = 0; offsets < 16; ++offsets) {
+      const auto items = upload(values, offsets / 4);
+      const auto results = blank<int32_t>(count, offsets % 4);
+      transform.compute(count, {in.bind(items), out.bind(results)});
+      ASSERT_TRUE(same_items(results.read(), expected)) << offsets;
+      transform.compute(count, {in.bind(items), out.bind(items)});
+      ASSERT_TRUE(same_items(items.read(), expected)) << offsets;
+    }
+  }
+}
+
+TEST_P(Transform, TakesOneArgumentFromEachInputInOrder) {
+  const jit::buffer<std::uint8_t> bytes;
+  const jit::buffer<double> reals;
+  const jit::buffer<std::int16_t> shorts;
+  const jit::constant_iterator<float> half;
+  const jit::buffer<double> out;
+  const auto mix = jit::make_op<double>("mix", R"(
+      __device__ double mix(uint8_t a, double b, int16_t c, float d) { return (a - 2 * b) * c + d; })");
+  const jit::plan transform = jit::build_transform(target(), {bytes, reals, shorts, half}, out, mix);
+  for (const int64_t count : border_counts(sizeof(double))) {
+    const auto a = random_items<std::uint8_t>(count, 256);
+    const auto b = random_items<double>(count, 1000);
+    const auto c = random_items<std::int16_t>(count, 50);
+    const auto results = blank<double>(count);
+    transform.compute(count, {bytes.bind(upload(a, count % 2)), reals.bind(upload(b)), shorts.bind(upload(c)),
+                              half.bind(0.5F), out.bind(results)});
+    ASSERT_TRUE(same_items(results.read(),
+                           tabulate(count, [&](int64_t i) { return (a[i] - 2 * b[i]) * c[i] + 0.5; })));
+  }
+}
+
+}  // namespace
+}  // namespace lanefold::test
