@@ -127,11 +127,10 @@ backend_choice choose_backend(const options& chosen) {
 
 file_index index_and_report(std::istream& text, const options& chosen, std::ostream& out,
                             std::ostream& errors) {
-  const auto [backend, remark] = choose_backend(chosen);
-  const jit::target target{.backend = backend};
+  const backend_choice choice = choose_backend(chosen);
   std::optional<indexer> built;
   file_index found;
-  const double build_seconds = seconds_taken([&] { built.emplace(target); });
+  const double build_seconds = seconds_taken([&] { built.emplace(choice.backend); });
   const double total_seconds = seconds_taken([&] { found = built->index(text, chosen.delimiter); });
 
   if (found.stray_quote) {
@@ -150,7 +149,7 @@ file_index index_and_report(std::istream& text, const options& chosen, std::ostr
   out << "records: " << found.records << '\n';
   out << "longest record: " << found.longest_bytes << " bytes, from byte " << found.longest_offset << '\n';
   out << "delimiter: " << name_of(found.delimiter) << '\n';
-  out << "back end: " << name_of(backend) << remark << '\n';
+  out << "back end: " << name_of(choice.backend) << choice.remark << '\n';
   out << std::fixed << std::setprecision(2) << "build time: " << build_seconds << " s\n";
   out << "speed: " << gigabytes / found.compute_seconds << " GB/s over " << found.bytes << " bytes ("
       << gigabytes / total_seconds << " GB/s with reading and copying)\n";

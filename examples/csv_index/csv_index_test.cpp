@@ -98,13 +98,11 @@ class CsvIndexer : public testing::TestWithParam<jit::backend> {
       GTEST_SKIP() << missing.what();
     }
   }
-
-  static indexer make_indexer(std::int64_t chunk_blocks) { return indexer({GetParam()}, chunk_blocks); }
 };
 
 TEST_P(CsvIndexer, ReadsFilesAsPeopleSaveThem) {
   for (const std::int64_t chunk_blocks : {1, 1000}) {
-    indexer reader = make_indexer(chunk_blocks);
+    indexer reader(GetParam(), chunk_blocks);
     for (const fixture& file : fixtures()) {
       SCOPED_TRACE(file.name);
       const file_index found = index_text(reader, file.text);
@@ -118,7 +116,7 @@ TEST_P(CsvIndexer, ReadsFilesAsPeopleSaveThem) {
 
 TEST_P(CsvIndexer, AgreesWithASerialReaderOnRandomText) {
   constexpr std::string_view alphabet = "aaaa,,\"\"\n\r";
-  indexer reader = make_indexer(7);
+  indexer reader(GetParam(), 7);
   for (unsigned seed = 0; seed < 100; ++seed) {
     std::mt19937 random(seed);
     std::string text(random() % 500, ' ');
@@ -136,7 +134,7 @@ TEST_P(CsvIndexer, AgreesWithASerialReaderOnRandomText) {
 
 TEST_P(CsvIndexer, CarriesStateAcrossChunksOfManyTiles) {
   const generated_file made = generate_file(4 << 20);
-  indexer reader = make_indexer(100'003);
+  indexer reader(GetParam(), 100'003);
   const file_index found = index_text(reader, made.text);
   EXPECT_EQ(found.records, made.records);
   EXPECT_EQ(found.longest_bytes, made.longest_bytes);

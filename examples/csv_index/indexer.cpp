@@ -5,7 +5,6 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 #include "dialect.hpp"
 #include "ops.hpp"
@@ -61,35 +60,35 @@ class sampled_reader {
 
 }  // namespace
 
-indexer::indexer(const jit::target& target, std::int64_t chunk_blocks)
-    : backend_(target.backend),
+indexer::indexer(jit::backend backend, std::int64_t chunk_blocks)
+    : target_{.backend = backend, .prelude = state_machine_source},
       chunk_blocks_(chunk_blocks),
-      text_(backend_, chunk_blocks * sizeof(text_block)),
-      transitions_(backend_, chunk_blocks * sizeof(std::uint32_t)),
-      transition_so_far_(backend_, sizeof(std::uint32_t)),
-      summary_so_far_(backend_, sizeof(summary)),
-      block_transition_(jit::make_stateful_op<std::uint32_t, std::uint8_t>("block_transition", op_source)),
+      text_(backend, chunk_blocks * sizeof(text_block)),
+      transitions_(backend, chunk_blocks * sizeof(std::uint32_t)),
+      transition_so_far_(backend, sizeof(std::uint32_t)),
+      summary_so_far_(backend, sizeof(summary)),
+      block_transition_(jit::make_stateful_op<std::uint32_t, std::uint8_t>("block_transition", block_source)),
       summarise_(jit::make_stateful_op<summary, std::uint8_t>(
-          "[](uint8_t delimiter, const auto& item) { return summarise(delimiter, item); }", op_source)),
+          "[](uint8_t delimiter, const auto& item) { return summarise(delimiter, item); }", summary_source)),
 
       // 1. What each block does to the state machine.
-      find_transitions_(jit::build_transform(target, blocks_, steps_, block_transition_)),
+      find_transitions_(jit::build_transform(target_, blocks_, steps_, block_transition_)),
 
       // 2. What all the text before each block does to it, in place.
-      compose_transitions_(jit::build_exclusive_scan(target, steps_, steps_,
-                                                     jit::make_op<std::uint32_t>("compose", op_source),
-                                                     carried_step_, {.total = carried_step_})),
+      compose_transitions_(jit::build_exclusive_scan(target_, steps_, steps_,
+                                                     jit::make_op<std::uint32_t>("compose"), carried_step_,
+                                                     {.total = carried_step_})),
 
       // 3. Now that each block knows its state, its records; and those of all the blocks together.
       summarise_records_(jit::build_reduce(
-          target, jit::transform_iterator(jit::zip_iterator(blocks_, steps_, block_numbers_), summarise_),
-          carried_summary_, jit::make_op<summary>("join", op_source), carried_summary_)) {
+          target_, jit::transform_iterator(jit::zip_iterator(blocks_, steps_, block_numbers_), summarise_),
+          carried_summary_, jit::make_op<summary>("join", summary_source), carried_summary_)) {
   // A plan's first call loads its code, which belongs with building rather than with the first file.
   const text_block blank{};
   text_.write(&blank, sizeof blank);
   start_file();
   add_chunk(0, 1, ',');
-  wait_for(backend_);
+  wait_for(target_.backend);
 }
 
 void indexer::start_file() {
@@ -135,11 +134,11 @@ file_index indexer::index(std::istream& text, std::optional<char> delimiter) {
     const std::int64_t block_count = is_last ? bytes / block_bytes + 1 : chunk_blocks_;
     std::fill(chunk.get() + bytes, chunk.get() + block_count * block_bytes, '\n');
     text_.write(chunk.get(), block_count * block_bytes);
-    wait_for(backend_);
+    wait_for(target_.backend);
 
     const auto start = std::chrono::steady_clock::now();
     add_chunk(found.bytes / block_bytes, block_count, found.delimiter);
-    wait_for(backend_);
+    wait_for(target_.backend);
     found.compute_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     found.bytes += bytes;
   }

@@ -53,7 +53,7 @@ class indexer {
   static constexpr std::int64_t default_chunk_blocks = std::int64_t{8} << 20;
 
   // Compiles the three plans. The memory used depends on the chunk's size, never on the file's.
-  explicit indexer(const jit::target& target, std::int64_t chunk_blocks = default_chunk_blocks);
+  explicit indexer(jit::backend backend, std::int64_t chunk_blocks = default_chunk_blocks);
 
   // Detects the delimiter unless it is given. Throws if `text` cannot be read or is not 8-bit text.
   [[nodiscard]] file_index index(std::istream& text, std::optional<char> delimiter = std::nullopt);
@@ -62,7 +62,7 @@ class indexer {
   void start_file();
   void add_chunk(std::int64_t first_block, std::int64_t block_count, std::uint8_t delimiter);
 
-  jit::backend backend_;
+  jit::target target_;
   std::int64_t chunk_blocks_;
   memory text_;
   memory transitions_;

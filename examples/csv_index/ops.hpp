@@ -7,8 +7,8 @@
 
 namespace csv {
 
-// `text_block` and `summary` are defined for this source by their descriptions in indexer.cpp.
-inline constexpr const char* op_source = R"(
+// The prelude of every plan.
+inline constexpr const char* state_machine_source = R"(
 // The rules are those of Python's csv module: a quote is special only at the start of a field.
 enum state : uint32_t { field_start, unquoted, quoted, after_quote };
 
@@ -36,7 +36,10 @@ uint32_t byte_transition(uint8_t delimiter, uint8_t byte) {
   const uint32_t unless_quote = ends_field ? on_field_end : on_text;
   return byte == '"' ? on_quote : unless_quote;
 }
+)";
 
+// `text_block` and `summary` are defined by their descriptions in indexer.cpp.
+inline constexpr const char* block_source = R"(
 uint32_t block_transition(uint8_t delimiter, const text_block& block) {
   uint32_t reached[] = {field_start, unquoted, quoted, after_quote};
   for (const uint8_t byte : block.bytes) {
@@ -45,7 +48,9 @@ uint32_t block_transition(uint8_t delimiter, const text_block& block) {
   }
   return transition(reached[0], reached[1], reached[2], reached[3]);
 }
+)";
 
+inline constexpr const char* summary_source = R"(
 constexpr int64_t nowhere = -2;
 
 // Counts the record between a summary's last break and the break at `offset`, unless it is empty.
