@@ -1,5 +1,6 @@
 // The C ABI's plans: building, inspecting and running them.
 
+#include <memory>
 #include <utility>
 
 #include "algorithms/algorithms.hpp"
@@ -22,7 +23,7 @@ lf_status build(lf_builder* builder, lf_plan** out, const Generate& generate) no
     non_null(out, "the result pointer") = nullptr;
     lf_builder& owner = non_null(builder, "the builder");
     if (owner.first_failure) std::rethrow_exception(std::exchange(owner.first_failure, nullptr));
-    *out = new lf_plan(owner.pieces.target(), generate());
+    *out = std::make_unique<lf_plan>(owner.pieces.target(), generate()).release();
   });
 }
 

@@ -39,9 +39,9 @@ iterator with_op(iterator node, const op& function) {
   return node;
 }
 
-const type& unary_result(type_table& types, const op& function, const type& argument) {
-  if (function.built_in == nullptr) return *function.result;
-  return function.built_in->gives_bool ? types.scalar(scalar_kind::boolean) : argument;
+const type* unary_result(type_table& types, const op& function, const type* argument) {
+  if (function.built_in == nullptr) return function.result;
+  return function.built_in->gives_bool ? &types.scalar(scalar_kind::boolean) : argument;
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ iterator counting_iterator(const type& item, slot_index start) {
 }
 
 iterator generate_iterator(type_table& types, const op& function) {
-  const type& item = unary_result(types, function, types.scalar(scalar_kind::i64));
+  const type& item = *unary_result(types, function, &types.scalar(scalar_kind::i64));
   return with_op(make_node(iterator_kind::generate, item, {}), function);
 }
 
@@ -87,7 +87,7 @@ iterator strided_iterator(const iterator& base, slot_index stride) {
 
 iterator transform_iterator(type_table& types, const iterator& base, const op& function) {
   check_readable(base, "a transform iterator's base");
-  const type& item = unary_result(types, function, *base.item);
+  const type& item = *unary_result(types, function, base.item);
   iterator node = with_op(make_node(iterator_kind::transform, item, {&base}), function);
   check_argument(function, *base.item);
   return node;

@@ -70,6 +70,7 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
   shape.slot = node.slot;
   shape.item_bytes = static_cast<int>(node.item->bytes);
   std::vector<std::string> parts;
+  parts.reserve(node.parts.size());
   for (std::size_t i = 0; i < node.parts.size(); ++i) {
     parts.push_back(
         add_node(*node.parts[i], is_part_written(node, i, is_written), shape.parts.emplace_back()));

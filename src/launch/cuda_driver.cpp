@@ -54,7 +54,7 @@ void cuda_driver::bind_functions() {
   library.bind(get_function, "cuKernelGetFunction");
   library.bind(get_kernel_attribute, "cuKernelGetAttribute");
   library.bind(set_kernel_attribute, "cuKernelSetAttribute");
-  library.bind(launch_kernel, "cuLaunchKernel");
+  library.bind(launch_kernel, "cuLaunchKernelEx");
   library.bind(pointer_attributes, "cuPointerGetAttributes");
   library.bind(create_pool, "cuMemPoolCreate");
   library.bind(set_pool_attribute, "cuMemPoolSetAttribute");

@@ -42,6 +42,22 @@ struct pool_properties {
   std::array<std::uint64_t, 9> unused{};
 };
 
+inline constexpr int programmatic_stream_serialization = 6;
+
+struct launch_attribute {
+  int id = 0;
+  alignas(8) std::array<int, 16> value{};
+};
+
+struct launch_config {
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  cu::stream stream;
+  launch_attribute* attributes;
+  unsigned attribute_count;
+};
+
 }  // namespace cu
 
 inline constexpr int max_devices = 64;
@@ -83,9 +99,8 @@ struct cuda_driver {
   cu::result (*get_function)(cu::function*, cu::kernel) = nullptr;
   cu::result (*get_kernel_attribute)(int* value, int attribute, cu::kernel, cu::device) = nullptr;
   cu::result (*set_kernel_attribute)(int attribute, int value, cu::kernel, cu::device) = nullptr;
-  cu::result (*launch_kernel)(cu::kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                              unsigned block_y, unsigned block_z, unsigned shared_bytes, cu::stream,
-                              void** parameters, void** extra) = nullptr;
+  cu::result (*launch_kernel)(const cu::launch_config*, cu::kernel, void** parameters,
+                              void** extra) = nullptr;
 
   cu::result (*pointer_attributes)(unsigned count, int* attributes, void** values, cu::address) = nullptr;
   cu::result (*create_pool)(cu::pool*, const cu::pool_properties*) = nullptr;

@@ -23,7 +23,13 @@ bool runs_on(const architecture& arch, int device) {
 // A binary in the driver. It belongs to no context, and like the binary it is never unloaded.
 class loaded_kernel {
  public:
-  loaded_kernel(const binary& code, architecture arch) : code_(code), arch_(std::move(arch)) {}
+  loaded_kernel(const binary& code, architecture arch)
+      : code_(code),
+        arch_(std::move(arch)),
+        waits_for_earlier_kernels_(code.ptx.find("griddepcontrol.wait") != std::string::npos) {}
+
+  // Only code that does its own waiting may; that for architectures before Hopper cannot.
+  [[nodiscard]] bool may_start_early() const { return waits_for_earlier_kernels_; }
 
   // `device` is that of the current context. Only its first call takes a lock.
   cu::kernel ready_on(const cuda_driver& api, cu::device device) {
@@ -72,6 +78,7 @@ class loaded_kernel {
 
   const binary& code_;
   architecture arch_;
+  bool waits_for_earlier_kernels_;
   std::mutex mutex_;
   cu::library library_ = nullptr;
   cu::kernel kernel_ = nullptr;
@@ -112,10 +119,16 @@ class cuda_launcher final : public launcher {
       if (scratch != nullptr) check_reachable(api, scratch, "the scratch");
     }
 
+    // Starting while the kernel before it ends saves a microsecond a call.
+    cu::launch_attribute early_start{.id = cu::programmatic_stream_serialization, .value = {1}};
+    const cu::launch_config config{.grid = {steps.tiles.tile_count, 1, 1},
+                                   .block = {static_cast<unsigned>(steps.threads), 1, 1},
+                                   .shared_bytes = static_cast<unsigned>(steps.shared_bytes),
+                                   .stream = stream.handle(),
+                                   .attributes = &early_start,
+                                   .attribute_count = kernel_.may_start_early() ? 1U : 0U};
     detail::stream_scratch<cuda_stream>::launch(stream, steps, scratch, [&](const detail::tiling& tiles) {
-      api.check(api.launch_kernel(kernel, tiles.tile_count, 1, 1, static_cast<unsigned>(steps.threads), 1, 1,
-                                  static_cast<unsigned>(steps.shared_bytes), stream.handle(),
-                                  bound.kernel_parameters(tiles), nullptr),
+      api.check(api.launch_kernel(&config, kernel, bound.kernel_parameters(tiles), nullptr),
                 "launch the kernel");
     });
   }

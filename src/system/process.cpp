@@ -45,7 +45,7 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   }
   std::istringstream folders(environment_variable("PATH").value_or("/usr/bin:/bin"));
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const std::filesystem::path candidate = std::filesystem::path(folder) / name;
+    std::filesystem::path candidate = std::filesystem::path(folder) / name;
     if (!folder.empty() && is_executable(candidate)) return candidate;
   }
   return std::nullopt;
