@@ -2,9 +2,12 @@ lanefold_add_test_executable(simulator_machine SOURCES machine_test.cpp)
 lanefold_register_test(simulator.machine TARGET simulator_machine)
 
 # The same cases with the context switch that other processors use, and under ThreadSanitizer.
-lanefold_add_test(simulator_machine_ucontext SOURCES machine_test.cpp LABELS long
-                  DEFINITIONS LANEFOLD_SIMULATOR_UCONTEXT)
-lanefold_add_test(simulator_machine_tsan SOURCES machine_test.cpp LABELS long SANITIZE thread)
+lanefold_add_test_executable(simulator_machine_ucontext SOURCES machine_test.cpp
+                             DEFINITIONS LANEFOLD_SIMULATOR_UCONTEXT)
+lanefold_register_test(simulator.machine.ucontext TARGET simulator_machine_ucontext LABELS long)
+lanefold_add_test_executable(simulator_machine_tsan SOURCES machine_test.cpp SANITIZE thread)
+# A sanitizer ends the program when an allocation fails.
+lanefold_register_test(simulator.machine.tsan TARGET simulator_machine_tsan FILTER -*CannotBeHad* LABELS long)
 set_target_properties(simulator_machine_ucontext simulator_machine_tsan PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # Builds one file of the suite against a kernel header in which `right` has become `wrong`. The test passes

@@ -293,6 +293,15 @@ TEST(Faults, AnExceptionReachesTheCallerAndTheNextLaunchWorks) {
   EXPECT_EQ(length_of_chain(10, {}), 10U);
 }
 
+TEST(Faults, ScratchThatCannotBeHadIsAnErrorAndTheNextLaunchWorks) {
+  schedule launch = launch_of(1);
+  launch.scratch_bytes = uint64{1} << 60;
+  const auto kernel = [](simulated_machine&, const tiling&) { ADD_FAILURE() << "a thread ran"; };
+  EXPECT_THAT([&] { simulate(launch, {}, nullptr, kernel); },
+              testing::Throws<error>(testing::Property(&error::code, error_code::out_of_memory)));
+  EXPECT_EQ(length_of_chain(10, {}), 10U);
+}
+
 TEST(Faults, RefusesAnImpossibleNumberOfBlocksInFlight) {
   for (const int count : {-1, 0, simulator_options::max_blocks_in_flight + 1}) {
     EXPECT_THAT([&] { length_of_chain(1, {.blocks_in_flight = count}); },

@@ -50,8 +50,11 @@ lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} DEFINITIO
 lanefold_register_test(templates.simulator.all_sanitized TARGET templates_all_sanitized FILTER -Long*
                        LABELS long)
 
-lanefold_add_test(templates_many_trees SOURCES iterator_trees_test.cpp LABELS long
-                  DEFINITIONS LANEFOLD_TEST_SIMULATOR LANEFOLD_TEST_MANY_TREES)
+lanefold_add_test_executable(templates_many_trees SOURCES iterator_trees_test.cpp
+                             DEFINITIONS LANEFOLD_TEST_SIMULATOR LANEFOLD_TEST_MANY_TREES)
+target_compile_options(templates_many_trees PRIVATE -O0)
+lanefold_register_test(templates.simulator.many_trees TARGET templates_many_trees LABELS long)
+set_target_properties(templates_many_trees PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set_target_properties(templates_all_sanitized templates_many_trees PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(LANEFOLD_HAS_CUDA)
@@ -67,6 +70,9 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_register_test(templates.cuda.items_and_trees TARGET templates_cuda FILTER ItemTypes.*:IteratorTrees.*
                          LABELS gpu sanitizer)
   lanefold_register_test(templates.cuda.long TARGET templates_cuda FILTER Long* LABELS gpu long)
+
+  lanefold_add_test_executable(templates_no_gpu SOURCES no_gpu_test.cu)
+  lanefold_register_test(templates.cuda.no_gpu TARGET templates_no_gpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 endif()
 
 foreach(topic scan reduce transform iterators)

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,7 +22,7 @@ class BadInput : public backend_test {
   void SetUp() override {
     backend_test::SetUp();
     if (IsSkipped()) return;
-    memory_.emplace(buffer<int>::unwritten(4 * count));
+    memory_ = std::make_unique<buffer<int>>(buffer<int>::unwritten(4 * count));
     in = memory_->data();
     out = in + 2 * count;
   }
@@ -44,7 +44,7 @@ class BadInput : public backend_test {
   int* out = nullptr;
 
  private:
-  std::optional<buffer<int>> memory_;
+  std::unique_ptr<buffer<int>> memory_;
 };
 
 int* moved_by_one_byte(int* pointer) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <type_traits>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -87,9 +88,7 @@ TEST_F(BuiltIns, BitsAndLogic) {
   expect_elementwise(std::logical_not<>{});
 }
 
-TEST_F(BuiltIns, TypedStandardOperatorsConvertTheirOperands) {
-  expect_elementwise(std::less<unsigned>{});  // NOLINT(modernize-use-transparent-functors)
-}
+TEST_F(BuiltIns, TypedStandardOperatorsConvertTheirOperands) { expect_elementwise(std::less<unsigned>{}); }
 
 TEST_F(BuiltIns, IntegerSumsWrap) {
   constexpr int highest = std::numeric_limits<int>::max();

@@ -1,4 +1,4 @@
-// What the host and the simulator share: standard containers, and functors that throw.
+// What the host and the simulator share: standard containers, and functors that only a CPU can run.
 #include <gtest/gtest.h>
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <deque>
 #include <span>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -14,6 +15,27 @@
 
 namespace lanefold::test {
 namespace {
+
+// A user's namespace may hold functions with any names, and argument-dependent lookup finds them.
+namespace crowded {
+
+struct amount {
+  int cents;
+};
+
+struct add {
+  amount operator()(amount a, amount b) const { return {a.cents + b.cents}; }
+};
+
+template <class To, class From>
+To convert(const From&) = delete;
+template <class To, class From>
+To bit_cast(const From&) = delete;
+template <class T>
+T shuffle(const T&, int) = delete;
+void call(add, amount, amount) = delete;
+
+}  // namespace crowded
 
 using HostMemory = backend_test;
 
@@ -28,6 +50,18 @@ TEST_F(HostMemory, StandardIteratorsAreAccepted) {
   std::array<int, 3> few{1, 2, 3};
   lanefold::inclusive_scan(backend(), few.cbegin(), std::span(few).begin(), 3);
   EXPECT_EQ(few, (std::array{1, 3, 6}));
+}
+
+TEST_F(HostMemory, StandardPairsAreItems) {
+  std::vector<std::pair<int, double>> pairs{{1, 0.5}, {2, 0.25}};
+  lanefold::inclusive_scan(backend(), pairs.begin(), pairs.begin(), 2);
+  EXPECT_EQ(pairs.back(), std::pair(3, 0.75));
+}
+
+TEST_F(HostMemory, AUsersFunctionsAreNotTakenForOurs) {
+  std::vector<crowded::amount> amounts(1000, {1});
+  lanefold::inclusive_scan(backend(), amounts.begin(), amounts.begin(), 1000, crowded::add{});
+  EXPECT_EQ(amounts.back().cents, 1000);
 }
 
 TEST_F(HostMemory, AFunctorsExceptionReachesTheCaller) {

@@ -63,7 +63,9 @@ void expect_random_access(Iterator first, const std::vector<std::iter_value_t<It
   EXPECT_TRUE(first < last && last > first && first <= first && last >= last && !(last < first));
 
   Iterator walker = first;
-  EXPECT_TRUE(walker++ == first && walker-- == first + 1 && walker == first);
+  EXPECT_TRUE(walker++ == first);
+  EXPECT_TRUE(walker-- == first + 1);
+  EXPECT_TRUE(walker == first);
   walker = last;
   EXPECT_TRUE(item(walker[-1]) == items.back());
 }
