@@ -58,12 +58,9 @@ TEST_F(Cub, ScansOurIteratorsAsWeDo) {
     const auto theirs = buffer<int>::unwritten(count);
     const transform_iterator in(reverse_iterator(cache_modified<load_hint::read_only>(items.data()) + count),
                                 times{3});
-    const auto negated_into = [](const buffer<int>& out) {
-      return transform_output_iterator(out.data(), times{-1});
-    };
-    inclusive_scan(cuda_backend{}, in, negated_into(ours), count);
+    inclusive_scan(cuda_backend{}, in, reverse_iterator(ours.end()), count);
     run_cub([&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveSum(scratch, bytes, in, negated_into(theirs), count);
+      return cub::DeviceScan::InclusiveSum(scratch, bytes, in, reverse_iterator(theirs.end()), count);
     });
     EXPECT_TRUE(same_items(ours.read(), theirs.read()));
   }

@@ -24,7 +24,7 @@ inline constexpr bool is_commutative<commutative<Op>, T> = true;
 // The function object itself, without a `commutative` mark.
 template <class Op>
 LANEFOLD_HOST_DEVICE const Op& unmarked(const Op& op) {
-  return op;
+  return op;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the same expression.
 }
 
 template <class Op>
