@@ -5,24 +5,27 @@ namespace lanefold::detail {
 
 struct tuning {
   int threads;
-  int max_tile_bytes;         // Of shared memory; blocks of large items get fewer threads to stay under it.
-  int scan_bytes_per_thread;  // Of accumulators, in a large scan.
-  int min_bytes_per_thread;   // Smaller tiles would cost more in look-back than they gain in parallelism.
-  int reduce_packets;         // Per thread, in a large reduce.
+  int max_tile_bytes;           // Of shared memory; blocks of large items get fewer threads to stay under it.
+  int scan_bytes_per_thread;    // Of accumulators, in a large scan.
+  int min_bytes_per_thread;     // Smaller tiles would cost more in look-back than they gain in parallelism.
+  int reduce_packets;           // Per thread, in a large reduce,
+  int reduce_bytes_per_thread;  // unless their totals would take more than this.
   int transform_bytes_per_thread;  // Of input.
   int filling_tiles;               // Tiles grow towards their full size only once there are this many.
   int prefetch_bytes;
   int radix_bits;
 };
 
+// Chosen on an H100 and an H200, by `lanefold_bench --sweep` over the 1 GiB rows.
 inline constexpr tuning hopper_tuning{.threads = 256,
                                       .max_tile_bytes = 64 << 10,
                                       .scan_bytes_per_thread = 176,
                                       .min_bytes_per_thread = 48,
-                                      .reduce_packets = 27,
+                                      .reduce_packets = 15,
+                                      .reduce_bytes_per_thread = 96,
                                       .transform_bytes_per_thread = 16,
                                       .filling_tiles = 256,
-                                      .prefetch_bytes = 2 << 20,
+                                      .prefetch_bytes = 3 << 19,
                                       .radix_bits = 5};
 
 // Not measured: tiles small enough that several fit the 64 KiB of shared memory that every card has.
@@ -30,7 +33,8 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .max_tile_bytes = 32 << 10,
                                         .scan_bytes_per_thread = 112,
                                         .min_bytes_per_thread = 48,
-                                        .reduce_packets = 27,
+                                        .reduce_packets = 15,
+                                        .reduce_bytes_per_thread = 96,
                                         .transform_bytes_per_thread = 16,
                                         .filling_tiles = 256,
                                         .prefetch_bytes = 0,
@@ -42,6 +46,7 @@ inline constexpr tuning tiny_tuning{.threads = 64,
                                     .scan_bytes_per_thread = 16,
                                     .min_bytes_per_thread = 16,
                                     .reduce_packets = 3,
+                                    .reduce_bytes_per_thread = 16,
                                     .transform_bytes_per_thread = 16,
                                     .filling_tiles = 1,
                                     .prefetch_bytes = 4 << 10,

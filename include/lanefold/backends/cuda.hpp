@@ -52,17 +52,41 @@ struct kernel_backend<cuda_backend> {
   static void launch(const cuda_backend& backend, const Job& job, const schedule& plan, void* scratch) {
     const auto* entry = reinterpret_cast<const void*>(&kernel_entry<Job>);
     if (plan.shared_bytes > default_shared_limit) raise_shared_limit(entry);
+
+    // Starting while the kernel before it ends saves a microsecond a call.
+    cudaLaunchAttribute early_start{};
+    early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early_start.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{.gridDim = dim3(plan.tiles.tile_count),
+                                    .blockDim = dim3(plan.threads),
+                                    .dynamicSmemBytes = static_cast<uint64>(plan.shared_bytes),
+                                    .stream = backend.stream(),
+                                    .attrs = &early_start,
+                                    .numAttrs = may_start_early<Job>(entry) ? 1U : 0U};
+
     stream_scratch<runtime_stream>::launch({backend.stream()}, plan, scratch, [&](tiling tiles) {
       Job copy = job;
       void* parameters[] = {&tiles, &copy};
-      check_cuda(cudaLaunchKernel(entry, dim3(tiles.tile_count), dim3(plan.threads), parameters,
-                                  plan.shared_bytes, backend.stream()),
-                 "launch the kernel");
+      check_cuda(cudaLaunchKernelExC(&config, entry, parameters), "launch the kernel");
     });
   }
 
  private:
   static constexpr int default_shared_limit = 48 << 10;
+
+  // It depends on the code that this device runs, which may have been compiled for an older one.
+  template <class Job>
+  static bool may_start_early(const void* entry) {
+    static thread_local int known_device = -1;
+    static thread_local bool answer = false;
+    if (const int device = current_device(); device != known_device) {
+      cudaFuncAttributes attributes{};
+      check_cuda(cudaFuncGetAttributes(&attributes, entry), "load the kernel");
+      answer = attributes.ptxVersion >= first_architecture_that_waits;
+      known_device = device;
+    }
+    return answer;
+  }
 
   // Always to the same value, so that concurrent calls cannot lower it for one another.
   static void raise_shared_limit(const void* entry) {

@@ -53,6 +53,8 @@ class look_back {
 
  private:
   static constexpr int value_words = raw<sizeof(T)>::word_count;
+  static constexpr int words_per_access = value_words == 1 ? 1 : 2;
+  static constexpr int used_words = round_up(value_words, words_per_access);
 
   [[nodiscard]] LANEFOLD_DEVICE uint32 node(int level) const {
     return block_index() >> (level * tiles_.radix_bits);
@@ -75,11 +77,14 @@ class look_back {
 
   LANEFOLD_DEVICE void publish(int level, const T& total) const {
     if (is_last_tile(tiles_)) return;  // Nobody would read it.
-    uint64* words = record(level, node(level));
     const auto bits = to_raw(total);
+    uint64 tagged[used_words] = {};
     LANEFOLD_UNROLL
-    for (int word = 0; word < value_words; ++word) {
-      atomic_store(words + word, uint64{tiles_.tag} << 32 | bits.words[word]);
+    for (int word = 0; word < value_words; ++word) tagged[word] = uint64{tiles_.tag} << 32 | bits.words[word];
+    uint64* words = record(level, node(level));
+    LANEFOLD_UNROLL
+    for (int word = 0; word < used_words; word += words_per_access) {
+      atomic_store<words_per_access>(words + word, tagged + word);
     }
   }
 
@@ -95,12 +100,16 @@ class look_back {
   }
 
   LANEFOLD_DEVICE bool try_read(const uint64* words, raw<sizeof(T)>& bits) const {
+    uint64 tagged[used_words];
+    LANEFOLD_UNROLL
+    for (int word = 0; word < used_words; word += words_per_access) {
+      atomic_load<words_per_access>(words + word, tagged + word);
+    }
     bool is_whole = true;
     LANEFOLD_UNROLL
     for (int word = 0; word < value_words; ++word) {
-      const uint64 tagged = atomic_load(words + word);
-      bits.words[word] = static_cast<uint32>(tagged);
-      is_whole &= tagged >> 32 == tiles_.tag;
+      bits.words[word] = static_cast<uint32>(tagged[word]);
+      is_whole &= tagged[word] >> 32 == tiles_.tag;
     }
     return is_whole;
   }

@@ -69,14 +69,29 @@ LANEFOLD_DEVICE void store_global(uint8* address, const raw<Width>& bits) {
   }
 }
 
-LANEFOLD_DEVICE uint64 atomic_load(const uint64* address) {
-  uint64 word;
-  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
-  return word;
+// One or two adjacent words. Each is atomic by itself.
+template <int Count>
+LANEFOLD_DEVICE void atomic_load(const uint64* address, uint64* words) {
+  if constexpr (Count == 2) {
+    asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(words[0]), "=l"(words[1])
+                 : "l"(address)
+                 : "memory");
+  } else {
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(words[0]) : "l"(address) : "memory");
+  }
 }
 
-LANEFOLD_DEVICE void atomic_store(uint64* address, uint64 word) {
-  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
+template <int Count>
+LANEFOLD_DEVICE void atomic_store(uint64* address, const uint64* words) {
+  if constexpr (Count == 2) {
+    asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};"
+                 :
+                 : "l"(address), "l"(words[0]), "l"(words[1])
+                 : "memory");
+  } else {
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(words[0]) : "memory");
+  }
 }
 
 // Sixteen bytes, which may not arrive before this thread's next wait_for_copies.
@@ -132,8 +147,16 @@ void store_global(uint8* address, const raw<Width>& bits) {
   store_aligned(address, bits);
 }
 
-inline uint64 atomic_load(const uint64* address) { return current_machine->atomic_load(address); }
-inline void atomic_store(uint64* address, uint64 word) { current_machine->atomic_store(address, word); }
+template <int Count>
+void atomic_load(const uint64* address, uint64* words) {
+  for (int word = 0; word < Count; ++word) words[word] = current_machine->atomic_load(address + word);
+}
+
+template <int Count>
+void atomic_store(uint64* address, const uint64* words) {
+  for (int word = 0; word < Count; ++word) current_machine->atomic_store(address + word, words[word]);
+}
+
 inline void copy_async(uint8* shared, const uint8* global) { current_machine->copy_async(shared, global); }
 inline void wait_for_copies() { current_machine->wait_for_copies(); }
 

@@ -17,7 +17,7 @@ struct packet_rows {
   [[nodiscard]] LANEFOLD_DEVICE int64 index(int row, int item) const { return origin + offsets[row] + item; }
 };
 
-inline constexpr int margin_items = 3;
+inline constexpr int margin_items = widest_access - 1;
 
 template <class T, int Length, int Rows>
 using batch = packet<packet<T, Length>, Rows>;
@@ -83,17 +83,24 @@ LANEFOLD_DEVICE void store_raw(uint8* address, const raw<Bytes>& bits) {
   for (int at = 0; at < Bytes; at += Width) store_global(address + at, piece_of<Width>(bits, at));
 }
 
-// From any address, by whole words. It also reads up to three bytes on either side.
-template <int Bytes, load_hint Hint>
-LANEFOLD_DEVICE raw<Bytes> load_shifted(const uint8* address) {
-  const int skew = static_cast<int>(address_of(address) % 4);
-  const raw<Bytes> low = load_raw<Bytes, 4, Hint>(address - skew);
-  const uint32 last = skew != 0 ? load_aligned<4, Hint>(address - skew + Bytes).words[0] : 0;
+// From an address that is `skew` bytes past a multiple of Width. It reads up to Width - 1 bytes too many on
+// either side.
+template <int Bytes, int Width, load_hint Hint>
+LANEFOLD_DEVICE raw<Bytes> load_shifted(const uint8* address, int skew) {
+  raw<Bytes + Width> wider = load_raw<Bytes + Width, Width, Hint>(address - skew);
+  // Registers cannot be indexed at run time, so words move down by one power of two after another.
+  LANEFOLD_UNROLL
+  for (int step = Width / 8; step > 0; step /= 2) {
+    const bool moves = (skew & step * 4) != 0;
+    LANEFOLD_UNROLL
+    for (int word = 0; word + step < wider.word_count; ++word) {
+      wider.words[word] = moves ? wider.words[word + step] : wider.words[word];
+    }
+  }
   raw<Bytes> bits;
   LANEFOLD_UNROLL
   for (int word = 0; word < bits.word_count; ++word) {
-    const uint32 high = word + 1 < bits.word_count ? low.words[word + 1] : last;
-    bits.words[word] = funnel_shift(low.words[word], high, skew * 8);
+    bits.words[word] = funnel_shift(wider.words[word], wider.words[word + 1], skew % 4 * 8);
   }
   return bits;
 }
@@ -113,11 +120,12 @@ LANEFOLD_DEVICE batch<T, Length, Rows> load_packets(const T* items, const packet
     LANEFOLD_UNROLL
     for (int row = 0; row < Rows; ++row) loaded[row] = load(origin + int64{rows.offsets[row]} * item_bytes);
   };
-  if (width == item_width || address_of(origin) % width == 0) {
+  const auto skew = static_cast<int>(address_of(origin) % width);
+  if (width == item_width || skew == 0) {
     load_rows([](const uint8* address) { return load_raw<bytes, width, Hint>(address); });
   } else if (gains_by_shifting && rows.has_margin) {
     if constexpr (gains_by_shifting) {
-      load_rows([](const uint8* address) { return load_shifted<bytes, Hint>(address); });
+      load_rows([&](const uint8* address) { return load_shifted<bytes, width, Hint>(address, skew); });
     }
   } else {
     load_rows([](const uint8* address) { return load_raw<bytes, item_width, Hint>(address); });

@@ -15,7 +15,7 @@ struct warp_share {
 // Shares follow one another from item `start` on, in the order of tiles and warps.
 LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, int start = 0) {
   const int capacity = warp_lanes * tiles.items_per_thread;
-  const int64 first = start + (int64{block_index()} * block_warps() + warp_index()) * capacity;
+  const int64 first = start + (int64{block_index()} * block_warps() + warp_uniform(warp_index())) * capacity;
   const int64 remaining = tiles.item_count - first;
   return {first, static_cast<int>(clamped<int64>(remaining, 0, capacity)),
           first >= margin_items && remaining >= capacity + margin_items};
@@ -25,15 +25,16 @@ LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, int start = 0) {
 template <class In>
 LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_share& share) {
   const int64 first = share.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
-  if (tiles.prefetch_tiles == 0 || lane_index() != 0 || first + share.count > tiles.item_count) return;
+  if (tiles.prefetch_tiles == 0 || first + share.count > tiles.item_count) return;
   access::for_each_leaf(in, [&](const leaf& memory) {
     if (memory.is_scattered) return;
     constexpr uint64 whole_accesses = ~uint64{widest_access - 1};
     const uint64 low = memory.lowest_address(first, share.count);
     const uint64 begin = (low + widest_access - 1) & whole_accesses;
     const uint64 end = (low + static_cast<uint64>(share.count) * memory.item_bytes) & whole_accesses;
-    if (begin < end) prefetch_aligned(begin, static_cast<int>(end - begin));
+    if (lane_index() == 0 && begin < end) prefetch_aligned(begin, static_cast<int>(end - begin));
   });
+  sync_warp();
 }
 
 // How many items to skip from `first` so that the iterator's packets are aligned. Less than Length.

@@ -29,6 +29,16 @@ LANEFOLD_DEVICE uint32 shuffle_word(uint32 word, int lane) { return __shfl_sync(
 LANEFOLD_DEVICE uint32 ballot(bool vote) { return __ballot_sync(all_lanes, vote); }
 LANEFOLD_DEVICE int count_bits(uint32 word) { return __popc(word); }
 
+// Tells the compiler that all lanes hold the same value, so that it keeps one copy and branches as one.
+LANEFOLD_DEVICE int warp_uniform(int value) { return __shfl_sync(all_lanes, value, 0); }
+
+// A kernel may be started while the one before it in its stream is ending. It touches no memory before this.
+LANEFOLD_DEVICE void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
 #else
 
 inline int thread_index() { return current_machine->thread_index(); }
@@ -41,6 +51,8 @@ inline void sync_warp() { current_machine->sync_warp(); }
 inline uint32 shuffle_word(uint32 word, int lane) { return current_machine->shuffle(word, lane); }
 inline uint32 ballot(bool vote) { return current_machine->ballot(vote); }
 inline int count_bits(uint32 word) { return __builtin_popcount(word); }
+inline int warp_uniform(int value) { return value; }
+inline void wait_for_earlier_kernels() {}
 
 #endif
 

@@ -9,6 +9,9 @@ inline constexpr int warp_lanes = 32;
 inline constexpr int max_block_threads = 256;
 inline constexpr int max_block_warps = max_block_threads / warp_lanes;
 
+// Kernels compiled for this architecture or later wait for earlier ones themselves, and so may start early.
+inline constexpr int first_architecture_that_waits = 90;
+
 struct tiling {
   int64 item_count;
   uint32 tile_count;  // One block each.

@@ -9,7 +9,9 @@ namespace lanefold::detail {
 // A packet's items are folded together first, so its length shapes the bracketing. It may follow the
 // input only if the operator is exact; otherwise other iterators over the same values would give other bits.
 LANEFOLD_HOST_DEVICE constexpr int reduce_packet_length(int accumulator_bytes, int input_length, bool exact) {
-  return exact ? input_length : packet_length_of(accumulator_bytes);
+  if (exact) return input_length;
+  // Floats often accumulate 16-bit inputs, which need eight to a packet.
+  return accumulator_bytes == 4 ? 8 : packet_length_of(accumulator_bytes);
 }
 
 template <class Accumulator, int PacketLength, class In, class Out, class Op, class Init>

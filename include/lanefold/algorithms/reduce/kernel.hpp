@@ -7,25 +7,47 @@
 
 namespace lanefold::detail {
 
-// Parks the total of each packet of the warp's share. Every lane must call it.
+// Parks the total of each packet of the warp's share, and gives their number. Every lane must call it.
+//
+// The input is read as if its first `head` items came last. That aligns the packets of a misaligned
+// input, where the operator is exact.
 template <int Length, class T, class In, class Combine>
-LANEFOLD_DEVICE void park_packet_totals(const In& in, const warp_share& share, const parked_items<T>& parked,
-                                        const Combine& combine) {
+LANEFOLD_DEVICE int park_packet_totals(const In& in, const tiling& tiles, int head,
+                                       const parked_items<T>& parked, const Combine& combine) {
+  const warp_share share = share_of_warp(tiles, head);
   for_each_packet<Length, rows_in_flight<In>(Length)>(in, share, [&](int offset, const auto& items) {
-    T total = detail::convert<T>(items[0]);
+    T total = convert<T>(items[0]);
     LANEFOLD_UNROLL
-    for (int item = 1; item < Length; ++item) total = combine(total, detail::convert<T>(items[item]));
+    for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
     parked.set(static_cast<int>(static_cast<uint32>(offset) / Length), total);
   });
 
-  // The input may end in a short packet.
-  const int loose_items = share.count % Length;
+  // At the input's end, fewer items than there are lanes lie outside whole packets.
+  const int packets = share.count / Length;
+  const int loose_items = share_of_warp(tiles).count - packets * Length;
   if (loose_items != 0) {
-    const int64 index = share.first + share.count - loose_items + smaller(lane_index(), loose_items - 1);
-    const T total = warp_scan(detail::convert<T>(access::load_item(in, index)), loose_items, combine);
-    if (lane_index() == loose_items - 1) parked.set(share.count / Length, total);
+    int64 index = share.first + packets * Length + smaller(lane_index(), loose_items - 1);
+    if (index >= tiles.item_count) index -= tiles.item_count;
+    const T total = warp_scan(convert<T>(access::load_item(in, index)), loose_items, combine);
+    if (lane_index() == loose_items - 1) parked.set(packets, total);
   }
   sync_warp();
+  return loose_items != 0 ? packets + 1 : packets;
+}
+
+// Parks what the warp's runs will fold, and gives its number.
+template <class T, int Length, class In, class Out, class Op, class Init>
+LANEFOLD_DEVICE int park_for_reduce(const reduce_job<T, Length, In, Out, Op, Init>& job, const tiling& tiles,
+                                    const parked_items<T>& parked) {
+  if constexpr (Length == 1) {
+    const warp_share share = share_of_warp(tiles);
+    park(job.in, share, parked);
+    return share.count;
+  } else {
+    const int head = is_exact<unmarked_type<Op>, T> ? items_before_packet<Length>(job.in, 0) : 0;
+    return park_packet_totals<Length>(job.in, tiles, head < tiles.item_count ? head : 0, parked,
+                                      combiner<T>(job.op));
+  }
 }
 
 template <class T, int Length, class... Parts>
@@ -33,16 +55,11 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   const auto combine = combiner<T>(job.op);
   const int run_length = tiles.items_per_thread / Length;
   const tile_storage<T> storage = storage_of_warp<T>(run_length);
-  const warp_share share = share_of_warp(tiles);
 
-  if constexpr (Length == 1) {
-    park(job.in, share, storage.share);
-  } else {
-    park_packet_totals<Length>(job.in, share, storage.share, combine);
-  }
+  wait_for_earlier_kernels();
+  const lane_run run = run_of_lane(run_length, park_for_reduce(job, tiles, storage.share));
 
   // Fold each thread's run, then the runs into the tile's total.
-  const lane_run run = run_of_lane(run_length, divide_up(share.count, Length));
   const partial<T> run_total = fold_run<1>(storage.share, run, init_of_thread<T>(job.init), combine);
   const T tile_total = block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine).total;
 

@@ -8,7 +8,7 @@ namespace lanefold::detail {
 // A packet leaves only its total in shared memory, so a tile can be far larger than a scan's.
 constexpr fold_shape reduce_shape(item_facts items, const tuning& device) {
   const int max_packets =
-      odd_at_most(smaller(device.reduce_packets, device.scan_bytes_per_thread / items.bytes));
+      odd_at_most(smaller(device.reduce_packets, device.reduce_bytes_per_thread / items.bytes));
   const int min_packets = odd_at_most(device.min_bytes_per_thread / larger(items.bytes, 16));
   return {.accumulator_bytes = items.bytes,
           .packet_length = items.packet_length,

@@ -28,6 +28,10 @@ LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run,
   return sum;
 }
 
+// As measured: inputs that are copied straight to shared memory gain, and so do those narrower than T.
+template <class T, class In>
+inline constexpr bool gains_from_prefetch = is_pointer<In> || access::packets<In>().leaf_bytes < sizeof(T);
+
 template <class T, bool Exclusive, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, const tiling& tiles) {
   constexpr int length = packet_length_of(sizeof(T));
@@ -36,7 +40,8 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
   const warp_share share = share_of_warp(tiles);
   const lane_run run = run_of_lane(tiles.items_per_thread, share.count);
 
-  prefetch_ahead(job.in, tiles, share);
+  wait_for_earlier_kernels();
+  if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, share);
   park(job.in, share, storage.share);
 
   // Fold each thread's run, then the runs into the tile's total.

@@ -14,7 +14,7 @@ constexpr fold_shape scan_shape(item_facts items, const tuning& device) {
           .packet_length = length,
           .parked_per_packet = length,
           .min_packets = odd_at_most(device.min_bytes_per_thread / packet_bytes),
-          .max_packets = odd_at_most(device.scan_bytes_per_thread / packet_bytes)};
+          .max_packets = divide_up(device.scan_bytes_per_thread, packet_bytes) | 1};
 }
 
 inline schedule scan_schedule(int64 count, item_facts items, const tuning& device) {
