@@ -121,7 +121,8 @@ backend_choice choose_backend(const options& chosen) {
     return {wanted};
   } catch (const std::runtime_error& missing) {
     if (chosen.backend) throw;
-    return {jit::backend::host, std::string(" (") + missing.what() + ")"};
+    const std::string reason = missing.what();
+    return {jit::backend::host, " (" + reason.substr(0, reason.find('\n')) + ")"};
   }
 }
 

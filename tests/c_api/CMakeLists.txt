@@ -50,7 +50,8 @@ endfunction()
 
 lanefold_register_suites(algorithms SUITES Scan Reduce Transform Reproducible HostThreads BadCall BadValue Device)
 lanefold_register_suites(iterators SUITES Iterators Uses Cache)
-lanefold_register_suites(items SUITES Structs Accumulator Arithmetic)
+lanefold_register_suites(numbers SUITES Accumulator Arithmetic)
+lanefold_register_suites(structs SUITES Structs)
 lanefold_register_suites(properties SUITES Properties)
 lanefold_register_suites(properties_long SUITES Properties LABELS long ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=20)
 
