@@ -1,0 +1,29 @@
+// The implementations of each workload. All of them enqueue on the default stream.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include <lanefold/algorithms/tuning.hpp>
+
+#include "device/workloads.hpp"
+
+namespace bench {
+
+using runner = std::function<void(const operands&)>;
+
+// By the name of the workload.
+using runners = std::map<std::string, runner>;
+
+runners template_runners();
+runners template_runners(const lanefold::detail::tuning& instead_of_the_devices);
+runners c_abi_runners();
+
+runners cub_scan_runners();
+runners cub_reduce_runners();
+runners cub_transform_runners();
+runners thrust_runners();
+std::string cub_version();
+
+}  // namespace bench

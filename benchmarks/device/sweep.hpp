@@ -1,0 +1,56 @@
+// Variants of the device's tuning, from the command line.
+#pragma once
+
+#include <map>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <lanefold/algorithms/tuning.hpp>
+
+namespace bench {
+
+using lanefold::detail::tuning;
+
+struct tuning_variant {
+  std::string name;
+  tuning values;
+};
+
+inline int tuning::* tuning_field(const std::string& name) {
+  static const std::map<std::string, int tuning::*> fields = {
+      {"threads", &tuning::threads},
+      {"max_tile_bytes", &tuning::max_tile_bytes},
+      {"scan_bytes_per_thread", &tuning::scan_bytes_per_thread},
+      {"min_bytes_per_thread", &tuning::min_bytes_per_thread},
+      {"reduce_packets", &tuning::reduce_packets},
+      {"reduce_bytes_per_thread", &tuning::reduce_bytes_per_thread},
+      {"transform_bytes_per_thread", &tuning::transform_bytes_per_thread},
+      {"filling_tiles", &tuning::filling_tiles},
+      {"prefetch_bytes", &tuning::prefetch_bytes},
+      {"radix_bits", &tuning::radix_bits},
+  };
+  if (!fields.contains(name)) throw std::invalid_argument("the tuning has no field '" + name + "'");
+  return fields.at(name);
+}
+
+// Each of `variants` with each value of `sweep`, which reads "field=value,value,...".
+inline std::vector<tuning_variant> vary(const std::vector<tuning_variant>& variants,
+                                        const std::string& sweep) {
+  std::istringstream text(sweep);
+  std::string field;
+  std::getline(text, field, '=');
+  std::vector<tuning_variant> varied;
+  for (std::string value; std::getline(text, value, ',');) {
+    for (tuning_variant variant : variants) {
+      variant.values.*tuning_field(field) = std::stoi(value);
+      variant.name.append(",").append(field).append("=").append(value);
+      varied.push_back(variant);
+    }
+  }
+  if (varied.empty()) throw std::invalid_argument("a sweep reads field=value,value,..., not '" + sweep + "'");
+  return varied;
+}
+
+}  // namespace bench
