@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,10 +26,11 @@ class BadCall : public BackendTest {
     BackendTest::SetUp();
     if (IsSkipped()) return;
     const jit::buffer<int32_t> in, out, whole;
-    plan = jit::build_exclusive_scan(target(), in, out, jit::plus{}, jit::value<int32_t>(), {.total = whole});
-    items = upload(vector<int32_t>(count, 1));
-    sums = blank<int32_t>(count);
-    sum = blank<int32_t>(1);
+    plan = std::make_unique<jit::plan>(
+        jit::build_exclusive_scan(target(), in, out, jit::plus{}, jit::value<int32_t>(), {.total = whole}));
+    items = std::make_unique<array<int32_t>>(upload(vector<int32_t>(count, 1)));
+    sums = std::make_unique<array<int32_t>>(blank<int32_t>(count));
+    sum = std::make_unique<array<int32_t>>(blank<int32_t>(1));
     restore_call();
   }
 
@@ -64,8 +65,8 @@ class BadCall : public BackendTest {
   const int64_t count = several_tiles();
   const std::size_t bytes = count * sizeof(int32_t);
   const int32_t seven = 7;
-  std::optional<jit::plan> plan;
-  std::optional<array<int32_t>> items, sums, sum;
+  std::unique_ptr<jit::plan> plan;
+  std::unique_ptr<array<int32_t>> items, sums, sum;
   std::array<lf_arg, 4> args{};
   lf_call call{};
 };

@@ -4,12 +4,12 @@
 #include <utility>
 #include <vector>
 
-#if defined(_OPENMP)
-#include <omp.h>
-#endif
-
 #include "c_api/support/backend_test.hpp"
 #include "c_api/support/interval.hpp"
+
+// The linter cannot read GCC's omp.h.
+extern "C" int omp_get_max_threads();
+extern "C" void omp_set_num_threads(int count);
 
 namespace lanefold::test {
 namespace {

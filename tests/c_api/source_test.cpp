@@ -7,7 +7,6 @@
 #include <functional>
 #include <string>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include "c_api/support/backend_test.hpp"
@@ -126,8 +125,8 @@ TEST_P(Cache, TellsLayoutsOfOneNameApart) {
   const jit::type f32 = jit::type_of<float>();
   const jit::type i32 = jit::type_of<int32_t>();
   const auto item = upload<int32_t>({0x40000000, 0x40400000});  // The floats 2 and 3.
-  const auto real_part = [&](std::vector<jit::field> fields) {
-    const jit::buffer<int32_t> in(jit::struct_type("mixed", 8, 4, std::move(fields)));
+  const auto real_part = [&](const std::vector<jit::field>& fields) {
+    const jit::buffer<int32_t> in(jit::struct_type("mixed", 8, 4, fields));
     const jit::buffer<float> out;
     const auto result = blank<float>(1);
     jit::build_transform(target(), in, out, jit::make_op<float>("[](mixed m) { return m.real; }"))

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 
 #include <lanefold.h>
 #include <lanefold/jit/binding.hpp>
@@ -61,8 +60,9 @@ struct op_source {
 
 namespace detail {
 
-inline op::recipe op_recipe(op_source code, const std::optional<type>& state, const shared_slot& slot) {
-  return [=, code = std::move(code)](builder& builder) {
+inline op::recipe op_recipe(const op_source& code, const std::optional<type>& state,
+                            const shared_slot& slot) {
+  return [=](builder& builder) {
     lf_op_desc desc{};
     desc.size = sizeof desc;
     if (code.commutative) desc.flags |= LF_OP_COMMUTATIVE;
@@ -77,25 +77,24 @@ inline op::recipe op_recipe(op_source code, const std::optional<type>& state, co
 
 }  // namespace detail
 
-inline op make_op(op_source code) { return op(detail::op_recipe(std::move(code), std::nullopt, nullptr)); }
+inline op make_op(const op_source& code) { return op(detail::op_recipe(code, std::nullopt, nullptr)); }
 
 template <class Result>
-op make_op(std::string entry, std::string source = {}) {
-  return make_op({.entry = std::move(entry), .source = std::move(source), .result = type_of<Result>()});
+op make_op(const std::string& entry, const std::string& source = {}) {
+  return make_op({.entry = entry, .source = source, .result = type_of<Result>()});
 }
 
 // An op that is called as entry(state, arguments...). Each call binds the state; none recompiles.
 template <class State>
 class stateful_op : public bindable_value<State>, public op {
  public:
-  explicit stateful_op(op_source code, const type& state = type_of<State>())
-      : bindable_value<State>("an op's state"), op(detail::op_recipe(std::move(code), state, this->slot())) {}
+  explicit stateful_op(const op_source& code, const type& state = type_of<State>())
+      : bindable_value<State>("an op's state"), op(detail::op_recipe(code, state, this->slot())) {}
 };
 
 template <class Result, class State>
-stateful_op<State> make_stateful_op(std::string entry, std::string source = {}) {
-  op_source code{.entry = std::move(entry), .source = std::move(source), .result = type_of<Result>()};
-  return stateful_op<State>(std::move(code));
+stateful_op<State> make_stateful_op(const std::string& entry, const std::string& source = {}) {
+  return stateful_op<State>({.entry = entry, .source = source, .result = type_of<Result>()});
 }
 
 }  // namespace lanefold::jit

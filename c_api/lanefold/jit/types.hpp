@@ -87,8 +87,8 @@ struct field {
       : name(std::move(field_name)), type(std::move(field_type)), offset(field_offset) {}
 
   template <class Struct, class Member>
-  field(std::string field_name, Member Struct::* member)
-      : field(std::move(field_name), type_of<std::remove_cv_t<Member>>(), detail::offset_of(member)) {}
+  field(const std::string& field_name, Member Struct::* member)
+      : field(field_name, type_of<std::remove_cv_t<Member>>(), detail::offset_of(member)) {}
 
   std::string name;
   jit::type type;
@@ -96,9 +96,9 @@ struct field {
 };
 
 // Defines the struct `name` for op source. Fields come in the order of their offsets.
-inline type struct_type(std::string name, std::size_t bytes, std::size_t alignment,
-                        std::vector<field> fields) {
-  return type([=, name = std::move(name), fields = std::move(fields)](detail::builder& builder) {
+inline type struct_type(const std::string& name, std::size_t bytes, std::size_t alignment,
+                        const std::vector<field>& fields) {
+  return type([=](detail::builder& builder) {
     std::vector<lf_field> made;
     made.reserve(fields.size());
     for (const field& each : fields) {
@@ -109,9 +109,9 @@ inline type struct_type(std::string name, std::size_t bytes, std::size_t alignme
 }
 
 template <class Struct>
-type struct_type(std::string name, std::vector<field> fields) {
+type struct_type(const std::string& name, const std::vector<field>& fields) {
   static_assert(std::is_trivially_copyable_v<Struct>, "an item must be trivially copyable");
-  return struct_type(std::move(name), sizeof(Struct), alignof(Struct), std::move(fields));
+  return struct_type(name, sizeof(Struct), alignof(Struct), fields);
 }
 
 namespace detail {

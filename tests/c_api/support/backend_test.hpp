@@ -57,6 +57,8 @@ std::string backend_name(const testing::TestParamInfo<jit::backend>& test);
 }  // namespace lanefold::test
 
 // Declares a suite whose cases are named Suite.Case/cuda, Suite.Case/host and Suite.Case/simulator.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define LANEFOLD_BACKEND_SUITE(Suite)  \
   class Suite : public BackendTest {}; \
   INSTANTIATE_TEST_SUITE_P(, Suite, all_backends(), backend_name)
+// NOLINTEND(bugprone-macro-parentheses)
