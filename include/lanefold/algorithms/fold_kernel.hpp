@@ -16,28 +16,35 @@ LANEFOLD_DEVICE accumulating<T, unmarked_type<Op>> combiner(const Op& op) {
 // Only the launch's first thread reads init. Every tile's result depends on that thread's, so nothing is
 // written before init has been read.
 template <class T, class Init>
-LANEFOLD_DEVICE partial<T> init_of_thread(const Init& init) {
+LANEFOLD_DEVICE partial<carrier<T>> init_of_thread(const Init& init) {
   if constexpr (has_init<Init>) {
     if (block_index() == 0 && thread_index() == 0) {
-      return {detail::convert<T>(access::load_item(init, 0)), true};
+      return {detail::bit_cast<carrier<T>>(detail::convert<T>(access::load_item(init, 0))), true};
     }
   }
   return {};
 }
 
+template <class T, class Out>
+LANEFOLD_DEVICE void store_result(const Out& out, const carrier<T>& result) {
+  access::store_item(out, 0, detail::bit_cast<T>(result));
+}
+
 template <class T>
 struct tile_storage {
   parked_items<T> share;
-  parked_items<T> warp_totals;
-  parked_items<T> level_totals;
+  parked_items<carrier<T>> runs;  // The same memory as `share`.
+  parked_items<carrier<T>> warp_totals;
+  parked_items<carrier<T>> level_totals;
 };
 
 template <class T>
 LANEFOLD_DEVICE tile_storage<T> storage_of_warp(int run_length) {
   const tile_memory layout{sizeof(T), run_length, block_warps()};
-  return {parked_items<T>(shared_memory() + layout.parked_by_warp(warp_index())),
-          parked_items<T>(shared_memory() + layout.warp_totals()),
-          parked_items<T>(shared_memory() + layout.level_totals())};
+  uint8* const share = shared_memory() + layout.parked_by_warp(warp_index());
+  return {parked_items<T>(share), parked_items<carrier<T>>(share),
+          parked_items<carrier<T>>(shared_memory() + layout.warp_totals()),
+          parked_items<carrier<T>>(shared_memory() + layout.level_totals())};
 }
 
 }  // namespace lanefold::detail

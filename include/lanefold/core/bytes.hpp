@@ -1,7 +1,7 @@
 // Items as bytes, and room for items that have no default constructor.
 #pragma once
 
-#include <lanefold/core/config.hpp>
+#include <lanefold/core/traits.hpp>
 
 namespace lanefold::detail {
 
@@ -50,7 +50,11 @@ LANEFOLD_HOST_DEVICE T from_raw(const raw<Bytes>& bits) {
 
 template <class To, class From>
 LANEFOLD_HOST_DEVICE To bit_cast(const From& value) {
-  return from_raw<To>(to_raw(value));
+  if constexpr (is_same<To, From>) {
+    return value;
+  } else {
+    return from_raw<To>(to_raw(value));
+  }
 }
 
 // Fills a variable that has no value yet. It must never reach an operator.

@@ -8,10 +8,12 @@
 #define LANEFOLD_HOST_DEVICE __host__ __device__ __forceinline__
 #define LANEFOLD_HOST_DEVICE_DECLARATION __host__ __device__
 #define LANEFOLD_DEVICE __device__ __forceinline__
+#define LANEFOLD_DEVICE_OUT_OF_LINE __device__ __attribute__((noinline))
 #else
 #define LANEFOLD_HOST_DEVICE inline
 #define LANEFOLD_HOST_DEVICE_DECLARATION
 #define LANEFOLD_DEVICE inline
+#define LANEFOLD_DEVICE_OUT_OF_LINE
 #endif
 
 #if defined(__CUDA_ARCH__)

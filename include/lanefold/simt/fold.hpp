@@ -13,13 +13,38 @@ struct partial {
   bool exists = false;
 };
 
-// A user's operator as a function from two accumulators to one.
-template <class T, class Op>
+// The form in which an accumulator travels between calls of the operator. The compiler follows a struct's
+// padding byte by byte, which for a large one takes it many seconds.
+template <class T>
+using carrier = conditional<(sizeof(T) > max_packet_bytes && sizeof(T) % 4 == 0), raw<sizeof(T)>, T>;
+
+// A user's operator as a function from two carried accumulators to one.
+template <class Accumulator, class Op>
 struct accumulating {
+  using T = carrier<Accumulator>;
+  // Larger items overflow the registers anyway, so one copy of the operator costs little and builds sooner.
+  static constexpr int max_inlined_bytes = 128;
+
   const Op& op;
 
   LANEFOLD_DEVICE T operator()(const T& left, const T& right) const {
-    return detail::convert<T>(call_in_kernel(op, left, right));
+    if constexpr (sizeof(T) > max_inlined_bytes) {
+      T result = left;
+      apply_out_of_line(result, right);
+      return result;
+    } else {
+      return apply(left, right);
+    }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE T apply(const T& left, const T& right) const {
+    const auto result =
+        call_in_kernel(op, detail::bit_cast<Accumulator>(left), detail::bit_cast<Accumulator>(right));
+    return detail::bit_cast<T>(detail::convert<Accumulator>(result));
+  }
+
+  LANEFOLD_DEVICE_OUT_OF_LINE void apply_out_of_line(T& left, const T& right) const {
+    left = apply(left, right);
   }
 
   LANEFOLD_DEVICE partial<T> append(const partial<T>& left, const T& right) const {

@@ -52,6 +52,7 @@ LANEFOLD_DEVICE int park_for_reduce(const reduce_job<T, Length, In, Out, Op, Ini
 
 template <class T, int Length, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, const tiling& tiles) {
+  using carried = carrier<T>;
   const auto combine = combiner<T>(job.op);
   const int run_length = tiles.items_per_thread / Length;
   const tile_storage<T> storage = storage_of_warp<T>(run_length);
@@ -60,15 +61,16 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   const lane_run run = run_of_lane(run_length, park_for_reduce(job, tiles, storage.share));
 
   // Fold each thread's run, then the runs into the tile's total.
-  const partial<T> run_total = fold_run<1>(storage.share, run, init_of_thread<T>(job.init), combine);
-  const T tile_total = block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine).total;
+  const partial<carried> run_total = fold_run<1>(storage.runs, run, init_of_thread<T>(job.init), combine);
+  const carried tile_total =
+      block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine).total;
 
   // Any other tile reads only the levels that it must sum up for its successors.
-  const look_back<T> tree(tiles, storage.level_totals);
+  const look_back<carried> tree(tiles, storage.level_totals);
   const int levels = is_last_tile(tiles) ? tiles.tree_levels : tree.ancestors_completed();
-  const partial<T> earlier_tiles = tree.exchange(tile_total, levels, combine);
+  const partial<carried> earlier_tiles = tree.exchange(tile_total, levels, combine);
   if (is_last_tile(tiles) && thread_index() == 0) {
-    access::store_item(job.out, 0, combine.append(earlier_tiles, tile_total).value);
+    store_result<T>(job.out, combine.append(earlier_tiles, tile_total).value);
   }
 }
 

@@ -34,6 +34,7 @@ inline constexpr bool gains_from_prefetch = is_pointer<In> || access::packets<In
 
 template <class T, bool Exclusive, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, const tiling& tiles) {
+  using carried = carrier<T>;
   constexpr int length = packet_length_of(sizeof(T));
   const auto combine = combiner<T>(job.op);
   const tile_storage<T> storage = storage_of_warp<T>(tiles.items_per_thread);
@@ -45,26 +46,26 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
   park(job.in, share, storage.share);
 
   // Fold each thread's run, then the runs into the tile's total.
-  const partial<T> init = init_of_thread<T>(job.init);
-  const partial<T> run_total = fold_run<length>(storage.share, run, init, combine);
+  const partial<carried> init = init_of_thread<T>(job.init);
+  const partial<carried> run_total = fold_run<length>(storage.runs, run, init, combine);
   if (tiles.item_count == 0) {
-    if (init.exists) access::store_item(job.total, 0, init.value);
+    if (init.exists) store_result<T>(job.total, init.value);
     return;
   }
-  const block_prefix<T> in_tile =
+  const block_prefix<carried> in_tile =
       block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine);
 
   // Trade the tile's total for that of all earlier tiles.
-  const look_back<T> tree(tiles, storage.level_totals);
-  const partial<T> earlier_tiles = tree.exchange(in_tile.total, tiles.tree_levels, combine);
+  const look_back<carried> tree(tiles, storage.level_totals);
+  const partial<carried> earlier_tiles = tree.exchange(in_tile.total, tiles.tree_levels, combine);
 
   // Go through the run again, now from its true prefix.
-  const partial<T> prefix = init.exists ? init : combine.join(earlier_tiles, in_tile.before);
-  const partial<T> through_run = scan_run<Exclusive, length>(storage.share, run, prefix, combine);
+  const partial<carried> prefix = init.exists ? init : combine.join(earlier_tiles, in_tile.before);
+  const partial<carried> through_run = scan_run<Exclusive, length>(storage.runs, run, prefix, combine);
   unpark(storage.share, share, job.out);
 
   const bool has_last_item = run.count > 0 && share.first + run.first + run.count == tiles.item_count;
-  if (has_last_item) access::store_item(job.total, 0, through_run.value);
+  if (has_last_item) store_result<T>(job.total, through_run.value);
 }
 
 }  // namespace lanefold::detail
