@@ -40,7 +40,7 @@ inline std::int64_t very_many_tiles(int item_bytes) {
 #else
 
 inline std::int64_t scan_tile(int item_bytes) { return detail::host_block_items(item_bytes); }
-inline std::int64_t reduce_tile(int item_bytes) { return detail::host_block_items(item_bytes); }
+inline std::int64_t reduce_tile(int item_bytes) { return detail::small_host_block_items(item_bytes); }
 
 // The host's blocks are large, and form a chain instead of a tree.
 inline std::int64_t many_tiles(int item_bytes) { return 5 * scan_tile(item_bytes) + 1; }

@@ -17,12 +17,18 @@ class turnstile {
   ~turnstile() = default;
 };
 
+enum class block_order {
+  any,      // Each thread takes a stretch of blocks, the same on every call, which keeps its cache warm.
+  in_turn,  // Blocks start in index order, so that they can wait for one another.
+};
+
 struct block_task {
+  block_order order;
   const void* context;
   void (*run)(const void* context, int64 block, turnstile& turns);
 };
 
-// Runs a task once for each block, starting them in index order, and rethrows what a block throws.
+// Runs a task once for each block, and rethrows what a block throws.
 using host_team = void (*)(int64 block_count, block_task task);
 
 struct host_call {
@@ -40,9 +46,12 @@ struct host_block {
 // and so neither does any result.
 constexpr int64 host_block_items(int item_bytes) { return (128 << 10) / larger(item_bytes, 4); }
 
+// Blocks that need no turns are cheap, and smaller ones share out more evenly.
+constexpr int64 small_host_block_items(int item_bytes) { return host_block_items(item_bytes) / 4; }
+
 // Calls body(host_block, turnstile&) for each block of the call's items.
 template <class Body>
-void for_each_block(const host_call& call, int64 block_items, const Body& body) {
+void for_each_block(const host_call& call, int64 block_items, block_order order, const Body& body) {
   const auto run_block = [&](int64 index, turnstile& turns) {
     const int64 first = index * block_items;
     body(host_block{index, first, first + smaller(block_items, call.count - first)}, turns);
@@ -50,7 +59,7 @@ void for_each_block(const host_call& call, int64 block_items, const Body& body) 
   const auto run = [](const void* context, int64 index, turnstile& turns) {
     (*static_cast<decltype(&run_block)>(context))(index, turns);
   };
-  call.team(divide_up(call.count, block_items), block_task{&run_block, run});
+  call.team(divide_up(call.count, block_items), block_task{order, &run_block, run});
 }
 
 }  // namespace lanefold::detail

@@ -52,14 +52,24 @@ class shared_progress final : public turnstile {
   std::exception_ptr failure_;
 };
 
-inline void work_through_blocks(int64 block_count, block_task task, shared_progress& progress) noexcept {
+inline void run_block(block_task task, int64 block, shared_progress& progress) noexcept {
   try {
-    for (int64 block = progress.take_block(); block < block_count; block = progress.take_block()) {
-      if (progress.has_failed()) return;
-      task.run(task.context, block, progress);
-    }
+    if (!progress.has_failed()) task.run(task.context, block, progress);
   } catch (...) {
     progress.fail_with_current_exception();
+  }
+}
+
+// The part of the blocks that falls to one of `threads` threads.
+inline void run_blocks(int64 block_count, block_task task, int thread, int threads,
+                       shared_progress& progress) {
+  if (task.order == block_order::in_turn) {
+    for (int64 block = progress.take_block(); block < block_count; block = progress.take_block()) {
+      run_block(task, block, progress);
+    }
+  } else {
+    const int64 end = block_count * (thread + 1) / threads;
+    for (int64 block = block_count * thread / threads; block < end; ++block) run_block(task, block, progress);
   }
 }
 
@@ -67,13 +77,14 @@ inline void work_through_blocks(int64 block_count, block_task task, shared_progr
 inline void openmp_team(int64 block_count, block_task task) {
   shared_progress progress;
 #if defined(_OPENMP)
-  constexpr int64 min_parallel_blocks = 3;
+  const int64 min_parallel_blocks = task.order == block_order::in_turn ? 3 : 6;
   if (block_count >= min_parallel_blocks && omp_get_max_threads() > 1) {
 #pragma omp parallel default(none) shared(block_count, task, progress)
-    work_through_blocks(block_count, task, progress);
+    run_blocks(block_count, task, omp_get_thread_num(), omp_get_num_threads(), progress);
+    return progress.rethrow_failure();
   }
 #endif
-  work_through_blocks(block_count, task, progress);
+  run_blocks(block_count, task, 0, 1, progress);
   progress.rethrow_failure();
 }
 

@@ -9,16 +9,21 @@ namespace lanefold::detail {
 template <class T, int Length, class... Parts>
 void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& call) {
   const auto folder = make_host_folder<T>(job.in, job.op);
-  T sum = read_init<T>(job.init);
 
-  for_each_block(call, host_block_items(sizeof(T)), [&](const host_block& block, turnstile& turns) {
-    const T block_total = folder.fold(block.first, block.end);
-    if (!turns.wait(block.index)) return;
-    const bool has_prefix = has_init<decltype(job.init)> || block.index > 0;
-    sum = has_prefix ? folder.combine(sum, block_total) : block_total;
-    turns.pass(block.index);
+  // Blocks grow with the input, so that their totals fit on the stack.
+  constexpr int max_blocks = smaller<int>((32 << 10) / sizeof(T), 1024);
+  const int64 block_items =
+      larger(small_host_block_items(sizeof(T)), divide_up<int64>(call.count, max_blocks));
+  packet<T, max_blocks> totals;
+  for_each_block(call, block_items, block_order::any, [&](const host_block& block, turnstile&) {
+    totals[static_cast<int>(block.index)] = folder.fold(block.first, block.end);
   });
 
+  constexpr bool starts_from_init = has_init<decltype(job.init)>;
+  const auto blocks = static_cast<int>(divide_up(call.count, block_items));
+  T sum = starts_from_init ? read_init<T>(job.init) : totals[0];
+  for (int block = starts_from_init ? 0 : 1; block < blocks; ++block)
+    sum = folder.combine(sum, totals[block]);
   access::write(job.out, 0, sum);
 }
 

@@ -20,9 +20,10 @@ void transform_block(const Job job, const host_block block, index_list<Indices..
 template <int Length, class Inputs, class Out, class Op>
 void run_on_host(const transform_job<Length, Inputs, Out, Op>& job, const host_call& call) {
   using arguments = value_of<Inputs>;
-  for_each_block(call, host_block_items(sizeof(arguments)), [&](const host_block& block, turnstile&) {
-    transform_block(job, block, make_index_list<arguments::size>{});
-  });
+  for_each_block(call, small_host_block_items(sizeof(arguments)), block_order::any,
+                 [&](const host_block& block, turnstile&) {
+                   transform_block(job, block, make_index_list<arguments::size>{});
+                 });
 }
 
 }  // namespace lanefold::detail
