@@ -124,6 +124,7 @@ void bound_call::list_buffers(const extent& node, std::int64_t start, detail::bu
       memory.origin = static_cast<const std::byte*>(argument_in(node.slot).data) + start * node.item_bytes;
       memory.item_bytes = node.item_bytes;
       memory.alignment = 1;  // bind_slot has checked it, and can name the slot.
+      buffer_slots_[buffer_count_] = node.slot;
       buffers_.items[buffer_count_++] = use;
       break;
     case iterator_kind::reverse:

@@ -52,6 +52,10 @@ class bound_call {
     return {buffers_.items, buffer_count_};
   }
 
+  [[nodiscard]] slot_index slot_of(const detail::buffer_use& one_of_buffers) const {
+    return buffer_slots_[static_cast<std::size_t>(&one_of_buffers - buffers_.items)];
+  }
+
  private:
   [[nodiscard]] argument argument_in(slot_index slot) const {
     argument found;
@@ -78,6 +82,7 @@ class bound_call {
   std::array<const void*, limits::parameter_count.most + 1> addresses_;
   std::array<std::int64_t, limits::parameter_count.most> lengths_;  // By parameter.
   detail::packet<detail::buffer_use, limits::parameter_count.most> buffers_;
+  std::array<slot_index, limits::parameter_count.most> buffer_slots_;
 };
 
 }  // namespace lanefold::runtime

@@ -92,14 +92,14 @@ loaded_kernel& kernel_of(const binary& code, const architecture& arch) {
   return kernels->try_emplace(&code, code, arch).first->second;
 }
 
-// A kernel that touched such memory would leave the whole process unable to use the GPU.
-void check_reachable(const cuda_driver& api, const void* address, const char* what) {
+// A kernel that touched other memory would leave the whole process unable to use the GPU.
+bool is_reachable(const cuda_driver& api, const void* address) {
   int attribute = cu::pointer_memory_type;
   unsigned memory_type = 0;  // Stays zero for memory that the driver has never heard of.
   void* value = &memory_type;
   api.check(api.pointer_attributes(1, &attribute, &value, reinterpret_cast<cu::address>(address)),
             "look up a pointer");
-  if (memory_type == 0) refuse(what, " is in host memory that the GPU cannot reach");
+  return memory_type != 0;
 }
 
 class cuda_launcher final : public launcher {
@@ -113,10 +113,12 @@ class cuda_launcher final : public launcher {
     const cu::kernel kernel = kernel_.ready_on(api, stream.device());
 
     if (!api.facts(stream.device()).reads_pageable_memory) {
+      constexpr const char* unreachable = " is in host memory that the GPU cannot reach";
       for (const detail::buffer_use& use : bound.buffers()) {
-        if (use.count > 0) check_reachable(api, use.used_byte(), detail::role_name(use.role));
+        if (use.count == 0 || is_reachable(api, use.used_byte())) continue;
+        refuse(detail::role_name(use.role), ", in slot ", bound.slot_of(use), ",", unreachable);
       }
-      if (scratch != nullptr) check_reachable(api, scratch, "the scratch");
+      if (scratch != nullptr && !is_reachable(api, scratch)) refuse("the scratch", unreachable);
     }
 
     // Starting while the kernel before it ends saves a microsecond a call.
