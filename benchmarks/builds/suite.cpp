@@ -18,7 +18,7 @@ constexpr int samples = 5;
 // Never the same twice, so that no cache has seen it.
 std::string fresh_op() {
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  return "[](int a, int b) { return a + b; /* " + std::to_string(now) + " */ }";
+  return "[](int a, int b) { return a + b + 0 * " + std::to_string(now) + "; }";
 }
 
 using plan_builder = std::function<jit::plan(const jit::target&, const jit::iterator& in,
@@ -37,12 +37,18 @@ void add_plan_build(const std::string& name, const plan_builder& build) {
   });
 }
 
-// Only the headers of the kernel itself, and CUB's own tuning.
+// Only the kernel's own header, with the tuning that CUB gives a user's operator.
 constexpr const char* cub_scan_source = R"(
 #include <cub/device/dispatch/kernels/scan.cuh>
-#include <cub/device/dispatch/tuning/tuning_scan.cuh>
-struct add { __device__ int operator()(int a, int b) const { return a + b; } };
-using policy = cub::detail::scan::policy_hub<int, int, int, unsigned, add>::MaxPolicy;
+struct add {
+  int operator()(int a, int b) const { return a + b; }
+};
+struct policy {
+  struct ActivePolicy {
+    using ScanPolicyT = cub::AgentScanPolicy<128, 15, int, cub::BLOCK_LOAD_WARP_TRANSPOSE, cub::LOAD_DEFAULT,
+                                             cub::BLOCK_STORE_WARP_TRANSPOSE, cub::BLOCK_SCAN_WARP_SCANS>;
+  };
+};
 )";
 
 constexpr const char* cub_scan_kernel =
@@ -50,8 +56,8 @@ constexpr const char* cub_scan_kernel =
     "cub::NullType, unsigned, int, false>";
 
 void compile_cub_scan() {
-  const char* options[] = {"--gpu-architecture=sm_90", "--std=c++20", "--no-cache", "-I" TOOLKIT_INCLUDE,
-                           "-I" TOOLKIT_INCLUDE "/cccl"};
+  const char* options[] = {"--gpu-architecture=sm_90", "--std=c++20",        "--no-cache",
+                           "-default-device",          "-I" TOOLKIT_INCLUDE, "-I" TOOLKIT_INCLUDE "/cccl"};
   nvrtcProgram program = nullptr;
   nvrtcCreateProgram(&program, cub_scan_source, "cub_scan.cu", 0, nullptr, nullptr);
   nvrtcAddNameExpression(program, cub_scan_kernel);

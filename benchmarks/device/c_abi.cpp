@@ -32,6 +32,11 @@ item affine() {
   return {jit::struct_type("affine", 8, 8, {{"scale", part, 0}, {"shift", part, 4}}), 8};
 }
 
+item moments() {
+  const jit::type part = jit::type_of<double>();
+  return {jit::struct_type("moments", 16, 8, {{"sum", part, 0}, {"squares", part, 8}}), 16};
+}
+
 item vector_of(int length) {
   const jit::type parts = jit::array_type(jit::type_of<float>(), length);
   return {jit::struct_type("vector", length * sizeof(float), 4, {{"parts", parts, 0}}), length * 4};
@@ -188,8 +193,13 @@ void add_reduces(runners& all) {
   all["reduce/f32"] = reduce(f32);
   all["reduce/f64"] = reduce(item_of<double>());
   all["reduce/struct_12_bytes"] = reduce(vector_of(3), add_vectors(3));
+  all["reduce/struct_16_bytes"] = reduce(vector_of(4), add_vectors(4));
   all["reduce/struct_32_bytes"] = reduce(vector_of(8), add_vectors(8));
   all["reduce/zip_dot_f32"] = reduce(mapped(zipped, multiply_pair()), f32);
+  all["reduce/transform_f32_to_moments"] =
+      reduce(mapped(array(f32), make_op(moments(), "[](float x) { return moments{x, x * x}; }")), moments(),
+             make_op(moments(),
+                     "[](moments a, moments b) { return moments{a.sum + b.sum, a.squares + b.squares}; }"));
   all["reduce/reverse_i32"] = reduce(reversed(i32), i32);
   all["reduce/i32_misaligned"] = reduce(array(i32, 1), i32);
   all["reduce/i8_misaligned"] = reduce(array(i8, 1), i8);

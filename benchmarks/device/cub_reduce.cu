@@ -37,6 +37,7 @@ runners cub_reduce_runners() {
   all["reduce/f32"] = reduce_array<float>();
   all["reduce/f64"] = reduce_array<double>();
   all["reduce/struct_12_bytes"] = reduce_array<vector<3>>(add_vectors{});
+  all["reduce/struct_16_bytes"] = reduce_array<vector<4>>(add_vectors{});
   all["reduce/struct_32_bytes"] = reduce_array<vector<8>>(add_vectors{});
   all["reduce/i32_misaligned"] = reduce_array<int32_t>(cuda::std::plus<>{}, 1);
   all["reduce/i8_misaligned"] = reduce_array<int8_t>(cuda::std::plus<>{}, 1);
@@ -46,6 +47,10 @@ runners cub_reduce_runners() {
   };
   all["reduce/zip_dot_f32"] = [](const operands& on) {
     reduce<float>(on, thrust::make_transform_iterator(zipped(on), multiply_pair{}), narrow_count(on));
+  };
+  all["reduce/transform_f32_to_moments"] = [](const operands& on) {
+    reduce<moments>(on, thrust::make_transform_iterator(on.x<float>(), moments_of{}), narrow_count(on),
+                    add_moments{});
   };
   all["reduce/reverse_i32"] = [](const operands& on) {
     reduce<int32_t>(on, reversed<int32_t>(on), narrow_count(on));

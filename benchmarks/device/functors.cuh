@@ -49,6 +49,22 @@ struct log_add_exp {
   }
 };
 
+// An accumulator that is four times as wide as the input.
+struct moments {
+  double sum;
+  double sum_of_squares;
+};
+
+struct moments_of {
+  __host__ __device__ moments operator()(float x) const { return {x, x * x}; }
+};
+
+struct add_moments {
+  __host__ __device__ moments operator()(moments a, moments b) const {
+    return {a.sum + b.sum, a.sum_of_squares + b.sum_of_squares};
+  }
+};
+
 struct is_large {
   __host__ __device__ int operator()(std::uint8_t x) const { return x > 100 ? 1 : 0; }
 };

@@ -93,12 +93,17 @@ void add_reduces(runners& all, Backend gpu) {
   all["reduce/f32"] = reduce<float>(gpu);
   all["reduce/f64"] = reduce<double>(gpu);
   all["reduce/struct_12_bytes"] = reduce<vector<3>>(gpu, add_vectors{});
+  all["reduce/struct_16_bytes"] = reduce<vector<4>>(gpu, add_vectors{});
   all["reduce/struct_32_bytes"] = reduce<vector<8>>(gpu, add_vectors{});
   all["reduce/i32_misaligned"] = reduce<int32_t>(gpu, lf::plus{}, 1);
   all["reduce/i8_misaligned"] = reduce<int8_t>(gpu, lf::plus{}, 1);
   all["reduce/ordered_affine"] = reduce<affine>(gpu, compose{});
   all["reduce/zip_dot_f32"] = [=](const operands& on) {
     lf::reduce(gpu, lf::transform_iterator(zipped(on), multiply_pair{}), on.out<float>(), on.count);
+  };
+  all["reduce/transform_f32_to_moments"] = [=](const operands& on) {
+    lf::reduce(gpu, lf::transform_iterator(on.x<float>(), moments_of{}), on.out<moments>(), on.count,
+               add_moments{});
   };
   all["reduce/reverse_i32"] = [=](const operands& on) {
     lf::reduce(gpu, reversed<int32_t>(on), on.out<int32_t>(), on.count);

@@ -30,6 +30,7 @@ const std::vector<workload>& workloads() {
       {"reduce/f32", 4, 4, f32, 4},
       {"reduce/f64", 8, 8, f64, 8},
       {"reduce/struct_12_bytes", 12, 12, f32, 12},
+      {"reduce/struct_16_bytes", 16, 16, f32, 16},
       {"reduce/struct_32_bytes", 32, 32, f32, 32},
       {"reduce/zip_dot_f32", 4, 8, f32, 4, close_floats},
       {"reduce/reverse_i32", 4, 4, bytes, 4},
@@ -37,6 +38,7 @@ const std::vector<workload>& workloads() {
       {"reduce/i8_misaligned", 1, 1, bytes, 1},
       {"reduce/transform_u8_to_i32", 1, 1, bytes, 4},
       {"reduce/transform_f16_to_f32", 2, 2, f16, 4, close_floats},
+      {"reduce/transform_f32_to_moments", 4, 4, f32, 16},
       {"reduce/ordered_affine", 8, 8, affine_maps, 8, close_floats},
 
       {"transform/i8", 1, 2, bytes, 1},
