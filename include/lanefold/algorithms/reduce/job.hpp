@@ -10,8 +10,12 @@ namespace lanefold::detail {
 // input only if the operator is exact; otherwise other iterators over the same values would give other bits.
 LANEFOLD_HOST_DEVICE constexpr int reduce_packet_length(int accumulator_bytes, int input_length, bool exact) {
   if (exact) return input_length;
-  // Floats often accumulate 16-bit inputs, which need eight to a packet.
-  return accumulator_bytes == 4 ? 8 : packet_length_of(accumulator_bytes);
+  // Longer than a scan's, because the input is often narrower than the accumulator.
+  int length = 1;
+  if (accumulator_bytes <= 32) length = 2;
+  if (accumulator_bytes <= 16) length = 4;
+  if (accumulator_bytes <= 4) length = 8;
+  return larger(length, packet_length_of(accumulator_bytes));
 }
 
 template <class Accumulator, int PacketLength, class In, class Out, class Op, class Init>

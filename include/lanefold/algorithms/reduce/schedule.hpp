@@ -7,8 +7,10 @@ namespace lanefold::detail {
 
 // A packet leaves only its total in shared memory, so a tile can be far larger than a scan's.
 constexpr fold_shape reduce_shape(item_facts items, const tuning& device) {
-  const int max_packets =
-      odd_at_most(smaller(device.reduce_packets, device.reduce_bytes_per_thread / items.bytes));
+  // Packets are loaded four at a time, and their number is odd.
+  const int least_room = items.bytes <= 64 ? 3 : 1;
+  const int room = clamped(device.reduce_bytes_per_thread / items.bytes, least_room, device.reduce_packets);
+  const int max_packets = larger((room + 1) / 4 * 4 - 1, 1);
   const int min_packets = odd_at_most(device.min_bytes_per_thread / larger(items.bytes, 16));
   return {.accumulator_bytes = items.bytes,
           .packet_length = items.packet_length,
