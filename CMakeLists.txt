@@ -26,6 +26,9 @@ else()
   target_compile_options(lanefold_headers INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
 endif()
 
+# It lets kernels use items such as std::pair and std::array.
+target_compile_options(lanefold_headers INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)
+
 find_package(Threads REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)

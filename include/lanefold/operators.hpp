@@ -11,6 +11,19 @@ struct plus : detail::built_in<plus, detail::operator_kind::wrapping> {
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a + b) {
     return a + b;
   }
+
+#if defined(__CUDA_ARCH__)
+  // These never fuse with a multiplication in an iterator, which would change the bits of a sum.
+  template <class T>
+    requires detail::is_one_of<T, float, double>
+  static LANEFOLD_HOST_DEVICE T apply(const T& a, const T& b) {
+    if constexpr (detail::is_same<T, float>) {
+      return __fadd_rn(a, b);
+    } else {
+      return __dadd_rn(a, b);
+    }
+  }
+#endif
 };
 
 struct minus : detail::built_in<minus, detail::operator_kind::wrapping> {
@@ -147,16 +160,35 @@ struct logical_not : detail::built_in<logical_not, detail::operator_kind::testin
   }
 };
 
+namespace detail {
+
+// Whether `challenger` is strictly better. NaN beats every number, also as a field of a zip's item.
+template <bool PrefersSmaller, int Field = 0, class T>
+LANEFOLD_HOST_DEVICE bool beats(const T& challenger, const T& holder) {
+  if constexpr (fundamental_number<T> || is_narrow_float<T>) {
+    const bool holder_stays = PrefersSmaller ? holder <= challenger : holder >= challenger;
+    return !holder_stays && holder == holder;
+  } else if constexpr (!is_zip_item<T> || foreign_tuple<T>) {
+    return PrefersSmaller ? challenger < holder : holder < challenger;
+  } else if constexpr (Field == field_count<T>) {
+    return false;
+  } else {
+    const auto of_challenger = get<Field>(fields_of(challenger));
+    const auto of_holder = get<Field>(fields_of(holder));
+    if (detail::beats<PrefersSmaller>(of_challenger, of_holder)) return true;
+    if (detail::beats<PrefersSmaller>(of_holder, of_challenger)) return false;
+    return detail::beats<PrefersSmaller, Field + 1>(challenger, holder);
+  }
+}
+
+}  // namespace detail
+
 // The left operand wins a tie, and NaN is carried on.
 struct minimum : detail::built_in<minimum, detail::operator_kind::selecting> {
   template <class T>
     requires requires(const T& x) { x < x; }
   static LANEFOLD_HOST_DEVICE T apply(const T& a, const T& b) {
-    if constexpr (detail::is_number<T>) {
-      return a <= b || a != a ? a : b;
-    } else {
-      return b < a ? b : a;
-    }
+    return detail::beats<true>(b, a) ? b : a;
   }
 };
 
@@ -164,11 +196,7 @@ struct maximum : detail::built_in<maximum, detail::operator_kind::selecting> {
   template <class T>
     requires requires(const T& x) { x < x; }
   static LANEFOLD_HOST_DEVICE T apply(const T& a, const T& b) {
-    if constexpr (detail::is_number<T>) {
-      return a >= b || a != a ? a : b;
-    } else {
-      return a < b ? b : a;
-    }
+    return detail::beats<false>(b, a) ? b : a;
   }
 };
 

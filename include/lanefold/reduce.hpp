@@ -26,7 +26,7 @@ inline constexpr scheduler reduce_scheduler{
 // *out = init op in[0] op ... op in[count - 1]
 template <class Backend, class In, class Out, class Op = plus, class Init = no_init_t, class... Options>
   requires detail::not_a_thrust_policy<Backend>
-void reduce(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Init init = {},
+void reduce(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Init init = Init(),
             Options... options) {
   using namespace detail;
   using types = fold_call<fold_kind::reduce, Backend, In, Out, Op, Init, Options...>;
@@ -38,7 +38,7 @@ void reduce(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Ini
     const job_type job{native_input(in), native_iterator(out), native_operator(op), native_init(init)};
     check_count(count);
     check_reduce_has_value(count, has_init<Init>);
-    check_operands(backend, operand{job.in, count, operand_role::input},
+    check_operands(backend, scratch_among(options...), operand{job.in, count, operand_role::input},
                    operand{job.out, 1, operand_role::output}, operand{job.init, 1, operand_role::init});
     detail::dispatch(backend, job, count, algorithm, scratch_among(options...));
   }
@@ -46,7 +46,7 @@ void reduce(Backend backend, In in, Out out, std::int64_t count, Op op = {}, Ini
 
 // Enough scratch for a reduce with these arguments, or with a smaller count.
 template <class Backend, class In, class Out, class Op = plus, class Init = no_init_t, class... Options>
-std::size_t reduce_scratch_bytes(Backend backend, In, Out, std::int64_t count, Op = {}, Init = {},
+std::size_t reduce_scratch_bytes(Backend backend, In, Out, std::int64_t count, Op = {}, Init = Init(),
                                  Options...) {
   using types = detail::fold_call<detail::fold_kind::reduce, Backend, In, Out, Op, Init, Options...>;
   if constexpr (detail::report<types::find_mistake()>()) {

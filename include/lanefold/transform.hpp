@@ -51,7 +51,7 @@ void transform_inputs(const Backend& backend, const Out& out, Count given_count,
     const transform_job<length, zipped, Out, Op> job{zip_inputs(inputs...), out, op};
     const auto count = static_cast<int64>(given_count);
     check_count(count);
-    check_operands(backend, operand{job.inputs, count, operand_role::input},
+    check_operands(backend, {}, operand{job.inputs, count, operand_role::input},
                    operand{job.out, count, operand_role::output});
     detail::dispatch(backend, job, count, algorithm, {});
   }

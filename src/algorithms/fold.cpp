@@ -1,5 +1,6 @@
 #include "algorithms/fold.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "limits.hpp"
@@ -7,23 +8,58 @@
 namespace lanefold::runtime {
 namespace {
 
-// The number that an output stores, if it stores what it is given.
-detail::number stored_number(const iterator* output) {
-  if (output == nullptr || output->kind == iterator_kind::transform_output) return {};
-  if (output->parts.empty() || output->kind == iterator_kind::zip) return output->item->number();
-  return stored_number(&output->base());
+// The type that an output stores, if it stores what it is given.
+const type* stored_type(const iterator* output) {
+  if (output == nullptr || output->kind == iterator_kind::transform_output) return nullptr;
+  if (output->parts.empty()) return output->item;
+  if (output->kind != iterator_kind::zip) return stored_type(&output->base());
+  return std::ranges::all_of(output->parts, stored_type) ? output->item : nullptr;
+}
+
+// The types that the accumulator follows from. All but the input may be null.
+struct value_types {
+  const type* input;
+  const type* init;
+  const type* output;
+  const type* total;
+
+  [[nodiscard]] value_types of_field(std::size_t index) const {
+    const auto field_of = [&](const type* record) {
+      const bool matches = record != nullptr && record->fields.size() == input->fields.size();
+      return matches ? record->fields[index].held : nullptr;
+    };
+    return {field_of(input), field_of(init), field_of(output), field_of(total)};
+  }
+};
+
+const type& accumulator_of_values(type_table& types, const value_types& values, bool widens) {
+  const type& input = *values.input;
+  const type& first_value = values.init != nullptr ? *values.init : input;
+  if (first_value.number().exists()) {
+    const auto number_of = [](const type* value) {
+      return value != nullptr ? value->number() : detail::number{};
+    };
+    return types.scalar(detail::accumulator_number(
+        input.number(), number_of(values.init), number_of(values.output), number_of(values.total), widens));
+  }
+  const bool are_zips = input.kind == type_kind::zip_record && first_value.kind == type_kind::zip_record;
+  if (!are_zips || input.fields.size() != first_value.fields.size()) return first_value;
+
+  std::vector<const type*> fields(input.fields.size());
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    fields[index] = &accumulator_of_values(types, values.of_field(index), widens);
+  }
+  return types.zip_record(fields);
 }
 
 const type& choose_accumulator(type_table& types, const fold_description& fold, const iterator* total) {
   if (fold.accumulator != nullptr) return *fold.accumulator;
   if (fold.function.built_in == nullptr) return *fold.function.result;
-
-  const type& first_value = fold.init != nullptr ? *fold.init->item : *fold.input.item;
-  if (!first_value.number().exists()) return first_value;
-  const detail::number init = fold.init != nullptr ? fold.init->item->number() : detail::number{};
-  return types.scalar(detail::accumulator_number(fold.input.item->number(), init, stored_number(&fold.output),
-                                                 stored_number(total),
-                                                 fold.function.built_in->widens_accumulator()));
+  const value_types values{.input = fold.input.item,
+                           .init = fold.init != nullptr ? fold.init->item : nullptr,
+                           .output = stored_type(&fold.output),
+                           .total = stored_type(total)};
+  return accumulator_of_values(types, values, fold.function.built_in->widens_accumulator());
 }
 
 void check_fold_op(type_table& types, const op& function, const type& accumulator, const conversions& rules) {
@@ -46,6 +82,7 @@ checked_fold check_fold(type_table& types, const fold_description& fold, const i
   conversions rules(std::array{&fold.input, &fold.output, fold.init, total});
   const type& accumulator = choose_accumulator(types, fold, total);
   limits::item_bytes.check(accumulator.bytes);
+  rules.add_accumulator(accumulator);
   rules.check(*fold.input.item, accumulator, "the input and the accumulator");
   if (fold.init != nullptr) rules.check(*fold.init->item, accumulator, "the init and the accumulator");
   check_fold_op(types, fold.function, accumulator, rules);

@@ -63,6 +63,12 @@ conversions::conversions(std::span<const iterator* const> operands) {
   }
 }
 
+void conversions::add_accumulator(const type& accumulator) {
+  if (accumulator.kind != type_kind::zip_record) return;
+  zip_items_.insert(&accumulator);
+  for (const field& member : accumulator.fields) add_accumulator(*member.held);
+}
+
 void conversions::collect_zip_items(const iterator& node) {
   if (node.kind == iterator_kind::zip) zip_items_.insert(node.item);
   for (const iterator* part : node.parts) collect_zip_items(*part);

@@ -21,6 +21,9 @@ class conversions {
   // Null operands are passed over. Checks the conversions inside the others.
   explicit conversions(std::span<const iterator* const> operands);
 
+  // Lets an accumulator that was made from zips' items convert as they do.
+  void add_accumulator(const type& accumulator);
+
   void check(const type& from, const type& to, std::string_view subject) const;
   void check_store(const type& value, const iterator& output, std::string_view subject) const;
 

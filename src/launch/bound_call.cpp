@@ -39,6 +39,7 @@ bound_call::bound_call(const signature& expected, const call& given) : expected_
     list_buffers(used.shape, 0, {.memory = {}, .count = items_used(used), .role = used.role});
   }
   detail::check_buffers([this](const auto& visit) { std::ranges::for_each(buffers(), visit); });
+  for (const detail::buffer_use& use : buffers()) detail::check_scratch_overlap(given.scratch, use);
 }
 
 void bound_call::bind_slot(const slot_use& use) {

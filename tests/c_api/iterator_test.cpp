@@ -184,6 +184,20 @@ TEST_P(Iterators, ZipKeepsTheLayoutOfMixedParts) {
   EXPECT_EQ(value.front(), complex(4, 6));
 }
 
+TEST_P(Iterators, EachFieldOfAZipWidensToItsOutput) {
+  const jit::buffer<uint8_t> bytes;
+  const jit::buffer<int64_t> whole_sum;
+  const jit::buffer<double> real_sum;
+  const jit::plan reduce =
+      jit::build_reduce(target(), jit::zip_iterator(bytes, bytes), jit::zip_iterator(whole_sum, real_sum));
+  const auto whole = blank<int64_t>(1);
+  const auto real = blank<double>(1);
+  reduce.compute(300,
+                 {bytes.bind(upload(vector<uint8_t>(300, 1))), whole_sum.bind(whole), real_sum.bind(real)});
+  EXPECT_EQ(whole.front(), 300);
+  EXPECT_EQ(real.front(), 300.0);
+}
+
 TEST_P(Iterators, ZipConvertsToAndFromAStructFieldByField) {
   const jit::buffer<std::int8_t> small;
   const jit::buffer<float> real;

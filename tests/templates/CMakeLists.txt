@@ -13,7 +13,8 @@ function(lanefold_join_sources result file_name)
   set(${result} ${CMAKE_CURRENT_BINARY_DIR}/${file_name} PARENT_SCOPE)
 endfunction()
 
-set(host_sources ${every_backend} host_memory_test.cpp operators_test.cpp standard_library_test.cpp)
+set(host_sources ${every_backend} calls_test.cpp host_memory_test.cpp operators_test.cpp
+                 standard_library_test.cpp)
 if(OpenMP_CXX_FOUND)
   list(APPEND host_sources host_threads_test.cpp)
 endif()
@@ -73,6 +74,18 @@ if(LANEFOLD_HAS_CUDA)
 
   lanefold_add_test_executable(templates_no_gpu SOURCES no_gpu_test.cu)
   lanefold_register_test(templates.cuda.no_gpu TARGET templates_no_gpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
+  # With -isystem, as an installed package is included, nvcc's warnings would not even show.
+  function(lanefold_expect_nvcc_error mistake message)
+    string(TOLOWER templates.mistakes.${mistake} name)
+    add_test(NAME ${name}
+             COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --extended-lambda -ptx -o ${name}.ptx -D${mistake}
+                     -isystem ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/mistakes/wrong_side.cu)
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${message}")
+  endfunction()
+  lanefold_expect_nvcc_error(HOST_OPERATOR "host_number::operator")
+  lanefold_expect_nvcc_error(FUNCTION_POINTER "through its host address")
+  lanefold_expect_nvcc_error(DEVICE_LAMBDA "cannot call a __device__ lambda")
 endif()
 
 foreach(topic scan reduce transform iterators)

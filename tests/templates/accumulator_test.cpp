@@ -1,6 +1,7 @@
 // Which type partial results have, and how stores convert them.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -13,6 +14,10 @@ namespace {
 struct sum_declared_wide {
   using result_type = std::int64_t;
   LANEFOLD_HOST_DEVICE std::int64_t operator()(std::int64_t a, std::int64_t b) const { return a + b; }
+};
+
+struct sum_of_wide_parameters {
+  LANEFOLD_HOST_DEVICE auto operator()(const std::int64_t& a, const std::int64_t& b) const { return a + b; }
 };
 
 struct generic_sum {
@@ -76,6 +81,32 @@ TEST_F(Accumulator, AnOperatorMayDeclareIt) {
 TEST_F(Accumulator, TheOptionOverridesEverything) {
   EXPECT_EQ(reduced_into<int>(std::vector(300, 1), sum_declared_wide{}, 0.0, accumulator<std::uint8_t>),
             300 % 256);
+}
+
+TEST_F(Accumulator, AnOperatorsParametersDeclareIt) {
+  EXPECT_EQ(reduced_into<std::int64_t>(std::vector<std::uint8_t>(300, 1), sum_of_wide_parameters{}), 300);
+}
+
+TEST_F(Accumulator, EachFieldOfAZipFollowsTheRule) {
+  const buffer bytes(std::vector<std::uint8_t>(4096, 1));
+  const buffer halves(std::vector(4096, float16(1.25F)));
+  const auto count = buffer<std::int64_t>::unwritten(1);
+  const auto sum = buffer<float>::unwritten(1);
+  lanefold::reduce(backend(), zip_iterator(bytes.data(), halves.data()),
+                   zip_iterator(count.data(), sum.data()), 4096, plus{}, tuple(0, 0));
+  EXPECT_EQ(count.read().front(), 4096);
+  EXPECT_EQ(sum.read().front(), 5120.0F);
+}
+
+TEST_F(Accumulator, ArgMinFindsTheFirstNotANumber) {
+  std::vector<float> items(many_tiles(sizeof(tuple<float, int>)), 1);
+  items[16] = items[900] = std::nanf("");
+  items[20] = 0;
+  const buffer in(items);
+  const auto index = buffer<int>::unwritten(1);
+  lanefold::reduce(backend(), zip_iterator(in.data(), counting_iterator(0)),
+                   zip_iterator(discard_iterator(), index.data()), in.size(), minimum{});
+  EXPECT_EQ(index.read().front(), 16);
 }
 
 }  // namespace

@@ -147,5 +147,13 @@ TEST_F(BadInput, HostMemoryThatTheGpuCannotReach) {
 
 #endif
 
+TEST_F(BadInput, ScratchOnAnOperand) {
+  const auto scan_with = [&](scratch memory) {
+    return [=, this] { lanefold::inclusive_scan(backend(), in, out, count, plus{}, no_init, memory); };
+  };
+  EXPECT_TRUE(is_refused(scan_with({in + count - 1, 64}), "the scratch overlaps the input"));
+  EXPECT_TRUE(is_refused(scan_with({out - 1, 64}), "the scratch overlaps the output"));
+}
+
 }  // namespace
 }  // namespace lanefold::test

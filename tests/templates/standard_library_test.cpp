@@ -147,5 +147,18 @@ TEST(StandardAlgorithms, ZipItemsAreRecords) {
   EXPECT_THAT(shifts, ElementsAre(17, 3, 5));
 }
 
+TEST(StandardLibrary, ArrowReachesAMember) {
+  std::vector<affine> maps{{1, 2}, {3, 4}};
+  EXPECT_EQ(reverse_iterator(maps.data() + 2)->shift, 4U);
+}
+
+TEST(StandardLibrary, RangesTakeALambdaThatCaptures) {
+  const int factor = static_cast<int>(std::vector{1, 2, 3}.size());
+  const transform_iterator scaled(counting_iterator(1), [factor](int value) { return value * factor; });
+  std::vector<int> copied(2);
+  std::ranges::copy(scaled, scaled + 2, copied.begin());
+  EXPECT_THAT(copied, ElementsAre(3, 6));
+}
+
 }  // namespace
 }  // namespace lanefold::test

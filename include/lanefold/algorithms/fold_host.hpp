@@ -18,7 +18,7 @@ struct host_folder {
   [[nodiscard]] T item(int64 index) const { return detail::convert<T>(access::read(in, index)); }
 
   [[nodiscard]] T combine(const T& left, const T& right) const {
-    return detail::convert<T>(detail::call(unmarked(op), left, right));
+    return detail::convert<T>(detail::call_on_host(unmarked(op), left, right));
   }
 
   // Of at least one item.

@@ -5,7 +5,9 @@
 
 namespace lanefold {
 
-struct no_init_t {};
+struct no_init_t {
+  explicit no_init_t() = default;  // Or `{}`, meant as a zero, would pass for no init.
+};
 inline constexpr no_init_t no_init{};
 
 namespace detail {

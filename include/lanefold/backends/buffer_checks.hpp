@@ -98,6 +98,13 @@ struct caller_scratch {
   uint64 bytes = 0;
 };
 
+inline void check_scratch_overlap(caller_scratch scratch, const buffer_use& use) {
+  if (scratch.data == nullptr || !use.is_contiguous() || use.count == 0) return;
+  const uint64 begin = address_of(scratch.data);
+  const bool overlaps = use.begin() >= begin ? use.begin() - begin < scratch.bytes : begin < use.end();
+  if (overlaps && scratch.bytes != 0) refuse("the scratch overlaps " + name_of(use.role));
+}
+
 // The aligned start of a caller's scratch. `required` is the size that the caller was told to provide.
 inline void* aligned_scratch(caller_scratch scratch, uint64 required) {
   if (scratch.data == nullptr) return nullptr;

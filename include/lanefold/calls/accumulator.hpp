@@ -1,24 +1,85 @@
 // The type that a scan or reduce accumulates in. Absent types are void.
 #pragma once
 
+#include <lanefold/core/call.hpp>
 #include <lanefold/operators/properties.hpp>
 
 namespace lanefold::detail {
 
-template <class Given, class Op, class Input, class Init, class Output, class Total>
-constexpr auto choose_accumulator() {
-  using function = unmarked_type<Op>;
+template <class Result, class Operand>
+type_tag<plain<Operand>> operand_tag(Result (*)(Operand, Operand));
+template <class Result, class Function, class Operand>
+type_tag<plain<Operand>> operand_tag(Result (Function::*)(Operand, Operand));
+template <class Result, class Function, class Operand>
+type_tag<plain<Operand>> operand_tag(Result (Function::*)(Operand, Operand) const);
+
+// What an operator declares: its `result_type`, or else the one type of its two parameters.
+template <class Function>
+constexpr auto declared_type() {
+  if constexpr (has_hidden_signature<Function>) {
+    return type_tag<void>{};
+  } else if constexpr (requires { typename Function::result_type; }) {
+    return type_tag<plain<typename Function::result_type>>{};
+  } else if constexpr (requires(Function pointer) { operand_tag(pointer); }) {
+    return decltype(operand_tag(declval<Function>())){};
+  } else if constexpr (requires { operand_tag(&Function::operator()); }) {
+    return decltype(operand_tag(&Function::operator())){};
+  } else {
+    return type_tag<void>{};
+  }
+}
+
+template <bool Widens, class Input, class Init, class Output, class Total>
+constexpr auto accumulator_of_values();
+
+template <int Index, class Record, int Fields>
+constexpr auto field_or_void() {
+  if constexpr (field_count<Record> == Fields) {
+    return type_tag<field_type<Index, fields_type<Record>>>{};
+  } else {
+    return type_tag<void>{};
+  }
+}
+
+template <bool Widens, class Input, class Init, class Output, class Total>
+struct accumulator_by_field {
+  template <int Index, class Record>
+  using field = typename decltype(field_or_void<Index, Record, Input::size>())::type;
+
+  template <int Index>
+  using chosen = typename decltype(accumulator_of_values<Widens, field<Index, Input>, field<Index, Init>,
+                                                         field<Index, Output>, field<Index, Total>>())::type;
+
+  template <int... Indices>
+  static constexpr auto of(index_list<Indices...>) {
+    return type_tag<tuple<chosen<Indices>...>>{};
+  }
+};
+
+template <bool Widens, class Input, class Init, class Output, class Total>
+constexpr auto accumulator_of_values() {
   using first_value = conditional<is_same<Init, void>, Input, Init>;
-  if constexpr (!is_same<Given, void>) {
-    return type_tag<Given>{};
-  } else if constexpr (requires { typename function::result_type; }) {
-    return type_tag<plain<typename function::result_type>>{};
-  } else if constexpr (is_number<first_value>) {
+  if constexpr (is_number<first_value>) {
     constexpr number chosen = accumulator_number(number_of<Input>(), number_of<Init>(), number_of<Output>(),
-                                                 number_of<Total>(), widens_accumulator<function>);
+                                                 number_of<Total>(), Widens);
     return type_tag<number_type<chosen.kind, chosen.bytes, Input, Init, Output, Total>>{};
+  } else if constexpr (own_tuple<Input> && own_tuple<first_value> &&
+                       field_count<Input> == field_count<first_value>) {
+    return accumulator_by_field<Widens, Input, Init, Output, Total>::of(make_index_list<Input::size>{});
   } else {
     return type_tag<first_value>{};
+  }
+}
+
+template <class Given, class Op, class... Values>
+constexpr auto choose_accumulator() {
+  using declared = typename decltype(declared_type<unmarked_type<Op>>())::type;
+  if constexpr (!is_same<Given, void>) {
+    return type_tag<Given>{};
+  } else if constexpr (!is_same<declared, void>) {
+    return type_tag<declared>{};
+  } else {
+    return accumulator_of_values<widens_accumulator<unmarked_type<Op>>, Values...>();
   }
 }
 

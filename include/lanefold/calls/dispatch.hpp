@@ -27,9 +27,10 @@ template <class Iterator>
 operand(Iterator, int64, operand_role) -> operand<Iterator>;
 
 template <class Backend, class... Iterators>
-void check_operands(const Backend& backend, const operand<Iterators>&... operands) {
+void check_operands(const Backend& backend, caller_scratch scratch, const operand<Iterators>&... operands) {
   const auto for_each_use = [&](const auto& visit) { (operands.for_each_use(visit), ...); };
   check_buffers(for_each_use);
+  for_each_use([&](const buffer_use& use) { check_scratch_overlap(scratch, use); });
   if constexpr (runs_kernels<Backend>) {
     for_each_use([&](const buffer_use& use) {
       if (use.count == 0) return;

@@ -5,12 +5,19 @@
 
 namespace lanefold::detail {
 
+template <class Function>
+inline constexpr bool is_device_lambda =
+#if defined(__CUDACC_EXTENDED_LAMBDA__) && !defined(__CUDACC_RTC__)
+    __nv_is_extended_device_lambda_closure_type(Function);
+#else
+    false;
+#endif
+
 // nvcc hides the signature of a `__device__` lambda from host code unless it has a trailing return type.
 template <class Function>
 inline constexpr bool has_hidden_signature =
 #if defined(__CUDACC_EXTENDED_LAMBDA__) && !defined(__CUDACC_RTC__)
-    __nv_is_extended_device_lambda_closure_type(Function) &&
-    !__nv_is_extended_device_lambda_with_preserved_return_type(Function);
+    is_device_lambda<Function> && !__nv_is_extended_device_lambda_with_preserved_return_type(Function);
 #else
     false;
 #endif
@@ -41,9 +48,29 @@ LANEFOLD_HOST_DEVICE auto call(const Function& function, Arguments... arguments)
   }
 }
 
-// As `call`, but nvcc refuses a host-only function here instead of compiling it to nothing.
+// As `call`, but nvcc refuses a host-only function here instead of compiling it to nothing. A wrapper of
+// ours that would hide one offers `require_device_code`, which names it in device code.
 template <class Function, class... Arguments>
 LANEFOLD_DEVICE auto call_in_kernel(const Function& function, Arguments... arguments) {
+#if defined(__NVCC__)
+  static_assert(!is_pointer<Function>,
+                "lanefold: a GPU cannot call a function through its host address; wrap it in a lambda");
+  if constexpr (requires { require_device_code(function, arguments...); }) {
+    if (false) require_device_code(function, arguments...);  // NOLINT(readability-simplify-boolean-expr)
+  }
+#endif
+  if constexpr (callable<const Function, Arguments...>) {
+    return function(arguments...);
+  } else {
+    Function copy = function;
+    return copy(arguments...);
+  }
+}
+
+// Likewise, nvcc refuses a device-only function here instead of compiling a call that ends the process.
+template <class Function, class... Arguments>
+auto call_on_host(const Function& function, Arguments... arguments) {
+  static_assert(!is_device_lambda<Function>, "lanefold: the host back end cannot call a __device__ lambda");
   if constexpr (callable<const Function, Arguments...>) {
     return function(arguments...);
   } else {

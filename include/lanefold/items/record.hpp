@@ -43,6 +43,17 @@ LANEFOLD_HOST_DEVICE constexpr int count_initialisers() {
   }
 }
 
+// Braces also reach into a C array and count its elements as fields. Parentheses do not, but nvcc
+// mistakes them here.
+template <class T, int... Indices>
+LANEFOLD_HOST_DEVICE constexpr bool has_array_field(index_list<Indices...>) {
+#if defined(__cpp_aggregate_paren_init) && !defined(__CUDACC__)
+  return sizeof...(Indices) > 1 && !requires { T(conditional<(Indices < 0), void, any_field>{}...); };
+#else
+  return false;
+#endif
+}
+
 template <class T>
 LANEFOLD_HOST_DEVICE constexpr int count_fields() {
   if constexpr (own_tuple<T>) {
@@ -52,7 +63,10 @@ LANEFOLD_HOST_DEVICE constexpr int count_fields() {
     return std::tuple_size<T>::value <= max_record_fields ? std::tuple_size<T>::value : 0;
 #endif
   } else if constexpr (__is_class(T)) {
-    if constexpr (__is_aggregate(T)) return count_initialisers<T>();
+    if constexpr (__is_aggregate(T)) {
+      constexpr int count = count_initialisers<T>();
+      return has_array_field<T>(make_index_list<count>{}) ? 0 : count;
+    }
   }
   return 0;
 }

@@ -19,7 +19,17 @@ namespace lanefold::detail {
 // Specialise it with `static LANEFOLD_HOST_DEVICE auto lower(const Iterator&)` to give a foreign iterator
 // the fast path. The result must yield the same value type.
 template <class Iterator>
-struct lowering {};
+struct lowering {
+  // Kernels can call the standard library's iterators only under --expt-relaxed-constexpr.
+#if !defined(LANEFOLD_JIT) && (!defined(__CUDACC__) || defined(__CUDACC_RELAXED_CONSTEXPR__))
+  LANEFOLD_CALLS_USER_CODE
+  static LANEFOLD_HOST_DEVICE auto lower(const Iterator& iterator)
+    requires(!is_pointer<Iterator> && std::contiguous_iterator<Iterator>)
+  {
+    return std::to_address(iterator);
+  }
+#endif
+};
 
 template <class Iterator>
 concept lowered_iterator = requires(const Iterator& iterator) { lowering<Iterator>::lower(iterator); };

@@ -19,6 +19,12 @@ class iterator_facade {
 
   LANEFOLD_HOST_DEVICE reference operator*() const { return static_cast<const Derived&>(*this)[0]; }
 
+  LANEFOLD_HOST_DEVICE auto* operator->() const
+    requires(!is_same<Reference, plain<Reference>>)
+  {
+    return &**this;
+  }
+
   LANEFOLD_HOST_DEVICE Derived& operator+=(difference_type steps) {
     auto& self = static_cast<Derived&>(*this);
     access::advance(self, steps);

@@ -29,7 +29,7 @@ struct changing_visitor {
 
   LANEFOLD_CALLS_USER_CODE
   LANEFOLD_HOST_DEVICE void operator()(leaf memory) const {
-    if (Change == leaf_change::reversed) memory.is_backward = !memory.is_backward;
+    if (Change == leaf_change::reversed && !memory.is_scattered) memory.is_backward = !memory.is_backward;
     if (Change == leaf_change::scattered) memory.is_scattered = true;
     if (Change == leaf_change::indices) memory.holds_indices = true;
     visit(memory);

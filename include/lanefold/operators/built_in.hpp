@@ -53,13 +53,16 @@ LANEFOLD_HOST_DEVICE auto evaluate_field(const Tuples&... operands) {
   return detail::evaluate<Op, Kind>(get<Index>(operands)...);
 }
 
+// Gives a Record, or the tuple of the results if Record is void.
 template <class Op, operator_kind Kind, class Record, int... Indices, class... Tuples>
 LANEFOLD_HOST_DEVICE auto evaluate_fields(index_list<Indices...>, const Tuples&... operands) {
   const auto fields = tuple_of(evaluate_field<Op, Kind, Indices>(operands...)...);
-  if constexpr (is_convertible<Record, plain<decltype(fields)>>) {
-    return detail::convert<Record>(fields);
-  } else {
+  if constexpr ((is_same<field_type<Indices, plain<decltype(fields)>>, not_applicable> || ...)) {
     return not_applicable{};
+  } else if constexpr (is_same<Record, void>) {
+    return fields;
+  } else {
+    return detail::convert<Record>(fields);
   }
 }
 
@@ -73,7 +76,9 @@ LANEFOLD_HOST_DEVICE auto evaluate(const First& first, const Rest&... rest) {
   } else if constexpr (is_arithmetic && field_count<First> > 0 &&
                        ((field_count<Rest> == field_count<First>) && ...)) {
     using indices = make_index_list<field_count<First>>;
-    return evaluate_fields<Op, Kind, First>(indices{}, fields_of(first), fields_of(rest)...);
+    // Between records of two types, neither is sure to hold the results.
+    using record = conditional<(is_same<First, Rest> && ...), First, void>;
+    return evaluate_fields<Op, Kind, record>(indices{}, fields_of(first), fields_of(rest)...);
   } else {
     return not_applicable{};
   }

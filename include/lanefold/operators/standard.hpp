@@ -4,6 +4,7 @@
 #include <functional>
 
 #include <lanefold/operators.hpp>
+#include <lanefold/operators/device_check.hpp>
 
 // libcu++'s public headers would double the time to compile a scan, so take its small ones if they exist.
 #if __has_include(<cuda/std/__functional/operations.h>) && __has_include(<cuda/__functional/maximum.h>)
@@ -43,7 +44,9 @@ auto with_operand_type(const built_in<Op, Kind>&, type_tag<Operand>) {
 
 template <template <class> class Foreign, class Op>
 struct counterpart {
+  // For other types, a program may have specialised it.
   template <class Operand>
+    requires is_same<Operand, void> || is_number<Operand>
   static auto translate(type_tag<Foreign<Operand>>) {
     return with_operand_type(Op{}, type_tag<Operand>{});
   }

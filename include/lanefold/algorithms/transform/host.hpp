@@ -13,7 +13,7 @@ template <class Job, int... Indices>
 void transform_block(const Job job, const host_block block, index_list<Indices...>) {
   for (int64 index = block.first; index < block.end; ++index) {
     [[maybe_unused]] const auto arguments = access::read(job.inputs, index);
-    access::write(job.out, index, detail::call(unmarked(job.op), get<Indices>(arguments)...));
+    access::write(job.out, index, detail::call_on_host(unmarked(job.op), get<Indices>(arguments)...));
   }
 }
 

@@ -98,6 +98,10 @@ struct thrust_function {
     Function callee = function;
     return callee(item);
   }
+
+  friend LANEFOLD_DEVICE void require_device_code(const thrust_function& wrapper, const Item& item) {
+    call_in_kernel(wrapper.function, item);
+  }
 };
 
 // One whose function returns a reference is left alone: it can be written through, and ours cannot.
