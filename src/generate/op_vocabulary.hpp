@@ -1,6 +1,8 @@
 // What op source can use with no include, the same on every back end: CUDA's qualifiers, the fixed-width
-// integers, their limits, and the maths library. Only generated source includes this file.
+// integers, their limits, and the maths library, for 16-bit floats too. Only generated source includes it.
 #pragma once
+
+#include <lanefold/items/narrow_maths.hpp>
 
 #if defined(__CUDACC_RTC__)
 
