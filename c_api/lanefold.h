@@ -39,7 +39,7 @@ enum {
   LF_UNSUPPORTED = 2,    /* Past a stated limit, or unknown to this version. */
   LF_UNAVAILABLE = 3,    /* No GPU, driver, NVRTC or host compiler. */
   LF_COMPILE_FAILED = 4, /* The message holds the compiler's log. */
-  LF_LINK_FAILED = 5,
+  LF_LINK_FAILED = 5,    /* A symbol is undefined, defined twice, or declared with another signature. */
   LF_OUT_OF_MEMORY = 6,
   LF_DEVICE_FAILED = 7,
   LF_INCOMPATIBLE = 8, /* The plan was built for another architecture. */
@@ -62,13 +62,49 @@ enum {
 /* LF_OK if plans can be built and run on the back end here, else LF_UNAVAILABLE and what is missing. */
 LF_API lf_status lf_backend_check(uint32_t backend);
 
+/* ---- The disk cache -----------------------------------------------------------------------------
+ * Compiled code is kept on disk, so that a later process need not compile it again. Trouble with the
+ * cache never fails a build: it costs a compile. Settings belong to the process; a member that is zero
+ * leaves the choice to the environment. */
+
+enum {
+  LF_CACHE_DISABLED = 1 /* Neither read nor write the disk. LANEFOLD_CACHE=0 does the same. */
+};
+
+typedef struct lf_cache_desc {
+  uint32_t size;
+  uint32_t flags;
+  const char* folder; /* NULL: LANEFOLD_CACHE_DIR, else $XDG_CACHE_HOME/lanefold, else ~/.cache/lanefold. */
+  uint64_t max_bytes; /* Past this, the entries used longest ago go. 0: LANEFOLD_CACHE_BYTES, else 1 GiB. */
+} lf_cache_desc;
+
+/* Replaces every earlier setting. NULL restores the defaults. */
+LF_API lf_status lf_cache_configure(const lf_cache_desc* desc);
+
+typedef struct lf_cache_info {
+  uint32_t size; /* Set by the caller. The library fills in the rest. */
+  uint32_t flags;
+  const char* folder; /* Empty if there is none. Valid until this thread's next lf_cache_query. */
+  uint64_t max_bytes;
+  uint64_t bytes; /* What the entries in the folder take now. */
+  uint64_t entry_count;
+} lf_cache_info;
+
+/* The settings in force, and what the cache holds. */
+LF_API lf_status lf_cache_query(lf_cache_info* out);
+
+/* Removes the cache's entries from its folder, and no other file. Code that this process has already
+ * compiled or read stays in its memory. */
+LF_API lf_status lf_cache_clear(void);
+
 /* ---- Describe -----------------------------------------------------------------------------------
- * A builder owns the types, ops and iterators made from it, and serves one thread at a time.
+ * A builder owns the types, code, ops and iterators made from it, and serves one thread at a time.
  * Constructors copy what they are given. One that fails returns NULL, and the builder remembers its
  * first failure for the next build to report (and forget): nest the calls and check once. */
 
 typedef struct lf_builder lf_builder;
 typedef struct lf_type lf_type;
+typedef struct lf_code lf_code;
 typedef struct lf_op lf_op;
 typedef struct lf_iter lf_iter;
 
@@ -76,7 +112,10 @@ typedef struct lf_iter lf_iter;
 typedef uint32_t lf_slot;
 
 enum {
-  LF_TARGET_TINY_TILES = 1 /* Simulator only: small inputs then span many tiles. */
+  LF_TARGET_TINY_TILES = 1,       /* Simulator only: small inputs then span many tiles. */
+  LF_TARGET_LINE_INFO = 2,        /* Profilers and sanitizers can name the line of an op. No slower. */
+  LF_TARGET_DEBUG = 4,            /* Not optimised, and a debugger can show an op's variables too. */
+  LF_TARGET_COUNT_ALLOCATIONS = 8 /* For lf_plan_heap_counts. */
 };
 
 typedef struct lf_target {
@@ -85,8 +124,10 @@ typedef struct lf_target {
   /* CUDA only. NULL is the current device. A name needs no GPU to build: "sm_90" gives machine code,
    * "compute_80" gives PTX, which the driver compiles for whichever device runs it. */
   const char* arch;
-  const char* prelude;        /* Source that precedes every op: includes and shared helpers. Or NULL. */
-  const char* const* options; /* For the compiler, one argument each: "-Ifolder", "-DNAME=1". */
+  const char* prelude; /* Source that precedes every op: includes and shared helpers. Or NULL. */
+  /* For the compiler, one argument each: "-Ifolder", "-DNAME=1". Headers are sought in these folders, then
+   * in those of LANEFOLD_INCLUDE_PATH (separated by colons), then among the CUDA toolkit's and CCCL's. */
+  const char* const* options;
   size_t option_count;
   uint32_t flags;
   uint32_t seed; /* Simulator only: chooses the order in which threads and blocks interleave. */
@@ -115,6 +156,16 @@ enum {
   LF_C128 = 15 /* lanefold::complex<double> */
 };
 
+enum {
+  LF_SUPPORT_EMULATED = 1, /* It works, by way of a wider type. */
+  LF_SUPPORT_NATIVE = 2    /* The device has arithmetic instructions for it. */
+};
+
+/* How the target's device supports a scalar. LF_F16 is native from sm_53 and LF_BF16 from sm_80; both are
+ * emulated on the host and the simulator. Every other scalar is native. A NULL target is the current CUDA
+ * device; one that names an architecture needs no GPU. */
+LF_API lf_status lf_scalar_support(const lf_target* target, uint32_t scalar, uint32_t* out);
+
 typedef struct lf_field {
   const char* name;
   const lf_type* type;
@@ -132,6 +183,62 @@ LF_API const lf_type* lf_type_array(lf_builder* builder, const lf_type* element,
  * Fields come in the order of their offsets and do not overlap. */
 LF_API const lf_type* lf_type_struct(lf_builder* builder, const char* name, size_t bytes, size_t alignment,
                                      const lf_field* fields, size_t field_count);
+
+/* Linked code: functions and variables that an op or a kernel declares and that are defined elsewhere.
+ * Code follows whatever needs it into every plan, and equal code is linked once. CUDA links all seven
+ * kinds through nvJitLink, and inlines source and LTO-IR. The host and the simulator link source, and give
+ * LF_UNSUPPORTED for the others. */
+enum {
+  LF_CODE_SOURCE = 1,  /* .cu, .cpp: compiled on its own, with the target's options but not its prelude. */
+  LF_CODE_PTX = 2,     /* .ptx: this and the next four come from nvcc -rdc=true. */
+  LF_CODE_CUBIN = 3,   /* .cubin */
+  LF_CODE_FATBIN = 4,  /* .fatbin */
+  LF_CODE_OBJECT = 5,  /* .o */
+  LF_CODE_ARCHIVE = 6, /* .a */
+  LF_CODE_LTO_IR = 7   /* .ltoir: from NVRTC or nvcc with -dlto. */
+};
+
+enum {
+  LF_CODE_COOPERATIVE = 1 /* It synchronises the grid. Only a custom kernel can link it. */
+};
+
+/* A plan's code, as loaded on one device or on the host. Valid during a callback only. */
+typedef struct lf_module lf_module;
+
+typedef struct lf_code_desc {
+  uint32_t size;
+  uint32_t flags;
+  uint32_t kind; /* With a path, 0 goes by its extension. */
+  uint32_t reserved;
+  const char* path; /* A file, which is read at once. Give this or `data`, not both. */
+  const void* data; /* Text need not end in a NUL. */
+  size_t bytes;
+  const char* name;           /* For messages and debuggers. NULL: the path, else "linked_code". */
+  const lf_code* const* code; /* Other code that this code needs. */
+  size_t code_count;
+  /* A plan that links code with a callback loads a module of its own. `set_up` runs once for each device,
+   * before the plan's first work there: in the build if that is for the current device, the host or the
+   * simulator, else in the first compute. It runs after that of the code it needs. Any status but LF_OK
+   * fails that call with the same status. `tear_down` runs in lf_plan_destroy, which then waits for the
+   * plan's work, once for each set-up that succeeded and in the reverse order. Either may be NULL. Neither
+   * may use the plan. */
+  lf_status (*set_up)(lf_module* module, void* user_data);
+  void (*tear_down)(lf_module* module, void* user_data);
+  void* user_data;
+} lf_code_desc;
+
+/* Code that is empty, truncated or not of its kind gives LF_INVALID. Code for another architecture gives
+ * LF_INCOMPATIBLE, at the build. */
+LF_API const lf_code* lf_code_create(lf_builder* builder, const lf_code_desc* desc);
+
+/* For callbacks. `name` is a __device__ or __constant__ variable of the global namespace; an unknown one
+ * gives LF_INVALID, as do more bytes than it has. Copies begin at its start, and are done on return. */
+LF_API lf_status lf_module_write(lf_module* module, const char* name, const void* data, size_t bytes);
+LF_API lf_status lf_module_read(lf_module* module, const char* name, void* data, size_t bytes);
+LF_API lf_status lf_module_variable(lf_module* module, const char* name, void** address, size_t* bytes);
+
+/* The CUmodule, whose context is current, for libraries that ask for it. NULL on the other back ends. */
+LF_API void* lf_module_handle(lf_module* module);
 
 /* Built-in ops: the function objects of <functional>, and three more. */
 enum {
@@ -163,6 +270,12 @@ enum {
   LF_OP_COMMUTATIVE = 1 /* Permits reduce to reorder operands. */
 };
 
+/* An op that other source calls as name(arguments...). If it has state, the caller passes that first. */
+typedef struct lf_callee {
+  const char* name;
+  const lf_op* op;
+} lf_callee;
+
 typedef struct lf_op_desc {
   uint32_t size;
   uint32_t flags;
@@ -172,10 +285,23 @@ typedef struct lf_op_desc {
   const lf_type* state;  /* If set, the op is called as entry(state, arguments...). */
   lf_slot state_slot;
   uint32_t reserved;
+  const lf_code* const* code; /* Defines what `source` only declares. */
+  size_t code_count;
+  const lf_callee* callees;
+  size_t callee_count;
+  const char* name; /* The file that messages and debuggers name for `source`. NULL: "op_1_source", ... */
 } lf_op_desc;
 
 LF_API const lf_op* lf_op_builtin(lf_builder* builder, uint32_t kind);
 LF_API const lf_op* lf_op_create(lf_builder* builder, const lf_op_desc* desc);
+
+/* A new op that is `overload` where `target` applies, and `op` elsewhere; nest calls to give several.
+ * `target` is "host" (which the simulator takes too), "cuda", or "sm_90" for that architecture and later.
+ * The most specific wins: the highest "sm_" that applies, then "cuda", then the generic body. The others
+ * are not compiled, nor is their code linked. Both ops come from lf_op_create and agree in result, state,
+ * state slot and flags. `overload` has no overloads of its own, and `op` none for this target. */
+LF_API const lf_op* lf_op_overload(lf_builder* builder, const lf_op* op, const char* target,
+                                   const lf_op* overload);
 
 /* Iterators. Each has a length, known at the call, which the call's count is checked against. */
 
@@ -275,20 +401,137 @@ typedef struct lf_transform_desc {
 
 LF_API lf_status lf_transform_build(lf_builder* builder, const lf_transform_desc* desc, lf_plan** out);
 
+/* A custom kernel. Every thread of a launch calls entry(count, parameters...), with the call's count as an
+ * int64_t. Take iterators and ops as `auto`; a buffer arrives as a plain pointer. Source may use all of
+ * CUDA, and lanefold::dynamic_shared<T>() points to the launch's shared bytes.
+ *
+ * The simulator runs kernels that keep to threadIdx, blockIdx, blockDim, gridDim, __shared__, __align__,
+ * dynamic_shared, __syncthreads, __syncwarp, __shfl_sync, __ballot_sync and atomicAdd, in blocks of whole
+ * warps. It gives LF_UNSUPPORTED for a cooperative kernel, as the host does for any. */
+enum {
+  LF_PARAMETER_INPUT = 1,  /* `iter`, read as it[i]. */
+  LF_PARAMETER_OUTPUT = 2, /* `iter`, written as it[i] = x. A buffer can be read too. */
+  LF_PARAMETER_VALUE = 3,  /* Of `type`, from `slot`. */
+  LF_PARAMETER_OP = 4      /* `op`, as a function object that holds its state. */
+};
+
+enum {
+  LF_PARAMETER_ANY_LENGTH = 1 /* The iterator may be shorter than the call's count. */
+};
+
+/* Members that the kind does not use are zero. */
+typedef struct lf_parameter {
+  uint32_t kind;
+  uint32_t flags;
+  const lf_iter* iter;
+  const lf_op* op;
+  const lf_type* type;
+  lf_slot slot;
+  uint32_t reserved;
+} lf_parameter;
+
+enum {
+  LF_KERNEL_COOPERATIVE = 1 /* It synchronises the grid. Linking cooperative code implies this. */
+};
+
+typedef struct lf_kernel_desc {
+  uint32_t size;
+  uint32_t flags;
+  const char* entry; /* A callable, as for an op: a device function, not a __global__ one. */
+  const char* source;
+  const lf_parameter* parameters;
+  size_t parameter_count;
+  const lf_code* const* code;
+  size_t code_count;
+  const lf_callee* callees;
+  size_t callee_count;
+  const char* name; /* As for an op. NULL: "kernel_source". */
+} lf_kernel_desc;
+
+LF_API lf_status lf_kernel_build(lf_builder* builder, const lf_kernel_desc* desc, lf_plan** out);
+
 /* Safe while the plan's work is still queued. NULL is allowed. */
 LF_API void lf_plan_destroy(lf_plan* plan);
 
+/* ---- Save and load ------------------------------------------------------------------------------
+ * A saved plan holds a format version, a checksum, the description with its linked code, and compiled code
+ * for each architecture. It is code: load only what you would run. */
+
+typedef struct lf_save_desc {
+  uint32_t size;
+  uint32_t flags;
+  /* CUDA only: architectures to hold besides the plan's own, named as in lf_target. They need no GPU. */
+  const char* const* archs;
+  size_t arch_count;
+} lf_save_desc;
+
+/* `desc` may be NULL. Release *data with lf_free. A plan whose linked code has callbacks gives
+ * LF_UNSUPPORTED, since they belong to this process. */
+LF_API lf_status lf_plan_save(const lf_plan* plan, const lf_save_desc* desc, void** data, size_t* bytes);
+
+LF_API void lf_free(void* data); /* NULL is allowed. */
+
+typedef struct lf_load_desc {
+  uint32_t size;
+  uint32_t flags;
+  const char* arch; /* CUDA only: what to load for, which then needs no GPU. NULL is the current device. */
+} lf_load_desc;
+
+/* `desc` may be NULL, and `data` is not needed afterwards. Loading takes the saved code that best suits the
+ * device, and needs no compiler. If none suits, or this release has other kernels, it builds the plan again
+ * from its description, and gives LF_INCOMPATIBLE if there is no compiler for that. Data that is damaged or
+ * is no saved plan gives LF_INVALID, and a format from a later release LF_UNSUPPORTED. */
+LF_API lf_status lf_plan_load(const void* data, size_t bytes, const lf_load_desc* desc, lf_plan** out);
+
+/* ---- Inspect ------------------------------------------------------------------------------------ */
+
 enum {
   LF_INSPECT_SOURCE = 1, /* The generated C++. */
-  LF_INSPECT_PTX = 2,    /* CUDA plans only. */
-  LF_INSPECT_LOG = 3     /* The compiler's warnings. */
+  LF_INSPECT_PTX = 2,    /* CUDA plans only. Before linking, so linked functions are still calls. */
+  LF_INSPECT_LOG = 3,    /* The compiler's warnings. */
+  /* After link-time optimisation; the same as LF_INSPECT_PTX if nothing is linked. LF_UNSUPPORTED unless all
+   * linked code is source or LTO-IR. */
+  LF_INSPECT_LINKED_PTX = 4,
+  /* Machine code, so not for a "compute_" architecture. LF_UNAVAILABLE without nvdisasm, which is sought at
+   * LANEFOLD_NVDISASM (and then nowhere else), in PATH and in the toolkit. */
+  LF_INSPECT_SASS = 5
 };
 
-/* *text is NUL-terminated and lives as long as the plan. */
+/* *text is NUL-terminated and lives as long as the plan. What the plan does not have gives LF_INVALID. */
 LF_API lf_status lf_plan_inspect(const lf_plan* plan, uint32_t what, const char** text);
 
+typedef struct lf_resources {
+  uint32_t size;         /* Set by the caller. The library fills in the rest. */
+  uint32_t registers;    /* For each thread. */
+  uint32_t shared_bytes; /* Static, for each block. A launch adds its own. */
+  uint32_t local_bytes;  /* The stack of each thread. */
+  uint32_t spill_store_bytes;
+  uint32_t spill_load_bytes;
+} lf_resources;
+
+/* What the kernel uses. It needs no GPU, but a plan with no CUDA machine code gives LF_INVALID. */
+LF_API lf_status lf_plan_resources(const lf_plan* plan, lf_resources* out);
+
+/* The device runtime is the header <lanefold/device_runtime.hpp>: reference-counted temporary memory for
+ * ops, kernels and linked code, on every back end. A plan holds it only if some of its code includes it.
+ * The header defines one weak variable, `unsigned long long lanefold_heap_counts[4]`. Under
+ * LF_TARGET_COUNT_ALLOCATIONS a plan loads a module of its own, as for callbacks, and sets the first word
+ * to 1; while that is set, the header counts allocations, frees and failures in the other three. */
+typedef struct lf_heap_counts {
+  uint32_t size; /* Set by the caller. The library fills in the rest. */
+  uint32_t reserved;
+  uint64_t allocations; /* Those that succeeded. */
+  uint64_t frees;
+  uint64_t failures; /* Those that the heap could not serve. */
+} lf_heap_counts;
+
+/* Waits for `stream`, and gives the counts of all the plan's work on its device: zeros if the plan does not
+ * use the device runtime. A plan built without LF_TARGET_COUNT_ALLOCATIONS gives LF_INVALID. */
+LF_API lf_status lf_plan_heap_counts(const lf_plan* plan, void* stream, lf_heap_counts* out);
+
 /* ---- Compute ------------------------------------------------------------------------------------
- * The same two functions serve every algorithm, from any number of threads at once. */
+ * The same functions serve every algorithm, from any number of threads at once. Under a profiler, each
+ * compute is an NVTX range of the domain "lanefold", named "scan", "reduce", "transform" or "kernel". */
 
 /* For a buffer's slot, the memory itself. For any other, host bytes of exactly the value's size, which
  * are copied before the call returns. */
@@ -296,6 +539,16 @@ typedef struct lf_arg {
   const void* data;
   size_t bytes;
 } lf_arg;
+
+/* The shape of a custom kernel's launch, as x, y and z. In y and z, 0 means 1. A grid with 0 in x runs
+ * nothing. A shape that the device cannot run gives LF_INVALID; for a cooperative grid too large to be
+ * resident, the message has the number of blocks that fit. */
+typedef struct lf_launch {
+  uint32_t size;
+  uint32_t shared_bytes; /* Dynamic shared memory, for each block. */
+  uint32_t grid[3];
+  uint32_t block[3];
+} lf_launch;
 
 typedef struct lf_call {
   uint32_t size;
@@ -306,10 +559,15 @@ typedef struct lf_call {
   void* stream;  /* A CUstream or cudaStream_t. NULL is the legacy default stream. */
   void* scratch; /* Of any alignment and contents. If NULL, the library provides it. */
   size_t scratch_bytes;
+  const lf_launch* launch; /* Required for a custom kernel, and NULL for any other plan. */
 } lf_call;
 
 /* The scratch that suffices for call->count items or fewer. The call's args are not read. */
 LF_API lf_status lf_plan_scratch_bytes(const lf_plan* plan, const lf_call* call, size_t* out);
+
+/* How many blocks of a custom CUDA kernel can be resident at once, which is the largest cooperative grid.
+ * Only the call's stream, and its launch's block and shared bytes, are read. */
+LF_API lf_status lf_plan_resident_blocks(const lf_plan* plan, const lf_call* call, uint32_t* out);
 
 /* On CUDA this enqueues the work and returns. On the other back ends it returns when the work is done. */
 LF_API lf_status lf_plan_compute(const lf_plan* plan, const lf_call* call);
