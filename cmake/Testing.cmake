@@ -7,6 +7,9 @@
 #   long       Left out of `make test`; `make test-long` builds and runs it.
 #   sanitizer  Small enough that `make gpu-check` also runs it under each compute-sanitizer tool.
 #              Those runs are entries too, labelled `instrumented`.
+#
+# Entries run with the disk cache off and out of the user's folder, so that they count the same compiles on
+# every run. An entry's ENVIRONMENT overrides that.
 
 find_package(GTest CONFIG QUIET)
 if(NOT TARGET GTest::gmock)
@@ -31,6 +34,7 @@ function(lanefold_register_test name)
   if(arg_FILTER)
     list(APPEND arg_ARGS --gtest_filter=${arg_FILTER})
   endif()
+  list(PREPEND arg_ENVIRONMENT LANEFOLD_CACHE=0 LANEFOLD_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 
   if("long" IN_LIST arg_LABELS)
     add_dependencies(lanefold_long_tests ${arg_TARGET})

@@ -12,6 +12,8 @@ constexpr int exit_skipped = 77;
 }  // namespace
 
 int main(int argc, char** argv) {
+  // As cmake/Testing.cmake does, for a program that is run by hand.
+  setenv("LANEFOLD_CACHE", "0", /*overwrite=*/0);
   testing::InitGoogleMock(&argc, argv);
   const int status = RUN_ALL_TESTS();
   const testing::UnitTest& run = *testing::UnitTest::GetInstance();
