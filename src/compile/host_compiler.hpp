@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "compile/program.hpp"
 
@@ -11,5 +12,8 @@ namespace lanefold::runtime {
 std::filesystem::path find_host_compiler();
 
 binary compile_for_host(const program& input);
+
+// Loads a binary's `library_image`. Each call gives a new copy, with variables of its own.
+shared_library load_host_library(std::string_view image);
 
 }  // namespace lanefold::runtime

@@ -17,13 +17,16 @@ class builder {
 
   [[nodiscard]] const runtime::target& target() const { return target_; }
   [[nodiscard]] type_table& types() { return types_; }
+  [[nodiscard]] const type_table& types() const { return types_; }
 
+  const linked_code& keep(linked_code made) { return code_.emplace_back(std::move(made)); }
   const op& keep(op made) { return ops_.emplace_back(std::move(made)); }
   const iterator& keep(iterator made) { return iterators_.emplace_back(std::move(made)); }
 
  private:
   runtime::target target_;
   type_table types_;
+  std::deque<linked_code> code_;
   std::deque<op> ops_;
   std::deque<iterator> iterators_;
 };

@@ -4,7 +4,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "describe/linked_code.hpp"
+#include "describe/target.hpp"
 #include "describe/type.hpp"
 
 namespace lanefold::runtime {
@@ -32,14 +35,35 @@ struct builtin {
   [[nodiscard]] bool is_exact_on_integers() const;
 };
 
+struct op;
+
+struct callee {
+  std::string name;
+  const op* function = nullptr;
+
+  bool operator==(const callee&) const = default;
+};
+
+struct overload {
+  std::string target;  // "host", "cuda" or the likes of "sm_90".
+  const op* function = nullptr;
+
+  bool operator==(const overload&) const = default;
+};
+
 struct op {
   const builtin* built_in = nullptr;  // If set, nothing else is.
   std::string entry;
   std::string source;
-  const type* result = nullptr;
+  const type* result = nullptr;  // Null for the body of a kernel.
   const type* state = nullptr;
   slot_index state_slot = 0;
   bool commutative = false;
+  std::string name;  // Of the source's file, in messages. May be empty.
+  std::vector<const linked_code*> code;
+  std::vector<callee> callees;
+  std::vector<overload> overloads;
+  std::size_t depth = 1;  // Of the calls from op to op.
 
   bool operator==(const op&) const = default;
 };
@@ -49,6 +73,16 @@ op builtin_op(std::uint32_t kind);
 
 // A stateless op, with its text checked and normalised.
 op source_op(const char* entry, const char* source, const type& result);
+
+// The same for the body of a custom kernel.
+op kernel_body(const char* entry, const char* source);
+
+// The way to set `callees` and `overloads`: each checks what it adds.
+void add_callee(op& caller, const char* name, const op& function);
+void add_overload(op& generic, std::string_view target, const op& function);
+
+// The most specific body of `function` for a back end and, on CUDA, an architecture.
+const op& choose_overload(const op& function, backend_kind backend, const architecture& arch);
 
 // These two refuse what a built-in op cannot take. What an op from source takes, only the compiler knows.
 void check_arity(const op& function, std::size_t argument_count);

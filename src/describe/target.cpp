@@ -10,6 +10,12 @@ std::string architecture::name() const {
   return (is_virtual ? "compute_" : "sm_") + std::to_string(number) + suffix;
 }
 
+bool architecture::runs_on(int device) const {
+  if (suffix == "a") return device == number;
+  const bool outlives_its_generation = is_virtual && suffix.empty();
+  return device >= number && (outlives_its_generation || device / 10 == number / 10);
+}
+
 architecture parse_architecture(std::string_view name) {
   architecture arch;
   arch.is_virtual = name.starts_with("compute_");

@@ -18,6 +18,8 @@ struct architecture {
   bool is_virtual = false;  // compute_80: PTX only.
 
   [[nodiscard]] std::string name() const;
+  // `device` is a compute capability times ten.
+  [[nodiscard]] bool runs_on(int device) const;
 };
 
 architecture parse_architecture(std::string_view name);
@@ -27,12 +29,16 @@ struct simulation {
   bool tiny_tiles = false;
 };
 
+enum class debug_level : std::uint8_t { none, lines, full };
+
 struct target {
   backend_kind backend = backend_kind::cuda;
   std::optional<architecture> arch;  // None: the device that is current at the build.
   std::string prelude;
   std::vector<std::string> options;
   simulation simulator;
+  debug_level debug = debug_level::none;
+  bool counts_allocations = false;
 };
 
 }  // namespace lanefold::runtime

@@ -3,32 +3,61 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
 #include "compile/program.hpp"
+#include "describe/description.hpp"
 #include "generate/blueprint.hpp"
 #include "launch/bound_call.hpp"
 #include "launch/launcher.hpp"
 
 namespace lanefold::runtime {
 
+// What a description gives the compiler for `arch`, whatever its target names. It needs no compiler and no
+// GPU. Only CUDA reads `arch`.
+program program_for(const description& described, const architecture& arch);
+
+// The compute capability, times ten, of the device that this thread would compute on.
+int current_architecture();
+
 class plan {
  public:
-  // Compiles the blueprint, unless the cache has its binary.
-  plan(const target& where, blueprint design);
+  // Compiles for the description's target, unless the cache has the binary.
+  explicit plan(description described);
 
-  [[nodiscard]] const std::string& source() const { return design_.source; }
+  // Needs no compiler: `code` was compiled from program_for(described, arch), and lasts as long as the
+  // process. If the target names no architecture, it is tuned for the current device and loaded there now.
+  plan(description described, const architecture& arch, const binary& code);
+
+  [[nodiscard]] const description& described() const { return described_; }
+  [[nodiscard]] const architecture& arch() const { return arch_; }  // That of code().
   [[nodiscard]] const binary& code() const { return *code_; }
+  [[nodiscard]] const std::string& source() const { return design_.source; }
+  [[nodiscard]] bool has_callbacks() const { return !design_.callbacks.empty(); }
+
+  // Disassembled at the first call.
+  [[nodiscard]] const std::string& sass() const;
+  [[nodiscard]] heap_counts read_heap_counts(void* stream) const;
 
   [[nodiscard]] std::uint64_t scratch_bytes(std::int64_t count) const;
+  [[nodiscard]] std::uint32_t resident_blocks(const call& given) const;
   void compute(const call& given) const;
 
  private:
+  void prepare_launcher();
+  [[nodiscard]] const launch_shape& shape_of(const call& given) const;
+
+  description described_;
+  architecture arch_;
   blueprint design_;
   const binary* code_ = nullptr;
-  std::optional<detail::tuning> tuning_;  // None on the host, which has no tiles.
+  std::optional<detail::tuning> tuning_;  // None on the host and for a custom kernel, which have no tiles.
   std::unique_ptr<launcher> launcher_;
+
+  mutable std::mutex sass_mutex_;
+  mutable std::optional<std::string> sass_;
 };
 
 }  // namespace lanefold::runtime
