@@ -10,8 +10,12 @@
 
 #include <lanefold/jit/algorithms.hpp>
 #include <lanefold/jit/binding.hpp>
+#include <lanefold/jit/cache.hpp>
+#include <lanefold/jit/callbacks.hpp>
 #include <lanefold/jit/iterators.hpp>
+#include <lanefold/jit/kernel.hpp>
 #include <lanefold/jit/library.hpp>
+#include <lanefold/jit/linked_code.hpp>
 #include <lanefold/jit/ops.hpp>
 #include <lanefold/jit/plan.hpp>
 #include <lanefold/jit/types.hpp>

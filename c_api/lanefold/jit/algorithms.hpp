@@ -36,11 +36,6 @@ struct reduce_options {
 
 namespace detail {
 
-inline const lf_iter* make_output(builder& builder, const std::optional<iterator>& out) {
-  if (out && out->is_const()) throw error(error_code::invalid, "a buffer of const items cannot be an output");
-  return builder.make(out);
-}
-
 inline plan build_scan(const target& where, std::uint32_t flags, const iterator& in, const iterator& out,
                        const op& combine, const std::optional<iterator>& init, const scan_options& options) {
   builder builder(where);

@@ -44,7 +44,7 @@ class value_binding {
   Value value_;
 };
 
-// An iterator or op that has a slot. Its copies share that slot.
+// An iterator, op or parameter that has a slot. Its copies share that slot.
 class bindable {
  public:
   // For a type that is known only at run time.
@@ -58,10 +58,11 @@ class bindable {
   [[nodiscard]] const detail::shared_slot& slot() const noexcept { return slot_; }
 
  private:
+  friend class plan;
   detail::shared_slot slot_;
 };
 
-// An iterator or op whose slot takes one value.
+// One whose slot takes one value.
 template <class Value>
 class bindable_value : public bindable {
  public:

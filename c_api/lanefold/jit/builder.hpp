@@ -29,9 +29,42 @@ inline const char* c_string_or_null(const std::string& text) {
   return text.empty() ? nullptr : c_string(text);
 }
 
+inline std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::transform(texts.begin(), texts.end(), pointers.begin(), c_string);
+  return pointers;
+}
+
+// A view of a target, as the C ABI takes it.
+class c_target {
+ public:
+  explicit c_target(const target& where) : options_(c_strings(where.options)) {
+    desc_.size = sizeof desc_;
+    desc_.backend = static_cast<std::uint32_t>(where.backend);
+    desc_.arch = c_string_or_null(where.arch);
+    desc_.prelude = c_string_or_null(where.prelude);
+    desc_.options = options_.data();
+    desc_.option_count = options_.size();
+    if (where.tiny_tiles) desc_.flags |= LF_TARGET_TINY_TILES;
+    if (where.line_info) desc_.flags |= LF_TARGET_LINE_INFO;
+    if (where.debug) desc_.flags |= LF_TARGET_DEBUG;
+    if (where.count_allocations) desc_.flags |= LF_TARGET_COUNT_ALLOCATIONS;
+    desc_.seed = where.seed;
+  }
+
+  c_target(const c_target&) = delete;
+  c_target& operator=(const c_target&) = delete;
+
+  [[nodiscard]] const lf_target* get() const noexcept { return &desc_; }
+
+ private:
+  std::vector<const char*> options_;
+  lf_target desc_{};
+};
+
 class builder;
 
-// How to make an lf_type, an lf_op or an lf_iter.
+// How to make an lf_type, an lf_code, an lf_op or an lf_iter.
 template <class Handle>
 class description {
  public:
@@ -47,21 +80,8 @@ class description {
 class builder {
  public:
   explicit builder(const target& where) {
-    std::vector<const char*> options(where.options.size());
-    std::transform(where.options.begin(), where.options.end(), options.begin(), c_string);
-
-    lf_target desc{};
-    desc.size = sizeof desc;
-    desc.backend = static_cast<std::uint32_t>(where.backend);
-    desc.arch = c_string_or_null(where.arch);
-    desc.prelude = c_string_or_null(where.prelude);
-    desc.options = options.data();
-    desc.option_count = options.size();
-    if (where.tiny_tiles) desc.flags |= LF_TARGET_TINY_TILES;
-    desc.seed = where.seed;
-
     lf_builder* created = nullptr;
-    check(lf_builder_create(&desc, &created));
+    check(lf_builder_create(c_target(where).get(), &created));
     handle_.reset(created);
   }
 
@@ -71,7 +91,8 @@ class builder {
   template <class Handle>
   const Handle* make(const description<Handle>& described) {
     const auto& recipe = described.recipe_;
-    if (!recipe) throw error(error_code::invalid, "a type, op or iterator was used after it was moved from");
+    if (!recipe)
+      throw error(error_code::invalid, "a type, code, op or iterator was used after it was moved from");
     if (!made_.contains(recipe)) made_.emplace(recipe, (*recipe)(*this));
     return static_cast<const Handle*>(made_.at(recipe));
   }
@@ -98,10 +119,16 @@ class builder {
 
   [[nodiscard]] const std::vector<shared_slot>& slots() const noexcept { return slots_; }
 
+  // For what the C ABI refers to but does not own. The plan holds it until it is destroyed.
+  void* keep_for_plan(std::shared_ptr<void> object) { return kept_.emplace_back(std::move(object)).get(); }
+
+  [[nodiscard]] const std::vector<std::shared_ptr<void>>& kept() const noexcept { return kept_; }
+
  private:
   std::unique_ptr<lf_builder, void (*)(lf_builder*)> handle_{nullptr, lf_builder_destroy};
   std::map<std::shared_ptr<const void>, const void*> made_;
   std::vector<shared_slot> slots_;
+  std::vector<std::shared_ptr<void>> kept_;
 };
 
 }  // namespace lanefold::jit::detail

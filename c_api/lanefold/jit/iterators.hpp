@@ -33,6 +33,11 @@ class iterator : public detail::description<lf_iter> {
 
 namespace detail {
 
+inline const lf_iter* make_output(builder& builder, const std::optional<iterator>& out) {
+  if (out && out->is_const()) throw error(error_code::invalid, "a buffer of const items cannot be an output");
+  return builder.make(out);
+}
+
 // For a constructor of the C ABI that takes a type or a base, and then a slot.
 template <class Constructor, class Description>
 iterator::recipe slot_recipe(Constructor construct, const Description& part, const shared_slot& slot) {

@@ -41,6 +41,9 @@ struct target {
   std::vector<std::string> options{};  // For the compiler, one argument each.
   bool tiny_tiles = false;             // Simulator only: small inputs span many tiles.
   std::uint32_t seed = 0;              // Simulator only: the order in which threads interleave.
+  bool line_info = false;              // Profilers and sanitizers can name the line of an op. No slower.
+  bool debug = false;                  // Not optimised, and a debugger can show an op's variables too.
+  bool count_allocations = false;      // For plan::heap_counts.
 };
 
 }  // namespace lanefold::jit

@@ -5,10 +5,12 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <lanefold.h>
 #include <lanefold/jit/binding.hpp>
 #include <lanefold/jit/builder.hpp>
+#include <lanefold/jit/linked_code.hpp>
 #include <lanefold/jit/types.hpp>
 
 namespace lanefold::jit {
@@ -16,6 +18,18 @@ namespace lanefold::jit {
 class op : public detail::description<lf_op> {
  public:
   using description::description;
+
+  // The op as other source calls it. That passes the state itself, so no slot is left to bind.
+  [[nodiscard]] const description& as_callee() const noexcept {
+    return without_slot_ ? *without_slot_ : *this;
+  }
+
+ protected:
+  op(recipe with_slot, recipe without_slot)
+      : description(std::move(with_slot)), without_slot_(std::move(without_slot)) {}
+
+ private:
+  std::optional<description> without_slot_;
 };
 
 // `kind` is LF_PLUS or one of its siblings.
@@ -52,26 +66,83 @@ using bit_xor = builtin_op<LF_BIT_XOR>;
 using bit_not = builtin_op<LF_BIT_NOT>;
 using identity = builtin_op<LF_IDENTITY>;
 
+// An op that other source calls as name(arguments...). If it has state, the caller passes that first.
+struct callee {
+  std::string name;
+  jit::op op;
+};
+
+// Another body for an op, with the same result and state. The most specific one that applies is compiled.
+struct overload {
+  std::string target;  // "host" (and the simulator), "cuda", or "sm_90" for that architecture and later.
+  std::string entry;
+  std::string source{};
+  std::vector<linked_code> code{};
+  std::vector<callee> callees{};
+  std::string name{};
+};
+
 struct op_source {
-  std::string entry;         // A C++ callable: the name of a function, `functor{}`, or a lambda.
-  std::string source{};      // What `entry` needs defined.
-  type result;               // What the callable returns is converted to it.
-  bool commutative = false;  // Permits reduce to reorder operands.
+  std::string entry;                // A C++ callable: the name of a function, `functor{}`, or a lambda.
+  std::string source{};             // What `entry` needs defined.
+  type result;                      // What the callable returns is converted to it.
+  bool commutative = false;         // Permits reduce to reorder operands.
+  std::vector<linked_code> code{};  // Defines what `source` only declares.
+  std::vector<callee> callees{};
+  std::string name{};  // The file that messages and debuggers name for `source`.
+  std::vector<overload> overloads{};
 };
 
 namespace detail {
 
+// What an op, an overload and a kernel have in common, as the C ABI takes it.
+template <class Body>
+class made_body {
+ public:
+  made_body(builder& builder, const Body& body) : body_(body), code_(builder.make(body.code)) {
+    for (const callee& each : body.callees) {
+      callees_.push_back({c_string(each.name), builder.make(each.op.as_callee())});
+    }
+  }
+
+  template <class Desc>
+  void fill(Desc& desc) const {
+    desc.entry = c_string(body_.entry);
+    desc.source = c_string_or_null(body_.source);
+    desc.code = code_.data();
+    desc.code_count = code_.size();
+    desc.callees = callees_.data();
+    desc.callee_count = callees_.size();
+    desc.name = c_string_or_null(body_.name);
+  }
+
+ private:
+  const Body& body_;
+  std::vector<const lf_code*> code_;
+  std::vector<lf_callee> callees_;
+};
+
+template <class Body>
+const lf_op* create_op(builder& builder, lf_op_desc desc, const Body& body) {
+  const made_body made(builder, body);
+  made.fill(desc);
+  return lf_op_create(builder.get(), &desc);
+}
+
 inline op::recipe op_recipe(op_source code, const std::optional<type>& state, const shared_slot& slot) {
   return [=, code = std::move(code)](builder& builder) {
-    lf_op_desc desc{};
-    desc.size = sizeof desc;
-    if (code.commutative) desc.flags |= LF_OP_COMMUTATIVE;
-    desc.entry = c_string(code.entry);
-    desc.source = c_string_or_null(code.source);
-    desc.result = builder.make(code.result);
-    desc.state = builder.make(state);
-    if (state) desc.state_slot = builder.number(slot);
-    return lf_op_create(builder.get(), &desc);
+    lf_op_desc shared{};
+    shared.size = sizeof shared;
+    if (code.commutative) shared.flags |= LF_OP_COMMUTATIVE;
+    shared.result = builder.make(code.result);
+    shared.state = builder.make(state);
+    if (slot) shared.state_slot = builder.number(slot);
+
+    const lf_op* made = create_op(builder, shared, code);
+    for (const overload& each : code.overloads) {
+      made = lf_op_overload(builder.get(), made, c_string(each.target), create_op(builder, shared, each));
+    }
+    return made;
   };
 }
 
@@ -88,14 +159,15 @@ op make_op(std::string entry, std::string source = {}) {
 template <class State>
 class stateful_op : public bindable_value<State>, public op {
  public:
-  explicit stateful_op(op_source code, const type& state = type_of<State>())
-      : bindable_value<State>("an op's state"), op(detail::op_recipe(std::move(code), state, this->slot())) {}
+  explicit stateful_op(const op_source& code, const type& state = type_of<State>())
+      : bindable_value<State>("an op's state"),
+        op(detail::op_recipe(code, state, this->slot()), detail::op_recipe(code, state, nullptr)) {}
 };
 
 template <class Result, class State>
 stateful_op<State> make_stateful_op(std::string entry, std::string source = {}) {
-  op_source code{.entry = std::move(entry), .source = std::move(source), .result = type_of<Result>()};
-  return stateful_op<State>(std::move(code));
+  const op_source code{.entry = std::move(entry), .source = std::move(source), .result = type_of<Result>()};
+  return stateful_op<State>(code);
 }
 
 }  // namespace lanefold::jit

@@ -16,6 +16,7 @@
 #include <lanefold.h>
 #include <lanefold/jit/binding.hpp>
 #include <lanefold/jit/builder.hpp>
+#include <lanefold/jit/callbacks.hpp>
 #include <lanefold/jit/library.hpp>
 
 namespace lanefold::jit {
@@ -23,6 +24,46 @@ namespace lanefold::jit {
 struct call_options {
   void* stream = nullptr;          // A cudaStream_t or CUstream. Null is the legacy default stream.
   std::span<std::byte> scratch{};  // Of any alignment and contents. By default the library provides it.
+};
+
+struct dimensions {
+  // NOLINTNEXTLINE(google-explicit-constructor): a number is a shape in x alone, as for CUDA's dim3.
+  constexpr dimensions(std::uint32_t in_x, std::uint32_t in_y = 1, std::uint32_t in_z = 1) noexcept
+      : x(in_x), y(in_y), z(in_z) {}
+
+  std::uint32_t x, y, z;
+};
+
+// How a custom kernel is launched. A grid with 0 in x runs nothing.
+struct launch_shape {
+  dimensions grid = 1;
+  dimensions block = 1;
+  std::uint32_t shared_bytes = 0;  // Dynamic shared memory, for each block.
+};
+
+struct kernel_resources {
+  std::uint32_t registers;     // For each thread.
+  std::uint32_t shared_bytes;  // Static, for each block.
+  std::uint32_t local_bytes;   // The stack of each thread.
+  std::uint32_t spill_store_bytes;
+  std::uint32_t spill_load_bytes;
+};
+
+// What a plan's heap_buffers have done. Nothing has leaked if allocations equal frees.
+struct heap_counts {
+  std::uint64_t allocations;  // Those that succeeded.
+  std::uint64_t frees;
+  std::uint64_t failures;  // Those that the heap could not serve.
+
+  bool operator==(const heap_counts&) const = default;
+};
+
+struct save_options {
+  std::vector<std::string> archs{};  // CUDA only: those to hold besides the plan's own. They need no GPU.
+};
+
+struct load_options {
+  std::string arch{};  // CUDA only: what to load for, which then needs no GPU. Empty: the current device.
 };
 
 class plan {
@@ -36,30 +77,67 @@ class plan {
        const Desc& desc)
       : slots_(builder.slots()) {
     lf_plan* built = nullptr;
-    check(build(builder.get(), &desc, &built));
-    handle_.reset(built, lf_plan_destroy);
+    detail::check_loading([&] { return build(builder.get(), &desc, &built); });
+    handle_.reset(built, [needed_by_tear_down = builder.kept()](lf_plan* done) { lf_plan_destroy(done); });
+  }
+
+  // Opens what `save` gave. `slots` stand for the buffers, values and stateful ops that the plan was built
+  // with, in the order of their first use in the build function's arguments; calls then bind through them.
+  [[nodiscard]] static plan load(std::span<const std::byte> saved, const std::vector<bindable>& slots,
+                                 const load_options& options = {}) {
+    lf_load_desc desc{};
+    desc.size = sizeof desc;
+    desc.arch = detail::c_string_or_null(options.arch);
+    lf_plan* loaded = nullptr;
+    check(lf_plan_load(saved.data(), saved.size(), &desc, &loaded));
+    return {loaded, slots};
+  }
+
+  [[nodiscard]] std::vector<std::byte> save(const save_options& options = {}) const {
+    const std::vector<const char*> archs = detail::c_strings(options.archs);
+    lf_save_desc desc{};
+    desc.size = sizeof desc;
+    desc.archs = archs.data();
+    desc.arch_count = archs.size();
+    void* data = nullptr;
+    std::size_t bytes = 0;
+    check(lf_plan_save(get(), &desc, &data, &bytes));
+    const std::unique_ptr<std::byte, void (*)(void*)> saved(static_cast<std::byte*>(data), lf_free);
+    return {saved.get(), saved.get() + bytes};
   }
 
   // Takes one binding for each slot, in any order. CUDA enqueues the work; the other back ends finish it.
   void compute(std::int64_t count, std::span<const binding> bindings,
                const call_options& options = {}) const {
-    std::array<lf_arg, slots_on_stack> on_stack;  // NOLINT(*-member-init): `arrange` fills what is used.
-    std::vector<lf_arg> on_heap(slots_.size() > slots_on_stack ? slots_.size() : 0);
-    const std::span<lf_arg> args(on_heap.empty() ? on_stack.data() : on_heap.data(), slots_.size());
-    arrange(bindings, args);
-
-    lf_call call = call_for(count);
-    call.args = args.data();
-    call.arg_count = args.size();
-    call.stream = options.stream;
-    call.scratch = options.scratch.data();
-    call.scratch_bytes = options.scratch.size();
-    check(lf_plan_compute(get(), &call));
+    run(call_for(count), bindings, options);
   }
 
   void compute(std::int64_t count, std::initializer_list<binding> bindings,
                const call_options& options = {}) const {
     compute(count, std::span(bindings.begin(), bindings.size()), options);
+  }
+
+  // As compute, for a custom kernel.
+  void launch(const launch_shape& shape, std::int64_t count, std::span<const binding> bindings,
+              const call_options& options = {}) const {
+    const lf_launch c_shape = launch_for(shape);
+    run(call_for(count, &c_shape), bindings, options);
+  }
+
+  void launch(const launch_shape& shape, std::int64_t count, std::initializer_list<binding> bindings,
+              const call_options& options = {}) const {
+    launch(shape, count, std::span(bindings.begin(), bindings.size()), options);
+  }
+
+  // How many blocks of a custom CUDA kernel fit on the stream's device at once, which is the largest
+  // cooperative grid. The shape's grid is not read.
+  [[nodiscard]] std::uint32_t resident_blocks(const launch_shape& shape, void* stream = nullptr) const {
+    const lf_launch c_shape = launch_for(shape);
+    lf_call call = call_for(0, &c_shape);
+    call.stream = stream;
+    std::uint32_t blocks = 0;
+    detail::check_loading([&] { return lf_plan_resident_blocks(get(), &call, &blocks); });
+    return blocks;
   }
 
   // The scratch that suffices for `count` items or fewer.
@@ -75,15 +153,62 @@ class plan {
   [[nodiscard]] std::string_view ptx() const { return inspect(LF_INSPECT_PTX); }
   [[nodiscard]] std::string_view log() const { return inspect(LF_INSPECT_LOG); }
 
+  // The PTX after link-time optimisation, and the machine code, which needs nvdisasm.
+  [[nodiscard]] std::string_view linked_ptx() const { return inspect(LF_INSPECT_LINKED_PTX); }
+  [[nodiscard]] std::string_view sass() const { return inspect(LF_INSPECT_SASS); }
+
+  // For a plan with CUDA machine code. It needs no GPU.
+  [[nodiscard]] kernel_resources resources() const {
+    lf_resources used{};
+    used.size = sizeof used;
+    check(lf_plan_resources(get(), &used));
+    return {used.registers, used.shared_bytes, used.local_bytes, used.spill_store_bytes,
+            used.spill_load_bytes};
+  }
+
+  // For a target with count_allocations. Waits for the stream, and counts all the plan's work on its device.
+  [[nodiscard]] jit::heap_counts heap_counts(void* stream = nullptr) const {
+    lf_heap_counts counts{};
+    counts.size = sizeof counts;
+    detail::check_loading([&] { return lf_plan_heap_counts(get(), stream, &counts); });
+    return {counts.allocations, counts.frees, counts.failures};
+  }
+
   // For the C ABI. Slots are numbered in the order of their first use in the build function's arguments.
   [[nodiscard]] const lf_plan* get() const noexcept { return handle_.get(); }
 
  private:
-  static lf_call call_for(std::int64_t count) noexcept {
+  plan(lf_plan* loaded, const std::vector<bindable>& slots) : handle_(loaded, lf_plan_destroy) {
+    for (const bindable& each : slots) slots_.push_back(each.slot_);
+  }
+
+  static lf_call call_for(std::int64_t count, const lf_launch* shape = nullptr) noexcept {
     lf_call call{};
     call.size = sizeof call;
     call.count = count;
+    call.launch = shape;
     return call;
+  }
+
+  static lf_launch launch_for(const launch_shape& shape) noexcept {
+    return {.size = sizeof(lf_launch),
+            .shared_bytes = shape.shared_bytes,
+            .grid = {shape.grid.x, shape.grid.y, shape.grid.z},
+            .block = {shape.block.x, shape.block.y, shape.block.z}};
+  }
+
+  void run(lf_call call, std::span<const binding> bindings, const call_options& options) const {
+    std::array<lf_arg, slots_on_stack> on_stack;  // NOLINT(*-member-init): `arrange` fills what is used.
+    std::vector<lf_arg> on_heap(slots_.size() > slots_on_stack ? slots_.size() : 0);
+    const std::span<lf_arg> args(on_heap.empty() ? on_stack.data() : on_heap.data(), slots_.size());
+    arrange(bindings, args);
+
+    call.args = args.data();
+    call.arg_count = args.size();
+    call.stream = options.stream;
+    call.scratch = options.scratch.data();
+    call.scratch_bytes = options.scratch.size();
+    detail::check_loading([&] { return lf_plan_compute(get(), &call); });
   }
 
   // Puts the bindings in the order of their slots.

@@ -46,6 +46,18 @@ inline type scalar_type(scalar kind) {
   });
 }
 
+enum class support : std::uint32_t {
+  emulated = LF_SUPPORT_EMULATED,  // It works, by way of a wider type.
+  native = LF_SUPPORT_NATIVE,      // The device has arithmetic instructions for it.
+};
+
+// A target that names an architecture needs no GPU.
+[[nodiscard]] inline support scalar_support(const target& where, scalar kind) {
+  std::uint32_t level = 0;
+  check(lf_scalar_support(detail::c_target(where).get(), static_cast<std::uint32_t>(kind), &level));
+  return static_cast<support>(level);
+}
+
 inline type pointer_type(const type& pointee) {
   return type(
       [pointee](detail::builder& builder) { return lf_type_pointer(builder.get(), builder.make(pointee)); });

@@ -1,0 +1,106 @@
+// The callbacks of linked code: what they are given, and how their exceptions cross the C ABI.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <lanefold.h>
+#include <lanefold/jit/builder.hpp>
+#include <lanefold/jit/library.hpp>
+
+namespace lanefold::jit {
+
+// A plan's code, as loaded on one device or on the host. Valid during a callback only. A `name` is that of a
+// __device__ or __constant__ variable of the global namespace.
+class loaded_module {
+ public:
+  explicit loaded_module(lf_module* handle) noexcept : handle_(handle) {}
+
+  // Copies begin at the variable's start, and are done on return.
+  void write_bytes(const std::string& name, const void* data, std::size_t bytes) const {
+    check(lf_module_write(handle_, detail::c_string(name), data, bytes));
+  }
+
+  void read_bytes(const std::string& name, void* data, std::size_t bytes) const {
+    check(lf_module_read(handle_, detail::c_string(name), data, bytes));
+  }
+
+  // For a number, a struct or an array of fixed size.
+  template <class Value>
+  void write(const std::string& name, const Value& value) const {
+    static_assert(std::is_trivially_copyable_v<Value>, "a variable is written as bytes: use write_bytes");
+    write_bytes(name, std::addressof(value), sizeof(Value));
+  }
+
+  template <class Value>
+  [[nodiscard]] Value read(const std::string& name) const {
+    static_assert(std::is_trivially_copyable_v<Value>, "a variable is read as bytes: use read_bytes");
+    Value value{};
+    read_bytes(name, std::addressof(value), sizeof(Value));
+    return value;
+  }
+
+  // Where the variable lies: on CUDA, in device memory.
+  [[nodiscard]] std::span<std::byte> variable(const std::string& name) const {
+    void* address = nullptr;
+    std::size_t bytes = 0;
+    check(lf_module_variable(handle_, detail::c_string(name), &address, &bytes));
+    return {static_cast<std::byte*>(address), bytes};
+  }
+
+  // The CUmodule, whose context is current. Null on the other back ends.
+  [[nodiscard]] void* native_handle() const noexcept { return lf_module_handle(handle_); }
+
+  [[nodiscard]] lf_module* get() const noexcept { return handle_; }
+
+ private:
+  lf_module* handle_;
+};
+
+using module_callback = std::function<void(const loaded_module&)>;
+
+namespace detail {
+
+// The user data of linked code.
+struct callbacks {
+  module_callback set_up;
+  module_callback tear_down;
+};
+
+// What a set-up threw, while the C ABI unwinds to the call that ran it.
+inline thread_local std::exception_ptr set_up_failure;
+
+inline lf_status run_set_up(lf_module* module, void* user_data) noexcept {
+  try {
+    static_cast<const callbacks*>(user_data)->set_up(loaded_module(module));
+    return LF_OK;
+  } catch (...) {
+    set_up_failure = std::current_exception();
+    return LF_LINK_FAILED;
+  }
+}
+
+inline void run_tear_down(lf_module* module, void* user_data) noexcept {
+  try {
+    static_cast<const callbacks*>(user_data)->tear_down(loaded_module(module));
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a plan's destructor has nobody to tell.
+  }
+}
+
+// Makes and checks a call of the C ABI that may load a module.
+template <class Call>
+void check_loading(const Call& call) {
+  set_up_failure = nullptr;
+  const lf_status status = call();
+  if (status != LF_OK && set_up_failure) std::rethrow_exception(std::exchange(set_up_failure, nullptr));
+  check(status);
+}
+
+}  // namespace detail
+}  // namespace lanefold::jit
