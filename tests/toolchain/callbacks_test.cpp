@@ -69,14 +69,15 @@ TEST_P(Callbacks, NestAroundThoseOfNeededCodeEvenWhenOneFails) {
   const jit::linked_code needed =
       jit::code_from_source("__device__ int unused;",
                             {.set_up = noting(log, "needed up"), .tear_down = noting(log, "needed down")});
-  mapping(target(),
-          look_up({.code = {needed}, .set_up = noting(log, "up"), .tear_down = noting(log, "down")}));
+  std::ignore = mapping(
+      target(), look_up({.code = {needed}, .set_up = noting(log, "up"), .tear_down = noting(log, "down")}));
   EXPECT_EQ(log, (events{"needed up", "up", "down", "needed down"}));
 
   log.clear();
   const auto failing = [](const jit::loaded_module&) { throw std::domain_error("no table today"); };
   EXPECT_THROW(
-      mapping(target(), look_up({.code = {needed}, .set_up = failing, .tear_down = noting(log, "down")})),
+      std::ignore =
+          mapping(target(), look_up({.code = {needed}, .set_up = failing, .tear_down = noting(log, "down")})),
       std::domain_error);
   EXPECT_EQ(log, (events{"needed up", "needed down"}));
 }
@@ -91,7 +92,7 @@ TEST_P(Callbacks, SeeTheSizeOfAVariableAndCannotOverrunIt) {
         throws([&] { module.write("table", std::array<int32_t, 5>{}); }, error_code::invalid, {"table"}));
     EXPECT_TRUE(throws([&] { module.write("chair", 1); }, error_code::invalid, {"chair"}));
   };
-  mapping(target(), look_up({.set_up = set_up}));
+  std::ignore = mapping(target(), look_up({.set_up = set_up}));
   EXPECT_TRUE(has_run);
 }
 
@@ -104,7 +105,7 @@ using CallbacksWithNoDevice = NvrtcTest;
 
 TEST_F(CallbacksWithNoDevice, DoNotRunInABuildForANamedArchitecture) {
   events log;
-  mapping(where, look_up({.set_up = noting(log, "up"), .tear_down = noting(log, "down")}));
+  std::ignore = mapping(where, look_up({.set_up = noting(log, "up"), .tear_down = noting(log, "down")}));
   EXPECT_EQ(log, events{});
 }
 

@@ -74,7 +74,8 @@ TEST_F(CodeKinds, AKindThatIsGivenOverridesTheExtension) {
   const scratch_folder folder;
   const std::filesystem::path file = folder.path() / "scramble.bin";
   std::filesystem::copy_file(fixture_path(cubin.file), file);
-  EXPECT_NO_THROW(mapping(where, linked_op("scramble", {jit::code_from_file(code_kind::cubin, file)})));
+  EXPECT_NO_THROW(std::ignore =
+                      mapping(where, linked_op("scramble", {jit::code_from_file(code_kind::cubin, file)})));
   EXPECT_TRUE(throws(building(where, linked_op("scramble", {jit::code_from_file(file)})), error_code::invalid,
                      {"scramble.bin"}));
 }
@@ -94,7 +95,7 @@ TEST_F(CodeKinds, TruncatedBinariesAreRefusedByName) {
 TEST_F(CodeKinds, TruncatedPtxIsRefusedByName) {
   const std::vector<std::byte> whole = fixture_bytes(ptx.file);
   try {
-    mapping(where, scramble_from(code_kind::ptx, std::span(whole).first(whole.size() - 20)));
+    std::ignore = mapping(where, scramble_from(code_kind::ptx, std::span(whole).first(whole.size() - 20)));
     ADD_FAILURE() << "it linked";
   } catch (const error& failure) {
     EXPECT_TRUE(mentions(failure.what(), {"my_library"}));

@@ -223,8 +223,8 @@ TEST_F(KernelBuilds, InlineAGridBarrierFromLinkedCode) {
 TEST_F(KernelBuilds, CiteTheUsersLine) {
   const jit::kernel_source broken{.entry = "kernel",
                                   .source = "\nvoid kernel(int64_t, int* out) { *out = y; }"};
-  EXPECT_TRUE(
-      throws([&] { writing_kernel(where, broken); }, error_code::compile_failed, {"kernel_source(2)"}));
+  EXPECT_TRUE(throws([&] { std::ignore = writing_kernel(where, broken); }, error_code::compile_failed,
+                     {"kernel_source(2)"}));
 }
 
 TEST_F(KernelBuilds, RefuseAnInputOnlyIteratorAsAnOutput) {
@@ -239,7 +239,7 @@ TEST_F(KernelBuilds, AreTheOnlyOnesThatLinkCooperativeCode) {
   const jit::linked_code code =
       jit::code_from_source("extern \"C\" __device__ int same(int x) { return x; }", {.cooperative = true});
   try {
-    mapping(where, linked_op("same", {code}));
+    std::ignore = mapping(where, linked_op("same", {code}));
     ADD_FAILURE() << "a transform linked it";
   } catch (const error& failure) {
     EXPECT_TRUE(mentions(failure.what(), {"cooperative", "kernel"}));
@@ -247,10 +247,13 @@ TEST_F(KernelBuilds, AreTheOnlyOnesThatLinkCooperativeCode) {
 }
 
 TEST(KernelsOnTheCpu, NeedTheSimulatorAndCannotBeCooperative) {
-  EXPECT_TRUE(throws([] { writing_kernel({jit::backend::host}, {.entry = counting_threads}); },
+  EXPECT_TRUE(throws([] { std::ignore = writing_kernel({jit::backend::host}, {.entry = counting_threads}); },
                      error_code::unsupported, {"host"}));
   EXPECT_TRUE(throws(
-      [] { writing_kernel({jit::backend::simulator}, {.entry = counting_threads, .cooperative = true}); },
+      [] {
+        std::ignore =
+            writing_kernel({jit::backend::simulator}, {.entry = counting_threads, .cooperative = true});
+      },
       error_code::unsupported, {"cooperative"}));
 }
 

@@ -151,8 +151,8 @@ inline op::recipe op_recipe(op_source code, const std::optional<type>& state, co
 inline op make_op(op_source code) { return op(detail::op_recipe(std::move(code), std::nullopt, nullptr)); }
 
 template <class Result>
-op make_op(std::string entry, std::string source = {}) {
-  return make_op({.entry = std::move(entry), .source = std::move(source), .result = type_of<Result>()});
+op make_op(const std::string& entry, const std::string& source = {}) {
+  return make_op({.entry = entry, .source = source, .result = type_of<Result>()});
 }
 
 // An op that is called as entry(state, arguments...). Each call binds the state; none recompiles.
@@ -165,9 +165,8 @@ class stateful_op : public bindable_value<State>, public op {
 };
 
 template <class Result, class State>
-stateful_op<State> make_stateful_op(std::string entry, std::string source = {}) {
-  const op_source code{.entry = std::move(entry), .source = std::move(source), .result = type_of<Result>()};
-  return stateful_op<State>(code);
+stateful_op<State> make_stateful_op(const std::string& entry, const std::string& source = {}) {
+  return stateful_op<State>({.entry = entry, .source = source, .result = type_of<Result>()});
 }
 
 }  // namespace lanefold::jit

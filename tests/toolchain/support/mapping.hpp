@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -38,7 +39,7 @@ class mapping {
 
 // For `throws`.
 inline std::function<void()> building(const jit::target& where, const jit::op& function) {
-  return [=] { mapping(where, function); };
+  return [=] { std::ignore = mapping(where, function); };
 }
 
 inline jit::type int_type() { return jit::type_of<int32_t>(); }
@@ -64,6 +65,8 @@ class NvrtcTest : public testing::Test {
 }  // namespace lanefold::test
 
 // As LANEFOLD_BACKEND_SUITE, for some of the back ends.
+// NOLINTBEGIN(bugprone-macro-parentheses): a class's name cannot have them.
 #define LANEFOLD_SUITE_ON(Suite, ...)  \
   class Suite : public BackendTest {}; \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(__VA_ARGS__), backend_name)
+// NOLINTEND(bugprone-macro-parentheses)
