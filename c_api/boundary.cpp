@@ -36,7 +36,6 @@ lf_status report_current_exception() noexcept {
 }
 
 void check_other_version(const void* given, std::uint32_t size, std::size_t known_size, const char* name) {
-  constexpr std::uint32_t largest_plausible_size = 4096;
   const bool splits_a_member = size < known_size && size % sizeof(void*) != 0;
   if (size == 0 || size > largest_plausible_size || splits_a_member) {
     runtime::refuse(name, " has the size ", size, ": set its `size` to its sizeof");

@@ -45,6 +45,8 @@ inline void check_flags(std::uint32_t flags, std::uint32_t known, const char* na
     runtime::fail(error_code::unsupported, name, " has unknown flags ", flags & ~known);
 }
 
+inline constexpr std::uint32_t largest_plausible_size = 4096;
+
 // Refuses a size that no version of a struct has, and newer members that are in use.
 void check_other_version(const void* given, std::uint32_t size, std::size_t known_size, const char* name);
 
@@ -60,6 +62,18 @@ Struct read_versioned(const Struct* given, const char* name) {
   Struct copy{};
   std::memcpy(&copy, given, std::min<std::size_t>(size, sizeof copy));
   return copy;
+}
+
+// Fills in as much of such a struct as the caller's version has. Members that ours lacks become zero.
+template <class Struct>
+void write_versioned(Struct* out, const char* name, Struct value) {
+  std::memcpy(&value.size, &non_null(out, name), sizeof value.size);
+  if (value.size < sizeof value.size || value.size > largest_plausible_size ||
+      value.size % alignof(Struct) != 0) {
+    runtime::refuse(name, " has the size ", value.size, ": set its `size` to its sizeof");
+  }
+  std::memset(out, 0, value.size);
+  std::memcpy(out, &value, std::min<std::size_t>(value.size, sizeof value));
 }
 
 }  // namespace lanefold::c_api

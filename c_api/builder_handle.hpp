@@ -8,6 +8,7 @@
 
 #include "boundary.hpp"
 #include "describe/builder.hpp"
+#include "describe/identifier.hpp"
 #include "lanefold.h"
 
 namespace lanefold::c_api {
@@ -45,6 +46,15 @@ inline runtime::backend_kind checked_backend(std::uint32_t backend) {
   return static_cast<runtime::backend_kind>(backend);
 }
 
+inline runtime::scalar_kind checked_scalar(std::uint32_t scalar) {
+  if (scalar < LF_BOOL || scalar > LF_C128)
+    runtime::fail(error_code::unsupported, "unknown scalar type ", scalar);
+  return static_cast<runtime::scalar_kind>(scalar);
+}
+
+// Null gives the default.
+runtime::target read_target(const lf_target* given);
+
 }  // namespace lanefold::c_api
 
 struct lf_builder {
@@ -52,7 +62,59 @@ struct lf_builder {
 
   lanefold::runtime::builder pieces;
   lanefold::c_api::handle_set<lf_type, lanefold::runtime::type> types;
+  lanefold::c_api::handle_set<lf_code, lanefold::runtime::linked_code> code;
   lanefold::c_api::handle_set<lf_op, lanefold::runtime::op> ops;
   lanefold::c_api::handle_set<lf_iter, lanefold::runtime::iterator> iterators;
   std::exception_ptr first_failure;
 };
+
+namespace lanefold::c_api {
+
+inline const lf_type* give_out(lf_builder& builder, const runtime::type& made) {
+  return builder.types.give_out(made);
+}
+
+inline const lf_code* give_out(lf_builder& builder, runtime::linked_code made) {
+  return builder.code.give_out(builder.pieces.keep(std::move(made)));
+}
+
+inline const lf_op* give_out(lf_builder& builder, runtime::op made) {
+  return builder.ops.give_out(builder.pieces.keep(std::move(made)));
+}
+
+inline const lf_iter* give_out(lf_builder& builder, runtime::iterator made) {
+  return builder.iterators.give_out(builder.pieces.keep(std::move(made)));
+}
+
+// The handle of what `make` returns, or null, with the failure kept for the next build.
+template <class Make>
+auto construct(lf_builder* builder, const Make& make) noexcept -> decltype(give_out(*builder, make())) {
+  try {
+    lf_builder& owner = non_null(builder, "the builder");
+    return give_out(owner, make());
+  } catch (...) {
+    report_current_exception();
+    if (builder != nullptr && !builder->first_failure) builder->first_failure = std::current_exception();
+    return nullptr;
+  }
+}
+
+template <class Desc>
+std::vector<const runtime::linked_code*> read_code_list(const lf_builder& builder, const Desc& desc) {
+  const auto handles =
+      checked_array(desc.code, desc.code_count, "the array of linked code", runtime::limits::linked_count);
+  return builder.code.required(handles, "a piece of linked code");
+}
+
+// The members that an op and a kernel share, beyond their text.
+template <class Desc>
+void read_references(const lf_builder& builder, const Desc& desc, runtime::op& made) {
+  if (desc.name != nullptr) made.name = runtime::checked_file_name(desc.name);
+  made.code = read_code_list(builder, desc);
+  for (const lf_callee& each :
+       checked_array(desc.callees, desc.callee_count, "the array of callees", runtime::limits::op_count)) {
+    runtime::add_callee(made, each.name, builder.ops.required(each.op, "a callee's op"));
+  }
+}
+
+}  // namespace lanefold::c_api

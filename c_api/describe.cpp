@@ -10,38 +10,13 @@ using namespace lanefold;
 using namespace lanefold::c_api;
 namespace limits = runtime::limits;
 
-namespace {
-
-const lf_type* give_out(lf_builder& builder, const runtime::type& made) {
-  return builder.types.give_out(made);
-}
-
-const lf_op* give_out(lf_builder& builder, runtime::op made) {
-  return builder.ops.give_out(builder.pieces.keep(std::move(made)));
-}
-
-const lf_iter* give_out(lf_builder& builder, runtime::iterator made) {
-  return builder.iterators.give_out(builder.pieces.keep(std::move(made)));
-}
-
-// The handle of what `make` returns, or null, with the failure kept for the next build.
-template <class Make>
-auto construct(lf_builder* builder, const Make& make) noexcept -> decltype(give_out(*builder, make())) {
-  try {
-    lf_builder& owner = non_null(builder, "the builder");
-    return give_out(owner, make());
-  } catch (...) {
-    report_current_exception();
-    if (builder != nullptr && !builder->first_failure) builder->first_failure = std::current_exception();
-    return nullptr;
-  }
-}
-
-runtime::target read_target(const lf_target* given) {
+runtime::target c_api::read_target(const lf_target* given) {
   runtime::target target;
   if (given == nullptr) return target;
   const lf_target desc = read_versioned(given, "the target");
-  check_flags(desc.flags, LF_TARGET_TINY_TILES, "the target");
+  constexpr std::uint32_t known_flags =
+      LF_TARGET_TINY_TILES | LF_TARGET_LINE_INFO | LF_TARGET_DEBUG | LF_TARGET_COUNT_ALLOCATIONS;
+  check_flags(desc.flags, known_flags, "the target");
 
   target.backend = checked_backend(desc.backend);
   if (desc.arch != nullptr) {
@@ -56,10 +31,11 @@ runtime::target read_target(const lf_target* given) {
     target.options.emplace_back(option);
   }
   target.simulator = {.seed = desc.seed, .tiny_tiles = (desc.flags & LF_TARGET_TINY_TILES) != 0};
+  if ((desc.flags & LF_TARGET_LINE_INFO) != 0) target.debug = runtime::debug_level::lines;
+  if ((desc.flags & LF_TARGET_DEBUG) != 0) target.debug = runtime::debug_level::full;
+  target.counts_allocations = (desc.flags & LF_TARGET_COUNT_ALLOCATIONS) != 0;
   return target;
 }
-
-}  // namespace
 
 lf_status lf_builder_create(const lf_target* target, lf_builder** out) {
   return guarded([&] {
@@ -72,9 +48,7 @@ void lf_builder_destroy(lf_builder* builder) { delete builder; }
 
 const lf_type* lf_type_scalar(lf_builder* builder, uint32_t scalar) {
   return construct(builder, [&]() -> const runtime::type& {
-    if (scalar < LF_BOOL || scalar > LF_C128)
-      runtime::fail(error_code::unsupported, "unknown scalar type ", scalar);
-    return builder->pieces.types().scalar(static_cast<runtime::scalar_kind>(scalar));
+    return builder->pieces.types().scalar(checked_scalar(scalar));
   });
 }
 
@@ -124,6 +98,16 @@ const lf_op* lf_op_create(lf_builder* builder, const lf_op_desc* desc) {
       limits::parameter_bytes.check(made.state->bytes);
       made.state_slot = given.state_slot;
     }
+    read_references(*builder, given, made);
+    return made;
+  });
+}
+
+const lf_op* lf_op_overload(lf_builder* builder, const lf_op* op, const char* target, const lf_op* overload) {
+  return construct(builder, [&] {
+    runtime::op made = builder->ops.required(op, "the op");
+    if (target == nullptr) runtime::refuse("the overload's target is null");
+    runtime::add_overload(made, target, builder->ops.required(overload, "the overload"));
     return made;
   });
 }

@@ -221,7 +221,7 @@ typedef struct lf_code_desc {
    * simulator, else in the first compute. It runs after that of the code it needs. Any status but LF_OK
    * fails that call with the same status. `tear_down` runs in lf_plan_destroy, which then waits for the
    * plan's work, once for each set-up that succeeded and in the reverse order. Either may be NULL. Neither
-   * may use the plan. */
+   * may use the plan, and a graph that captured its work must not be launched once it is destroyed. */
   lf_status (*set_up)(lf_module* module, void* user_data);
   void (*tear_down)(lf_module* module, void* user_data);
   void* user_data;
@@ -407,7 +407,8 @@ LF_API lf_status lf_transform_build(lf_builder* builder, const lf_transform_desc
  *
  * The simulator runs kernels that keep to threadIdx, blockIdx, blockDim, gridDim, __shared__, __align__,
  * dynamic_shared, __syncthreads, __syncwarp, __shfl_sync, __ballot_sync and atomicAdd, in blocks of whole
- * warps. It gives LF_UNSUPPORTED for a cooperative kernel, as the host does for any. */
+ * warps and at most 256 threads. It gives LF_UNSUPPORTED for a cooperative kernel, as the host does for any.
+ */
 enum {
   LF_PARAMETER_INPUT = 1,  /* `iter`, read as it[i]. */
   LF_PARAMETER_OUTPUT = 2, /* `iter`, written as it[i] = x. A buffer can be read too. */

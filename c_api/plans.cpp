@@ -1,29 +1,24 @@
-// The C ABI's plans: building, inspecting and running them.
+// The C ABI's plans: building and running them.
 
 #include <memory>
 #include <utility>
 
-#include "algorithms/algorithms.hpp"
 #include "builder_handle.hpp"
-#include "launch/plan.hpp"
+#include "plan_handle.hpp"
 
 using namespace lanefold;
 using namespace lanefold::c_api;
 
-struct lf_plan : runtime::plan {
-  using plan::plan;
-};
-
 namespace {
 
-// `generate` reads one algorithm's description. All that follows is the same for every algorithm.
-template <class Generate>
-lf_status build(lf_builder* builder, lf_plan** out, const Generate& generate) noexcept {
+// `read` reads one algorithm's description. All that follows is the same for every algorithm.
+template <class Read>
+lf_status build(lf_builder* builder, lf_plan** out, const Read& read) noexcept {
   return guarded([&] {
     non_null(out, "the result pointer") = nullptr;
     lf_builder& owner = non_null(builder, "the builder");
     if (owner.first_failure) std::rethrow_exception(std::exchange(owner.first_failure, nullptr));
-    *out = std::make_unique<lf_plan>(owner.pieces.target(), generate()).release();
+    *out = std::make_unique<lf_plan>(runtime::copy_description(owner.pieces, read())).release();
   });
 }
 
@@ -35,6 +30,39 @@ runtime::fold_description read_fold(const lf_builder& builder, const Desc& desc)
           .function = builder.ops.required(desc.op, "the op"),
           .init = builder.iterators.optional(desc.init, "the init"),
           .accumulator = builder.types.optional(desc.accumulator, "the accumulator type")};
+}
+
+runtime::kernel_parameter read_parameter(const lf_builder& builder, const lf_parameter& given) {
+  if (given.kind == 0) runtime::refuse("a kernel's parameter has no kind");
+  if (given.kind > LF_PARAMETER_OP)
+    runtime::fail(error_code::unsupported, "unknown kind of parameter ", given.kind);
+  check_flags(given.flags, LF_PARAMETER_ANY_LENGTH, "a kernel's parameter");
+  check_flags(given.reserved, 0, "a parameter's `reserved` member");
+
+  runtime::kernel_parameter made{.kind = static_cast<runtime::parameter_kind>(given.kind)};
+  if (given.kind == LF_PARAMETER_VALUE) {
+    made.value = &builder.types.required(given.type, "a value parameter's type");
+    runtime::limits::slot.check(given.slot);
+    made.slot = given.slot;
+  } else if (given.kind == LF_PARAMETER_OP) {
+    made.function = &builder.ops.required(given.op, "an op parameter's op");
+  } else {
+    made.items = &builder.iterators.required(given.iter, "a parameter's iterator");
+    made.has_any_length = (given.flags & LF_PARAMETER_ANY_LENGTH) != 0;
+  }
+
+  const bool has_stray_member = (made.items == nullptr && (given.iter != nullptr || given.flags != 0)) ||
+                                (made.value == nullptr && (given.type != nullptr || given.slot != 0)) ||
+                                (made.function == nullptr && given.op != nullptr);
+  if (has_stray_member) runtime::refuse("a kernel's parameter sets a member that its kind does not use");
+  return made;
+}
+
+runtime::launch_shape read_launch(const lf_launch* given) {
+  const lf_launch launch = read_versioned(given, "the launch");
+  return {.grid = {launch.grid[0], std::max(launch.grid[1], 1U), std::max(launch.grid[2], 1U)},
+          .block = {launch.block[0], std::max(launch.block[1], 1U), std::max(launch.block[2], 1U)},
+          .shared_bytes = launch.shared_bytes};
 }
 
 lf_call read_call(const lf_call* given) {
@@ -49,10 +77,9 @@ lf_status lf_scan_build(lf_builder* builder, const lf_scan_desc* desc, lf_plan**
   return build(builder, out, [&] {
     const lf_scan_desc given = read_versioned(desc, "the scan's description");
     check_flags(given.flags, LF_SCAN_EXCLUSIVE, "the scan's description");
-    return runtime::generate_scan(builder->pieces,
-                                  {.fold = read_fold(*builder, given),
-                                   .total = builder->iterators.optional(given.total, "the total"),
-                                   .is_exclusive = (given.flags & LF_SCAN_EXCLUSIVE) != 0});
+    return runtime::scan_description{.fold = read_fold(*builder, given),
+                                     .total = builder->iterators.optional(given.total, "the total"),
+                                     .is_exclusive = (given.flags & LF_SCAN_EXCLUSIVE) != 0};
   });
 }
 
@@ -60,7 +87,7 @@ lf_status lf_reduce_build(lf_builder* builder, const lf_reduce_desc* desc, lf_pl
   return build(builder, out, [&] {
     const lf_reduce_desc given = read_versioned(desc, "the reduce's description");
     check_flags(given.flags, 0, "the reduce's description");
-    return runtime::generate_reduce(builder->pieces, read_fold(*builder, given));
+    return read_fold(*builder, given);
   });
 }
 
@@ -70,40 +97,47 @@ lf_status lf_transform_build(lf_builder* builder, const lf_transform_desc* desc,
     check_flags(given.flags, 0, "the transform's description");
     const auto inputs =
         checked_array(given.in, given.in_count, "the array of inputs", runtime::limits::transform_inputs);
-    return runtime::generate_transform(builder->pieces,
-                                       {.inputs = builder->iterators.required(inputs, "an input"),
-                                        .output = builder->iterators.required(given.out, "the output"),
-                                        .function = builder->ops.required(given.op, "the op")});
+    return runtime::transform_description{.inputs = builder->iterators.required(inputs, "an input"),
+                                          .output = builder->iterators.required(given.out, "the output"),
+                                          .function = builder->ops.required(given.op, "the op")};
+  });
+}
+
+lf_status lf_kernel_build(lf_builder* builder, const lf_kernel_desc* desc, lf_plan** out) {
+  return build(builder, out, [&] {
+    const lf_kernel_desc given = read_versioned(desc, "the kernel's description");
+    check_flags(given.flags, LF_KERNEL_COOPERATIVE, "the kernel's description");
+    runtime::op body = runtime::kernel_body(given.entry, given.source);
+    read_references(*builder, given, body);
+
+    std::vector<runtime::kernel_parameter> parameters;
+    for (const lf_parameter& each :
+         checked_array(given.parameters, given.parameter_count, "the array of parameters",
+                       runtime::limits::parameter_count)) {
+      parameters.push_back(read_parameter(*builder, each));
+    }
+    return runtime::kernel_description{.body = builder->pieces.keep(std::move(body)),
+                                       .parameters = std::move(parameters),
+                                       .is_cooperative = (given.flags & LF_KERNEL_COOPERATIVE) != 0};
   });
 }
 
 void lf_plan_destroy(lf_plan* plan) { delete plan; }
 
-lf_status lf_plan_inspect(const lf_plan* plan, uint32_t what, const char** text) {
-  return guarded([&] {
-    non_null(text, "the result pointer") = nullptr;
-    const runtime::plan& inspected = non_null(plan, "the plan");
-    switch (what) {
-      case LF_INSPECT_SOURCE:
-        *text = inspected.source().c_str();
-        break;
-      case LF_INSPECT_PTX:
-        if (inspected.code().ptx.empty()) runtime::refuse("only a CUDA plan has PTX");
-        *text = inspected.code().ptx.c_str();
-        break;
-      case LF_INSPECT_LOG:
-        *text = inspected.code().log.c_str();
-        break;
-      default:
-        runtime::fail(error_code::unsupported, "unknown thing to inspect: ", what);
-    }
-  });
-}
-
 lf_status lf_plan_scratch_bytes(const lf_plan* plan, const lf_call* call, size_t* out) {
   return guarded([&] {
     const runtime::plan& asked = non_null(plan, "the plan");
     non_null(out, "the result pointer") = asked.scratch_bytes(read_call(call).count);
+  });
+}
+
+lf_status lf_plan_resident_blocks(const lf_plan* plan, const lf_call* call, uint32_t* out) {
+  return guarded([&] {
+    const runtime::plan& asked = non_null(plan, "the plan");
+    const lf_call given = read_call(call);
+    const runtime::launch_shape shape = read_launch(given.launch);
+    non_null(out, "the result pointer") =
+        asked.resident_blocks({.stream = given.stream, .scratch = {}, .shape = &shape});
   });
 }
 
@@ -114,10 +148,13 @@ lf_status lf_plan_compute(const lf_plan* plan, const lf_call* call) {
     const runtime::plan& chosen = non_null(plan, "the plan");
     const lf_call given = read_call(call);
     if (given.args == nullptr && given.arg_count > 0) runtime::refuse("the call's array of args is null");
+    const runtime::launch_shape shape =
+        given.launch != nullptr ? read_launch(given.launch) : runtime::launch_shape{};
     chosen.compute({.count = given.count,
                     .arguments = reinterpret_cast<const std::byte*>(given.args),
                     .argument_count = given.arg_count,
                     .stream = given.stream,
-                    .scratch = {.data = given.scratch, .bytes = given.scratch_bytes}});
+                    .scratch = {.data = given.scratch, .bytes = given.scratch_bytes},
+                    .shape = given.launch != nullptr ? &shape : nullptr});
   });
 }

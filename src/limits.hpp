@@ -38,6 +38,13 @@ inline constexpr limit iterator_nodes{"the number of nodes in an iterator tree",
 inline constexpr limit zip_parts{"the number of parts in a zip", 16};
 inline constexpr limit transform_inputs{"the number of inputs to a transform", 16};
 
+inline constexpr limit op_count{"the number of ops, callees or overloads", 1024};
+inline constexpr limit op_depth{"the depth of calls from op to op", 32};
+inline constexpr limit linked_bytes{"the size in bytes of linked code", 1 << 30};
+inline constexpr limit linked_count{"the number of pieces of linked code", 256};
+inline constexpr limit linked_depth{"the depth of linked code that needs other code", 32};
+inline constexpr limit file_name_length{"the length of a file's name", 4096};
+
 inline constexpr limit slot{"a slot's index", 65535};
 inline constexpr limit parameter_count{"the number of kernel parameters", 256};
 inline constexpr limit parameter_bytes{"the size in bytes of the kernel parameters", 16 << 10};

@@ -56,13 +56,15 @@ checked_fold check_fold(type_table& types, const fold_description& fold, const i
 
 std::vector<std::string> add_fold(entry_body& body, const fold_description& fold, bool has_single_output) {
   const std::string input = body.add_operand(fold.input, operand_role::input);
-  const std::string output = body.add_operand(fold.output, operand_role::output, has_single_output);
+  const std::string output = body.add_operand(fold.output, operand_role::output,
+                                              has_single_output ? item_use::one : item_use::count);
   std::string function = body.add_op(fold.function);
   if (fold.function.commutative) {
     function = body.add_variable(concatenate("lanefold::commutative(", function, ")"));
   }
-  const std::string init = fold.init != nullptr ? body.add_operand(*fold.init, operand_role::init, true)
-                                                : body.add_variable("lanefold::no_init_t{}");
+  const std::string init = fold.init != nullptr
+                               ? body.add_operand(*fold.init, operand_role::init, item_use::one)
+                               : body.add_variable("lanefold::no_init_t{}");
   return {input, output, function, init};
 }
 

@@ -13,7 +13,7 @@ blueprint generate_scan(builder& pieces, const scan_description& scan) {
   std::vector<std::string> members = add_fold(body, scan.fold, false);
   const iterator no_total = discard_iterator(checked.accumulator);
   members.push_back(
-      body.add_operand(scan.total != nullptr ? *scan.total : no_total, operand_role::total, true));
+      body.add_operand(scan.total != nullptr ? *scan.total : no_total, operand_role::total, item_use::one));
   const std::string job = body.add_variable(
       concatenate("lanefold::detail::scan_job<", body.types().spell(checked.accumulator), ", ",
                   scan.is_exclusive ? "true" : "false", ", ", types_of(members), ">{", join(members), "}"));

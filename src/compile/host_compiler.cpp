@@ -1,7 +1,11 @@
 #include "compile/host_compiler.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "compile/embedded_headers.hpp"
 #include "compile/log.hpp"
+#include "compile/toolkit.hpp"
 #include "refuse.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
@@ -10,7 +14,24 @@
 namespace lanefold::runtime {
 namespace {
 
-std::vector<std::string> options_for(backend_kind backend) {
+bool is_gcc(const std::filesystem::path& compiler) {
+  std::error_code ignored;
+  const std::string name = std::filesystem::canonical(compiler, ignored).filename();
+  return name.find("g++") != std::string::npos && name.find("clang") == std::string::npos;
+}
+
+std::vector<std::string> optimisation_options(const program& input) {
+  if (input.debug == debug_level::full) return {"-O0", "-g"};
+  if (input.backend == backend_kind::simulator) return {"-O1", "-g"};
+  std::vector<std::string> options{"-O3"};
+  if (input.debug == debug_level::lines) options.emplace_back("-g1");
+#if defined(__x86_64__)
+  options.emplace_back("-march=native");
+#endif
+  return options;
+}
+
+std::vector<std::string> options_for(const program& input, const std::filesystem::path& compiler) {
   std::vector<std::string> options{
       "-std=c++20",
       "-shared",
@@ -21,15 +42,18 @@ std::vector<std::string> options_for(backend_kind backend) {
       "-Werror=return-type",
       "-fdiagnostics-color=never",
       "-pipe",
+      "-Wl,-Bsymbolic",  // A plan's own definitions win over the program's.
   };
-  if (backend == backend_kind::simulator) {
-    options.insert(options.end(), {"-O1", "-g"});
-    return options;
+  std::ranges::copy(optimisation_options(input), std::back_inserter(options));
+  if (is_gcc(compiler)) {
+    // The loader would merge the static variables of like-named inline functions across plans.
+    options.emplace_back("-fno-gnu-unique");
+    if (!input.links.empty()) options.insert(options.end(), {"-flto", "-Werror=lto-type-mismatch"});
   }
-  options.emplace_back("-O3");
-#if defined(__x86_64__)
-  options.emplace_back("-march=native");
-#endif
+  if (!input.user_includes.empty()) {
+    for (const auto& folder : toolkit_include_folders({}))
+      options.insert(options.end(), {"-idirafter", folder});
+  }
   return options;
 }
 
@@ -45,10 +69,29 @@ std::string without_folder(const std::string& log, const std::filesystem::path& 
   return result.append(log, start);
 }
 
+[[noreturn]] void fail_to_load(const std::string& reason) {
+  constexpr std::string_view undefined = "undefined symbol: ";
+  if (const std::size_t found = reason.find(undefined); found != std::string::npos) {
+    fail(error_code::link_failed, "the code does not link:\n",
+         demangled(reason.substr(found + undefined.size())), undefined_symbol_advice);
+  }
+  fail(error_code::link_failed, "the compiled code does not load:", reason);
+}
+
+[[noreturn]] void fail_to_compile(const std::string& log) {
+  if (log.find("multiple definition") != std::string::npos) {
+    fail(error_code::link_failed, "the code does not link: a symbol", duplicate_symbol_advice, "\n", log);
+  }
+  if (log.find("lto-type-mismatch") != std::string::npos) {
+    fail(error_code::link_failed, "the code does not link: a symbol", wrong_signature_advice, "\n", log);
+  }
+  fail(error_code::compile_failed, "the source does not compile:\n", log);
+}
+
 shared_library load(const std::filesystem::path& path) {
   std::string failure;
   std::optional<shared_library> library = shared_library::open(path, failure);
-  if (!library) fail(error_code::link_failed, "the compiled code does not load:", failure);
+  if (!library) fail_to_load(without_folder(failure, path.parent_path()));
   if (library->find<void()>(entry_name) == nullptr) {
     fail(error_code::compile_failed, "the host compiler made no entry point: check the options and macros");
   }
@@ -73,9 +116,14 @@ binary compile_for_host(const program& input) {
   for (const embedded_header& header : embedded_headers()) write_file(headers / header.name, header.text);
   write_file(source, input.source);
 
-  std::vector<std::string> command = options_for(input.backend);
-  command.insert(command.begin(), find_host_compiler());
+  const std::filesystem::path compiler = find_host_compiler();
+  std::vector<std::string> command = options_for(input, compiler);
+  command.insert(command.begin(), compiler);
   command.insert(command.end(), {"-I", headers, source, "-o", library});
+  for (std::size_t i = 0; i < input.links.size(); ++i) {
+    command.push_back(folder.path() / ("linked_" + std::to_string(i + 1) + ".cpp"));
+    write_file(command.back(), input.links[i].bytes);
+  }
   command.insert(command.end(), input.options.begin(), input.options.end());  // Last, so that they win.
   const bool succeeded = run_program(command, log);
 
@@ -86,10 +134,18 @@ binary compile_for_host(const program& input) {
       fail(error_code::unavailable, "the host C++ compiler ", command.front(),
            " made nothing and said nothing");
     }
-    fail(error_code::compile_failed, "the source does not compile:\n", output.log);
+    fail_to_compile(output.log);
   }
   output.library = load(library);
+  output.library_image = read_file(library).value_or("");
   return output;
+}
+
+shared_library load_host_library(std::string_view image) {
+  const temporary_folder folder;
+  const std::filesystem::path library = folder.path() / "plan.so";
+  write_file(library, image);
+  return load(library);
 }
 
 }  // namespace lanefold::runtime

@@ -1,7 +1,11 @@
 #include "compile/log.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
+#include <memory>
 
 namespace lanefold::runtime {
 namespace {
@@ -35,6 +39,14 @@ std::string readable_log(std::string_view log) {
   }
   if (!log.empty()) result += "\n[" + std::to_string(log.size()) + " more bytes of log]";
   return result;
+}
+
+std::string demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const auto release = [](char* text) { std::free(text); };
+  const std::unique_ptr<char, decltype(release)> spelled(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr));
+  return spelled ? spelled.get() : symbol;
 }
 
 }  // namespace lanefold::runtime

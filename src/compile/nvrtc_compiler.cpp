@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "compile/device_linker.hpp"
 #include "compile/embedded_headers.hpp"
 #include "compile/log.hpp"
 #include "compile/nvrtc_library.hpp"
+#include "compile/resource_report.hpp"
+#include "compile/toolkit.hpp"
 #include "refuse.hpp"
 #include "system/large_stack.hpp"
 
@@ -25,9 +28,9 @@ bool may_read_other_headers(const program& input) {
   return !input.user_includes.empty() || std::ranges::any_of(input.options, forces_include);
 }
 
-std::vector<std::string> options_for(const program& input) {
+std::vector<std::string> options_for(const program& input, const architecture& arch) {
   std::vector<std::string> options{
-      "--gpu-architecture=" + input.arch.name(),
+      "--gpu-architecture=" + arch.name(),
       "--std=c++20",
       "--device-as-default-execution-space",
       "--no-source-include",  // The working directory is no part of a description.
@@ -37,7 +40,14 @@ std::vector<std::string> options_for(const program& input) {
   if (nvrtc().version >= 1204 && !may_read_other_headers(input)) options.emplace_back("--minimal");
   // NVRTC's own cache would start the driver, which a build for a named architecture must not need.
   if (nvrtc().version >= 1209) options.emplace_back("--no-cache");
+  if (input.debug == debug_level::lines) options.emplace_back("--generate-line-info");
+  if (input.debug == debug_level::full) options.emplace_back("--device-debug");
   options.insert(options.end(), input.options.begin(), input.options.end());
+  if (may_read_other_headers(input)) {
+    for (const auto& folder : toolkit_include_folders(nvrtc().library.path())) {
+      options.push_back("-I" + folder.string());
+    }
+  }
   return options;
 }
 
@@ -61,19 +71,21 @@ class compilation {
   compilation& operator=(const compilation&) = delete;
   ~compilation() { api_.destroy_program(&handle_); }
 
-  binary run(const std::vector<std::string>& options) {
+  resource_report run(const std::vector<std::string>& options) {
     std::vector<const char*> arguments;
     arguments.reserve(options.size());
     for (const std::string& option : options) arguments.push_back(option.c_str());
     const auto outcome = api_.compile_program(handle_, static_cast<int>(arguments.size()), arguments.data());
 
-    binary output;
-    output.log = readable_log(text(api_.log_size, api_.log));
-    check(outcome, output.log);
-    output.ptx = text(api_.ptx_size, api_.ptx);
-    output.cubin = bytes(api_.cubin_size, api_.cubin);
-    return output;
+    resource_report report = read_resource_report(text(api_.log_size, api_.log));
+    report.other_lines = readable_log(report.other_lines);
+    check(outcome, report.other_lines);
+    return report;
   }
+
+  [[nodiscard]] std::string ptx() const { return text(api_.ptx_size, api_.ptx); }
+  [[nodiscard]] std::string cubin() const { return bytes(api_.cubin_size, api_.cubin); }
+  [[nodiscard]] std::string lto_ir() const { return bytes(api_.lto_ir_size, api_.lto_ir); }
 
  private:
   void check(nvrtc_library::result outcome, const std::string& log = {}) const {
@@ -103,7 +115,7 @@ class compilation {
 
   std::string text(nvrtc_library::size_getter* get_size, nvrtc_library::bytes_getter* get_bytes) const {
     std::string result = bytes(get_size, get_bytes);
-    if (result.ends_with('\0')) result.pop_back();
+    result.erase(result.find_last_not_of('\0') + 1);
     return result;
   }
 
@@ -111,14 +123,18 @@ class compilation {
   nvrtc_library::program handle_ = nullptr;
 };
 
-}  // namespace
+binary compile_whole(const program& input) {
+  std::vector<std::string> options = options_for(input, input.arch);
+  if (!input.arch.is_virtual) options.emplace_back("--ptxas-options=-v");
+  compilation compiler(input.source);
+  resource_report report = compiler.run(options);
 
-binary compile_with_nvrtc(const program& input) {
   binary output;
-  run_on_large_stack([&] { output = compilation(input.source).run(options_for(input)); });
-  if (output.ptx.find(std::string(".entry ") + entry_name) == std::string::npos) {
-    fail(error_code::compile_failed, "NVRTC made no kernel: check the options and macros\n", output.log);
-  }
+  output.log = std::move(report.other_lines);
+  output.resources = report.resources;
+  output.ptx = compiler.ptx();
+  output.cubin = compiler.cubin();
+  require_entry(output.ptx, output.log);
   return output;
 }
 
@@ -129,6 +145,34 @@ void require_supported(const architecture& arch) {
   for (const int number : known) names += " sm_" + std::to_string(number);
   fail(error_code::unsupported, "this NVRTC cannot build for the architecture ", arch.name(), "; it knows",
        names);
+}
+
+}  // namespace
+
+binary compile_with_nvrtc(const program& input) {
+  require_supported(input.arch);
+  binary output;
+  run_on_large_stack([&] { output = input.links.empty() ? compile_whole(input) : compile_and_link(input); });
+  return output;
+}
+
+compiled_unit compile_unit(const program& input, const std::string& source, unit_form form) {
+  architecture arch = input.arch;
+  arch.is_virtual = true;  // The linker makes the machine code.
+  std::vector<std::string> options = options_for(input, arch);
+  options.emplace_back("--relocatable-device-code=true");
+  if (form == unit_form::lto_ir) {
+    std::erase(options, "--device-debug");  // The two exclude each other.
+    options.emplace_back("--dlink-time-opt");
+  }
+  compilation compiler(source);
+  std::string log = compiler.run(options).other_lines;
+  return {.code = form == unit_form::lto_ir ? compiler.lto_ir() : compiler.ptx(), .log = std::move(log)};
+}
+
+void require_entry(const std::string& ptx, const std::string& log) {
+  if (ptx.find(std::string(".entry ") + entry_name) != std::string::npos) return;
+  fail(error_code::compile_failed, "NVRTC made no kernel: check the options and macros\n", log);
 }
 
 architecture best_architecture_for(int device_architecture) {

@@ -7,8 +7,18 @@ namespace lanefold::runtime {
 
 binary compile_with_nvrtc(const program& input);
 
-// Throws `unsupported` unless this NVRTC can build for `arch`.
-void require_supported(const architecture& arch);
+enum class unit_form : std::uint8_t { relocatable_ptx, lto_ir };
+
+struct compiled_unit {
+  std::string code;
+  std::string log;
+};
+
+// Compiles one of the sources of a program that will be linked.
+compiled_unit compile_unit(const program& input, const std::string& source, unit_form form);
+
+// Throws `compile_failed` unless `ptx` has the entry point.
+void require_entry(const std::string& ptx, const std::string& log);
 
 // Machine code for a device that this NVRTC knows; for a newer one, the newest PTX.
 architecture best_architecture_for(int device_architecture);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "compile/toolkit.hpp"
 #include "refuse.hpp"
 #include "system/environment.hpp"
 
@@ -15,24 +16,7 @@ constexpr int oldest_version = 1200;  // The first that compiles C++20.
 
 std::vector<std::string> candidate_paths() {
   if (const auto chosen = environment_variable("LANEFOLD_NVRTC")) return {*chosen};
-
-  std::vector<std::string> toolkits;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto toolkit = environment_variable(variable)) toolkits.push_back(*toolkit);
-  }
-  toolkits.emplace_back("/usr/local/cuda");
-
-  std::vector<std::string> folders{""};  // No folder: the loader's own search.
-  for (const std::string& toolkit : toolkits) {
-    folders.push_back(toolkit + "/lib64/");
-    folders.push_back(toolkit + "/lib/");
-  }
-  std::vector<std::string> paths;
-  for (const std::string& folder : folders) {
-    for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"})
-      paths.push_back(folder + name);
-  }
-  return paths;
+  return toolkit_library_paths({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
 }
 
 shared_library open_nvrtc() {
@@ -75,6 +59,8 @@ nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded))
   library.bind(ptx, "nvrtcGetPTX");
   library.bind(cubin_size, "nvrtcGetCUBINSize");
   library.bind(cubin, "nvrtcGetCUBIN");
+  library.bind(lto_ir_size, "nvrtcGetLTOIRSize");
+  library.bind(lto_ir, "nvrtcGetLTOIR");
 
   result (*count_architectures)(int*) = nullptr;
   result (*list_architectures)(int*) = nullptr;

@@ -39,6 +39,8 @@ struct nvrtc_library {
   bytes_getter* ptx = nullptr;
   size_getter* cubin_size = nullptr;
   bytes_getter* cubin = nullptr;
+  size_getter* lto_ir_size = nullptr;
+  bytes_getter* lto_ir = nullptr;
 };
 
 // Throws `unavailable`, with the places that it tried, and tries again at the next call.

@@ -16,6 +16,8 @@ class builder {
   explicit builder(runtime::target where) : target_(std::move(where)) {}
 
   [[nodiscard]] const runtime::target& target() const { return target_; }
+  void aim_at(const architecture& arch) { target_.arch = arch; }
+
   [[nodiscard]] type_table& types() { return types_; }
   [[nodiscard]] const type_table& types() const { return types_; }
 

@@ -23,14 +23,6 @@ constexpr std::string_view keywords =
 constexpr std::string_view predefined_types =
     "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t ptrdiff_t std";
 
-// Keeps a message on one line and in ASCII whatever the name holds.
-std::string printable(std::string_view name) {
-  std::string result(name);
-  const auto is_unprintable = [](char c) { return c < ' ' || c > '~'; };
-  std::ranges::replace_if(result, is_unprintable, '?');
-  return result;
-}
-
 std::string checked_identifier(const char* text, std::string_view subject) {
   if (text == nullptr) refuse(subject, " is null");
   const std::string_view name(text);
@@ -47,17 +39,37 @@ std::string checked_identifier(const char* text, std::string_view subject) {
   return std::string(name);
 }
 
+std::string checked_global_name(const char* name, std::string_view subject) {
+  std::string identifier = checked_identifier(name, subject);
+  if (identifier == "lanefold" || identifier.starts_with("lanefold_") ||
+      mentions(predefined_types, identifier)) {
+    refuse(subject, " \"", identifier, "\" is a reserved identifier");
+  }
+  return identifier;
+}
+
 }  // namespace
+
+std::string printable(std::string_view name) {
+  std::string result(name);
+  const auto is_unprintable = [](char c) { return c < ' ' || c > '~'; };
+  std::ranges::replace_if(result, is_unprintable, '?');
+  return result;
+}
 
 std::string checked_field_name(const char* name) { return checked_identifier(name, "the field name"); }
 
-std::string checked_type_name(const char* name) {
-  std::string identifier = checked_identifier(name, "the type name");
-  if (identifier == "lanefold" || identifier.starts_with("lanefold_") ||
-      mentions(predefined_types, identifier)) {
-    refuse("the type name \"", identifier, "\" is a reserved identifier");
+std::string checked_type_name(const char* name) { return checked_global_name(name, "the type name"); }
+
+std::string checked_callee_name(const char* name) { return checked_global_name(name, "the callee name"); }
+
+std::string checked_file_name(std::string_view name) {
+  limits::file_name_length.check(name.size());
+  if (name.empty() || !std::ranges::all_of(name, is_file_name_character)) {
+    refuse("the name \"", printable(name),
+           "\" is empty, or holds a quote, a backslash or a control character");
   }
-  return identifier;
+  return std::string(name);
 }
 
 }  // namespace lanefold::runtime

@@ -62,6 +62,18 @@ bool is_in_domain(const type& argument, op_domain domain) {
   return false;
 }
 
+op with_text(const char* entry, const char* source, const std::string& whose) {
+  op made;
+  made.entry = normalize_source(entry, whose + " entry");
+  made.source = normalize_source(source, whose + " source");
+  if (made.entry.empty()) refuse(whose, " entry is null or empty: it must name a callable");
+  // UTF-16 with no byte-order mark has a NUL in its first character, where a C string ends.
+  if (!made.source.empty() && std::strlen(source) == 1) {
+    refuse(whose, " source ends after one character, as UTF-16 text does at its first NUL: save it as UTF-8");
+  }
+  return made;
+}
+
 }  // namespace
 
 bool builtin::is_exact_on_integers() const {
@@ -76,19 +88,13 @@ op builtin_op(std::uint32_t kind) {
 }
 
 op source_op(const char* entry, const char* source, const type& result) {
-  op made;
-  made.entry = normalize_source(entry, "the op's entry");
-  made.source = normalize_source(source, "the op's source");
+  op made = with_text(entry, source, "the op's");
   made.result = &result;
-  if (made.entry.empty()) refuse("the op's entry is null or empty: it must name a callable");
-  // UTF-16 with no byte-order mark has a NUL in its first character, where a C string ends.
-  if (!made.source.empty() && std::strlen(source) == 1) {
-    refuse(
-        "the op's source ends after one character, as UTF-16 text does at its first NUL: save it as UTF-8");
-  }
   limits::item_bytes.check(result.bytes);
   return made;
 }
+
+op kernel_body(const char* entry, const char* source) { return with_text(entry, source, "the kernel's"); }
 
 void check_arity(const op& function, std::size_t argument_count) {
   if (function.built_in == nullptr || function.built_in->arity == argument_count) return;

@@ -6,6 +6,11 @@
 
 namespace lanefold::runtime {
 
+std::string_view backend_name(backend_kind backend) {
+  if (backend == backend_kind::cuda) return "CUDA";
+  return backend == backend_kind::host ? "host" : "simulator";
+}
+
 std::string architecture::name() const {
   return (is_virtual ? "compute_" : "sm_") + std::to_string(number) + suffix;
 }

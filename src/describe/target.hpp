@@ -12,6 +12,8 @@ namespace lanefold::runtime {
 // The values are those of the C ABI.
 enum class backend_kind : std::uint8_t { cuda, host, simulator };
 
+std::string_view backend_name(backend_kind backend);
+
 struct architecture {
   int number = 0;           // The compute capability times ten.
   std::string suffix;       // "a" in sm_90a.

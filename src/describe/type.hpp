@@ -87,9 +87,10 @@ class type_table {
   // Ordered by name within each kind.
   [[nodiscard]] const std::set<type>& all() const { return types_; }
 
- private:
+  // For a type that another table has checked. Its parts must be this table's.
   const type& keep(type made);
 
+ private:
   std::set<type> types_;
 };
 

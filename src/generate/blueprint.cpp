@@ -3,20 +3,14 @@
 #include <algorithm>
 #include <vector>
 
-#include "compile/program.hpp"
 #include "describe/source_text.hpp"
+#include "generate/entry_point.hpp"
 #include "generate/op_definition.hpp"
+#include "generate/used_code.hpp"
+#include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
-
-constexpr std::size_t max_parameter_alignment = 16;
-
-std::vector<std::string_view> user_texts(const target& where, const entry_body& body) {
-  std::vector<std::string_view> texts{where.prelude};
-  for (const op* function : body.source_ops()) texts.insert(texts.end(), {function->source, function->entry});
-  return texts;
-}
 
 // Source may name a struct that no operand holds. The builder's other structs stay out, so that they
 // cannot make equal plans differ.
@@ -30,98 +24,150 @@ void define_mentioned_structs(const type_table& table, const std::vector<std::st
   }
 }
 
-void write_includes(source_writer& out, backend_kind backend, const entry_body& body,
-                    std::string_view algorithm) {
-  out.line("#define LANEFOLD_JIT");
-  out.line("#include <lanefold/algorithms/", algorithm,
-           backend == backend_kind::host ? "/host.hpp>" : "/kernel.hpp>");
-  for (const std::string& header : body.headers()) out.line("#include <lanefold/", header, ">");
-  out.line("#include <generate/entry_support.hpp>");
-  out.line("#include <generate/op_vocabulary.hpp>");
+bool is_same_code(const linked_code& a, const linked_code& b) {
+  return a.kind == b.kind && a.bytes == b.bytes;
 }
 
-void open_cuda_entry(source_writer& out, const std::vector<parameter>& parameters) {
-  std::vector<std::string> declarations{"const lanefold::detail::tiling tiles"};
-  std::vector<const parameter*> over_aligned;
-  for (const parameter& each : parameters) {
-    if (each.alignment > max_parameter_alignment) {
-      declarations.push_back(
-          concatenate("lanefold::detail::parameter_bytes<", each.bytes, "> raw_", each.name));
-      over_aligned.push_back(&each);
-    } else if (each.bytes > largest_copied_state) {
-      // With this qualifier, an op can point to its state without a copy for every thread.
-      declarations.push_back(concatenate("const __grid_constant__ ", each.type, " ", each.name));
-    } else {
-      declarations.push_back(concatenate(each.type, " ", each.name));
+// Writes all of a blueprint but its entry point.
+class blueprint_writer {
+ public:
+  blueprint_writer(builder& pieces, entry_body& body, bool is_custom_kernel)
+      : pieces_(pieces),
+        where_(pieces.target()),
+        body_(body),
+        used_(where_, body.source_ops()),
+        is_custom_kernel_(is_custom_kernel) {
+    design_.module.counts_allocations = where_.counts_allocations;
+    for (const linked_code* code : used_.linked()) note_needs_of(*code);
+  }
+
+  // `algorithm_header` is empty for a custom kernel.
+  source_writer& write_definitions(std::string_view algorithm_header, const conversions& rules) {
+    const std::vector<std::string_view> texts = user_texts();
+    for (const std::string_view text : texts) note_includes(text);
+    for (const op* function : used_.ops()) spell_types_of(*function);
+    define_mentioned_structs(pieces_.types(), texts, body_.types());
+    if (used_.calls_built_in()) body_.include("operators.hpp");
+
+    std::vector<std::string> headers = body_.headers();
+    if (!algorithm_header.empty()) headers.emplace(headers.begin(), algorithm_header);
+    write_opening(out_, headers);
+    body_.types().write(out_, rules.zip_items());
+    out_.user_text(where_.prelude, "prelude");
+    for (const op* function : used_.ops()) write_op(out_, *function, used_, body_.types());
+    return out_;
+  }
+
+  blueprint finish() && {
+    const std::vector<const linked_code*>& linked = used_.linked();
+    for (auto code = linked.begin(); code != linked.end(); ++code) {
+      const auto is_same = [&](const linked_code* earlier) { return is_same_code(*earlier, **code); };
+      if (std::none_of(linked.begin(), code, is_same)) add_link(**code);
+    }
+    design_.source = out_.text();
+    design_.signature = body_.signature();
+    return std::move(design_);
+  }
+
+ private:
+  void note_needs_of(const linked_code& code) {
+    if (code.kind != code_kind::source && where_.backend != backend_kind::cuda) {
+      fail(error_code::unsupported, "the linked code \"", code.name, "\" is ", describe_kind(code.kind),
+           ", but the ", backend_name(where_.backend),
+           " back end links only source: give the op an overload for \"host\"");
+    }
+    if (code.is_cooperative && !is_custom_kernel_) {
+      fail(error_code::unsupported, "the linked code \"", code.name,
+           "\" is cooperative, so only a custom kernel can link it");
+    }
+    design_.is_cooperative = design_.is_cooperative || code.is_cooperative;
+
+    const auto is_repeat = [&](const linked_code* earlier) {
+      return earlier->callbacks == code.callbacks && is_same_code(*earlier, code);
+    };
+    if (code.callbacks.exist() && std::ranges::none_of(with_callbacks_, is_repeat)) {
+      with_callbacks_.push_back(&code);
+      design_.module.callbacks.push_back({.code_name = code.name, .functions = code.callbacks});
     }
   }
-  out.line("extern \"C\" __global__ __launch_bounds__(lanefold::detail::max_block_threads) void ", entry_name,
-           "(");
-  out.line("    ", join(declarations, ",\n    "), ") {");
-  for (const parameter* each : over_aligned) {
-    out.line("  const auto ", each->name, " = lanefold::detail::read_parameter<", each->type, ">(&raw_",
-             each->name, ");");
-  }
-}
 
-// The launchers declare these two signatures too.
-void open_cpu_entry(source_writer& out, backend_kind backend, const std::vector<parameter>& parameters) {
-  out.line("extern \"C\" __attribute__((visibility(\"default\"))) void ", entry_name, "(");
-  if (backend == backend_kind::host) {
-    out.line("    const lanefold::detail::host_call& call, const void* const* parameters) {");
-  } else {
-    out.line("    lanefold::detail::simulated_machine& machine, const lanefold::detail::tiling& tiles,");
-    out.line("    const void* const* parameters) {");
-    out.line("  lanefold::detail::current_machine = &machine;");
+  [[nodiscard]] std::vector<std::string_view> user_texts() const {
+    std::vector<std::string_view> texts{where_.prelude};
+    for (const op* function : used_.ops()) {
+      const op& chosen = used_.body_of(*function);
+      texts.insert(texts.end(), {chosen.source, chosen.entry});
+    }
+    return texts;
   }
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    out.line("  const auto ", parameters[i].name, " = lanefold::detail::read_parameter<", parameters[i].type,
-             ">(parameters[", i, "]);");
-  }
-}
 
-void write_entry(source_writer& out, backend_kind backend, const entry_body& body, const std::string& job) {
-  out.line();
-  if (backend == backend_kind::cuda) {
-    open_cuda_entry(out, body.parameters());
-  } else {
-    open_cpu_entry(out, backend, body.parameters());
+  void note_includes(std::string_view text) {
+    if (const std::size_t length = include_section_length(text); length > 0) {
+      design_.user_includes.append(text.substr(0, length)).append("\n");
+    }
   }
-  for (const std::string& statement : body.statements()) out.line("  ", statement);
-  if (backend == backend_kind::host) {
-    out.line("  lanefold::detail::run_on_host(", job, ", call);");
-  } else {
-    out.line("  lanefold::detail::run_kernel(", job, ", tiles);");
+
+  void spell_types_of(const op& function) {
+    if (function.result != nullptr) body_.types().spell(*function.result);
+    if (function.state != nullptr) body_.types().spell(*function.state);
   }
-  out.line("}");
-}
+
+  void write_opening(source_writer& out, const std::vector<std::string>& headers) const {
+    out.line("#define LANEFOLD_JIT");
+    for (const std::string& header : headers) out.line("#include <lanefold/", header, ">");
+    out.line("#include <generate/entry_support.hpp>");
+    out.line("#include <generate/op_vocabulary.hpp>");
+    if (is_custom_kernel_) out.line("#include <generate/kernel_vocabulary.hpp>");
+    // So that the library can find the user's variables by name.
+    if (design_.module.is_private() && where_.backend != backend_kind::cuda) {
+      out.line("#pragma GCC visibility push(default)");
+    }
+  }
+
+  void add_link(const linked_code& code) {
+    if (code.kind != code_kind::source) {
+      design_.links.push_back({.kind = code.kind, .name = code.name, .bytes = code.bytes});
+      return;
+    }
+    source_writer unit;
+    write_opening(unit, {});
+    unit.user_text(code.bytes, code.name);
+    note_includes(code.bytes);
+    design_.links.push_back({.kind = code.kind, .name = code.name, .bytes = unit.text()});
+  }
+
+  builder& pieces_;
+  const target& where_;
+  entry_body& body_;
+  used_code used_;
+  bool is_custom_kernel_;
+  std::vector<const linked_code*> with_callbacks_;
+  source_writer out_;
+  blueprint design_;
+};
 
 }  // namespace
 
 blueprint write_blueprint(builder& pieces, entry_body& body, const conversions& rules,
                           const job_recipe& recipe) {
-  const target& where = pieces.target();
-  const std::vector<std::string_view> texts = user_texts(where, body);
-  define_mentioned_structs(pieces.types(), texts, body.types());
+  const backend_kind backend = pieces.target().backend;
+  const std::string header = concatenate("algorithms/", recipe.algorithm,
+                                         backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
+  blueprint_writer writer(pieces, body, false);
+  write_algorithm_entry(writer.write_definitions(header, rules), backend, body, recipe.job);
 
-  source_writer out;
-  write_includes(out, where.backend, body, recipe.algorithm);
-  body.types().write(out, rules.zip_items());
-  out.user_text(where.prelude, "prelude");
-  std::size_t op_number = 0;
-  for (const op* function : body.source_ops()) write_op(out, *function, ++op_number, body.types());
-  write_entry(out, where.backend, body, recipe.job);
+  blueprint design = std::move(writer).finish();
+  design.algorithm = recipe.algorithm;
+  design.scheduler = recipe.scheduler;
+  return design;
+}
 
-  std::string user_includes;
-  for (const std::string_view text : texts) {
-    if (const std::size_t length = include_section_length(text); length > 0) {
-      user_includes.append(text.substr(0, length)).append("\n");
-    }
-  }
-  return {.source = out.text(),
-          .user_includes = std::move(user_includes),
-          .signature = body.signature(),
-          .scheduler = recipe.scheduler};
+blueprint write_kernel_blueprint(builder& pieces, entry_body& body, const conversions& rules) {
+  blueprint_writer writer(pieces, body, true);
+  write_kernel_entry(writer.write_definitions({}, rules), pieces.target().backend, body);
+
+  blueprint design = std::move(writer).finish();
+  design.algorithm = "kernel";
+  return design;
 }
 
 }  // namespace lanefold::runtime

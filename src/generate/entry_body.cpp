@@ -29,9 +29,9 @@ std::string types_of(const std::vector<std::string>& variables) {
   return join(types);
 }
 
-std::string entry_body::add_operand(const iterator& tree, operand_role role, bool is_single) {
+std::string entry_body::add_operand(const iterator& tree, operand_role role, item_use uses) {
   const bool is_written = role == operand_role::output || role == operand_role::total;
-  operand described{.role = role, .is_single = is_single, .shape = {}};
+  operand described{.role = role, .uses = uses, .shape = {}};
   std::string variable = add_node(tree, is_written, described.shape);
   signature_.operands.push_back(std::move(described));
   return variable;
@@ -46,7 +46,7 @@ std::string entry_body::add_op(const op& function) {
   if (known == source_ops_.end()) known = source_ops_.insert(known, &function);
   const auto number = static_cast<std::size_t>(known - source_ops_.begin()) + 1;
 
-  types_.spell(*function.result);
+  if (function.result != nullptr) types_.spell(*function.result);
   std::string state;
   if (function.state != nullptr) {
     state = concatenate(holds_state_by_address(function) ? "&" : "",

@@ -24,8 +24,9 @@ struct parameter {
 class entry_body {
  public:
   // Each of these returns the name of a variable that holds the thing.
-  std::string add_operand(const iterator& tree, operand_role role, bool is_single = false);
+  std::string add_operand(const iterator& tree, operand_role role, item_use uses = item_use::count);
   std::string add_op(const op& function);
+  std::string add_value(slot_index slot, const type& held, std::string_view meaning);
   std::string add_variable(std::string_view value);
   // For the iterators whose template arguments are the types of their constructor's.
   std::string add_iterator(std::string_view kind, const std::vector<std::string>& arguments);
@@ -48,7 +49,6 @@ class entry_body {
   std::string add_reverse(const std::string& base, extent& shape);
   std::string add_zip(const iterator& node, bool is_written, const std::vector<std::string>& parts);
 
-  std::string add_value(slot_index slot, const type& held, std::string_view meaning);
   std::string add_parameter(std::string type, std::size_t bytes, std::size_t alignment);
   void use_slot(slot_use use);
 

@@ -27,9 +27,33 @@ std::set<std::string> macros_defined_in(const std::string& source) {
   return names;
 }
 
+std::string file_name(const op& body, std::size_t number, std::string_view part) {
+  return body.result != nullptr ? concatenate("op_", number, "_", part) : concatenate("kernel_", part);
+}
+
+void write_callee(source_writer& out, const callee& called, const used_code& used, type_definitions& types) {
+  const op& function = *called.function;
+  std::string state_parameter;
+  std::string functor;
+  if (function.built_in != nullptr) {
+    functor = concatenate("lanefold::", function.built_in->name, "{}");
+  } else if (function.state == nullptr) {
+    functor = functor_name(used.number_of(function)) + "{}";
+  } else {
+    state_parameter = types.spell(*function.state) + " const& lanefold_state, ";
+    functor = concatenate(functor_name(used.number_of(function)), "{",
+                          holds_state_by_address(function) ? "&" : "", "lanefold_state}");
+  }
+  out.line("template <class... lanefold_types>");
+  out.line("LANEFOLD_DEVICE auto ", called.name, "(", state_parameter,
+           "lanefold_types... lanefold_arguments) {");
+  out.line("  return ", functor, "(lanefold_arguments...);");
+  out.line("}");
+}
+
 // The call shares the entry's line, so that wrong arguments are reported there.
 void write_functor(source_writer& out, const op& function, std::size_t number, type_definitions& types) {
-  const std::string result = types.spell(*function.result);
+  const std::string result = function.result != nullptr ? types.spell(*function.result) : "void";
   std::string arguments = "lanefold_arguments...";
   out.line("struct lanefold_functor {");
   if (function.state != nullptr) {
@@ -39,9 +63,11 @@ void write_functor(source_writer& out, const op& function, std::size_t number, t
   }
   out.line("  template <class... lanefold_types>");
   out.line("  LANEFOLD_DEVICE ", result, " operator()(lanefold_types... lanefold_arguments) const {");
-  out.user_text(concatenate("return lanefold::detail::to_declared_result<", result, ">((", function.entry,
-                            ")(", arguments, "));"),
-                concatenate("op_", number, "_entry"));
+  std::string call = concatenate("(", function.entry, ")(", arguments, ")");
+  if (function.result != nullptr) {
+    call = concatenate("return lanefold::detail::to_declared_result<", result, ">(", call, ")");
+  }
+  out.user_text(call + ";", file_name(function, number, "entry"));
   out.line("  }");
   out.line("};");
 }
@@ -54,22 +80,25 @@ bool holds_state_by_address(const op& function) {
   return function.state != nullptr && function.state->bytes > largest_copied_state;
 }
 
-void write_op(source_writer& out, const op& function, std::size_t number, type_definitions& types) {
-  const std::string file = concatenate("op_", number, "_source");
-  const std::string_view source = function.source;
+void write_op(source_writer& out, const op& function, const used_code& used, type_definitions& types) {
+  const op& body = used.body_of(function);
+  const std::size_t number = used.number_of(function);
+  const std::string file = body.name.empty() ? file_name(body, number, "source") : body.name;
+  const std::string_view source = body.source;
   const std::string_view includes = source.substr(0, include_section_length(source));
   const auto include_lines = static_cast<std::size_t>(std::ranges::count(includes, '\n'));
 
   // Headers must be read outside the namespace, and macros, which it does not contain, end with the op.
-  const std::set<std::string> macros = macros_defined_in(function.source);
+  const std::set<std::string> macros = macros_defined_in(body.source);
   out.line();
   const std::string owns = concatenate("LANEFOLD_OP_", number, "_OWNS_");
   for (const std::string& macro : macros) out.line("#ifndef ", macro, "\n#define ", owns, macro, "\n#endif");
   out.user_text(includes, file);
 
   out.line("inline namespace ", user_namespace, " { namespace ", namespace_name(number), " {");
+  for (const callee& called : body.callees) write_callee(out, called, used, types);
   out.user_text(source.substr(includes.size()), file, include_lines + 1);
-  write_functor(out, function, number, types);
+  write_functor(out, body, number, types);
   out.line("} }");
   for (const std::string& macro : macros) out.line("#ifdef ", owns, macro, "\n#undef ", macro, "\n#endif");
 }

@@ -7,6 +7,7 @@
 #include "describe/op.hpp"
 #include "generate/source_writer.hpp"
 #include "generate/type_definitions.hpp"
+#include "generate/used_code.hpp"
 
 namespace lanefold::runtime {
 
@@ -17,6 +18,7 @@ std::string functor_name(std::size_t number);
 inline constexpr std::size_t largest_copied_state = 64;
 bool holds_state_by_address(const op& function);
 
-void write_op(source_writer& out, const op& function, std::size_t number, type_definitions& types);
+// Writes the overload that `used` has chosen. Its callees must have been written.
+void write_op(source_writer& out, const op& function, const used_code& used, type_definitions& types);
 
 }  // namespace lanefold::runtime

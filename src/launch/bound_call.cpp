@@ -24,7 +24,7 @@ const extent* sole_buffer(const extent& node) {
   const extent* buffer = sole_buffer(used.shape);
   const std::string where = buffer != nullptr ? ", in slot " + std::to_string(buffer->slot) + "," : "";
   refuse(detail::role_name(used.role), where, " is too short: it holds ", length, " items, but ",
-         used.is_single ? "the call needs " : "the count is ", needed);
+         used.uses == item_use::one ? "the call needs " : "the count is ", needed);
 }
 
 }  // namespace
@@ -35,9 +35,11 @@ bound_call::bound_call(const signature& expected, const call& given) : expected_
   for (const slot_use& use : expected.slots) bind_slot(use);
   for (const operand& used : expected.operands) {
     const std::int64_t length = measure(used.shape);
-    if (length < items_used(used)) refuse_short(used, length, items_used(used));
-    list_buffers(used.shape, 0, {.memory = {}, .count = items_used(used), .role = used.role});
+    const std::int64_t needed = items_used(used, length);
+    if (length < needed) refuse_short(used, length, needed);
+    list_buffers(used.shape, 0, {.memory = {}, .count = needed, .role = used.role});
   }
+  if (expected.may_overlap) return;
   detail::check_buffers([this](const auto& visit) { std::ranges::for_each(buffers(), visit); });
 }
 

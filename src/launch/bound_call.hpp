@@ -10,6 +10,7 @@
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
 
+#include "launch/launch_shape.hpp"
 #include "launch/signature.hpp"
 #include "limits.hpp"
 
@@ -26,6 +27,7 @@ struct call {
   std::size_t argument_count = 0;
   void* stream = nullptr;
   detail::caller_scratch scratch;
+  const launch_shape* shape = nullptr;
 };
 
 class bound_call {
@@ -41,9 +43,9 @@ class bound_call {
   // The address of each of the entry point's parameters.
   [[nodiscard]] const void* const* parameters() const { return addresses_.data() + 1; }
 
-  // The same after that of `tiles`, as a kernel launch takes them.
-  void** kernel_parameters(const detail::tiling& tiles) {
-    addresses_[0] = &tiles;
+  // The same after `first`, as a kernel launch takes them.
+  void** kernel_parameters(const void* first) {
+    addresses_[0] = first;
     return const_cast<void**>(addresses_.data());
   }
 
@@ -63,8 +65,9 @@ class bound_call {
     return given_.arguments + slot * sizeof(argument);
   }
 
-  [[nodiscard]] std::int64_t items_used(const operand& used) const {
-    return used.is_single ? 1 : given_.count;
+  [[nodiscard]] std::int64_t items_used(const operand& used, std::int64_t length) const {
+    if (used.uses == item_use::count) return given_.count;
+    return used.uses == item_use::one || length > 0 ? 1 : 0;
   }
   [[nodiscard]] std::int64_t integer_in(slot_index slot) const;
   void bind_slot(const slot_use& use);

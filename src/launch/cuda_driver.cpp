@@ -49,11 +49,17 @@ void cuda_driver::bind_functions() {
   library.bind(stream_context, "cuStreamGetCtx");
   library.bind(stream_capture_status, "cuStreamIsCapturing");
   library.bind(stream_id, "cuStreamGetId");
+  library.bind(synchronize_stream, "cuStreamSynchronize");
+  library.bind(synchronize_context, "cuCtxSynchronize");
   library.bind(load_library, "cuLibraryLoadData");
+  library.bind(unload_library, "cuLibraryUnload");
+  library.bind(get_module, "cuLibraryGetModule");
+  library.bind(get_variable, "cuLibraryGetGlobal");
   library.bind(get_kernel, "cuLibraryGetKernel");
   library.bind(get_function, "cuKernelGetFunction");
   library.bind(get_kernel_attribute, "cuKernelGetAttribute");
   library.bind(set_kernel_attribute, "cuKernelSetAttribute");
+  library.bind(blocks_per_multiprocessor, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
   library.bind(launch_kernel, "cuLaunchKernelEx");
   library.bind(pointer_attributes, "cuPointerGetAttributes");
   library.bind(create_pool, "cuMemPoolCreate");
@@ -61,6 +67,8 @@ void cuda_driver::bind_functions() {
   library.bind(allocate, "cuMemAllocAsync");
   library.bind(allocate_from_pool, "cuMemAllocFromPoolAsync");
   library.bind(fill_bytes, "cuMemsetD8Async");
+  library.bind(copy_to_device, "cuMemcpyHtoD_v2");
+  library.bind(copy_to_host, "cuMemcpyDtoH_v2");
   library.bind(release, "cuMemFreeAsync");
 }
 
@@ -86,16 +94,23 @@ void cuda_driver::describe_devices() {
       return value;
     };
     devices.push_back({.architecture = attribute(cu::device_major) * 10 + attribute(cu::device_minor),
+                       .multiprocessors = attribute(cu::device_multiprocessors),
                        .max_shared_bytes = attribute(cu::device_max_shared_bytes_opt_in),
                        .reads_pageable_memory = attribute(cu::device_pageable_memory_access) != 0});
   }
 }
 
-const device_facts& cuda_driver::facts(cu::device device) const {
+std::size_t cuda_driver::index_of(cu::device device) const {
   if (device < 0 || device >= std::ssize(devices)) {
     fail(error_code::unsupported, "only the first ", max_devices, " devices can be used");
   }
-  return devices[static_cast<std::size_t>(device)];
+  return static_cast<std::size_t>(device);
+}
+
+int cuda_driver::kernel_attribute(int attribute, cu::kernel kernel, cu::device device) const {
+  int value = 0;
+  check(get_kernel_attribute(&value, attribute, kernel, device), "describe the kernel");
+  return value;
 }
 
 void cuda_driver::fail_with(cu::result outcome, const char* action) const {

@@ -22,11 +22,14 @@ using function = struct opaque_function*;
 using pool = struct opaque_pool*;
 
 inline constexpr result success = 0;
+inline constexpr result not_found = 500;
 
+inline constexpr int device_multiprocessors = 16;
 inline constexpr int device_major = 75;
 inline constexpr int device_minor = 76;
 inline constexpr int device_pageable_memory_access = 88;
 inline constexpr int device_max_shared_bytes_opt_in = 97;
+inline constexpr int kernel_max_threads = 0;
 inline constexpr int kernel_static_shared_bytes = 1;
 inline constexpr int kernel_max_dynamic_shared_bytes = 8;
 inline constexpr int pointer_memory_type = 2;
@@ -42,6 +45,7 @@ struct pool_properties {
   std::array<std::uint64_t, 9> unused{};
 };
 
+inline constexpr int cooperative_launch = 2;
 inline constexpr int programmatic_stream_serialization = 6;
 
 struct launch_attribute {
@@ -64,6 +68,7 @@ inline constexpr int max_devices = 64;
 
 struct device_facts {
   int architecture = 0;  // The compute capability times ten.
+  int multiprocessors = 0;
   int max_shared_bytes = 0;
   bool reads_pageable_memory = false;
 };
@@ -77,7 +82,9 @@ struct cuda_driver {
   }
   [[noreturn]] void fail_with(cu::result outcome, const char* action) const;
 
-  [[nodiscard]] const device_facts& facts(cu::device device) const;
+  [[nodiscard]] std::size_t index_of(cu::device device) const;
+  [[nodiscard]] const device_facts& facts(cu::device device) const { return devices[index_of(device)]; }
+  [[nodiscard]] int kernel_attribute(int attribute, cu::kernel kernel, cu::device device) const;
 
   shared_library library;
   std::vector<device_facts> devices;  // By ordinal, which is also the driver's handle. Never empty.
@@ -91,14 +98,21 @@ struct cuda_driver {
   cu::result (*stream_context)(cu::stream, cu::context*) = nullptr;
   cu::result (*stream_capture_status)(cu::stream, int*) = nullptr;
   cu::result (*stream_id)(cu::stream, unsigned long long*) = nullptr;
+  cu::result (*synchronize_stream)(cu::stream) = nullptr;
+  cu::result (*synchronize_context)() = nullptr;
 
   cu::result (*load_library)(cu::library*, const void* image, int* jit_options, void** jit_values,
                              unsigned jit_option_count, int* options, void** values,
                              unsigned option_count) = nullptr;
+  cu::result (*unload_library)(cu::library) = nullptr;
+  cu::result (*get_module)(void**, cu::library) = nullptr;
+  cu::result (*get_variable)(cu::address*, std::size_t*, cu::library, const char* name) = nullptr;
   cu::result (*get_kernel)(cu::kernel*, cu::library, const char* name) = nullptr;
   cu::result (*get_function)(cu::function*, cu::kernel) = nullptr;
   cu::result (*get_kernel_attribute)(int* value, int attribute, cu::kernel, cu::device) = nullptr;
   cu::result (*set_kernel_attribute)(int attribute, int value, cu::kernel, cu::device) = nullptr;
+  cu::result (*blocks_per_multiprocessor)(int*, cu::function, int threads,
+                                          std::size_t shared_bytes) = nullptr;
   cu::result (*launch_kernel)(const cu::launch_config*, cu::kernel, void** parameters,
                               void** extra) = nullptr;
 
@@ -108,6 +122,8 @@ struct cuda_driver {
   cu::result (*allocate)(cu::address*, std::size_t, cu::stream) = nullptr;
   cu::result (*allocate_from_pool)(cu::address*, std::size_t, cu::pool, cu::stream) = nullptr;
   cu::result (*fill_bytes)(cu::address, unsigned char, std::size_t, cu::stream) = nullptr;
+  cu::result (*copy_to_device)(cu::address, const void*, std::size_t) = nullptr;
+  cu::result (*copy_to_host)(void*, cu::address, std::size_t) = nullptr;
   cu::result (*release)(cu::address, cu::stream) = nullptr;
 
  private:

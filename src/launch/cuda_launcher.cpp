@@ -1,96 +1,14 @@
 // Enqueues a compiled kernel on a stream.
 
-#include <array>
-#include <atomic>
-#include <map>
-#include <mutex>
-
 #include <lanefold/backends/stream_scratch.hpp>
 
+#include "launch/cuda_module.hpp"
 #include "launch/cuda_stream.hpp"
 #include "launch/launcher.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
-
-bool runs_on(const architecture& arch, int device) {
-  if (arch.suffix == "a") return device == arch.number;
-  const bool outlives_its_generation = arch.is_virtual && arch.suffix.empty();
-  return device >= arch.number && (outlives_its_generation || device / 10 == arch.number / 10);
-}
-
-// A binary in the driver. It belongs to no context, and like the binary it is never unloaded.
-class loaded_kernel {
- public:
-  loaded_kernel(const binary& code, architecture arch)
-      : code_(code),
-        arch_(std::move(arch)),
-        waits_for_earlier_kernels_(code.ptx.find("griddepcontrol.wait") != std::string::npos) {}
-
-  // Only code that does its own waiting may; that for architectures before Hopper cannot.
-  [[nodiscard]] bool may_start_early() const { return waits_for_earlier_kernels_; }
-
-  // `device` is that of the current context. Only its first call takes a lock.
-  cu::kernel ready_on(const cuda_driver& api, cu::device device) {
-    const device_facts& facts = api.facts(device);
-    std::atomic<bool>& is_ready = is_ready_[static_cast<std::size_t>(device)];
-    if (!is_ready.load(std::memory_order_acquire)) {
-      prepare(api, device, facts);
-      is_ready.store(true, std::memory_order_release);
-    }
-    return kernel_;
-  }
-
- private:
-  void prepare(const cuda_driver& api, cu::device device, const device_facts& facts) {
-    if (!runs_on(arch_, facts.architecture)) {
-      fail(error_code::incompatible, "the plan was built for the architecture ", arch_.name(),
-           " and cannot run on this sm_", facts.architecture, " device");
-    }
-    const std::scoped_lock lock(mutex_);
-    if (kernel_ == nullptr) kernel_ = load(api);
-
-    cu::function function = nullptr;
-    api.check(api.get_function(&function, kernel_), "load the kernel onto the device");
-
-    // Once, to the most that the device allows, so that no call has to change it for another.
-    int static_bytes = 0;
-    api.check(api.get_kernel_attribute(&static_bytes, cu::kernel_static_shared_bytes, kernel_, device),
-              "describe the kernel");
-    api.check(api.set_kernel_attribute(cu::kernel_max_dynamic_shared_bytes,
-                                       facts.max_shared_bytes - static_bytes, kernel_, device),
-              "raise the kernel's limit of shared memory");
-  }
-
-  cu::kernel load(const cuda_driver& api) {
-    if (library_ == nullptr) {
-      const std::string& image = arch_.is_virtual ? code_.ptx : code_.cubin;
-      cu::library loaded = nullptr;
-      api.check(api.load_library(&loaded, image.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0),
-                "load the compiled code");
-      library_ = loaded;
-    }
-    cu::kernel kernel = nullptr;
-    api.check(api.get_kernel(&kernel, library_, entry_name), "find the kernel");
-    return kernel;
-  }
-
-  const binary& code_;
-  architecture arch_;
-  bool waits_for_earlier_kernels_;
-  std::mutex mutex_;
-  cu::library library_ = nullptr;
-  cu::kernel kernel_ = nullptr;
-  std::array<std::atomic<bool>, max_devices> is_ready_{};
-};
-
-loaded_kernel& kernel_of(const binary& code, const architecture& arch) {
-  static std::mutex mutex;
-  static auto* const kernels = new std::map<const binary*, loaded_kernel>;
-  const std::scoped_lock lock(mutex);
-  return kernels->try_emplace(&code, code, arch).first->second;
-}
 
 // A kernel that touched such memory would leave the whole process unable to use the GPU.
 void check_reachable(const cuda_driver& api, const void* address, const char* what) {
@@ -102,20 +20,52 @@ void check_reachable(const cuda_driver& api, const void* address, const char* wh
   if (memory_type == 0) refuse(what, " is in host memory that the GPU cannot reach");
 }
 
+void check_buffers_reachable(const cuda_driver& api, const bound_call& bound) {
+  for (const detail::buffer_use& use : bound.buffers()) {
+    if (use.count > 0) check_reachable(api, use.used_byte(), detail::role_name(use.role));
+  }
+}
+
+void check_block_fits(const cuda_driver& api, cu::kernel kernel, cu::device device,
+                      const launch_shape& shape) {
+  const auto max_threads =
+      static_cast<unsigned>(api.kernel_attribute(cu::kernel_max_threads, kernel, device));
+  if (shape.threads() > max_threads) {
+    refuse("the launch's block has ", shape.threads(), " threads, but this kernel's registers allow ",
+           max_threads);
+  }
+  if (shape.shared_bytes == 0) return;
+  const auto max_bytes =
+      static_cast<unsigned>(api.kernel_attribute(cu::kernel_max_dynamic_shared_bytes, kernel, device));
+  if (shape.shared_bytes > max_bytes) {
+    refuse("the launch asks for ", shape.shared_bytes, " bytes of shared memory, but this kernel can have ",
+           max_bytes);
+  }
+}
+
+std::uint32_t count_resident_blocks(const cuda_driver& api, cu::kernel kernel, cu::device device,
+                                    const launch_shape& shape) {
+  cu::function function = nullptr;
+  api.check(api.get_function(&function, kernel), "load the kernel onto the device");
+  int blocks = 0;
+  api.check(
+      api.blocks_per_multiprocessor(&blocks, function, static_cast<int>(shape.threads()), shape.shared_bytes),
+      "work out the kernel's occupancy");
+  return static_cast<std::uint32_t>(blocks * api.facts(device).multiprocessors);
+}
+
 class cuda_launcher final : public launcher {
  public:
-  explicit cuda_launcher(loaded_kernel& kernel) : kernel_(kernel) {}
+  explicit cuda_launcher(std::shared_ptr<cuda_module> code) : module_(std::move(code)) {}
 
   void run(bound_call& bound, const detail::schedule& steps, void* scratch) const override {
     const cuda_driver& api = driver();
     if (steps.tiles.tile_count == 0) return;
     const cuda_stream stream(api, bound.stream());
-    const cu::kernel kernel = kernel_.ready_on(api, stream.device());
+    const cu::kernel kernel = module_->ready_for(api, stream);
 
     if (!api.facts(stream.device()).reads_pageable_memory) {
-      for (const detail::buffer_use& use : bound.buffers()) {
-        if (use.count > 0) check_reachable(api, use.used_byte(), detail::role_name(use.role));
-      }
+      check_buffers_reachable(api, bound);
       if (scratch != nullptr) check_reachable(api, scratch, "the scratch");
     }
 
@@ -126,25 +76,64 @@ class cuda_launcher final : public launcher {
                                    .shared_bytes = static_cast<unsigned>(steps.shared_bytes),
                                    .stream = stream.handle(),
                                    .attributes = &early_start,
-                                   .attribute_count = kernel_.may_start_early() ? 1U : 0U};
+                                   .attribute_count = module_->may_start_early() ? 1U : 0U};
     detail::stream_scratch<cuda_stream>::launch(stream, steps, scratch, [&](const detail::tiling& tiles) {
-      api.check(api.launch_kernel(&config, kernel, bound.kernel_parameters(tiles), nullptr),
+      api.check(api.launch_kernel(&config, kernel, bound.kernel_parameters(&tiles), nullptr),
                 "launch the kernel");
     });
   }
 
+  void run_custom(bound_call& bound, const launch_shape& shape, bool is_cooperative) const override {
+    const cuda_driver& api = driver();
+    if (shape.blocks() == 0) return;
+    const cuda_stream stream(api, bound.stream());
+    const cu::kernel kernel = module_->ready_for(api, stream);
+
+    if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);
+    check_block_fits(api, kernel, stream.device(), shape);
+    if (is_cooperative) {
+      const std::uint32_t resident = count_resident_blocks(api, kernel, stream.device(), shape);
+      if (shape.blocks() > resident) {
+        refuse("a cooperative grid must be resident all at once: it has ", shape.blocks(), " blocks, but ",
+               resident, " fit");
+      }
+    }
+
+    cu::launch_attribute cooperative{.id = cu::cooperative_launch, .value = {1}};
+    const cu::launch_config config{.grid = shape.grid,
+                                   .block = shape.block,
+                                   .shared_bytes = shape.shared_bytes,
+                                   .stream = stream.handle(),
+                                   .attributes = &cooperative,
+                                   .attribute_count = is_cooperative ? 1U : 0U};
+    const std::int64_t count = bound.count();
+    api.check(api.launch_kernel(&config, kernel, bound.kernel_parameters(&count), nullptr),
+              "launch the kernel");
+  }
+
+  [[nodiscard]] std::uint32_t resident_blocks(void* handle, const launch_shape& shape) const override {
+    const cuda_driver& api = driver();
+    const cuda_stream stream(api, handle);
+    const cu::kernel kernel = module_->ready_for(api, stream);
+    check_block_fits(api, kernel, stream.device(), shape);
+    return count_resident_blocks(api, kernel, stream.device(), shape);
+  }
+
+  [[nodiscard]] heap_counts read_heap_counts(void* handle) const override {
+    return module_->read_heap_counts(driver(), cuda_stream(driver(), handle));
+  }
+
  private:
-  loaded_kernel& kernel_;
+  std::shared_ptr<cuda_module> module_;
 };
 
 }  // namespace
 
-std::unique_ptr<launcher> make_cuda_launcher(const binary& code, const architecture& arch, bool loads_now) {
-  loaded_kernel& kernel = kernel_of(code, arch);
-  if (loads_now) {
-    if (const auto device = current_device(driver())) kernel.ready_on(driver(), *device);
-  }
-  return std::make_unique<cuda_launcher>(kernel);
+std::unique_ptr<launcher> make_cuda_launcher(const binary& code, const module_needs& needs,
+                                             const architecture& arch, bool loads_now) {
+  std::shared_ptr<cuda_module> loaded = cuda_module::of(code, arch, needs);
+  if (loads_now) loaded->load_now(driver());
+  return std::make_unique<cuda_launcher>(std::move(loaded));
 }
 
 }  // namespace lanefold::runtime

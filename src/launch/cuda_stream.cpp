@@ -6,12 +6,6 @@
 namespace lanefold::runtime {
 namespace {
 
-cu::context current_context(const cuda_driver& api) {
-  cu::context context = nullptr;
-  api.check(api.get_current_context(&context), "find the current context");
-  return context;
-}
-
 // The default pool returns its memory at every synchronisation, and mapping it again is slow.
 cu::pool scratch_pool(const cuda_driver& api, cu::device device) {
   static std::mutex mutex;
@@ -31,6 +25,12 @@ cu::pool scratch_pool(const cuda_driver& api, cu::device device) {
 }
 
 }  // namespace
+
+cu::context current_context(const cuda_driver& api) {
+  cu::context context = nullptr;
+  api.check(api.get_current_context(&context), "find the current context");
+  return context;
+}
 
 std::optional<cu::device> current_device(const cuda_driver& api) {
   if (current_context(api) == nullptr) return std::nullopt;

@@ -8,6 +8,9 @@
 
 namespace lanefold::runtime {
 
+// Null if this thread has none.
+cu::context current_context(const cuda_driver& api);
+
 // The device of this thread's current context, if it has one.
 std::optional<cu::device> current_device(const cuda_driver& api);
 

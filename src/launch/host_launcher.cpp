@@ -2,6 +2,7 @@
 
 #include <lanefold/backends/openmp_team.hpp>
 
+#include "launch/cpu_module.hpp"
 #include "launch/launcher.hpp"
 
 namespace lanefold::runtime {
@@ -9,22 +10,28 @@ namespace {
 
 class host_launcher final : public launcher {
  public:
-  explicit host_launcher(const binary& code) : entry_(code.entry<entry_point>()) {}
+  host_launcher(const binary& code, const module_needs& needs)
+      : module_(code, needs), entry_(module_.entry<entry_point>()) {}
 
   void run(bound_call& bound, const detail::schedule& /*steps*/, void* /*scratch*/) const override {
     entry_({.count = bound.count(), .team = detail::openmp_team}, bound.parameters());
   }
 
+  [[nodiscard]] heap_counts read_heap_counts(void* /*stream*/) const override {
+    return module_.read_heap_counts();
+  }
+
  private:
   using entry_point = void(const detail::host_call&, const void* const* parameters);
 
+  cpu_module module_;
   entry_point* entry_;
 };
 
 }  // namespace
 
-std::unique_ptr<launcher> make_host_launcher(const binary& code) {
-  return std::make_unique<host_launcher>(code);
+std::unique_ptr<launcher> make_host_launcher(const binary& code, const module_needs& needs) {
+  return std::make_unique<host_launcher>(code, needs);
 }
 
 }  // namespace lanefold::runtime

@@ -1,13 +1,45 @@
 #include "launch/plan.hpp"
 
+#include <sstream>
+
 #include <lanefold/backends/simulator/options.hpp>
 
+#include "algorithms/algorithms.hpp"
 #include "cache/binary_cache.hpp"
+#include "compile/disassembler.hpp"
 #include "compile/nvrtc_compiler.hpp"
 #include "launch/cuda_stream.hpp"
+#include "launch/profiler_range.hpp"
+#include "system/environment.hpp"
 
 namespace lanefold::runtime {
 namespace {
+
+architecture architecture_to_build(const target& where) {
+  if (where.backend != backend_kind::cuda) return {};
+  return where.arch ? *where.arch : best_architecture_for(current_architecture());
+}
+
+program program_of(const blueprint& design, const target& where, const architecture& arch) {
+  program input{.backend = where.backend,
+                .arch = where.backend == backend_kind::cuda ? arch : architecture{},
+                .source = design.source,
+                .options = where.options,
+                .user_includes = design.user_includes,
+                .links = design.links,
+                .debug = where.debug};
+  std::istringstream folders(environment_variable("LANEFOLD_INCLUDE_PATH").value_or(""));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (!folder.empty()) input.options.push_back("-I" + folder);
+  }
+  return input;
+}
+
+}  // namespace
+
+program program_for(const description& described, const architecture& arch) {
+  return program_of(generate(described, arch), described.pieces->target(), arch);
+}
 
 // A thread with no context will be given the first device when it computes.
 int current_architecture() {
@@ -15,51 +47,89 @@ int current_architecture() {
   return api.facts(current_device(api).value_or(0)).architecture;
 }
 
-}  // namespace
+plan::plan(description described)
+    : described_(std::move(described)),
+      arch_(architecture_to_build(described_.pieces->target())),
+      design_(generate(described_, arch_)),
+      code_(&cached_binary(program_of(design_, described_.pieces->target(), arch_))) {
+  prepare_launcher();
+}
 
-plan::plan(const target& where, blueprint design) : design_(std::move(design)) {
-  program input{.backend = where.backend,
-                .arch = {},
-                .source = design_.source,
-                .options = where.options,
-                .user_includes = design_.user_includes};
+plan::plan(description described, architecture arch, const binary& code)
+    : described_(std::move(described)),
+      arch_(std::move(arch)),
+      design_(generate(described_, arch_)),
+      code_(&code) {
+  prepare_launcher();
+}
+
+void plan::prepare_launcher() {
+  const target& where = described_.pieces->target();
   switch (where.backend) {
-    case backend_kind::cuda: {
+    case backend_kind::cuda:
       // A named architecture gets its own tuning on any device, so newer cards can test an older one's path.
-      const int tuned_for = where.arch ? where.arch->number : current_architecture();
-      input.arch = where.arch ? *where.arch : best_architecture_for(tuned_for);
-      require_supported(input.arch);
-      code_ = &cached_binary(input);
-      tuning_ = detail::tuning_for(tuned_for);
-      launcher_ = make_cuda_launcher(*code_, input.arch, !where.arch);
+      tuning_ = detail::tuning_for(where.arch ? where.arch->number : current_architecture());
+      launcher_ = make_cuda_launcher(*code_, design_.module, arch_, !where.arch);
       break;
-    }
     case backend_kind::host:
-      code_ = &cached_binary(input);
-      launcher_ = make_host_launcher(*code_);
+      launcher_ = make_host_launcher(*code_, design_.module);
       break;
     case backend_kind::simulator:
-      code_ = &cached_binary(input);
       tuning_ = detail::tuning_for(simulator_options{.tiny_tiles = where.simulator.tiny_tiles});
-      launcher_ = make_simulator_launcher(*code_, where.simulator);
+      launcher_ = make_simulator_launcher(*code_, design_.module, where.simulator);
       break;
   }
 }
 
+const std::string& plan::sass() const {
+  const std::scoped_lock lock(sass_mutex_);
+  if (!sass_) sass_ = disassemble(code_->cubin);
+  return *sass_;
+}
+
+heap_counts plan::read_heap_counts(void* stream) const {
+  if (!design_.module.counts_allocations) {
+    refuse("the plan keeps no heap counts: build it with LF_TARGET_COUNT_ALLOCATIONS");
+  }
+  return launcher_->read_heap_counts(stream);
+}
+
 std::uint64_t plan::scratch_bytes(std::int64_t count) const {
   detail::check_count(count);
-  if (!tuning_) return 0;
-  return design_.scheduler.scratch_bound(count, design_.scheduler.items, *tuning_);
+  if (!tuning_ || !design_.scheduler) return 0;
+  return design_.scheduler->scratch_bound(count, design_.scheduler->items, *tuning_);
+}
+
+const launch_shape& plan::shape_of(const call& given) const {
+  if (design_.scheduler) {
+    refuse("only a custom kernel takes a launch shape: a ", design_.algorithm, " chooses its own");
+  }
+  if (given.shape == nullptr) refuse("a custom kernel needs a launch shape, but the call's `launch` is null");
+  check_block(*given.shape);
+  return *given.shape;
+}
+
+std::uint32_t plan::resident_blocks(const call& given) const {
+  return launcher_->resident_blocks(given.stream, shape_of(given));
 }
 
 void plan::compute(const call& given) const {
+  const profiler_range range(design_.algorithm);
   bound_call bound(design_.signature, given);
+  if (!design_.scheduler || given.shape != nullptr) {
+    const launch_shape& shape = shape_of(given);
+    check_grid(shape);
+    launcher_->run_custom(bound, shape, design_.is_cooperative);
+    return;
+  }
+
   detail::schedule steps{};
   void* scratch = nullptr;
   if (tuning_) {
-    steps = design_.scheduler.plan(given.count, design_.scheduler.items, *tuning_);
-    if (given.scratch.data != nullptr)
+    steps = design_.scheduler->plan(given.count, design_.scheduler->items, *tuning_);
+    if (given.scratch.data != nullptr) {
       scratch = detail::aligned_scratch(given.scratch, scratch_bytes(given.count));
+    }
   }
   launcher_->run(bound, steps, scratch);
 }

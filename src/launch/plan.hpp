@@ -29,13 +29,14 @@ class plan {
 
   // Needs no compiler: `code` was compiled from program_for(described, arch), and lasts as long as the
   // process. If the target names no architecture, it is tuned for the current device and loaded there now.
-  plan(description described, const architecture& arch, const binary& code);
+  plan(description described, architecture arch, const binary& code);
 
   [[nodiscard]] const description& described() const { return described_; }
   [[nodiscard]] const architecture& arch() const { return arch_; }  // That of code().
   [[nodiscard]] const binary& code() const { return *code_; }
   [[nodiscard]] const std::string& source() const { return design_.source; }
-  [[nodiscard]] bool has_callbacks() const { return !design_.callbacks.empty(); }
+  [[nodiscard]] bool has_callbacks() const { return !design_.module.callbacks.empty(); }
+  [[nodiscard]] bool has_linked_code() const { return !design_.links.empty(); }
 
   // Disassembled at the first call.
   [[nodiscard]] const std::string& sass() const;
@@ -53,7 +54,7 @@ class plan {
   architecture arch_;
   blueprint design_;
   const binary* code_ = nullptr;
-  std::optional<detail::tuning> tuning_;  // None on the host and for a custom kernel, which have no tiles.
+  std::optional<detail::tuning> tuning_;  // None on the host, which has no tiles.
   std::unique_ptr<launcher> launcher_;
 
   mutable std::mutex sass_mutex_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,9 +34,12 @@ struct extent {
 
 using detail::operand_role;
 
+// How many items of an operand a call uses.
+enum class item_use : std::uint8_t { count, one, any };
+
 struct operand {
   operand_role role = operand_role::input;
-  bool is_single = false;  // A call uses one item of it, not `count`.
+  item_use uses = item_use::count;
   extent shape;
 };
 
@@ -43,6 +47,7 @@ struct signature {
   std::vector<slot_use> slots;
   std::vector<operand> operands;
   bool needs_items = false;  // A reduce with no init has no result for an empty input.
+  bool may_overlap = false;  // Only a custom kernel knows what it does with its buffers.
 };
 
 }  // namespace lanefold::runtime

@@ -1,8 +1,11 @@
 // A library loaded at run time.
 #pragma once
 
+#include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace lanefold::runtime {
@@ -13,6 +16,14 @@ class shared_library {
   static std::optional<shared_library> open(const std::string& name, std::string& failures);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+
+  // Where the loader found it.
+  [[nodiscard]] std::filesystem::path path() const;
+
+  // Empty unless the library itself, not one that it needs, defines such a variable.
+  [[nodiscard]] std::span<std::byte> find_variable(const char* symbol) const;
+  // Whether the library's own memory at `address` may be written.
+  [[nodiscard]] bool is_writable(const void* address) const;
 
   // Null if there is no such symbol.
   template <class Function>

@@ -1,0 +1,70 @@
+#include "compile/nvjitlink_library.hpp"
+
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "compile/nvrtc_library.hpp"
+#include "compile/toolkit.hpp"
+#include "refuse.hpp"
+#include "system/environment.hpp"
+
+namespace lanefold::runtime {
+namespace {
+
+std::string major_version() { return std::to_string(nvrtc().version / 100); }
+
+// It must be no older than NVRTC, so the one that came with NVRTC is tried first.
+std::vector<std::string> candidate_paths() {
+  if (const auto chosen = environment_variable("LANEFOLD_NVJITLINK")) return {*chosen};
+
+  const std::string name = "libnvJitLink.so." + major_version();
+  const std::filesystem::path folder = nvrtc().library.path().parent_path();
+  std::vector<std::string> paths = toolkit_library_paths({name});
+  paths.insert(paths.begin(), {folder / name, folder / "../../nvjitlink/lib" / name});
+  return paths;
+}
+
+shared_library open_nvjitlink() {
+  std::string failures;
+  for (const std::string& path : candidate_paths()) {
+    if (auto library = shared_library::open(path, failures)) return std::move(*library);
+  }
+  fail(error_code::unavailable,
+       "nvJitLink, which linked code needs, was not found: install the CUDA toolkit, or set "
+       "LANEFOLD_NVJITLINK to the path of libnvJitLink.so",
+       failures);
+}
+
+}  // namespace
+
+nvjitlink_library::nvjitlink_library(shared_library loaded) : library(std::move(loaded)) {
+  // Every release keeps the names of the first of its major version.
+  const auto bind = [this](auto*& function, const std::string& name) {
+    library.bind(function, ("__nvJitLink" + name + "_" + major_version() + "_0").c_str());
+  };
+  bind(create, "Create");
+  bind(destroy, "Destroy");
+  bind(add_data, "AddData");
+  bind(complete, "Complete");
+  bind(cubin_size, "GetLinkedCubinSize");
+  bind(cubin, "GetLinkedCubin");
+  bind(ptx_size, "GetLinkedPtxSize");
+  bind(ptx, "GetLinkedPtx");
+  bind(error_log_size, "GetErrorLogSize");
+  bind(error_log, "GetErrorLog");
+  bind(info_log_size, "GetInfoLogSize");
+  bind(info_log, "GetInfoLog");
+}
+
+const nvjitlink_library& nvjitlink() {
+  // Never destroyed: other threads may still be linking while the process exits.
+  static const nvjitlink_library* loaded = nullptr;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (loaded == nullptr) loaded = new nvjitlink_library(open_nvjitlink());
+  return *loaded;
+}
+
+}  // namespace lanefold::runtime

@@ -1,0 +1,99 @@
+#include "generate/entry_point.hpp"
+
+#include <string>
+#include <vector>
+
+#include "compile/program.hpp"
+#include "generate/op_definition.hpp"
+
+namespace lanefold::runtime {
+namespace {
+
+constexpr std::size_t max_parameter_alignment = 16;
+
+void open_cuda_entry(source_writer& out, std::string_view attributes, std::string_view first_parameter,
+                     const std::vector<parameter>& parameters) {
+  std::vector<std::string> declarations{std::string(first_parameter)};
+  std::vector<const parameter*> over_aligned;
+  for (const parameter& each : parameters) {
+    if (each.alignment > max_parameter_alignment) {
+      declarations.push_back(
+          concatenate("lanefold::detail::parameter_bytes<", each.bytes, "> raw_", each.name));
+      over_aligned.push_back(&each);
+    } else if (each.bytes > largest_copied_state) {
+      // With this qualifier, an op can point to its state without a copy for every thread.
+      declarations.push_back(concatenate("const __grid_constant__ ", each.type, " ", each.name));
+    } else {
+      declarations.push_back(concatenate(each.type, " ", each.name));
+    }
+  }
+  out.line("extern \"C\" __global__ ", attributes, "void ", entry_name, "(");
+  out.line("    ", join(declarations, ",\n    "), ") {");
+  for (const parameter* each : over_aligned) {
+    out.line("  const auto ", each->name, " = lanefold::detail::read_parameter<", each->type, ">(&raw_",
+             each->name, ");");
+  }
+}
+
+void open_cpu_entry(source_writer& out, std::string_view first_parameters,
+                    const std::vector<parameter>& parameters) {
+  out.line("extern \"C\" __attribute__((visibility(\"default\"))) void ", entry_name, "(");
+  out.line("    ", first_parameters, ",");
+  out.line("    const void* const* parameters) {");
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    out.line("  const auto ", parameters[i].name, " = lanefold::detail::read_parameter<", parameters[i].type,
+             ">(parameters[", i, "]);");
+  }
+}
+
+void open_simulator_entry(source_writer& out, std::string_view second_parameter,
+                          const std::vector<parameter>& parameters) {
+  open_cpu_entry(out, concatenate("lanefold::detail::simulated_machine& machine, ", second_parameter),
+                 parameters);
+  out.line("  lanefold::detail::current_machine = &machine;");
+}
+
+void write_statements(source_writer& out, const entry_body& body) {
+  for (const std::string& statement : body.statements()) out.line("  ", statement);
+}
+
+}  // namespace
+
+void write_algorithm_entry(source_writer& out, backend_kind backend, const entry_body& body,
+                           std::string_view job) {
+  out.line();
+  switch (backend) {
+    case backend_kind::cuda:
+      open_cuda_entry(out, "__launch_bounds__(lanefold::detail::max_block_threads) ",
+                      "const lanefold::detail::tiling tiles", body.parameters());
+      break;
+    case backend_kind::host:
+      open_cpu_entry(out, "const lanefold::detail::host_call& call", body.parameters());
+      break;
+    case backend_kind::simulator:
+      open_simulator_entry(out, "const lanefold::detail::tiling& tiles", body.parameters());
+      break;
+  }
+  write_statements(out, body);
+  if (backend == backend_kind::host) {
+    out.line("  lanefold::detail::run_on_host(", job, ", call);");
+  } else {
+    out.line("  lanefold::detail::run_kernel(", job, ", tiles);");
+  }
+  out.line("}");
+}
+
+void write_kernel_entry(source_writer& out, backend_kind backend, const entry_body& body) {
+  out.line();
+  if (backend == backend_kind::cuda) {
+    open_cuda_entry(out, "", "const int64_t count", body.parameters());
+  } else {
+    open_simulator_entry(out, "const int64_t count, const unsigned* grid, const unsigned* block",
+                         body.parameters());
+    out.line("  lanefold::detail::set_launch_shape(grid, block);");
+  }
+  write_statements(out, body);
+  out.line("}");
+}
+
+}  // namespace lanefold::runtime
