@@ -129,8 +129,9 @@ const lf_op* create_op(builder& builder, lf_op_desc desc, const Body& body) {
   return lf_op_create(builder.get(), &desc);
 }
 
-inline op::recipe op_recipe(op_source code, const std::optional<type>& state, const shared_slot& slot) {
-  return [=, code = std::move(code)](builder& builder) {
+inline op::recipe op_recipe(const op_source& code, const std::optional<type>& state,
+                            const shared_slot& slot) {
+  return [=](builder& builder) {
     lf_op_desc shared{};
     shared.size = sizeof shared;
     if (code.commutative) shared.flags |= LF_OP_COMMUTATIVE;
@@ -148,7 +149,7 @@ inline op::recipe op_recipe(op_source code, const std::optional<type>& state, co
 
 }  // namespace detail
 
-inline op make_op(op_source code) { return op(detail::op_recipe(std::move(code), std::nullopt, nullptr)); }
+inline op make_op(const op_source& code) { return op(detail::op_recipe(code, std::nullopt, nullptr)); }
 
 template <class Result>
 op make_op(const std::string& entry, const std::string& source = {}) {
