@@ -12,6 +12,7 @@
 #include "compile/nvrtc_library.hpp"
 #include "compile/resource_report.hpp"
 #include "describe/binary_formats.hpp"
+#include "describe/source_text.hpp"
 #include "generate/source_writer.hpp"
 #include "refuse.hpp"
 
@@ -19,10 +20,6 @@ namespace lanefold::runtime {
 namespace {
 
 using input_list = std::vector<const link_input*>;
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 nvjitlink_library::input_type input_type_of(code_kind kind) {
   switch (kind) {

@@ -6,12 +6,10 @@
 
 #include "describe/source_text.hpp"
 
+#include "describe/source_text.hpp"
+
 namespace lanefold::runtime {
 namespace {
-
-bool contains(std::string_view line, std::string_view part) {
-  return line.find(part) != std::string_view::npos;
-}
 
 // 12 from "Used 12 registers" and " registers". Zero if the line has no such unit.
 std::uint32_t number_before(std::string_view line, std::string_view unit) {
