@@ -17,10 +17,23 @@ add_custom_command(
   DEPENDS ${all_headers} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
   COMMENT "Embedding the kernel headers"
   VERBATIM)
-add_custom_target(lanefold_embedded_headers DEPENDS ${embedded_headers})
+
+# The source that decides what compiled code does and how it is launched. Stored code is tied to its digest.
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${headers}/*.?pp ${runtime}/*.?pp)
+list(FILTER kernel_sources EXCLUDE REGEX "^(include/lanefold/interop|src/saved|src/system)/")
+list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+set(kernel_digest ${CMAKE_CURRENT_BINARY_DIR}/kernel_digest.cpp)
+add_custom_command(
+  OUTPUT ${kernel_digest}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${kernel_sources}" -DOUTPUT=${kernel_digest}
+          -P ${PROJECT_SOURCE_DIR}/cmake/DigestSources.cmake
+  DEPENDS ${kernel_sources} ${PROJECT_SOURCE_DIR}/cmake/DigestSources.cmake
+  COMMENT "Taking the digest of the kernels"
+  VERBATIM)
+add_custom_target(lanefold_embedded_headers DEPENDS ${embedded_headers} ${kernel_digest})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${runtime}/*.cpp ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
-set_property(GLOBAL PROPERTY lanefold_c_sources ${library_sources} ${embedded_headers})
+set_property(GLOBAL PROPERTY lanefold_c_sources ${library_sources} ${embedded_headers} ${kernel_digest})
 
 # lanefold_add_c_library(<target>)
 #

@@ -90,7 +90,8 @@ typedef struct lf_cache_info {
   uint64_t entry_count;
 } lf_cache_info;
 
-/* The settings in force, and what the cache holds. */
+/* The settings in force, and what the cache holds. A folder that cannot be used, such as one that other users
+ * can write, gives LF_UNAVAILABLE and the reason. */
 LF_API lf_status lf_cache_query(lf_cache_info* out);
 
 /* Removes the cache's entries from its folder, and no other file. Code that this process has already

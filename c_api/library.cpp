@@ -18,7 +18,7 @@ lf_status lf_backend_check(uint32_t backend) {
   return guarded([&] {
     const runtime::backend_kind kind = checked_backend(backend);
     if (kind == runtime::backend_kind::cuda) runtime::driver();
-    runtime::compiler_identity(kind);
+    runtime::require_compiler(kind);
   });
 }
 

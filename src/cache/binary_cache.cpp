@@ -1,80 +1,120 @@
 #include "cache/binary_cache.hpp"
 
-#include <atomic>
 #include <condition_variable>
-#include <cstdint>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "cache/included_files.hpp"
+#include "cache/binary_encoding.hpp"
+#include "cache/disk_cache.hpp"
+#include "cache/program_key.hpp"
+#include "cache/restored_headers.hpp"
+#include "cache/tool_identity.hpp"
 #include "compile/compile.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
-// Stands in for inputs that cannot be known, so that the key matches no other.
-std::string unique_mark() {
-  static std::atomic<std::uint64_t> serial{0};
-  return "unique " + std::to_string(serial++);
-}
-
-// The whole of what the compiler sees, not a hash of it: two programs can never be confused.
-std::string key_of(const program& input) {
-  std::string key;
-  const auto add = [&](const std::string& part) { key += std::to_string(part.size()) + ":" + part; };
-  add(std::to_string(static_cast<int>(input.backend)));
-  add(compiler_identity(input.backend));
-  add(input.arch.name());
-  add(input.source);
-  const std::optional<std::string> headers = included_files(input);
-  add(headers ? *headers : unique_mark());
-  for (const std::string& option : input.options) add(option);
-  return key;
-}
-
-class binary_cache {
+class memory_cache {
  public:
-  const binary& find_or_compile(const program& input) {
-    const std::string key = key_of(input);
+  const binary& find_or_make(const std::string& key, const header_set& headers,
+                             const std::function<binary()>& make) {
     std::unique_lock lock(mutex_);
-    compile_ended_.wait(lock, [&] { return !in_progress_.contains(key); });
+    work_ended_.wait(lock, [&] { return !in_progress_.contains(key); });
     if (const auto found = binaries_.find(key); found != binaries_.end()) return found->second;
 
     in_progress_.insert(key);
     try {
       lock.unlock();
-      binary compiled = compile(input);
+      binary made = make();
       lock.lock();
-      end_compile(key);
-      return binaries_.emplace(key, std::move(compiled)).first->second;
+      end_work(key);
+      const binary& kept = binaries_.emplace(key, std::move(made)).first->second;
+      headers_.emplace(&kept, headers);
+      return kept;
     } catch (...) {
       if (!lock.owns_lock()) lock.lock();
-      end_compile(key);
+      end_work(key);
       throw;
     }
   }
 
+  const header_set& headers_of(const binary& code) {
+    const std::scoped_lock lock(mutex_);
+    return headers_.at(&code);
+  }
+
  private:
-  void end_compile(const std::string& key) {
+  void end_work(const std::string& key) {
     in_progress_.erase(key);
-    compile_ended_.notify_all();
+    work_ended_.notify_all();
   }
 
   std::mutex mutex_;
-  std::condition_variable compile_ended_;
+  std::condition_variable work_ended_;
   std::unordered_set<std::string> in_progress_;
   std::unordered_map<std::string, binary> binaries_;
+  std::unordered_map<const binary*, header_set> headers_;
 };
+
+memory_cache& binaries_in_memory() {
+  // Never destroyed: plans may still run while the process exits.
+  static auto* const cache = new memory_cache;
+  return *cache;
+}
+
+std::optional<binary> binary_on_disk(const std::string& key, backend_kind backend) {
+  const std::optional<std::string> encoded = find_on_disk(key);
+  if (!encoded) return std::nullopt;
+  try {
+    return decode_binary(*encoded, backend);
+  } catch (const error&) {
+    return std::nullopt;  // A library that it needs may have gone.
+  }
+}
+
+// `find_headers` gives the headers that `compile_it` would read at that moment.
+const binary& find_or_compile(const program& input, const std::function<header_set()>& find_headers,
+                              const std::function<binary()>& compile_it) {
+  const header_set headers = find_headers();
+  const std::string key = key_of(input, headers);
+  return binaries_in_memory().find_or_make(key, headers, [&] {
+    if (!key_covers_all_inputs(input, headers)) return compile_it();
+    if (auto found = binary_on_disk(key, input.backend)) return std::move(*found);
+
+    binary made = compile_it();
+    // If a header or a tool changed meanwhile, this is not the binary that the key stands for.
+    confirm_tools(input);
+    if (key_of(input, find_headers()) == key) store_on_disk(key, encode_binary(made));
+    return made;
+  });
+}
 
 }  // namespace
 
 const binary& cached_binary(const program& input) {
-  // Never destroyed: plans may still run while the process exits.
-  static auto* const cache = new binary_cache;
-  return cache->find_or_compile(input);
+  const auto find_headers = [&] { return included_files(input); };
+  return find_or_compile(input, find_headers, [&] { return compile(input); });
 }
+
+const binary& cached_binary(const program& input, const header_set& headers) {
+  const auto find_headers = [&] { return headers; };
+  return find_or_compile(input, find_headers, [&] { return compile_with_headers(input, headers); });
+}
+
+const binary& adopt_binary(std::string_view encoded, backend_kind backend, const header_set& headers) {
+  encoder key;
+  key.string("adopted");
+  key.u32(static_cast<std::uint32_t>(backend));
+  key.string(encoded);
+  encode_headers(key, headers);
+  return binaries_in_memory().find_or_make(key.bytes(), headers,
+                                           [&] { return decode_binary(encoded, backend); });
+}
+
+const header_set& headers_of(const binary& code) { return binaries_in_memory().headers_of(code); }
 
 }  // namespace lanefold::runtime

@@ -1,13 +1,13 @@
 #include "cache/included_files.hpp"
 
+#include <algorithm>
 #include <filesystem>
-#include <initializer_list>
 #include <set>
 #include <sstream>
-#include <string_view>
-#include <vector>
 
-#include "describe/source_text.hpp"
+#include "cache/include_syntax.hpp"
+#include "compile/embedded_headers.hpp"
+#include "system/environment.hpp"
 #include "system/files.hpp"
 
 namespace lanefold::runtime {
@@ -15,77 +15,137 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The values of an option in any of its spellings: -Ifolder, -I=folder, or -I and then folder.
-std::vector<fs::path> values_of(const std::vector<std::string>& options,
-                                std::initializer_list<std::string_view> names) {
-  std::vector<fs::path> values;
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    for (const std::string_view name : names) {
-      if (!options[i].starts_with(name)) continue;
-      std::string_view value = std::string_view(options[i]).substr(name.size());
-      if (value.starts_with('=') || value.starts_with(' ')) value.remove_prefix(1);
-      if (value.empty() && i + 1 < options.size()) value = options[i + 1];
-      values.emplace_back(value);
-    }
+std::string normal_path(const fs::path& path) {
+  std::error_code ignored;  // With no working directory, no relative path names a file.
+  return fs::absolute(path, ignored).lexically_normal();
+}
+
+void add_folders_of_variable(std::vector<std::string>& folders, const char* variable) {
+  std::istringstream list(environment_variable(variable).value_or(""));
+  for (std::string folder; std::getline(list, folder, ':');) folders.push_back(folder.empty() ? "." : folder);
+}
+
+std::vector<std::string> search_path(backend_kind backend, const sorted_options& options) {
+  const bool is_for_host_compiler = backend != backend_kind::cuda;
+  std::vector<std::string> folders = options.folders;
+  if (is_for_host_compiler) add_folders_of_variable(folders, "CPATH");
+  folders.insert(folders.end(), options.system_folders.begin(), options.system_folders.end());
+  if (is_for_host_compiler) {
+    add_folders_of_variable(folders, "CPLUS_INCLUDE_PATH");
+    folders.emplace_back("/usr/local/include");
   }
-  return values;
+  return folders;
+}
+
+bool is_embedded(std::string_view name) {
+  return std::ranges::any_of(embedded_headers(),
+                             [&](const embedded_header& ours) { return ours.name == name; });
 }
 
 class include_walk {
  public:
-  explicit include_walk(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
+  explicit include_walk(std::vector<std::string> folders) : folders_(std::move(folders)) {}
 
-  void follow_text(const std::string& text, const fs::path& own_folder) {
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) {
-      if (directive_of(line) != "include") continue;
-      const std::size_t opening = line.find_first_of("\"<");
-      if (opening == std::string::npos) {
-        is_complete_ = false;
-        continue;
-      }
-      const std::size_t closing = line.find_first_of("\">", opening + 1);
-      follow_name(line.substr(opening + 1, closing - opening - 1), own_folder);
+  void follow_text(std::string_view text, const fs::path& own_folder = {}) {
+    const named_headers named = headers_named_in(text);
+    if (named.uses_macro) found_.is_complete = false;
+    for (const std::string& name : named.names) {
+      if (!is_embedded(name)) follow_name(name, own_folder);
     }
   }
 
-  // Takes every match, not just the first, and so needs none of a compiler's search rules.
-  void follow_name(const fs::path& name, const fs::path& own_folder) {
-    if (name.is_absolute() || !own_folder.empty()) visit(own_folder / name);
-    for (const fs::path& folder : folders_) visit(folder / name);
+  void follow_forced(const std::string& name) {
+    follow_name(name, ".");
+    std::error_code ignored;
+    found_.forced.push_back(fs::is_regular_file(name, ignored) ? normal_path(name) : name);
   }
 
-  [[nodiscard]] std::optional<std::string> result() const {
-    if (!is_complete_) return std::nullopt;
-    return found_;
+  header_set finish() {
+    for (const std::string& folder : folders_) {
+      if (fruitful_folders_.contains(folder)) found_.folders.push_back(normal_path(folder));
+    }
+    return std::move(found_);
   }
 
  private:
-  void visit(const fs::path& path) {
-    std::error_code missing;
-    const fs::path file = fs::canonical(path, missing);
-    if (missing || !visited_.insert(file).second) return;
-    const std::optional<std::string> text = read_file(file);
-    if (!text) return;
-    found_.append(file.native()).append(1, '\0').append(*text).append(1, '\0');
-    follow_text(*text, path.parent_path());
+  // Takes every match, not just the first, and so needs none of a compiler's search rules.
+  void follow_name(const fs::path& name, const fs::path& own_folder) {
+    if (name.is_absolute() || !own_folder.empty()) visit(own_folder / name);
+    if (name.is_absolute()) return;
+    for (const std::string& folder : folders_) {
+      if (visit(folder / name)) fruitful_folders_.insert(folder);
+    }
   }
 
-  std::vector<fs::path> folders_;
-  std::set<fs::path> visited_;
-  std::string found_;
-  bool is_complete_ = true;
+  // Whether there is such a file.
+  bool visit(const fs::path& path) {
+    std::error_code missing;
+    const fs::path real_path = fs::canonical(path, missing);
+    if (missing) return false;
+    const std::string name = normal_path(path);
+    if (const auto seen = real_paths_.find(name); seen != real_paths_.end()) {
+      // A ".." after a symbolic link can give two files one name.
+      if (seen->second != real_path) found_.is_complete = false;
+      return true;
+    }
+    std::optional<std::string> text = read_file(real_path);
+    if (!text) return false;
+    real_paths_.emplace(name, real_path);
+    follow_text(found_.files[name] = std::move(*text), path.parent_path());
+    return true;
+  }
+
+  std::vector<std::string> folders_;
+  std::set<std::string> fruitful_folders_;
+  std::map<std::string, fs::path> real_paths_;
+  header_set found_;
 };
+
+// A stored path is later put under a folder of ours, which it must not be able to leave.
+void check_stored_path(const decoder& in, const std::string& text) {
+  const fs::path path = text;
+  const bool has_nul = text.find('\0') != std::string::npos;
+  if (has_nul || !path.is_absolute() || std::ranges::find(path, "..") != path.end()) {
+    in.damaged("the path of a header is not a plain absolute one");
+  }
+}
 
 }  // namespace
 
-std::optional<std::string> included_files(const program& input) {
-  include_walk walk(values_of(input.options, {"-I", "--include-path", "-iquote", "-isystem"}));
-  for (const fs::path& forced : values_of(input.options, {"-include", "--pre-include"})) {
-    walk.follow_name(forced, ".");
+header_set included_files(const program& input) {
+  const sorted_options options = sort_options(input.options);
+  include_walk walk(search_path(input.backend, options));
+  for (const std::string& name : options.forced) walk.follow_forced(name);
+  walk.follow_text(input.source);
+  for (const link_input& link : input.links) {
+    if (link.kind == code_kind::source) walk.follow_text(link.bytes);
   }
-  walk.follow_text(input.user_includes, {});
-  return walk.result();
+  return walk.finish();
+}
+
+void encode_headers(encoder& out, const header_set& headers) {
+  out.count(headers.files.size());
+  for (const auto& [path, text] : headers.files) {
+    out.string(path);
+    out.string(text);
+  }
+  out.strings(headers.folders);
+  out.strings(headers.forced);
+  out.flag(headers.is_complete);
+}
+
+header_set decode_headers(decoder& in) {
+  header_set headers;
+  for (std::size_t left = in.count(); left > 0; --left) {
+    const std::string path(in.string());
+    check_stored_path(in, path);
+    headers.files[path] = in.string();
+  }
+  headers.folders = in.strings();
+  for (const std::string& folder : headers.folders) check_stored_path(in, folder);
+  headers.forced = in.strings();
+  headers.is_complete = in.flag();
+  return headers;
 }
 
 }  // namespace lanefold::runtime

@@ -20,9 +20,12 @@ binary compile(const program& input) {
 
 std::uint64_t compile_count() { return compiles; }
 
-std::string compiler_identity(backend_kind backend) {
-  if (backend == backend_kind::cuda) return "nvrtc " + std::to_string(nvrtc().version);
-  return find_host_compiler();
+void require_compiler(backend_kind backend) {
+  if (backend == backend_kind::cuda) {
+    nvrtc();
+  } else {
+    find_host_compiler();
+  }
 }
 
 }  // namespace lanefold::runtime

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "compile/program.hpp"
 
@@ -13,7 +12,7 @@ binary compile(const program& input);
 
 std::uint64_t compile_count();
 
-// Tells apart the compilers that the environment can choose. Throws `unavailable` if there is none.
-std::string compiler_identity(backend_kind backend);
+// Throws `unavailable` if there is none.
+void require_compiler(backend_kind backend);
 
 }  // namespace lanefold::runtime

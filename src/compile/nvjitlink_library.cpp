@@ -15,20 +15,9 @@ namespace {
 
 std::string major_version() { return std::to_string(nvrtc().version / 100); }
 
-// It must be no older than NVRTC, so the one that came with NVRTC is tried first.
-std::vector<std::string> candidate_paths() {
-  if (const auto chosen = environment_variable("LANEFOLD_NVJITLINK")) return {*chosen};
-
-  const std::string name = "libnvJitLink.so." + major_version();
-  const std::filesystem::path folder = nvrtc().library.path().parent_path();
-  std::vector<std::string> paths = toolkit_library_paths({name});
-  paths.insert(paths.begin(), {folder / name, folder / "../../nvjitlink/lib" / name});
-  return paths;
-}
-
 shared_library open_nvjitlink() {
   std::string failures;
-  for (const std::string& path : candidate_paths()) {
+  for (const std::string& path : nvjitlink_candidates(nvrtc().library.path(), nvrtc().version)) {
     if (auto library = shared_library::open(path, failures)) return std::move(*library);
   }
   fail(error_code::unavailable,
@@ -38,6 +27,17 @@ shared_library open_nvjitlink() {
 }
 
 }  // namespace
+
+// It must be no older than NVRTC, so the one that came with NVRTC is tried first.
+std::vector<std::string> nvjitlink_candidates(const std::filesystem::path& nvrtc_file, int nvrtc_version) {
+  if (const auto chosen = environment_variable("LANEFOLD_NVJITLINK")) return {*chosen};
+
+  const std::string name = "libnvJitLink.so." + std::to_string(nvrtc_version / 100);
+  const std::filesystem::path folder = nvrtc_file.parent_path();
+  std::vector<std::string> paths = toolkit_library_paths({name});
+  paths.insert(paths.begin(), {folder / name, folder / "../../nvjitlink/lib" / name});
+  return paths;
+}
 
 nvjitlink_library::nvjitlink_library(shared_library loaded) : library(std::move(loaded)) {
   // Every release keeps the names of the first of its major version.

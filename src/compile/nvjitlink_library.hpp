@@ -3,6 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
 
 #include "system/shared_library.hpp"
 
@@ -42,6 +45,9 @@ struct nvjitlink_library {
   size_getter* info_log_size = nullptr;
   bytes_getter* info_log = nullptr;
 };
+
+// What to ask the loader for, best first.
+std::vector<std::string> nvjitlink_candidates(const std::filesystem::path& nvrtc_file, int nvrtc_version);
 
 // That of NVRTC's major version. Throws `unavailable`, and tries again at the next call.
 const nvjitlink_library& nvjitlink();

@@ -175,8 +175,7 @@ void require_entry(const std::string& ptx, const std::string& log) {
   fail(error_code::compile_failed, "NVRTC made no kernel: check the options and macros\n", log);
 }
 
-architecture best_architecture_for(int device_architecture) {
-  const std::vector<int>& known = nvrtc().architectures;
+architecture best_architecture_for(int device_architecture, const std::vector<int>& known) {
   const auto newer = std::ranges::upper_bound(known, device_architecture);
   const int number = newer == known.begin() ? device_architecture : *(newer - 1);
   return {.number = number, .suffix = {}, .is_virtual = number != device_architecture};

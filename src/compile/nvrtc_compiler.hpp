@@ -20,7 +20,7 @@ compiled_unit compile_unit(const program& input, const std::string& source, unit
 // Throws `compile_failed` unless `ptx` has the entry point.
 void require_entry(const std::string& ptx, const std::string& log);
 
-// Machine code for a device that this NVRTC knows; for a newer one, the newest PTX.
-architecture best_architecture_for(int device_architecture);
+// Machine code for a device that NVRTC knows; for a newer one, the newest PTX.
+architecture best_architecture_for(int device_architecture, const std::vector<int>& known);
 
 }  // namespace lanefold::runtime

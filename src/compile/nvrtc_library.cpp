@@ -14,14 +14,9 @@ namespace {
 
 constexpr int oldest_version = 1200;  // The first that compiles C++20.
 
-std::vector<std::string> candidate_paths() {
-  if (const auto chosen = environment_variable("LANEFOLD_NVRTC")) return {*chosen};
-  return toolkit_library_paths({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
-}
-
 shared_library open_nvrtc() {
   std::string failures;
-  for (const std::string& path : candidate_paths()) {
+  for (const std::string& path : nvrtc_candidates()) {
     if (auto library = shared_library::open(path, failures)) return std::move(*library);
   }
   fail(error_code::unavailable,
@@ -30,6 +25,11 @@ shared_library open_nvrtc() {
 }
 
 }  // namespace
+
+std::vector<std::string> nvrtc_candidates() {
+  if (const auto chosen = environment_variable("LANEFOLD_NVRTC")) return {*chosen};
+  return toolkit_library_paths({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
+}
 
 nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded)) {
   auto* get_version = library.find<result(int*, int*)>("nvrtcVersion");

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "system/shared_library.hpp"
@@ -42,6 +43,9 @@ struct nvrtc_library {
   size_getter* lto_ir_size = nullptr;
   bytes_getter* lto_ir = nullptr;
 };
+
+// What to ask the loader for, best first.
+std::vector<std::string> nvrtc_candidates();
 
 // Throws `unavailable`, with the places that it tried, and tries again at the next call.
 const nvrtc_library& nvrtc();

@@ -6,8 +6,6 @@
 
 #include "describe/source_text.hpp"
 
-#include "describe/source_text.hpp"
-
 namespace lanefold::runtime {
 namespace {
 

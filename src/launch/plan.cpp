@@ -6,6 +6,7 @@
 
 #include "algorithms/algorithms.hpp"
 #include "cache/binary_cache.hpp"
+#include "cache/tool_identity.hpp"
 #include "compile/disassembler.hpp"
 #include "compile/nvrtc_compiler.hpp"
 #include "launch/cuda_stream.hpp"
@@ -14,11 +15,6 @@
 
 namespace lanefold::runtime {
 namespace {
-
-architecture architecture_to_build(const target& where) {
-  if (where.backend != backend_kind::cuda) return {};
-  return where.arch ? *where.arch : best_architecture_for(current_architecture());
-}
 
 program program_of(const blueprint& design, const target& where, const architecture& arch) {
   program input{.backend = where.backend,
@@ -36,6 +32,13 @@ program program_of(const blueprint& design, const target& where, const architect
 }
 
 }  // namespace
+
+architecture architecture_to_build(const target& where) {
+  if (where.backend != backend_kind::cuda) return {};
+  if (where.arch) return *where.arch;
+  const int device = current_architecture();  // First, as a missing GPU matters more than a missing NVRTC.
+  return best_architecture_for(device, nvrtc_architectures());
+}
 
 program program_for(const description& described, const architecture& arch) {
   return program_of(generate(described, arch), described.pieces->target(), arch);

@@ -22,6 +22,9 @@ program program_for(const description& described, const architecture& arch);
 // The compute capability, times ten, of the device that this thread would compute on.
 int current_architecture();
 
+// The one that the target names, else the best that NVRTC has for the current device.
+architecture architecture_to_build(const target& where);
+
 class plan {
  public:
   // Compiles for the description's target, unless the cache has the binary.
