@@ -1,8 +1,10 @@
 // The set-up and tear-down of linked code.
 #include <array>
+#include <atomic>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -111,15 +113,18 @@ TEST_F(CallbacksWithNoDevice, DoNotRunInABuildForANamedArchitecture) {
 
 LANEFOLD_SUITE_ON(LateCallbacks, jit::backend::cuda);
 
-TEST_P(LateCallbacks, RunInTheFirstComputeOfAPlanForANamedArchitecture) {
-  int set_ups = 0;
+TEST_P(LateCallbacks, RunOnceInTheFirstComputeOfAPlanForANamedArchitecture) {
+  std::atomic<int> set_ups = 0;
   const auto set_up = [&](const jit::loaded_module& module) {
     ++set_ups;
     module.write("table", table{5, 6, 7, 8});
   };
   const mapping plan({.arch = LANEFOLD_TEST_FIXTURE_ARCH}, look_up({.set_up = set_up}));
   EXPECT_EQ(set_ups, 0);
-  EXPECT_EQ(plan({1}), ints{6});
+
+  std::array<std::thread, 8> racers;
+  for (std::thread& racer : racers) racer = std::thread([&] { EXPECT_EQ(plan({1}), ints{6}); });
+  for (std::thread& racer : racers) racer.join();
   EXPECT_EQ(plan({2}), ints{7});
   EXPECT_EQ(set_ups, 1);
 }

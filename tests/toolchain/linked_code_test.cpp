@@ -92,6 +92,13 @@ TEST_P(LinkErrors, NameASymbolThatIsDefinedTwice) {
       throws(building(where, linked_op("scale", {times(2), times(3)})), error_code::link_failed, {"scale"}));
 }
 
+TEST_P(LinkErrors, AreNotPrinted) {
+  testing::internal::CaptureStderr();
+  EXPECT_ANY_THROW(building(where, linked_op("scale", {times(4), times(5)}))());
+  EXPECT_ANY_THROW(building(where, linked_op("missing", {times(4)}))());
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
 TEST_P(LinkErrors, CiteTheLineOfLinkedSourceThatDoesNotCompile) {
   const jit::linked_code broken = jit::code_from_source(
       "\n\nextern \"C\" __device__ int scale(int x) { return y; }", {.name = "mine.cu"});
