@@ -18,8 +18,13 @@ std::string add_argument(entry_body& body, const kernel_parameter& given) {
   if (given.kind == parameter_kind::op) return body.add_op(*given.function);
   if (given.kind == parameter_kind::value)
     return body.add_value(given.slot, *given.value, "a kernel's value");
-  const operand_role role = given.kind == parameter_kind::input ? operand_role::input : operand_role::output;
-  return body.add_operand(*given.items, role, given.has_any_length ? item_use::any : item_use::count);
+
+  const bool is_input = given.kind == parameter_kind::input;
+  const std::string items =
+      body.add_operand(*given.items, is_input ? operand_role::input : operand_role::output,
+                       given.has_any_length ? item_use::any : item_use::count);
+  return concatenate("lanefold::detail::as_kernel_", is_input ? "input<" : "output<",
+                     body.types().spell(*given.items->item), ">(", items, ")");
 }
 
 }  // namespace

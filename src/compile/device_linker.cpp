@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <deque>
-#include <mutex>
 #include <set>
-#include <sstream>
 
 #include "compile/log.hpp"
 #include "compile/nvjitlink_library.hpp"
 #include "compile/nvrtc_compiler.hpp"
 #include "compile/nvrtc_library.hpp"
 #include "compile/resource_report.hpp"
+#include "compile/symbols.hpp"
 #include "describe/binary_formats.hpp"
 #include "describe/source_text.hpp"
 #include "generate/source_writer.hpp"
@@ -62,7 +61,8 @@ class link_run {
     const std::string log = errors();
     if (is_complete_ && !contains(log, "error ")) return;
     if (contains(log, ": parse ")) refuse("linked LTO-IR is truncated or damaged:\n", readable_log(log));
-    fail(error_code::link_failed, "the code does not link:\n", readable_log(log));
+    fail(error_code::link_failed, "the code does not link:\n",
+         symbol_faults_in(log).value_or(readable_log(log)));
   }
 
   [[nodiscard]] std::string errors() const { return text(api_.error_log_size, api_.error_log); }
@@ -126,24 +126,8 @@ void check_architecture(const link_input& input, const architecture& wanted) {
        ", but the plan is for ", wanted.name());
 }
 
-// The linker's complaints about symbols, in plain words. The files that it names for them are not reliable.
-std::string symbol_faults(const std::string& log) {
-  std::set<std::string> faults;
-  std::istringstream lines(log);
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t quote = line.find(" '");
-    if (quote == std::string::npos) continue;
-    const std::size_t start = quote + 2;
-    const std::string symbol = demangled(line.substr(start, line.find('\'', start) - start));
-    if (contains(line, "Undefined reference")) {
-      faults.insert(symbol + undefined_symbol_advice);
-    } else if (contains(line, "Multiple definition") || contains(line, "multiply defined")) {
-      faults.insert(symbol + duplicate_symbol_advice);
-    } else if (contains(line, "doesn't match")) {
-      faults.insert(symbol + wrong_signature_advice);
-    }
-  }
-  return join(faults, "\n");
+bool may_hold_lto_ir(const link_input& input) {
+  return input.kind != code_kind::source && input.kind != code_kind::ptx && input.kind != code_kind::cubin;
 }
 
 class device_linker {
@@ -154,23 +138,14 @@ class device_linker {
     check_inputs();
     output_.ptx = add_source("generated", input_.source);
     require_entry(output_.ptx, output_.log);
-    for (const link_input& each : input_.links) {
-      if (each.kind == code_kind::source) {
-        add_source(each.name, each.bytes);
-      } else {
-        separate_.push_back(&each);
-        optimised_.push_back(&each);
-      }
-    }
-    // Unless it is doing LTO, nvJitLink prints some of its errors instead of logging them.
-    separate_.push_back(&keep(code_kind::lto_ir, "empty", compile_unit(input_, "", unit_form::lto_ir).code));
+    for (const link_input& each : input_.links) add(each);
 
-    // One at a time: a link that fails can leave state behind that another thread's link would trip over.
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
-    check_symbols();
+    // Even a plan that will be PTX is linked to machine code, since only that finds undefined symbols.
+    link_to_cubin(optimised_);
+    if (std::ranges::any_of(input_.links, may_hold_lto_ir)) check_lto_ir_symbols();
+    if (is_debug()) link_to_cubin(separate_);
     if (can_inline_all()) link_to_ptx();
-    if (!input_.arch.is_virtual) link_to_cubin();
+    if (input_.arch.is_virtual) output_.cubin.clear();
     return std::move(output_);
   }
 
@@ -199,54 +174,76 @@ class device_linker {
     return compiled_.emplace_back(link_input{.kind = kind, .name = name, .bytes = std::move(bytes)});
   }
 
+  void add(const link_input& code) {
+    if (code.kind == code_kind::source) {
+      add_source(code.name, code.bytes);
+      return;
+    }
+    if (code.kind == code_kind::ptx) {
+      symbols_.add_ptx(code.name, code.bytes);
+    } else if (code.kind != code_kind::lto_ir) {
+      // A relocatable link of the code alone unpacks it, and keeps all its symbols.
+      symbols_.add_cubin(code.name, link({&code}, {"-r"}).cubin());
+    }
+    separate_.push_back(&code);
+    optimised_.push_back(&code);
+  }
+
   // Returns the source's PTX.
   std::string add_source(const std::string& name, const std::string& source) {
     compiled_unit plain = compile_unit(input_, source, unit_form::relocatable_ptx);
     output_.log += plain.log;
+    symbols_.add_ptx(name, plain.code);
     separate_.push_back(&keep(code_kind::ptx, name, plain.code));
-    if (!is_debug()) {
-      optimised_.push_back(
-          &keep(code_kind::lto_ir, name, compile_unit(input_, source, unit_form::lto_ir).code));
-    }
+    optimised_.push_back(
+        &keep(code_kind::lto_ir, name, compile_unit(input_, source, unit_form::lto_ir).code));
     return std::move(plain.code);
   }
 
-  [[nodiscard]] std::vector<std::string> options_with(std::vector<std::string> options,
-                                                      bool is_virtual) const {
+  // Any input may hide LTO-IR, which needs -lto, which in turn needs some LTO-IR.
+  link_run link(input_list inputs, std::vector<std::string> options, bool is_virtual = false) {
+    if (std::ranges::count(inputs, code_kind::lto_ir, &link_input::kind) == 0)
+      inputs.push_back(&empty_unit());
     architecture arch = input_.arch;
     arch.is_virtual = is_virtual;
     options.insert(options.end(), {"-arch=" + arch.name(), "-lto"});
     if (nvrtc().version >= 1209) options.emplace_back("-no-cache");  // Its cache would start the driver.
     if (input_.debug == debug_level::lines) options.emplace_back("-lineinfo");
     if (is_debug()) options.emplace_back("-g");
-    return options;
+    return {options, inputs};
   }
 
-  // LTO inlines a call with the wrong signature, and lets one definition hide another, without a word. A
-  // trial link that keeps the units apart finds both.
-  void check_symbols() const {
-    const link_run trial(options_with({"-Xptxas=-O0"}, false), separate_);
-    const std::string faults = symbol_faults(trial.errors());
-    if (faults.empty()) return;
-    if (contains(trial.errors(), ": parse ")) trial.require_success();
-    fail(error_code::link_failed, "the code does not link:\n", readable_log(faults));
+  const link_input& empty_unit() {
+    if (empty_unit_ == nullptr) {
+      empty_unit_ = &keep(code_kind::lto_ir, "empty", compile_unit(input_, "", unit_form::lto_ir).code);
+    }
+    return *empty_unit_;
+  }
+
+  // LTO-IR does not show its symbols, and LTO inlines a call with the wrong signature without a word. A trial
+  // link that keeps the source out of LTO finds that.
+  void check_lto_ir_symbols() {
+    if (const auto faults = symbol_faults_in(link(separate_, {"-Xptxas=-O0"}).errors())) {
+      fail(error_code::link_failed, "the code does not link:\n", *faults);
+    }
   }
 
   void link_to_ptx() {
-    const link_run linked(options_with({"-ptx"}, input_.arch.is_virtual), optimised_);
+    const link_run linked = link(optimised_, {"-ptx"}, input_.arch.is_virtual);
     linked.require_success();
     output_.linked_ptx = linked.ptx();
   }
 
-  void link_to_cubin() {
-    const link_run linked(options_with({"-Xptxas=-v", "-verbose"}, false),
-                          is_debug() ? separate_ : optimised_);
+  void link_to_cubin(const input_list& inputs) {
+    const link_run linked = link(inputs, {"-Xptxas=-v", "-verbose"});
     linked.require_success();
     output_.cubin = linked.cubin();
     output_.resources = read_resource_report(linked.report()).resources;
   }
 
   const program& input_;
+  symbol_table symbols_;
+  const link_input* empty_unit_ = nullptr;
   std::deque<link_input> compiled_;
   input_list separate_;   // Source as PTX.
   input_list optimised_;  // Source as LTO-IR.

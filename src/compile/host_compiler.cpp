@@ -6,6 +6,7 @@
 #include "compile/embedded_headers.hpp"
 #include "compile/log.hpp"
 #include "compile/toolkit.hpp"
+#include "describe/source_text.hpp"
 #include "refuse.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
@@ -17,7 +18,7 @@ namespace {
 bool is_gcc(const std::filesystem::path& compiler) {
   std::error_code ignored;
   const std::string name = std::filesystem::canonical(compiler, ignored).filename();
-  return name.find("g++") != std::string::npos && name.find("clang") == std::string::npos;
+  return contains(name, "g++") && !contains(name, "clang");
 }
 
 std::vector<std::string> optimisation_options(const program& input) {
@@ -57,18 +58,6 @@ std::vector<std::string> options_for(const program& input, const std::filesystem
   return options;
 }
 
-// The folder is gone by the time anyone reads the log.
-std::string without_folder(const std::string& log, const std::filesystem::path& folder) {
-  const std::string prefix = folder / "";
-  std::string result;
-  std::size_t start = 0;
-  for (std::size_t found = log.find(prefix); found != std::string::npos; found = log.find(prefix, start)) {
-    result.append(log, start, found - start);
-    start = found + prefix.size();
-  }
-  return result.append(log, start);
-}
-
 [[noreturn]] void fail_to_load(const std::string& reason) {
   constexpr std::string_view undefined = "undefined symbol: ";
   if (const std::size_t found = reason.find(undefined); found != std::string::npos) {
@@ -79,10 +68,10 @@ std::string without_folder(const std::string& log, const std::filesystem::path& 
 }
 
 [[noreturn]] void fail_to_compile(const std::string& log) {
-  if (log.find("multiple definition") != std::string::npos) {
+  if (contains(log, "multiple definition")) {
     fail(error_code::link_failed, "the code does not link: a symbol", duplicate_symbol_advice, "\n", log);
   }
-  if (log.find("lto-type-mismatch") != std::string::npos) {
+  if (contains(log, "lto-type-mismatch")) {
     fail(error_code::link_failed, "the code does not link: a symbol", wrong_signature_advice, "\n", log);
   }
   fail(error_code::compile_failed, "the source does not compile:\n", log);

@@ -41,6 +41,17 @@ std::string readable_log(std::string_view log) {
   return result;
 }
 
+std::string without_folder(const std::string& log, const std::filesystem::path& folder) {
+  const std::string prefix = folder / "";
+  std::string result;
+  std::size_t start = 0;
+  for (std::size_t found = log.find(prefix); found != std::string::npos; found = log.find(prefix, start)) {
+    result.append(log, start, found - start);
+    start = found + prefix.size();
+  }
+  return result.append(log, start);
+}
+
 std::string demangled(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   const auto release = [](char* text) { std::free(text); };

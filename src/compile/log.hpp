@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -7,6 +8,9 @@ namespace lanefold::runtime {
 
 // A compiler's log can run to megabytes and echo any byte. This keeps its start, as valid UTF-8.
 std::string readable_log(std::string_view log);
+
+// The log without a folder that means nothing to its reader.
+std::string without_folder(const std::string& log, const std::filesystem::path& folder);
 
 // What follows a symbol's name in a link error, on every back end.
 inline constexpr const char* undefined_symbol_advice =

@@ -8,7 +8,9 @@
 #include "compile/log.hpp"
 #include "compile/nvrtc_library.hpp"
 #include "compile/resource_report.hpp"
+#include "compile/symbols.hpp"
 #include "compile/toolkit.hpp"
+#include "describe/source_text.hpp"
 #include "refuse.hpp"
 #include "system/large_stack.hpp"
 
@@ -19,6 +21,11 @@ namespace {
 // are given as empty, so that source which was written for a host compiler builds unchanged.
 constexpr std::array predefined_headers{"cfloat",  "climits",  "cmath",  "cstddef",  "cstdint",
                                         "float.h", "limits.h", "math.h", "stddef.h", "stdint.h"};
+
+// A quoted #include looks first beside the file that holds it, and the working directory is no part of a
+// description. So source that has one is said to lie where nothing else can. --no-source-include would also
+// stop the toolkit's headers from finding each other.
+constexpr const char* empty_folder = "/dev/null";
 
 // --minimal saves time by leaving out declarations that only headers such as CUB's need.
 bool may_read_other_headers(const program& input) {
@@ -33,10 +40,10 @@ std::vector<std::string> options_for(const program& input, const architecture& a
       "--gpu-architecture=" + arch.name(),
       "--std=c++20",
       "--device-as-default-execution-space",
-      "--no-source-include",  // The working directory is no part of a description.
       "--diag-error=940",     // A missing return statement.
       "--diag-suppress=177",  // An unused definition.
   };
+  if (!may_read_other_headers(input)) options.emplace_back("--no-source-include");
   if (nvrtc().version >= 1204 && !may_read_other_headers(input)) options.emplace_back("--minimal");
   // NVRTC's own cache would start the driver, which a build for a named architecture must not need.
   if (nvrtc().version >= 1209) options.emplace_back("--no-cache");
@@ -53,7 +60,7 @@ std::vector<std::string> options_for(const program& input, const architecture& a
 
 class compilation {
  public:
-  explicit compilation(const std::string& source) {
+  compilation(const program& input, const std::string& source) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const embedded_header& header : embedded_headers()) {
@@ -64,8 +71,9 @@ class compilation {
       names.push_back(name);
       texts.push_back("");
     }
-    check(api_.create_program(&handle_, source.c_str(), "generated", static_cast<int>(names.size()),
-                              texts.data(), names.data()));
+    const std::filesystem::path folder = may_read_other_headers(input) ? empty_folder : "";
+    check(api_.create_program(&handle_, source.c_str(), (folder / "generated").c_str(),
+                              static_cast<int>(names.size()), texts.data(), names.data()));
   }
   compilation(const compilation&) = delete;
   compilation& operator=(const compilation&) = delete;
@@ -78,7 +86,7 @@ class compilation {
     const auto outcome = api_.compile_program(handle_, static_cast<int>(arguments.size()), arguments.data());
 
     resource_report report = read_resource_report(text(api_.log_size, api_.log));
-    report.other_lines = readable_log(report.other_lines);
+    report.other_lines = readable_log(without_folder(report.other_lines, empty_folder));
     check(outcome, report.other_lines);
     return report;
   }
@@ -93,6 +101,9 @@ class compilation {
       case nvrtc_library::success:
         return;
       case nvrtc_library::compilation_failed:
+        if (const auto faults = symbol_faults_in(log); faults && contains(log, "ptxas fatal")) {
+          fail(error_code::link_failed, "the code does not link:\n", *faults);
+        }
         fail(error_code::compile_failed, "the source does not compile:\n", log);
       case nvrtc_library::invalid_option:
         fail(error_code::compile_failed, "NVRTC refuses an option:\n", log);
@@ -126,7 +137,7 @@ class compilation {
 binary compile_whole(const program& input) {
   std::vector<std::string> options = options_for(input, input.arch);
   if (!input.arch.is_virtual) options.emplace_back("--ptxas-options=-v");
-  compilation compiler(input.source);
+  compilation compiler(input, input.source);
   resource_report report = compiler.run(options);
 
   binary output;
@@ -165,7 +176,7 @@ compiled_unit compile_unit(const program& input, const std::string& source, unit
     std::erase(options, "--device-debug");  // The two exclude each other.
     options.emplace_back("--dlink-time-opt");
   }
-  compilation compiler(source);
+  compilation compiler(input, source);
   std::string log = compiler.run(options).other_lines;
   return {.code = form == unit_form::lto_ir ? compiler.lto_ir() : compiler.ptx(), .log = std::move(log)};
 }
