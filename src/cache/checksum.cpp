@@ -29,7 +29,7 @@ constexpr auto crc_remainders = [] {
 std::uint64_t checksum(std::string_view bytes) {
   std::uint64_t remainder = ~std::uint64_t{0};
   for (; bytes.size() >= bytes_per_step; bytes.remove_prefix(bytes_per_step)) {
-    const std::uint64_t word = remainder ^ little_endian<std::uint64_t>(bytes.data());
+    const std::uint64_t word = remainder ^ little_endian<std::uint64_t>(bytes);
     remainder = 0;
     for (std::size_t i = 0; i < bytes_per_step; ++i) {
       remainder ^= crc_remainders[bytes_per_step - 1 - i][(word >> (8 * i)) & 0xFF];

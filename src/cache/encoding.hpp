@@ -14,8 +14,9 @@
 
 namespace lanefold::runtime {
 
+// From the first of `bytes`, of which there must be enough.
 template <std::unsigned_integral Integer>
-Integer little_endian(const char* bytes) {
+Integer little_endian(std::string_view bytes) {
   Integer value = 0;
 #pragma GCC unroll 8  // The compiler then sees a single load.
   for (std::size_t i = 0; i < sizeof value; ++i) {
@@ -66,8 +67,8 @@ class decoder {
     return bytes;
   }
 
-  std::uint32_t u32() { return little_endian<std::uint32_t>(raw(4).data()); }
-  std::uint64_t u64() { return little_endian<std::uint64_t>(raw(8).data()); }
+  std::uint32_t u32() { return little_endian<std::uint32_t>(raw(4)); }
+  std::uint64_t u64() { return little_endian<std::uint64_t>(raw(8)); }
   std::string_view string() { return raw(u64()); }
 
   bool flag() {
