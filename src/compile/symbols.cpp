@@ -16,7 +16,7 @@
 namespace lanefold::runtime {
 namespace {
 
-constexpr auto not_found = std::string_view::npos;
+constexpr auto no_position = std::string_view::npos;
 constexpr std::string_view blanks = " \t\r\n";
 
 std::string_view after(std::string_view text, std::size_t position) {
@@ -37,14 +37,14 @@ std::size_t parameter_bytes(const std::string& declaration) {
     if (word.starts_with('.')) bits = std::max(bits, number_at(after(word, 2)));
   }
   const std::size_t bracket = declaration.find('[');
-  return bits / 8 * (bracket == not_found ? 1 : number_at(after(declaration, bracket + 1)));
+  return bits / 8 * (bracket == no_position ? 1 : number_at(after(declaration, bracket + 1)));
 }
 
 // Consumes a list of parameters in parentheses, if `text` starts with one, and gives their sizes.
 std::vector<std::size_t> take_parameters(std::string_view& text) {
   text = after(text, text.find_first_not_of(blanks));
   const std::size_t end = text.find(')');
-  if (!text.starts_with('(') || end == not_found) return {};
+  if (!text.starts_with('(') || end == no_position) return {};
   std::istringstream list{std::string(text.substr(1, end - 1))};
   text = after(text, text.find_first_not_of(blanks, end + 1));
 
@@ -72,14 +72,14 @@ Record record_at(std::string_view file, std::size_t offset) {
 }  // namespace
 
 void symbol_table::add_ptx(const std::string& unit, std::string_view ptx) {
-  for (std::size_t start = ptx.find("\n."); start != not_found; start = ptx.find("\n.", start + 1)) {
+  for (std::size_t start = ptx.find("\n."); start != no_position; start = ptx.find("\n.", start + 1)) {
     const std::string_view rest = ptx.substr(start + 1);
     const bool is_visible = rest.starts_with(".visible");
     if (!is_visible && !rest.starts_with(".extern")) continue;
 
     const std::string_view head = rest.substr(0, rest.find_first_of("{;="));
     const bool has_body = after(rest, head.size()).starts_with('{');
-    if (const std::size_t keyword = head.find(".func"); keyword != not_found) {
+    if (const std::size_t keyword = head.find(".func"); keyword != no_position) {
       add_function(unit, head.substr(keyword + std::strlen(".func")), is_visible && has_body);
     } else if (is_visible && (has_body || !contains(head, ".entry"))) {
       define(unit, declared_name(head));
@@ -132,7 +132,7 @@ std::optional<std::string> symbol_faults_in(const std::string& log) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
     const std::size_t quote = line.find(" '");
-    if (quote == not_found) continue;
+    if (quote == no_position) continue;
     const std::size_t start = quote + 2;
     const std::string symbol = demangled(line.substr(start, line.find('\'', start) - start));
     if (contains(line, "Undefined reference to") || contains(line, "Unresolved extern")) {
