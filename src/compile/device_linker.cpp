@@ -210,6 +210,11 @@ class device_linker {
     if (nvrtc().version >= 1209) options.emplace_back("-no-cache");  // Its cache would start the driver.
     if (input_.debug == debug_level::lines) options.emplace_back("-lineinfo");
     if (is_debug()) options.emplace_back("-g");
+    // Registers are allotted here, not by NVRTC.
+    for (const std::string& option : input_.options) {
+      if (option.starts_with("-maxrregcount=")) options.push_back(option);
+      if (option.starts_with("--maxrregcount=")) options.push_back(option.substr(1));
+    }
     return {options, inputs};
   }
 

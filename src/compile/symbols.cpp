@@ -62,6 +62,17 @@ std::string declared_name(std::string_view head) {
   return std::string(head.substr(head.find_last_of(blanks) + 1));
 }
 
+// Each line starts after a line break, with no indent and no comment.
+std::string bare_lines(std::string_view ptx) {
+  std::string result;
+  std::istringstream lines{std::string(ptx)};
+  for (std::string line; std::getline(lines, line);) {
+    const std::string_view code = after(line, line.find_first_not_of(blanks));
+    result.append("\n").append(code.substr(0, code.find("//")));
+  }
+  return result;
+}
+
 template <class Record>
 Record record_at(std::string_view file, std::size_t offset) {
   Record record{};
@@ -71,9 +82,10 @@ Record record_at(std::string_view file, std::size_t offset) {
 
 }  // namespace
 
-void symbol_table::add_ptx(const std::string& unit, std::string_view ptx) {
+void symbol_table::add_ptx(const std::string& unit, std::string_view text) {
+  const std::string ptx = bare_lines(text);
   for (std::size_t start = ptx.find("\n."); start != no_position; start = ptx.find("\n.", start + 1)) {
-    const std::string_view rest = ptx.substr(start + 1);
+    const std::string_view rest = after(ptx, start + 1);
     const bool is_visible = rest.starts_with(".visible");
     if (!is_visible && !rest.starts_with(".extern")) continue;
 

@@ -14,7 +14,7 @@ namespace lanefold::runtime {
 // Each `add` throws `link_failed` if the unit disagrees with those before it.
 class symbol_table {
  public:
-  void add_ptx(const std::string& unit, std::string_view ptx);
+  void add_ptx(const std::string& unit, std::string_view text);
   // `cubin` is the linker's own output, and so is trusted. It gives names, but no signatures.
   void add_cubin(const std::string& unit, std::string_view cubin);
 

@@ -40,11 +40,25 @@ struct fatbin_entry {
   std::uint32_t architecture;
 };
 
-bool is_ptx(std::string_view text) {
-  return text.find("\n.target") != std::string_view::npos && mentions(text, "version");
+// The rest of the line that begins with a PTX directive, if there is one.
+std::optional<std::string_view> ptx_directive(std::string_view text, std::string_view name) {
+  for (std::size_t found = text.find(name); found != std::string_view::npos;
+       found = text.find(name, found + 1)) {
+    const std::string_view before = text.substr(0, found);
+    const std::size_t previous = before.find_last_not_of(" \t");
+    const std::string_view rest = text.substr(found + name.size());
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const bool begins_line = previous == std::string_view::npos || before[previous] == '\n';
+    if (begins_line && !contains(line, "=")) return line;  // C++ can begin a line with `.version = 1`.
+  }
+  return std::nullopt;
 }
 
-// What the first bytes say. None for any text but PTX.
+bool is_ptx(std::string_view text) {
+  return ptx_directive(text, ".version") && ptx_directive(text, ".target");
+}
+
+// What the first bytes say. None for text.
 std::optional<code_kind> apparent_kind(std::string_view bytes) {
   if (bytes.starts_with(fatbin_magic)) return code_kind::fatbin;
   if (bytes.starts_with(archive_magic)) return code_kind::archive;
@@ -115,9 +129,9 @@ class format_check {
     if (std::ranges::count(text, '{') > std::ranges::count(text, '}')) {
       reject("is truncated: a { is never closed");
     }
-    const std::size_t target = text.find("sm_", text.find("\n.target"));
-    if (target == std::string_view::npos) reject("is truncated or damaged: it names no target");
-    const std::string_view digits = text.substr(target + std::strlen("sm_"));
+    const std::string_view target = ptx_directive(text, ".target").value_or("");
+    if (!contains(target, "sm_")) reject("is truncated or damaged: it names no target");
+    const std::string_view digits = target.substr(target.find("sm_") + std::strlen("sm_"));
     std::uint32_t number = 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), number);
     note(number, true);
