@@ -6,8 +6,19 @@
 
 namespace lanefold::runtime {
 
+std::string_view backend_name(backend_kind backend) {
+  if (backend == backend_kind::cuda) return "CUDA";
+  return backend == backend_kind::host ? "host" : "simulator";
+}
+
 std::string architecture::name() const {
   return (is_virtual ? "compute_" : "sm_") + std::to_string(number) + suffix;
+}
+
+bool architecture::runs_on(int device) const {
+  if (suffix == "a") return device == number;
+  const bool outlives_its_generation = is_virtual && suffix.empty();
+  return device >= number && (outlives_its_generation || device / 10 == number / 10);
 }
 
 architecture parse_architecture(std::string_view name) {

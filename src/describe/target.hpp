@@ -12,12 +12,16 @@ namespace lanefold::runtime {
 // The values are those of the C ABI.
 enum class backend_kind : std::uint8_t { cuda, host, simulator };
 
+std::string_view backend_name(backend_kind backend);
+
 struct architecture {
   int number = 0;           // The compute capability times ten.
   std::string suffix;       // "a" in sm_90a.
   bool is_virtual = false;  // compute_80: PTX only.
 
   [[nodiscard]] std::string name() const;
+  // `device` is a compute capability times ten.
+  [[nodiscard]] bool runs_on(int device) const;
 };
 
 architecture parse_architecture(std::string_view name);
@@ -27,12 +31,16 @@ struct simulation {
   bool tiny_tiles = false;
 };
 
+enum class debug_level : std::uint8_t { none, lines, full };
+
 struct target {
   backend_kind backend = backend_kind::cuda;
   std::optional<architecture> arch;  // None: the device that is current at the build.
   std::string prelude;
   std::vector<std::string> options;
   simulation simulator;
+  debug_level debug = debug_level::none;
+  bool counts_allocations = false;
 };
 
 }  // namespace lanefold::runtime
