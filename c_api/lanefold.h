@@ -188,7 +188,11 @@ LF_API const lf_type* lf_type_struct(lf_builder* builder, const char* name, size
 /* Linked code: functions and variables that an op or a kernel declares and that are defined elsewhere.
  * Code follows whatever needs it into every plan, and equal code is linked once. CUDA links all seven
  * kinds through nvJitLink, and inlines source and LTO-IR. The host and the simulator link source, and give
- * LF_UNSUPPORTED for the others. */
+ * LF_UNSUPPORTED for the others.
+ *
+ * CUDA compares signatures by the number and sizes of their parameters. It misses a mismatch between machine
+ * code and either PTX or other machine code, of which nvJitLink only prints a line. On the host and the
+ * simulator, signatures are compared if the compiler is GCC. */
 enum {
   LF_CODE_SOURCE = 1,  /* .cu, .cpp: compiled on its own, with the target's options but not its prelude. */
   LF_CODE_PTX = 2,     /* .ptx: this and the next four come from nvcc -rdc=true. */
