@@ -86,6 +86,7 @@ void add_nvcc_build(const std::string& name) {
 }  // namespace
 
 void add_build_suite() {
+  jit::configure_cache({.disabled = true});
   add_plan_build("scan", [](const auto& target, const auto& in, const auto& out, const auto& op) {
     return jit::build_inclusive_scan(target, in, out, op);
   });
