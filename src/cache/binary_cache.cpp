@@ -1,6 +1,7 @@
 #include "cache/binary_cache.hpp"
 
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -18,10 +19,15 @@
 namespace lanefold::runtime {
 namespace {
 
+struct made_binary {
+  binary code;
+  bool fits_its_key = true;
+};
+
 class memory_cache {
  public:
   const binary& find_or_make(const std::string& key, const header_set& headers,
-                             const std::function<binary()>& make) {
+                             const std::function<made_binary()>& make) {
     std::unique_lock lock(mutex_);
     work_ended_.wait(lock, [&] { return !in_progress_.contains(key); });
     if (const auto found = binaries_.find(key); found != binaries_.end()) return found->second;
@@ -29,10 +35,11 @@ class memory_cache {
     in_progress_.insert(key);
     try {
       lock.unlock();
-      binary made = make();
+      made_binary made = make();
       lock.lock();
       end_work(key);
-      const binary& kept = binaries_.emplace(key, std::move(made)).first->second;
+      const binary& kept = made.fits_its_key ? binaries_.emplace(key, std::move(made.code)).first->second
+                                             : strays_.emplace_back(std::move(made.code));
       headers_.emplace(&kept, headers);
       return kept;
     } catch (...) {
@@ -57,6 +64,7 @@ class memory_cache {
   std::condition_variable work_ended_;
   std::unordered_set<std::string> in_progress_;
   std::unordered_map<std::string, binary> binaries_;
+  std::deque<binary> strays_;  // No key finds these, but plans use them.
   std::unordered_map<const binary*, header_set> headers_;
 };
 
@@ -76,19 +84,27 @@ std::optional<binary> binary_on_disk(const std::string& key, backend_kind backen
   }
 }
 
-// `find_headers` gives the headers that `compile_it` would read at that moment.
-const binary& find_or_compile(const program& input, const std::function<header_set()>& find_headers,
-                              const std::function<binary()>& compile_it) {
-  const header_set headers = find_headers();
-  const std::string key = key_of(input, headers);
-  return binaries_in_memory().find_or_make(key, headers, [&] {
-    if (!key_covers_all_inputs(input, headers)) return compile_it();
-    if (auto found = binary_on_disk(key, input.backend)) return std::move(*found);
+enum class header_origin : char { files, restored };
 
-    binary made = compile_it();
+// `find_headers` gives the headers that `compile_it` would read at that moment.
+const binary& find_or_compile(const program& input, header_origin origin,
+                              const std::function<header_set()>& find_headers,
+                              const std::function<binary()>& compile_it) {
+  const auto key_with = [&](const header_set& headers) {
+    // Line information from restored headers names files that are gone, and must not serve other builds.
+    return key_of(input, headers) + static_cast<char>(headers.files.empty() ? header_origin::files : origin);
+  };
+  const header_set headers = find_headers();
+  const std::string key = key_with(headers);
+  return binaries_in_memory().find_or_make(key, headers, [&]() -> made_binary {
+    if (!key_covers_all_inputs(input, headers)) return {.code = compile_it(), .fits_its_key = false};
+    if (auto found = binary_on_disk(key, input.backend)) return {std::move(*found)};
+
+    made_binary made{compile_it()};
     // If a header or a tool changed meanwhile, this is not the binary that the key stands for.
     confirm_tools(input);
-    if (key_of(input, find_headers()) == key) store_on_disk(key, encode_binary(made));
+    made.fits_its_key = key_with(find_headers()) == key;
+    if (made.fits_its_key) store_on_disk(key, encode_binary(made.code));
     return made;
   });
 }
@@ -97,12 +113,13 @@ const binary& find_or_compile(const program& input, const std::function<header_s
 
 const binary& cached_binary(const program& input) {
   const auto find_headers = [&] { return included_files(input); };
-  return find_or_compile(input, find_headers, [&] { return compile(input); });
+  return find_or_compile(input, header_origin::files, find_headers, [&] { return compile(input); });
 }
 
 const binary& cached_binary(const program& input, const header_set& headers) {
   const auto find_headers = [&] { return headers; };
-  return find_or_compile(input, find_headers, [&] { return compile_with_headers(input, headers); });
+  return find_or_compile(input, header_origin::restored, find_headers,
+                         [&] { return compile_with_headers(input, headers); });
 }
 
 const binary& adopt_binary(std::string_view encoded, backend_kind backend, const header_set& headers) {
@@ -112,7 +129,7 @@ const binary& adopt_binary(std::string_view encoded, backend_kind backend, const
   key.string(encoded);
   encode_headers(key, headers);
   return binaries_in_memory().find_or_make(key.bytes(), headers,
-                                           [&] { return decode_binary(encoded, backend); });
+                                           [&] { return made_binary{decode_binary(encoded, backend)}; });
 }
 
 const header_set& headers_of(const binary& code) { return binaries_in_memory().headers_of(code); }

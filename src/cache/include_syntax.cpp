@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <sstream>
 
+#include "describe/identifier.hpp"
 #include "describe/source_text.hpp"
 
 namespace lanefold::runtime {
@@ -37,13 +39,23 @@ std::optional<std::string_view> leading_header_name(std::string_view text) {
   return text.substr(1, text.find(closing, 1) - 1);
 }
 
+// As prose in a comment does, and a macro that names a header does not.
+bool starts_with_two_words(std::string_view text) {
+  std::istringstream words{std::string(text)};
+  std::string first;
+  std::string second;
+  return words >> first >> second && std::ranges::all_of(first, is_identifier_character) &&
+         is_identifier_character(second.front());
+}
+
 void read_directive(std::string_view line, named_headers& found) {
   constexpr std::array<std::string_view, 4> reads_a_file{"include", "include_next", "import", "embed"};
   const std::string_view directive = directive_of(line);
   if (std::ranges::find(reads_a_file, directive) == reads_a_file.end()) return;
-  if (const auto name = leading_header_name(line.substr(line.find(directive) + directive.size()))) {
+  const std::string_view operand = line.substr(line.find(directive) + directive.size());
+  if (const auto name = leading_header_name(operand)) {
     found.names.emplace_back(*name);
-  } else {
+  } else if (!starts_with_two_words(operand)) {
     found.uses_macro = true;
   }
 }
@@ -75,6 +87,8 @@ constexpr std::array header_options{
     header_option{"-include", &sorted_options::forced},
     header_option{"--pre-include", &sorted_options::forced},
     header_option{"-imacros", &sorted_options::forced},
+    header_option{"--imacros", &sorted_options::forced},
+    header_option{"--include", &sorted_options::forced},  // After the options that begin with it.
 };
 
 }  // namespace

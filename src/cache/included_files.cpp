@@ -7,6 +7,7 @@
 
 #include "cache/include_syntax.hpp"
 #include "compile/embedded_headers.hpp"
+#include "compile/toolkit.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
 
@@ -33,6 +34,14 @@ std::vector<std::string> search_path(backend_kind backend, const sorted_options&
   if (is_for_host_compiler) {
     add_folders_of_variable(folders, "CPLUS_INCLUDE_PATH");
     folders.emplace_back("/usr/local/include");
+  }
+  if (folders.empty()) return folders;
+
+  // The toolkit's headers are too many to read, and the key already holds a stamp of their folders.
+  for (const fs::path& toolkit : toolkit_include_folders({})) {
+    std::error_code missing;
+    std::erase_if(folders,
+                  [&](const std::string& folder) { return fs::equivalent(folder, toolkit, missing); });
   }
   return folders;
 }
@@ -91,6 +100,14 @@ class include_walk {
     std::optional<std::string> text = read_file(real_path);
     if (!text) return false;
     real_paths_.emplace(name, real_path);
+
+    // A file that links reach by many names is kept once, or `#pragma once` would not know its copies.
+    const auto [first, is_new] =
+        first_names_.try_emplace({real_path, fs::canonical(fs::path(name).parent_path(), missing)}, name);
+    if (!is_new) {
+      found_.files[name] = "#include \"" + first->second + "\"\n";
+      return true;
+    }
     follow_text(found_.files[name] = std::move(*text), path.parent_path());
     return true;
   }
@@ -98,6 +115,7 @@ class include_walk {
   std::vector<std::string> folders_;
   std::set<std::string> fruitful_folders_;
   std::map<std::string, fs::path> real_paths_;
+  std::map<std::pair<fs::path, fs::path>, std::string> first_names_;  // By real file and real folder.
   header_set found_;
 };
 

@@ -1,7 +1,7 @@
 #include "cache/program_key.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 
@@ -12,16 +12,13 @@
 namespace lanefold::runtime {
 namespace {
 
-// Stands in for headers that cannot be known, so that the key matches no other.
-std::uint64_t unique_mark() {
-  static std::atomic<std::uint64_t> serial{0};
-  return serial++;
-}
-
-// A file of options, a library, or a source or object file.
+// A file of options, a library, a source or object file, or headers in places that we do not search.
 bool brings_in_a_file(const std::string& option) {
   if (option.starts_with("-lineinfo")) return false;
-  if (option.starts_with('@') || option.starts_with("-l") || option.starts_with("-Wl,")) return true;
+  constexpr std::array prefixes{
+      "@", "-l", "-Wl,", "-Wp,", "-Xlinker", "-Xpreprocessor", "-iwithprefix", "--sysroot", "-isysroot"};
+  if (std::ranges::any_of(prefixes, [&](const char* prefix) { return option.starts_with(prefix); }))
+    return true;
   std::error_code ignored;
   return !option.starts_with('-') && std::filesystem::is_regular_file(option, ignored);
 }
@@ -46,7 +43,6 @@ std::string key_of(const program& input, const header_set& headers) {
     key.string(bytes);
   }
   encode_headers(key, headers);
-  if (!headers.is_complete) key.u64(unique_mark());
   return key.take();
 }
 

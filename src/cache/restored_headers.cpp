@@ -1,5 +1,6 @@
 #include "cache/restored_headers.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <sstream>
 
@@ -65,6 +66,10 @@ class header_mirror {
 }  // namespace
 
 binary compile_with_headers(program input, const header_set& headers) {
+  // A header that a macro names is read where it lies, and would meet both copies of what it includes.
+  const auto is_unchanged = [](const auto& file) { return read_file(file.first) == file.second; };
+  if (!headers.is_complete && std::ranges::all_of(headers.files, is_unchanged)) return compile(input);
+
   const header_mirror mirror(headers);
   input.options = mirror.redirect_options(input.options, input.backend);
   input.source = mirror.redirect_text(input.source);

@@ -125,10 +125,31 @@ class format_check {
     if (!apparent && kind != code_kind::source) reject("is not ", describe_kind(kind), ", or is truncated");
   }
 
-  void check_ptx(std::string_view text) {
-    if (std::ranges::count(text, '{') > std::ranges::count(text, '}')) {
-      reject("is truncated: a { is never closed");
+  // Outside comments and strings.
+  static int unclosed_braces(std::string_view ptx) {
+    int depth = 0;
+    const auto skip_past = [&](std::string_view end) {
+      ptx.remove_prefix(std::min(ptx.find(end, 1), ptx.size()));
+      ptx.remove_prefix(std::min(end.size(), ptx.size()));
+    };
+    while (!ptx.empty()) {
+      if (ptx.starts_with("//")) {
+        skip_past("\n");
+      } else if (ptx.starts_with("/*")) {
+        skip_past("*/");
+      } else if (ptx.starts_with('"')) {
+        skip_past("\"");
+      } else {
+        if (ptx.front() == '{') ++depth;
+        if (ptx.front() == '}') --depth;
+        ptx.remove_prefix(1);
+      }
     }
+    return depth;
+  }
+
+  void check_ptx(std::string_view text) {
+    if (unclosed_braces(text) > 0) reject("is truncated: a { is never closed");
     const std::string_view target = ptx_directive(text, ".target").value_or("");
     if (!contains(target, "sm_")) reject("is truncated or damaged: it names no target");
     const std::string_view digits = target.substr(target.find("sm_") + std::strlen("sm_"));

@@ -25,6 +25,9 @@ class builder {
   const op& keep(op made) { return ops_.emplace_back(std::move(made)); }
   const iterator& keep(iterator made) { return iterators_.emplace_back(std::move(made)); }
 
+  [[nodiscard]] const std::deque<linked_code>& code() const { return code_; }
+  [[nodiscard]] const std::deque<op>& ops() const { return ops_; }
+
  private:
   runtime::target target_;
   type_table types_;

@@ -1,5 +1,6 @@
 #include "launch/plan.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include <lanefold/backends/simulator/options.hpp>
@@ -31,6 +32,17 @@ program program_of(const blueprint& design, const target& where, const architect
   return input;
 }
 
+// Another architecture may choose overloads that `built` left out, and they may have headers of their own.
+std::optional<header_set> headers_of_all_overloads(const builder& pieces, program built) {
+  const auto is_overloaded = [](const op& function) { return !function.overloads.empty(); };
+  if (built.backend != backend_kind::cuda || std::ranges::none_of(pieces.ops(), is_overloaded)) return {};
+  for (const op& function : pieces.ops()) built.source.append("\n").append(function.source);
+  for (const linked_code& code : pieces.code()) {
+    if (code.kind == code_kind::source) built.source.append("\n").append(code.bytes);
+  }
+  return included_files(built);
+}
+
 }  // namespace
 
 architecture architecture_to_build(const target& where) {
@@ -53,8 +65,10 @@ int current_architecture() {
 plan::plan(description described)
     : described_(std::move(described)),
       arch_(architecture_to_build(described_.pieces->target())),
-      design_(generate(described_, arch_)),
-      code_(&cached_binary(program_of(design_, described_.pieces->target(), arch_))) {
+      design_(generate(described_, arch_)) {
+  program input = program_of(design_, described_.pieces->target(), arch_);
+  code_ = &cached_binary(input);
+  headers_of_all_overloads_ = headers_of_all_overloads(*described_.pieces, std::move(input));
   prepare_launcher();
 }
 
@@ -82,6 +96,10 @@ void plan::prepare_launcher() {
       launcher_ = make_simulator_launcher(*code_, design_.module, where.simulator);
       break;
   }
+}
+
+const header_set& plan::headers() const {
+  return headers_of_all_overloads_ ? *headers_of_all_overloads_ : headers_of(*code_);
 }
 
 const std::string& plan::sass() const {

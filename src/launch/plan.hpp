@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "cache/included_files.hpp"
 #include "compile/program.hpp"
 #include "describe/description.hpp"
 #include "generate/blueprint.hpp"
@@ -41,6 +42,9 @@ class plan {
   [[nodiscard]] bool has_callbacks() const { return !design_.module.callbacks.empty(); }
   [[nodiscard]] bool has_linked_code() const { return !design_.links.empty(); }
 
+  // What a build of its description for any architecture would read, as it was at this build.
+  [[nodiscard]] const header_set& headers() const;
+
   // Disassembled at the first call.
   [[nodiscard]] const std::string& sass() const;
   [[nodiscard]] heap_counts read_heap_counts(void* stream) const;
@@ -57,6 +61,7 @@ class plan {
   architecture arch_;
   blueprint design_;
   const binary* code_ = nullptr;
+  std::optional<header_set> headers_of_all_overloads_;
   std::optional<detail::tuning> tuning_;  // None on the host, which has no tiles.
   std::unique_ptr<launcher> launcher_;
 

@@ -17,8 +17,8 @@ struct saved_contents {
   description described;
   header_set headers;
   bool has_our_kernels = false;
-  // Encoded binaries, by the name of an architecture or the identity of a CPU. None is kept unless it has
-  // our kernels, as code would give wrong results under the schedules of another release.
+  // Encoded binaries, by the name of an architecture or the identity of a CPU. Code is empty unless it has
+  // our kernels, as it would give wrong results under the schedules of another release.
   std::map<std::string_view, std::string_view> builds{};
 
   [[nodiscard]] backend_kind backend() const { return described.pieces->target().backend; }
@@ -32,7 +32,7 @@ saved_contents read_contents(std::string_view bytes, const std::optional<archite
   for (std::size_t left = in.count(); left > 0; --left) {
     const std::string_view platform = in.string();
     const std::string_view code = in.string();
-    if (contents.has_our_kernels) contents.builds.emplace(platform, code);
+    contents.builds.emplace(platform, contents.has_our_kernels ? code : std::string_view{});
   }
   in.expect_end();
   return contents;
@@ -67,9 +67,13 @@ std::string why_no_code_suits(const saved_contents& contents, const architecture
   return "holds no code for " + wanted.name() + " (only for" + held + ")";
 }
 
-loaded_plan rebuild(saved_contents contents, const architecture& wanted) {
+// `saved` is the architecture that would have been loaded. Source for sm_90a may not compile for sm_90.
+loaded_plan rebuild(saved_contents contents, const architecture& wanted,
+                    const std::optional<architecture>& saved = {}) {
   try {
-    const architecture arch = architecture_to_build(contents.described.pieces->target());
+    const bool needs_suffix = saved && !saved->suffix.empty();
+    const architecture arch =
+        needs_suffix ? *saved : architecture_to_build(contents.described.pieces->target());
     const binary& code = cached_binary(program_for(contents.described, arch), contents.headers);
     return {.described = std::move(contents.described), .arch = arch, .code = code};
   } catch (const error& failure) {
@@ -81,14 +85,14 @@ loaded_plan rebuild(saved_contents contents, const architecture& wanted) {
 
 loaded_plan load_for_cuda(saved_contents contents, const architecture& wanted) {
   const std::optional<architecture> arch = best_saved_architecture(contents, wanted);
-  if (!arch) return rebuild(std::move(contents), wanted);
+  if (!arch || !contents.has_our_kernels) return rebuild(std::move(contents), wanted, arch);
   const binary& code = adopt_binary(contents.builds.at(arch->name()), backend_kind::cuda, contents.headers);
   return {.described = std::move(contents.described), .arch = *arch, .code = code};
 }
 
 const binary* code_for_this_cpu(const saved_contents& contents) {
   const auto build = contents.builds.find(cpu_identity());
-  if (build == contents.builds.end()) return nullptr;
+  if (build == contents.builds.end() || !contents.has_our_kernels) return nullptr;
   try {
     return &adopt_binary(build->second, contents.backend(), contents.headers);
   } catch (const error& failure) {
@@ -112,7 +116,7 @@ std::string save_plan(const plan& saved, std::span<const architecture> more_arch
     fail(error_code::unsupported, "a plan whose linked code has callbacks cannot be saved");
   }
 
-  const header_set& headers = headers_of(saved.code());
+  const header_set& headers = saved.headers();
   std::map<std::string, const binary*> builds{
       {is_cuda ? saved.arch().name() : cpu_identity(), &saved.code()}};
   for (const architecture& arch : more_architectures) {

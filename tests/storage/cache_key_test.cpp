@@ -172,5 +172,34 @@ TEST_F(CudaCacheKey, DoesNotTakeAnotherLibraryForTheNvrtcThatItKnows) {
   EXPECT_THAT(probe({"target=sm_90"}), HasSubstr("is not NVRTC"));
 }
 
+TEST_F(CacheKey, CoversAHeaderThatALongOptionForces) {
+  const fs::path forced = headers / "forced.hpp";
+  const words arguments{"entry=[](int) { return FORCED; }", "option=--include=" + forced.string()};
+  write_bytes(forced, "#define FORCED 1");
+  EXPECT_THAT(probe(arguments), compiled_and_gave("result=1,1"));
+  write_bytes(forced, "#define FORCED 2");
+  EXPECT_THAT(probe(arguments), compiled_and_gave("result=2,2"));
+}
+
+TEST_F(CacheKey, AFileOfOptionsIsReadAgainWithinAProcess) {
+  for (const int value : {1, 2}) {
+    write_bytes(folder / "options", "-DVALUE=" + std::to_string(value));
+    const owned_plan plan =
+        build_gather({.entry = "[](int) { return VALUE; }", .option = "@" + (folder / "options").string()});
+    EXPECT_EQ(run_gather(plan).front(), value);
+  }
+}
+
+TEST_F(CacheKey, SurvivesLinksThatLoopAndProseThatLooksLikeAnInclude) {
+  write_bytes(headers / "outer.hpp",
+              "#pragma once\n/* To use it,\n#include this file */\n#include \"x/outer.hpp\"\n"
+              "#include \"y/outer.hpp\"\nconstexpr int amount = 1;");
+  fs::create_directory_symlink(".", headers / "x");
+  fs::create_directory_symlink(".", headers / "y");
+  const scoped_variable path("LANEFOLD_INCLUDE_PATH", headers.c_str());
+  EXPECT_THAT(probe(adding_amount), compiled_and_gave("result=7,6"));
+  EXPECT_THAT(probe(adding_amount), reused_and_gave("result=7,6"));
+}
+
 }  // namespace
 }  // namespace lanefold::test

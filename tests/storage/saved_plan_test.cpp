@@ -250,5 +250,49 @@ TEST_F(CudaSavedPlan, IsBuiltAgainForOtherKernelsOrAnotherArchitecture) {
   EXPECT_TRUE(throws([&] { save(plan, {"sm_1"}); }, error_code::unsupported, {"sm_1"}));
 }
 
+TEST_F(CudaSavedPlan, KeepsTheHeadersOfOverloadsThatItsOwnBuildLeftOut) {
+  write_bytes(folder / "headers" / "fast.hpp", "constexpr int fast = 9090;");
+  const owned_builder builder = make_builder_for("sm_80", {}, "-I" + (folder / "headers").string());
+  auto op = sized<lf_op_desc>();
+  op.entry = "[](int a, int b) { return a + b; }";
+  op.result = lf_type_scalar(builder.get(), LF_I32);
+  const lf_op* generic = lf_op_create(builder.get(), &op);
+  op.entry = "[](int a, int b) { return a + b + fast; }";
+  op.source = "#include <fast.hpp>";
+  lf_scan_desc scan = describe_sum(builder.get());
+  scan.op = lf_op_overload(builder.get(), generic, "sm_90", lf_op_create(builder.get(), &op));
+  const owned_plan plan = build_scan(builder.get(), scan);
+
+  fs::remove_all(folder / "headers");
+  EXPECT_THAT(inspect(load(save(plan), "sm_90"), LF_INSPECT_PTX), HasSubstr("9090"));
+}
+
+TEST_F(CudaSavedPlan, IsBuiltAgainForTheVeryArchitectureThatItsSourceNeeds) {
+  const owned_plan plan = build_gather(
+      {.target = "sm_90a", .entry = R"([](int x) { asm volatile("wgmma.fence.sync.aligned;"); return x; })"});
+  EXPECT_THAT(inspect(load(as_from_another_release(save(plan)), "sm_90"), LF_INSPECT_PTX),
+              HasSubstr(".target sm_90a"));
+}
+
+TEST_F(CudaSavedPlan, AHeaderWithTwoNamesIsStillIncludedOnce) {
+  write_bytes(folder / "real" / "once.hpp", "#pragma once\nconstexpr int once = 4321;");
+  fs::create_directory_symlink("real", folder / "link");
+  const owned_plan plan = build_gather({.target = "sm_80",
+                                        .entry = "[](int x) { return x + once; }",
+                                        .prelude = "#include <real/once.hpp>\n#include <link/once.hpp>",
+                                        .option = "-I" + folder.string()});
+  EXPECT_THAT(inspect(load(save(plan, {"sm_90"}), "sm_90"), LF_INSPECT_PTX), HasSubstr("4321"));
+}
+
+TEST_F(CudaSavedPlan, HoldsNoneOfTheToolkitsHeaders) {
+  const fs::path toolkit = folder / "toolkit";
+  write_bytes(toolkit / "include" / "of_the_toolkit.hpp", "constexpr int of_the_toolkit = 1;");
+  const scoped_variable home("CUDA_PATH", toolkit.c_str());
+  const owned_plan plan = build_gather({.target = "sm_90",
+                                        .prelude = "#include <of_the_toolkit.hpp>",
+                                        .option = "-I" + (toolkit / "include").string()});
+  EXPECT_THAT(saved_parts(save(plan)).headers, Not(HasSubstr("of_the_toolkit")));
+}
+
 }  // namespace
 }  // namespace lanefold::test
