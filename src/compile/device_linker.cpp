@@ -56,13 +56,22 @@ class link_run {
     is_complete_ = api_.complete(link_.handle) == nvjitlink_library::success;
   }
 
-  // Some errors show in the log alone.
-  void require_success() const {
+  // Some errors show in the log alone. `given` is the code as the user gave it.
+  void require_success(const std::vector<link_input>& given) const {
     const std::string log = errors();
     if (is_complete_ && !contains(log, "error ")) return;
-    if (contains(log, ": parse ")) refuse("linked LTO-IR is truncated or damaged:\n", readable_log(log));
-    fail(error_code::link_failed, "the code does not link:\n",
-         symbol_faults_in(log).value_or(readable_log(log)));
+    const std::optional<std::string> faults = symbol_faults_in(log);
+
+    // LTO-IR states no length, and what its reader says of a cut depends on where the cut falls.
+    std::vector<std::string> suspects;
+    for (const link_input& input : given) {
+      if (input.kind == code_kind::lto_ir) suspects.push_back('"' + input.name + '"');
+    }
+    if (!faults && !suspects.empty() && (contains(log, "NVVM_ERROR") || contains(log, ": parse "))) {
+      refuse("the LTO-IR of ", join(suspects, " or "), " is truncated, damaged or unsuitable:\n",
+             readable_log(log));
+    }
+    fail(error_code::link_failed, "the code does not link:\n", faults.value_or(readable_log(log)));
   }
 
   [[nodiscard]] std::string errors() const { return text(api_.error_log_size, api_.error_log); }
@@ -235,13 +244,13 @@ class device_linker {
 
   void link_to_ptx() {
     const link_run linked = link(optimised_, {"-ptx"}, input_.arch.is_virtual);
-    linked.require_success();
+    linked.require_success(input_.links);
     output_.linked_ptx = linked.ptx();
   }
 
   void link_to_cubin(const input_list& inputs) {
     const link_run linked = link(inputs, {"-Xptxas=-v", "-verbose"});
-    linked.require_success();
+    linked.require_success(input_.links);
     output_.cubin = linked.cubin();
     output_.resources = read_resource_report(linked.report()).resources;
   }
