@@ -10,6 +10,7 @@
 #include <cmath>
 #include <functional>
 #include <type_traits>
+#include <utility>
 
 #include "interop/fixture.hpp"
 
@@ -113,6 +114,28 @@ void scale_and_shift_with_device_lambdas(const int* in, int* out, int scale, int
   const auto shifted = [shift] __device__(int item) { return item + shift; };
   transform(cuda_backend{}, transform_iterator(in, scaled), in, transform_output_iterator(out, shifted), 3,
             sum);
+}
+
+void sum_with_declared_results(const std::uint8_t* in, std::int64_t* sums) {
+  using wide = std::int64_t;
+  reduce(cuda_backend{}, in, sums, 300, [] __device__(wide a, wide b) -> wide { return a + b; });
+  reduce(cuda_backend{}, in, sums + 1, 300, [] __host__ __device__(wide a, wide b) { return a + b; });
+}
+
+TEST_F(CudaTypes, ALambdaDeclaresItsAccumulatorToBothOfNvccsPasses) {
+  const buffer ones(std::vector<std::uint8_t>(300, 1));
+  const auto sums = buffer<std::int64_t>::unwritten(2);
+  sum_with_declared_results(ones.data(), sums.data());
+  EXPECT_TRUE(same_items(sums.read(), {300, 300}));
+}
+
+TEST_F(CudaTypes, TheStandardLibrarysPairsAreItems) {
+  const buffer fields{3, 0, 1, 2, 1, 1};
+  auto* const pairs = reinterpret_cast<std::pair<int, int>*>(fields.data());
+  reduce(cuda_backend{}, pairs, pairs, 3, minimum{});
+  EXPECT_TRUE(same_items(fields.read(), {1, 1, 1, 2, 1, 1}));
+  inclusive_scan(cuda_backend{}, pairs, pairs, 3);
+  EXPECT_TRUE(same_items(fields.read(), {1, 1, 2, 3, 3, 4}));
 }
 
 TEST_F(CudaTypes, ADeviceLambdaIsAnOperator) {

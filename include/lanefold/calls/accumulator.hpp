@@ -13,11 +13,26 @@ type_tag<plain<Operand>> operand_tag(Result (Function::*)(Operand, Operand));
 template <class Result, class Function, class Operand>
 type_tag<plain<Operand>> operand_tag(Result (Function::*)(Operand, Operand) const);
 
-// What an operator declares: its `result_type`, or else the one type of its two parameters.
-template <class Function>
-constexpr auto declared_type() {
-  if constexpr (has_hidden_signature<Function>) {
+template <class Result, class Function, class... Parameters>
+type_tag<plain<Result>> result_tag(Result (Function::*)(Parameters...) const);
+
+// nvcc's host pass sees at most the return type of a `__device__` lambda, and both passes must agree.
+template <class Lambda, class Input>
+constexpr auto declared_by_device_lambda() {
+  if constexpr (has_hidden_signature<Lambda>) {
     return type_tag<void>{};
+  } else if constexpr (requires { result_tag(&Lambda::operator()); }) {
+    return decltype(result_tag(&Lambda::operator())){};
+  } else {
+    return type_tag<result_of<Lambda, Input, Input>>{};
+  }
+}
+
+// What an operator declares: its `result_type`, or else the one type of its two parameters.
+template <class Function, class Input>
+constexpr auto declared_type() {
+  if constexpr (is_device_lambda<Function>) {
+    return declared_by_device_lambda<Function, Input>();
   } else if constexpr (requires { typename Function::result_type; }) {
     return type_tag<plain<typename Function::result_type>>{};
   } else if constexpr (requires(Function pointer) { operand_tag(pointer); }) {
@@ -71,15 +86,15 @@ constexpr auto accumulator_of_values() {
   }
 }
 
-template <class Given, class Op, class... Values>
+template <class Given, class Op, class Input, class... Others>
 constexpr auto choose_accumulator() {
-  using declared = typename decltype(declared_type<unmarked_type<Op>>())::type;
+  using declared = typename decltype(declared_type<unmarked_type<Op>, Input>())::type;
   if constexpr (!is_same<Given, void>) {
     return type_tag<Given>{};
   } else if constexpr (!is_same<declared, void>) {
     return type_tag<declared>{};
   } else {
-    return accumulator_of_values<widens_accumulator<unmarked_type<Op>>, Values...>();
+    return accumulator_of_values<widens_accumulator<unmarked_type<Op>>, Input, Others...>();
   }
 }
 
