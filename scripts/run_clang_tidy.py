@@ -21,6 +21,16 @@ PROJECT = Path(__file__).resolve().parent.parent
 #   curand_mtgp32_kernel.h     Likewise included, and a separate package.
 OPTIONAL_HEADERS = ["texture_fetch_functions.h", "curand_mtgp32_kernel.h"]
 
+# The linter comes without omp.h, and cannot parse GCC's.
+OPENMP_HEADER = """
+extern "C" {
+int omp_get_max_threads();
+int omp_get_num_threads();
+int omp_get_thread_num();
+void omp_set_num_threads(int);
+}
+"""
+
 
 def preprocessor_flags(command: list[str]) -> list[str]:
     """The flags that decide what a source file means, which every compiler spells alike."""
@@ -36,7 +46,7 @@ def preprocessor_flags(command: list[str]) -> list[str]:
     return flags
 
 
-def cuda_flags(nvcc: Path, empty_headers: Path) -> list[str]:
+def cuda_flags(nvcc: Path) -> list[str]:
     toolkit = nvcc.resolve().parent.parent
     return [
         "-xcuda",
@@ -45,11 +55,10 @@ def cuda_flags(nvcc: Path, empty_headers: Path) -> list[str]:
         "-nocudalib",
         "-Wno-unknown-cuda-version",
         f"-isystem{toolkit}/include/cccl",
-        f"-idirafter{empty_headers}",
     ]
 
 
-def read_sources(build: Path, empty_headers: Path) -> dict[Path, list[str]]:
+def read_sources(build: Path, stand_ins: Path) -> dict[Path, list[str]]:
     """Each of the project's own sources with its flags, once, however many targets compile it."""
     sources: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -57,9 +66,9 @@ def read_sources(build: Path, empty_headers: Path) -> dict[Path, list[str]]:
         if source.is_relative_to(build) or source in sources:
             continue
         command = shlex.split(entry["command"])
-        sources[source] = preprocessor_flags(command)
+        sources[source] = [*preprocessor_flags(command), f"-idirafter{stand_ins}"]
         if Path(command[0]).name == "nvcc":
-            sources[source] += cuda_flags(Path(command[0]), empty_headers)
+            sources[source] += cuda_flags(Path(command[0]))
     return sources
 
 
@@ -79,10 +88,11 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as empty_headers, ThreadPoolExecutor(arguments.jobs) as pool:
+    with tempfile.TemporaryDirectory() as stand_ins, ThreadPoolExecutor(arguments.jobs) as pool:
         for header in OPTIONAL_HEADERS:
-            Path(empty_headers, header).touch()
-        sources = read_sources(arguments.build.resolve(), Path(empty_headers))
+            Path(stand_ins, header).touch()
+        Path(stand_ins, "omp.h").write_text(OPENMP_HEADER)
+        sources = read_sources(arguments.build.resolve(), Path(stand_ins))
         checks = [
             pool.submit(is_clean, source, flags)
             for source, flags in sources.items()

@@ -1,8 +1,10 @@
 // The one exception that the library throws.
 #pragma once
 
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace lanefold {
 
@@ -29,4 +31,27 @@ class error : public std::runtime_error {
   error_code code_;
 };
 
+namespace detail {
+
+// One piece of a message.
+struct message_part {
+  const char* text = nullptr;
+  long long number = 0;
+
+  message_part(const char* words) : text(words) {}
+  template <class Integer>
+    requires std::is_integral_v<Integer>
+  message_part(Integer value) : number(static_cast<long long>(value)) {}
+};
+
+// Out of line, because strings that are joined at every check would take most of a call's compile time.
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_error(error_code code,
+                                                               std::initializer_list<message_part> parts) {
+  std::string message;
+  for (const message_part& part : parts)
+    message += part.text != nullptr ? part.text : std::to_string(part.number).c_str();
+  throw error(code, message);
+}
+
+}  // namespace detail
 }  // namespace lanefold

@@ -31,9 +31,9 @@ inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {
   const int64 shares = divide_up(count, share_items);
   const auto tile_count = divide_up<int64>(shares, warps);
   if (tile_count > max_tiles) {
-    throw error(error_code::unsupported, "a count of " + std::to_string(count) + " is more than the " +
-                                             std::to_string(max_tiles * warps * share_items) +
-                                             " items of this type that one launch can cover");
+    throw_error(error_code::unsupported,
+                {"a count of ", count, " is more than the ", max_tiles * warps * share_items,
+                 " items of this type that one launch can cover"});
   }
   schedule launch{};
   launch.threads = threads;

@@ -1,8 +1,6 @@
 // The checks on a call's memory that templates and run-time plans share.
 #pragma once
 
-#include <string>
-
 #include <lanefold/algorithms/schedule.hpp>
 #include <lanefold/error.hpp>
 #include <lanefold/iterators/leaf.hpp>
@@ -15,8 +13,6 @@ inline const char* role_name(operand_role role) {
   constexpr const char* names[] = {"the input", "the output", "the init", "the total"};
   return names[static_cast<int>(role)];
 }
-
-inline std::string name_of(operand_role role) { return role_name(role); }
 
 // One leaf of an operand, of which the call uses `count` items.
 struct buffer_use {
@@ -37,22 +33,24 @@ struct buffer_use {
   }
 };
 
-[[noreturn]] inline void refuse(const std::string& reason) { throw error(error_code::invalid, reason); }
+[[noreturn]] inline void refuse(std::initializer_list<message_part> reason) {
+  throw_error(error_code::invalid, reason);
+}
 
 inline void check_count(int64 count) {
-  if (count < 0) refuse("the count is negative: " + std::to_string(count));
+  if (count < 0) refuse({"the count is negative: ", count});
 }
 
 inline void check_reduce_has_value(int64 count, bool has_init) {
-  if (count == 0 && !has_init) refuse("a reduce of no items needs an init");
+  if (count == 0 && !has_init) refuse({"a reduce of no items needs an init"});
 }
 
 inline void check_address(const buffer_use& use) {
   if (use.count == 0) return;
-  if (use.memory.origin == nullptr) refuse(name_of(use.role) + " is a null pointer");
+  if (use.memory.origin == nullptr) refuse({role_name(use.role), " is a null pointer"});
   if (address_of(use.memory.origin) % use.memory.alignment != 0) {
-    refuse(name_of(use.role) + " is misaligned: its items need an address that is a multiple of " +
-           std::to_string(use.memory.alignment));
+    refuse({role_name(use.role), " is misaligned: its items need an address that is a multiple of ",
+            use.memory.alignment});
   }
 }
 
@@ -63,16 +61,16 @@ inline bool is_in_place(const buffer_use& read, const buffer_use& written) {
          (read.memory.item_bytes == written.memory.item_bytes || written.count == 1);
 }
 
-inline void check_overlap(const buffer_use& written, const buffer_use& other) {
+[[gnu::noinline]] inline void check_overlap(const buffer_use& written, const buffer_use& other) {
   if (other.role == operand_role::init) return;  // It is read before anything is written.
   if (!written.is_contiguous() || !other.is_contiguous() || written.count == 0 || other.count == 0) return;
   if (written.begin() >= other.end() || other.begin() >= written.end()) return;
   if (other.is_written() && other.role == written.role)
-    refuse("two parts of " + name_of(other.role) + " overlap");
-  if (other.is_written()) refuse(name_of(written.role) + " overlaps " + name_of(other.role));
+    refuse({"two parts of ", role_name(other.role), " overlap"});
+  if (other.is_written()) refuse({role_name(written.role), " overlaps ", role_name(other.role)});
   if (!is_in_place(other, written)) {
-    refuse(name_of(written.role) + " overlaps " + name_of(other.role) +
-           " without being exactly the same items");
+    refuse({role_name(written.role), " overlaps ", role_name(other.role),
+            " without being exactly the same items"});
   }
 }
 
@@ -102,15 +100,14 @@ inline void check_scratch_overlap(caller_scratch scratch, const buffer_use& use)
   if (scratch.data == nullptr || !use.is_contiguous() || use.count == 0) return;
   const uint64 begin = address_of(scratch.data);
   const bool overlaps = use.begin() >= begin ? use.begin() - begin < scratch.bytes : begin < use.end();
-  if (overlaps && scratch.bytes != 0) refuse("the scratch overlaps " + name_of(use.role));
+  if (overlaps && scratch.bytes != 0) refuse({"the scratch overlaps ", role_name(use.role)});
 }
 
 // The aligned start of a caller's scratch. `required` is the size that the caller was told to provide.
 inline void* aligned_scratch(caller_scratch scratch, uint64 required) {
   if (scratch.data == nullptr) return nullptr;
   if (scratch.bytes < required) {
-    refuse("too little scratch: this call needs " + std::to_string(required) + " bytes and was given " +
-           std::to_string(scratch.bytes));
+    refuse({"too little scratch: this call needs ", required, " bytes and was given ", scratch.bytes});
   }
   if (required == 0) return nullptr;
   return static_cast<uint8*>(scratch.data) + (-address_of(scratch.data) % scratch_alignment);

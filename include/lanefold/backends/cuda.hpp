@@ -45,7 +45,7 @@ struct kernel_backend<cuda_backend> {
     check_cuda(cudaPointerGetAttributes(&attributes, address), "look up a pointer");
     if (attributes.type != cudaMemoryTypeUnregistered) return;
     if (device_attribute(cudaDevAttrPageableMemoryAccess) != 0) return;
-    refuse(std::string(what) + " is in host memory that the GPU cannot reach");
+    refuse({what, " is in host memory that the GPU cannot reach"});
   }
 
   template <class Job>

@@ -4,7 +4,7 @@
 // a small launch does, so a stream keeps a buffer and each launch takes a new tag.
 #pragma once
 
-#include <mutex>
+#include <lanefold/core/standard_library.hpp>
 
 #include <lanefold/algorithms/schedule.hpp>
 

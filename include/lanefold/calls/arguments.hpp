@@ -1,7 +1,7 @@
 // Turns what a caller passes into the parts of a job.
 #pragma once
 
-#include <iterator>
+#include <lanefold/core/standard_library.hpp>
 #include <type_traits>
 
 #include <lanefold/backends/buffer_checks.hpp>

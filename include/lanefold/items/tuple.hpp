@@ -60,9 +60,10 @@ class tuple : public detail::tuple_fields<detail::make_index_list<sizeof...(Fiel
     requires(sizeof...(Fields) > 0)
       : base{{fields}...} {}
 
-  // To any struct or tuple with as many fields, by position.
+  // To any struct or tuple with as many fields, by position. Not to its own only field, which
+  // would make copying a tuple depend on itself.
   template <class Record>
-    requires detail::record_conversion<Record, tuple>::exists
+    requires(!detail::is_same<tuple<Record>, tuple>) && detail::record_conversion<Record, tuple>::exists
   LANEFOLD_HOST_DEVICE operator Record() const {
     return detail::record_conversion<Record, tuple>::apply(*this);
   }

@@ -11,7 +11,7 @@
 #include <lanefold/simt/packets.hpp>
 
 #if !defined(LANEFOLD_JIT)
-#include <iterator>
+#include <lanefold/core/standard_library.hpp>
 #endif
 
 namespace lanefold::detail {

@@ -1,16 +1,23 @@
 // Recognises the function objects of the standard library and of libcu++ as built-ins.
 #pragma once
 
-#include <functional>
-
+#include <lanefold/core/standard_library.hpp>
 #include <lanefold/operators.hpp>
 #include <lanefold/operators/device_check.hpp>
 
 // libcu++'s public headers would double the time to compile a scan, so take its small ones if they exist.
 #if __has_include(<cuda/std/__functional/operations.h>) && __has_include(<cuda/__functional/maximum.h>)
-#include <cuda/__functional/maximum.h>
-#include <cuda/__functional/minimum.h>
 #include <cuda/std/__functional/operations.h>
+#endif
+
+#if defined(_LIBCUDACXX_BEGIN_NAMESPACE_CUDA) && __has_include(<cuda/__functional/maximum.h>)
+// Their headers bring in every narrow floating-point type of the toolkit.
+_LIBCUDACXX_BEGIN_NAMESPACE_CUDA
+template <class>
+struct maximum;
+template <class>
+struct minimum;
+_LIBCUDACXX_END_NAMESPACE_CUDA
 #define LANEFOLD_HAS_LIBCUDACXX
 #elif __has_include(<cuda/functional>)
 #include <cuda/functional>

@@ -9,6 +9,7 @@ namespace lanefold::detail {
 
 // Writes the prefixes of items [first, end), starting from `sum`. Gives the fold up to the end.
 template <bool Exclusive, class T, class Folder, class Out>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
 T scan_onto(T sum, const Folder folder, const Out out, int64 first, int64 end) {
   for (int64 index = first; index < end; ++index) {
     const T next = folder.combine(sum, folder.item(index));

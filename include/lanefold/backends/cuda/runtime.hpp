@@ -3,8 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <mutex>
-#include <string>
+#include <lanefold/core/standard_library.hpp>
 
 #include <lanefold/core/config.hpp>
 #include <lanefold/error.hpp>
@@ -33,7 +32,7 @@ inline void check_cuda(cudaError_t status, const char* action) {
   const error_code code = code_of(status);
   const char* summary =
       code == error_code::unavailable ? "there is no usable GPU, so CUDA cannot " : "CUDA could not ";
-  throw error(code, std::string(summary) + action + ": " + cudaGetErrorString(status));
+  throw_error(code, {summary, action, ": ", cudaGetErrorString(status)});
 }
 
 inline int current_device() {
@@ -55,7 +54,7 @@ inline cudaMemPool_t scratch_pool() {
   static cudaMemPool_t pools[max_devices];
 
   const int device = current_device();
-  if (device >= max_devices) throw error(error_code::unsupported, "only the first 64 devices can be used");
+  if (device >= max_devices) throw_error(error_code::unsupported, {"only the first 64 devices can be used"});
   const std::lock_guard lock(mutex);
   if (pools[device] == nullptr) {
     cudaMemPoolProps properties{};
