@@ -1,0 +1,39 @@
+"""The ways in which tracing stops."""
+
+from __future__ import annotations
+
+import linecache
+
+WAY_OUT = (
+    "Rewrite that line, or give the op as C++ with lanefold.Op. On a GPU, numba-cuda (an optional extra) "
+    "also compiles many functions that cannot be traced."
+)
+
+
+class TraceError(TypeError):
+    """A Python function cannot be turned into an op."""
+
+
+class Untraceable(Exception):
+    """Raised where the trouble is found. Each call that it passes through adds its line."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.places: list[tuple[str, int, str]] = []
+
+    def describe(self) -> str:
+        lines = [f"cannot trace this op: {self.reason}"]
+        for file, line, function in reversed(self.places):
+            lines.append(f'  File "{file}", line {line}, in {function}')
+            if text := linecache.getline(file, line).strip():
+                lines.append(f"    {text}")
+        return "\n".join([*lines, WAY_OUT])
+
+
+class NeedsConstants(Exception):
+    """Captured numbers turned out to be structure, so tracing must start again with their values fixed."""
+
+    def __init__(self, paths: frozenset[str]) -> None:
+        super().__init__(paths)
+        self.paths = paths

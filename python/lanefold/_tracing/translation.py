@@ -1,0 +1,40 @@
+"""What a Python function becomes: an op that the library can build."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+AddressOf = Callable[[Any], int]
+
+
+def no_state(function: object, address_of: AddressOf) -> bytes:
+    return b""
+
+
+@dataclass(eq=False)
+class Translation:
+    """C++ for one function and one list of argument types.
+
+    With a `state`, the op is called as entry(state, arguments...). `pack_state(function, address_of)` gives
+    the state's bytes from what the function captures now, where `address_of(array)` is the address of the
+    item at index zero. The fields in `state_pointers` are uint64 in `state`, and pointers in C++.
+    """
+
+    entry: str
+    source: str
+    result: np.dtype[Any]
+    state: np.dtype[Any] | None = None
+    state_pointers: dict[str, np.dtype[Any]] = field(default_factory=dict)
+    code: tuple[bytes, ...] = ()
+    pack_state: Callable[[Any, AddressOf], bytes] = no_state
+    key: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        # A string remembers its hash, which keeps the look-up of a plan quick.
+        structure = (self.entry, self.source, self.result, self.state, self.state_pointers, self.code)
+        self.key = hashlib.sha256(repr(structure).encode()).hexdigest()
