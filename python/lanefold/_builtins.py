@@ -1,0 +1,49 @@
+"""The built-in ops, which mean what their namesakes in C++'s <functional> do."""
+
+import operator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Builtin:
+    """An op that the library defines for every type that it applies to."""
+
+    name: str
+    number: int = field(repr=False)  # Its enumerator in lanefold.h.
+    gives_bool: bool = field(default=False, repr=False)
+
+
+plus = Builtin("plus", 1)
+multiplies = Builtin("multiplies", 2)
+minimum = Builtin("minimum", 3)
+maximum = Builtin("maximum", 4)
+minus = Builtin("minus", 5)
+divides = Builtin("divides", 6)
+modulus = Builtin("modulus", 7)
+negate = Builtin("negate", 8)
+equal_to = Builtin("equal_to", 9, gives_bool=True)
+not_equal_to = Builtin("not_equal_to", 10, gives_bool=True)
+greater = Builtin("greater", 11, gives_bool=True)
+less = Builtin("less", 12, gives_bool=True)
+greater_equal = Builtin("greater_equal", 13, gives_bool=True)
+less_equal = Builtin("less_equal", 14, gives_bool=True)
+logical_and = Builtin("logical_and", 15, gives_bool=True)
+logical_or = Builtin("logical_or", 16, gives_bool=True)
+logical_not = Builtin("logical_not", 17, gives_bool=True)
+bit_and = Builtin("bit_and", 18)
+bit_or = Builtin("bit_or", 19)
+bit_xor = Builtin("bit_xor", 20)
+bit_not = Builtin("bit_not", 21)
+identity = Builtin("identity", 22)
+
+# Functions of Python and NumPy that a scan or reduce takes for a built-in.
+NAMESAKES: dict[object, Builtin] = {
+    operator.add: plus,
+    operator.mul: multiplies,
+    np.add: plus,
+    np.multiply: multiplies,
+    np.minimum: minimum,
+    np.maximum: maximum,
+}

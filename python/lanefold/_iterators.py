@@ -1,0 +1,245 @@
+"""Iterators: sequences that are computed, rearranged or combined as an algorithm reads or writes them."""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from lanefold._call import Call
+from lanefold._description import Node, Operand
+from lanefold._dtypes import DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
+from lanefold._errors import InvalidError
+from lanefold._layouts import bind_array
+from lanefold._ops import Operator, bind_op
+
+# An `Iterator`, or an array of any framework. Those have no common type.
+Items: TypeAlias = Any
+
+LoadHint: TypeAlias = Literal["normal", "streaming", "read_only", "global_only"]
+_LOAD_HINTS = ("normal", "streaming", "read_only", "global_only")
+_INDEX = np.dtype(np.int64)
+
+
+class Iterator(ABC):
+    """The base of the iterators. One keeps its arrays alive, and reads nothing until it is used."""
+
+    _bases: tuple[Items, ...] = ()
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the items."""
+        return self._structure().item
+
+    @property
+    def kind(self) -> Hashable:
+        """Equal for two iterators exactly when their structure is, whatever their arrays and values."""
+        return self._structure()
+
+    def _structure(self) -> Node:
+        return self._bind(Call("cuda", None, runs=False), None).node
+
+    @abstractmethod
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        """Adds its state to `call`. `stored` is the type written to it, or None if it is read."""
+
+
+def bind(items: Items, call: Call, stored: DType | None = None) -> Operand:
+    if isinstance(items, Iterator):
+        return items._bind(call, stored)
+    return bind_array(items, call, is_written=stored is not None)
+
+
+def first_array(*operands: Items) -> Any:
+    """The first array among the operands or beneath them, or None."""
+    for items in operands:
+        array = first_array(*items._bases) if isinstance(items, Iterator) else items
+        if array is not None:
+            return array
+    return None
+
+
+class ConstantIterator(Iterator):
+    """`value, value, ...`: an unbounded input."""
+
+    def __init__(self, value: object, dtype: DTypeLike | None = None) -> None:
+        self._value = as_value(value, dtype)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        return Operand(Node("constant", self._value.dtype, slot=call.add(self._value.tobytes())), None)
+
+
+class CountingIterator(Iterator):
+    """`start, start + 1, ...`: an unbounded input."""
+
+    def __init__(self, start: object = 0, dtype: DTypeLike | None = None) -> None:
+        self._start = as_value(start, dtype)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        return Operand(Node("counting", self._start.dtype, slot=call.add(self._start.tobytes())), None)
+
+
+class GenerateIterator(Iterator):
+    """`op(0), op(1), ...` for an op over a 64-bit index: an unbounded input."""
+
+    def __init__(self, op: Operator) -> None:
+        self._op = op
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        op, result = bind_op(self._op, call, (_INDEX,))
+        return Operand(Node("generate", result, op=op), None)
+
+
+class DiscardIterator(Iterator):
+    """Drops what is written: an unbounded output."""
+
+    def __init__(self, dtype: DTypeLike | None = None) -> None:
+        self._dtype = None if dtype is None else as_dtype(dtype)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        item = next(dtype for dtype in (self._dtype, stored, np.dtype(np.bool_)) if dtype is not None)
+        return Operand(Node("discard", item), None)
+
+
+class TakeIterator(Iterator):
+    """The first `length` items of `base`."""
+
+    def __init__(self, base: Items, length: int) -> None:
+        self._bases = (base,)
+        self._length = operator.index(length)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call, stored).node
+        return Operand(Node("take", base.item, (base,), call.add_integer(self._length)), self._length)
+
+
+class ReverseIterator(Iterator):
+    """From the last item of `base`, which must be bounded, to its first."""
+
+    def __init__(self, base: Items) -> None:
+        self._bases = (base,)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call, stored)
+        return Operand(Node("reverse", base.node.item, (base.node,)), base.length)
+
+
+class StridedIterator(Iterator):
+    """`base[0], base[stride], ...`"""
+
+    def __init__(self, base: Items, stride: int) -> None:
+        self._bases = (base,)
+        self._stride = operator.index(stride)
+        if self._stride <= 0:
+            raise InvalidError(f"the stride must be positive, not {stride}")
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call, stored)
+        length = None if base.length is None else len(range(0, base.length, self._stride))
+        return Operand(Node("strided", base.node.item, (base.node,), call.add_integer(self._stride)), length)
+
+
+class TransformIterator(Iterator):
+    """Reads `op(base[i])`: an input."""
+
+    def __init__(self, base: Items, op: Operator) -> None:
+        self._bases = (base,)
+        self._op = op
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call)
+        op, result = bind_op(self._op, call, (base.node.item,))
+        return Operand(Node("transform", result, (base.node,), op=op), base.length, base.shape)
+
+
+class TransformOutputIterator(Iterator):
+    """Writes `op(x)` to `base[i]`: an output."""
+
+    def __init__(self, base: Items, op: Operator) -> None:
+        self._bases = (base,)
+        self._op = op
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        if stored is None:
+            return self._bind_alone(call)
+        op, result = bind_op(self._op, call, (stored,), record=record_of(self._bases[0], call))
+        base = bind(self._bases[0], call, result)
+        return Operand(Node("transform_output", base.node.item, (base.node,), op=op), base.length)
+
+    def _bind_alone(self, call: Call) -> Operand:
+        """Outside a call the op's argument has no type yet, so the base's type stands in for it."""
+        if call.runs:
+            raise InvalidError("a TransformOutputIterator cannot be read: it is output-only")
+        base = bind(self._bases[0], call)
+        try:
+            return self._bind(Call(call.target, None, runs=False), base.node.item)
+        except (TypeError, AttributeError):
+            code = getattr(self._op, "__code__", self._op)
+            return Operand(Node("transform_output", base.node.item, (base.node,), detail=code), base.length)
+
+
+class PermutationIterator(Iterator):
+    """`values[indices[i]]`: a gather as input, a scatter as output. The indices are not checked."""
+
+    def __init__(self, values: Items, indices: Items) -> None:
+        self._bases = (values, indices)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        values = bind(self._bases[0], call, stored).node
+        indices = bind(self._bases[1], call)
+        return Operand(Node("permutation", values.item, (values, indices.node)), indices.length, indices.shape)
+
+
+class ZipIterator(Iterator):
+    """Items with one field for each part, as long as the shortest part.
+
+    The fields are `value_0`, `value_1`, ..., or those of `record`, a struct class or structured dtype.
+    """
+
+    def __init__(self, *parts: Items, record: DTypeLike | None = None) -> None:
+        if not parts:
+            raise InvalidError("a zip needs at least one part")
+        self._bases = parts
+        self._record = None if record is None else as_dtype(record)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        fields = zip(self._bases, self._stored_fields(stored), strict=True)
+        parts = [bind(part, call, field) for part, field in fields]
+        nodes = tuple(part.node for part in parts)
+        item = tuple_dtype(tuple(node.item for node in nodes)) if self._record is None else self._record
+        length = min((part.length for part in parts if part.length is not None), default=None)
+        return Operand(Node("zip", item, nodes, detail=self._record is not None), length)
+
+    def _stored_fields(self, stored: DType | None) -> tuple[DType | None, ...]:
+        if stored is None:
+            return (None,) * len(self._bases)
+        fields = field_types(stored)
+        if len(fields) != len(self._bases):
+            raise InvalidError(f"the type {stored} does not convert to a zip of {len(self._bases)} parts")
+        return fields
+
+
+class CacheModifiedIterator(Iterator):
+    """Reads a contiguous array with a hint for the GPU's caches: an input."""
+
+    def __init__(self, array: object, hint: LoadHint = "streaming") -> None:
+        if hint not in _LOAD_HINTS:
+            raise InvalidError(f"the hint must be one of {_LOAD_HINTS}, not {hint!r}")
+        self._bases = (array,)
+        self._hint = _LOAD_HINTS.index(hint)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call)
+        node = Node("cache_modified", base.node.item, (base.node,), detail=self._hint)
+        return Operand(node, base.length, base.shape)
+
+
+def record_of(output: Items, call: Call) -> DType | None:
+    """The structured type of an output array, which a Python function may then return as a tuple."""
+    while isinstance(output, TakeIterator | ReverseIterator | StridedIterator | PermutationIterator):
+        output = output._bases[0]
+    if output is None or isinstance(output, Iterator):
+        return None
+    item = call.view(output).dtype
+    return item if item.names else None

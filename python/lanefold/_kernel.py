@@ -1,0 +1,96 @@
+"""Custom kernels, which take the same arrays, iterators and ops as the algorithms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lanefold._builtins import Builtin
+from lanefold._call import Call, Stream
+from lanefold._description import KernelJob, Parameter
+from lanefold._dtypes import DTypeLike, as_value, is_value
+from lanefold._iterators import Items, Iterator, bind, first_array
+from lanefold._jobs import Work
+from lanefold._linked_code import LinkedCode
+from lanefold._ops import Op, bind_callees
+from lanefold._plan import Extent, launch_shape
+from lanefold._target import Backend
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """A kernel's argument that it reads as `items[i]`. With `any_length` it may be shorter than the count."""
+
+    items: Items
+    any_length: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """A kernel's argument that it writes as `items[i] = x`. A contiguous array can be read too."""
+
+    items: Items
+    any_length: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A device function in C++. Every thread of a launch calls `entry(count, arguments...)`.
+
+    An argument is an array or iterator (an `Input`, unless wrapped in `Output`), a value, an `Op` or a
+    built-in. The members mean what those of `Op` do; a `cooperative` kernel may synchronise its grid.
+    """
+
+    entry: str
+    source: str = ""
+    code: Sequence[LinkedCode] = field(default=(), kw_only=True)
+    callees: Mapping[str, Op | Builtin] = field(default_factory=dict, kw_only=True)
+    types: Mapping[str, DTypeLike] = field(default_factory=dict, kw_only=True)
+    cooperative: bool = field(default=False, kw_only=True)
+    name: str | None = field(default=None, kw_only=True)
+
+    def __call__(
+        self,
+        *arguments: object,
+        count: int,
+        grid: Extent,
+        block: Extent,
+        shared_bytes: int = 0,
+        stream: Stream | None = None,
+        backend: Backend | None = None,
+    ) -> None:
+        """Launches the kernel, on the GPU or the simulator."""
+        work = self._describe(Call(backend, stream), arguments, count)
+        work.call.compute(work.plan()._handle, count, None, launch_shape(grid, block, shared_bytes))
+
+    def _describe(self, call: Call, arguments: Sequence[object], count: int) -> Work:
+        wrapped = [_with_role(argument) for argument in arguments]
+        call.locate(first_array(*(each.items for each in wrapped if isinstance(each, Input | Output))))
+        call.name_types(self.types)
+        parameters = tuple(_bind_parameter(argument, call) for argument in wrapped)
+        callees = bind_callees(self.callees, call)
+        job = KernelJob(
+            self.entry, self.source, parameters, tuple(self.code), callees, self.cooperative, self.name
+        )
+        return Work(call, job, count)
+
+
+def _with_role(argument: object) -> object:
+    if isinstance(argument, Input | Output | Op | Builtin) or is_value(argument):
+        return argument
+    return Input(argument)
+
+
+def _bind_parameter(argument: object, call: Call) -> Parameter:
+    if isinstance(argument, Input):
+        return Parameter("input", bind(argument.items, call).node, any_length=argument.any_length)
+    if isinstance(argument, Output):
+        # Only an iterator asks what is stored, and a kernel is taken to store the iterator's own type.
+        stored = argument.items.dtype if isinstance(argument.items, Iterator) else np.dtype(np.void)
+        return Parameter("output", bind(argument.items, call, stored).node, any_length=argument.any_length)
+    if isinstance(argument, Op):
+        return Parameter("op", op=argument._bind(call))
+    if isinstance(argument, Builtin):
+        return Parameter("op", op=argument)
+    value = as_value(argument)
+    return Parameter("value", dtype=value.dtype, slot=call.add(value.tobytes()))

@@ -1,0 +1,77 @@
+"""Code that ops and kernels declare, and that is defined elsewhere."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from lanefold._errors import InvalidError
+from lanefold._native import Module
+
+CodeKind: TypeAlias = Literal["source", "ptx", "cubin", "fatbin", "object", "archive", "lto_ir"]
+
+# In the order of lanefold.h's enumerators, from LF_CODE_SOURCE.
+KINDS: tuple[CodeKind, ...] = ("source", "ptx", "cubin", "fatbin", "object", "archive", "lto_ir")
+
+_KIND_BY_SUFFIX: dict[str, CodeKind] = {
+    ".cu": "source",
+    ".cpp": "source",
+    ".ptx": "ptx",
+    ".cubin": "cubin",
+    ".fatbin": "fatbin",
+    ".o": "object",
+    ".a": "archive",
+    ".ltoir": "lto_ir",
+}
+
+
+class LinkedCode:
+    """Source or compiled code to link into every plan that needs it.
+
+    Args:
+        content: Text or bytes, or a `pathlib.Path`, which is read at once.
+        kind: By default "source", or what the path's suffix says.
+        name: For messages and debuggers.
+        code: Other code that this code needs.
+        cooperative: It synchronises the grid, so only a `Kernel` can link it.
+        set_up: Called with the plan's `Module` before its first work on each device.
+        tear_down: Called with the same module when the plan is destroyed.
+    """
+
+    def __init__(
+        self,
+        content: str | bytes | os.PathLike[str],
+        kind: CodeKind | None = None,
+        *,
+        name: str | None = None,
+        code: Sequence["LinkedCode"] = (),
+        cooperative: bool = False,
+        set_up: Callable[[Module], object] | None = None,
+        tear_down: Callable[[Module], object] | None = None,
+    ) -> None:
+        if isinstance(content, os.PathLike):
+            path = Path(content)
+            content = path.read_bytes()
+            kind = kind or _KIND_BY_SUFFIX.get(path.suffix)
+            name = name or str(path)
+        else:
+            kind = kind or "source"
+        if kind is None or kind not in KINDS:
+            raise InvalidError(f"the kind of {name or 'linked code'} must be one of {KINDS}")
+
+        self.content = content.encode() if isinstance(content, str) else content
+        self.kind = kind
+        self.name = name
+        self.code = tuple(code)
+        self.cooperative = cooperative
+        self.set_up = set_up
+        self.tear_down = tear_down
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.content, self.kind, self.name, self.code, self.cooperative, self.set_up, self.tear_down
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LinkedCode) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())

@@ -1,0 +1,134 @@
+"""Ops in C++ source, and the binding of every kind of op to a call."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from lanefold._builtins import Builtin
+from lanefold._call import Call
+from lanefold._description import Callees, OpNode, SourceOp, State
+from lanefold._dtypes import (
+    DType,
+    DTypeLike,
+    as_dtype,
+    as_value,
+    common_type,
+    is_tuple,
+    is_value,
+    require_traceable,
+)
+from lanefold._linked_code import LinkedCode
+from lanefold._tracing import Translation, translate
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    """An op in C++20.
+
+    Attributes:
+        entry: A callable: the name of a function, `functor{}`, or a lambda.
+        source: What `entry` needs defined.
+        result: The type that its result is converted to.
+        state: If given, the op is called as `entry(state, arguments...)`. It is a value, or a mapping
+            that becomes a struct, in which arrays become pointers. New values cause no compile.
+        commutative: Permits reduce to reorder its operands.
+        types: The names by which the source knows struct classes and structured dtypes.
+        code: Defines what `source` only declares.
+        callees: Ops that the source calls by these names.
+        overloads: Ops to use instead on "host", on "cuda", or on an architecture such as "sm_90" and
+            later. They share this op's result and state.
+        name: The file that messages and debuggers name for `source`.
+    """
+
+    entry: str
+    source: str = ""
+    result: DTypeLike = field(kw_only=True)
+    state: object = field(default=None, kw_only=True)
+    commutative: bool = field(default=False, kw_only=True)
+    types: Mapping[str, DTypeLike] = field(default_factory=dict, kw_only=True)
+    code: Sequence[LinkedCode] = field(default=(), kw_only=True)
+    callees: Mapping[str, "Op | Builtin"] = field(default_factory=dict, kw_only=True)
+    overloads: Mapping[str, "Op"] = field(default_factory=dict, kw_only=True)
+    name: str | None = field(default=None, kw_only=True)
+
+    def with_state(self, state: object) -> "Op":
+        """The same op with other state."""
+        return replace(self, state=state)
+
+    def _bind(self, call: Call) -> SourceOp:
+        state = None if self.state is None else _bind_state(self.state, call)
+        overloads = tuple(
+            (target, overload._bind_body(call, state, self.commutative))
+            for target, overload in self.overloads.items()
+        )
+        return self._bind_body(call, state, self.commutative)._replace(overloads=overloads)
+
+    def _bind_body(self, call: Call, state: State | None, commutative: bool) -> SourceOp:
+        call.name_types(self.types)
+        callees = bind_callees(self.callees, call)
+        result = as_dtype(self.result)
+        return SourceOp(
+            self.entry, self.source, result, state, tuple(self.code), callees, commutative, self.name
+        )
+
+
+Operator: TypeAlias = Builtin | Op | Callable[..., Any]
+
+
+def bind_callees(callees: Mapping[str, Op | Builtin], call: Call) -> Callees:
+    return tuple((name, op._bind(call) if isinstance(op, Op) else op) for name, op in callees.items())
+
+
+def _bind_state(state: object, call: Call) -> State:
+    if not isinstance(state, Mapping):
+        value = as_value(state)
+        return State(value.dtype, (), call.add(value.tobytes()))
+
+    values = {}
+    pointers = []
+    for name, member in state.items():
+        if is_value(member):
+            values[name] = as_value(member)
+        else:
+            values[name] = as_value(call.address_of(member), np.uintp)
+            pointers.append((name, call.view(member).dtype))
+    dtype = np.dtype([(name, value.dtype) for name, value in values.items()], align=True)
+    return State(dtype, tuple(pointers), call.add(as_value(tuple(values.values()), dtype).tobytes()))
+
+
+def trace(
+    function: Callable[..., Any], call: Call, arguments: tuple[DType, ...], result: DType | None = None
+) -> Translation:
+    if not callable(function):
+        raise TypeError(f"an op must be a built-in, an Op or a Python function, not {function!r}")
+    require_traceable(arguments)
+    return translate(function, arguments, result=result, backend=call.target.backend)
+
+
+def bind_translation(function: Callable[..., Any], translation: Translation, call: Call) -> SourceOp:
+    state = None
+    if translation.state is not None:
+        packed = translation.pack_state(function, call.address_of) if call.runs else b""
+        state = State(translation.state, tuple(translation.state_pointers.items()), call.add(packed))
+    code = tuple(LinkedCode(blob, "lto_ir") for blob in translation.code)
+    return SourceOp(translation.entry, translation.source, translation.result, state, code)
+
+
+def bind_op(
+    op: Operator, call: Call, arguments: tuple[DType, ...], record: DType | None = None
+) -> tuple[OpNode, DType]:
+    """The op and its result's type. A tuple that a Python function returns becomes a `record`, if given."""
+    if isinstance(op, Builtin):
+        if not arguments:
+            raise TypeError(f"the built-in op {op.name} needs an input")
+        return op, np.dtype(np.bool_) if op.gives_bool else reduce(common_type, arguments)
+    if isinstance(op, Op):
+        bound = op._bind(call)
+        return bound, bound.result
+    translation = trace(op, call, arguments)
+    if record is not None and is_tuple(translation.result):
+        translation = trace(op, call, arguments, record)
+    return bind_translation(op, translation, call), translation.result

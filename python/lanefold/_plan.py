@@ -1,0 +1,126 @@
+"""Compiled plans: running, inspecting, saving and loading them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from lanefold import _native
+from lanefold._call import Call, Stream, stream_handle
+from lanefold._dtypes import as_value, is_value
+from lanefold._errors import InvalidError
+from lanefold._target import Backend, Target, as_target
+from lanefold._toolkit import find_nvrtc
+
+# The size of a grid or block, in up to three dimensions.
+Extent: TypeAlias = int | Sequence[int]
+
+
+class Resources(NamedTuple):
+    """What a CUDA kernel uses."""
+
+    registers: int
+    shared_bytes: int
+    local_bytes: int
+    spill_store_bytes: int
+    spill_load_bytes: int
+
+
+class HeapCounts(NamedTuple):
+    """How a plan's work has used the device runtime's heap."""
+
+    allocations: int
+    frees: int
+    failures: int
+
+
+def launch_shape(grid: Extent, block: Extent, shared_bytes: int) -> _native.Launch:
+    return _native.Launch(_three_dimensions(grid), _three_dimensions(block), shared_bytes)
+
+
+def _three_dimensions(extent: Extent) -> list[int]:
+    sizes = list(extent) if isinstance(extent, Sequence) else [extent]
+    if not 1 <= len(sizes) <= 3 or min(sizes) < 0:
+        raise InvalidError(f"a grid or block has one to three sizes, none negative, unlike {extent}")
+    return sizes + [1] * (3 - len(sizes))
+
+
+class Plan:
+    """Compiled code for one structure of call. It comes from `lanefold.plan` or `Plan.load`."""
+
+    def __init__(self, handle: _native.Plan, target: Target) -> None:
+        self._handle = handle
+        self.target = target
+
+    def scratch_bytes(self, count: int, stream: Stream | None = None) -> int:
+        """The scratch that suffices for `count` items or fewer."""
+        return self._handle.scratch_bytes(count, stream_handle(stream))
+
+    def compute(
+        self,
+        *slots: object,
+        count: int,
+        stream: Stream | None = None,
+        scratch: object = None,
+        grid: Extent | None = None,
+        block: Extent = 1,
+        shared_bytes: int = 0,
+    ) -> None:
+        """Runs the plan as the C ABI does, on one contiguous array or NumPy scalar for each slot.
+
+        Only sizes are checked, not types or whether an array is writable. A kernel needs `grid` and `block`.
+        """
+        call = Call(self.target, stream)
+        call.locate(next((slot for slot in slots if not is_value(slot)), None))
+        for slot in slots:
+            call.add(as_value(slot).tobytes() if is_value(slot) else call.memory_of(slot))
+        launch = None if grid is None else launch_shape(grid, block, shared_bytes)
+        call.compute(self._handle, count, scratch, launch)
+
+    @property
+    def source(self) -> str:
+        """The generated C++."""
+        return self._handle.inspect(1)
+
+    @property
+    def ptx(self) -> str:
+        """The PTX before linking, in which linked functions are still calls."""
+        return self._handle.inspect(2)
+
+    @property
+    def log(self) -> str:
+        """The compiler's warnings."""
+        return self._handle.inspect(3)
+
+    @property
+    def linked_ptx(self) -> str:
+        """The PTX after link-time optimisation."""
+        return self._handle.inspect(4)
+
+    @property
+    def sass(self) -> str:
+        """The machine code. It needs nvdisasm."""
+        return self._handle.inspect(5)
+
+    @property
+    def resources(self) -> Resources:
+        """The registers and memory that the kernel uses."""
+        return Resources(*self._handle.resources())
+
+    def heap_counts(self, stream: Stream | None = None) -> HeapCounts:
+        """Waits for `stream`, and counts. The plan's `Target` must have `count_allocations`."""
+        return HeapCounts(*self._handle.heap_counts(stream_handle(stream)))
+
+    def resident_blocks(self, block: Extent, shared_bytes: int = 0, stream: Stream | None = None) -> int:
+        """How many blocks of a custom kernel fit on the GPU at once: the largest cooperative grid."""
+        return self._handle.resident_blocks(launch_shape(1, block, shared_bytes), stream_handle(stream))
+
+    def save(self, archs: Sequence[str] = ()) -> bytes:
+        """The plan as bytes that C can load too, with code for its own architecture and for `archs`."""
+        return self._handle.save(list(archs))
+
+    @classmethod
+    def load(cls, data: bytes, backend: Backend = "cuda") -> "Plan":
+        """Loads a plan that was saved for `backend`. A saved plan is code: load only what you would run."""
+        target = as_target(backend)
+        if target.backend == "cuda":
+            find_nvrtc()
+        return cls(_native.Plan.load(data, target.arch), target)
