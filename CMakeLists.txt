@@ -4,6 +4,7 @@ project(lanefold VERSION 0.1.0 LANGUAGES C CXX
 
 option(LANEFOLD_USE_CUDA "Use the CUDA toolkit where it is installed" ON)
 option(LANEFOLD_BUILD_C_API "Build liblanefold, the run-time compiler and its C ABI" ON)
+option(LANEFOLD_BUILD_PYTHON "Build the Python package's extension (needs nanobind)" OFF)
 option(LANEFOLD_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LANEFOLD_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(LANEFOLD_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
@@ -45,6 +46,9 @@ endif()
 
 if(LANEFOLD_BUILD_C_API)
   add_subdirectory(c_api)
+endif()
+if(LANEFOLD_BUILD_C_API AND LANEFOLD_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(LANEFOLD_BUILD_EXAMPLES)
   add_subdirectory(examples)

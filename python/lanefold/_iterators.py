@@ -188,7 +188,9 @@ class PermutationIterator(Iterator):
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         values = bind(self._bases[0], call, stored).node
         indices = bind(self._bases[1], call)
-        return Operand(Node("permutation", values.item, (values, indices.node)), indices.length, indices.shape)
+        return Operand(
+            Node("permutation", values.item, (values, indices.node)), indices.length, indices.shape
+        )
 
 
 class ZipIterator(Iterator):

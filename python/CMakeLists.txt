@@ -1,0 +1,56 @@
+# The extension of the Python package: for a wheel under scikit-build-core, else for use from the build folder.
+
+if(LANEFOLD_BUILD_TESTS AND NOT Python_EXECUTABLE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS requirements-test.txt)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/python-env OUTPUT_VARIABLE Python_EXECUTABLE
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endif()
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "The Python package needs Python 3.10 or later with its headers (Debian and Ubuntu: "
+                      "python3-dev). -DLANEFOLD_BUILD_PYTHON=OFF leaves it out.")
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.cpp)
+nanobind_add_module(lanefold_python NB_SUPPRESS_WARNINGS ${extension_sources})
+target_link_libraries(lanefold_python PRIVATE lanefold::c)
+set_target_properties(lanefold_python PROPERTIES OUTPUT_NAME _native)
+
+# nanobind's own sources are not ours to warn about or to lint.
+target_compile_options(nanobind-static PRIVATE -w)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+if(SKBUILD)
+  set_target_properties(lanefold_python PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS lanefold_python LIBRARY DESTINATION lanefold)
+  # A wheel cannot hold symbolic links, so the library goes in once, under the name that the loader asks for.
+  install(PROGRAMS $<TARGET_FILE:lanefold_c> DESTINATION lanefold RENAME $<TARGET_SONAME_FILE_NAME:lanefold_c>)
+  return()
+endif()
+
+# Links to the sources surround the extension, so this folder serves as PYTHONPATH and edits need no build.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/lanefold)
+set_target_properties(lanefold_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB package_entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lanefold lanefold/*)
+list(FILTER package_entries EXCLUDE REGEX "__pycache__|\\.so$")
+foreach(entry IN LISTS package_entries)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/lanefold/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+
+if(LANEFOLD_BUILD_TESTS)
+  add_dependencies(lanefold_tests lanefold_python)
+  add_dependencies(lanefold_gpu_tests lanefold_python)
+
+  set(pytest ${Python_EXECUTABLE} -m pytest -q)
+  add_test(NAME python COMMAND ${pytest} -m "not gpu" -n 2)
+  add_test(NAME python.gpu COMMAND ${pytest} -m gpu -n 4)
+  set_tests_properties(python python.gpu PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 900
+                       ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
+  set_tests_properties(python PROPERTIES PROCESSORS 2)
+  # pytest's summary starts with the skips only if nothing passed or failed.
+  set_tests_properties(python.gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+endif()

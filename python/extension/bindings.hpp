@@ -1,0 +1,74 @@
+// What the extension's files share. The extension is a thin layer over lanefold.h, and nothing else.
+#pragma once
+
+#include <lanefold.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanefold::python {
+
+namespace nb = nanobind;
+
+using optional_text = std::optional<std::string>;
+
+// Raises the exception of lanefold._errors that stands for a failing status.
+void check(lf_status status);
+
+// Calls the library while other Python threads run, and checks its status.
+template <class Function>
+void check_without_gil(Function function) {
+  lf_status status = LF_OK;
+  {
+    const nb::gil_scoped_release released;
+    status = function();
+  }
+  check(status);
+}
+
+// A struct of the C ABI with its defaults.
+template <class Struct>
+Struct sized() {
+  Struct made{};
+  made.size = sizeof(Struct);
+  return made;
+}
+
+inline const char* c_string(const optional_text& text) { return text ? text->c_str() : nullptr; }
+
+inline std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  return pointers;
+}
+
+// The Python functions of one piece of linked code. Either may be None.
+struct code_callbacks {
+  nb::object set_up;
+  nb::object tear_down;
+};
+
+// Points `desc` to functions that call `callbacks`, which must outlive every plan that links the code.
+void attach_callbacks(lf_code_desc& desc, code_callbacks& callbacks);
+
+struct plan {
+  std::vector<std::shared_ptr<code_callbacks>> callbacks;  // First, since destroying the plan calls them.
+  std::shared_ptr<lf_plan> handle;
+};
+
+void bind_builder(nb::module_& module);
+void bind_callbacks(nb::module_& module);
+void bind_dlpack(nb::module_& module);
+void bind_plan(nb::module_& module);
+
+}  // namespace lanefold::python

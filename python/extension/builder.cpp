@@ -1,0 +1,239 @@
+// lf_builder for Python, which sees types, code, ops and iterators as integers, and NULL as 0.
+#include "bindings.hpp"
+
+namespace lanefold::python {
+namespace {
+
+using handle = std::uintptr_t;
+using handles = std::vector<handle>;
+using named_handles = std::vector<std::pair<std::string, handle>>;
+
+handle wrap(const void* piece) { return reinterpret_cast<handle>(piece); }
+
+template <class Piece>
+const Piece* as(handle piece) {
+  return reinterpret_cast<const Piece*>(piece);
+}
+
+template <class Piece>
+std::vector<const Piece*> all_as(const handles& pieces) {
+  std::vector<const Piece*> pointers;
+  pointers.reserve(pieces.size());
+  for (const handle piece : pieces) pointers.push_back(as<Piece>(piece));
+  return pointers;
+}
+
+// The members that an op's description shares with a kernel's.
+struct body {
+  std::string entry;
+  std::string source;
+  optional_text name;
+  handles code;
+  named_handles callees;
+
+  // Passes `use` a copy of `desc` with those members filled in.
+  template <class Desc, class Use>
+  auto complete(Desc desc, Use use) const {
+    const auto linked = all_as<lf_code>(code);
+    std::vector<lf_callee> called;
+    called.reserve(callees.size());
+    for (const auto& [callee, op] : callees) called.push_back({callee.c_str(), as<lf_op>(op)});
+    desc.entry = entry.c_str();
+    desc.source = source.c_str();
+    desc.name = c_string(name);
+    desc.code = linked.data();
+    desc.code_count = linked.size();
+    desc.callees = called.data();
+    desc.callee_count = called.size();
+    return use(desc);
+  }
+};
+
+class builder {
+ public:
+  builder(std::uint32_t backend, const optional_text& arch, const std::string& prelude,
+          const std::vector<std::string>& options, std::uint32_t flags, std::uint32_t seed) {
+    const std::vector<const char*> arguments = c_strings(options);
+    auto target = sized<lf_target>();
+    target.backend = backend;
+    target.arch = c_string(arch);
+    target.prelude = prelude.c_str();
+    target.options = arguments.data();
+    target.option_count = arguments.size();
+    target.flags = flags;
+    target.seed = seed;
+    lf_builder* created = nullptr;
+    check_without_gil([&] { return lf_builder_create(&target, &created); });
+    handle_.reset(created, lf_builder_destroy);
+  }
+
+  [[nodiscard]] lf_builder* get() const { return handle_.get(); }
+
+  handle type_struct(const char* name, std::size_t bytes, std::size_t alignment,
+                     const std::vector<std::tuple<std::string, handle, std::size_t>>& members) const {
+    std::vector<lf_field> fields;
+    fields.reserve(members.size());
+    for (const auto& [field, type, offset] : members) {
+      fields.push_back({field.c_str(), as<lf_type>(type), offset});
+    }
+    return wrap(lf_type_struct(get(), name, bytes, alignment, fields.data(), fields.size()));
+  }
+
+  handle code_create(const nb::bytes& content, std::uint32_t kind, const optional_text& name,
+                     const handles& code, bool cooperative, nb::object set_up, nb::object tear_down) {
+    const auto needed = all_as<lf_code>(code);
+    auto desc = sized<lf_code_desc>();
+    desc.flags = cooperative ? LF_CODE_COOPERATIVE : 0;
+    desc.kind = kind;
+    desc.data = content.c_str();
+    desc.bytes = content.size();
+    desc.name = c_string(name);
+    desc.code = needed.data();
+    desc.code_count = needed.size();
+    callbacks_.push_back(
+        std::make_shared<code_callbacks>(code_callbacks{std::move(set_up), std::move(tear_down)}));
+    attach_callbacks(desc, *callbacks_.back());
+    return wrap(lf_code_create(get(), &desc));
+  }
+
+  [[nodiscard]] handle op_create(const body& text, handle result, handle state, lf_slot state_slot,
+                                 bool commutative) const {
+    auto desc = sized<lf_op_desc>();
+    desc.flags = commutative ? LF_OP_COMMUTATIVE : 0;
+    desc.result = as<lf_type>(result);
+    desc.state = as<lf_type>(state);
+    desc.state_slot = state_slot;
+    return text.complete(desc, [&](const lf_op_desc& whole) { return wrap(lf_op_create(get(), &whole)); });
+  }
+
+  [[nodiscard]] handle iter_zip(handle record, const handles& parts) const {
+    return wrap(lf_iter_zip(get(), as<lf_type>(record), all_as<lf_iter>(parts).data(), parts.size()));
+  }
+
+  [[nodiscard]] plan scan_build(handle in, handle out, handle op, handle init, handle accumulator,
+                                handle total, bool exclusive) const {
+    auto desc = fold_desc<lf_scan_desc>(in, out, op, init, accumulator);
+    desc.flags = exclusive ? LF_SCAN_EXCLUSIVE : 0;
+    desc.total = as<lf_iter>(total);
+    return build(lf_scan_build, desc);
+  }
+
+  [[nodiscard]] plan reduce_build(handle in, handle out, handle op, handle init, handle accumulator) const {
+    return build(lf_reduce_build, fold_desc<lf_reduce_desc>(in, out, op, init, accumulator));
+  }
+
+  [[nodiscard]] plan transform_build(const handles& in, handle out, handle op) const {
+    const auto inputs = all_as<lf_iter>(in);
+    auto desc = sized<lf_transform_desc>();
+    desc.in = inputs.data();
+    desc.in_count = inputs.size();
+    desc.out = as<lf_iter>(out);
+    desc.op = as<lf_op>(op);
+    return build(lf_transform_build, desc);
+  }
+
+  // A parameter's kind, whether it may have any length, and its iterator, op, type and slot.
+  using parameter = std::tuple<std::uint32_t, bool, handle, handle, handle, lf_slot>;
+
+  [[nodiscard]] plan kernel_build(const body& text, const std::vector<parameter>& given,
+                                  bool cooperative) const {
+    std::vector<lf_parameter> parameters;
+    parameters.reserve(given.size());
+    for (const auto& [kind, any_length, iter, op, type, slot] : given) {
+      const std::uint32_t flags = any_length ? LF_PARAMETER_ANY_LENGTH : 0;
+      parameters.push_back({kind, flags, as<lf_iter>(iter), as<lf_op>(op), as<lf_type>(type), slot, 0});
+    }
+    auto desc = sized<lf_kernel_desc>();
+    desc.flags = cooperative ? LF_KERNEL_COOPERATIVE : 0;
+    desc.parameters = parameters.data();
+    desc.parameter_count = parameters.size();
+    return text.complete(desc, [&](const lf_kernel_desc& whole) { return build(lf_kernel_build, whole); });
+  }
+
+ private:
+  template <class Desc>
+  static Desc fold_desc(handle in, handle out, handle op, handle init, handle accumulator) {
+    auto desc = sized<Desc>();
+    desc.in = as<lf_iter>(in);
+    desc.out = as<lf_iter>(out);
+    desc.op = as<lf_op>(op);
+    desc.init = as<lf_iter>(init);
+    desc.accumulator = as<lf_type>(accumulator);
+    return desc;
+  }
+
+  template <class Desc>
+  plan build(lf_status (*function)(lf_builder*, const Desc*, lf_plan**), const Desc& desc) const {
+    lf_plan* built = nullptr;
+    check_without_gil([&] { return function(get(), &desc, &built); });
+    return {.callbacks = callbacks_, .handle = {built, lf_plan_destroy}};
+  }
+
+  std::vector<std::shared_ptr<code_callbacks>> callbacks_;
+  std::shared_ptr<lf_builder> handle_;
+};
+
+// How Python passes a parameter of the C ABI: pieces as handles, and the rest as it is.
+template <class Parameter>
+constexpr bool is_piece = std::is_pointer_v<Parameter> && !std::is_same_v<Parameter, const char*>;
+
+template <class Parameter>
+using passed = std::conditional_t<is_piece<Parameter>, handle, Parameter>;
+
+template <class Parameter>
+Parameter receive(passed<Parameter> argument) {
+  if constexpr (is_piece<Parameter>) {
+    return reinterpret_cast<Parameter>(argument);
+  } else {
+    return argument;
+  }
+}
+
+// A constructor of the C ABI as a method of the builder.
+template <class Piece, class... Parameters>
+auto method(const Piece* (*constructor)(lf_builder*, Parameters...)) {
+  return [constructor](const builder& self, passed<Parameters>... arguments) {
+    return wrap(constructor(self.get(), receive<Parameters>(arguments)...));
+  };
+}
+
+}  // namespace
+
+void bind_builder(nb::module_& module) {
+  const auto plain = nb::arg();
+  const auto or_none = nb::arg().none();
+  nb::class_<body>(module, "Body")
+      .def(nb::init<std::string, std::string, optional_text, handles, named_handles>(), plain, plain, or_none,
+           plain, plain);
+  nb::class_<builder>(module, "Builder")
+      .def(nb::init<std::uint32_t, const optional_text&, const std::string&, const std::vector<std::string>&,
+                    std::uint32_t, std::uint32_t>(),
+           plain, or_none, plain, plain, plain, plain)
+      .def("type_scalar", method(lf_type_scalar))
+      .def("type_pointer", method(lf_type_pointer))
+      .def("type_array", method(lf_type_array))
+      .def("type_struct", &builder::type_struct)
+      .def("code_create", &builder::code_create, plain, plain, or_none, plain, plain, or_none, or_none)
+      .def("op_builtin", method(lf_op_builtin))
+      .def("op_create", &builder::op_create)
+      .def("op_overload", method(lf_op_overload))
+      .def("iter_buffer", method(lf_iter_buffer))
+      .def("iter_constant", method(lf_iter_constant))
+      .def("iter_counting", method(lf_iter_counting))
+      .def("iter_generate", method(lf_iter_generate))
+      .def("iter_discard", method(lf_iter_discard))
+      .def("iter_take", method(lf_iter_take))
+      .def("iter_reverse", method(lf_iter_reverse))
+      .def("iter_strided", method(lf_iter_strided))
+      .def("iter_transform", method(lf_iter_transform))
+      .def("iter_transform_output", method(lf_iter_transform_output))
+      .def("iter_permutation", method(lf_iter_permutation))
+      .def("iter_zip", &builder::iter_zip)
+      .def("iter_cache_modified", method(lf_iter_cache_modified))
+      .def("scan_build", &builder::scan_build)
+      .def("reduce_build", &builder::reduce_build)
+      .def("transform_build", &builder::transform_build)
+      .def("kernel_build", &builder::kernel_build);
+}
+
+}  // namespace lanefold::python

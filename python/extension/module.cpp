@@ -1,0 +1,73 @@
+// The module, its errors, and the functions that belong to the library as a whole.
+#include <cstring>
+
+#include "bindings.hpp"
+
+namespace lanefold::python {
+namespace {
+
+std::string version() {
+  const std::uint32_t number = lf_version();
+  return std::to_string(number / 10000) + "." + std::to_string(number / 100 % 100) + "." +
+         std::to_string(number % 100);
+}
+
+bool is_native(std::uint32_t backend, const optional_text& arch, std::uint32_t scalar) {
+  auto target = sized<lf_target>();
+  target.backend = backend;
+  target.arch = c_string(arch);
+  std::uint32_t support = 0;
+  check_without_gil([&] { return lf_scalar_support(&target, scalar, &support); });
+  return support == LF_SUPPORT_NATIVE;
+}
+
+void configure_cache(bool enabled, const optional_text& folder, std::uint64_t max_bytes) {
+  auto desc = sized<lf_cache_desc>();
+  desc.flags = enabled ? 0 : LF_CACHE_DISABLED;
+  desc.folder = c_string(folder);
+  desc.max_bytes = max_bytes;
+  check(lf_cache_configure(&desc));
+}
+
+nb::tuple query_cache() {
+  auto info = sized<lf_cache_info>();
+  check_without_gil([&] { return lf_cache_query(&info); });
+  const bool enabled = (info.flags & LF_CACHE_DISABLED) == 0;
+  return nb::make_tuple(enabled, info.folder, info.max_bytes, info.bytes, info.entry_count);
+}
+
+void bind_library(nb::module_& module) {
+  module.def("version", version);
+  module.def("compile_count", lf_compile_count, "How many times this process has run a compiler.");
+  module.def("check_backend",
+             [](std::uint32_t backend) { check_without_gil([&] { return lf_backend_check(backend); }); });
+  module.def("is_native", is_native, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("configure_cache", configure_cache, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("query_cache", query_cache);
+  module.def("clear_cache", [] { check_without_gil(lf_cache_clear); });
+}
+
+}  // namespace
+
+void check(lf_status status) {
+  if (status == LF_OK) return;
+  // A compiler's log can echo bytes that are not UTF-8.
+  const char* text = lf_last_error();
+  const nb::object message = nb::bytes(text, std::strlen(text)).attr("decode")("utf-8", "replace");
+  const nb::module_ errors = nb::module_::import_("lanefold._errors");
+  const nb::object type = errors.attr("BY_STATUS").attr("get")(status, errors.attr("Error"));
+  PyErr_SetObject(type.ptr(), message.ptr());
+  throw nb::python_error();
+}
+
+}  // namespace lanefold::python
+
+NB_MODULE(_native, module) {
+  // Plans are cached for as long as the process lives.
+  nanobind::set_leak_warnings(false);
+  lanefold::python::bind_library(module);
+  lanefold::python::bind_callbacks(module);
+  lanefold::python::bind_plan(module);
+  lanefold::python::bind_builder(module);
+  lanefold::python::bind_dlpack(module);
+}

@@ -1,0 +1,124 @@
+// Running, inspecting, saving and loading plans.
+#include <algorithm>
+
+#include "bindings.hpp"
+
+namespace lanefold::python {
+namespace {
+
+using extent = std::array<std::uint32_t, 3>;
+using memory = std::pair<std::uintptr_t, std::size_t>;
+
+void create_launch(lf_launch* launch, const extent& grid, const extent& block, std::uint32_t shared_bytes) {
+  *launch = sized<lf_launch>();
+  launch->shared_bytes = shared_bytes;
+  std::ranges::copy(grid, launch->grid);
+  std::ranges::copy(block, launch->block);
+}
+
+lf_call call_on(std::uintptr_t stream, std::int64_t count) {
+  auto call = sized<lf_call>();
+  call.stream = reinterpret_cast<void*>(stream);
+  call.count = count;
+  return call;
+}
+
+// A slot holds a value's bytes, or a buffer's address and size.
+lf_arg read_slot(nb::handle slot) {
+  if (nb::isinstance<nb::bytes>(slot)) {
+    const auto value = nb::borrow<nb::bytes>(slot);
+    return {value.c_str(), value.size()};
+  }
+  const auto [address, bytes] = nb::cast<memory>(slot);
+  return {reinterpret_cast<const void*>(address), bytes};
+}
+
+void compute(const plan& self, const nb::list& slots, std::int64_t count, std::uintptr_t stream,
+             const std::optional<memory>& scratch, const std::optional<lf_launch>& launch) {
+  std::vector<lf_arg> args;
+  args.reserve(slots.size());
+  for (const nb::handle slot : slots) args.push_back(read_slot(slot));
+
+  lf_call call = call_on(stream, count);
+  call.args = args.data();
+  call.arg_count = args.size();
+  if (scratch) {
+    call.scratch = reinterpret_cast<void*>(scratch->first);
+    call.scratch_bytes = scratch->second;
+  }
+  if (launch) call.launch = &*launch;
+  check_without_gil([&] { return lf_plan_compute(self.handle.get(), &call); });
+}
+
+std::size_t scratch_bytes(const plan& self, std::int64_t count, std::uintptr_t stream) {
+  const lf_call call = call_on(stream, count);
+  std::size_t bytes = 0;
+  check_without_gil([&] { return lf_plan_scratch_bytes(self.handle.get(), &call, &bytes); });
+  return bytes;
+}
+
+std::uint32_t resident_blocks(const plan& self, const lf_launch& launch, std::uintptr_t stream) {
+  lf_call call = call_on(stream, 0);
+  call.launch = &launch;
+  std::uint32_t blocks = 0;
+  check_without_gil([&] { return lf_plan_resident_blocks(self.handle.get(), &call, &blocks); });
+  return blocks;
+}
+
+const char* inspect(const plan& self, std::uint32_t what) {
+  const char* text = nullptr;
+  check_without_gil([&] { return lf_plan_inspect(self.handle.get(), what, &text); });
+  return text;
+}
+
+nb::tuple resources(const plan& self) {
+  auto used = sized<lf_resources>();
+  check_without_gil([&] { return lf_plan_resources(self.handle.get(), &used); });
+  return nb::make_tuple(used.registers, used.shared_bytes, used.local_bytes, used.spill_store_bytes,
+                        used.spill_load_bytes);
+}
+
+nb::tuple heap_counts(const plan& self, std::uintptr_t stream) {
+  auto counts = sized<lf_heap_counts>();
+  check_without_gil(
+      [&] { return lf_plan_heap_counts(self.handle.get(), reinterpret_cast<void*>(stream), &counts); });
+  return nb::make_tuple(counts.allocations, counts.frees, counts.failures);
+}
+
+nb::bytes save(const plan& self, const std::vector<std::string>& archs) {
+  const std::vector<const char*> names = c_strings(archs);
+  auto desc = sized<lf_save_desc>();
+  desc.archs = names.data();
+  desc.arch_count = names.size();
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  check_without_gil([&] { return lf_plan_save(self.handle.get(), &desc, &data, &bytes); });
+  const std::unique_ptr<void, decltype(&lf_free)> owner(data, lf_free);
+  return nb::bytes(data, bytes);
+}
+
+plan load(const nb::bytes& saved, const optional_text& arch) {
+  auto desc = sized<lf_load_desc>();
+  desc.arch = c_string(arch);
+  const lf_arg data = read_slot(saved);
+  lf_plan* loaded = nullptr;
+  check_without_gil([&] { return lf_plan_load(data.data, data.bytes, &desc, &loaded); });
+  return {.callbacks = {}, .handle = {loaded, lf_plan_destroy}};
+}
+
+}  // namespace
+
+void bind_plan(nb::module_& module) {
+  nb::class_<lf_launch>(module, "Launch").def("__init__", create_launch);
+  nb::class_<plan>(module, "Plan")
+      .def("compute", compute, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none())
+      .def("scratch_bytes", scratch_bytes)
+      .def("resident_blocks", resident_blocks)
+      .def("inspect", inspect)
+      .def("resources", resources)
+      .def("heap_counts", heap_counts)
+      .def("save", save)
+      .def_static("load", load, nb::arg(), nb::arg().none());
+}
+
+}  // namespace lanefold::python

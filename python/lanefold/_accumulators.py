@@ -1,0 +1,84 @@
+"""The init and the op of a scan or reduce, and the type of partial results that they imply."""
+
+import numpy as np
+
+from lanefold._builtins import Builtin, multiplies, plus
+from lanefold._call import Call
+from lanefold._description import Node, OpNode
+from lanefold._dtypes import DType, computed_type, field_types, is_tuple, is_value, scalar_name, tuple_dtype
+from lanefold._errors import InvalidError
+from lanefold._iterators import ConstantIterator, bind
+from lanefold._ops import Op, Operator, bind_translation, trace
+
+
+def widens(op: Operator) -> bool:
+    return op is plus or op is multiplies
+
+
+def default_init(op: Operator, dtype: DType) -> object:
+    if not widens(op):
+        raise InvalidError("an exclusive scan needs an init, unless its op is plus or multiplies")
+    if dtype.names:
+        return tuple(default_init(op, field) for field in field_types(dtype))
+    return op is multiplies
+
+
+def bind_init(init: object, expected: DType, call: Call, is_widened: bool) -> tuple[Node, DType]:
+    """The init, and the type that it counts as. Python's numbers and tuples adapt to `expected`."""
+    if isinstance(init, tuple) and is_tuple(expected):
+        return _bind_tuple(init, expected, call, is_widened)
+    if isinstance(init, tuple) and expected.names:
+        return bind(ConstantIterator(init, expected), call).node, expected
+    if isinstance(init, int | float | complex) and not isinstance(init, np.generic):
+        counted = _type_of_number(init, expected)
+        is_wide = is_widened or scalar_name(counted) == "bfloat16"
+        return bind(
+            ConstantIterator(init, computed_type(counted) if is_wide else counted), call
+        ).node, counted
+
+    is_known = is_value(init) or isinstance(init, np.ndarray)
+    operand = bind(ConstantIterator(init) if is_known else init, call)
+    if operand.shape is not None and operand.length != 1:
+        raise InvalidError(f"the init must hold one item, not {operand.length}")
+    return operand.node, operand.node.item
+
+
+def _bind_tuple(
+    init: tuple[object, ...], expected: DType, call: Call, is_widened: bool
+) -> tuple[Node, DType]:
+    fields = field_types(expected)
+    if len(init) != len(fields):
+        raise InvalidError(f"the init has {len(init)} fields, but the items have {len(fields)}")
+    bound = [bind_init(member, field, call, is_widened) for member, field in zip(init, fields, strict=True)]
+    parts = tuple(node for node, _ in bound)
+    node = Node("zip", tuple_dtype(tuple(part.item for part in parts)), parts, detail=False)
+    return node, tuple_dtype(tuple(counted for _, counted in bound))
+
+
+def _type_of_number(number: complex, expected: DType) -> DType:
+    """As in NumPy, a Python number takes the items' type where that can hold it."""
+    if expected.names:
+        raise InvalidError(f"the init is a number, but the items are of the type {expected}")
+    if scalar_name(expected) == "bfloat16":
+        return np.dtype(np.complex64) if isinstance(number, complex) else expected
+    dtype = np.result_type(expected, number)
+    if dtype.kind in "iu" and not np.iinfo(dtype).min <= number.real <= np.iinfo(dtype).max:
+        return np.result_type(dtype, np.min_scalar_type(number))
+    return dtype
+
+
+def bind_fold_op(op: Operator, call: Call, operands: DType, is_fixed: bool) -> tuple[OpNode, DType]:
+    """The op and the type of its results, which is that of its `operands` if that `is_fixed`."""
+    if isinstance(op, Builtin):
+        return op, operands
+    if isinstance(op, Op):
+        bound = op._bind(call)
+        return bound, operands if is_fixed else bound.result
+
+    translation = trace(op, call, (operands, operands), operands if is_fixed else None)
+    if translation.result != operands:
+        # The op is given its own results, so it is traced again for those. A tuple stands for a struct.
+        keeps_struct = is_tuple(translation.result) and operands.names and not is_tuple(operands)
+        accumulator = operands if keeps_struct else translation.result
+        translation = trace(op, call, (accumulator, accumulator), accumulator)
+    return bind_translation(op, translation, call), translation.result

@@ -1,0 +1,152 @@
+"""Turns a description into a plan, by way of the C ABI's builder."""
+
+import re
+from functools import lru_cache
+
+from lanefold import _driver, _native
+from lanefold._builtins import Builtin
+from lanefold._description import (
+    FoldJob,
+    Job,
+    KernelJob,
+    Node,
+    OpNode,
+    Parameter,
+    Pointers,
+    SourceOp,
+    TransformJob,
+)
+from lanefold._dtypes import DType, alignment_of, scalar_number
+from lanefold._errors import InvalidError
+from lanefold._linked_code import KINDS, LinkedCode
+from lanefold._plan import Plan
+from lanefold._target import Target, create_builder
+
+_NULL = 0
+_PARAMETER_ROLES = ("input", "output", "value", "op")
+
+# NumPy allows any field name. Those that C++ does not are replaced by their positions.
+_IDENTIFIER = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]*")
+_KEYWORDS = re.compile(
+    "and|asm|auto|bool|break|case|catch|char|class|concept|const|continue|default|delete|do|double|else|"
+    "enum|explicit|export|extern|false|float|for|friend|goto|if|inline|int|long|mutable|namespace|new|not|"
+    "operator|or|private|protected|public|register|requires|return|short|signed|static|struct|switch|"
+    "template|this|throw|true|try|union|unsigned|using|virtual|void|volatile|while|xor"
+)
+
+
+@lru_cache(maxsize=1024)
+def plan_for(job: Job, target: Target, device: int | None, type_names: tuple[tuple[DType, str], ...]) -> Plan:
+    with _driver.current(device):
+        return Plan(_Builder(target, dict(type_names)).build(job), target)
+
+
+def _field_name(name: str, position: int) -> str:
+    return name if _IDENTIFIER.fullmatch(name) and not _KEYWORDS.fullmatch(name) else f"field_{position}"
+
+
+class _Builder:
+    def __init__(self, target: Target, type_names: dict[DType, str]) -> None:
+        self._native = create_builder(target)
+        self._type_names = type_names
+        self._structs: dict[tuple[DType, Pointers], int] = {}
+        self._linked: dict[LinkedCode, int] = {}
+
+    def build(self, job: Job) -> _native.Plan:
+        if isinstance(job, FoldJob):
+            return self._build_fold(job)
+        if isinstance(job, TransformJob):
+            inputs = [self._iterator(node) for node in job.inputs]
+            return self._native.transform_build(inputs, self._iterator(job.out), self._op(job.op))
+        parameters = [self._parameter(parameter) for parameter in job.parameters]
+        return self._native.kernel_build(self._body(job), parameters, job.cooperative)
+
+    def _build_fold(self, job: FoldJob) -> _native.Plan:
+        items, out, init, total = map(self._iterator, (job.items, job.out, job.init, job.total))
+        op = self._op(job.op)
+        accumulator = self._type(job.accumulator[0]) if job.accumulator else _NULL
+        if job.algorithm == "reduce":
+            return self._native.reduce_build(items, out, op, init, accumulator)
+        is_exclusive = job.algorithm == "exclusive_scan"
+        return self._native.scan_build(items, out, op, init, accumulator, total, is_exclusive)
+
+    def _parameter(self, parameter: Parameter) -> tuple[int, bool, int, int, int, int]:
+        kind = _PARAMETER_ROLES.index(parameter.role) + 1
+        items = self._iterator(parameter.items)
+        dtype = _NULL if parameter.dtype is None else self._type(parameter.dtype)
+        return kind, parameter.any_length, items, self._op(parameter.op), dtype, parameter.slot
+
+    def _type(self, dtype: DType, pointers: Pointers = ()) -> int:
+        if dtype.subdtype is not None:
+            element = self._type(dtype.base)
+            for length in reversed(dtype.shape):
+                element = self._native.type_array(element, length)
+            return element
+        if dtype.names is None:
+            return self._native.type_scalar(scalar_number(dtype))
+        if (dtype, pointers) not in self._structs:
+            self._structs[dtype, pointers] = self._struct(dtype, dict(pointers))
+        return self._structs[dtype, pointers]
+
+    def _struct(self, dtype: DType, pointees: dict[str, DType]) -> int:
+        fields = []
+        for position, (name, (held, offset, *_)) in enumerate((dtype.fields or {}).items()):
+            if name in pointees:
+                member = self._native.type_pointer(self._type(pointees[name]))
+            else:
+                member = self._type(held)
+            fields.append((_field_name(name, position), member, offset))
+        name = self._type_names.get(dtype, f"record_{len(self._structs)}")
+        return self._native.type_struct(name, dtype.itemsize, alignment_of(dtype), fields)
+
+    def _code(self, code: LinkedCode) -> int:
+        if code not in self._linked:
+            kind = KINDS.index(code.kind) + 1
+            needed = [self._code(other) for other in code.code]
+            self._linked[code] = self._native.code_create(
+                code.content, kind, code.name, needed, code.cooperative, code.set_up, code.tear_down
+            )
+        return self._linked[code]
+
+    def _body(self, function: SourceOp | KernelJob) -> _native.Body:
+        if "\0" in function.entry or "\0" in function.source:
+            raise InvalidError("source cannot hold a NUL character")
+        code = [self._code(each) for each in function.code]
+        callees = [(name, self._op(callee)) for name, callee in function.callees]
+        return _native.Body(function.entry, function.source, function.name, code, callees)
+
+    def _op(self, op: OpNode | None) -> int:
+        if op is None:
+            return _NULL
+        if isinstance(op, Builtin):
+            return self._native.op_builtin(op.number)
+        state, slot = _NULL, 0
+        if op.state is not None:
+            state, slot = self._type(op.state.dtype, op.state.pointers), op.state.slot
+        handle = self._native.op_create(self._body(op), self._type(op.result), state, slot, op.commutative)
+        for target, overload in op.overloads:
+            handle = self._native.op_overload(handle, target, self._op(overload))
+        return handle
+
+    def _iterator(self, node: Node | None) -> int:
+        if node is None:
+            return _NULL
+        parts = [self._iterator(part) for part in node.parts]
+        arguments: list[object]
+        match node.form:
+            case "buffer" | "constant" | "counting":
+                arguments = [self._type(node.item), node.slot]
+            case "discard":
+                arguments = [self._type(node.item)]
+            case "take" | "strided":
+                arguments = [*parts, node.slot]
+            case "generate" | "transform" | "transform_output":
+                arguments = [*parts, self._op(node.op)]
+            case "zip":
+                arguments = [self._type(node.item) if node.detail else _NULL, parts]
+            case "cache_modified":
+                arguments = [*parts, node.detail]
+            case _:
+                arguments = [*parts]
+        handle: int = getattr(self._native, f"iter_{node.form}")(*arguments)
+        return handle

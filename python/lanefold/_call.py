@@ -1,0 +1,177 @@
+"""The state of one call: where it runs, its stream, and what fills its slots."""
+
+import operator
+import struct
+from collections.abc import Mapping
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from lanefold import _driver, _native
+from lanefold._dtypes import DType, DTypeLike, alignment_of, as_dtype
+from lanefold._errors import InvalidError
+from lanefold._frameworks import View, framework_of
+from lanefold._target import Backend, as_target, target_for
+
+
+class SupportsCudaStream(Protocol):
+    def __cuda_stream__(self) -> tuple[int, int]: ...
+
+
+Stream: TypeAlias = int | SupportsCudaStream
+Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
+
+
+def stream_handle(stream: Any) -> int:
+    if hasattr(stream, "__cuda_stream__"):
+        protocol = stream.__cuda_stream__
+        stream = (protocol() if callable(protocol) else protocol)[1]
+    elif stream is not None:
+        # The streams of older releases of PyTorch and CuPy.
+        stream = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if stream is not None and (not isinstance(stream, int) or stream < 0):
+        raise InvalidError(f"a stream is a handle or an object with __cuda_stream__, not {stream!r}")
+    return stream or _driver.LEGACY_STREAM
+
+
+def dimensions_of(view: View) -> list[tuple[int, int]]:
+    """The fewest (length, stride) pairs that visit the items in C order. Empty if they are contiguous."""
+    if view.strides is None or view.size <= 1:
+        return []
+    merged: list[tuple[int, int]] = []
+    for length, stride in zip(view.shape, view.strides, strict=True):
+        if merged and merged[-1][1] == length * stride:
+            merged[-1] = (merged[-1][0] * length, stride)
+        elif length > 1:
+            merged.append((length, stride))
+    return [] if merged == [(view.size, view.dtype.itemsize)] else merged
+
+
+def _place(device: int | None) -> str:
+    return "the host" if device is None else f"GPU {device}"
+
+
+class Call:
+    """Collects a call's state while its structure is described. Unless it `runs`, only structure counts."""
+
+    def __init__(self, backend: Backend | None, stream: Stream | None, runs: bool = True) -> None:
+        self.runs = runs
+        self.target = as_target(backend or "host")
+        self.device: int | None = None
+        self.first_array: Any = None
+        self.type_names: dict[DType, str] = {}
+        self._has_backend = backend is not None
+        self._has_stream = stream is not None
+        self._stream = stream_handle(stream)
+        self._slots: list[bytes | Memory] = []
+        self._views: dict[int, tuple[object, View]] = {}
+        self._other_streams: set[int] = set()
+        self._needs_synchronize = False
+        self._copies: list[tuple[npt.NDArray[Any], npt.NDArray[Any]]] = []
+
+    def locate(self, first_array: Any) -> None:
+        """Takes the device, the back end and the stream from the call's first array, which may be None."""
+        self.first_array = first_array
+        framework = framework_of(first_array)
+        self.device = framework.device_of(first_array)
+        if (
+            first_array is None
+            and self.runs
+            and (self._is_on_gpu() if self._has_backend else self._has_stream)
+        ):
+            self.device = _driver.current_device() or 0
+
+        if not self._has_backend:
+            self.target = target_for(self.device)
+        elif self.runs and self._is_on_gpu() != (self.device is not None):
+            raise InvalidError(
+                f"the {self.target.backend} back end cannot use arrays on {_place(self.device)}"
+            )
+        if self.device is not None and not self._has_stream:
+            self._stream = framework.stream_of(first_array) or _driver.LEGACY_STREAM
+
+    def _is_on_gpu(self) -> bool:
+        return self.target.backend == "cuda"
+
+    def view(self, array: object) -> View:
+        if id(array) in self._views:
+            return self._views[id(array)][1]
+        framework = framework_of(array)
+        view = framework.view(array, self._stream)
+        self._views[id(array)] = (array, view)
+        if self.runs and view.device != self.device:
+            raise InvalidError(
+                f"the arrays of a call must be on one device, but it has {_place(self.device)} "
+                f"and {_place(view.device)}"
+            )
+        if view.device is not None:
+            self._needs_synchronize |= framework.needs_synchronize
+            stream = framework.stream_of(array)
+            if stream is not None and stream != self._stream:
+                self._other_streams.add(stream)
+        return view
+
+    def memory_of(self, array: object) -> Memory:
+        view = self.view(array)
+        if dimensions_of(view):
+            raise InvalidError("an array that serves as scratch, as op state or as a slot must be contiguous")
+        return view.address, view.size * view.dtype.itemsize
+
+    def address_of(self, array: object) -> int:
+        """For an array that an op reaches through its state."""
+        address = self.memory_of(array)[0]
+        if address % alignment_of(self.view(array).dtype):
+            raise InvalidError("an array that serves as op state must be aligned")
+        return address
+
+    def aligned_copy(self, view: View, is_written: bool) -> View:
+        """Stands in for a host array whose items no pointer can reach, such as a packed struct's field."""
+        original = view.owner
+        if not isinstance(original, np.ndarray):
+            raise InvalidError("an array is misaligned, or its strides are not whole items: copy it")
+        copy = original.copy(order="C")
+        if is_written:
+            self._copies.append((original, copy))
+        return self.view(copy)
+
+    def add(self, content: bytes | Memory) -> int:
+        """Fills the next slot, and returns its index."""
+        self._slots.append(content)
+        return len(self._slots) - 1
+
+    def add_integer(self, value: int) -> int:
+        return self.add(struct.pack("q", value))
+
+    def name_types(self, types: Mapping[str, DTypeLike]) -> None:
+        for name, like in types.items():
+            known_as = self.type_names.setdefault(as_dtype(like), name)
+            if known_as != name:
+                raise InvalidError(f"one type has two names, {known_as} and {name}")
+
+    def compute(
+        self, plan: _native.Plan, count: int, scratch: object, launch: _native.Launch | None = None
+    ) -> None:
+        count = operator.index(count)
+        if scratch is not None and self.view(scratch).is_read_only:
+            raise InvalidError("the scratch is read-only")
+        memory = None if scratch is None else self.memory_of(scratch)
+        if self.device is None:
+            plan.compute(self._slots, count, 0, memory, launch)
+            for original, copy in self._copies:
+                original[...] = copy
+            return
+
+        with _driver.current(self.device):
+            # A graph cannot depend on work outside it.
+            if self._other_streams and _driver.is_capturing(self._stream):
+                self._other_streams.clear()
+            for stream in self._other_streams:
+                _driver.order(stream, self._stream)
+            plan.compute(self._slots, count, self._stream, memory, launch)
+            # A caller who names a stream orders later work too, and may want it to overlap.
+            if not self._has_stream:
+                for stream in self._other_streams:
+                    _driver.order(self._stream, stream)
+            if self._needs_synchronize:
+                _driver.synchronize(self._stream)

@@ -1,0 +1,90 @@
+"""The structure of a call, without its addresses and values. Equal descriptions share a plan."""
+
+from collections.abc import Hashable
+from typing import NamedTuple, TypeAlias
+
+from lanefold._builtins import Builtin
+from lanefold._dtypes import DType
+from lanefold._linked_code import LinkedCode
+
+# A structured dtype's fields that hold addresses, with the types that they point to.
+Pointers: TypeAlias = tuple[tuple[str, DType], ...]
+Callees: TypeAlias = tuple[tuple[str, "OpNode"], ...]
+
+
+class State(NamedTuple):
+    dtype: DType
+    pointers: Pointers
+    slot: int
+
+
+class SourceOp(NamedTuple):
+    entry: str
+    source: str
+    result: DType
+    state: State | None = None
+    code: tuple[LinkedCode, ...] = ()
+    callees: Callees = ()
+    commutative: bool = False
+    name: str | None = None
+    overloads: tuple[tuple[str, "SourceOp"], ...] = ()
+
+
+OpNode: TypeAlias = Builtin | SourceOp
+
+
+class Node(NamedTuple):
+    """An iterator. Its form is the name of its constructor in lanefold.h, less `lf_iter_`."""
+
+    form: str
+    item: DType
+    parts: tuple["Node", ...] = ()
+    slot: int = 0
+    op: OpNode | None = None
+    detail: Hashable = None  # Whatever else sets it apart, such as a load hint.
+
+
+class Operand(NamedTuple):
+    """An iterator in one call. Its length is None if it is unbounded."""
+
+    node: Node
+    length: int | None
+    shape: tuple[int, ...] | None = None
+
+
+class FoldJob(NamedTuple):
+    algorithm: str
+    items: Node
+    out: Node
+    op: OpNode
+    init: Node | None = None
+    total: Node | None = None
+    accumulator: tuple[DType, ...] = ()  # Empty or one type: NumPy takes None to equal float64.
+
+
+class TransformJob(NamedTuple):
+    inputs: tuple[Node, ...]
+    out: Node
+    op: OpNode
+
+
+class Parameter(NamedTuple):
+    role: str
+    items: Node | None = None
+    op: OpNode | None = None
+    dtype: DType | None = None
+    slot: int = 0
+    any_length: bool = False
+
+
+class KernelJob(NamedTuple):
+    entry: str
+    source: str
+    parameters: tuple[Parameter, ...]
+    code: tuple[LinkedCode, ...]
+    callees: Callees
+    cooperative: bool
+    name: str | None
+
+
+Job: TypeAlias = FoldJob | TransformJob | KernelJob

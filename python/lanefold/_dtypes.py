@@ -1,0 +1,139 @@
+"""Item types, which are NumPy dtypes throughout, and single values of them."""
+
+import importlib
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from lanefold._errors import InvalidError, UnsupportedError
+
+DType: TypeAlias = np.dtype[Any]
+DTypeLike: TypeAlias = npt.DTypeLike | type
+
+# In the order of lanefold.h's enumerators, from LF_BOOL.
+_SCALARS = (
+    *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
+    *("float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
+)
+
+# NumPy has no bfloat16. Without ml_dtypes this stands for that of PyTorch.
+_OPAQUE_BFLOAT16 = np.dtype("V2")
+
+
+@cache
+def scalar_named(name: str) -> DType:
+    if name not in _SCALARS:
+        raise UnsupportedError(f"items of the type {name} are not supported")
+    if name != "bfloat16":
+        return np.dtype(name)
+    try:
+        dtype: DType = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
+    except ImportError:
+        return _OPAQUE_BFLOAT16
+    return dtype
+
+
+@cache
+def scalar_name(dtype: DType) -> str:
+    return "bfloat16" if dtype is _OPAQUE_BFLOAT16 else dtype.name
+
+
+def scalar_number(dtype: DType) -> int:
+    if not dtype.isnative:
+        raise InvalidError(f"the type {dtype} has a foreign byte order: convert the array with astype")
+    if scalar_name(dtype) not in _SCALARS:
+        raise UnsupportedError(f"items of the type {dtype} are not supported")
+    return _SCALARS.index(scalar_name(dtype)) + 1
+
+
+def require_traceable(dtypes: tuple[DType, ...]) -> None:
+    if any(dtype is _OPAQUE_BFLOAT16 for dtype in dtypes):
+        raise UnsupportedError("a Python function over bfloat16 items needs the package ml_dtypes")
+
+
+def as_dtype(like: Any) -> DType:
+    """Takes what NumPy does, struct classes, and PyTorch's dtypes."""
+    if type(like).__module__ == "torch":
+        return scalar_named(str(like).removeprefix("torch."))
+    declared = getattr(like, "dtype", None)
+    dtype: DType = declared if isinstance(declared, np.dtype) else np.dtype(like)
+    return dtype
+
+
+def is_value(candidate: object) -> bool:
+    """Whether it is a number, a tuple or a struct, rather than an array or an iterator."""
+    is_struct = isinstance(getattr(type(candidate), "dtype", None), np.dtype)
+    return is_struct or isinstance(candidate, int | float | complex | tuple | np.generic)
+
+
+def as_value(value: object, dtype: DTypeLike | None = None) -> npt.NDArray[Any]:
+    """A copy of one item, as an array of no dimensions."""
+    if dtype is None and isinstance(value, tuple):
+        dtype = tuple_dtype(tuple(as_value(member).dtype for member in value))
+    array = np.array(
+        np.asarray(value) if dtype is None else value, None if dtype is None else as_dtype(dtype)
+    )
+    if array.size != 1:
+        raise InvalidError(f"a single value is needed, not {array.size}")
+    return array.reshape(())
+
+
+def field_types(dtype: DType) -> tuple[DType, ...]:
+    return tuple(dtype[name] for name in dtype.names or ())
+
+
+@cache
+def tuple_dtype(fields: tuple[DType, ...]) -> DType:
+    """The type of a zip's item."""
+    return np.dtype([(f"value_{index}", field) for index, field in enumerate(fields)], align=True)
+
+
+def is_tuple(dtype: DType) -> bool:
+    names = dtype.names or ()
+    return bool(names) and all(name == f"value_{index}" for index, name in enumerate(names))
+
+
+@cache
+def alignment_of(dtype: DType) -> int:
+    """Follows from the layout alone, since dtypes that differ only in their `alignment` are equal."""
+    if dtype.subdtype is not None:
+        return alignment_of(dtype.base)
+    if dtype.fields is None:
+        return dtype.itemsize if dtype is _OPAQUE_BFLOAT16 else dtype.alignment
+    members = [(alignment_of(field[0]), field[1]) for field in dtype.fields.values()]
+    widest = max((alignment for alignment, _ in members), default=1)
+    is_packed = dtype.itemsize % widest or any(offset % alignment for alignment, offset in members)
+    return 1 if is_packed else widest
+
+
+@cache
+def computed_type(dtype: DType) -> DType:
+    """The type in which sums and products of such items are kept: 16-bit floats use 32 bits."""
+    if is_tuple(dtype):
+        return tuple_dtype(tuple(map(computed_type, field_types(dtype))))
+    return np.dtype(np.float32) if scalar_name(dtype) in ("float16", "bfloat16") else dtype
+
+
+@cache
+def sum_type(dtype: DType) -> DType:
+    """The type of a sum or product of such items. As in NumPy, integers take 64 bits."""
+    if is_tuple(dtype):
+        return tuple_dtype(tuple(map(sum_type, field_types(dtype))))
+    if dtype.kind in "biu":
+        return np.dtype(np.uint64 if dtype.kind == "u" else np.int64)
+    return dtype
+
+
+@cache
+def common_type(first: DType, second: DType) -> DType:
+    """NumPy's promotion for numbers, field by field for tuples, and otherwise `second`."""
+    if first == second:
+        return first
+    if is_tuple(first) and is_tuple(second) and first.names == second.names:
+        return tuple_dtype(tuple(map(common_type, field_types(first), field_types(second))))
+    if first.names or second.names:
+        return second
+    known = [computed_type(each) if scalar_name(each) == "bfloat16" else each for each in (first, second)]
+    return np.result_type(*known)

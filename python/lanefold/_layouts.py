@@ -1,0 +1,69 @@
+"""Expresses an array of any layout as an iterator over its items in C order."""
+
+import numpy as np
+
+from lanefold._call import Call, dimensions_of
+from lanefold._description import Node, Operand, SourceOp, State
+from lanefold._dtypes import alignment_of
+from lanefold._errors import InvalidError
+from lanefold._frameworks import View
+
+_INDEX = np.dtype(np.int64)
+
+_POSITION_OF_ITEM = """
+int64_t position_of_item(const auto& layout, int64_t index) {
+  int64_t position = layout.first;
+  for (int axis = sizeof layout.lengths / sizeof(int64_t) - 1; axis >= 0; --axis) {
+    position += index % layout.lengths[axis] * layout.strides[axis];
+    index /= layout.lengths[axis];
+  }
+  return position;
+}
+"""
+
+
+def bind_array(array: object, call: Call, is_written: bool) -> Operand:
+    view = call.view(array)
+    if is_written and view.is_read_only:
+        raise InvalidError("the output is read-only")
+    item_bytes = view.dtype.itemsize
+    if item_bytes == 0:
+        raise InvalidError(f"the type {view.dtype} has no size")
+
+    dimensions = dimensions_of(view)
+    if is_written and any(stride == 0 for _, stride in dimensions):
+        raise InvalidError("the output is a broadcast array, whose items share their memory")
+    is_misaligned = view.size > 0 and view.address % alignment_of(view.dtype) != 0
+    if is_misaligned or any(stride % item_bytes for _, stride in dimensions):
+        view, dimensions = call.aligned_copy(view, is_written), []
+
+    if dimensions:
+        node = _bind_strided(view, [(length, stride // item_bytes) for length, stride in dimensions], call)
+    else:
+        node = Node("buffer", view.dtype, slot=call.add((view.address, view.size * item_bytes)))
+    return Operand(node, view.size, view.shape)
+
+
+def _bind_strided(view: View, dimensions: list[tuple[int, int]], call: Call) -> Node:
+    """The strides count items."""
+    reaches = [(length - 1) * stride for length, stride in dimensions]
+    first = -sum(reach for reach in reaches if reach < 0)
+    span = sum(map(abs, reaches)) + 1
+    item = view.dtype
+    node = Node("buffer", item, slot=call.add((view.address - first * item.itemsize, span * item.itemsize)))
+
+    stride = dimensions[0][1]
+    if len(dimensions) > 1 or stride == 0:
+        return Node("permutation", item, (node, _bind_positions(view.size, first, dimensions, call)))
+    if abs(stride) > 1:
+        node = Node("strided", item, (node,), call.add_integer(abs(stride)))
+    return Node("reverse", item, (node,)) if stride < 0 else node
+
+
+def _bind_positions(size: int, first: int, dimensions: list[tuple[int, int]], call: Call) -> Node:
+    rank = (len(dimensions),)
+    layout = np.dtype([("first", _INDEX), ("lengths", _INDEX, rank), ("strides", _INDEX, rank)])
+    lengths, strides = zip(*dimensions, strict=True)
+    state = State(layout, (), call.add(np.array((first, lengths, strides), layout).tobytes()))
+    positions = Node("generate", _INDEX, op=SourceOp("position_of_item", _POSITION_OF_ITEM, _INDEX, state))
+    return Node("take", _INDEX, (positions,), call.add_integer(size))

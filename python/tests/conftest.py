@@ -1,0 +1,50 @@
+"""Fixtures that run a test on each back end."""
+
+import os
+
+import numpy as np
+import pytest
+
+import lanefold as lf
+
+# Tests count compiles, so they must not find those of an earlier run.
+os.environ["LANEFOLD_CACHE"] = "0"
+os.environ.pop("LANEFOLD_BACKEND", None)
+# JAX would take most of the GPU's memory, in every worker.
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not lf.is_available("cuda"):
+        pytest.skip("needs a GPU")
+
+
+class Backend(str):
+    """A back end's name, which can also move arrays to where that back end needs them, and back."""
+
+    def array(self, values, dtype=None):
+        """A copy of the values, with their shape and type."""
+        host = np.array(values, dtype)
+        if self != "cuda":
+            return host
+        cupy = pytest.importorskip("cupy")
+        # By bytes, since CuPy converts no structured arrays.
+        memory = cupy.asarray(np.frombuffer(host.tobytes(), np.uint8)).data
+        return cupy.ndarray(host.shape, host.dtype, memory)
+
+    def numpy(self, array):
+        return np.asarray(array.get() if self == "cuda" else array)
+
+
+@pytest.fixture(params=["host", "simulator", pytest.param("cuda", marks=pytest.mark.gpu)])
+def backend(request, monkeypatch):
+    """Each back end in turn. Arrays from `backend.array` select it, so a test need not pass it on."""
+    if request.param == "simulator":
+        monkeypatch.setenv("LANEFOLD_BACKEND", "simulator")
+    return Backend(request.param)
+
+
+@pytest.fixture(params=["host", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    """Like `backend`, for tests to which the simulator would add only the time of its compiles."""
+    return Backend(request.param)
