@@ -1,24 +1,67 @@
-"""Ordinary Python functions as ops."""
+"""Ordinary Python functions as ops.
+
+`trace` runs a function's bytecode on symbolic values and writes the outcome as C++. What it refuses may still
+go through `numba_fallback`.
+"""
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from .errors import TraceError
+from . import numba_fallback
+from .errors import NUMBA_HINT, WAY_OUT, TraceError, Untraceable
+from .number_types import DType
+from .trace import Guard, trace
 from .translation import Translation
 
 __all__ = ["TraceError", "Translation", "translate"]
 
+_MOST_FUNCTIONS = 4096
+_MOST_VARIANTS = 64
+
+# Functions with the same code share an entry. Guards tell apart those that capture different structure.
+_variants: dict[object, list[tuple[Guard, Translation]]] = {}
+_lock = threading.RLock()
+
 
 def translate(
     function: Callable[..., Any],
-    argument_dtypes: Sequence[np.dtype[Any]],
+    argument_dtypes: Sequence[DType],
     *,
-    result: np.dtype[Any] | None = None,
+    result: DType | None = None,
     backend: str,
 ) -> Translation:
     """The op for `function` over such arguments. `backend` is "cuda", "host" or "simulator"."""
-    raise TraceError("cannot trace this op")
+    arguments = tuple(argument_dtypes)
+    # NumPy holds None to be equal to float64, so whether there is a result is a part of its own.
+    key = (getattr(function, "__code__", type(function)), arguments, result is None, result, backend)
+    for guard, translation in _variants.get(key, ()):
+        try:
+            if guard(function):
+                return translation
+        except (AttributeError, LookupError, TypeError, ValueError):
+            continue  # What the guard looks at is gone.
+
+    with _lock:
+        variant = _translate_anew(function, arguments, result, backend)
+        _variants[key] = [variant, *_variants.get(key, ())][:_MOST_VARIANTS]
+        if len(_variants) > _MOST_FUNCTIONS:
+            del _variants[next(iter(_variants))]
+    return variant[1]
+
+
+def _translate_anew(
+    function: Callable[..., Any], arguments: tuple[DType, ...], result: DType | None, backend: str
+) -> tuple[Guard, Translation]:
+    try:
+        return trace(function, arguments, result)
+    except Untraceable as refusal:
+        message = refusal.describe()
+    if backend != "cuda" or not numba_fallback.is_installed():
+        raise TraceError(f"{message}\n{WAY_OUT}\n{NUMBA_HINT}")
+    try:
+        return numba_fallback.compile_with_numba(function, arguments, result)
+    except Exception as failure:  # Numba's errors have no common base.
+        raise TraceError(f"{message}\n{WAY_OUT}\nnumba-cuda cannot compile it either: {failure}") from None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import linecache
 
-WAY_OUT = (
-    "Rewrite that line, or give the op as C++ with lanefold.Op. On a GPU, numba-cuda (an optional extra) "
-    "also compiles many functions that cannot be traced."
-)
+from .._errors import UnsupportedError
+
+WAY_OUT = "Rewrite that line, or give the op as C++ with lanefold.Op."
+NUMBA_HINT = "On a GPU, installing numba-cuda (an optional extra) lets many such functions compile."
 
 
-class TraceError(TypeError):
+class TraceError(UnsupportedError):
     """A Python function cannot be turned into an op."""
 
 
@@ -28,7 +28,7 @@ class Untraceable(Exception):
             lines.append(f'  File "{file}", line {line}, in {function}')
             if text := linecache.getline(file, line).strip():
                 lines.append(f"    {text}")
-        return "\n".join([*lines, WAY_OUT])
+        return "\n".join(lines)
 
 
 class NeedsConstants(Exception):

@@ -1,0 +1,169 @@
+"""What a function reads from outside itself: closures, globals, defaults, and whatever those lead to.
+
+Each such thing has a path: a Python expression that reaches it from `f`, the op's function. Numbers and
+arrays become state, which is read through its path at every call. Everything else is structure, and leaves a
+guard: a condition that a later function must meet to share the translation.
+"""
+
+from __future__ import annotations
+
+import enum
+import types
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._structs import is_struct_class
+from .arithmetic import cast, make_complex
+from .errors import Untraceable
+from .items import assemble
+from .library import is_in_library
+from .number_types import FLOAT32, PYTHON_INT, UINT64, NumberType, is_narrow_float, part_of
+from .tables import Table, is_array, item_dtype, item_stride
+from .values import Expression, List, Record, Value, is_constant_number, state_field, type_of
+
+_COMPARISON_METHODS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+
+
+@dataclass(frozen=True, eq=False)
+class Captured:
+    """An object that is neither a number nor a sequence: a function, a module, a class, an instance."""
+
+    path: str
+    held: Any
+
+    @property
+    def description(self) -> str:
+        return str(getattr(self.held, "__name__", f"a {type(self.held).__name__}"))
+
+    def defines_comparisons(self) -> bool:
+        # Those that `dataclass` writes have no file.
+        codes = (getattr(getattr(self.held, name), "__code__", None) for name in _COMPARISON_METHODS)
+        return any(code is not None and code.co_filename != "<string>" for code in codes)
+
+
+def is_named_tuple_class(candidate: object) -> bool:
+    return isinstance(candidate, type) and issubclass(candidate, tuple) and hasattr(candidate, "_fields")
+
+
+class Captures:
+    def __init__(self, function: object, constants: frozenset[str] = frozenset()) -> None:
+        """`constants` has the paths of the numbers that count as structure."""
+        self._function = function
+        self._constants = constants
+        self._names: dict[str, Any] = {"item_stride": item_stride}
+        self._guards: dict[str, None] = {}
+        self._values: dict[str, Value] = {}
+
+    def name_for(self, held: object) -> str:
+        """A name by which paths and guards can refer to an object."""
+        name = f"known_{len(self._names)}"
+        self._names[name] = held
+        return name
+
+    def compile(self, parameters: str, body: str) -> Callable[..., Any]:
+        function: Callable[..., Any] = eval(f"lambda {parameters}: {body}", self._names)
+        return function
+
+    def guard(self) -> Callable[[object], bool]:
+        return self.compile("f", " and ".join(self._guards))
+
+    def require(self, condition: str) -> None:
+        self._guards[condition] = None
+
+    def require_same(self, path: str, held: object) -> None:
+        self.require(f"{path} is {self.name_for(held)}")
+
+    def require_equal(self, path: str, held: object) -> None:
+        self.require(f"{path} == {self.name_for(held)}")
+
+    def require_same_number(self, path: str, number: Any) -> None:
+        if isinstance(number, int):
+            self.require_equal(path, number)
+        else:
+            self.require_equal(f"repr({path})", repr(number))  # Which tells zeros apart, and matches NaN.
+
+    def peek(self, path: str) -> Any:
+        try:
+            return eval(path, self._names, {"f": self._function})
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise Untraceable(f"it raises {type(error).__name__}: {error}") from None
+
+    def global_path(self, function: Captured, name: str) -> str:
+        if name in function.held.__globals__:
+            return f"{function.path}.__globals__[{name!r}]"
+        if name not in function.held.__builtins__:
+            raise Untraceable(f"the name {name} is not defined")
+        self.require(f"{name!r} not in {function.path}.__globals__")
+        return f"{function.path}.__builtins__[{name!r}]"
+
+    def read(self, path: str) -> Value:
+        if path not in self._values:
+            self._values[path] = self._capture(path, self.peek(path))
+        return self._values[path]
+
+    def _capture(self, path: str, held: Any) -> Value:
+        if held is None or isinstance(held, type | types.ModuleType) or is_in_library(held):
+            self.require_same(path, held)
+            return None if held is None else Captured(path, held)
+
+        self.require_same(f"type({path})", type(held))
+        if is_constant_number(held):
+            return self._number(path, held)
+        if isinstance(held, enum.Enum) and isinstance(held, int):
+            return self.read(f"int({path})")
+        if isinstance(held, str | range):
+            self.require_equal(path, held)
+            return held
+        if isinstance(held, types.FunctionType):
+            self.require_equal(f"{path}.__code__", held.__code__)
+        elif isinstance(held, np.void) and held.dtype.names:
+            self.require_equal(f"{path}.dtype", held.dtype)
+            return assemble(held.dtype, [self.read(f"{path}[{name!r}]") for name in held.dtype.names])
+        elif is_struct_class(type(held)) or is_named_tuple_class(type(held)):
+            return self._record(path, held)
+        elif type(held) in (tuple, list):
+            self.require(f"len({path}) == {len(held)}")
+            items = (self.read(f"{path}[{index}]") for index in range(len(held)))
+            return List(items) if isinstance(held, list) else tuple(items)
+        elif is_array(held):
+            return self._array(path, held)
+        return Captured(path, held)
+
+    def _number(self, path: str, held: Any) -> Value:
+        if path in self._constants:
+            self.require_same_number(path, held)
+            return held
+        number_type = type_of(held)
+        if number_type.kind == "c":
+            part = NumberType(part_of(number_type.dtype))
+            real, imaginary = (state_field(part, f"{path}.{name}", origin=path) for name in ("real", "imag"))
+            return make_complex(real, imaginary, number_type)
+        if is_narrow_float(number_type.dtype):
+            return cast(state_field(NumberType(FLOAT32), path), number_type)
+        return state_field(number_type, path)
+
+    def _record(self, path: str, held: Any) -> Record:
+        cls = self.read(f"type({path})")
+        if is_named_tuple_class(type(held)):
+            return Record({name: self.read(f"{path}.{name}") for name in held._fields}, None, cls)
+        # As an item, so that each field has its declared type.
+        item = self.read(f"{self.name_for(np.asarray)}({path})[()]")
+        return Record(item.fields, item.dtype, cls)
+
+    def _array(self, path: str, held: Any) -> Value:
+        dimensions = len(held.shape)
+        self.require_equal(f"{path}.dtype", held.dtype)
+        self.require(f"len({path}.shape) == {dimensions}")
+        dtype = item_dtype(held)
+        if not dtype.isnative:
+            raise Untraceable("a captured array has a foreign byte order")
+        pointer = Expression(NumberType(UINT64), "", (), None, f"address_of({path})", dtype)
+        shape = tuple(
+            self._number(f"{path}.shape[{axis}]", int(held.shape[axis])) for axis in range(dimensions)
+        )
+        strides = tuple(state_field(PYTHON_INT, f"item_stride({path}, {axis})") for axis in range(dimensions))
+        table = Table(pointer, dtype, shape, strides)
+        return table if dimensions else table.load()

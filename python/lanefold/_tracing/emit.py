@@ -1,0 +1,120 @@
+"""From traced expressions to the C++ of an op."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from .arithmetic import operand
+from .captures import Captures
+from .items import leaves_of, parts_of
+from .number_types import DType, NumberType, cpp_name
+from .state import State
+from .support import support_for
+from .translation import Translation
+from .values import Expression, Value
+
+ENTRY = "python_op{}"
+
+_LONGEST_INLINE = 400  # Characters. Compilers limit how deeply an expression may nest.
+
+
+def argument_name(index: int) -> str:
+    return f"argument_{index}"
+
+
+def emit(
+    value: Value,
+    result: DType,
+    argument_count: int,
+    captures: Captures,
+    *,
+    declarations: str = "",
+    code: tuple[bytes, ...] = (),
+) -> Translation:
+    """The op that computes `value`, which already has the type `result`."""
+    outputs = [operand(leaf, NumberType(dtype)) for _, dtype, leaf in leaves_of(value, result)]
+    expressions = _in_order_of_need(outputs)
+    state = State(expressions)
+    statements, texts = _write_expressions(expressions, outputs, state)
+
+    leaves = [(access, dtype) for access, dtype, _ in leaves_of(value, result)]
+    source = _write_op(argument_count, statements, result, leaves, texts, has_state=bool(state.names))
+    source = declarations + support_for(source) + source
+    if not state.names:
+        return Translation(ENTRY, source, result, code=code)
+    return Translation(ENTRY, source, result, state.dtype(), state.pointers(), code, state.packer(captures))
+
+
+def _in_order_of_need(outputs: list[Expression]) -> list[Expression]:
+    """Each after its operands. The order depends on structure alone, so equal ops get equal source."""
+    ordered: dict[Expression, None] = {}
+    pending = outputs[::-1]
+    while pending:
+        missing = [needed for needed in pending[-1].operands if needed not in ordered]
+        if missing:
+            pending.extend(reversed(missing))
+        else:
+            ordered.setdefault(pending.pop())
+    return list(ordered)
+
+
+def _write_expressions(
+    expressions: list[Expression], outputs: list[Expression], state: State
+) -> tuple[list[str], list[str]]:
+    # What has one use is written in place, so that the side of a branch that is not taken is not computed.
+    uses = Counter(outputs) + Counter(needed for node in expressions for needed in node.operands)
+    statements: list[str] = []
+    texts: dict[Expression, str] = {}
+    for node in expressions:
+        if node in state.names:
+            text = f"state.{state.names[node]}"
+        else:
+            text = node.template.format(*(texts[needed] for needed in node.operands))
+        if node.operands and (uses[node] > 1 or len(text) > _LONGEST_INLINE):
+            name = f"v{len(statements)}"
+            statements.append(f"const auto {name} = {text};")
+            text = name
+        texts[node] = text
+    return statements, [texts[output] for output in outputs]
+
+
+def _write_op(
+    argument_count: int,
+    statements: list[str],
+    result: DType,
+    leaves: list[tuple[str, DType]],
+    values: list[str],
+    *,
+    has_state: bool = False,
+) -> str:
+    """A functor that runs the statements and returns the values, one for each leaf of the result."""
+    parameters = ["state"] * has_state + [argument_name(index) for index in range(argument_count)]
+    is_compound = bool(parts_of(result))
+    returned = f"python_result{{{', '.join(values)}}}" if is_compound else values[0]
+    lines = [
+        *(_result_carrier(leaves) if is_compound else []),
+        "struct python_op {",
+        f"  auto operator()({', '.join(f'const auto& {name}' for name in parameters)}) const {{",
+        *(f"    {statement}" for statement in statements),
+        f"    return {returned};",
+        "  }",
+        "};",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _result_carrier(leaves: list[tuple[str, DType]]) -> list[str]:
+    # It fills a struct whose name is unknown here. A tuple would not do: it stops at 16 fields and at arrays.
+    first_access = leaves[0][0]
+    return [
+        "struct python_result {",
+        *(f"  {cpp_name(dtype)} leaf_{index};" for index, (_, dtype) in enumerate(leaves)),
+        f"  template <class Item> requires requires(Item item) {{ item{first_access}; }}",
+        "  operator Item() const {",
+        "    Item item{};",
+        *(f"    item{access} = leaf_{index};" for index, (access, _) in enumerate(leaves)),
+        "    return item;",
+        "  }",
+        "};",
+        "",
+    ]

@@ -1,0 +1,363 @@
+"""What each bytecode instruction of Python 3.10 to 3.13 does to a frame. Any other is refused."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from dis import Instruction
+from typing import TYPE_CHECKING
+
+from . import arithmetic, compounds
+from .compounds import items_of, truth
+from .errors import Untraceable
+from .values import UNASSIGNED, Cursor, List, Unusable, Value, Vector, fixed
+
+if TYPE_CHECKING:
+    from .frame import Frame, Function
+
+Handler = Callable[["Frame", Instruction], None]
+
+_PYTHON = sys.version_info[:2]
+_HANDLERS: dict[str, Handler] = {}
+_NO_SELF = Unusable("it is no value")  # The empty one of the two slots under a call's arguments.
+
+_REFUSALS = {
+    "STORE_ATTR": "an op cannot assign to a field or an attribute: build a new struct",
+    "STORE_SUBSCR": "an op cannot assign to an element",
+    "STORE_GLOBAL": "an op cannot assign to a global variable",
+    "IMPORT_NAME": "an op cannot import: import outside it",
+    "RAISE_VARARGS": "an op cannot raise an exception",
+    "LOAD_ASSERTION_ERROR": "an op cannot assert what depends on the data",
+}
+_OPERATORS_OF_3_10 = {
+    "ADD": "+",
+    "SUBTRACT": "-",
+    "MULTIPLY": "*",
+    "TRUE_DIVIDE": "/",
+    "FLOOR_DIVIDE": "//",
+    "MODULO": "%",
+    "POWER": "**",
+    "LSHIFT": "<<",
+    "RSHIFT": ">>",
+    "AND": "&",
+    "OR": "|",
+    "XOR": "^",
+}
+_UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
+    "UNARY_NEGATIVE": arithmetic.negative,
+    "UNARY_POSITIVE": arithmetic.positive,
+    "INTRINSIC_UNARY_POSITIVE": arithmetic.positive,
+    "UNARY_INVERT": arithmetic.invert,
+    "UNARY_NOT": lambda value: arithmetic.logical_not(truth(value)),
+    "TO_BOOL": truth,
+    "GET_ITER": lambda value: Cursor(items_of(value)),
+    "LIST_TO_TUPLE": items_of,
+    "INTRINSIC_LIST_TO_TUPLE": items_of,
+}
+
+
+def execute(frame: Frame, step: Instruction) -> None:
+    name = step.argrepr if step.opname == "CALL_INTRINSIC_1" else step.opname
+    if name in _UNARY_OPERATORS:
+        frame.push(_UNARY_OPERATORS[name](frame.pop()))
+    elif name in _HANDLERS:
+        _HANDLERS[name](frame, step)
+    else:
+        raise Untraceable(_REFUSALS.get(name, f"ops do not support this construct (bytecode {name})"))
+
+
+def _handles(*names: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        _HANDLERS.update(dict.fromkeys(names, handler))
+        return handler
+
+    return register
+
+
+def _count(step: Instruction) -> int:
+    return step.arg or 0
+
+
+# The stack
+
+
+@_handles("NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "GEN_START")
+def _nothing(frame: Frame, step: Instruction) -> None:
+    """These serve only the real interpreter."""
+
+
+@_handles("PUSH_NULL", "LOAD_CLOSURE", "RETURN_GENERATOR")
+def _push_placeholder(frame: Frame, step: Instruction) -> None:
+    frame.push(_NO_SELF)
+
+
+@_handles("POP_TOP")
+def _pop(frame: Frame, step: Instruction) -> None:
+    frame.pop()
+
+
+@_handles("COPY", "DUP_TOP")
+def _copy(frame: Frame, step: Instruction) -> None:
+    frame.push(frame.route.stack[-(step.arg or 1)])
+
+
+@_handles("SWAP")
+def _swap(frame: Frame, step: Instruction) -> None:
+    stack, other = frame.route.stack, -_count(step)
+    stack[-1], stack[other] = stack[other], stack[-1]
+
+
+@_handles("ROT_TWO", "ROT_THREE", "ROT_FOUR", "ROT_N")
+def _rotate(frame: Frame, step: Instruction) -> None:
+    *others, top = frame.pop_many(
+        {"ROT_TWO": 2, "ROT_THREE": 3, "ROT_FOUR": 4}.get(step.opname, _count(step))
+    )
+    frame.push(top, *others)
+
+
+# Names
+
+
+@_handles("LOAD_CONST")
+def _load_constant(frame: Frame, step: Instruction) -> None:
+    # The compiler makes a frozenset of the set in `x in {1, 2}`.
+    frame.push(tuple(step.argval) if isinstance(step.argval, frozenset) else step.argval)
+
+
+@_handles("LOAD_DEREF")
+def _load_cell(frame: Frame, step: Instruction) -> None:
+    frame.push(frame.load(step.argval))
+
+
+@_handles("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_LOAD_FAST")
+def _load_locals(frame: Frame, step: Instruction) -> None:
+    for name in step.argval if isinstance(step.argval, tuple) else [step.argval]:
+        _load_local(frame, name)
+
+
+def _load_local(frame: Frame, name: str) -> None:
+    # Python 3.13 gathers a closure's cells this way. An inner function finds them by name instead.
+    code = frame.function.code
+    is_cell = name in code.co_cellvars or name in code.co_freevars
+    frame.push(frame.route.variables.get(name, UNASSIGNED) if is_cell else frame.load(name))
+
+
+@_handles("LOAD_FAST_AND_CLEAR")
+def _set_local_aside(frame: Frame, step: Instruction) -> None:
+    frame.push(frame.route.variables.pop(step.argval, UNASSIGNED))
+
+
+@_handles("STORE_FAST", "STORE_DEREF", "STORE_FAST_STORE_FAST")
+def _store_locals(frame: Frame, step: Instruction) -> None:
+    for name in step.argval if isinstance(step.argval, tuple) else [step.argval]:
+        frame.store(name, frame.pop())
+
+
+@_handles("STORE_FAST_LOAD_FAST")
+def _store_then_load(frame: Frame, step: Instruction) -> None:
+    frame.store(step.argval[0], frame.pop())
+    _load_local(frame, step.argval[1])
+
+
+@_handles("LOAD_GLOBAL")
+def _load_global(frame: Frame, step: Instruction) -> None:
+    if _PYTHON >= (3, 11) and _count(step) & 1:
+        frame.push(_NO_SELF)
+    captures = frame.tracer.captures
+    frame.push(captures.read(captures.global_path(frame.function.origin, step.argval)))
+
+
+@_handles("LOAD_ATTR", "LOAD_METHOD")
+def _load_attribute(frame: Frame, step: Instruction) -> None:
+    frame.push(frame.tracer.attribute(frame.pop(), step.argval))
+    if step.opname == "LOAD_METHOD" or (_PYTHON >= (3, 12) and _count(step) & 1):
+        frame.push(_NO_SELF)
+
+
+# Operators
+
+
+@_handles("BINARY_OP", *(f"{form}_{name}" for form in ("BINARY", "INPLACE") for name in _OPERATORS_OF_3_10))
+def _binary(frame: Frame, step: Instruction) -> None:
+    a, b = frame.pop_many(2)
+    if isinstance(a, List | Vector) and (step.argrepr.endswith("=") or step.opname.startswith("INPLACE")):
+        raise Untraceable("an op cannot change a list or an array in place")
+    symbol = step.argrepr.removesuffix("=") or _OPERATORS_OF_3_10[step.opname.partition("_")[2]]
+    frame.push(compounds.binary(symbol, a, b))
+
+
+@_handles("COMPARE_OP")
+def _compare(frame: Frame, step: Instruction) -> None:
+    outcome = compounds.compare(step.argval, *frame.pop_many(2))
+    frame.push(truth(outcome) if step.argrepr.startswith("bool") else outcome)
+
+
+@_handles("IS_OP")
+def _is(frame: Frame, step: Instruction) -> None:
+    a, b = frame.pop_many(2)
+    if a is not None and b is not None:
+        raise Untraceable("in an op, `is` can only test for None")
+    frame.push((a is b) != bool(step.arg))
+
+
+@_handles("CONTAINS_OP")
+def _contains(frame: Frame, step: Instruction) -> None:
+    item, container = frame.pop_many(2)
+    found = compounds.contains(container, item)
+    frame.push(arithmetic.logical_not(found) if step.arg else found)
+
+
+# Sequences
+
+
+@_handles("BINARY_SUBSCR")
+def _subscript(frame: Frame, step: Instruction) -> None:
+    frame.push(frame.tracer.subscript(*frame.pop_many(2)))
+
+
+@_handles("BUILD_SLICE", "BINARY_SLICE")
+def _slice(frame: Frame, step: Instruction) -> None:
+    frame.push(slice(*(fixed(bound, "a slice") for bound in frame.pop_many(step.arg or 2))))
+    if step.opname == "BINARY_SLICE":
+        _subscript(frame, step)
+
+
+@_handles("BUILD_TUPLE", "BUILD_LIST")
+def _build(frame: Frame, step: Instruction) -> None:
+    items = frame.pop_many(_count(step))
+    frame.push(List(items) if step.opname == "BUILD_LIST" else tuple(items))
+
+
+@_handles("LIST_APPEND", "LIST_EXTEND")
+def _grow_list(frame: Frame, step: Instruction) -> None:
+    added = items_of(frame.pop()) if step.opname == "LIST_EXTEND" else (frame.pop(),)
+    stack, position = frame.route.stack, -_count(step)
+    stack[position] = List((*stack[position], *added))
+
+
+@_handles("UNPACK_SEQUENCE")
+def _unpack(frame: Frame, step: Instruction) -> None:
+    items = items_of(frame.pop())
+    if len(items) != step.arg:
+        raise Untraceable(f"{len(items)} values cannot be unpacked into {step.arg} names")
+    frame.push(*reversed(items))
+
+
+@_handles("UNPACK_EX")
+def _unpack_with_star(frame: Frame, step: Instruction) -> None:
+    items = items_of(frame.pop())
+    after, before = divmod(_count(step), 256)
+    end = len(items) - after
+    if end < before:
+        raise Untraceable(f"{len(items)} values are too few to unpack")
+    frame.push(*reversed((*items[:before], List(items[before:end]), *items[end:])))
+
+
+# Control flow
+
+
+@_handles("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_ABSOLUTE", "JUMP_BACKWARD_NO_INTERRUPT")
+def _jump(frame: Frame, step: Instruction) -> None:
+    frame.jump(step.argval)
+
+
+@_handles(
+    *(
+        f"POP_JUMP{direction}_IF_{test}"
+        for direction in ("", "_FORWARD", "_BACKWARD")
+        for test in ("TRUE", "FALSE", "NONE", "NOT_NONE")
+    )
+)
+def _branch(frame: Frame, step: Instruction) -> None:
+    test = step.opname.partition("_IF_")[2]
+    condition = frame.pop() is None if test.endswith("NONE") else truth(frame.pop())
+    frame.branch(condition, test in ("TRUE", "NONE"), step.argval)
+
+
+@_handles("JUMP_IF_TRUE_OR_POP", "JUMP_IF_FALSE_OR_POP")
+def _short_circuit(frame: Frame, step: Instruction) -> None:
+    frame.branch(truth(frame.route.stack[-1]), "TRUE" in step.opname, step.argval, pops_if_staying=True)
+
+
+@_handles("FOR_ITER")
+def _next_item(frame: Frame, step: Instruction) -> None:
+    cursor = frame.pop()
+    if cursor.position < len(cursor.items):
+        frame.push(Cursor(cursor.items, cursor.position + 1), cursor.items[cursor.position])
+        return
+    if _PYTHON >= (3, 12):
+        frame.push(None, None)  # For END_FOR to drop.
+    frame.jump(step.argval)
+
+
+@_handles("END_FOR")
+def _end_loop(frame: Frame, step: Instruction) -> None:
+    frame.pop_many(2 if _PYTHON == (3, 12) else 1)
+
+
+@_handles("RETURN_VALUE", "RETURN_CONST")
+def _return(frame: Frame, step: Instruction) -> None:
+    frame.return_(step.argval if step.opname == "RETURN_CONST" else frame.pop())
+
+
+@_handles("YIELD_VALUE")
+def _yield(frame: Frame, step: Instruction) -> None:
+    frame.yield_(frame.pop())
+    frame.push(None)
+
+
+# Functions
+
+
+@_handles("KW_NAMES")
+def _name_keywords(frame: Frame, step: Instruction) -> None:
+    frame.keyword_names = frame.function.code.co_consts[_count(step)]
+
+
+@_handles("CALL", "CALL_KW", "CALL_METHOD", "CALL_FUNCTION", "CALL_FUNCTION_KW")
+def _call(frame: Frame, step: Instruction) -> None:
+    names = frame.pop() if step.opname.endswith("_KW") else frame.keyword_names
+    frame.keyword_names = ()
+    keywords = dict(zip(names, frame.pop_many(len(names)), strict=True))
+    _finish_call(frame, step, frame.pop_many(_count(step) - len(names)), keywords)
+
+
+@_handles("CALL_FUNCTION_EX")
+def _call_with_star(frame: Frame, step: Instruction) -> None:
+    if _count(step) & 1:
+        raise Untraceable("an op cannot pass **keywords")
+    _finish_call(frame, step, list(items_of(frame.pop())), {})
+
+
+def _finish_call(frame: Frame, step: Instruction, arguments: list[Value], keywords: dict[str, Value]) -> None:
+    slots = frame.pop_many(2 if _PYTHON >= (3, 11) or step.opname == "CALL_METHOD" else 1)
+    callee, *leading = (slot for slot in slots if slot is not _NO_SELF)
+    frame.push(frame.tracer.call(callee, [*leading, *arguments], keywords))
+
+
+@_handles("MAKE_FUNCTION")
+def _make_function(frame: Frame, step: Instruction) -> None:
+    if _PYTHON == (3, 10):
+        frame.pop()  # Its qualified name.
+    function = frame.define(frame.pop())
+    for flag in (8, 4, 2, 1):
+        if _count(step) & flag:
+            function = _with_attribute(function, flag, frame.pop())
+    frame.push(function)
+
+
+@_handles("SET_FUNCTION_ATTRIBUTE")
+def _set_function_attribute(frame: Frame, step: Instruction) -> None:
+    value, function = frame.pop_many(2)
+    frame.push(_with_attribute(function, _count(step), value))
+
+
+def _with_attribute(function: Function, flag: int, value: Value) -> Function:
+    if flag == 1:
+        return replace(function, defaults=value)
+    if flag == 4:
+        return replace(function, annotations=dict(zip(value[::2], value[1::2], strict=True)))
+    if flag == 8:
+        return function  # Its closure, which is found by name.
+    raise Untraceable("ops do not support this kind of inner function")

@@ -1,0 +1,58 @@
+"""Items of any dtype, taken apart into the numbers that they hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .errors import Untraceable
+from .number_types import DType, NumberType, cpp_name, field_names
+from .values import Expression, Record, Value, Vector, describe, expression, is_number, type_of
+
+
+def parts_of(dtype: DType) -> list[tuple[str, DType]]:
+    """How C++ reaches each field or element, and its type. Empty for a number."""
+    if dtype.shape:
+        element = np.dtype((dtype.base, dtype.shape[1:])) if dtype.ndim > 1 else dtype.base
+        return [(f"[{index}]", element) for index in range(dtype.shape[0])]
+    return [(f".{name}", dtype[name]) for name in field_names(dtype)]
+
+
+def assemble(dtype: DType, parts: list[Value], cls: Value = None) -> Value:
+    if dtype.shape:
+        return Vector(parts)
+    return Record(dict(zip(field_names(dtype), parts, strict=True)), dtype, cls)
+
+
+def read_item(item: Expression, dtype: DType, access: str = "") -> Value:
+    if parts := parts_of(dtype):
+        return assemble(dtype, [read_item(item, part, access + step) for step, part in parts])
+    return expression(NumberType(dtype), f"{cpp_name(dtype)}({{0}}{access})", item)
+
+
+def leaves_of(value: Value, dtype: DType, access: str = "") -> Iterator[tuple[str, DType, Value]]:
+    """Each number in a value that already has this dtype, with the C++ that reaches it."""
+    parts = parts_of(dtype)
+    if not parts:
+        yield access, dtype, value
+        return
+    held = value.fields.values() if isinstance(value, Record) else value
+    for (step, part), inner in zip(parts, held, strict=True):
+        yield from leaves_of(inner, part, access + step)
+
+
+def dtype_of(value: Value) -> DType:
+    """The type of item that holds a value. A tuple's is that of a zip's item."""
+    if is_number(value):
+        return type_of(value).dtype
+    if isinstance(value, Record):
+        if value.dtype is not None:
+            return value.dtype
+        return np.dtype([(name, dtype_of(held)) for name, held in value.fields.items()], align=True)
+    if isinstance(value, Vector) and value:
+        element = dtype_of(value[0])
+        return np.dtype((element.base, (len(value), *element.shape)))
+    if isinstance(value, tuple) and value:
+        return np.dtype([(f"value_{index}", dtype_of(held)) for index, held in enumerate(value)], align=True)
+    raise Untraceable(f"an op must return a number, a tuple or a struct, not {describe(value)}")

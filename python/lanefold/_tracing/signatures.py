@@ -1,0 +1,135 @@
+"""A function's parameters: how arguments bind to them, and the types that annotations give them."""
+
+from __future__ import annotations
+
+import inspect
+import typing
+from inspect import Parameter
+from typing import Any
+
+import numpy as np
+
+from .._structs import is_struct_class
+from .arithmetic import cast
+from .captures import Captured, Captures, is_named_tuple_class
+from .compounds import convert, items_of
+from .errors import Untraceable
+from .frame import Function
+from .library import is_number_class
+from .number_types import PYTHON_TYPES, NumberType, is_bfloat16
+from .values import Cursor, Record, Value, describe, type_of
+
+
+def read_function(captures: Captures, origin: Captured) -> Function:
+    held, path = origin.held, origin.path
+    keyword_defaults = {}
+    if held.__code__.co_kwonlyargcount:
+        names = list(held.__kwdefaults__ or ())
+        captures.require_equal(f"list({path}.__kwdefaults__ or ())", names)
+        keyword_defaults = {name: captures.read(f"{path}.__kwdefaults__[{name!r}]") for name in names}
+    if held.__code__.co_name != "<lambda>":
+        captures.require_equal(f"{path}.__annotations__", dict(held.__annotations__))
+    defaults = captures.read(f"{path}.__defaults__") or ()
+    return Function(held.__code__, origin, None, defaults, keyword_defaults, held.__annotations__)
+
+
+def bind(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:
+    code = function.code
+    if code.co_varnames[:1] == (".0",):  # A comprehension, which is given its iterator.
+        return {".0": arguments[0]}
+    if any(isinstance(value, Cursor) for value in (*arguments, *keywords.values())):
+        raise Untraceable("an iterator cannot be passed to a Python function: make a tuple of it")
+    try:
+        bound = _signature(function).bind(*arguments, **keywords)
+    except TypeError as error:
+        raise Untraceable(f"{code.co_name} cannot take {len(arguments)} argument(s): {error}") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def _signature(function: Function) -> inspect.Signature:
+    code = function.code
+    if code.co_flags & (inspect.CO_VARKEYWORDS | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        raise Untraceable("an op cannot be async or take **keywords")
+    positional = code.co_varnames[: code.co_argcount]
+    keyword_only = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+    defaults = dict(zip(reversed(positional), reversed(function.defaults), strict=False))
+    defaults.update(function.keyword_defaults)
+
+    kinds: dict[str, Any] = dict.fromkeys(positional, Parameter.POSITIONAL_OR_KEYWORD)
+    if code.co_flags & inspect.CO_VARARGS:
+        kinds[code.co_varnames[len(positional) + len(keyword_only)]] = Parameter.VAR_POSITIONAL
+    kinds.update(dict.fromkeys(keyword_only, Parameter.KEYWORD_ONLY))
+    return inspect.Signature(
+        [Parameter(name, kind, default=defaults.get(name, Parameter.empty)) for name, kind in kinds.items()]
+    )
+
+
+def annotation_of(captures: Captures, function: Function, name: str) -> Any:
+    """The annotation as an object, or None."""
+    annotation = function.annotations.get(name)
+    if isinstance(annotation, Captured):
+        return annotation.held
+    if not isinstance(annotation, str):
+        return annotation
+    # A postponed annotation can mean something else for another function with the same code.
+    resolved = _resolve(function.origin.held, annotation)
+    captures.require_equal(f"{captures.name_for(_resolve)}({function.origin.path}, {annotation!r})", resolved)
+    return resolved
+
+
+_compiled_annotations: dict[str, Any] = {}
+
+
+def _resolve(function: Any, annotation: str) -> Any:
+    if annotation not in _compiled_annotations:
+        _compiled_annotations[annotation] = compile(annotation, "<annotation>", "eval")
+    code = _compiled_annotations[annotation]
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    closure = {name: cell.cell_contents for name, cell in cells if name in code.co_names}
+    try:
+        return eval(code, function.__globals__, closure)
+    except NameError:
+        return None  # It names a local variable that the function did not keep, so the type is inferred.
+
+
+def as_annotated(captures: Captures, value: Value, annotation: Any) -> Value:
+    """The value in the type that an annotation names. One that names no item type changes nothing."""
+    if value is None:
+        return None
+    if typing.get_origin(annotation) is tuple and ... not in typing.get_args(annotation):
+        items, annotations = items_of(value), typing.get_args(annotation)
+        if len(items) != len(annotations):
+            raise Untraceable(f"{describe(value)} does not convert to {annotation}")
+        return tuple(as_annotated(captures, *pair) for pair in zip(items, annotations, strict=True))
+    if isinstance(annotation, np.dtype):
+        return convert(value, annotation)
+    if not isinstance(annotation, type):
+        return value
+    if annotation in PYTHON_TYPES:
+        if annotation is int and type_of(value).kind == "f":
+            raise Untraceable("a float is annotated as int: convert it with int(), or change the annotation")
+        return cast(value, PYTHON_TYPES[annotation])
+    if is_number_class(annotation) and annotation in np.sctypeDict.values():
+        return cast(value, NumberType(np.dtype(annotation)))
+    if annotation.__name__ == "bfloat16" and is_bfloat16(np.dtype(annotation)):
+        return convert(value, np.dtype(annotation))
+    if is_struct_class(annotation) or is_named_tuple_class(annotation):
+        return as_instance(captures, value, annotation)
+    return value
+
+
+def as_instance(captures: Captures, value: Value, cls: Any) -> Record:
+    """The value as a struct or a named tuple of that class, by position."""
+    items = items_of(value)
+    declared = cls.__lanefold_struct__ if is_struct_class(cls) else dict.fromkeys(cls._fields)
+    if len(items) != len(declared):
+        raise Untraceable(f"{describe(value)} does not convert to {cls.__name__}")
+    dtype = cls.dtype if is_struct_class(cls) else None
+    fields = {}
+    for (name, field_type), item in zip(declared.items(), items, strict=True):
+        if is_struct_class(field_type):
+            fields[name] = as_instance(captures, item, field_type)
+        else:
+            fields[name] = item if dtype is None else convert(item, dtype[name])
+    return Record(fields, dtype, Captured(captures.name_for(cls), cls))

@@ -1,0 +1,90 @@
+"""C++ for the operations that mean something else, or nothing, in C++ itself."""
+
+from __future__ import annotations
+
+# Each one comes after those that it calls.
+_FUNCTIONS = {
+    "py_floor_divide_integers": """
+template <class T> T py_floor_divide_integers(T a, T b) {
+  if (b == 0) return 0;
+  if (T(-1) < T(0) && b == T(-1)) return T(0 - uint64_t(a));
+  return T(a / b - (a % b != 0 && (a < T(1)) != (b < T(1))));
+}""",
+    "py_fmod_integers": """
+template <class T> T py_fmod_integers(T a, T b) {
+  return b == 0 || (T(-1) < T(0) && b == T(-1)) ? T(0) : T(a % b);
+}""",
+    "py_modulo_integers": """
+template <class T> T py_modulo_integers(T a, T b) {
+  const T rest = py_fmod_integers(a, b);
+  return rest != 0 && (rest < T(1)) != (b < T(1)) ? T(rest + b) : rest;
+}""",
+    "py_floor_divide_floats": """
+template <class T> T py_floor_divide_floats(T a, T b) {
+  if (b == 0) return a / b;
+  const T rest = ::fmod(a, b);
+  T quotient = (a - rest) / b;
+  if (rest != 0 && (rest < 0) != (b < 0)) quotient -= 1;
+  if (quotient == 0) return ::copysign(T(0), a / b);
+  const T whole = ::floor(quotient);
+  return quotient - whole > T(0.5) ? whole + 1 : whole;
+}""",
+    "py_modulo_floats": """
+template <class T> T py_modulo_floats(T a, T b) {
+  const T rest = ::fmod(a, b);
+  if (rest == 0) return ::copysign(T(0), b);
+  return (rest < 0) != (b < 0) ? rest + b : rest;
+}""",
+    "py_power": """
+template <class T> T py_power(T base, T exponent) {
+  if (exponent != 0 && exponent < T(1) && base != T(1) && base != T(-1)) return 0;
+  uint64_t product = 1, factor = uint64_t(base);
+  for (uint64_t bits = uint64_t(exponent); bits != 0; bits >>= 1, factor *= factor) {
+    if (bits & 1) product *= factor;
+  }
+  return T(product);
+}""",
+    "py_shift_left": """
+template <class T> T py_shift_left(T a, T count) {
+  return uint64_t(count) < 8 * sizeof(T) ? T(uint64_t(a) << count) : T(0);
+}""",
+    "py_shift_right": """
+template <class T> T py_shift_right(T a, T count) {
+  return uint64_t(count) < 8 * sizeof(T) ? T(a >> count) : T(a != 0 && a < T(1) ? -1 : 0);
+}""",
+    "py_gcd": """
+inline uint64_t py_gcd(uint64_t a, uint64_t b) {
+  while (b != 0) {
+    const uint64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}""",
+    "py_bit_count": """
+inline int py_bit_count(uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popcll(bits);
+#else
+  return __builtin_popcountll(bits);
+#endif
+}""",
+    "py_logaddexp": """
+template <class T> T py_logaddexp(T a, T b) {
+  const T distance = a == b ? T(0) : ::fabs(a - b);
+  return (a > b ? a : b) + ::log1p(::exp(-distance));
+}""",
+    "py_load": """
+template <class T> T py_load(const T* items, int64_t offset, bool in_range) {
+  return in_range ? items[offset] : T{};
+}""",
+}
+
+
+def support_for(body: str) -> str:
+    """The definitions that `body` needs."""
+    needed = ""
+    for name, definition in reversed(_FUNCTIONS.items()):
+        if f"{name}(" in body + needed:
+            needed = f"{definition.lstrip()}\n\n{needed}"
+    return needed

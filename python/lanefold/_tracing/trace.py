@@ -1,0 +1,51 @@
+"""Traces a function, as often as it takes to learn which captured numbers are structure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .captures import Captures
+from .compounds import convert
+from .emit import argument_name, emit
+from .errors import NeedsConstants, Untraceable
+from .items import dtype_of, read_item
+from .number_types import DType, NumberType
+from .tracer import Tracer
+from .translation import Translation
+from .values import Expression, Value
+
+Guard = Callable[[object], bool]
+
+
+def trace(function: object, arguments: tuple[DType, ...], result: DType | None) -> tuple[Guard, Translation]:
+    constants: frozenset[str] = frozenset()
+    while True:
+        tracer = Tracer(Captures(function, constants))
+        try:
+            translation = _trace_once(tracer, arguments, result)
+            return tracer.captures.guard(), translation
+        except NeedsConstants as need:
+            found = need.paths
+            failure = Untraceable("a loop's length or a slice depends on an array's strides")
+        except Untraceable as error:
+            found = tracer.suspected_structure()
+            failure = error
+        if found <= constants:
+            if not failure.places and (code := getattr(function, "__code__", None)):
+                failure.places.append((code.co_filename, code.co_firstlineno, code.co_name))
+            raise failure
+        constants |= found
+
+
+def read_arguments(dtypes: tuple[DType, ...]) -> list[Value]:
+    return [
+        read_item(Expression(NumberType(dtype), argument_name(index), (), None), dtype)
+        for index, dtype in enumerate(dtypes)
+    ]
+
+
+def _trace_once(tracer: Tracer, arguments: tuple[DType, ...], result: DType | None) -> Translation:
+    value = tracer.call(tracer.captures.read("f"), read_arguments(arguments), {})
+    if result is None:
+        result = dtype_of(value)
+    return emit(convert(value, result), result, len(arguments), tracer.captures)

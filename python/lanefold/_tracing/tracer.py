@@ -1,0 +1,183 @@
+"""Calls and attributes: the part of tracing that spans functions."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import types
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .._structs import is_struct_class
+from . import arithmetic, compounds, maths
+from .captures import Captured, Captures, is_named_tuple_class
+from .errors import Untraceable
+from .frame import Frame, Function
+from .library import call_library, is_in_library
+from .number_types import NumberType, is_bfloat16
+from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
+from .tables import Table
+from .values import Expression, Record, Value, Vector, describe, fixed, is_number, type_of
+
+_DEEPEST_CALL = 48
+_CONSTANT_MODULES = ("math", "cmath", "numpy")
+_NUMBER_PARTS = {"real": arithmetic.real_part, "imag": arithmetic.imaginary_part}
+_NUMBER_METHODS = {"conjugate": maths.conjugate, "conj": maths.conjugate, "bit_count": maths.bit_count}
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A callable with its first arguments given: a method, or a `functools.partial`."""
+
+    callee: Value
+    arguments: tuple[Value, ...]
+    keywords: dict[str, Value] = field(default_factory=dict)
+    description = "a method"
+
+
+class Tracer:
+    def __init__(self, captures: Captures) -> None:
+        self.captures = captures
+        self._captured_conditions: dict[Expression, None] = {}
+        self._steps = 0
+        self._depth = 0
+
+    def count_step(self) -> None:
+        self._steps += 1
+        if self._steps > compounds.MOST_STEPS:
+            raise Untraceable(compounds.TOO_LONG)
+
+    def note_branch(self, condition: Expression) -> None:
+        if condition.captures:
+            self._captured_conditions.setdefault(condition)
+
+    def suspected_structure(self) -> frozenset[str]:
+        """The captured numbers behind the latest branch that data had no say in. If tracing has failed, they
+        may be what ends a loop, or what keeps the function away from the trouble."""
+        latest = next(reversed(self._captured_conditions), None)
+        return frozenset() if latest is None else latest.captures or frozenset()
+
+    def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        if isinstance(callee, Function):
+            return self._run(callee, arguments, keywords)
+        if isinstance(callee, Bound):
+            return self.call(callee.callee, [*callee.arguments, *arguments], callee.keywords | keywords)
+        if isinstance(callee, Captured):
+            return self._call_captured(callee, arguments, keywords)
+        if callee in _NUMBER_METHODS.values() and len(arguments) == 1:
+            return callee(*arguments)
+        raise Untraceable(f"{describe(callee)} cannot be called in this way")
+
+    def _call_captured(self, callee: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        held = callee.held
+        if held is np.finfo or held is np.iinfo:
+            limits = arithmetic.fold(held, *(getattr(value, "held", value) for value in arguments))
+            return Captured(self.captures.name_for(limits), limits)
+        if is_in_library(held):
+            return self._call_library(held, arguments, keywords)
+        if is_struct_class(held) or is_named_tuple_class(held):
+            return self._construct(callee, arguments, keywords)
+        if isinstance(held, type) and held.__name__ == "bfloat16" and is_bfloat16(np.dtype(held)):
+            return arithmetic.cast(arguments[0], NumberType(np.dtype(held)))
+        return self.call(self._unwrap(callee), arguments, keywords)
+
+    def _unwrap(self, callee: Captured) -> Value:
+        """The simpler callable that a captured one stands for."""
+        held, path, read = callee.held, callee.path, self.captures.read
+        if isinstance(held, types.FunctionType) and not str(held.__module__).startswith("numpy"):
+            return read_function(self.captures, callee)
+        if isinstance(held, types.MethodType):
+            return Bound(read(f"{path}.__func__"), (read(f"{path}.__self__"),))
+        if isinstance(held, functools.partial):
+            self.captures.require_equal(f"list({path}.keywords)", list(held.keywords))
+            keywords = {name: read(f"{path}.keywords[{name!r}]") for name in held.keywords}
+            return Bound(read(f"{path}.func"), read(f"{path}.args"), keywords)
+        if hasattr(held, "py_func"):  # Decorated by Numba.
+            return read(f"{path}.py_func")
+        if isinstance(inspect.getattr_static(type(held), "__call__", None), types.FunctionType):
+            return Bound(read(f"type({path}).__call__"), (callee,))
+        raise Untraceable(f"{callee.description} is not among the functions that an op can call")
+
+    def _call_library(self, function: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        def as_python_function(callee: Value) -> Value:
+            return lambda *values: self.call(callee, list(values), {})
+
+        if function in (map, functools.reduce) and arguments:
+            arguments = [as_python_function(arguments[0]), *arguments[1:]]
+        if keywords.get("key") is not None:
+            keywords = keywords | {"key": as_python_function(keywords["key"])}
+        return call_library(function, arguments, keywords)
+
+    def _construct(self, cls: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Record:
+        if hasattr(cls.held, "__post_init__"):
+            raise Untraceable(f"{cls.description} has a __post_init__, which an op cannot run")
+        signature = inspect.signature(cls.held)
+        given = arithmetic.fold(lambda: signature.bind(*arguments, **keywords).arguments)
+        fields = tuple(
+            given[name] if name in given else self.captures.read(self.captures.name_for(parameter.default))
+            for name, parameter in signature.parameters.items()
+        )
+        return as_instance(self.captures, fields, cls.held)
+
+    def _run(self, function: Function, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        def annotated(name: str, value: Value) -> Value:
+            return as_annotated(self.captures, value, annotation_of(self.captures, function, name))
+
+        self.count_step()
+        if self._depth == _DEEPEST_CALL:
+            raise Untraceable(f"calls nest more than {_DEEPEST_CALL} deep, or as deep as the data says")
+        bound = bind(function, arguments, keywords)
+        frame = Frame(self, function, {name: annotated(name, value) for name, value in bound.items()})
+        self._depth += 1
+        result = frame.run()
+        self._depth -= 1
+        return annotated("return", result)
+
+    def attribute(self, owner: Value, name: str) -> Value:
+        if isinstance(owner, Captured):
+            return self._captured_attribute(owner, name)
+        if isinstance(owner, Record):
+            return self._record_attribute(owner, name)
+        if is_number(owner) and name in _NUMBER_PARTS:
+            return _NUMBER_PARTS[name](owner)
+        if is_number(owner) and name in _NUMBER_METHODS:
+            return Bound(_NUMBER_METHODS[name], (owner,))
+        if isinstance(owner, Table) and name in ("shape", "ndim", "size"):
+            size = functools.reduce(functools.partial(arithmetic.binary, "*"), owner.shape)
+            return {"shape": owner.shape, "ndim": len(owner.shape), "size": size}[name]
+        if is_number(owner) and name == "dtype" and not type_of(owner).weak:
+            return self.captures.read(self.captures.name_for(type_of(owner).dtype))
+        if isinstance(owner, Vector) and name == "size" and all(map(is_number, owner)):
+            return len(owner)
+        raise Untraceable(f"{describe(owner)} has no attribute {name} that an op can use")
+
+    def _captured_attribute(self, owner: Captured, name: str) -> Value:
+        held = owner.held
+        is_constant = isinstance(held, np.finfo | np.iinfo) or (
+            isinstance(held, types.ModuleType) and held.__name__ in _CONSTANT_MODULES
+        )
+        if is_constant and is_number(getattr(held, name, None)):
+            return getattr(held, name)
+        return self.captures.read(f"{owner.path}.{name}")
+
+    def _record_attribute(self, record: Record, name: str) -> Value:
+        if name in record.fields:
+            return record.fields[name]
+        if record.cls is None:
+            raise Untraceable(f"{describe(record)} has no field {name} (for methods, annotate its class)")
+        member = inspect.getattr_static(record.cls.held, name, None)
+        path = f"{record.cls.path}.{name}"
+        if isinstance(member, property):
+            return self.call(self.captures.read(f"{path}.fget"), [record], {})
+        found = self.captures.read(path)
+        return Bound(found, (record,)) if isinstance(member, types.FunctionType) else found
+
+    def subscript(self, container: Value, index: Value) -> Value:
+        if not isinstance(container, Captured) or type(container.held) is not dict:
+            return compounds.subscript(container, index)
+        key = fixed(index, "a dictionary's key")
+        if not isinstance(key, str) and not is_number(key):
+            raise Untraceable(f"a dictionary's key must be a string or a number, not {describe(key)}")
+        return self.captures.read(f"{container.path}[{self.captures.name_for(key)}]")

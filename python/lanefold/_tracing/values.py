@@ -1,0 +1,123 @@
+"""What a variable can hold while a function is traced.
+
+Whatever is known at tracing time stands for itself: literal numbers, None, strings, ranges and tuples.
+"""
+
+from __future__ import annotations
+
+import weakref
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .errors import NeedsConstants, Untraceable
+from .number_types import PYTHON_TYPES, DType, NumberType
+
+Value: TypeAlias = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Expression:
+    """A value that is computed when the op runs. It has no effects and cannot fail, so that both sides of a
+    branch may be computed."""
+
+    type: NumberType
+    template: str  # C++, in which {0}, {1}, ... each appear once and stand for the operands.
+    operands: tuple[Expression, ...]
+    captures: frozenset[str] | None  # The captured numbers that decide it, or None if data does too.
+    path: str | None = None  # For a field of the state: the Python expression that gives its value.
+    pointee: DType | None = None
+
+    def __bool__(self) -> bool:
+        raise AssertionError("an expression has no truth value at tracing time")
+
+
+# Equal expressions are one object, so that they are computed once and branches on them can be matched up.
+_expressions: weakref.WeakValueDictionary[object, Expression] = weakref.WeakValueDictionary()
+
+
+def expression(number_type: NumberType, template: str, *operands: Expression) -> Expression:
+    captures: frozenset[str] | None = frozenset()
+    for operand in operands:
+        captures = None if captures is None or operand.captures is None else captures | operand.captures
+    made = Expression(number_type, template, operands, captures)
+    return _expressions.setdefault((number_type, template, tuple(map(id, operands))), made)
+
+
+def state_field(number_type: NumberType, path: str, *, origin: str | None = None) -> Expression:
+    """`origin` is the captured number that `path` is a part of, if it is not the whole."""
+    made = Expression(number_type, "", (), frozenset([origin or path]), path)
+    return _expressions.setdefault((number_type, path, origin), made)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A struct, a zip's item or a named tuple. Only the last has no dtype."""
+
+    fields: dict[str, Value]
+    dtype: DType | None
+    cls: Value = None
+
+
+class List(tuple[Value, ...]):
+    """A list, which a traced function can build and read but not change."""
+
+
+class Vector(tuple[Value, ...]):
+    """An array inside an item. Arithmetic applies to each element."""
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """An iterator, as its items and how many of them are used up."""
+
+    items: tuple[Value, ...]
+    position: int = 0
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A variable with no single value. That is an error only if it is read."""
+
+    reason: str
+
+
+UNASSIGNED = Unusable("it may not have been assigned")
+
+
+def is_constant_number(value: Value) -> bool:
+    return type(value) in PYTHON_TYPES or isinstance(value, np.number | np.bool_)
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, Expression) or is_constant_number(value)
+
+
+def type_of(value: Value) -> NumberType:
+    if isinstance(value, Expression):
+        return value.type
+    if not is_constant_number(value):
+        raise Untraceable(f"a number is needed here, not {describe(value)}")
+    return PYTHON_TYPES.get(type(value)) or NumberType(value.dtype)
+
+
+def fixed(value: Value, role: str) -> Value:
+    """The value, which must be known at tracing time."""
+    if not isinstance(value, Expression):
+        return value
+    if value.captures:
+        raise NeedsConstants(value.captures)
+    raise Untraceable(f"{role} depends on the data")
+
+
+def describe(value: Value) -> str:
+    if value is None:
+        return "None"
+    if is_number(value):
+        return "a number"
+    if isinstance(value, Record):
+        return f"a struct with the fields {', '.join(value.fields)}"
+    if isinstance(value, tuple):
+        return f"a sequence of {len(value)}"
+    return str(getattr(value, "description", f"a {type(value).__name__}"))
