@@ -42,8 +42,9 @@ def inclusive_scan(
         scratch: An array of at least `Plan.scratch_bytes` bytes. By default the library provides it.
         backend: "cuda", "host", "simulator" or a `Target`. By default, where the arrays live.
     """
-    is_plain = init is count is total is accumulator is stream is scratch is backend is None
-    if is_plain and _shortcut.run("inclusive_scan", items, out, op):
+    if _shortcut.run(
+        "inclusive_scan", items, out, op, (init, count, total, accumulator, stream, scratch, backend)
+    ):
         return out
     call = Call(backend, stream)
     work = describe_fold("inclusive_scan", call, items, out, op, init, count, total, accumulator)
@@ -90,8 +91,7 @@ def reduce(
     Without `out` the result is a NumPy scalar, or another framework's array of no dimensions. The other
     arguments are those of `inclusive_scan`.
     """
-    is_plain = init is count is accumulator is stream is scratch is backend is None
-    if is_plain and _shortcut.run("reduce", items, out, op):
+    if _shortcut.run("reduce", items, out, op, (init, count, accumulator, stream, scratch, backend)):
         return out
     call = Call(backend, stream)
     work = describe_fold("reduce", call, items, out, op, init, count, None, accumulator)

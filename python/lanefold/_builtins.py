@@ -38,12 +38,12 @@ bit_xor = Builtin("bit_xor", 20)
 bit_not = Builtin("bit_not", 21)
 identity = Builtin("identity", 22)
 
-# Functions of Python and NumPy that a scan or reduce takes for a built-in.
-NAMESAKES: dict[object, Builtin] = {
-    operator.add: plus,
-    operator.mul: multiplies,
-    np.add: plus,
-    np.multiply: multiplies,
-    np.minimum: minimum,
-    np.maximum: maximum,
+# Functions of Python and NumPy that a scan or reduce takes for a built-in. By id, as not every op hashes.
+NAMESAKES: dict[int, Builtin] = {
+    id(operator.add): plus,
+    id(operator.mul): multiplies,
+    id(np.add): plus,
+    id(np.multiply): multiplies,
+    id(np.minimum): minimum,
+    id(np.maximum): maximum,
 }

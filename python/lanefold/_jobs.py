@@ -55,7 +55,7 @@ def describe_fold(
 ) -> Work:
     future = None if is_value(init) or isinstance(init, np.ndarray) else init
     call.locate(first_array(items, out, total, future))
-    op = NAMESAKES.get(op, op)
+    op = NAMESAKES.get(id(op), op)
     source = bind(items, call)
     chosen = None if accumulator is None else as_dtype(accumulator)
 

@@ -10,16 +10,18 @@ from lanefold._build import plan_for
 from lanefold._builtins import Builtin
 from lanefold._description import FoldJob, Node
 from lanefold._frameworks import framework_of
-from lanefold._iterators import Iterator
 from lanefold._target import target_for
 
 _plans: dict[tuple[object, ...], _native.Plan] = {}
 
 
-def run(algorithm: str, items: Any, out: Any, op: object) -> bool:
+def run(algorithm: str, items: Any, out: Any, op: object, options: tuple[object, ...]) -> bool:
     """Runs a scan or reduce on a GPU and returns True, or returns False and leaves it to the general way."""
-    if type(op) is not Builtin or type(items) is not type(out) or Iterator in type(items).__mro__:
+    if type(op) is not Builtin or type(items) is not type(out):
         return False
+    for option in options:
+        if option is not None:
+            return False
     framework = framework_of(items)
     if not framework.has_current_stream:
         return False

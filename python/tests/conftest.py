@@ -2,10 +2,9 @@
 
 import os
 
+import lanefold as lf
 import numpy as np
 import pytest
-
-import lanefold as lf
 
 # Tests count compiles, so they must not find those of an earlier run.
 os.environ["LANEFOLD_CACHE"] = "0"

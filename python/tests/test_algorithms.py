@@ -1,0 +1,121 @@
+"""The four algorithms: their results, types and options, and the calls that they refuse."""
+
+import lanefold as lf
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+ITEMS = np.array([3, 1, 4, 1, 5], np.int64)
+
+
+@pytest.mark.parametrize("count", [0, 1, 20_001])
+def test_scan_agrees_with_numpy(backend, count):
+    items = np.random.default_rng(count).integers(-99, 99, count)
+    on_backend = backend.array(items)
+    result = lf.inclusive_scan(on_backend)
+    assert type(result) is type(on_backend)
+    assert_array_equal(backend.numpy(result), np.cumsum(items), strict=True)
+
+
+def test_environment_picks_the_simulator(monkeypatch):
+    assert lf.plan(lf.inclusive_scan, ITEMS).target.backend == "host"
+    monkeypatch.setenv("LANEFOLD_BACKEND", "simulator")
+    assert lf.plan(lf.inclusive_scan, ITEMS).target.backend == "simulator"
+    monkeypatch.setenv("LANEFOLD_BACKEND", "abacus")
+    with pytest.raises(lf.InvalidError, match="LANEFOLD_BACKEND"):
+        lf.inclusive_scan(ITEMS)
+
+
+def test_small_integers_sum_into_64_bits(device):
+    result = lf.inclusive_scan(device.array(np.ones(300, np.uint8)), init=1000)
+    assert_array_equal(device.numpy(result), np.arange(1001, 1301, dtype=np.uint64), strict=True)
+
+
+def test_half_precision_sums_in_32_bits(device):
+    result = device.numpy(lf.inclusive_scan(device.array(np.ones(4096, np.float16))))
+    assert (result.dtype, result[-1]) == (np.float16, 4096)
+
+
+def test_exclusive_scan_in_place_with_a_total(device):
+    row = device.array([2, 0, 3, -1])
+    counts = row[:3]
+    assert lf.exclusive_scan(counts, out=counts, total=row[3:]) is counts
+    assert device.numpy(row).tolist() == [0, 2, 2, 5]
+
+
+def test_future_init_carries_from_chunk_to_chunk(device):
+    carry = device.array([0])
+    chunks = [lf.inclusive_scan(device.array(chunk), init=carry, total=carry) for chunk in ([1, 2], [3, 4])]
+    assert [device.numpy(chunk).tolist() for chunk in chunks] == [[1, 3], [6, 10]]
+
+
+def test_reduce_folds_init_once_and_compiles_once(device):
+    assert lf.reduce(device.array(np.ones(100_000, np.int64)), init=7) == 100_007
+    compiles = lf.compile_count()
+    assert lf.reduce(device.array([], np.int64), init=8) == 8
+    assert lf.reduce(device.array(ITEMS), init=np.array([9]), count=2) == 13
+    assert lf.compile_count() == compiles
+
+
+def test_reduce_gives_a_numpy_scalar():
+    result = lf.reduce(ITEMS, op=np.add)
+    assert (type(result), result) == (np.int64, 14)
+
+
+def test_python_init_keeps_the_precision_of_the_output():
+    out = lf.reduce(np.zeros(1, np.float32), out=np.empty(1), init=0.1)
+    assert out[0] == 0.1
+
+
+def test_init_that_the_items_cannot_hold_widens_them():
+    result = lf.exclusive_scan(np.array([200, 7], np.uint8), op=lf.maximum, init=-1)
+    assert_array_equal(result, np.array([-1, 200], np.int16), strict=True)
+
+
+def test_accumulator_sets_the_arithmetic_and_the_result():
+    result = lf.reduce(np.array([200, 100]), accumulator=np.uint8)
+    assert (type(result), result) == (np.uint8, 44)
+
+
+def test_python_op_is_given_its_own_results(device):
+    result = lf.inclusive_scan(device.array([0, 0, 0]), op=lambda a, b: np.logaddexp(a, b))
+    np.testing.assert_allclose(device.numpy(result), np.log([1, 2, 3]))
+
+
+def test_transform_keeps_the_shape_and_promotes(device):
+    left, right = np.arange(6, dtype=np.int16).reshape(2, 3), np.full((2, 3), 0.5, np.float32)
+    result = lf.transform(device.array(left), device.array(right), op=lf.plus)
+    assert_array_equal(device.numpy(result), left + right, strict=True)
+
+
+def test_scratch_of_the_stated_size_suffices(backend):
+    items = backend.array(np.ones(50_000, np.int64))
+    size = lf.plan(lf.inclusive_scan, items).scratch_bytes(items.size)
+    scratch = backend.array(np.full(size + 2, 0xFF, np.uint8))
+    assert lf.inclusive_scan(items, scratch=scratch[1:-1])[-1] == items.size
+    assert scratch[0] == scratch[-1] == 0xFF
+    if backend != "host":
+        assert (backend.numpy(scratch) != 0xFF).any()
+        with pytest.raises(lf.InvalidError, match="scratch"):
+            lf.inclusive_scan(items, scratch=scratch[:1])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: lf.inclusive_scan(ITEMS, count=-1), "negative"),
+        (lambda: lf.inclusive_scan(ITEMS, count=2**40), "too short"),
+        (lambda: lf.inclusive_scan(lf.CountingIterator()), "give `count`"),
+        (lambda: lf.inclusive_scan(ITEMS, init=ITEMS), "single value"),
+        (lambda: lf.inclusive_scan(ITEMS, backend="abacus"), "back end"),
+        (lambda: lf.inclusive_scan(ITEMS, backend="cuda"), "cannot use arrays on the host"),
+        (lambda: lf.inclusive_scan(ITEMS, stream="fast"), "stream"),
+        (lambda: lf.exclusive_scan(ITEMS, op=lf.maximum), "needs an init"),
+        (lambda: lf.reduce(ITEMS[:0]), "init"),
+        (lambda: lf.transform(ITEMS, ITEMS[1:], op=lf.plus), "differ in length"),
+        (lambda: lf.transform(ITEMS, op=lf.plus), "takes 2"),
+    ],
+)
+def test_refusals_say_why(call, message):
+    with pytest.raises(lf.InvalidError, match=message):
+        call()

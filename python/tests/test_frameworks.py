@@ -1,0 +1,142 @@
+"""CuPy, PyTorch and JAX on a GPU: kinds of result, streams and graphs."""
+
+import lanefold as lf
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.gpu
+
+DELAY_CYCLES = 200_000_000
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture
+def cupy():
+    return pytest.importorskip("cupy")
+
+
+class OnlyArrayInterface:
+    def __init__(self, held, **changes):
+        self.held = held
+        self.__cuda_array_interface__ = {**held.__cuda_array_interface__, **changes}
+
+
+class OnlyDLPack:
+    def __init__(self, held):
+        self.__dlpack__ = held.__dlpack__
+        self.__dlpack_device__ = held.__dlpack_device__
+
+
+@pytest.fixture
+def late_ones(torch):
+    """Makes zeros that the current stream turns into ones only after a delay, which unordered work misses."""
+
+    def make():
+        items = torch.zeros(4, device="cuda")
+        # Compiling or loading a kernel would outlast the delay.
+        lf.inclusive_scan(items.fill_(0))
+        torch.cuda.synchronize()
+        torch.cuda._sleep(DELAY_CYCLES)
+        return items.fill_(1)
+
+    return make
+
+
+@pytest.mark.parametrize("place", ["cpu", "cuda"])
+def test_tensors_give_tensors(torch, place):
+    items = torch.arange(6, dtype=torch.int32, device=place).reshape(2, 3).T
+    torch.testing.assert_close(lf.inclusive_scan(items), items.flatten().cumsum(0))
+    torch.testing.assert_close(lf.reduce(items), items.sum())
+    torch.testing.assert_close(lf.transform(items, op=lambda value: value > 2), items > 2)
+    halves = torch.ones(1024, dtype=torch.bfloat16, device=place)
+    torch.testing.assert_close(lf.reduce(halves, accumulator=torch.float32), halves.float().sum())
+    assert lf.inclusive_scan(halves)[-1] == 1024
+
+
+def test_plain_calls_with_out_tell_types_and_ops_apart(torch):
+    for dtype in (torch.float32, torch.int32):
+        items = torch.tensor([2, 1, 3], dtype=dtype, device="cuda")
+        out = torch.zeros_like(items)
+        assert lf.reduce(items, out=out).tolist() == [6, 0, 0]
+        assert lf.inclusive_scan(items, out=out).tolist() == [2, 3, 6]
+        assert lf.inclusive_scan(items, out=out, op=lf.maximum).tolist() == [2, 2, 3]
+        assert lf.inclusive_scan(items[::2], out=out).tolist() == [2, 5, 3]
+
+
+def test_tensors_that_hide_something_are_refused(torch):
+    with pytest.raises(lf.InvalidError, match="gradients"):
+        lf.reduce(torch.ones(2, device="cuda", requires_grad=True))
+    with pytest.raises(lf.InvalidError, match="resolve_conj"):
+        lf.reduce(torch.ones(2, dtype=torch.complex64, device="cuda").conj())
+
+
+def test_mixed_devices_are_refused(torch, cupy):
+    for items, out in [(cupy.ones(2), np.ones(2)), (torch.ones(2), torch.ones(2, device="cuda"))]:
+        with pytest.raises(lf.InvalidError, match="one device"):
+            lf.inclusive_scan(items, out=out)
+
+
+def test_jax_arrays_give_jax_arrays_and_are_never_written():
+    jax = pytest.importorskip("jax")
+    for place in (jax.devices("cpu")[0], jax.devices()[0]):
+        items = jax.numpy.arange(4, device=place)
+        result = lf.inclusive_scan(items)
+        assert isinstance(result, jax.Array)
+        assert (result.device, result.tolist()) == (place, [0, 1, 3, 6])
+        assert (lf.reduce(items).tolist(), lf.reduce(items, op=lf.maximum).tolist()) == (6, 3)
+        with pytest.raises(lf.InvalidError, match="read-only"):
+            lf.inclusive_scan(items, out=items)
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_work_goes_on_the_current_stream(torch, late_ones, in_place):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        items = late_ones()
+        assert lf.inclusive_scan(items, out=items if in_place else None).tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("protocol", ["tensor", "dlpack", "array interface"])
+def test_given_stream_waits_for_the_producer(torch, late_ones, protocol):
+    producer, consumer = torch.cuda.Stream(), torch.cuda.Stream()
+    out = torch.zeros(4, device="cuda")
+    with torch.cuda.stream(producer):
+        items = late_ones()
+        if protocol == "dlpack":
+            items = OnlyDLPack(items)
+        elif protocol == "array interface":
+            items = OnlyArrayInterface(items, stream=producer.cuda_stream, version=3)
+        lf.inclusive_scan(items, out=out, stream=consumer)
+    consumer.synchronize()
+    assert out.tolist() == [1, 2, 3, 4]
+
+
+def test_other_frameworks_stream_waits_for_the_result(torch, cupy, late_ones):
+    with cupy.cuda.Stream(non_blocking=True), torch.cuda.stream(torch.cuda.Stream()):
+        out = cupy.zeros(4, np.float32)
+        lf.inclusive_scan(late_ones(), out=out)
+        assert out.tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("by_handle", [False, True])
+def test_graph_captures_a_call(torch, by_handle):
+    items = torch.tensor([1, 2, 3], device="cuda")
+    out = lf.inclusive_scan(items).zero_()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        lf.inclusive_scan(
+            items, out=out, stream=torch.cuda.current_stream().cuda_stream if by_handle else None
+        )
+    assert out.tolist() == [0, 0, 0]
+    graph.replay()
+    assert out.tolist() == [1, 3, 6]
+
+
+def test_array_interface_has_strides_and_a_read_only_flag(cupy):
+    items = cupy.arange(4)
+    assert lf.inclusive_scan(OnlyArrayInterface(items[::-1])).tolist() == [3, 5, 6, 6]
+    with pytest.raises(lf.InvalidError, match="read-only"):
+        lf.inclusive_scan(items, out=OnlyArrayInterface(items, data=(items.data.ptr, True)))
