@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import lanefold as lf
+import numpy as np
 
 # Imported by name, so that this file type-checks alike with and without them.
 try:
@@ -42,7 +43,7 @@ class Race:
     calls_per_sample: int = 1
 
 
-def log_add_exp(a: float, b: float) -> float:
+def log_add_exp(a: np.float32, b: np.float32) -> np.float32:
     return max(a, b) + math.log1p(math.exp(-abs(a - b)))
 
 

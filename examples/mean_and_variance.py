@@ -5,9 +5,8 @@ Summing squares loses the variance of values that lie far from zero. Merging mom
 
 import math
 
-import numpy as np
-
 import lanefold as lf
+import numpy as np
 
 
 @lf.struct

@@ -5,9 +5,8 @@ The work stays in log space, so logits whose exponentials would overflow do no h
 
 import math
 
-import numpy as np
-
 import lanefold as lf
+import numpy as np
 
 VOCABULARY = 50_000
 DRAWS = 200_000

@@ -1,9 +1,8 @@
 """The algorithms of lanefold.compute, called as cuda.compute's users call them."""
 
+import lanefold as lf
 import numpy as np
 import pytest
-
-import lanefold as lf
 from lanefold import compute
 from lanefold.compute import OpKind
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from lanefold import compute
 from lanefold.compute import OpKind
 
