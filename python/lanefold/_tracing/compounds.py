@@ -45,7 +45,9 @@ def items_of(value: Value) -> tuple[Value, ...]:
         return value.items[value.position :]
     if isinstance(value, Record):
         return tuple(value.fields.values())
-    if not isinstance(value, Table | tuple | range | str):
+    if isinstance(value, tuple):
+        return tuple(value)
+    if not isinstance(value, Table | range | str):
         raise Untraceable(f"{describe(value)} cannot be unpacked or iterated over")
     length = fixed(length_of(value), "the length of a loop")
     if length > MOST_STEPS:

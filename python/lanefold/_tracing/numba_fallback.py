@@ -91,7 +91,7 @@ class _Freezer:
 
     def __init__(self, captures: Captures) -> None:
         self._captures = captures
-        self._functions: dict[object, Any] = {}
+        self._callers: list[types.FunctionType] = []
 
     def freeze(self, path: str) -> Any:
         captures = self._captures
@@ -115,28 +115,24 @@ class _Freezer:
         return _named_tuple(held.dtype.names) if is_struct_class(held) else held
 
     def _function(self, path: str, function: types.FunctionType) -> Any:
-        if function in self._functions:
-            self._captures.require(f"{path} is {self._functions[function][0]}")
-            return self._functions[function][1]
+        if function in self._callers:
+            raise Untraceable("the function is recursive")
         code = function.__code__
         self._captures.require_equal(f"{path}.__code__", code)
         steps = list(_instructions(code))
         if any(step.opname == "RAISE_VARARGS" for step in steps):
             raise Untraceable("an exception that an op raised would go unnoticed")
 
+        self._callers.append(function)
+        paths = [f"{path}.__closure__[{index}].cell_contents" for index in range(len(code.co_freevars))]
+        cells = tuple(types.CellType(self._variable(cell, steps)) for cell in paths)
         names: dict[str, Any] = {"__name__": __name__}
-        cells = tuple(types.CellType() for _ in code.co_freevars)
-        defaults = self.freeze(f"{path}.__defaults__")
-        copy = types.FunctionType(code, names, "python_function", defaults, cells)
-        self._functions[function] = path, _numba().cuda.jit(device=True)(copy)
-
-        for index, cell in enumerate(cells):
-            cell.cell_contents = self._variable(f"{path}.__closure__[{index}].cell_contents", steps)
-        for step in steps:
-            if step.opname == "LOAD_GLOBAL":
-                found = self._captures.global_path(Captured(path, function), step.argval)
-                names[step.argval] = self._variable(found, steps)
-        return self._functions[function][1]
+        for name in sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"}):
+            names[name] = self._variable(self._captures.global_path(Captured(path, function), name), steps)
+        copy = types.FunctionType(code, names, "python_function", self.freeze(f"{path}.__defaults__"), cells)
+        self._callers.pop()
+        # A function that is not inlined is compiled for the current device, and there may be none.
+        return _numba().cuda.jit(device=True, inline="always")(copy)
 
     def _variable(self, path: str, steps: list[dis.Instruction]) -> Any:
         frozen = self.freeze(path)

@@ -1,0 +1,73 @@
+"""Functions that cannot be traced, by way of numba-cuda."""
+
+import numpy as np
+import pytest
+
+import lanefold as lf
+from lanefold._tracing import TraceError, numba_fallback, translate
+
+pytestmark = pytest.mark.skipif(not numba_fallback.is_installed(), reason="needs numba-cuda")
+
+I64 = np.dtype(np.int64)
+
+
+@lf.struct
+class Orbit:
+    start: np.int32
+    steps: np.int64
+
+
+def halve_or_grow(x):
+    return 3 * x + 1 if x % 2 else x // 2
+
+
+def steps_down_to(floor):
+    def follow(orbit: Orbit) -> Orbit:
+        x, steps = np.int64(orbit.start), orbit.steps
+        while x > floor:
+            x, steps = halve_or_grow(x), steps + 1
+        return Orbit(orbit[0], steps)
+
+    return follow
+
+
+def euclid(a, b):
+    while b:
+        a, b = b, a % b
+    return a
+
+
+def test_the_code_links_and_is_inlined():
+    if not lf.is_available("cuda"):
+        pytest.importorskip("nvidia", reason="needs NVRTC")
+    orbits = np.zeros(1, Orbit.dtype)
+    plan = lf.plan(lf.transform, orbits, op=steps_down_to(1), backend=lf.Target("cuda", arch="sm_90"))
+    assert "lanefold_numba" in plan.ptx
+    assert "call.uni" not in plan.linked_ptx
+    assert "st.global" in plan.linked_ptx
+
+
+def test_a_changed_capture_is_not_missed():
+    def key(floor):
+        return translate(steps_down_to(floor), (Orbit.dtype,), backend="cuda").key
+
+    assert key(1) == key(1) != key(4)
+
+
+def test_an_error_gives_both_reasons():
+    with pytest.raises(TraceError, match=r"(?s)sorted is not among.*numba-cuda cannot compile it either"):
+        translate(lambda x: sorted(x), (I64,), backend="cuda")
+
+
+def test_the_host_has_no_fallback():
+    with pytest.raises(TraceError, match="depends on the data"):
+        translate(euclid, (I64, I64), backend="host")
+
+
+@pytest.mark.parametrize("device", [pytest.param("cuda", marks=pytest.mark.gpu)], indirect=True)
+def test_loops_that_depend_on_the_data(device):
+    orbits = device.array([(1, 0), (6, 0), (27, 100)], Orbit.dtype)
+    assert device.numpy(lf.transform(orbits, op=steps_down_to(1))).tolist() == [(1, 0), (6, 8), (27, 211)]
+    assert device.numpy(lf.transform(orbits, op=steps_down_to(4))).tolist() == [(1, 0), (6, 1), (27, 209)]
+    divisors = lf.inclusive_scan(device.array([360, 84, 30, 7]), op=euclid)
+    assert device.numpy(divisors).tolist() == [360, 12, 6, 1]
