@@ -1,9 +1,8 @@
 """Struct classes."""
 
+import lanefold as lf
 import numpy as np
 import pytest
-
-import lanefold as lf
 
 
 @lf.struct

@@ -5,10 +5,9 @@ import functools
 import math
 import types
 
+import lanefold as lf
 import numpy as np
 import pytest
-
-import lanefold as lf
 from lanefold._tracing import TraceError, translate
 
 I8, I32, F32, F64 = map(np.dtype, ("int8", "int32", "float32", "float64"))
@@ -204,6 +203,13 @@ def test_a_number_that_sets_a_loops_length_is_structure(make):
     translation = traced(make(2, 1.5), F32)
     assert traced(make(2, 2.5), F32) is translation
     assert traced(make(3, 1.5), F32).key != translation.key
+
+
+def test_a_negative_power_of_a_python_int_is_a_float():
+    def make(bits):
+        return lambda x: x * 2**-bits
+
+    assert traced(make(2), F32).key == traced(lambda x: x * 0.25, F32).key
 
 
 def test_a_captured_flag_may_guard_what_cannot_be_traced():

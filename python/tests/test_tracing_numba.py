@@ -1,12 +1,12 @@
 """Functions that cannot be traced, by way of numba-cuda."""
 
+import lanefold as lf
 import numpy as np
 import pytest
-
-import lanefold as lf
 from lanefold._tracing import TraceError, numba_fallback, translate
 
 pytestmark = pytest.mark.skipif(not numba_fallback.is_installed(), reason="needs numba-cuda")
+on_gpu = pytest.mark.parametrize("device", [pytest.param("cuda", marks=pytest.mark.gpu)], indirect=True)
 
 I64 = np.dtype(np.int64)
 
@@ -64,7 +64,23 @@ def test_the_host_has_no_fallback():
         translate(euclid, (I64, I64), backend="host")
 
 
-@pytest.mark.parametrize("device", [pytest.param("cuda", marks=pytest.mark.gpu)], indirect=True)
+@on_gpu
+def test_a_search_of_a_captured_array(device):
+    def search_in(edges):
+        def search(value):
+            position = 0
+            while edges[position] <= value:
+                position += 1
+            return position
+
+        return search
+
+    values = device.array([0, 5, 50])
+    for edges, expected in [([1, 10, 100], [0, 1, 2]), ([6, 60, 600], [0, 0, 1])]:
+        assert device.numpy(lf.transform(values, op=search_in(device.array(edges)))).tolist() == expected
+
+
+@on_gpu
 def test_loops_that_depend_on_the_data(device):
     orbits = device.array([(1, 0), (6, 0), (27, 100)], Orbit.dtype)
     assert device.numpy(lf.transform(orbits, op=steps_down_to(1))).tolist() == [(1, 0), (6, 8), (27, 211)]

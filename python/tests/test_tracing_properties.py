@@ -4,10 +4,9 @@ import itertools
 import math
 import random
 
+import lanefold as lf
 import numpy as np
 import pytest
-
-import lanefold as lf
 from lanefold._tracing import translate
 
 INTEGERS = [np.dtype(f"{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import Untraceable
+from .errors import NeedsConstants, Untraceable
 from .number_types import (
     BOOL,
     FLOAT32,
@@ -169,6 +169,8 @@ def binary(symbol: str, a: Value, b: Value) -> Value:
         raise Untraceable(f"numbers have no operator {symbol}")
     if common.kind == "b" and symbol not in ("&", "|", "^", "/"):
         common = _type_for_arithmetic_on_bools(symbol, common)
+    if symbol == "**" and common == PYTHON_INT and isinstance(b, Expression) and b.captures:
+        raise NeedsConstants(b.captures)  # The exponent's sign decides between an int and a float.
     if are_constants(a, b):
         return fold(OPERATORS[symbol], a, b)
 

@@ -153,6 +153,10 @@ class Captures:
         item = self.read(f"{self.name_for(np.asarray)}({path})[()]")
         return Record(item.fields, item.dtype, cls)
 
+    def pointer_to(self, path: str, array: Any) -> Expression:
+        address = f"address_of(contiguous_start({path}))"
+        return Expression(NumberType(UINT64), "", (), None, address, item_dtype(array))
+
     def _array(self, path: str, held: Any) -> Value:
         dimensions = len(held.shape)
         self.require_equal(f"{path}.dtype", held.dtype)
@@ -160,10 +164,9 @@ class Captures:
         dtype = item_dtype(held)
         if not dtype.isnative:
             raise Untraceable("a captured array has a foreign byte order")
-        pointer = Expression(NumberType(UINT64), "", (), None, f"address_of(contiguous_start({path}))", dtype)
         shape = tuple(
             self._number(f"{path}.shape[{axis}]", int(held.shape[axis])) for axis in range(dimensions)
         )
         strides = tuple(state_field(PYTHON_INT, f"item_stride({path}, {axis})") for axis in range(dimensions))
-        table = Table(pointer, dtype, shape, strides)
+        table = Table(self.pointer_to(path, held), dtype, shape, strides)
         return table if dimensions else table.load()

@@ -100,8 +100,10 @@ def choose(condition: Value, a: Value, b: Value) -> Value:
         return arithmetic.select(condition, a, b)
     if isinstance(a, Unusable) or isinstance(b, Unusable):
         return a if isinstance(a, Unusable) else b
-    if isinstance(a, Cursor) and isinstance(b, Cursor) and a.items is b.items and a.position == b.position:
-        return a
+    if isinstance(a, Cursor) and isinstance(b, Cursor):
+        # Routes that have left a loop on different turns still hold its iterator, but only to drop it.
+        is_in_step = a.items is b.items and a.position == b.position
+        return a if is_in_step else Unusable("the iterator depends on the data")
     if isinstance(a, str | range) and type(a) is type(b) and a == b:
         return a
     if _can_mix(a, b):

@@ -283,6 +283,8 @@ def _short_circuit(frame: Frame, step: Instruction) -> None:
 @_handles("FOR_ITER")
 def _next_item(frame: Frame, step: Instruction) -> None:
     cursor = frame.pop()
+    if isinstance(cursor, Unusable):
+        raise Untraceable(cursor.reason)
     if cursor.position < len(cursor.items):
         frame.push(Cursor(cursor.items, cursor.position + 1), cursor.items[cursor.position])
         return

@@ -53,7 +53,8 @@ def compile_with_numba(
     if not isinstance(function, types.FunctionType):
         raise Untraceable("it takes only plain functions")
     captures = Captures(function)
-    device_function = _Freezer(captures).freeze("f")
+    freezer = _Freezer(captures)
+    device_function = freezer.freeze("f")
     declared = read_function(captures, Captured("f", function))
 
     def annotated(name: str, value: Value) -> Value:
@@ -72,7 +73,7 @@ def compile_with_numba(
     wrapper = _Wrapper(device_function, dtypes)
     returned = wrapper.infer_result()
     symbol, code = wrapper.compile(returned)
-    value = annotated("return", _call(inputs, returned))
+    value = annotated("return", _call(inputs, freezer.pointers, returned))
     if result is None:
         result = dtype_of(value)
     translation = emit(
@@ -90,6 +91,7 @@ class _Freezer:
     """Makes what a function captures into something that Numba can compile, and guards all of it."""
 
     def __init__(self, captures: Captures) -> None:
+        self.pointers: list[Expression] = []  # To the device arrays, whose addresses Numba freezes too.
         self._captures = captures
         self._callers: list[types.FunctionType] = []
 
@@ -110,6 +112,7 @@ class _Freezer:
             return held.copy()
         elif is_array(held):
             captures.require_equal(f"{path}.__cuda_array_interface__", held.__cuda_array_interface__)
+            self.pointers.append(captures.pointer_to(path, held))
         else:
             captures.require_same(path, held)
         return _named_tuple(held.dtype.names) if is_struct_class(held) else held
@@ -233,9 +236,10 @@ def _leaf_dtypes(dtype: DType) -> list[DType]:
     return [leaf for _, part in parts_of(dtype) for leaf in _leaf_dtypes(part)] or [dtype]
 
 
-def _call(inputs: list[Expression], returned: DType) -> Value:
+def _call(inputs: list[Expression], pointers: list[Expression], returned: DType) -> Value:
+    # The pointers go unused, but as state their arrays get the checks and the stream rules of any other.
     operands = ", ".join(f"{{{index}}}" for index in range(len(inputs)))
-    outputs = expression(NumberType(returned), f"call_numba({operands})", *inputs)
+    outputs = expression(NumberType(returned), f"call_numba({operands})", *inputs, *pointers)
     indices = iter(range(len(_leaf_dtypes(returned))))
 
     def gather(dtype: DType) -> Value:

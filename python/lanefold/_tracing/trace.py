@@ -26,7 +26,7 @@ def trace(function: object, arguments: tuple[DType, ...], result: DType | None) 
             return tracer.captures.guard(), translation
         except NeedsConstants as need:
             found = need.paths
-            failure = Untraceable("a loop's length or a slice depends on an array's strides")
+            failure = Untraceable("a number that must be fixed cannot be")
         except Untraceable as error:
             found = tracer.suspected_structure()
             failure = error

@@ -23,7 +23,7 @@ class Expression:
     branch may be computed."""
 
     type: NumberType
-    template: str  # C++, in which {0}, {1}, ... each appear once and stand for the operands.
+    template: str  # C++, in which {0}, {1}, ... appear at most once and stand for the operands.
     operands: tuple[Expression, ...]
     captures: frozenset[str] | None  # The captured numbers that decide it, or None if data does too.
     path: str | None = None  # For a field of the state: the Python expression that gives its value.
