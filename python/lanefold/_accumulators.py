@@ -63,7 +63,9 @@ def _type_of_number(number: complex, expected: DType) -> DType:
         return np.dtype(np.complex64) if isinstance(number, complex) else expected
     dtype = np.result_type(expected, number)
     if dtype.kind in "iu" and not np.iinfo(dtype).min <= number.real <= np.iinfo(dtype).max:
-        return np.result_type(dtype, np.min_scalar_type(number))
+        dtype = np.result_type(dtype, np.min_scalar_type(number))
+        if dtype.kind not in "iu":
+            raise InvalidError(f"no integer type holds both the init {number} and items of {expected}")
     return dtype
 
 

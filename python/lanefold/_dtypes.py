@@ -37,7 +37,7 @@ def scalar_named(name: str) -> DType:
 
 @cache
 def scalar_name(dtype: DType) -> str:
-    return "bfloat16" if dtype is _OPAQUE_BFLOAT16 else dtype.name
+    return "bfloat16" if dtype == _OPAQUE_BFLOAT16 else dtype.name
 
 
 def scalar_number(dtype: DType) -> int:
@@ -46,11 +46,6 @@ def scalar_number(dtype: DType) -> int:
     if scalar_name(dtype) not in _SCALARS:
         raise UnsupportedError(f"items of the type {dtype} are not supported")
     return _SCALARS.index(scalar_name(dtype)) + 1
-
-
-def require_traceable(dtypes: tuple[DType, ...]) -> None:
-    if any(dtype is _OPAQUE_BFLOAT16 for dtype in dtypes):
-        raise UnsupportedError("a Python function over bfloat16 items needs the package ml_dtypes")
 
 
 def as_dtype(like: Any) -> DType:
@@ -101,7 +96,7 @@ def alignment_of(dtype: DType) -> int:
     if dtype.subdtype is not None:
         return alignment_of(dtype.base)
     if dtype.fields is None:
-        return dtype.itemsize if dtype is _OPAQUE_BFLOAT16 else dtype.alignment
+        return dtype.itemsize if dtype == _OPAQUE_BFLOAT16 else dtype.alignment
     members = [(alignment_of(field[0]), field[1]) for field in dtype.fields.values()]
     widest = max((alignment for alignment, _ in members), default=1)
     is_packed = dtype.itemsize % widest or any(offset % alignment for alignment, offset in members)
@@ -137,3 +132,16 @@ def common_type(first: DType, second: DType) -> DType:
         return second
     known = [computed_type(each) if scalar_name(each) == "bfloat16" else each for each in (first, second)]
     return np.result_type(*known)
+
+
+@cache
+def joined_type(item: DType, output: DType) -> DType:
+    """The type of a sum of items into an output. Unlike NumPy's promotion, it keeps integers exact."""
+    if item.names or output.names or item == output:
+        return item
+    is_exact = (item.kind in "biu", output.kind in "biu")
+    if all(is_exact):
+        return output if output.itemsize >= item.itemsize and output.kind != "b" else item
+    if any(is_exact):
+        return output if is_exact[0] else item
+    return common_type(item, output)

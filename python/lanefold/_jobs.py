@@ -12,7 +12,16 @@ from lanefold._build import plan_for
 from lanefold._builtins import NAMESAKES, Builtin, plus
 from lanefold._call import Call
 from lanefold._description import FoldJob, Job, Node, Operand, TransformJob
-from lanefold._dtypes import DType, DTypeLike, as_dtype, common_type, computed_type, is_value, sum_type
+from lanefold._dtypes import (
+    DType,
+    DTypeLike,
+    as_dtype,
+    common_type,
+    computed_type,
+    is_value,
+    joined_type,
+    sum_type,
+)
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, bind, first_array, record_of
@@ -116,7 +125,7 @@ def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Item
         return item
     if out is None or isinstance(out, Iterator):
         return sum_type(item)
-    return common_type(call.view(out).dtype, item)
+    return joined_type(item, call.view(out).dtype)
 
 
 def _hides_its_type(output: Node) -> bool:

@@ -10,16 +10,7 @@ import numpy as np
 from lanefold._builtins import Builtin
 from lanefold._call import Call
 from lanefold._description import Callees, OpNode, SourceOp, State
-from lanefold._dtypes import (
-    DType,
-    DTypeLike,
-    as_dtype,
-    as_value,
-    common_type,
-    is_tuple,
-    is_value,
-    require_traceable,
-)
+from lanefold._dtypes import DType, DTypeLike, as_dtype, as_value, common_type, is_tuple, is_value
 from lanefold._linked_code import LinkedCode
 from lanefold._tracing import Translation, translate
 
@@ -104,7 +95,6 @@ def trace(
 ) -> Translation:
     if not callable(function):
         raise TypeError(f"an op must be a built-in, an Op or a Python function, not {function!r}")
-    require_traceable(arguments)
     return translate(function, arguments, result=result, backend=call.target.backend)
 
 

@@ -67,6 +67,11 @@ def test_python_init_keeps_the_precision_of_the_output():
     assert out[0] == 0.1
 
 
+def test_sum_of_signed_items_into_unsigned_ones_is_exact():
+    out = lf.exclusive_scan(np.array([2**62 + 1, 0]), out=np.empty(2, np.uint64))
+    assert out.tolist() == [0, 2**62 + 1]
+
+
 def test_init_that_the_items_cannot_hold_widens_them():
     result = lf.exclusive_scan(np.array([200, 7], np.uint8), op=lf.maximum, init=-1)
     assert_array_equal(result, np.array([-1, 200], np.int16), strict=True)
@@ -111,6 +116,7 @@ def test_scratch_of_the_stated_size_suffices(backend):
         (lambda: lf.inclusive_scan(ITEMS, backend="cuda"), "cannot use arrays on the host"),
         (lambda: lf.inclusive_scan(ITEMS, stream="fast"), "stream"),
         (lambda: lf.exclusive_scan(ITEMS, op=lf.maximum), "needs an init"),
+        (lambda: lf.reduce(ITEMS, init=2**63), "no integer type"),
         (lambda: lf.reduce(ITEMS[:0]), "init"),
         (lambda: lf.transform(ITEMS, ITEMS[1:], op=lf.plus), "differ in length"),
         (lambda: lf.transform(ITEMS, op=lf.plus), "takes 2"),

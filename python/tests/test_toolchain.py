@@ -1,5 +1,6 @@
 """Ops in C++, linked code, custom kernels, plans and the disk cache."""
 
+import sys
 import threading
 
 import lanefold as lf
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 ITEMS = np.array([1, 2, 3])
+SHIFT = '__device__ long offset; extern "C" __device__ long shift(long x) { return x + offset; }'
 HOPPER = lf.Target(arch="sm_90")
 
 
@@ -53,12 +55,20 @@ def test_callback_sets_up_the_module(device):
         assert module.read("offset") == np.int64(40).tobytes()
         modules.append(module)
 
-    source = '__device__ long offset; extern "C" __device__ long shift(long x) { return x + offset; }'
-    code = lf.LinkedCode(source, set_up=set_up)
+    code = lf.LinkedCode(SHIFT, set_up=set_up)
     op = lf.Op("shift", 'extern "C" long shift(long);', result=np.int64, code=[code])
     assert device.numpy(lf.transform(device.array(ITEMS), op=op)).tolist() == [41, 42, 43]
     with pytest.raises(ValueError, match="only during the callback"):
         modules[0].read("offset")
+
+
+def test_failing_set_up_fails_the_call(monkeypatch):
+    reported = []
+    monkeypatch.setattr(sys, "unraisablehook", reported.append)
+    code = lf.LinkedCode(SHIFT, set_up=lambda module: module.read("unknown"))
+    with pytest.raises(lf.InvalidError):
+        lf.transform(ITEMS, op=lf.Op("shift", 'extern "C" long shift(long);', result=np.int64, code=[code]))
+    assert "unknown" in str(reported[0].exc_value)
 
 
 def test_compile_error_cites_the_ops_own_line():
