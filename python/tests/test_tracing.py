@@ -117,11 +117,24 @@ def test_the_kinds_of_call(device):
             max(settings["limits"].low, min(x, settings["limits"][1])),
             min((x, 1), (-x, 2), key=lambda pair: pair[0])[1] + Pair(high=x, low=0).high,
             sum(i * a * b for i, (a, b) in enumerate(zip((x, 2), reversed([3, x]), strict=True), 1)),
-            any(x == k for k in range(3)) or x == np.iinfo(np.int8).min,
+            any(x == k for k in range(3)) or x == np.iinfo(np.int8).min or x == ord(","),
         )
 
-    values = np.array([-128, -3, 0, 2, 5])
+    values = np.array([-128, -3, 0, 2, 5, 44])
     assert run(device, op, values).tolist() == [op(value) for value in values]
+
+
+def test_bfloat16_rounds_after_each_step():
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    gain = bfloat16(3)
+
+    def op(x):
+        return (x * gain + bfloat16(1)) / x if x > 2 else -x
+
+    values = np.arange(1, 200).astype(bfloat16)
+    result = lf.transform(values, op=op)
+    assert result.dtype == bfloat16
+    assert result.tolist() == [float(op(value)) for value in values]
 
 
 def test_captured_values_are_state(device):

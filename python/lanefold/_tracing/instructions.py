@@ -58,6 +58,8 @@ _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
 
 
 def execute(frame: Frame, step: Instruction) -> None:
+    if _PYTHON > (3, 13):
+        raise Untraceable("only the bytecode of Python 3.10 to 3.13 is understood")
     name = step.argrepr if step.opname == "CALL_INTRINSIC_1" else step.opname
     if name in _UNARY_OPERATORS:
         frame.push(_UNARY_OPERATORS[name](frame.pop()))

@@ -17,7 +17,15 @@ from .arithmetic import cast, fold
 from .compounds import choose, items_of, truth
 from .errors import Untraceable
 from .maths import NUMBER_RULES, Rule
-from .number_types import COMPLEX64, PYTHON_COMPLEX, PYTHON_FLOAT, PYTHON_INT, NumberType, promote
+from .number_types import (
+    COMPLEX64,
+    PYTHON_COMPLEX,
+    PYTHON_FLOAT,
+    PYTHON_INT,
+    NumberType,
+    is_number_class,
+    promote,
+)
 from .values import Cursor, List, Value, fixed, is_constant_number, type_of
 
 
@@ -88,6 +96,7 @@ _RULES: dict[object, Rule] = {
     operator.not_: lambda value: arithmetic.logical_not(truth(value)),
     bool: truth,
     len: compounds.length_of,
+    ord: lambda character: fold(ord, character),
     min: partial(_extreme, "<"),
     max: partial(_extreme, ">"),
     sum: lambda values, start=0: _fold_with("+", values, start),
@@ -105,10 +114,6 @@ _RULES: dict[object, Rule] = {
 }
 _IDENTITIES = frozenset(map(id, _RULES))  # Not everything that is asked about can be hashed.
 _NEVER_FOLDED = (enumerate, zip, reversed, list)
-
-
-def is_number_class(candidate: object) -> bool:
-    return isinstance(candidate, type) and issubclass(candidate, np.number | np.bool_)
 
 
 def is_in_library(function: object) -> bool:

@@ -42,6 +42,7 @@ PYTHON_TYPES: dict[type, NumberType] = {
     complex: PYTHON_COMPLEX,
 }
 
+_NUMPY_CLASSES = frozenset(np.dtype(code).type for code in "?bhilqBHILQefdFD")
 _RANKS = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 _CPP_NAMES = {
     "bool": "bool",
@@ -57,6 +58,13 @@ _CPP_NAMES = {
 def is_bfloat16(dtype: DType) -> bool:
     # Where ml_dtypes is missing, two opaque bytes stand for it.
     return dtype.kind == "V" and dtype.name in ("bfloat16", "void16") and not dtype.names and not dtype.shape
+
+
+def is_number_class(candidate: object) -> bool:
+    """Whether it is the class of one of NumPy's numbers, and not an abstract one such as `np.floating`."""
+    if not isinstance(candidate, type) or not issubclass(candidate, np.generic):
+        return False
+    return candidate.__name__ == "bfloat16" or candidate in _NUMPY_CLASSES
 
 
 def field_names(dtype: DType) -> tuple[str, ...]:

@@ -15,8 +15,7 @@ from .captures import Captured, Captures, is_named_tuple_class
 from .compounds import convert, items_of
 from .errors import Untraceable
 from .frame import Function
-from .library import is_number_class
-from .number_types import PYTHON_TYPES, NumberType, is_bfloat16
+from .number_types import PYTHON_TYPES, NumberType, is_number_class
 from .values import Cursor, Record, Value, describe, type_of
 
 
@@ -110,10 +109,8 @@ def as_annotated(captures: Captures, value: Value, annotation: Any) -> Value:
         if annotation is int and type_of(value).kind == "f":
             raise Untraceable("a float is annotated as int: convert it with int(), or change the annotation")
         return cast(value, PYTHON_TYPES[annotation])
-    if is_number_class(annotation) and annotation in np.sctypeDict.values():
+    if is_number_class(annotation):
         return cast(value, NumberType(np.dtype(annotation)))
-    if annotation.__name__ == "bfloat16" and is_bfloat16(np.dtype(annotation)):
-        return convert(value, np.dtype(annotation))
     if is_struct_class(annotation) or is_named_tuple_class(annotation):
         return as_instance(captures, value, annotation)
     return value

@@ -16,7 +16,6 @@ from .captures import Captured, Captures, is_named_tuple_class
 from .errors import Untraceable
 from .frame import Frame, Function
 from .library import call_library, is_in_library
-from .number_types import NumberType, is_bfloat16
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
 from .tables import Table
 from .values import Expression, Record, Value, Vector, describe, fixed, is_number, type_of
@@ -79,8 +78,6 @@ class Tracer:
             return self._call_library(held, arguments, keywords)
         if is_struct_class(held) or is_named_tuple_class(held):
             return self._construct(callee, arguments, keywords)
-        if isinstance(held, type) and held.__name__ == "bfloat16" and is_bfloat16(np.dtype(held)):
-            return arithmetic.cast(arguments[0], NumberType(np.dtype(held)))
         return self.call(self._unwrap(callee), arguments, keywords)
 
     def _unwrap(self, callee: Captured) -> Value:

@@ -9,10 +9,8 @@ import weakref
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from .errors import NeedsConstants, Untraceable
-from .number_types import PYTHON_TYPES, DType, NumberType
+from .number_types import PYTHON_TYPES, DType, NumberType, is_number_class
 
 Value: TypeAlias = Any
 
@@ -87,7 +85,7 @@ UNASSIGNED = Unusable("it may not have been assigned")
 
 
 def is_constant_number(value: Value) -> bool:
-    return type(value) in PYTHON_TYPES or isinstance(value, np.number | np.bool_)
+    return type(value) in PYTHON_TYPES or is_number_class(type(value))
 
 
 def is_number(value: Value) -> bool:
