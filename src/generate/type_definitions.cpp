@@ -50,8 +50,9 @@ std::string type_definitions::declare(const type& held, const std::string& name)
 
 void type_definitions::write_struct(source_writer& out, const type& record) {
   const bool packed = is_packed(record);
-  out.line("struct __attribute__((", packed ? "packed, " : "", "aligned(", record.alignment, "))) ",
-           record.name, " {");
+  // Not the `packed` attribute, which GCC ignores for a field that holds a class such as complex.
+  if (packed) out.line("#pragma pack(push, 1)");
+  out.line("struct __attribute__((aligned(", record.alignment, "))) ", record.name, " {");
   std::size_t end = 0;
   for (const field& member : record.fields) {
     const std::size_t natural_offset = packed ? end : round_up(end, member.held->alignment);
@@ -61,6 +62,7 @@ void type_definitions::write_struct(source_writer& out, const type& record) {
   }
   if (record.bytes != round_up(end, record.alignment)) write_padding(out, record.bytes - end);
   out.line("};");
+  if (packed) out.line("#pragma pack(pop)");
 }
 
 // It converts and compares as the templates' zip item, lanefold::tuple, does.

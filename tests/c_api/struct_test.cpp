@@ -81,6 +81,20 @@ TEST_P(Structs, Packed) { expect_folds_of<packed>(); }
 TEST_P(Structs, OverAligned) { expect_folds_of<over_aligned>(); }
 TEST_P(Structs, OfTheLargestSize) { expect_folds_of<largest>(); }
 
+TEST_P(Structs, PackedAroundAStructWithAComplexField) {
+  const jit::type inner = jit::struct_type("inner", 8, 4, {{"value", jit::scalar_type(jit::scalar::c64), 0}});
+  const jit::buffer<uint8_t> in(
+      jit::struct_type("outer", 9, 1, {{"tag", jit::type_of<uint8_t>(), 0}, {"held", inner, 1}}));
+  const jit::buffer<float> out;
+  const jit::op tagged_part = jit::make_op<float>(
+      "[](outer item) { const inner held = item.held; return item.tag + held.value.imag(); }");
+  // The last four bytes of each item are the floats 2 and 8.
+  const auto items = upload<uint8_t>({1, 0, 0, 0, 0, 0, 0, 0, 0x40, 5, 0, 0, 0, 0, 0, 0, 0, 0x41});
+  const auto parts = blank<float>(2);
+  jit::build_transform(target(), in, out, tagged_part).compute(2, {in.bind(items), out.bind(parts)});
+  EXPECT_EQ(parts.read(), (std::vector<float>{3, 13}));
+}
+
 TEST_P(Structs, NestedWithArraysAndEnums) {
   enum class colour : std::int16_t { red, green, blue };
   struct corner {
