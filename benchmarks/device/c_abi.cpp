@@ -67,7 +67,7 @@ class description {
   jit::iterator second_out(const item& type) { return buffer(type, &operands::second_out_bytes, 0); }
 
   jit::iterator zero() {
-    const jit::value<int32_t> init;
+    jit::value<int32_t> init;
     binders_.emplace_back([init](const operands&) { return init.bind_bytes(&zero_, sizeof zero_); });
     return init;
   }
@@ -80,7 +80,7 @@ class description {
 
  private:
   jit::iterator buffer(const item& type, void* operands::* memory, int shift) {
-    const jit::buffer<std::byte> items(type.type);
+    jit::buffer<std::byte> items(type.type);
     binders_.emplace_back([items, memory, shift, bytes = type.bytes](const operands& on) {
       return items.bind_bytes(static_cast<std::byte*>(on.*memory) + std::ptrdiff_t{shift} * bytes,
                               on.count * bytes);

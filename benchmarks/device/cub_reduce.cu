@@ -1,5 +1,4 @@
 // The reduce workloads through CUB.
-#include <thrust/iterator/tabulate_output_iterator.h>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 
@@ -8,13 +7,30 @@
 namespace bench {
 namespace peer {
 
-struct keep_last {
-  affine* out;
-  std::ptrdiff_t last;
+// An output that stores only the item at one index.
+struct keep_one {
+  struct reference {
+    affine* target;
 
-  __host__ __device__ void operator()(std::ptrdiff_t index, affine prefix) const {
-    if (index == last) *out = prefix;
+    // NOLINTNEXTLINE(misc-unconventional-assign-operator): a proxy
+    __host__ __device__ void operator=(affine item) const {
+      if (target != nullptr) *target = item;
+    }
+  };
+
+  using iterator_category = std::random_access_iterator_tag;
+  using value_type = affine;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+
+  affine* out;
+  difference_type kept;
+
+  __host__ __device__ reference operator[](difference_type index) const {
+    return {index == kept ? out : nullptr};
   }
+  __host__ __device__ reference operator*() const { return (*this)[0]; }
+  __host__ __device__ keep_one operator+(difference_type steps) const { return {out, kept - steps}; }
 };
 
 template <class T, class In, class Count, class Op = cuda::std::plus<>>
@@ -63,7 +79,7 @@ runners cub_reduce_runners() {
   };
   // CUB's reduce reorders operands, so its way to this result is a scan that stores only its last item.
   all["reduce/ordered_affine"] = [](const operands& on) {
-    const auto last_only = thrust::make_tabulate_output_iterator(keep_last{on.out<affine>(), on.count - 1});
+    const keep_one last_only{on.out<affine>(), on.count - 1};
     std::size_t bytes = on.peer_scratch_bytes;
     check(cub::DeviceScan::InclusiveScan(on.peer_scratch, bytes, on.x<affine>(), last_only, compose{},
                                          narrow_count(on)));
