@@ -52,6 +52,14 @@ def _place(device: int | None) -> str:
     return "the host" if device is None else f"GPU {device}"
 
 
+def _copy_fields(source: npt.NDArray[Any], target: npt.NDArray[Any]) -> None:
+    """Leaves the bytes between fields alone."""
+    if target.dtype.names is None:
+        target[...] = source
+    for name in target.dtype.names or ():
+        _copy_fields(source[name], target[name])
+
+
 class Call:
     """Collects a call's state while its structure is described. Unless it `runs`, only structure counts."""
 
@@ -159,7 +167,7 @@ class Call:
         if self.device is None:
             plan.compute(self._slots, count, 0, memory, launch)
             for original, copy in self._copies:
-                original[...] = copy
+                _copy_fields(copy, original)
             return
 
         with _driver.current(self.device):

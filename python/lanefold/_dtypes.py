@@ -104,6 +104,14 @@ def alignment_of(dtype: DType) -> int:
 
 
 @cache
+def has_gaps(dtype: DType) -> bool:
+    """Whether some of an item's bytes belong to no field."""
+    fields = field_types(dtype.base)
+    held = sum(field.itemsize for field in fields)
+    return bool(fields) and (held < dtype.base.itemsize or any(map(has_gaps, fields)))
+
+
+@cache
 def computed_type(dtype: DType) -> DType:
     """The type in which sums and products of such items are kept: 16-bit floats use 32 bits."""
     if is_tuple(dtype):

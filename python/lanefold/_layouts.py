@@ -4,7 +4,7 @@ import numpy as np
 
 from lanefold._call import Call, dimensions_of
 from lanefold._description import Node, Operand, SourceOp, State
-from lanefold._dtypes import alignment_of
+from lanefold._dtypes import alignment_of, has_gaps
 from lanefold._errors import InvalidError
 from lanefold._frameworks import View
 
@@ -34,7 +34,8 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
     if is_written and any(stride == 0 for _, stride in dimensions):
         raise InvalidError("the output is a broadcast array, whose items share their memory")
     is_misaligned = view.size > 0 and view.address % alignment_of(view.dtype) != 0
-    if is_misaligned or any(stride % item_bytes for _, stride in dimensions):
+    would_clobber = is_written and _may_hide_fields(view)
+    if is_misaligned or would_clobber or any(stride % item_bytes for _, stride in dimensions):
         view, dimensions = call.aligned_copy(view, is_written), []
 
     if dimensions:
@@ -42,6 +43,14 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
     else:
         node = Node("buffer", view.dtype, slot=call.add((view.address, view.size * item_bytes)))
     return Operand(node, view.size, view.shape)
+
+
+def _may_hide_fields(view: View) -> bool:
+    """Items are stored whole, but the gaps in a view such as `rows[["a", "c"]]` hold the other fields."""
+    if not has_gaps(view.dtype) or not isinstance(view.owner, np.ndarray):
+        return False
+    base = view.owner.base
+    return base is not None and not (isinstance(base, np.ndarray) and base.dtype == view.dtype)
 
 
 def _bind_strided(view: View, dimensions: list[tuple[int, int]], call: Call) -> Node:

@@ -55,6 +55,13 @@ def test_fields_of_a_packed_struct():
     assert rows.tolist() == [(7, 1, 1), (8, 2, 3), (9, 3, 6)]
 
 
+@pytest.mark.parametrize("first", ["i4", "u1"])
+def test_output_of_some_fields_keeps_the_others(first):
+    rows = np.full(2, 7, np.dtype([("a", first), ("b", first), ("c", "i4")], align=True))
+    lf.transform(np.array([1, 2], np.int32), op=lambda x: (x, -x), out=rows[["a", "c"]])
+    assert rows.tolist() == [(1, 7, -1), (2, 7, -2)]
+
+
 def test_structured_items_add_field_by_field(device):
     dtype = np.dtype([("class", "u1"), ("at", [("x y", "f8"), ("z", "c8")])], align=True)
     items = device.array([(1, (0.5, 1 + 2j)), (2, (1.0, 3 + 4j))], dtype)
