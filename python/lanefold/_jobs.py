@@ -25,7 +25,7 @@ from lanefold._dtypes import (
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, bind, first_array, record_of
-from lanefold._ops import Op, Operator, bind_op
+from lanefold._ops import Op, Operator, bind_op, converted
 from lanefold._plan import Plan
 
 
@@ -75,6 +75,8 @@ def describe_fold(
     if init is not None:
         start, init_type = bind_init(init, result, call, is_widened=widens(op))
         result = common_type(result, init_type) if chosen is None else chosen
+        if isinstance(op, Builtin) and not widens(op) and chosen is None and result != source.node.item:
+            start = converted(start, result)
     function, result = bind_fold_op(op, call, result, is_fixed=chosen is not None)
 
     # An output iterator's function takes the accumulator, so both must agree on its type.

@@ -9,8 +9,17 @@ import numpy as np
 
 from lanefold._builtins import Builtin
 from lanefold._call import Call
-from lanefold._description import Callees, OpNode, SourceOp, State
-from lanefold._dtypes import DType, DTypeLike, as_dtype, as_value, common_type, is_tuple, is_value
+from lanefold._description import Callees, Node, OpNode, SourceOp, State
+from lanefold._dtypes import (
+    DType,
+    DTypeLike,
+    as_dtype,
+    as_value,
+    common_type,
+    field_types,
+    is_tuple,
+    is_value,
+)
 from lanefold._linked_code import LinkedCode
 from lanefold._tracing import Translation, translate
 
@@ -105,6 +114,17 @@ def bind_translation(function: Callable[..., Any], translation: Translation, cal
         state = State(translation.state, tuple(translation.state_pointers.items()), call.add(packed))
     code = tuple(LinkedCode(blob, "lto_ir") for blob in translation.code)
     return SourceOp(translation.entry, translation.source, translation.result, state, code)
+
+
+def converted(node: Node, dtype: DType) -> Node:
+    """An input's numbers in another type, for where C++ would promote them differently from NumPy."""
+    if node.item == dtype:
+        return node
+    if node.form == "zip" and is_tuple(dtype):
+        return node._replace(item=dtype, parts=tuple(map(converted, node.parts, field_types(dtype))))
+    if dtype.names:
+        return node
+    return Node("transform", dtype, (node,), op=SourceOp("[](auto x) { return x; }", "", dtype))
 
 
 def bind_op(

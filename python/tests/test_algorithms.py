@@ -77,6 +77,19 @@ def test_init_that_the_items_cannot_hold_widens_them():
     assert_array_equal(result, np.array([-1, 200], np.int16), strict=True)
 
 
+@pytest.mark.parametrize(
+    ("items", "init"), [(np.uint32([5]), np.int32(-1)), (np.int32([100_001]), np.float16(0))]
+)
+def test_init_of_another_type_promotes_as_in_numpy(device, items, init):
+    result = lf.inclusive_scan(device.array(items), op=lf.maximum, init=init)
+    assert_array_equal(device.numpy(result), np.maximum(items, init), strict=True)
+
+
+def test_tuple_init_promotes_field_by_field():
+    items = lf.ZipIterator(np.uint32([5]), np.uint32([6]))
+    assert lf.reduce(items, op=lf.maximum, init=(np.int32(-1), 0)).tolist() == (5, 6)
+
+
 def test_accumulator_sets_the_arithmetic_and_the_result():
     result = lf.reduce(np.array([200, 100]), accumulator=np.uint8)
     assert (type(result), result) == (np.uint8, 44)
