@@ -1,7 +1,9 @@
 """The built-in ops, which mean what their namesakes in C++'s <functional> do."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -46,4 +48,14 @@ NAMESAKES: dict[int, Builtin] = {
     id(np.multiply): multiplies,
     id(np.minimum): minimum,
     id(np.maximum): maximum,
+}
+
+# Python's forms of the comparisons, which are exact for signed against unsigned integers.
+COMPARISONS: dict[Builtin, Callable[[Any, Any], Any]] = {
+    equal_to: operator.eq,
+    not_equal_to: operator.ne,
+    greater: operator.gt,
+    less: operator.lt,
+    greater_equal: operator.ge,
+    less_equal: operator.le,
 }

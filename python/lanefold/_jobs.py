@@ -9,7 +9,7 @@ import numpy as np
 
 from lanefold._accumulators import bind_fold_op, bind_init, default_init, widens
 from lanefold._build import plan_for
-from lanefold._builtins import NAMESAKES, Builtin, plus
+from lanefold._builtins import COMPARISONS, NAMESAKES, Builtin, plus
 from lanefold._call import Call
 from lanefold._description import FoldJob, Job, Node, Operand, TransformJob
 from lanefold._dtypes import (
@@ -104,6 +104,8 @@ def describe_transform(
     call.locate(first_array(*inputs, out))
     sources = [bind(items, call) for items in inputs]
     nodes = tuple(source.node for source in sources)
+    if isinstance(op, Builtin) and len(nodes) == 2:
+        op, nodes = _promote_operands(op, nodes)
     function, result = bind_op(op, call, tuple(node.item for node in nodes), record_of(out, call))
 
     new_shape = None
@@ -115,6 +117,16 @@ def describe_transform(
     output = bind(out, call, result)
     count = _choose_count(call, count, sources, output)
     return Work(call, TransformJob(nodes, output.node, function), count, out, new_shape)
+
+
+def _promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tuple[Node, ...]]:
+    """C++ computes in the type of one of the operands, where NumPy may need a third that holds both."""
+    left, right = (node.item for node in nodes)
+    if left.names or right.names or (common := common_type(left, right)) in (left, right):
+        return op, nodes
+    if op in COMPARISONS:
+        return COMPARISONS[op], nodes
+    return op, tuple(converted(node, common) for node in nodes)
 
 
 def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Items, call: Call) -> DType:

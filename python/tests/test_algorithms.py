@@ -106,6 +106,20 @@ def test_transform_keeps_the_shape_and_promotes(device):
     assert_array_equal(device.numpy(result), left + right, strict=True)
 
 
+@pytest.mark.parametrize(
+    ("op", "ufunc", "left", "right"),
+    [
+        (lf.plus, np.add, np.int32([-5]), np.uint32([1])),
+        (lf.plus, np.add, np.int64([2**24 + 1]), np.float32([0])),
+        (lf.plus, np.add, np.float64([0.1]), np.complex64([1j])),
+        (lf.less, np.less, np.int64([-5, 2**60]), np.uint64([1, 2**60 + 1])),
+    ],
+)
+def test_built_in_on_mixed_types_agrees_with_numpy(device, op, ufunc, left, right):
+    result = lf.transform(device.array(left), device.array(right), op=op)
+    assert_array_equal(device.numpy(result), ufunc(left, right), strict=True)
+
+
 def test_scratch_of_the_stated_size_suffices(backend):
     items = backend.array(np.ones(50_000, np.int64))
     size = lf.plan(lf.inclusive_scan, items).scratch_bytes(items.size)
