@@ -1,6 +1,7 @@
 """The state of one call: where it runs, its stream, and what fills its slots."""
 
 import operator
+import os
 import struct
 from collections.abc import Mapping
 from typing import Any, Protocol, TypeAlias
@@ -8,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from lanefold import _driver, _native
+from lanefold import _driver, _fork, _native
 from lanefold._dtypes import DType, DTypeLike, alignment_of, as_dtype
 from lanefold._errors import InvalidError
 from lanefold._frameworks import View, framework_of
@@ -21,6 +22,8 @@ class SupportsCudaStream(Protocol):
 
 Stream: TypeAlias = int | SupportsCudaStream
 Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
+
+os.register_at_fork(before=_fork.stop_host_threads)
 
 
 def stream_handle(stream: Any) -> int:

@@ -1,5 +1,9 @@
 """The four algorithms: their results, types and options, and the calls that they refuse."""
 
+import os
+import subprocess
+import sys
+
 import lanefold as lf
 import numpy as np
 import pytest
@@ -24,6 +28,19 @@ def test_environment_picks_the_simulator(monkeypatch):
     monkeypatch.setenv("LANEFOLD_BACKEND", "abacus")
     with pytest.raises(lf.InvalidError, match="LANEFOLD_BACKEND"):
         lf.inclusive_scan(ITEMS)
+
+
+def test_forked_process_can_use_host_threads():
+    program = """
+import os, signal, lanefold as lf, numpy as np
+items = np.ones(4_000_000)
+lf.reduce(items)
+child = os.fork()
+signal.alarm(20)
+assert lf.reduce(items) == items.size
+assert child == 0 or os.waitpid(child, 0)[1] == 0
+"""
+    subprocess.run([sys.executable, "-c", program], env={**os.environ, "OMP_NUM_THREADS": "2"}, check=True)
 
 
 def test_small_integers_sum_into_64_bits(device):
