@@ -25,6 +25,7 @@ from lanefold._dtypes import (
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, bind, first_array, record_of
+from lanefold._layouts import refuse_overlap
 from lanefold._ops import Op, Operator, bind_op, converted
 from lanefold._plan import Plan
 
@@ -89,6 +90,8 @@ def describe_fold(
         out = _allocate(call, count if is_scan else 1, result)
     output = bind(out, call, stored)
     count = _choose_count(call, count, [source], output if is_scan else None)
+    if is_scan:
+        refuse_overlap(items, out, count, call)
     whole = None if total is None else bind(total, call, stored).node
     if isinstance(op, Builtin) and stored.names is None and _hides_its_type(output.node):
         chosen = stored
@@ -116,6 +119,8 @@ def describe_transform(
         out = _allocate(call, count, result)
     output = bind(out, call, result)
     count = _choose_count(call, count, sources, output)
+    for items in inputs:
+        refuse_overlap(items, out, count, call)
     return Work(call, TransformJob(nodes, output.node, function), count, out, new_shape)
 
 

@@ -1,5 +1,8 @@
 """Expresses an array of any layout as an iterator over its items in C order."""
 
+import contextlib
+from typing import Any
+
 import numpy as np
 
 from lanefold._call import Call, dimensions_of
@@ -9,6 +12,7 @@ from lanefold._errors import InvalidError
 from lanefold._frameworks import View
 
 _INDEX = np.dtype(np.int64)
+_MOST_OVERLAP_WORK: Any = 10_000  # NumPy's annotations allow only 0 and -1.
 
 _POSITION_OF_ITEM = """
 int64_t position_of_item(const auto& layout, int64_t index) {
@@ -43,6 +47,20 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
     else:
         node = Node("buffer", view.dtype, slot=call.add((view.address, view.size * item_bytes)))
     return Operand(node, view.size, view.shape)
+
+
+def refuse_overlap(items: object, out: object, count: int, call: Call) -> None:
+    """The library sees overlap only in simple layouts, and not in `transform(a.T, out=a)`."""
+    if not (isinstance(items, np.ndarray) and isinstance(out, np.ndarray)):
+        return
+    read, written = call.view(items), call.view(out)
+    if not (read.strides or written.strides) or not count == read.size == written.size:
+        return
+    places = [(view.address, view.dtype.itemsize, dimensions_of(view)) for view in (read, written)]
+    # The exact answer can take exponential time.
+    with contextlib.suppress(np.exceptions.TooHardError):
+        if places[0] != places[1] and np.shares_memory(items, out, _MOST_OVERLAP_WORK):
+            raise InvalidError("the output overlaps the input without being exactly the same items")
 
 
 def _may_hide_fields(view: View) -> bool:

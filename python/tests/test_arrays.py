@@ -117,6 +117,16 @@ def test_overlap_is_refused():
         lf.inclusive_scan(items[:3], out=items[1:])
 
 
+def test_overlap_of_another_layout_is_refused():
+    square = np.arange(9).reshape(3, 3)
+    with pytest.raises(lf.InvalidError, match="overlap"):
+        lf.transform(square, square.T, op=lf.plus, out=square)
+    with pytest.raises(lf.InvalidError, match="overlap"):
+        lf.inclusive_scan(square, out=square.T)
+    lf.transform(square.T, op=lf.negate, out=square.T)
+    assert square.ravel().tolist() == [-item for item in range(9)]
+
+
 @pytest.mark.parametrize(
     ("items", "error", "message"),
     [
