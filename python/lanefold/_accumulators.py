@@ -69,6 +69,17 @@ def _type_of_number(number: complex, expected: DType) -> DType:
     return dtype
 
 
+def check_init_fits(init: object, accumulator: DType) -> None:
+    """An accumulator that is given, or that the op declares, does not widen for a Python number."""
+    if isinstance(init, tuple):
+        for member, field in zip(init, field_types(accumulator), strict=False):
+            check_init_fits(member, field)
+    elif isinstance(init, int | float) and accumulator.kind in "iu":
+        limits = np.iinfo(accumulator)
+        if not limits.min <= init <= limits.max or init % 1:
+            raise InvalidError(f"the init {init} does not fit in the accumulator's type, {accumulator}")
+
+
 def bind_fold_op(op: Operator, call: Call, operands: DType, is_fixed: bool) -> tuple[OpNode, DType]:
     """The op and the type of its results, which is that of its `operands` if that `is_fixed`."""
     if isinstance(op, Builtin):

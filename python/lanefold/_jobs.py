@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lanefold._accumulators import bind_fold_op, bind_init, default_init, widens
+from lanefold._accumulators import bind_fold_op, bind_init, check_init_fits, default_init, widens
 from lanefold._build import plan_for
 from lanefold._builtins import COMPARISONS, NAMESAKES, Builtin, plus
 from lanefold._call import Call
@@ -79,6 +79,7 @@ def describe_fold(
         if isinstance(op, Builtin) and not widens(op) and chosen is None and result != source.node.item:
             start = converted(start, result)
     function, result = bind_fold_op(op, call, result, is_fixed=chosen is not None)
+    check_init_fits(init, result)
 
     # An output iterator's function takes the accumulator, so both must agree on its type.
     stored = computed_type(result) if widens(op) and chosen is None else result
