@@ -1,5 +1,6 @@
 """Describes the calls of the algorithms: their types, counts and results."""
 
+import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -112,6 +113,8 @@ def describe_transform(
         op, nodes = _promote_operands(op, nodes)
     function, result = bind_op(op, call, tuple(node.item for node in nodes), record_of(out, call))
 
+    if count is None and call.runs:
+        _refuse_broadcast(sources)
     new_shape = None
     if out is None:
         shapes = [source.shape for source in sources if source.shape is not None and count is None]
@@ -123,6 +126,19 @@ def describe_transform(
     for items in inputs:
         refuse_overlap(items, out, count, call)
     return Work(call, TransformJob(nodes, output.node, function), count, out, new_shape)
+
+
+def _refuse_broadcast(inputs: list[Operand]) -> None:
+    """A row and a column are equally long, but NumPy would pair each item of one with all of the other."""
+    shapes = {tuple(source.shape) for source in inputs if source.shape is not None}
+    if len(shapes) < 2:
+        return
+    try:
+        size = math.prod(np.broadcast_shapes(*shapes))
+    except ValueError:
+        return
+    if all(size > math.prod(shape) for shape in shapes):
+        raise InvalidError(f"inputs of the shapes {sorted(shapes)} are not broadcast: use broadcast_arrays")
 
 
 def _promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tuple[Node, ...]]:

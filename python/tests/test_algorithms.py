@@ -166,6 +166,7 @@ def test_scratch_of_the_stated_size_suffices(backend):
         (lambda: lf.reduce(np.zeros(1, "i4,i4"), init=(0.5, 1)), "does not fit"),
         (lambda: lf.reduce(ITEMS[:0]), "init"),
         (lambda: lf.transform(ITEMS, ITEMS[1:], op=lf.plus), "differ in length"),
+        (lambda: lf.transform(ITEMS, ITEMS[:, None], op=lf.plus), "not broadcast"),
         (lambda: lf.transform(ITEMS, op=lf.plus), "takes 2"),
     ],
 )
