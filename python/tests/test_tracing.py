@@ -337,6 +337,23 @@ def test_what_cannot_be_traced_is_refused(op, message):
         traced(op, I8)
 
 
+def test_a_constructor_is_not_skipped():
+    @lf.struct
+    class Doubled:
+        value: np.int8
+
+        def __init__(self, value):
+            self.value = 2 * value
+
+    class Ordered(Pair):
+        def __new__(cls, a, b):
+            return super().__new__(cls, min(a, b), max(a, b))
+
+    for op in (lambda x: Doubled(x), lambda x: Ordered(x, 0)):
+        with pytest.raises(TraceError, match="constructor of its own"):
+            traced(op, I8)
+
+
 def test_an_error_names_each_line_and_the_way_out():
     with pytest.raises(TraceError) as caught:
         traced(lambda x: raises(x) + 1, I8)

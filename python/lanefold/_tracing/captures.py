@@ -39,9 +39,13 @@ class Captured:
         return str(getattr(self.held, "__name__", f"a {type(self.held).__name__}"))
 
     def defines_comparisons(self) -> bool:
-        # Those that `dataclass` writes have no file.
-        codes = (getattr(getattr(self.held, name), "__code__", None) for name in _COMPARISON_METHODS)
-        return any(code is not None and code.co_filename != "<string>" for code in codes)
+        return any(is_handwritten(getattr(self.held, name)) for name in _COMPARISON_METHODS)
+
+
+def is_handwritten(method: object) -> bool:
+    # Those that `dataclass` and `namedtuple` write have no file.
+    code = getattr(method, "__code__", None)
+    return code is not None and code.co_filename != "<string>"
 
 
 def is_named_tuple_class(candidate: object) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._structs import is_struct_class
 from . import arithmetic, compounds, maths
-from .captures import Captured, Captures, is_named_tuple_class
+from .captures import Captured, Captures, is_handwritten, is_named_tuple_class
 from .errors import Untraceable
 from .frame import Frame, Function
 from .library import call_library, is_in_library
@@ -110,6 +110,8 @@ class Tracer:
     def _construct(self, cls: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Record:
         if hasattr(cls.held, "__post_init__"):
             raise Untraceable(f"{cls.description} has a __post_init__, which an op cannot run")
+        if any(is_handwritten(getattr(cls.held, name)) for name in ("__new__", "__init__")):
+            raise Untraceable(f"{cls.description} has a constructor of its own, which an op cannot run")
         signature = inspect.signature(cls.held)
         given = arithmetic.fold(lambda: signature.bind(*arguments, **keywords).arguments)
         fields = tuple(
