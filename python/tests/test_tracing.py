@@ -337,6 +337,14 @@ def test_what_cannot_be_traced_is_refused(op, message):
         traced(op, I8)
 
 
+def test_a_struct_is_indexed_by_its_own_method(device):
+    class FromOne(Pair):
+        def __getitem__(self, position):
+            return self.low if position == 1 else self.high
+
+    assert run(device, lambda x: FromOne(x, 9)[1], np.array([3], I32)).tolist() == [3]
+
+
 def test_a_constructor_is_not_skipped():
     @lf.struct
     class Doubled:

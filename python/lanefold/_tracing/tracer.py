@@ -174,6 +174,10 @@ class Tracer:
         return Bound(found, (record,)) if isinstance(member, types.FunctionType) else found
 
     def subscript(self, container: Value, index: Value) -> Value:
+        if isinstance(container, Record) and container.cls is not None:
+            method = container.cls.held.__getitem__
+            if isinstance(method, types.FunctionType) and method.__module__ != is_struct_class.__module__:
+                return self.call(self.attribute(container, "__getitem__"), [index], {})
         if not isinstance(container, Captured) or type(container.held) is not dict:
             return compounds.subscript(container, index)
         key = fixed(index, "a dictionary's key")
