@@ -142,6 +142,14 @@ def common_type(first: DType, second: DType) -> DType:
     return np.result_type(*known)
 
 
+def check_integers_mix(first: DType, second: DType) -> None:
+    """For uint64 with a signed type, C++ loses the sign and NumPy's float64 loses the low bits."""
+    for fields in zip(field_types(first), field_types(second), strict=False):
+        check_integers_mix(*fields)
+    if first.kind in "iu" and second.kind in "iu" and common_type(first, second).kind == "f":
+        raise InvalidError(f"no integer type holds both {first} and {second}: convert one of them")
+
+
 @cache
 def joined_type(item: DType, output: DType) -> DType:
     """The type of a sum of items into an output. Unlike NumPy's promotion, it keeps integers exact."""

@@ -17,6 +17,7 @@ from lanefold._dtypes import (
     DType,
     DTypeLike,
     as_dtype,
+    check_integers_mix,
     common_type,
     computed_type,
     is_value,
@@ -78,6 +79,7 @@ def describe_fold(
         start, init_type = bind_init(init, result, call, is_widened=widens(op))
         result = common_type(result, init_type) if chosen is None else chosen
         if isinstance(op, Builtin) and not widens(op) and chosen is None and result != source.node.item:
+            check_integers_mix(source.node.item, init_type)
             start = converted(start, result)
     function, result = bind_fold_op(op, call, result, is_fixed=chosen is not None)
     check_init_fits(init, result)
@@ -148,6 +150,7 @@ def _promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, t
         return op, nodes
     if op in COMPARISONS:
         return COMPARISONS[op], nodes
+    check_integers_mix(left, right)
     return op, tuple(converted(node, common) for node in nodes)
 
 
