@@ -32,7 +32,7 @@ std::vector<size> sizes_of(const workload& job) {
     sizes.push_back({"2^" + std::to_string(power), int64_t{1} << power});
   sizes.push_back({"1GiB", gib / job.item_bytes});
   if (job.runs_at_10_gib()) sizes.push_back({"10GiB", 10 * gib / job.item_bytes});
-  // CUB's transform keeps the tile that it chose for its first call, and a small one slows its large runs.
+  // CUB's transform of bytes is far slower on large inputs if its first call was a small one.
   std::ranges::reverse(sizes);
   return sizes;
 }
