@@ -53,5 +53,9 @@ struct message_part {
   throw error(code, message);
 }
 
+[[noreturn]] inline void refuse(std::initializer_list<message_part> reason) {
+  throw_error(error_code::invalid, reason);
+}
+
 }  // namespace detail
 }  // namespace lanefold

@@ -1,11 +1,21 @@
-// Kinds of init, and the options that may follow init in any order.
+// Kinds of count and init, and the options that may follow init in any order.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <lanefold/algorithms/init.hpp>
 
 namespace lanefold {
+
+// A count that is read from `*source` when the work runs, and cut to the range from zero to `bound`.
+template <class Iterator>
+struct future_count {
+  Iterator source;
+  std::int64_t bound;
+
+  future_count(Iterator count, std::int64_t most) : source(count), bound(most) {}
+};
 
 // An init that is read from `*source` when the work runs.
 template <class Iterator>
@@ -21,6 +31,14 @@ struct total {
   Iterator destination;
 
   explicit total(Iterator out) : destination(out) {}
+};
+
+// Neighbouring keys belong to one run if `equal(left, right)` holds.
+template <class Equal>
+struct key_equal {
+  Equal equal;
+
+  explicit key_equal(Equal test) : equal(test) {}
 };
 
 // The call uses this memory instead of the library's. It may have any alignment and contents.

@@ -16,7 +16,7 @@ template <class Backend, class Out, class Count, class Op, class... Inputs>
 constexpr mistake find_transform_mistake() {
   if constexpr (!backend<Backend>) {
     return mistake::backend;
-  } else if constexpr (!is_integer<Count>) {
+  } else if constexpr (!is_count<Count> || is_number<Count> != is_integer<Count>) {
     return mistake::arguments;
   } else if constexpr (!(access::is_readable<Inputs>() && ...)) {
     return mistake::input;
@@ -41,19 +41,16 @@ auto zip_inputs(const Inputs&... inputs) {
 }
 
 template <class Backend, class Out, class Count, class Op, class... Inputs>
-void transform_inputs(const Backend& backend, const Out& out, Count given_count, const Op& op,
+void transform_inputs(const Backend& backend, const Out& out, const Count& count, const Op& op,
                       const Inputs&... inputs) {
   if constexpr (report<find_transform_mistake<Backend, Out, Count, Op, Inputs...>()>()) {
     using zipped = decltype(zip_inputs(inputs...));
     constexpr packet_facts packets = access::packets<zipped>();
     constexpr int length = transform_packet_length(packets.length, access::packets<Out>().length);
-    constexpr scheduler algorithm{{packets.leaf_bytes, length}, transform_schedule, transform_scratch_bound};
     const transform_job<length, zipped, Out, Op> job{zip_inputs(inputs...), out, op};
-    const auto count = static_cast<int64>(given_count);
-    check_count(count);
-    check_operands(backend, {}, operand{job.inputs, count, operand_role::input},
-                   operand{job.out, count, operand_role::output});
-    detail::dispatch(backend, job, count, algorithm, {});
+    detail::dispatch(backend, job, transform_scheduler(packets.leaf_bytes, length), terms_of(count),
+                     operand{job.inputs, every_item, operand_role::input},
+                     operand{job.out, every_item, operand_role::output});
   }
 }
 

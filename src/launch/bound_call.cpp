@@ -30,8 +30,8 @@ const extent* sole_buffer(const extent& node) {
 }  // namespace
 
 bound_call::bound_call(const signature& expected, const call& given) : expected_(expected), given_(given) {
-  detail::check_count(given.count);
-  detail::check_reduce_has_value(given.count, !expected.needs_items);
+  detail::check_not_negative("the count", given.count);
+  if (expected.needs_items) detail::check_reduce_has_items(given.count);
   for (const slot_use& use : expected.slots) bind_slot(use);
   for (const operand& used : expected.operands) {
     const std::int64_t length = measure(used.shape);

@@ -116,7 +116,7 @@ heap_counts plan::read_heap_counts(void* stream) const {
 }
 
 std::uint64_t plan::scratch_bytes(std::int64_t count) const {
-  detail::check_count(count);
+  detail::check_not_negative("the count", count);
   if (!tuning_ || !design_.scheduler) return 0;
   return design_.scheduler->scratch_bound(count, design_.scheduler->items, *tuning_);
 }

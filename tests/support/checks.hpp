@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,6 +17,16 @@ namespace lanefold::test {
 template <class T>
 testing::AssertionResult holds(const buffer<T>& actual, const std::vector<T>& expected) {
   return same_items(actual.read(), expected);
+}
+
+template <class... Arguments>
+std::size_t scan_scratch_bytes(const Arguments&... arguments) {
+  return scratch_bytes(backend(), [&](auto query) { lanefold::inclusive_scan(query, arguments...); });
+}
+
+template <class... Arguments>
+std::size_t reduce_scratch_bytes(const Arguments&... arguments) {
+  return scratch_bytes(backend(), [&](auto query) { lanefold::reduce(query, arguments...); });
 }
 
 // Scans and reduces `items`, with no init, from and to buffers at the given offsets.

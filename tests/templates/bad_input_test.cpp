@@ -54,8 +54,8 @@ int* moved_by_one_byte(int* pointer) {
 TEST_F(BadInput, ANegativeCount) {
   expect_all_to_refuse(in, out, -1, "the count is negative: -1");
   expect_all_to_refuse(in, out, std::numeric_limits<std::int64_t>::min(), "the count is negative");
-  EXPECT_TRUE(is_refused([&] { scan_scratch_bytes(backend(), in, out, -1); }, "negative"));
-  EXPECT_TRUE(is_refused([&] { reduce_scratch_bytes(backend(), in, out, -1); }, "negative"));
+  EXPECT_TRUE(is_refused([&] { scan_scratch_bytes(in, out, -1); }, "negative"));
+  EXPECT_TRUE(is_refused([&] { reduce_scratch_bytes(in, out, -1); }, "negative"));
 }
 
 TEST_F(BadInput, AReduceOfNothingWithNoInit) {
@@ -103,8 +103,8 @@ TEST_F(BadInput, TheSameMemoryAsOtherItems) {
 TEST_F(BadInput, TooLittleScratch) {
   const buffer items(std::vector(many_tiles(sizeof(int)), 1));
   int* const ones = items.data();
-  const std::size_t scan_bytes = scan_scratch_bytes(backend(), ones, ones, items.size());
-  const std::size_t reduce_bytes = reduce_scratch_bytes(backend(), ones, out, items.size());
+  const std::size_t scan_bytes = scan_scratch_bytes(ones, ones, items.size());
+  const std::size_t reduce_bytes = reduce_scratch_bytes(ones, out, items.size());
   const auto memory = buffer<std::byte>::unwritten(static_cast<std::int64_t>(scan_bytes + reduce_bytes));
   const scratch for_scan(memory.data(), scan_bytes - 1);
   const scratch for_reduce(memory.data(), reduce_bytes - 1);
@@ -120,7 +120,7 @@ TEST_F(BadInput, TooLittleScratch) {
 
 TEST_F(BadInput, MoreItemsThanALaunchCanCover) {
   constexpr std::int64_t too_many = std::numeric_limits<std::int64_t>::max();
-  EXPECT_TRUE(is_refused([&] { scan_scratch_bytes(backend(), in, out, too_many); }, "one launch can cover",
+  EXPECT_TRUE(is_refused([&] { scan_scratch_bytes(in, out, too_many); }, "one launch can cover",
                          error_code::unsupported));
   EXPECT_TRUE(is_refused(
       [] { lanefold::transform(backend(), counting_iterator(0), discard_iterator(), too_many, identity{}); },

@@ -91,8 +91,8 @@ TEST_F(Scratch, MayBeMisalignedAndExactlyTheSizeAskedFor) {
   const std::vector items = random_integers<int>(many_tiles(sizeof(int)));
   const std::vector sums = serial_scan(items, plus{});
   const buffer in(items);
-  const std::size_t scan_bytes = scan_scratch_bytes(backend(), in.data(), in.data(), in.size());
-  const std::size_t reduce_bytes = reduce_scratch_bytes(backend(), in.data(), in.data(), in.size());
+  const std::size_t scan_bytes = scan_scratch_bytes(in.data(), in.data(), in.size());
+  const std::size_t reduce_bytes = reduce_scratch_bytes(in.data(), in.data(), in.size());
   for (int offset = 1; offset < 32; offset += 2) {
     const auto out = buffer<int>::unwritten(in.size());
     const auto sum = buffer<int>::unwritten(1);
@@ -112,7 +112,7 @@ TEST_F(Scratch, MayBeMisalignedAndExactlyTheSizeAskedFor) {
 
 TEST_F(Scratch, ServesOneCallAfterAnother) {
   int* const any = nullptr;
-  const std::size_t bytes = scan_scratch_bytes(backend(), any, any, many_tiles(sizeof(int)));
+  const std::size_t bytes = scan_scratch_bytes(any, any, many_tiles(sizeof(int)));
   const auto memory = buffer<std::byte>::unwritten(static_cast<std::int64_t>(bytes));
   for (const std::int64_t count : border_counts(sizeof(int))) {
     const std::vector items = random_integers<int>(count, count);
@@ -128,9 +128,8 @@ TEST_F(Scratch, TheSizeForACountIsEnoughForEverySmallerOne) {
   std::size_t scan_bytes = 0;
   std::size_t reduce_bytes = 0;
   for (std::int64_t count = 1; count < 1'000'000'000; count += count / 50 + 1) {
-    const std::size_t scan_before = std::exchange(scan_bytes, scan_scratch_bytes(backend(), any, any, count));
-    const std::size_t reduce_before =
-        std::exchange(reduce_bytes, reduce_scratch_bytes(backend(), any, any, count));
+    const std::size_t scan_before = std::exchange(scan_bytes, scan_scratch_bytes(any, any, count));
+    const std::size_t reduce_before = std::exchange(reduce_bytes, reduce_scratch_bytes(any, any, count));
     ASSERT_GE(scan_bytes, scan_before) << count << " items";
     ASSERT_GE(reduce_bytes, reduce_before) << count << " items";
   }

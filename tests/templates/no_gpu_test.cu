@@ -17,7 +17,7 @@ TEST(NoGpu, EveryCallSaysSoAndWritesNothing) {
   EXPECT_TRUE(is_unavailable([&] { lanefold::exclusive_scan(backend(), &item, &item, 1, plus{}, 0); }));
   EXPECT_TRUE(is_unavailable([&] { lanefold::reduce(backend(), &item, &item, 1, plus{}, 1); }));
   EXPECT_TRUE(is_unavailable([&] { lanefold::transform(backend(), &item, &item, 1, negate{}); }));
-  EXPECT_TRUE(is_unavailable([&] { scan_scratch_bytes(backend(), &item, &item, 1); }));
+  EXPECT_TRUE(is_unavailable([&] { scan_scratch_bytes(&item, &item, 1); }));
   EXPECT_EQ(item, 7);
 }
 

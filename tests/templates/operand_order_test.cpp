@@ -22,7 +22,7 @@ TEST_F(OperandOrder, InclusiveScanJoinsOnlyNeighbours) {
     const join op{was_misused.data()};
     const buffer in(unit_intervals(count));
     const auto out = buffer<interval>::unwritten(count);
-    const auto memory = dirty_scratch(scan_scratch_bytes(backend(), in.data(), out.data(), count, op));
+    const auto memory = dirty_scratch(scan_scratch_bytes(in.data(), out.data(), count, op));
     lanefold::inclusive_scan(backend(), in.data(), out.data(), count, op, no_init,
                              scratch(memory.data(), memory.size()));
     const auto from_zero = [](std::int64_t index) { return interval{0, static_cast<int>(index) + 1}; };
@@ -50,7 +50,7 @@ TEST_F(OperandOrder, ReduceJoinsOnlyNeighbours) {
     const join op{was_misused.data()};
     const buffer in(unit_intervals(count));
     const auto out = buffer<interval>::unwritten(1);
-    const auto memory = dirty_scratch(reduce_scratch_bytes(backend(), in.data(), out.data(), count, op));
+    const auto memory = dirty_scratch(reduce_scratch_bytes(in.data(), out.data(), count, op));
     lanefold::reduce(backend(), in.data(), out.data(), count, op, no_init,
                      scratch(memory.data(), memory.size()));
     ASSERT_TRUE(holds(out, {{0, static_cast<int>(count)}}));

@@ -1,8 +1,9 @@
-// What scan and reduce have in common on the host.
+// What all scans and reduces have in common on the host.
 #pragma once
 
 #include <lanefold/algorithms/host_call.hpp>
 #include <lanefold/algorithms/init.hpp>
+#include <lanefold/core/partial.hpp>
 #include <lanefold/iterators/access.hpp>
 #include <lanefold/operators/properties.hpp>
 
@@ -19,6 +20,11 @@ struct host_folder {
 
   [[nodiscard]] T combine(const T& left, const T& right) const {
     return detail::convert<T>(detail::call_on_host(unmarked(op), left, right));
+  }
+
+  [[nodiscard]] partial<T> join(const partial<T>& left, const partial<T>& right) const {
+    if (!left.exists || !right.exists) return left.exists ? left : right;
+    return {combine(left.value, right.value), true};
   }
 
   // Of at least one item.
@@ -61,6 +67,37 @@ T read_init(const Init& init) {
     return detail::convert<T>(access::read(init, 0));
   } else {
     return placeholder<T>();
+  }
+}
+
+// Writes the prefixes of items [first, end), starting from `sum`. Gives the fold up to the end.
+template <bool Exclusive, class T, class Folder, class Out>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
+T scan_onto(T sum, const Folder folder, const Out out, int64 first, int64 end) {
+  for (int64 index = first; index < end; ++index) {
+    const T next = folder.combine(sum, folder.item(index));
+    access::write(out, index, Exclusive ? sum : next);
+    sum = next;
+  }
+  return sum;
+}
+
+template <class T, class Init>
+partial<T> start_on_host(const Init& init) {
+  return {read_init<T>(init), has_init<Init>};
+}
+
+// Carries `sum` through items [first, end), which a scan writes out on the way.
+template <fold_kind Kind, class T, class Folder, class Out>
+partial<T> carry_through(const partial<T>& sum, const Folder& folder, const Out& out, int64 first,
+                         int64 end) {
+  if (first >= end) return sum;
+  if constexpr (Kind == fold_kind::reduce) {
+    return folder.join(sum, {folder.fold(first, end), true});
+  } else {
+    const T start = sum.exists ? sum.value : folder.item(first);
+    if (!sum.exists) access::write(out, first++, start);
+    return {scan_onto<Kind == fold_kind::exclusive_scan>(start, folder, out, first, end), true};
   }
 }
 

@@ -1,4 +1,4 @@
-// What the kernels of scan and reduce have in common.
+// What the kernels of all scans and reduces have in common.
 #pragma once
 
 #include <lanefold/algorithms/init.hpp>
@@ -25,9 +25,19 @@ LANEFOLD_DEVICE partial<carrier<T>> init_of_thread(const Init& init) {
   return {};
 }
 
+// What each segment starts from, for any thread.
+template <class T, class Init>
+LANEFOLD_DEVICE partial<carrier<T>> segment_start(const Init& init) {
+  if constexpr (has_init<Init>) {
+    return {detail::bit_cast<carrier<T>>(detail::convert<T>(access::load_item(init, 0))), true};
+  } else {
+    return {};
+  }
+}
+
 template <class T, class Out>
-LANEFOLD_DEVICE void store_result(const Out& out, const carrier<T>& result) {
-  access::store_item(out, 0, detail::bit_cast<T>(result));
+LANEFOLD_DEVICE void store_result(const Out& out, const carrier<T>& result, int64 index = 0) {
+  access::store_item(out, index, detail::bit_cast<T>(result));
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 // that code compiled at run time needs neither OpenMP nor a standard header.
 #pragma once
 
+#include <lanefold/algorithms/check/finding.hpp>
 #include <lanefold/core/integers.hpp>
 
 namespace lanefold::detail {
@@ -34,6 +35,9 @@ using host_team = void (*)(int64 block_count, block_task task);
 struct host_call {
   int64 count;
   host_team team;
+  finding* found = nullptr;  // If set, compiled code runs its checks instead of its job.
+
+  [[nodiscard]] host_call with_count(int64 other) const { return {other, team}; }
 };
 
 struct host_block {

@@ -2,6 +2,7 @@
 // plans and the simulator all cut a job up in the same way.
 #pragma once
 
+#include <lanefold/algorithms/call_sizes.hpp>
 #include <lanefold/algorithms/tuning.hpp>
 #include <lanefold/core/integers.hpp>
 #include <lanefold/error.hpp>
@@ -15,13 +16,30 @@ struct item_facts {
   int packet_length;  // The items that a thread moves at once: the job's own `packet_length`.
 };
 
-// One launch. Its scratch must hold no word with the launch's tag; the back end sees to that.
+// One or more launches of a kernel on one grid.
 struct schedule {
   tiling tiles;  // No tiles: nothing to launch. The back end fills in `records` and `tag`.
   int threads;
   int shared_bytes;
   uint64 scratch_bytes;
+  int steps = 1;  // Each launch has the next `tiles.step`.
+  // Plain scratch may hold anything, before and after. Otherwise only the look-back uses it, and the back
+  // end sees to it that no word has the launch's tag.
+  bool has_plain_scratch = false;
 };
+
+// An algorithm's pure functions of a call's sizes.
+struct scheduler {
+  item_facts items;
+  schedule (*plan)(const call_sizes&, item_facts, const tuning&);
+  uint64 (*scratch_bound)(const call_sizes&, item_facts, const tuning&);  // Also for any smaller count.
+  void (*check)(const call_sizes&) = nullptr;  // Refuses an extent or width that makes no sense.
+};
+
+inline void check_sizes(const scheduler& algorithm, const call_sizes& sizes) {
+  check_not_negative("the count", sizes.count);
+  if (algorithm.check != nullptr) algorithm.check(sizes);
+}
 
 // A launch without shared memory or scratch.
 inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {

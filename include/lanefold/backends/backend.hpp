@@ -1,14 +1,17 @@
 // How a call reaches a back end.
 #pragma once
 
+#include <lanefold/algorithms/check/finding.hpp>
 #include <lanefold/backends/buffer_checks.hpp>
 
 namespace lanefold::detail {
 
 // A back end that runs kernels specialises this with:
+//   static constexpr bool enqueues_work;
 //   static tuning device_tuning(const Backend&);
 //   static void check_reachable(const Backend&, const void* address, const char* what);
 //   template <class Job> static void launch(const Backend&, const Job&, const schedule&, void* scratch);
+//   template <class Job> static finding inspect(const Backend&, const Job& check, const schedule&);
 // `scratch` is the caller's, aligned, or null. The schedule has at least one tile.
 template <class Backend>
 struct kernel_backend;

@@ -2,17 +2,11 @@
 #pragma once
 
 #include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/backends/operand_role.hpp>
 #include <lanefold/error.hpp>
 #include <lanefold/iterators/leaf.hpp>
 
 namespace lanefold::detail {
-
-enum class operand_role { input, output, init, total };
-
-inline const char* role_name(operand_role role) {
-  constexpr const char* names[] = {"the input", "the output", "the init", "the total"};
-  return names[static_cast<int>(role)];
-}
 
 // One leaf of an operand, of which the call uses `count` items.
 struct buffer_use {
@@ -20,9 +14,7 @@ struct buffer_use {
   int64 count;
   operand_role role;
 
-  [[nodiscard]] bool is_written() const {
-    return (role == operand_role::output || role == operand_role::total) && !memory.holds_indices;
-  }
+  [[nodiscard]] bool is_written() const { return detail::is_written(role) && !memory.holds_indices; }
   [[nodiscard]] bool is_contiguous() const { return !memory.is_scattered; }
   [[nodiscard]] uint64 begin() const { return memory.lowest_address(0, count); }
   [[nodiscard]] uint64 end() const { return begin() + static_cast<uint64>(count) * memory.item_bytes; }
@@ -33,16 +25,12 @@ struct buffer_use {
   }
 };
 
-[[noreturn]] inline void refuse(std::initializer_list<message_part> reason) {
-  throw_error(error_code::invalid, reason);
+inline void check_reduce_has_items(int64 count) {
+  if (count == 0) refuse({"a reduce of no items needs an init"});
 }
 
-inline void check_count(int64 count) {
-  if (count < 0) refuse({"the count is negative: ", count});
-}
-
-inline void check_reduce_has_value(int64 count, bool has_init) {
-  if (count == 0 && !has_init) refuse({"a reduce of no items needs an init"});
+inline void check_has_extremum(int64 count) {
+  if (count == 0) refuse({"there is no smallest or largest of no items"});
 }
 
 inline void check_address(const buffer_use& use) {
@@ -54,20 +42,24 @@ inline void check_address(const buffer_use& use) {
   }
 }
 
-// Each result replaces the very item that it came from. A reduce's one result may replace the first.
+// Results replace the very items that they come from. A reduce's one result may replace the first.
 inline bool is_in_place(const buffer_use& read, const buffer_use& written) {
-  const bool runs_alike = read.memory.is_backward == written.memory.is_backward || written.count == 1;
-  return written.role == operand_role::output && runs_alike && read.begin() == written.begin() &&
-         (read.memory.item_bytes == written.memory.item_bytes || written.count == 1);
+  if (written.role == operand_role::output && written.count == 1) return read.begin() == written.begin();
+  return read.memory.origin == written.memory.origin &&
+         read.memory.is_backward == written.memory.is_backward &&
+         read.memory.item_bytes == written.memory.item_bytes;
 }
 
 [[gnu::noinline]] inline void check_overlap(const buffer_use& written, const buffer_use& other) {
-  if (other.role == operand_role::init) return;  // It is read before anything is written.
+  const operand_use other_use = facts_of(other.role).use;
+  if (other_use == operand_use::read_first) return;
   if (!written.is_contiguous() || !other.is_contiguous() || written.count == 0 || other.count == 0) return;
   if (written.begin() >= other.end() || other.begin() >= written.end()) return;
   if (other.is_written() && other.role == written.role)
     refuse({"two parts of ", role_name(other.role), " overlap"});
-  if (other.is_written()) refuse({role_name(written.role), " overlaps ", role_name(other.role)});
+  const bool must_stay_apart = other.is_written() || other_use == operand_use::looked_up ||
+                               facts_of(written.role).use == operand_use::written_apart;
+  if (must_stay_apart) refuse({role_name(written.role), " overlaps ", role_name(other.role)});
   if (!is_in_place(other, written)) {
     refuse({role_name(written.role), " overlaps ", role_name(other.role),
             " without being exactly the same items"});

@@ -33,6 +33,8 @@ __global__ __launch_bounds__(max_block_threads) void kernel_entry(const tiling t
 
 template <>
 struct kernel_backend<cuda_backend> {
+  static constexpr bool enqueues_work = true;
+
   static tuning device_tuning(const cuda_backend&) {
     const int major = device_attribute(cudaDevAttrComputeCapabilityMajor);
     const int minor = device_attribute(cudaDevAttrComputeCapabilityMinor);
@@ -69,6 +71,12 @@ struct kernel_backend<cuda_backend> {
       void* parameters[] = {&tiles, &copy};
       check_cuda(cudaLaunchKernelExC(&config, entry, parameters), "launch the kernel");
     });
+  }
+
+  template <class Job>
+  static finding inspect(const cuda_backend& backend, const Job& check, const schedule& plan) {
+    return stream_scratch<runtime_stream>::inspect(
+        {backend.stream()}, [&](void* scratch) { launch(backend, check, plan, scratch); });
   }
 
  private:

@@ -5,9 +5,6 @@
 #error "lanefold: the simulator needs a plain C++ compiler, since nvcc compiles kernels for the GPU only"
 #endif
 
-#include <lanefold/algorithms/reduce/kernel.hpp>
-#include <lanefold/algorithms/scan/kernel.hpp>
-#include <lanefold/algorithms/transform/kernel.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 #include <lanefold/backends/simulator/simulate.hpp>
@@ -30,6 +27,8 @@ namespace detail {
 
 template <>
 struct kernel_backend<simulator_backend> {
+  static constexpr bool enqueues_work = false;
+
   static tuning device_tuning(const simulator_backend& backend) { return tuning_for(backend.options()); }
 
   // All of the host's memory is within reach.
@@ -39,6 +38,13 @@ struct kernel_backend<simulator_backend> {
   static void launch(const simulator_backend& backend, const Job& job, const schedule& plan, void* scratch) {
     simulate(plan, backend.options(), scratch,
              [&job](simulated_machine&, const tiling& tiles) { run_kernel(job, tiles); });
+  }
+
+  template <class Job>
+  static finding inspect(const simulator_backend& backend, const Job& check, const schedule& plan) {
+    check_memory found{};
+    launch(backend, check, plan, &found);
+    return found.first;
   }
 };
 

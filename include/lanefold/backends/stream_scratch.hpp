@@ -6,6 +6,7 @@
 
 #include <lanefold/core/standard_library.hpp>
 
+#include <lanefold/algorithms/check/finding.hpp>
 #include <lanefold/algorithms/schedule.hpp>
 
 namespace lanefold::detail {
@@ -16,22 +17,25 @@ namespace lanefold::detail {
 //   void* allocate(uint64 bytes);    these three in stream order
 //   void clear(void*, uint64 bytes);
 //   void release(void*);
+//   void read(void* to, const void* from, uint64 bytes);    waits for the stream
 template <class Stream>
 class stream_scratch {
  public:
-  // Calls enqueue(tiling) with the records and the tag filled in. `given` is aligned scratch, or null.
+  // Calls enqueue(tiling) for each step, with the records and the tag filled in. `given` is aligned
+  // scratch, or null.
   template <class Enqueue>
   static void launch(const Stream& stream, const schedule& plan, void* given, const Enqueue& enqueue) {
     const auto enqueue_with = [&](void* records, uint32 tag) {
       tiling tiles = plan.tiles;
       tiles.records = static_cast<uint64*>(records);
       tiles.tag = tag;
-      enqueue(tiles);
+      for (int launched = 0; launched < plan.steps; ++launched, ++tiles.step) enqueue(tiles);
     };
     if (plan.scratch_bytes == 0) return enqueue_with(nullptr, first_tag);
 
     // A graph may be replayed anywhere and always with the same tag, so it cannot use a kept buffer.
-    if (given == nullptr && plan.scratch_bytes <= kept_bytes && !stream.is_capturing()) {
+    const bool fits_kept = !plan.has_plain_scratch && plan.scratch_bytes <= kept_bytes;
+    if (given == nullptr && fits_kept && !stream.is_capturing()) {
       if (kept_buffer* kept = find_kept(stream.id())) {
         const std::lock_guard lock(kept->mutex);
         const uint32 tag = kept->next_tag(stream);
@@ -41,8 +45,22 @@ class stream_scratch {
 
     const temporary owned{stream, given == nullptr ? stream.allocate(plan.scratch_bytes) : nullptr};
     void* records = given != nullptr ? given : owned.records;
-    stream.clear(records, plan.scratch_bytes);
+    if (!plan.has_plain_scratch) stream.clear(records, plan.scratch_bytes);
     enqueue_with(records, first_tag);
+  }
+
+  // Calls launch_check(scratch), and waits for what it finds.
+  template <class Launch>
+  static finding inspect(const Stream& stream, const Launch& launch_check) {
+    if (stream.is_capturing()) {
+      throw_error(error_code::unsupported,
+                  {"a checked call waits for its stream, so no graph can capture it"});
+    }
+    const temporary owned{stream, stream.allocate(sizeof(check_memory))};
+    launch_check(owned.records);
+    check_memory found{};
+    stream.read(&found, owned.records, sizeof found);
+    return found.first;
   }
 
  private:

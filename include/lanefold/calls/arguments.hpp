@@ -4,6 +4,7 @@
 #include <lanefold/core/standard_library.hpp>
 #include <type_traits>
 
+#include <lanefold/algorithms/counted/job.hpp>
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/iterators/constant.hpp>
 #include <lanefold/iterators/discard.hpp>
@@ -36,6 +37,13 @@ auto native_input(const Iterator& iterator) {
   }
 }
 
+template <class Iterator>
+using input_type = decltype(native_input(declval<Iterator>()));
+template <class Iterator>
+using output_type = decltype(native_iterator(declval<Iterator>()));
+template <class Op>
+using operator_type = decltype(native_operator(declval<Op>()));
+
 template <class Value>
 auto native_init(const Value& value) {
   return constant_iterator<Value>(value);
@@ -48,6 +56,25 @@ auto native_init(const future<Iterator>& init) {
 
 inline no_init_t native_init(no_init_t none) { return none; }
 
+template <class Count>
+inline constexpr bool is_count = std::is_convertible_v<Count, int64>;
+template <class Iterator>
+inline constexpr bool is_count<future_count<Iterator>> =
+    access::is_readable<Iterator>() && is_integer<value_of<Iterator>>;
+
+inline int64 bound_of(int64 count) { return count; }
+inline fixed_count source_of(int64) { return {}; }
+
+template <class Iterator>
+int64 bound_of(const future_count<Iterator>& count) {
+  return count.bound;
+}
+
+template <class Iterator>
+auto source_of(const future_count<Iterator>& count) {
+  return native_input(count.source);
+}
+
 template <class T>
 inline constexpr bool is_total_option = false;
 template <class Iterator>
@@ -59,7 +86,24 @@ template <class T>
 inline constexpr bool is_accumulator_option<accumulator_t<T>> = true;
 
 template <class T>
-inline constexpr bool is_option = is_total_option<T> || is_accumulator_option<T> || is_same<T, scratch>;
+inline constexpr bool is_key_equal_option = false;
+template <class Equal>
+inline constexpr bool is_key_equal_option<key_equal<Equal>> = true;
+
+template <class T>
+inline constexpr bool is_option =
+    is_total_option<T> || is_accumulator_option<T> || is_key_equal_option<T> || is_same<T, scratch>;
+
+inline equal_to key_equal_among() { return {}; }
+
+template <class First, class... Rest>
+auto key_equal_among(const First& first, const Rest&... rest) {
+  if constexpr (is_key_equal_option<First>) {
+    return native_operator(first.equal);
+  } else {
+    return key_equal_among(rest...);
+  }
+}
 
 inline discard_iterator total_among() { return {}; }
 

@@ -1,9 +1,17 @@
-// Checks a job's memory and hands the job to its back end.
+// Checks a call and hands its job to the back end.
 #pragma once
 
+#include <lanefold/algorithms/counted/host.hpp>
+#include <lanefold/algorithms/counted/kernel.hpp>
+#include <lanefold/algorithms/sides.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/host.hpp>
-#include <lanefold/iterators/access.hpp>
+#include <lanefold/backends/scratch_query.hpp>
+#include <lanefold/calls/arguments.hpp>
+#include <lanefold/calls/data_checks.hpp>
+#include <lanefold/calls/mistakes.hpp>
+#include <lanefold/calls/operand.hpp>
+#include <lanefold/scratch.hpp>
 
 #if defined(__CUDACC__)
 #include <lanefold/backends/cuda.hpp>
@@ -11,65 +19,73 @@
 
 namespace lanefold::detail {
 
-template <class Iterator>
-struct operand {
-  const Iterator& iterator;
-  int64 count;
-  operand_role role;
-
-  template <class Visitor>
-  void for_each_use(const Visitor& visit) const {
-    access::for_each_leaf(iterator, [&](const leaf& memory) { visit(buffer_use{memory, count, role}); });
-  }
-};
-
-template <class Iterator>
-operand(Iterator, int64, operand_role) -> operand<Iterator>;
-
-template <class Backend, class... Iterators>
-void check_operands(const Backend& backend, caller_scratch scratch, const operand<Iterators>&... operands) {
-  const auto for_each_use = [&](const auto& visit) { (operands.for_each_use(visit), ...); };
-  check_buffers(for_each_use);
-  for_each_use([&](const buffer_use& use) { check_scratch_overlap(scratch, use); });
-  if constexpr (runs_kernels<Backend>) {
-    for_each_use([&](const buffer_use& use) {
-      if (use.count == 0) return;
-      kernel_backend<Backend>::check_reachable(backend, use.used_byte(), role_name(use.role));
-    });
-  }
-}
-
-// An algorithm's pure functions of a count.
-struct scheduler {
-  item_facts items;
-  schedule (*plan)(int64, item_facts, const tuning&);
-  uint64 (*scratch_bound)(int64, item_facts, const tuning&);
-};
-
 template <class Backend>
-uint64 scratch_bytes_for(const Backend& backend, int64 count, const scheduler& algorithm) {
-  check_count(count);
-  if constexpr (runs_kernels<Backend>) {
-    return algorithm.scratch_bound(count, algorithm.items, kernel_backend<Backend>::device_tuning(backend));
-  } else {
-    return 0;
+using side_of = conditional<runs_kernels<Backend>, in_kernel, on_host>;
+
+// What a call states besides its job.
+template <class Source, class Check = no_check>
+struct call_terms {
+  static constexpr bool is_fixed = is_same<Source, fixed_count>;
+
+  call_sizes sizes;
+  Source count_source;
+  caller_scratch scratch;
+  Check check;  // Of offsets or edges.
+
+  template <class Other = no_check>
+  [[nodiscard]] call_terms<Source, Other> with(const call_sizes& all_sizes, const Other& other = {}) const {
+    return {all_sizes, count_source, scratch, other};
   }
+};
+
+template <class Count, class... Options>
+auto terms_of(const Count& count, const Options&... options) {
+  return call_terms<decltype(source_of(count))>{
+      bound_of(count), source_of(count), scratch_among(options...), {}};
 }
 
-template <class Backend, class Job>
-void dispatch(const Backend& backend, const Job& job, int64 count, const scheduler& algorithm,
-              caller_scratch scratch) {
+template <class Backend, class Job, class Source, class Check, class... Iterators>
+void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm,
+              const call_terms<Source, Check>& terms, const operand<Iterators>&... operands) {
+  const call_sizes& sizes = terms.sizes;
+  check_sizes(algorithm, sizes);
+  const operand count{terms.count_source, 1, operand_role::count};
+  check_operands(backend, sizes.count, terms.scratch, count, operands...);
+
+  schedule plan{};
+  void* scratch = nullptr;
   if constexpr (runs_kernels<Backend>) {
     using device = kernel_backend<Backend>;
-    const schedule plan = algorithm.plan(count, algorithm.items, device::device_tuning(backend));
-    if (plan.tiles.tile_count == 0) return;
-    void* records = nullptr;
-    if (scratch.data != nullptr)
-      records = aligned_scratch(scratch, scratch_bytes_for(backend, count, algorithm));
-    if (records != nullptr) device::check_reachable(backend, records, "the scratch");
-    device::launch(backend, job, plan, records);
+    const tuning shapes = device::device_tuning(backend);
+    plan = algorithm.plan(sizes, algorithm.items, shapes);
+    if (terms.scratch.data != nullptr) {
+      scratch = aligned_scratch(terms.scratch, algorithm.scratch_bound(sizes, algorithm.items, shapes));
+    }
+    if (scratch != nullptr) device::check_reachable(backend, scratch, "the scratch");
+  }
+  check_data(backend, sizes, terms.check, count, operands...);
+
+  const auto run = [&](const auto& whole_job) {
+    if constexpr (runs_kernels<Backend>) {
+      if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, whole_job, plan, scratch);
+    } else {
+      run_on_host(whole_job, host_call{sizes.count, openmp_team});
+    }
+  };
+  if constexpr (is_same<Source, fixed_count>) {
+    run(job);
   } else {
-    run_on_host(job, host_call{count, openmp_team});
+    run(counted_job<Job, Source>{job, terms.count_source});
+  }
+}
+
+template <class Backend, class Job, class Source, class Check, class... Iterators>
+void dispatch(const scratch_query<Backend>& query, const Job&, const scheduler& algorithm,
+              const call_terms<Source, Check>& terms, const operand<Iterators>&...) {
+  check_sizes(algorithm, terms.sizes);
+  if constexpr (runs_kernels<Backend>) {
+    const tuning shapes = kernel_backend<Backend>::device_tuning(query.backend);
+    *query.bytes = larger(*query.bytes, algorithm.scratch_bound(terms.sizes, algorithm.items, shapes));
   }
 }
 

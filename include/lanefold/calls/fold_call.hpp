@@ -1,4 +1,4 @@
-// The types of a call to scan or reduce, and what is wrong with them.
+// The types of a call to any scan or reduce, and what is wrong with them.
 #pragma once
 
 #include <lanefold/calls/accumulator.hpp>
@@ -7,14 +7,15 @@
 
 namespace lanefold::detail {
 
-enum class fold_kind { inclusive_scan, exclusive_scan, reduce };
+// The option that a call takes besides accumulator and scratch.
+enum class own_option { none, total, key_equal };
 
-template <fold_kind Kind, class Backend, class GivenIn, class GivenOut, class GivenOp, class GivenInit,
-          class... Options>
+template <fold_kind Kind, own_option Own, class Backend, class GivenIn, class GivenOut, class Count,
+          class GivenOp, class GivenInit, class... Options>
 struct fold_call {
-  using in = decltype(native_input(declval<GivenIn>()));
-  using out = decltype(native_iterator(declval<GivenOut>()));
-  using op = decltype(native_operator(declval<GivenOp>()));
+  using in = input_type<GivenIn>;
+  using out = output_type<GivenOut>;
+  using op = operator_type<GivenOp>;
   using init = decltype(native_init(declval<GivenInit>()));
   using total = decltype(total_among(declval<Options>()...));
   using accumulator = accumulator_type<typename accumulator_among<Options...>::type, op, value_of<in>,
@@ -24,8 +25,9 @@ struct fold_call {
     constexpr int totals = (0 + ... + is_total_option<Options>);
     constexpr int accumulators = (0 + ... + is_accumulator_option<Options>);
     constexpr int scratches = (0 + ... + is_same<Options, scratch>);
-    return (is_option<Options> && ...) && totals <= (Kind == fold_kind::reduce ? 0 : 1) &&
-           accumulators <= 1 && scratches <= 1;
+    constexpr int equalities = (0 + ... + is_key_equal_option<Options>);
+    return (is_option<Options> && ...) && totals <= (Own == own_option::total ? 1 : 0) &&
+           equalities <= (Own == own_option::key_equal ? 1 : 0) && accumulators <= 1 && scratches <= 1;
   }
 
   static constexpr bool init_fits() {
@@ -44,6 +46,8 @@ struct fold_call {
   static constexpr mistake find_mistake() {
     if constexpr (!backend<Backend>) {
       return mistake::backend;
+    } else if constexpr (!is_count<Count>) {
+      return mistake::count;
     } else if constexpr (is_option<GivenOp> || is_option<GivenInit>) {
       return mistake::option_misplaced;
     } else if constexpr (!options_are_known()) {

@@ -1,10 +1,13 @@
 // Finds the first thing wrong with a call's types, so that the user reads one message instead of a cascade.
 #pragma once
 
+#include <initializer_list>
 #include <type_traits>
 
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/host.hpp>
+#include <lanefold/backends/scratch_query.hpp>
+#include <lanefold/calls/arguments.hpp>
 #include <lanefold/iterators/access.hpp>
 
 namespace lanefold::detail {
@@ -27,6 +30,19 @@ enum class mistake {
   transform_operator,
   output,
   total,
+  count,
+  fixed_count,
+  only_scratch,
+  segments,
+  flags,
+  predicate,
+  equality,
+  ordering,
+  visitor,
+  count_output,
+  bins,
+  samples,
+  unordered_items,
 };
 
 // True if there is no mistake.
@@ -38,9 +54,10 @@ constexpr bool report() {
                 "lanefold: transform takes (back end, inputs..., output, count, op)");
   static_assert(Found != mistake::option_misplaced,
                 "lanefold: options come after the operator and init; write lanefold::no_init for no init");
-  static_assert(
-      Found != mistake::option_unknown,
-      "lanefold: after init come only accumulator<T>, scratch(...) and a scan's total(...), once each");
+  static_assert(Found != mistake::option_unknown,
+                "lanefold: after init come only accumulator<T>, scratch(...), a plain scan's total(...) and, "
+                "with keys, "
+                "key_equal(...), once each");
   static_assert(Found != mistake::input,
                 "lanefold: an input must be a random-access iterator that can be read");
   static_assert(
@@ -59,16 +76,76 @@ constexpr bool report() {
   static_assert(Found != mistake::output,
                 "lanefold: the output must be a random-access iterator that the results can be written to");
   static_assert(Found != mistake::total, "lanefold: the accumulator cannot be written to total's iterator");
+  static_assert(Found != mistake::count,
+                "lanefold: the count must be an integer, or future_count(iterator, bound) over one");
+  static_assert(Found != mistake::fixed_count, "lanefold: a segmented call takes no future count");
+  static_assert(Found != mistake::only_scratch, "lanefold: this algorithm's only option is scratch(...)");
+  static_assert(
+      Found != mistake::segments,
+      "lanefold: segments must be offset_segments or range_segments over integers, fixed_segments or "
+      "column_segments");
+  static_assert(Found != mistake::flags,
+                "lanefold: the flags must be an input of items that convert to bool");
+  static_assert(Found != mistake::predicate, "lanefold: the predicate must take one item and give a bool");
+  static_assert(Found != mistake::equality, "lanefold: the equality must take two keys and give a bool");
+  static_assert(Found != mistake::ordering,
+                "lanefold: the ordering must compare a sorted item with a query and give a bool");
+  static_assert(Found != mistake::visitor, "lanefold: the function cannot be called with an item");
+  static_assert(Found != mistake::count_output,
+                "lanefold: counts and indices need an output that a 64-bit integer can be written to");
+  static_assert(Found != mistake::bins, "lanefold: bins must be even_bins or bin_edges over real numbers");
+  static_assert(Found != mistake::samples, "lanefold: a histogram's samples must be real numbers");
+  static_assert(Found != mistake::unordered_items, "lanefold: the items cannot be compared with <");
   return Found == mistake::none;
 }
 
+constexpr mistake unless(bool is_right, mistake found) { return is_right ? mistake::none : found; }
+
+constexpr mistake first_mistake(std::initializer_list<mistake> candidates) {
+  for (const mistake found : candidates) {
+    if (found != mistake::none) return found;
+  }
+  return mistake::none;
+}
+
 template <class Backend>
-concept backend = runs_kernels<Backend> || is_same<Backend, host_backend>;
+concept backend = runs_kernels<Backend> || is_same<Backend, host_backend> || is_scratch_query<Backend>;
 
 // Tuples and pairs qualify too, although their assignment is not trivial.
 template <class T>
 concept item =
     std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T> &&
     std::is_copy_assignable_v<T> && sizeof(T) <= max_item_bytes && alignof(T) <= max_item_alignment;
+
+// What can be wrong with any call that reads `Inputs`. Its other checks may assume that nothing is.
+template <class Backend, class Count, class... Inputs>
+constexpr mistake find_input_mistake() {
+  if constexpr (!backend<Backend>) {
+    return mistake::backend;
+  } else if constexpr (!is_count<Count>) {
+    return mistake::count;
+  } else if constexpr (!(access::is_readable<Inputs>() && ...)) {
+    return mistake::input;
+  } else {
+    return unless((item<value_of<Inputs>> && ...), mistake::item);
+  }
+}
+
+template <class... Options>
+inline constexpr mistake scratch_option_mistake =
+    unless(sizeof...(Options) <= 1 && (is_same<Options, scratch> && ...), mistake::only_scratch);
+
+template <class Out, class Value>
+inline constexpr mistake output_mistake = unless(access::accepts<Out, Value>(), mistake::output);
+
+template <class Out>
+inline constexpr mistake count_output_mistake = unless(access::accepts<Out, int64>(), mistake::count_output);
+
+template <class Function, class... Arguments>
+inline constexpr bool is_predicate = accepts_result<bool*, Function, Arguments...>();
+
+template <class Equal, class Keys>
+inline constexpr mistake equality_mistake =
+    unless(is_predicate<Equal, value_of<Keys>, value_of<Keys>>, mistake::equality);
 
 }  // namespace lanefold::detail

@@ -66,6 +66,13 @@ using value_of = typename decltype(find_value_type<Iterator>())::type;
 template <class Iterator>
 using reference_of = decltype(declval<Iterator&>()[0]);
 
+// Whether there is a permutation among our own iterators in the tree.
+template <class Iterator>
+inline constexpr bool has_indices = false;
+template <template <class...> class Adaptor, class... Parts>
+inline constexpr bool has_indices<Adaptor<Parts...>> =
+    own_iterator<Adaptor<Parts...>> && (has_indices<Parts> || ...);
+
 struct packet_facts {
   int length;      // The longest packet that keeps a warp's accesses contiguous.
   int leaf_bytes;  // What one item takes in memory, over all leaves.
@@ -125,6 +132,17 @@ struct access {
       iterator.for_each_leaf(visit);
     } else if constexpr (lowered_iterator<Iterator>) {
       for_each_leaf(lowering<Iterator>::lower(iterator), visit);
+    }
+  }
+
+  // Reads only the indices that lead to an item, and stops at the first bad one.
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE bad_index find_bad_index([[maybe_unused]] const Iterator& iterator,
+                                                       [[maybe_unused]] int64 index) {
+    if constexpr (has_indices<Iterator>) {
+      return iterator.find_bad_index(index);
+    } else {
+      return {};
     }
   }
 

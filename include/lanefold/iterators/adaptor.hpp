@@ -32,6 +32,10 @@ class iterator_adaptor : public iterator_facade<Derived, Value, Reference> {
     access::for_each_leaf(base_, visit);
   }
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bad_index find_bad_index(int64 index) const {
+    return access::find_bad_index(base_, index);
+  }
+
   Base base_{};
 };
 

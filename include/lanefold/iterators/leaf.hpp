@@ -20,6 +20,15 @@ struct leaf {
   }
 };
 
+inline constexpr int64 unknown_value_count = 0x7fff'ffff'ffff'ffff;
+
+// An index with which a permutation would leave its values.
+struct bad_index {
+  bool exists = false;
+  int64 index = 0;
+  int64 value_count = 0;
+};
+
 enum class leaf_change { reversed, scattered, indices };
 
 // Passes leaves on to a visitor as an adaptor sees them.

@@ -15,9 +15,11 @@ class permutation_iterator
  public:
   permutation_iterator() = default;
 
+  // Only the checked mode uses `value_count`. Without it, only negative indices are found.
   LANEFOLD_CALLS_USER_CODE
-  LANEFOLD_HOST_DEVICE permutation_iterator(const Values& values, const Indices& indices)
-      : permutation_iterator::iterator_adaptor(indices), values_(values) {}
+  LANEFOLD_HOST_DEVICE permutation_iterator(const Values& values, const Indices& indices,
+                                            detail::int64 value_count = detail::unknown_value_count)
+      : permutation_iterator::iterator_adaptor(indices), values_(values), value_count_(value_count) {}
 
   LANEFOLD_HOST_DEVICE detail::reference_of<Values> operator[](detail::int64 index) const {
     return detail::access::reference(values_, detail::access::read(this->base_, index));
@@ -43,6 +45,14 @@ class permutation_iterator
     detail::access::for_each_leaf(values_, detail::seen_as<detail::leaf_change::scattered>(visit));
   }
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {
+    const detail::bad_index among_indices = detail::access::find_bad_index(this->base_, index);
+    if (among_indices.exists) return among_indices;
+    const auto chosen = static_cast<detail::int64>(detail::access::read(this->base_, index));
+    if (chosen < 0 || chosen >= value_count_) return {true, chosen, value_count_};
+    return detail::access::find_bad_index(values_, chosen);
+  }
+
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
     const auto indices = detail::access::load(this->base_, rows);
@@ -59,9 +69,15 @@ class permutation_iterator
   }
 
   Values values_{};
+  detail::int64 value_count_ = detail::unknown_value_count;
 };
 
 template <class Values, class Indices>
 permutation_iterator(Values, Indices) -> permutation_iterator<Values, Indices>;
+template <class Values, class Indices>
+permutation_iterator(Values, Indices, detail::int64) -> permutation_iterator<Values, Indices>;
+
+template <class Values, class Indices>
+inline constexpr bool detail::has_indices<permutation_iterator<Values, Indices>> = true;
 
 }  // namespace lanefold

@@ -34,6 +34,10 @@ class reverse_iterator : public detail::iterator_adaptor<reverse_iterator<Base>,
     detail::access::for_each_leaf(this->base_, detail::seen_as<detail::leaf_change::reversed>(visit));
   }
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {
+    return detail::access::find_bad_index(this->base_, -1 - index);
+  }
+
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(detail::packet_rows<Length, Rows> rows) const {
     rows.origin = -rows.origin - Length;

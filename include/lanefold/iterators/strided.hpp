@@ -45,6 +45,10 @@ class strided_iterator : public detail::iterator_adaptor<strided_iterator<Base>,
     detail::access::for_each_leaf(this->base_, detail::seen_as<detail::leaf_change::scattered>(visit));
   }
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {
+    return detail::access::find_bad_index(this->base_, base_index(index));
+  }
+
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
     return detail::make_batch<detail::value_of<Base>, Length, Rows>([&](int row, int item) {

@@ -83,6 +83,15 @@ class zip_iterator : public detail::iterator_facade<zip_iterator<Parts...>, deta
     if constexpr (I + 1 < sizeof...(Parts)) for_each_leaf<I + 1>(visit);
   }
 
+  template <int I = 0>
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {
+    const detail::bad_index bad = detail::access::find_bad_index(get<I>(parts_), index);
+    if constexpr (I + 1 < sizeof...(Parts)) {
+      if (!bad.exists) return find_bad_index<I + 1>(index);
+    }
+    return bad;
+  }
+
   // Loads one more part, until `loaded` holds them all.
   template <int Length, int Rows, class... Batches>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows, const Batches&... loaded) const {

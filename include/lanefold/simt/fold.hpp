@@ -2,16 +2,10 @@
 // order; the bracketing depends on positions alone.
 #pragma once
 
+#include <lanefold/core/partial.hpp>
 #include <lanefold/simt/parked.hpp>
 
 namespace lanefold::detail {
-
-// The fold of some consecutive items, of which there may be none.
-template <class T>
-struct partial {
-  T value = placeholder<T>();
-  bool exists = false;
-};
 
 // The form in which an accumulator travels between calls of the operator. The compiler follows a struct's
 // padding byte by byte, which for a large one takes it many seconds.
@@ -69,6 +63,27 @@ LANEFOLD_DEVICE partial<T> fold_run(const parked_items<T>& parked, lane_run run,
     for (int item = 0; item < Length; ++item) sum = combine.append(sum, items[item]);
   }
   if constexpr (Length > 1) return fold_run<1>(parked, {index, end - index}, sum, combine);
+  return sum;
+}
+
+// Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
+template <bool Exclusive, int Length, class T, class Combine>
+LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
+                                    const Combine& combine) {
+  const int end = run.first + run.count;
+  int index = run.first;
+  LANEFOLD_KEEP_ROLLED
+  for (; index + Length <= end; index += Length) {
+    packet<T, Length> items = parked.template load<Length>(index);
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) {
+      const partial<T> next = combine.append(sum, items[item]);
+      items[item] = Exclusive ? sum.value : next.value;
+      sum = next;
+    }
+    parked.store(index, items);
+  }
+  if constexpr (Length > 1) return scan_run<Exclusive, 1>(parked, {index, end - index}, sum, combine);
   return sum;
 }
 

@@ -94,6 +94,16 @@ LANEFOLD_DEVICE void atomic_store(uint64* address, const uint64* words) {
   }
 }
 
+LANEFOLD_DEVICE void atomic_add(uint32* address, uint32 amount) { atomicAdd(address, amount); }
+
+LANEFOLD_DEVICE void atomic_add(uint64* address, uint64 amount) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(address), amount);
+}
+
+LANEFOLD_DEVICE void atomic_minimum(uint64* address, uint64 word) {
+  atomicMin(reinterpret_cast<unsigned long long*>(address), word);
+}
+
 // Sixteen bytes, which may not arrive before this thread's next wait_for_copies.
 LANEFOLD_DEVICE void copy_async(uint8* shared, const uint8* global) {
 #if __CUDA_ARCH__ >= 800
@@ -156,6 +166,18 @@ template <int Count>
 void atomic_store(uint64* address, const uint64* words) {
   for (int word = 0; word < Count; ++word) current_machine->atomic_store(address + word, words[word]);
 }
+
+// Simulated threads take turns, and none can wait for these.
+template <class Word>
+void atomic_add(Word* address, Word amount) {
+  check_alignment(address, sizeof(Word));
+  Word sum = 0;
+  detail::copy_bytes(&sum, address, sizeof(Word));
+  sum += amount;
+  detail::copy_bytes(address, &sum, sizeof(Word));
+}
+
+inline void atomic_minimum(uint64* address, uint64 word) { *address = smaller(*address, word); }
 
 inline void copy_async(uint8* shared, const uint8* global) { current_machine->copy_async(shared, global); }
 inline void wait_for_copies() { current_machine->wait_for_copies(); }

@@ -104,15 +104,20 @@ LANEFOLD_HOST_DEVICE constexpr int parking_length() {
   return length;
 }
 
-// Parks the warp's share of `in`, converted to T. Every lane must call it.
-template <class T, class In>
+LANEFOLD_DEVICE void finish_parking() {
+  wait_for_copies();
+  sync_warp();
+}
+
+// Parks the warp's share of `in`, converted to T. Every lane must call it. Unless it Finishes, the warp can
+// do other work while the items arrive, and then calls finish_parking.
+template <bool Finishes = true, class T, class In>
 LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_items<T>& parked) {
   if constexpr (is_one_of<In, T*, const T*>) {
     if (moves_as_bytes(in, share)) {
       const auto* bytes = reinterpret_cast<const uint8*>(in + share.first);
       for_each_access<T>(share, [&](int at) { copy_async(parked.address(at), bytes + at); });
-      wait_for_copies();
-      sync_warp();
+      if constexpr (Finishes) finish_parking();
       return;
     }
   }

@@ -13,13 +13,17 @@ struct warp_share {
 };
 
 // Shares follow one another from item `start` on, in the order of tiles and warps.
-LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, int start = 0) {
+LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, int64 start = 0) {
   const int capacity = warp_lanes * tiles.items_per_thread;
   const int64 first = start + (int64{block_index()} * block_warps() + warp_uniform(warp_index())) * capacity;
   const int64 remaining = tiles.item_count - first;
   return {first, static_cast<int>(clamped<int64>(remaining, 0, capacity)),
           first >= margin_items && remaining >= capacity + margin_items};
 }
+
+// As measured: inputs that are copied straight to shared memory gain, and so do those narrower than T.
+template <class T, class In>
+inline constexpr bool gains_from_prefetch = is_pointer<In> || access::packets<In>().leaf_bytes < sizeof(T);
 
 // Asks the L2 cache for what the same warp of a later tile will read.
 template <class In>
@@ -85,6 +89,29 @@ LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_share& share, cons
       const int offset = start + row * row_items;
       if (offset <= last_offset) visit(offset, packets[row]);
     }
+  }
+}
+
+// Calls visit(packet_rows, is_real) in all lanes at once, until the share is covered in order. A row that is
+// not real repeats another. Items that fill no packet come last, one to a lane.
+template <int Length, int Rows, class Visitor>
+LANEFOLD_DEVICE void for_each_row(const warp_share& share, const Visitor& visit) {
+  constexpr int row_items = warp_lanes * Length;
+  const int whole_items = share.count / Length * Length;
+  LANEFOLD_KEEP_ROLLED
+  for (int start = 0; start < whole_items; start += Rows * row_items) {
+    packet_rows<Length, Rows> rows{share.first, {}, share.has_margin};
+    bool is_real[Rows];
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const int offset = start + row * row_items + lane_index() * Length;
+      is_real[row] = offset < whole_items;
+      rows.offsets[row] = is_real[row] ? offset : start;
+    }
+    visit(rows, is_real);
+  }
+  if constexpr (Length > 1) {
+    for_each_row<1, 1>({share.first + whole_items, share.count - whole_items, false}, visit);
   }
 }
 

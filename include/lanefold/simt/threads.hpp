@@ -66,6 +66,18 @@ LANEFOLD_DEVICE int block_warps() {
 
 LANEFOLD_DEVICE bool is_last_tile(const tiling& tiles) { return block_index() + 1 == tiles.tile_count; }
 
+LANEFOLD_DEVICE int64 launch_thread_index() {
+  return int64{block_index()} * block_threads() + thread_index();
+}
+LANEFOLD_DEVICE int64 launch_threads(const tiling& tiles) {
+  return int64{tiles.tile_count} * block_threads();
+}
+
+// How many of the lanes before this one are among `votes`.
+LANEFOLD_DEVICE int count_earlier_lanes(uint32 votes) {
+  return count_bits(votes & ((1U << lane_index()) - 1));
+}
+
 // Every lane must call it. `source_lane` wraps around.
 template <class T>
 LANEFOLD_DEVICE T shuffle(const T& value, int source_lane) {

@@ -67,10 +67,12 @@ class template_route final : public route {
   [[nodiscard]] std::size_t scratch_bytes(std::int64_t count) const override {
     std::uint32_t* const words = nullptr;
     interval* const intervals = nullptr;
-    return std::max({scan_scratch_bytes(backend{}, words, words, count),
-                     reduce_scratch_bytes(backend{}, words, words, count),
-                     scan_scratch_bytes(backend{}, intervals, intervals, count, joined{}),
-                     reduce_scratch_bytes(backend{}, intervals, intervals, count, joined{})});
+    return lanefold::scratch_bytes(backend{}, [&](auto query) {
+      lanefold::inclusive_scan(query, words, words, count);
+      lanefold::reduce(query, words, words, count);
+      lanefold::inclusive_scan(query, intervals, intervals, count, joined{});
+      lanefold::reduce(query, intervals, intervals, count, joined{});
+    });
   }
 
   [[nodiscard]] int architecture() const override {

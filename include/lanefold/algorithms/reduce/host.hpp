@@ -27,4 +27,10 @@ void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& ca
   access::write(job.out, 0, sum);
 }
 
+// For a future count that turns out to be zero.
+template <class T, int Length, class In, class Out, class Op>
+void run_empty_on_host(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
+  if (has_empty_fold<T, Op, no_init_t>) access::write(job.out, 0, placeholder<T>());
+}
+
 }  // namespace lanefold::detail

@@ -74,4 +74,11 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   }
 }
 
+// For a future count that turns out to be zero.
+template <class T, int Length, class In, class Out, class Op>
+LANEFOLD_DEVICE void run_empty_kernel(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
+  if (has_empty_fold<T, Op, no_init_t> && thread_index() == 0)
+    access::store_item(job.out, 0, placeholder<T>());
+}
+
 }  // namespace lanefold::detail

@@ -19,12 +19,16 @@ constexpr fold_shape reduce_shape(item_facts items, const tuning& device) {
           .max_packets = max_packets};
 }
 
-inline schedule reduce_schedule(int64 count, item_facts items, const tuning& device) {
-  return fold_schedule(count, reduce_shape(items, device), device);
+inline schedule reduce_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+  return fold_schedule(sizes.count, reduce_shape(items, device), device);
 }
 
-inline uint64 reduce_scratch_bound(int64 count, item_facts items, const tuning& device) {
-  return fold_scratch_bound(count, reduce_shape(items, device), device);
+inline uint64 reduce_scratch_bound(const call_sizes& sizes, item_facts items, const tuning& device) {
+  return fold_scratch_bound(sizes.count, reduce_shape(items, device), device);
+}
+
+constexpr scheduler reduce_scheduler(int accumulator_bytes, int packet_length) {
+  return {{accumulator_bytes, packet_length}, reduce_schedule, reduce_scratch_bound};
 }
 
 }  // namespace lanefold::detail

@@ -7,18 +7,6 @@
 
 namespace lanefold::detail {
 
-// Writes the prefixes of items [first, end), starting from `sum`. Gives the fold up to the end.
-template <bool Exclusive, class T, class Folder, class Out>
-// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
-T scan_onto(T sum, const Folder folder, const Out out, int64 first, int64 end) {
-  for (int64 index = first; index < end; ++index) {
-    const T next = folder.combine(sum, folder.item(index));
-    access::write(out, index, Exclusive ? sum : next);
-    sum = next;
-  }
-  return sum;
-}
-
 template <class T, bool Exclusive, class... Parts>
 void run_on_host(const scan_job<T, Exclusive, Parts...>& job, const host_call& call) {
   constexpr bool starts_from_init = has_init<decltype(job.init)>;

@@ -7,31 +7,6 @@
 
 namespace lanefold::detail {
 
-// Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
-template <bool Exclusive, int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
-                                    const Combine& combine) {
-  const int end = run.first + run.count;
-  int index = run.first;
-  LANEFOLD_KEEP_ROLLED
-  for (; index + Length <= end; index += Length) {
-    packet<T, Length> items = parked.template load<Length>(index);
-    LANEFOLD_UNROLL
-    for (int item = 0; item < Length; ++item) {
-      const partial<T> next = combine.append(sum, items[item]);
-      items[item] = Exclusive ? sum.value : next.value;
-      sum = next;
-    }
-    parked.store(index, items);
-  }
-  if constexpr (Length > 1) return scan_run<Exclusive, 1>(parked, {index, end - index}, sum, combine);
-  return sum;
-}
-
-// As measured: inputs that are copied straight to shared memory gain, and so do those narrower than T.
-template <class T, class In>
-inline constexpr bool gains_from_prefetch = is_pointer<In> || access::packets<In>().leaf_bytes < sizeof(T);
-
 template <class T, bool Exclusive, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, const tiling& tiles) {
   using carried = carrier<T>;

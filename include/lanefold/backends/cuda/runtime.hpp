@@ -100,6 +100,11 @@ struct runtime_stream {
   }
 
   void release(void* memory) const { cudaFreeAsync(memory, handle); }
+
+  void read(void* to, const void* from, uint64 bytes) const {
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, handle), "read a check's result");
+    check_cuda(cudaStreamSynchronize(handle), "wait for a check");
+  }
 };
 
 }  // namespace lanefold::detail

@@ -38,7 +38,7 @@ inline aligned_bytes allocate_scratch(uint64 bytes) {
 
 }  // namespace simulation
 
-// Runs `kernel` once for every thread of `launch`, and returns when all have ended. Meanwhile current_machine
+// Runs `kernel` for every thread of every step, and returns when all have ended. Meanwhile current_machine
 // is the kernel's machine. `aligned_scratch` holds launch.scratch_bytes of anything; if it is null, the
 // simulator provides them. Faults are thrown as error_code::device_failed.
 inline void simulate(const schedule& launch, const simulator_options& options, void* aligned_scratch,
@@ -58,7 +58,9 @@ inline void simulate(const schedule& launch, const simulator_options& options, v
   schedule tagged = launch;
   tagged.tiles.records = static_cast<uint64*>(aligned_scratch);
   tagged.tiles.tag = simulation::launch_tag;
-  simulation::machine(tagged, options, kernel).run();
+  for (int launched = 0; launched < launch.steps; ++launched, ++tagged.tiles.step) {
+    simulation::machine(tagged, options, kernel).run();
+  }
 }
 
 }  // namespace lanefold::detail

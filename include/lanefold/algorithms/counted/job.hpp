@@ -1,0 +1,23 @@
+// A job whose count is read when the work runs. The call's own count is only its bound.
+#pragma once
+
+#include <lanefold/iterators/access.hpp>
+
+namespace lanefold::detail {
+
+// Stands for the source where the call's count is the count.
+struct fixed_count {};
+
+template <class Job, class Source>
+struct counted_job {
+  Job job;
+  Source source;
+};
+
+template <class Integer>
+LANEFOLD_HOST_DEVICE int64 count_within(Integer count, int64 bound) {
+  if (count <= Integer{0}) return 0;
+  return static_cast<int64>(smaller(static_cast<uint64>(count), static_cast<uint64>(bound)));
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,51 @@
+// Code that kernels and host loops share reaches iterators and functions through one of these. nvcc then
+// still refuses a function that does not exist on that side.
+#pragma once
+
+#include <lanefold/iterators/access.hpp>
+
+namespace lanefold::detail {
+
+struct in_kernel {
+  template <class Iterator>
+  static LANEFOLD_DEVICE value_of<Iterator> read(const Iterator& iterator, int64 index) {
+    return access::load_item(iterator, index);
+  }
+
+  template <class Function, class... Arguments>
+  static LANEFOLD_DEVICE bool test(const Function& predicate, const Arguments&... arguments) {
+    return detail::convert<bool>(detail::call_in_kernel(predicate, arguments...));
+  }
+
+  // The function gets the item itself, and may change it.
+  template <class Function, class Iterator>
+  static LANEFOLD_DEVICE void visit(Function function, Iterator iterator, int64 index) {
+#if defined(__NVCC__)
+    static_assert(!is_pointer<Function>,
+                  "lanefold: a GPU cannot call a function through its host address; wrap it in a lambda");
+#endif
+    auto&& item = iterator[index];
+    function(item);
+  }
+};
+
+struct on_host {
+  template <class Iterator>
+  static value_of<Iterator> read(const Iterator& iterator, int64 index) {
+    return access::read(iterator, index);
+  }
+
+  template <class Function, class... Arguments>
+  static bool test(const Function& predicate, const Arguments&... arguments) {
+    return detail::convert<bool>(detail::call_on_host(predicate, arguments...));
+  }
+
+  template <class Function, class Iterator>
+  static void visit(Function function, Iterator iterator, int64 index) {
+    static_assert(!is_device_lambda<Function>, "lanefold: the host back end cannot call a __device__ lambda");
+    auto&& item = iterator[index];
+    function(item);
+  }
+};
+
+}  // namespace lanefold::detail
