@@ -1,0 +1,30 @@
+// The check that segments lie within the items and do not end before they begin.
+#pragma once
+
+#include <lanefold/algorithms/check/job.hpp>
+
+namespace lanefold::detail {
+
+// The end of segment s is ends[s + Shift].
+template <int Shift, class Begins, class Ends>
+struct offset_check {
+  static constexpr bool is_routine = false;
+
+  Begins begins;
+  Ends ends;
+  int64 segment_count;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 positions(int64 /*items*/) const { return segment_count; }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE finding at(int64 segment, int64 items) const {
+    if (!can_read(begins, segment) || !can_read(ends, segment + Shift)) return {};
+    const auto begin = static_cast<int64>(access::read(begins, segment));
+    const auto end = static_cast<int64>(access::read(ends, segment + Shift));
+    if (begin < 0 || begin > items) return {fault::offset_out_of_range, 0, segment, begin, items};
+    if (end < begin) return {fault::offset_decreases, 0, segment, end, begin};
+    if (end > items) return {fault::offset_out_of_range, 0, segment, end, items};
+    return {};
+  }
+};
+
+}  // namespace lanefold::detail

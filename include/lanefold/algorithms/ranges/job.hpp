@@ -1,0 +1,39 @@
+// Segments with separate begins and ends.
+#pragma once
+
+#include <lanefold/algorithms/segmented_job.hpp>
+#include <lanefold/algorithms/sides.hpp>
+
+namespace lanefold::detail {
+
+// Cut to the call's items, so that wrong offsets give wrong results and no worse.
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class Begins, class Ends>
+LANEFOLD_HOST_DEVICE index_range items_of(const range_segments<Begins, Ends>& segments, int64 segment,
+                                          int64 item_count) {
+  const auto first = clamped<int64>(static_cast<int64>(Side::read(segments.begins, segment)), 0, item_count);
+  return {first, clamped(static_cast<int64>(Side::read(segments.ends, segment)), first, item_count)};
+}
+
+// A place in the segments, laid end to end.
+struct range_cut {
+  int64 segment;
+  int64 items_before;  // In that segment.
+};
+
+// The launches, in order. ranges/kernel.hpp says what each does.
+enum range_step : int { weigh_step, sum_step, cut_step, fold_step, range_steps };
+
+// The scratch holds a cut, a weight and a total for each warp. These are byte offsets.
+struct range_scratch {
+  int64 warps;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 weights() const {
+    return warps * int64{sizeof(range_cut)};
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 totals() const {
+    return round_up(weights() + warps * int64{sizeof(int64)}, int64{widest_access});
+  }
+};
+
+}  // namespace lanefold::detail

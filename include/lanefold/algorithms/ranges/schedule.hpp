@@ -1,0 +1,43 @@
+// The launches over segments that lie anywhere. Only the device knows how much work there is, so the grid
+// does no more than fill the card.
+#pragma once
+
+#include <lanefold/algorithms/fold_schedule.hpp>
+#include <lanefold/algorithms/ranges/job.hpp>
+
+namespace lanefold::detail {
+
+inline schedule range_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+  if (sizes.extent == 0) return {};
+  fold_shape shape = parking_shape(items.bytes, items.packet_length, items.bytes, device);
+  shape.max_packets = shape.min_packets;  // Small tiles, so that all blocks are resident at once.
+  const int threads = fold_threads(shape, device);
+  const int warps = threads / warp_lanes;
+  const int run_length = shape.max_packets * shape.packet_length;
+
+  constexpr int64 most_totals_bytes = 512 << 10;
+  const int64 most_tiles = smaller(int64{4} * device.filling_tiles, most_totals_bytes / items.bytes / warps);
+  const int64 work = smaller(larger(sizes.count, sizes.extent), most_tiles * threads * run_length);
+  schedule launch = cut_into_tiles(work, threads, run_length);
+  launch.tiles.item_count = sizes.count;
+  launch.shared_bytes = tile_memory{items.bytes, run_length, warps}.size(0);
+
+  const range_scratch layout{int64{launch.tiles.tile_count} * warps};
+  launch.steps = range_steps;
+  launch.scratch_bytes = static_cast<uint64>(layout.totals() + layout.warps * items.bytes);
+  launch.has_plain_scratch = true;
+  return launch;
+}
+
+inline uint64 range_scratch_bound(const call_sizes& sizes, item_facts items, const tuning& device) {
+  return with_alignment_slack(range_schedule(sizes, items, device).scratch_bytes);
+}
+
+constexpr scheduler range_scheduler(int accumulator_bytes) {
+  return {{accumulator_bytes, packet_length_of(accumulator_bytes)},
+          range_schedule,
+          range_scratch_bound,
+          check_segment_count};
+}
+
+}  // namespace lanefold::detail

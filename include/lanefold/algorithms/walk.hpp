@@ -1,0 +1,80 @@
+// One thread's way through items that no neighbour shares, and through accumulators in plain scratch.
+#pragma once
+
+#include <lanefold/algorithms/init.hpp>
+#include <lanefold/simt/fold.hpp>
+
+namespace lanefold::detail {
+
+// Items are only ever copied in and out, so T's alignment is no concern.
+template <class T>
+class scratch_items {
+  static constexpr int bytes = sizeof(T);
+
+ public:
+  // `memory` is aligned to sixteen, or holds whole items before it from such an address on.
+  LANEFOLD_DEVICE explicit scratch_items(void* memory) : memory_(static_cast<uint8*>(memory)) {}
+
+  [[nodiscard]] LANEFOLD_DEVICE T get(int64 index) const {
+    return from_raw<T>(load_raw<bytes, access_width(bytes), load_hint::normal>(memory_ + index * bytes));
+  }
+
+  LANEFOLD_DEVICE void set(int64 index, const T& item) const {
+    store_raw<access_width(bytes)>(memory_ + index * bytes, to_raw(item));
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE scratch_items from(int64 first) const {
+    return scratch_items(memory_ + first * bytes);
+  }
+
+ private:
+  uint8* memory_;
+};
+
+// An input and an output with the same two functions, in terms of the carried accumulator.
+template <class T, class In, class Out>
+struct operand_items {
+  const In& in;
+  const Out& out;
+
+  [[nodiscard]] LANEFOLD_DEVICE carrier<T> get(int64 index) const {
+    return detail::bit_cast<carrier<T>>(detail::convert<T>(access::load_item(in, index)));
+  }
+
+  LANEFOLD_DEVICE void set(int64 index, const carrier<T>& item) const {
+    access::store_item(out, index, detail::bit_cast<T>(item));
+  }
+};
+
+struct walk_path {
+  int64 first;
+  int count;
+  int64 stride = 1;
+};
+
+// Carries `sum` along a path, with several loads in flight. A scan writes its results on the way.
+template <fold_kind Kind, class Items, class T, class Combine>
+LANEFOLD_DEVICE partial<T> walk(const Items& items, const walk_path& path, partial<T> sum,
+                                const Combine& combine) {
+  constexpr int rows = clamped<int>(max_packet_bytes / sizeof(T), 1, 8);
+  LANEFOLD_KEEP_ROLLED
+  for (int done = 0; done < path.count; done += rows) {
+    // A row past the end reads the last item again, which keeps branches out from between the loads.
+    const auto index_of = [&](int row) {
+      return path.first + smaller(done + row, path.count - 1) * path.stride;
+    };
+    const auto values = make_packet<T, rows>([&](int row) { return items.get(index_of(row)); });
+    LANEFOLD_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      if (done + row >= path.count) break;
+      const partial<T> next = combine.append(sum, values[row]);
+      if constexpr (Kind != fold_kind::reduce) {
+        items.set(index_of(row), Kind == fold_kind::exclusive_scan ? sum.value : next.value);
+      }
+      sum = next;
+    }
+  }
+  return sum;
+}
+
+}  // namespace lanefold::detail

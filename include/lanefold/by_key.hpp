@@ -1,0 +1,113 @@
+// Scans and reduces whose segments are runs of equal keys. docs/segments.md states the semantics.
+#pragma once
+
+#include <lanefold/algorithms/segmented/host.hpp>
+#include <lanefold/algorithms/segmented/kernel.hpp>
+#include <lanefold/algorithms/segmented/schedule.hpp>
+#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/fold_call.hpp>
+
+namespace lanefold {
+namespace detail {
+
+template <class Types, class Backend, class Keys, class Count, class... Options>
+constexpr mistake find_keyed_mistake() {
+  constexpr mistake found =
+      first_mistake({find_input_mistake<Backend, Count, input_type<Keys>>(), Types::find_mistake()});
+  if constexpr (found != mistake::none) {
+    return found;
+  } else {
+    return equality_mistake<decltype(key_equal_among(declval<Options>()...)), input_type<Keys>>;
+  }
+}
+
+template <class Keys, class... Options>
+auto runs_of(const Keys& keys, const Options&... options) {
+  return key_runs<input_type<Keys>, decltype(key_equal_among(options...))>{native_input(keys),
+                                                                           key_equal_among(options...)};
+}
+
+template <fold_kind Kind, class Backend, class Keys, class In, class Out, class Count, class Op, class Init,
+          class... Options>
+void scan_by_key(const Backend& backend, const Keys& keys, const In& in, const Out& out, const Count& count,
+                 const Op& op, const Init& init, const Options&... options) {
+  using types = fold_call<Kind, own_option::key_equal, Backend, In, Out, Count, Op, Init, Options...>;
+  if constexpr (report<find_keyed_mistake<types, Backend, Keys, Count, Options...>()>()) {
+    using T = typename types::accumulator;
+    const segmented_job<T, Kind, decltype(runs_of(keys, options...)), typename types::in, typename types::out,
+                        typename types::op, typename types::init>
+        job{runs_of(keys, options...), native_input(in), native_iterator(out), native_operator(op),
+            native_init(init)};
+    detail::dispatch(backend, job, key_scheduler(sizeof(T)), terms_of(count, options...),
+                     operand{job.segments.keys, every_item, operand_role::keys},
+                     operand{job.in, every_item, operand_role::input},
+                     operand{job.out, every_item, operand_role::output},
+                     operand{job.init, 1, operand_role::segment_init});
+  }
+}
+
+}  // namespace detail
+
+// out[i] = init op in[first] op ... op in[i], where `first` begins the run of keys[i].
+template <class Backend, class Keys, class In, class Out, class Count, class Op = plus,
+          class Init = no_init_t, class... Options>
+  requires detail::not_a_thrust_policy<Backend>
+void inclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count count, Op op = {},
+                           Init init = Init(), Options... options) {
+  detail::scan_by_key<detail::fold_kind::inclusive_scan>(backend, keys, in, out, count, op, init, options...);
+}
+
+// out[i] = init op in[first] op ... op in[i - 1]. It needs an init.
+template <class Backend, class Keys, class In, class Out, class Count, class Op = plus,
+          class Init = no_init_t, class... Options>
+  requires detail::not_a_thrust_policy<Backend>
+void exclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count count, Op op = {},
+                           Init init = Init(), Options... options) {
+  detail::scan_by_key<detail::fold_kind::exclusive_scan>(backend, keys, in, out, count, op, init, options...);
+}
+
+// For each run: its first key, and the fold of init and its items. *out_count is the number of runs.
+template <class Backend, class Keys, class In, class OutKeys, class Out, class OutCount, class Count,
+          class Op = plus, class Init = no_init_t, class... Options>
+  requires detail::not_a_thrust_policy<Backend>
+void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count,
+                   Count count, Op op = {}, Init init = Init(), Options... options) {
+  using namespace detail;
+  using types =
+      fold_call<fold_kind::reduce, own_option::key_equal, Backend, In, Out, Count, Op, Init, Options...>;
+  if constexpr (report<find_keyed_mistake<types, Backend, Keys, Count, Options...>()>()) {
+    if constexpr (report<first_mistake({output_mistake<output_type<OutKeys>, value_of<input_type<Keys>>>,
+                                        count_output_mistake<output_type<OutCount>>})>()) {
+      using T = typename types::accumulator;
+      using outputs = keyed_output<output_type<OutKeys>, typename types::out, output_type<OutCount>>;
+      const segmented_job<T, fold_kind::reduce, decltype(runs_of(keys, options...)), typename types::in,
+                          outputs, typename types::op, typename types::init>
+          job{runs_of(keys, options...), native_input(in),
+              outputs{{native_iterator(out_keys)}, {native_iterator(out)}, native_iterator(out_count)},
+              native_operator(op), native_init(init)};
+      const int64 bound = bound_of(count);
+      detail::dispatch(backend, job, key_scheduler(sizeof(T)), terms_of(count, options...),
+                       operand{job.segments.keys, every_item, operand_role::keys},
+                       operand{job.in, every_item, operand_role::input},
+                       open_ended(job.out.keys.items, bound, operand_role::result_keys),
+                       open_ended(job.out.values.items, bound, operand_role::results),
+                       operand{job.out.count, 1, operand_role::result_count},
+                       operand{job.init, 1, operand_role::segment_init});
+    }
+  }
+}
+
+// For each run of equal items: its first item, and its length. *out_count is the number of runs.
+template <class Backend, class In, class Out, class OutLengths, class OutCount, class Count,
+          class Equal = equal_to, class... Options>
+void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, OutCount out_count,
+                       Count count, Equal equal = {}, Options... options) {
+  using namespace detail;
+  if constexpr (report<first_mistake(
+                    {scratch_option_mistake<Options...>, count_output_mistake<output_type<OutLengths>>})>()) {
+    lanefold::reduce_by_key(backend, in, constant_iterator(int64{1}), out, out_lengths, out_count, count,
+                            plus{}, no_init, accumulator<int64>, key_equal(equal), options...);
+  }
+}
+
+}  // namespace lanefold

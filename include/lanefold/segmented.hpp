@@ -1,0 +1,74 @@
+// Scans and reduces that begin again in each segment. docs/segments.md states the semantics.
+#pragma once
+
+#include <lanefold/algorithms/columns/host.hpp>
+#include <lanefold/algorithms/columns/kernel.hpp>
+#include <lanefold/algorithms/ranges/host.hpp>
+#include <lanefold/algorithms/ranges/kernel.hpp>
+#include <lanefold/algorithms/segmented/host.hpp>
+#include <lanefold/algorithms/segmented/kernel.hpp>
+#include <lanefold/calls/fold_call.hpp>
+#include <lanefold/calls/segment_kinds.hpp>
+
+namespace lanefold {
+namespace detail {
+
+template <fold_kind Kind, class Backend, class In, class Segments, class Out, class Count, class Op,
+          class Init, class... Options>
+void fold_by_segments(const Backend& backend, const In& in, const Segments& given, const Out& out,
+                      const Count& count, const Op& op, const Init& init, const Options&... options) {
+  using types = fold_call<Kind, own_option::none, Backend, In, Out, Count, Op, Init, Options...>;
+  if constexpr (report<first_mistake(
+                    {unless(segment_kind<Segments>::exists, mistake::segments), types::find_mistake(),
+                     unless(std::is_convertible_v<Count, int64>, mistake::fixed_count)})>()) {
+    using segments = decltype(segment_kind<Segments>::native(given));
+    using kind = segment_kind<segments>;
+    using T = typename types::accumulator;
+    const segmented_job<T, Kind, segments, typename types::in, typename types::out, typename types::op,
+                        typename types::init>
+        job{segment_kind<Segments>::native(given), native_input(in), native_iterator(out),
+            native_operator(op), native_init(init)};
+
+    constexpr bool reduces = Kind == fold_kind::reduce;
+    const call_sizes sizes = kind::sizes(job.segments, count);
+    const operand results = reduces ? operand{job.out, kind::results(sizes), operand_role::results}
+                                    : operand{job.out, every_item, operand_role::output};
+    kind::with_operands(job.segments, [&](const auto&... offsets) {
+      detail::dispatch(backend, job, kind::algorithm(sizeof(T), reduces),
+                       terms_of(count, options...).with(sizes, kind::check(job.segments)),
+                       operand{job.in, every_item, operand_role::input}, results,
+                       operand{job.init, 1, operand_role::segment_init}, offsets...);
+    });
+  }
+}
+
+}  // namespace detail
+
+// out[i] = init op in[first] op ... op in[i], where `first` begins the segment of item i.
+template <class Backend, class In, class Segments, class Out, class Count, class Op = plus,
+          class Init = no_init_t, class... Options>
+void segmented_inclusive_scan(Backend backend, In in, Segments segments, Out out, Count count, Op op = {},
+                              Init init = Init(), Options... options) {
+  detail::fold_by_segments<detail::fold_kind::inclusive_scan>(backend, in, segments, out, count, op, init,
+                                                              options...);
+}
+
+// out[i] = init op in[first] op ... op in[i - 1]. It needs an init.
+template <class Backend, class In, class Segments, class Out, class Count, class Op = plus,
+          class Init = no_init_t, class... Options>
+void segmented_exclusive_scan(Backend backend, In in, Segments segments, Out out, Count count, Op op = {},
+                              Init init = Init(), Options... options) {
+  detail::fold_by_segments<detail::fold_kind::exclusive_scan>(backend, in, segments, out, count, op, init,
+                                                              options...);
+}
+
+// out[s] = the fold of init and the items of segment s. `count` is still the number of items.
+template <class Backend, class In, class Segments, class Out, class Count, class Op = plus,
+          class Init = no_init_t, class... Options>
+void segmented_reduce(Backend backend, In in, Segments segments, Out out, Count count, Op op = {},
+                      Init init = Init(), Options... options) {
+  detail::fold_by_segments<detail::fold_kind::reduce>(backend, in, segments, out, count, op, init,
+                                                      options...);
+}
+
+}  // namespace lanefold
