@@ -1,0 +1,66 @@
+// Everything that one select, partition or unique reads and writes. A chooser gives each item the number of
+// its part, and each part has an output. An item whose number is past the last part is dropped.
+#pragma once
+
+#include <lanefold/algorithms/bounded_output.hpp>
+#include <lanefold/algorithms/keys.hpp>
+#include <lanefold/algorithms/sides.hpp>
+#include <lanefold/items/tuple.hpp>
+
+namespace lanefold::detail {
+
+// The choosers. A third is key_runs, for which the first item of each run is of part 0.
+
+// Part 0 where the flag is set, else part 1.
+template <class Flags>
+struct by_flags {
+  Flags flags;
+};
+
+// The number of the first predicate that holds, else one more than the last one's.
+template <class... Predicates>
+struct by_predicates {
+  tuple<Predicates...> predicates;
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Side, int Part = 0, class Item>
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int part_of(const Item& item) const {
+    if constexpr (Part == sizeof...(Predicates)) {
+      return Part;
+    } else {
+      return Side::test(get<Part>(predicates), item) ? Part : part_of<Side, Part + 1>(item);
+    }
+  }
+};
+
+// `counts` gets the sizes of the parts, but for a partition's last.
+template <class In, class Chooser, class Counts, class... Outs>
+struct select_job {
+  static constexpr int parts = sizeof...(Outs);
+  static constexpr int reported_counts = larger(parts - 1, 1);
+
+  In in;
+  Chooser chooser;
+  Counts counts;
+  tuple<bounded_output<Outs>...> outs;
+};
+
+template <int Parts>
+struct part_sizes {
+  int64 of[Parts];
+
+  LANEFOLD_HOST_DEVICE part_sizes operator+(const part_sizes& other) const {
+    part_sizes sum = *this;
+    for (int part = 0; part < Parts; ++part) sum.of[part] += other.of[part];
+    return sum;
+  }
+};
+
+// The input's own packets, as far as registers can hold their items.
+LANEFOLD_HOST_DEVICE constexpr int select_packet_length(int item_bytes, int input_length) {
+  int length = input_length;
+  while (length > 1 && length * item_bytes > max_packet_bytes) length /= 2;
+  return length;
+}
+
+}  // namespace lanefold::detail

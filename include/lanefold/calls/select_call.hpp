@@ -1,0 +1,87 @@
+// What the calls of select, partition and unique have in common.
+#pragma once
+
+#include <lanefold/algorithms/select/host.hpp>
+#include <lanefold/algorithms/select/kernel.hpp>
+#include <lanefold/algorithms/select/schedule.hpp>
+#include <lanefold/calls/dispatch.hpp>
+
+namespace lanefold::detail {
+
+template <class Item, class Flags>
+constexpr mistake find_chooser_mistake(type_tag<by_flags<Flags>>) {
+  if constexpr (access::is_readable<Flags>()) {
+    return unless(is_convertible<bool, value_of<Flags>>, mistake::flags);
+  } else {
+    return mistake::flags;
+  }
+}
+
+template <class Item, class... Predicates>
+constexpr mistake find_chooser_mistake(type_tag<by_predicates<Predicates...>>) {
+  return unless((is_predicate<Predicates, Item> && ...), mistake::predicate);
+}
+
+template <class Item, class Keys, class Equal>
+constexpr mistake find_chooser_mistake(type_tag<key_runs<Keys, Equal>>) {
+  return equality_mistake<Equal, Keys>;
+}
+
+template <class Backend, class Count, class In, class Chooser, class Counts, class... Outs>
+constexpr mistake find_select_mistake(type_tag<select_job<In, Chooser, Counts, Outs...>>) {
+  if constexpr (constexpr mistake found = find_input_mistake<Backend, Count, In>(); found != mistake::none) {
+    return found;
+  } else {
+    return first_mistake({find_chooser_mistake<value_of<In>>(type_tag<Chooser>{}),
+                          output_mistake<Outs, value_of<In>>..., count_output_mistake<Counts>});
+  }
+}
+
+template <class In, class Chooser, class Counts, class... Outs>
+auto make_select_job(const In& in, const Chooser& chooser, const Counts& counts, const Outs&... outs) {
+  using job = select_job<input_type<In>, Chooser, output_type<Counts>, output_type<Outs>...>;
+  return job{native_input(in), chooser, native_iterator(counts),
+             tuple(bounded_output<output_type<Outs>>{native_iterator(outs)}...)};
+}
+
+template <class... Predicates>
+auto choose_by(const Predicates&... predicates) {
+  return by_predicates<operator_type<Predicates>...>{
+      tuple<operator_type<Predicates>...>(native_operator(predicates)...)};
+}
+
+template <class Flags>
+by_flags<input_type<Flags>> choose_by_flags(const Flags& flags) {
+  return {native_input(flags)};
+}
+
+// Keys are among the items, and a predicate is no operand.
+template <class Chooser>
+auto flags_among(const Chooser& chooser) {
+  if constexpr (requires { chooser.flags; }) {
+    return chooser.flags;
+  } else {
+    return discard_iterator{};
+  }
+}
+
+template <class Backend, class Job, class Terms, int... Part>
+void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
+  using In = decltype(job.in);
+  detail::dispatch(
+      backend, job, select_scheduler<Job::parts>(sizeof(value_of<In>), access::packets<In>().length), terms,
+      operand{job.in, every_item, operand_role::input},
+      operand{flags_among(job.chooser), every_item, operand_role::flags},
+      open_ended(get<Part>(job.outs).items, terms.sizes.count, role_of_part(Part, Job::parts))...,
+      operand{job.counts, Job::reported_counts, operand_role::result_count});
+}
+
+template <class Backend, class Job, class Count, class... Options>
+void run_select(const Backend& backend, const Job& job, const Count& count, const Options&... options) {
+  if constexpr (report<first_mistake({find_select_mistake<Backend, Count>(type_tag<Job>{}),
+                                      scratch_option_mistake<Options...>})>()) {
+    dispatch_select(backend, job, terms_of(count, options...), make_index_list<Job::parts>{});
+  }
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,36 @@
+// Keeps the first item of each run of equal neighbours. docs/selection.md states the semantics.
+#pragma once
+
+#include <lanefold/calls/select_call.hpp>
+#include <lanefold/iterators/zip.hpp>
+
+namespace lanefold {
+
+// *out_count is the number of runs.
+template <class Backend, class In, class Out, class OutCount, class Count, class Equal = equal_to,
+          class... Options>
+  requires detail::not_a_thrust_policy<Backend>
+void unique(Backend backend, In in, Out out, OutCount out_count, Count count, Equal equal = {},
+            Options... options) {
+  using namespace detail;
+  const key_runs<input_type<In>, operator_type<Equal>> runs{native_input(in), native_operator(equal)};
+  run_select(backend, make_select_job(in, runs, out_count, out), count, options...);
+}
+
+// The runs are those of the keys, and each keeps its first key and its first item.
+template <class Backend, class Keys, class In, class OutKeys, class Out, class OutCount, class Count,
+          class Equal = equal_to, class... Options>
+  requires detail::not_a_thrust_policy<Backend>
+void unique_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count,
+                   Count count, Equal equal = {}, Options... options) {
+  using namespace detail;
+  if constexpr (report<find_input_mistake<Backend, Count, input_type<Keys>, input_type<In>>()>()) {
+    const key_runs<input_type<Keys>, operator_type<Equal>> runs{native_input(keys), native_operator(equal)};
+    const zip_iterator<input_type<Keys>, input_type<In>> pairs(runs.keys, native_input(in));
+    const zip_iterator<output_type<OutKeys>, output_type<Out>> out_pairs(native_iterator(out_keys),
+                                                                         native_iterator(out));
+    run_select(backend, make_select_job(pairs, runs, out_count, out_pairs), count, options...);
+  }
+}
+
+}  // namespace lanefold
