@@ -1,8 +1,16 @@
 // All algorithms, operators and iterators, with the host back end and, under nvcc, the CUDA one.
 #pragma once
 
+#include <lanefold/by_key.hpp>
+#include <lanefold/extremum.hpp>
+#include <lanefold/for_each.hpp>
+#include <lanefold/histogram.hpp>
 #include <lanefold/iterators.hpp>
 #include <lanefold/operators.hpp>
 #include <lanefold/reduce.hpp>
 #include <lanefold/scan.hpp>
+#include <lanefold/search.hpp>
+#include <lanefold/segmented.hpp>
+#include <lanefold/select.hpp>
 #include <lanefold/transform.hpp>
+#include <lanefold/unique.hpp>

@@ -1,0 +1,83 @@
+// A histogram: one launch clears the counters, and in the next each block tallies its tile in shared memory
+// and adds that to them. Integer sums do not depend on their order, so the atomics are reproducible.
+#pragma once
+
+#include <lanefold/algorithms/histogram/job.hpp>
+#include <lanefold/simt/share.hpp>
+
+namespace lanefold::detail {
+
+template <class In, class Visitor>
+LANEFOLD_DEVICE void for_each_sample(const In& in, const tiling& tiles, const Visitor& visit) {
+  constexpr int length = access::packets<In>().length;
+  const auto head = static_cast<int>(smaller<int64>(items_before_packet<length>(in, 0), tiles.item_count));
+  for_each_packet<length, rows_in_flight<In>(length)>(in, share_of_warp(tiles, head),
+                                                      [&](int, const auto& samples) {
+                                                        LANEFOLD_UNROLL
+                                                        for (int item = 0; item < length; ++item)
+                                                          visit(samples[item]);
+                                                      });
+  if (length > 1 && block_index() == 0 && warp_index() == 0) {
+    const int64 loose = loose_item_of_lane<length>(head, tiles.item_count);
+    if (loose < tiles.item_count) visit(access::load_item(in, loose));
+  }
+}
+
+template <class Bins, class In, class Counter>
+LANEFOLD_DEVICE void tally_tile(const Bins& bins, const In& in, Counter* counters, const tiling& tiles) {
+  using sample_type = value_of<In>;
+  const auto binning = binning_of<in_kernel, sample_type>(bins);
+  const int slots = slot_count(sizeof(sample_type), bins.count);
+  const int copies = slot_copies(slots);
+  auto* const tallies = reinterpret_cast<uint32*>(shared_memory());
+  for (int index = thread_index(); index < slots * copies; index += block_threads()) tallies[index] = 0;
+  sync_block();
+
+  const int copy = lane_index() & (copies - 1);
+  for_each_sample(in, tiles, [&](const sample_type& sample) {
+    const int slot = slot_of(binning, sample);
+    if (slot == no_bin) return;
+    if (copies > 0) {
+      atomic_add(tallies + (slot * copies + copy), uint32{1});
+    } else {
+      atomic_add(counters + slot, Counter{1});
+    }
+  });
+  if (copies == 0) return;
+  sync_block();
+
+  for (int slot = thread_index(); slot < slots; slot += block_threads()) {
+    // Each lane starts from another copy, and so in another bank.
+    uint32 tally = 0;
+    for (int step = 0; step < copies; ++step)
+      tally += tallies[slot * copies + ((copy + step) & (copies - 1))];
+    const int bin = tally > 0 ? bin_of_slot<sample_type>(binning, slot) : no_bin;
+    if (bin != no_bin) atomic_add(counters + bin, Counter{tally});
+  }
+}
+
+template <class Out>
+LANEFOLD_DEVICE auto* counters_of(const Out& out, const tiling& tiles) {
+  if constexpr (counts_in_place<Out>) {
+    return reinterpret_cast<conditional<sizeof(*out) == 4, uint32, uint64>*>(out);
+  } else {
+    return tiles.records;
+  }
+}
+
+template <class Bins, class In, class Out>
+LANEFOLD_DEVICE void run_kernel(const histogram_job<Bins, In, Out>& job, const tiling& tiles) {
+  auto* const counters = counters_of(job.out, tiles);
+  wait_for_earlier_kernels();
+  if (tiles.step == tally_step) return tally_tile(job.bins, job.in, counters, tiles);
+
+  for (int64 bin = launch_thread_index(); bin < job.bins.count; bin += launch_threads(tiles)) {
+    if (tiles.step == clear_step) {
+      store_aligned(reinterpret_cast<uint8*>(counters + bin), raw<sizeof *counters>{});
+    } else if constexpr (!counts_in_place<Out>) {
+      access::store_item(job.out, bin, static_cast<int64>(counters[bin]));
+    }
+  }
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,67 @@
+// Counts samples in bins. docs/histogram-and-search.md states the semantics.
+#pragma once
+
+#include <lanefold/algorithms/check/edges.hpp>
+#include <lanefold/algorithms/histogram/host.hpp>
+#include <lanefold/algorithms/histogram/kernel.hpp>
+#include <lanefold/algorithms/histogram/schedule.hpp>
+#include <lanefold/calls/dispatch.hpp>
+
+namespace lanefold {
+namespace detail {
+
+template <class T>
+inline constexpr bool is_real_number = is_number<T> && !complex_number<T>;
+
+template <class Bins>
+inline constexpr bool are_bins = false;
+template <class Level>
+inline constexpr bool are_bins<even_bins<Level>> = is_real_number<Level>;
+template <class Edges>
+inline constexpr bool are_bins<bin_edges<Edges>> =
+    access::is_readable<Edges>() && is_real_number<value_of<Edges>>;
+
+template <class Backend, class Job, class Terms, class... Edges>
+void dispatch_histogram(const Backend& backend, const Job& job, const Terms& terms, const Edges&... edges) {
+  using In = decltype(job.in);
+  constexpr scheduler algorithm = histogram_scheduler<counts_in_place<decltype(job.out)>>(
+      sizeof(value_of<In>), access::packets<In>().length);
+  detail::dispatch(backend, job, algorithm, terms, operand{job.in, every_item, operand_role::input},
+                   operand{job.out, job.bins.count, operand_role::results}, edges...);
+}
+
+template <class Backend, class In, class Level, class Out, class Terms>
+void count_in_bins(const Backend& backend, const In& in, const even_bins<Level>& bins, const Out& out,
+                   const Terms& terms) {
+  check_even_range(bins.lower, bins.upper);
+  dispatch_histogram(backend, histogram_job<even_bins<Level>, In, Out>{bins, in, out},
+                     terms.with({terms.sizes.count, bins.count}));
+}
+
+template <class Backend, class In, class Edges, class Out, class Terms>
+void count_in_bins(const Backend& backend, const In& in, const bin_edges<Edges>& given, const Out& out,
+                   const Terms& terms) {
+  using edges = input_type<Edges>;
+  const bin_edges<edges> bins(native_input(given.edges), given.count, given.last_edge);
+  const call_sizes sizes{terms.sizes.count, bins.count};
+  dispatch_histogram(backend, histogram_job<bin_edges<edges>, In, Out>{bins, in, out},
+                     terms.with(sizes, edge_check<edges>{bins}),
+                     operand{bins.edges, borders_of_extent(sizes), operand_role::edges});
+}
+
+}  // namespace detail
+
+// out[b] = how many samples fall in bin b.
+template <class Backend, class In, class Bins, class Out, class Count, class... Options>
+void histogram(Backend backend, In in, Bins bins, Out out, Count count, Options... options) {
+  using namespace detail;
+  if constexpr (report<first_mistake({find_input_mistake<Backend, Count, input_type<In>>(),
+                                      unless(is_real_number<value_of<input_type<In>>>, mistake::samples),
+                                      unless(are_bins<Bins>, mistake::bins),
+                                      count_output_mistake<output_type<Out>>,
+                                      scratch_option_mistake<Options...>})>()) {
+    count_in_bins(backend, native_input(in), bins, native_iterator(out), terms_of(count, options...));
+  }
+}
+
+}  // namespace lanefold

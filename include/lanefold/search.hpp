@@ -1,0 +1,61 @@
+// Binary search for many queries. docs/histogram-and-search.md states the semantics.
+#pragma once
+
+#include <cstdint>
+
+#include <lanefold/algorithms/transform/search.hpp>
+#include <lanefold/transform.hpp>
+
+namespace lanefold {
+namespace detail {
+
+template <bound_kind Kind, class Backend, class Sorted, class In, class Out, class Count, class Less>
+constexpr mistake find_search_mistake() {
+  if constexpr (constexpr mistake found = find_input_mistake<Backend, Count, Sorted, In>();
+                found != mistake::none) {
+    return found;
+  } else if constexpr (Kind == bound_kind::lower ? !is_predicate<Less, value_of<Sorted>, value_of<In>>
+                                                 : !is_predicate<Less, value_of<In>, value_of<Sorted>>) {
+    return mistake::ordering;
+  } else {
+    return count_output_mistake<Out>;
+  }
+}
+
+template <bound_kind Kind, class Backend, class Sorted, class In, class Out, class Count, class Less>
+void search(const Backend& backend, const Sorted& sorted, int64 sorted_count, const In& in, const Out& out,
+            const Count& count, const Less& less) {
+  if constexpr (report<find_search_mistake<Kind, Backend, Sorted, In, Out, Count, Less>()>()) {
+    using op = find_bound<side_of<Backend>, Kind, Sorted, Less>;
+    const transform_job<1, zip_iterator<In>, Out, op> job{
+        zip_iterator<In>(in), out, {sorted, sorted_count, less}};
+    detail::dispatch(backend, job, search_scheduler(), terms_of(count).with({bound_of(count), sorted_count}),
+                     operand{sorted, sorted_count, operand_role::sorted},
+                     operand{in, every_item, operand_role::input},
+                     operand{out, every_item, operand_role::output});
+  }
+}
+
+}  // namespace detail
+
+// out[i] = how many of the sorted items are less than in[i].
+template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
+  requires detail::not_a_thrust_policy<Backend>
+void lower_bound(Backend backend, Sorted sorted, std::int64_t sorted_count, In in, Out out, Count count,
+                 Less order = {}) {
+  using namespace detail;
+  detail::search<bound_kind::lower>(backend, native_input(sorted), sorted_count, native_input(in),
+                                    native_iterator(out), count, native_operator(order));
+}
+
+// out[i] = how many of the sorted items in[i] is not less than.
+template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
+  requires detail::not_a_thrust_policy<Backend>
+void upper_bound(Backend backend, Sorted sorted, std::int64_t sorted_count, In in, Out out, Count count,
+                 Less order = {}) {
+  using namespace detail;
+  detail::search<bound_kind::upper>(backend, native_input(sorted), sorted_count, native_input(in),
+                                    native_iterator(out), count, native_operator(order));
+}
+
+}  // namespace lanefold
