@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <lanefold/backends/checked_mode.hpp>
+
 #include "builder_handle.hpp"
 #include "describe/identifier.hpp"
 #include "describe/source_text.hpp"
@@ -12,10 +14,11 @@ namespace limits = runtime::limits;
 
 runtime::target c_api::read_target(const lf_target* given) {
   runtime::target target;
+  target.is_checked = detail::environment_asks_for_checks();
   if (given == nullptr) return target;
   const lf_target desc = read_versioned(given, "the target");
-  constexpr std::uint32_t known_flags =
-      LF_TARGET_TINY_TILES | LF_TARGET_LINE_INFO | LF_TARGET_DEBUG | LF_TARGET_COUNT_ALLOCATIONS;
+  constexpr std::uint32_t known_flags = LF_TARGET_TINY_TILES | LF_TARGET_LINE_INFO | LF_TARGET_DEBUG |
+                                        LF_TARGET_COUNT_ALLOCATIONS | LF_TARGET_CHECKED;
   check_flags(desc.flags, known_flags, "the target");
 
   target.backend = checked_backend(desc.backend);
@@ -34,6 +37,7 @@ runtime::target c_api::read_target(const lf_target* given) {
   if ((desc.flags & LF_TARGET_LINE_INFO) != 0) target.debug = runtime::debug_level::lines;
   if ((desc.flags & LF_TARGET_DEBUG) != 0) target.debug = runtime::debug_level::full;
   target.counts_allocations = (desc.flags & LF_TARGET_COUNT_ALLOCATIONS) != 0;
+  if ((desc.flags & LF_TARGET_CHECKED) != 0) target.is_checked = true;
   return target;
 }
 
@@ -86,10 +90,14 @@ const lf_op* lf_op_builtin(lf_builder* builder, uint32_t kind) {
 const lf_op* lf_op_create(lf_builder* builder, const lf_op_desc* desc) {
   return construct(builder, [&] {
     const lf_op_desc given = read_versioned(desc, "the op's description");
-    check_flags(given.flags, LF_OP_COMMUTATIVE, "the op's description");
+    check_flags(given.flags, LF_OP_COMMUTATIVE | LF_OP_NO_RESULT, "the op's description");
     check_flags(given.reserved, 0, "the op's `reserved` member");
 
-    const runtime::type& result = builder->types.required(given.result, "the op's result type");
+    const bool has_result = (given.flags & LF_OP_NO_RESULT) == 0;
+    if (!has_result && given.result != nullptr)
+      runtime::refuse("an op with LF_OP_NO_RESULT has a result type");
+    const runtime::type* result =
+        has_result ? &builder->types.required(given.result, "the op's result type") : nullptr;
     runtime::op made = runtime::source_op(given.entry, given.source, result);
     made.commutative = (given.flags & LF_OP_COMMUTATIVE) != 0;
     made.state = builder->types.optional(given.state, "the op's state type");

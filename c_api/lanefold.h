@@ -1,4 +1,4 @@
-/* Lanefold's C ABI: scan, reduce and transform over iterators, compiled from source at run time.
+/* Lanefold's C ABI: scan, reduce, transform and their relatives, compiled from source at run time.
  *
  * Work happens in three stages:
  *   describe   a builder collects types, ops and iterators: structure, never addresses or values;
@@ -113,10 +113,13 @@ typedef struct lf_iter lf_iter;
 typedef uint32_t lf_slot;
 
 enum {
-  LF_TARGET_TINY_TILES = 1,       /* Simulator only: small inputs then span many tiles. */
-  LF_TARGET_LINE_INFO = 2,        /* Profilers and sanitizers can name the line of an op. No slower. */
-  LF_TARGET_DEBUG = 4,            /* Not optimised, and a debugger can show an op's variables too. */
-  LF_TARGET_COUNT_ALLOCATIONS = 8 /* For lf_plan_heap_counts. */
+  LF_TARGET_TINY_TILES = 1,        /* Simulator only: small inputs then span many tiles. */
+  LF_TARGET_LINE_INFO = 2,         /* Profilers and sanitizers can name the line of an op. No slower. */
+  LF_TARGET_DEBUG = 4,             /* Not optimised, and a debugger can show an op's variables too. */
+  LF_TARGET_COUNT_ALLOCATIONS = 8, /* For lf_plan_heap_counts. */
+  /* Each call first looks for a bad permutation index, offset or bin edge, and refuses the call at the first.
+   * On CUDA that waits for the stream. LANEFOLD_CHECK=1 sets this for every builder. */
+  LF_TARGET_CHECKED = 16
 };
 
 typedef struct lf_target {
@@ -272,7 +275,8 @@ enum {
 };
 
 enum {
-  LF_OP_COMMUTATIVE = 1 /* Permits reduce to reorder operands. */
+  LF_OP_COMMUTATIVE = 1, /* Permits reduce to reorder operands. */
+  LF_OP_NO_RESULT = 2    /* `result` is NULL. Such an op is for lf_for_each_build, or a callee. */
 };
 
 /* An op that other source calls as name(arguments...). If it has state, the caller passes that first. */
@@ -286,7 +290,7 @@ typedef struct lf_op_desc {
   uint32_t flags;
   const char* entry;     /* A C++ callable: the name of a function, `functor{}`, or a lambda. */
   const char* source;    /* What `entry` needs defined, or NULL. `__device__` is optional. */
-  const lf_type* result; /* Required. What the callable returns is converted to it. */
+  const lf_type* result; /* What the callable returns is converted to it. */
   const lf_type* state;  /* If set, the op is called as entry(state, arguments...). */
   lf_slot state_slot;
   uint32_t reserved;
@@ -341,7 +345,7 @@ LF_API const lf_iter* lf_iter_transform(lf_builder* builder, const lf_iter* base
 LF_API const lf_iter* lf_iter_transform_output(lf_builder* builder, const lf_iter* base, const lf_op* op);
 
 /* values[indices[i]]: a gather as input, a scatter as output, as long as `indices`. The indices are
- * data, so keeping them within `values` is the caller's job. */
+ * data, so keeping them within `values` is the caller's job; see LF_TARGET_CHECKED. */
 LF_API const lf_iter* lf_iter_permutation(lf_builder* builder, const lf_iter* values, const lf_iter* indices);
 
 /* Items of the struct `record`, one field for each part, as long as the shortest part. If `record` is
@@ -364,7 +368,13 @@ LF_API const lf_iter* lf_iter_cache_modified(lf_builder* builder, const lf_iter*
  * *out is NULL.
  *
  * `init` is an iterator whose first item is read when the work runs: a constant gives a value, a buffer
- * gives a future value that earlier work may still be computing, and NULL gives none. */
+ * gives a future value that earlier work may still be computing, and NULL gives none.
+ *
+ * `future_count` may be NULL. Otherwise it is an iterator over integers, whose first item is read when the
+ * work runs and is the number of items, cut to the range from zero to the call's count.
+ *
+ * Where the data decides how many results there are, their output may have any length. Results that do not
+ * fit are counted, but not written. Counts and indices are int64_t, and are converted as they are stored. */
 
 typedef struct lf_plan lf_plan;
 
@@ -379,6 +389,7 @@ typedef struct lf_scan_desc {
   const lf_iter* init;        /* An exclusive scan needs one. */
   const lf_iter* total;       /* If set, receives the fold of init and every item. */
   const lf_type* accumulator; /* NULL chooses by the accumulator rule. */
+  const lf_iter* future_count;
 } lf_scan_desc;
 
 LF_API lf_status lf_scan_build(lf_builder* builder, const lf_scan_desc* desc, lf_plan** out);
@@ -391,6 +402,7 @@ typedef struct lf_reduce_desc {
   const lf_op* op;
   const lf_iter* init;
   const lf_type* accumulator;
+  const lf_iter* future_count;
 } lf_reduce_desc;
 
 LF_API lf_status lf_reduce_build(lf_builder* builder, const lf_reduce_desc* desc, lf_plan** out);
@@ -402,9 +414,229 @@ typedef struct lf_transform_desc {
   size_t in_count;
   const lf_iter* out;
   const lf_op* op;
+  const lf_iter* future_count;
 } lf_transform_desc;
 
 LF_API lf_status lf_transform_build(lf_builder* builder, const lf_transform_desc* desc, lf_plan** out);
+
+/* Calls `op` once with a copy of each item, in any order, for its effects. */
+typedef struct lf_for_each_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_op* op;
+  const lf_iter* future_count;
+} lf_for_each_desc;
+
+LF_API lf_status lf_for_each_build(lf_builder* builder, const lf_for_each_desc* desc, lf_plan** out);
+
+enum {
+  LF_SEGMENTS_OFFSETS = 1, /* `count` segments, each from offsets[s] up to offsets[s + 1]. */
+  LF_SEGMENTS_RANGES = 2,  /* `count` segments, each from offsets[s] up to ends[s], in any order. */
+  LF_SEGMENTS_FIXED = 3,   /* Every `length` items. The last may be shorter. */
+  LF_SEGMENTS_COLUMNS = 4  /* The columns of row-major matrices of `length` rows and `width` columns. */
+};
+
+/* Members that the kind does not use are zero. Each slot holds an int64_t. */
+typedef struct lf_segments {
+  uint32_t size;
+  uint32_t kind;
+  const lf_iter* offsets;
+  const lf_iter* ends;
+  lf_slot count;
+  lf_slot length;
+  lf_slot width;
+  uint32_t reserved;
+} lf_segments;
+
+/* Each segment starts from init. The call's count is that of the items, and a reduce gives one result for
+ * each segment. A scan takes LF_SCAN_EXCLUSIVE. */
+typedef struct lf_segmented_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_segments* segments;
+  const lf_iter* out;
+  const lf_op* op;
+  const lf_iter* init;
+  const lf_type* accumulator;
+} lf_segmented_desc;
+
+LF_API lf_status lf_segmented_scan_build(lf_builder* builder, const lf_segmented_desc* desc, lf_plan** out);
+LF_API lf_status lf_segmented_reduce_build(lf_builder* builder, const lf_segmented_desc* desc, lf_plan** out);
+
+/* The segments are the runs of equal keys. It takes LF_SCAN_EXCLUSIVE. */
+typedef struct lf_scan_by_key_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* keys;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_op* op;
+  const lf_iter* init;
+  const lf_type* accumulator;
+  const lf_op* equal; /* NULL is LF_EQUAL_TO. */
+  const lf_iter* future_count;
+} lf_scan_by_key_desc;
+
+LF_API lf_status lf_scan_by_key_build(lf_builder* builder, const lf_scan_by_key_desc* desc, lf_plan** out);
+
+/* For each run, its first key and its fold. `out_count` receives the number of runs. */
+typedef struct lf_reduce_by_key_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* keys;
+  const lf_iter* in;
+  const lf_iter* out_keys;
+  const lf_iter* out;
+  const lf_iter* out_count;
+  const lf_op* op;
+  const lf_iter* init;
+  const lf_type* accumulator;
+  const lf_op* equal; /* NULL is LF_EQUAL_TO. */
+  const lf_iter* future_count;
+} lf_reduce_by_key_desc;
+
+LF_API lf_status lf_reduce_by_key_build(lf_builder* builder, const lf_reduce_by_key_desc* desc,
+                                        lf_plan** out);
+
+/* For each run of equal items, its first item and its length. */
+typedef struct lf_run_length_encode_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_iter* out_lengths;
+  const lf_iter* out_count;
+  const lf_op* equal; /* NULL is LF_EQUAL_TO. */
+  const lf_iter* future_count;
+} lf_run_length_encode_desc;
+
+LF_API lf_status lf_run_length_encode_build(lf_builder* builder, const lf_run_length_encode_desc* desc,
+                                            lf_plan** out);
+
+/* Copies, in order, the items whose flag is set or for which the predicate holds: give one of the two. */
+typedef struct lf_select_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* item_flags;
+  const lf_iter* out;
+  const lf_iter* out_count;
+  const lf_op* predicate;
+  const lf_iter* future_count;
+} lf_select_desc;
+
+LF_API lf_status lf_select_build(lf_builder* builder, const lf_select_desc* desc, lf_plan** out);
+
+/* As a select, and the other items go to `out_rest`. */
+typedef struct lf_partition_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* item_flags;
+  const lf_iter* out;
+  const lf_iter* out_rest;
+  const lf_iter* out_count;
+  const lf_op* predicate;
+  const lf_iter* future_count;
+} lf_partition_desc;
+
+LF_API lf_status lf_partition_build(lf_builder* builder, const lf_partition_desc* desc, lf_plan** out);
+
+/* An item goes to the output of the first predicate that holds, or else to `out_rest`. */
+typedef struct lf_three_way_partition_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out_first;
+  const lf_iter* out_second;
+  const lf_iter* out_rest;
+  const lf_iter* out_counts; /* Receives the sizes of the first two parts. */
+  const lf_op* is_first;
+  const lf_op* is_second;
+  const lf_iter* future_count;
+} lf_three_way_partition_desc;
+
+LF_API lf_status lf_three_way_partition_build(lf_builder* builder, const lf_three_way_partition_desc* desc,
+                                              lf_plan** out);
+
+/* Copies the first item of each run of equal items. */
+typedef struct lf_unique_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_iter* out_count;
+  const lf_op* equal; /* NULL is LF_EQUAL_TO. */
+  const lf_iter* future_count;
+} lf_unique_desc;
+
+LF_API lf_status lf_unique_build(lf_builder* builder, const lf_unique_desc* desc, lf_plan** out);
+
+/* Copies the first key and the first item of each run of equal keys. */
+typedef struct lf_unique_by_key_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* keys;
+  const lf_iter* in;
+  const lf_iter* out_keys;
+  const lf_iter* out;
+  const lf_iter* out_count;
+  const lf_op* equal; /* NULL is LF_EQUAL_TO. */
+  const lf_iter* future_count;
+} lf_unique_by_key_desc;
+
+LF_API lf_status lf_unique_by_key_build(lf_builder* builder, const lf_unique_by_key_desc* desc,
+                                        lf_plan** out);
+
+enum { LF_HISTOGRAM_INCLUDE_UPPER = 1 /* The last bin holds its upper edge too, as in NumPy. */ };
+
+/* out[b] = how many samples fall in bin b. Give `edges`, or else `level` for even bins. */
+typedef struct lf_histogram_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* edges; /* One more than there are bins. */
+  const lf_iter* out;
+  const lf_type* level; /* Of the values in the slots `lower` and `upper`. */
+  lf_slot bin_count;    /* An int64_t. */
+  lf_slot lower;
+  lf_slot upper;
+  uint32_t reserved;
+  const lf_iter* future_count;
+} lf_histogram_desc;
+
+LF_API lf_status lf_histogram_build(lf_builder* builder, const lf_histogram_desc* desc, lf_plan** out);
+
+/* out[i] = where among the sorted items in[i] could go: before any that equal it, or after them. */
+typedef struct lf_search_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* sorted;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_op* less;    /* NULL is LF_LESS. */
+  lf_slot sorted_count; /* An int64_t. */
+  uint32_t reserved;
+  const lf_iter* future_count;
+} lf_search_desc;
+
+LF_API lf_status lf_lower_bound_build(lf_builder* builder, const lf_search_desc* desc, lf_plan** out);
+LF_API lf_status lf_upper_bound_build(lf_builder* builder, const lf_search_desc* desc, lf_plan** out);
+
+/* The smallest or largest item, and the index of the first such. NaN beats every number. */
+typedef struct lf_extremum_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_iter* out_index;
+  const lf_iter* future_count;
+} lf_extremum_desc;
+
+LF_API lf_status lf_arg_min_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
+LF_API lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
 
 /* A custom kernel. Every thread of a launch calls entry(count, parameters...), with the call's count as an
  * int64_t. Take iterators and ops as `auto`; a buffer arrives as a plain pointer. Source may use all of
@@ -537,7 +769,7 @@ LF_API lf_status lf_plan_heap_counts(const lf_plan* plan, void* stream, lf_heap_
 
 /* ---- Compute ------------------------------------------------------------------------------------
  * The same functions serve every algorithm, from any number of threads at once. Under a profiler, each
- * compute is an NVTX range of the domain "lanefold", named "scan", "reduce", "transform" or "kernel". */
+ * compute is an NVTX range of the domain "lanefold", named after its algorithm, such as "scan". */
 
 /* For a buffer's slot, the memory itself. For any other, host bytes of exactly the value's size, which
  * are copied before the call returns. */
@@ -568,7 +800,8 @@ typedef struct lf_call {
   const lf_launch* launch; /* Required for a custom kernel, and NULL for any other plan. */
 } lf_call;
 
-/* The scratch that suffices for call->count items or fewer. The call's args are not read. */
+/* The scratch that suffices for call->count items or fewer. Of the call's args, only those are read that
+ * hold a number of segments, bins or sorted items, a length or a width. */
 LF_API lf_status lf_plan_scratch_bytes(const lf_plan* plan, const lf_call* call, size_t* out);
 
 /* How many blocks of a custom CUDA kernel can be resident at once, which is the largest cooperative grid.

@@ -1,24 +1,28 @@
 #include "algorithms/algorithms.hpp"
 
+#include <type_traits>
+
+#include "refuse.hpp"
+
 namespace lanefold::runtime {
-namespace {
-
-struct generator {
-  builder* pieces;
-
-  blueprint operator()(const scan_description& scan) const { return generate_scan(*pieces, scan); }
-  blueprint operator()(const fold_description& reduce) const { return generate_reduce(*pieces, reduce); }
-  blueprint operator()(const transform_description& map) const { return generate_transform(*pieces, map); }
-  blueprint operator()(const kernel_description& kernel) const { return generate_kernel(*pieces, kernel); }
-};
-
-}  // namespace
 
 blueprint generate(const description& described, const architecture& arch) {
   // A copy, because generating adds types to the builder.
-  const description own = copy_description(*described.pieces, described.algorithm);
+  const description own = copy_description(*described.pieces, described.algorithm, described.future_count);
   own.pieces->aim_at(arch);
-  return std::visit(generator{own.pieces.get()}, own.algorithm);
+
+  const auto generate_one = [&]<class Algorithm>(const Algorithm& algorithm) {
+    constexpr bool is_kernel = std::is_same_v<Algorithm, kernel_description>;
+    if (own.future_count != nullptr && (is_kernel || std::is_same_v<Algorithm, segmented_description>)) {
+      refuse("this algorithm takes no future count");
+    }
+    if constexpr (is_kernel) {
+      return generate_kernel(*own.pieces, algorithm);
+    } else {
+      return write_blueprint(write_job(*own.pieces, algorithm), own.future_count);
+    }
+  };
+  return std::visit(generate_one, own.algorithm);
 }
 
 }  // namespace lanefold::runtime

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "limits.hpp"
+#include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -54,55 +55,79 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
 
 const type& choose_accumulator(type_table& types, const fold_description& fold, const iterator* total) {
   if (fold.accumulator != nullptr) return *fold.accumulator;
-  if (fold.function.built_in == nullptr) return *fold.function.result;
-  const value_types values{.input = fold.input.item,
+  if (fold.function->built_in == nullptr) return declared_result(*fold.function);
+  const value_types values{.input = fold.input->item,
                            .init = fold.init != nullptr ? fold.init->item : nullptr,
-                           .output = stored_type(&fold.output),
+                           .output = stored_type(fold.output.piece),
                            .total = stored_type(total)};
-  return accumulator_of_values(types, values, fold.function.built_in->widens_accumulator());
+  return accumulator_of_values(types, values, fold.function->built_in->widens_accumulator());
 }
 
 void check_fold_op(type_table& types, const op& function, const type& accumulator, const conversions& rules) {
   check_arity(function, 2);
   check_argument(function, accumulator);
-  const type* result = function.result;
+  const type* result = function.built_in == nullptr ? &declared_result(function) : nullptr;
   if (function.built_in != nullptr && function.built_in->gives_bool)
     result = &types.scalar(scalar_kind::boolean);
   if (result != nullptr) rules.check(*result, accumulator, "the op's result and the accumulator");
 }
 
+std::string add_fold_op(entry_body& body, const op& function) {
+  const std::string plain = body.add_op(function);
+  return function.commutative ? body.add_variable(concatenate("lanefold::commutative(", plain, ")")) : plain;
+}
+
+std::string add_init(entry_body& body, const iterator* init, operand_role role) {
+  return init != nullptr ? body.add_operand(*init, role, item_use::one)
+                         : body.add_variable("lanefold::no_init_t{}");
+}
+
 }  // namespace
 
-checked_fold check_fold(type_table& types, const fold_description& fold, const iterator* total) {
-  check_readable(fold.input, "the input");
-  check_writable(fold.output, "the output");
+checked_fold check_fold(type_table& types, const fold_description& fold, const iterator* total,
+                        std::vector<const iterator*> other_operands) {
+  check_readable(*fold.input, "the input");
+  check_writable(*fold.output, "the output");
   if (fold.init != nullptr) check_readable(*fold.init, "the init");
   if (total != nullptr) check_writable(*total, "the total");
 
-  conversions rules(std::array{&fold.input, &fold.output, fold.init, total});
+  other_operands.insert(other_operands.end(), {fold.input.piece, fold.output.piece, fold.init, total});
+  conversions rules(other_operands);
   const type& accumulator = choose_accumulator(types, fold, total);
   limits::item_bytes.check(accumulator.bytes);
   rules.add_accumulator(accumulator);
-  rules.check(*fold.input.item, accumulator, "the input and the accumulator");
+  rules.check(*fold.input->item, accumulator, "the input and the accumulator");
   if (fold.init != nullptr) rules.check(*fold.init->item, accumulator, "the init and the accumulator");
-  check_fold_op(types, fold.function, accumulator, rules);
-  rules.check_store(accumulator, fold.output, "the accumulator and the output");
+  check_fold_op(types, *fold.function, accumulator, rules);
+  rules.check_store(accumulator, *fold.output, "the accumulator and the output");
   if (total != nullptr) rules.check_store(accumulator, *total, "the accumulator and the total");
   return {.rules = std::move(rules), .accumulator = accumulator};
 }
 
-std::vector<std::string> add_fold(entry_body& body, const fold_description& fold, bool has_single_output) {
-  const std::string input = body.add_operand(fold.input, operand_role::input);
-  const std::string output = body.add_operand(fold.output, operand_role::output,
-                                              has_single_output ? item_use::one : item_use::count);
-  std::string function = body.add_op(fold.function);
-  if (fold.function.commutative) {
-    function = body.add_variable(concatenate("lanefold::commutative(", function, ")"));
-  }
-  const std::string init = fold.init != nullptr
-                               ? body.add_operand(*fold.init, operand_role::init, item_use::one)
-                               : body.add_variable("lanefold::no_init_t{}");
-  return {input, output, function, init};
+detail::fold_kind scan_kind(const fold_description& fold, bool is_exclusive) {
+  if (is_exclusive && fold.init == nullptr) refuse("an exclusive scan needs an init");
+  return is_exclusive ? detail::fold_kind::exclusive_scan : detail::fold_kind::inclusive_scan;
+}
+
+std::vector<std::string> add_fold(entry_body& body, const fold_description& fold, item_use output_use) {
+  return {body.add_operand(*fold.input, operand_role::input),
+          body.add_operand(*fold.output, operand_role::output, output_use), add_fold_op(body, *fold.function),
+          add_init(body, fold.init, operand_role::init)};
+}
+
+std::vector<std::string> add_segment_fold(entry_body& body, const fold_description& fold,
+                                          const std::string& output) {
+  return {body.add_operand(*fold.input, operand_role::input), output, add_fold_op(body, *fold.function),
+          add_init(body, fold.init, operand_role::segment_init)};
+}
+
+std::string add_segmented_job(entry_body& body, const type& accumulator, detail::fold_kind kind,
+                              const std::string& segments, std::vector<std::string> members) {
+  constexpr std::array kinds{"inclusive_scan", "exclusive_scan", "reduce"};
+  members.insert(members.begin(), segments);
+  return body.add_aggregate("segmented_job", members,
+                            concatenate(body.types().spell(accumulator), ", lanefold::detail::fold_kind::",
+                                        kinds.at(static_cast<std::size_t>(kind))));
 }
 
 }  // namespace lanefold::runtime

@@ -6,28 +6,24 @@
 
 namespace lanefold::runtime {
 
-blueprint generate_reduce(builder& pieces, const fold_description& reduce) {
+job_recipe write_job(builder& pieces, const fold_description& reduce) {
   const checked_fold checked = check_fold(pieces.types(), reduce, nullptr);
+  job_recipe recipe(pieces, "reduce", checked.rules);
+  if (reduce.init == nullptr) recipe.check_fixed_count = detail::check_reduce_has_items;
 
-  entry_body body;
-  const std::vector<std::string> members = add_fold(body, reduce, true);
-  const detail::packet_facts input = packets_of(reduce.input);
+  entry_body& body = recipe.body;
+  const std::vector<std::string> members = add_fold(body, reduce, item_use::one);
+  const detail::packet_facts input = packets_of(*reduce.input);
   assert_packets(body, members.front(), input);
 
-  const builtin* built_in = reduce.function.built_in;
+  const builtin* built_in = reduce.function->built_in;
   const bool is_exact =
       built_in != nullptr && built_in->is_exact_on_integers() && checked.accumulator.number().is_integer();
-  const auto bytes = static_cast<int>(checked.accumulator.bytes);
-  const int length = detail::reduce_packet_length(bytes, input.length, is_exact);
-  const std::string job =
-      body.add_variable(concatenate("lanefold::detail::reduce_job<", body.types().spell(checked.accumulator),
-                                    ", ", length, ", ", types_of(members), ">{", join(members), "}"));
-
-  const detail::scheduler scheduler{{bytes, length}, detail::reduce_schedule, detail::reduce_scratch_bound};
-  blueprint design = write_blueprint(pieces, body, checked.rules,
-                                     {.algorithm = "reduce", .job = job, .scheduler = scheduler});
-  design.signature.needs_items = reduce.init == nullptr;
-  return design;
+  const int length = detail::reduce_packet_length(checked.bytes(), input.length, is_exact);
+  recipe.scheduler = detail::reduce_scheduler(checked.bytes(), length);
+  recipe.job = body.add_aggregate("reduce_job", members,
+                                  concatenate(body.types().spell(checked.accumulator), ", ", length));
+  return recipe;
 }
 
 }  // namespace lanefold::runtime

@@ -1,28 +1,24 @@
 #include <lanefold/algorithms/scan/schedule.hpp>
 
 #include "algorithms/fold.hpp"
-#include "refuse.hpp"
 
 namespace lanefold::runtime {
 
-blueprint generate_scan(builder& pieces, const scan_description& scan) {
-  if (scan.is_exclusive && scan.fold.init == nullptr) refuse("an exclusive scan needs an init");
+job_recipe write_job(builder& pieces, const scan_description& scan) {
+  const bool is_exclusive = scan_kind(scan.fold, scan.is_exclusive) == detail::fold_kind::exclusive_scan;
   const checked_fold checked = check_fold(pieces.types(), scan.fold, scan.total);
+  job_recipe recipe(pieces, "scan", checked.rules);
+  recipe.scheduler = detail::scan_scheduler(checked.bytes());
 
-  entry_body body;
-  std::vector<std::string> members = add_fold(body, scan.fold, false);
+  entry_body& body = recipe.body;
+  std::vector<std::string> members = add_fold(body, scan.fold, item_use::count);
   const iterator no_total = discard_iterator(checked.accumulator);
   members.push_back(
       body.add_operand(scan.total != nullptr ? *scan.total : no_total, operand_role::total, item_use::one));
-  const std::string job = body.add_variable(
-      concatenate("lanefold::detail::scan_job<", body.types().spell(checked.accumulator), ", ",
-                  scan.is_exclusive ? "true" : "false", ", ", types_of(members), ">{", join(members), "}"));
-
-  const auto bytes = static_cast<int>(checked.accumulator.bytes);
-  const detail::scheduler scheduler{
-      {bytes, detail::packet_length_of(bytes)}, detail::scan_schedule, detail::scan_scratch_bound};
-  return write_blueprint(pieces, body, checked.rules,
-                         {.algorithm = "scan", .job = job, .scheduler = scheduler});
+  recipe.job = body.add_aggregate(
+      "scan_job", members,
+      concatenate(body.types().spell(checked.accumulator), is_exclusive ? ", true" : ", false"));
+  return recipe;
 }
 
 }  // namespace lanefold::runtime

@@ -10,8 +10,8 @@ namespace {
 
 // For numbers it may be narrower than the true result, but converts to the same types.
 const type& result_type(type_table& types, const transform_description& transform) {
-  const op& function = transform.function;
-  if (function.built_in == nullptr) return *function.result;
+  const op& function = *transform.function;
+  if (function.built_in == nullptr) return declared_result(function);
 
   check_arity(function, transform.inputs.size());
   const type& first = *transform.inputs.front()->item;
@@ -28,12 +28,12 @@ const type& result_type(type_table& types, const transform_description& transfor
 
 conversions check_transform(type_table& types, const transform_description& transform) {
   for (const iterator* input : transform.inputs) check_readable(*input, "an input");
-  check_writable(transform.output, "the output");
+  check_writable(*transform.output, "the output");
 
   std::vector<const iterator*> operands = transform.inputs;
-  operands.push_back(&transform.output);
+  operands.push_back(transform.output.piece);
   conversions rules(operands);
-  rules.check_store(result_type(types, transform), transform.output, "the op's result and the output");
+  rules.check_store(result_type(types, transform), *transform.output, "the op's result and the output");
   return rules;
 }
 
@@ -48,25 +48,21 @@ std::string add_inputs(entry_body& body, const std::vector<const iterator*>& inp
 
 }  // namespace
 
-blueprint generate_transform(builder& pieces, const transform_description& transform) {
-  const conversions rules = check_transform(pieces.types(), transform);
-
-  entry_body body;
+job_recipe write_job(builder& pieces, const transform_description& transform) {
+  job_recipe recipe(pieces, "transform", check_transform(pieces.types(), transform));
+  entry_body& body = recipe.body;
   const std::string inputs = add_inputs(body, transform.inputs);
-  const std::string output = body.add_operand(transform.output, operand_role::output);
-  const std::vector<std::string> members{inputs, output, body.add_op(transform.function)};
+  const std::string output = body.add_operand(*transform.output, operand_role::output);
 
   const detail::packet_facts read = packets_of(transform.inputs);
-  const detail::packet_facts written = packets_of(transform.output);
+  const detail::packet_facts written = packets_of(*transform.output);
   assert_packets(body, inputs, read);
   assert_packets(body, output, written);
   const int length = detail::transform_packet_length(read.length, written.length);
-  const std::string job = body.add_variable(concatenate("lanefold::detail::transform_job<", length, ", ",
-                                                        types_of(members), ">{", join(members), "}"));
-
-  const detail::scheduler scheduler{
-      {read.leaf_bytes, length}, detail::transform_schedule, detail::transform_scratch_bound};
-  return write_blueprint(pieces, body, rules, {.algorithm = "transform", .job = job, .scheduler = scheduler});
+  recipe.scheduler = detail::transform_scheduler(read.leaf_bytes, length);
+  recipe.job = body.add_aggregate("transform_job", {inputs, output, body.add_op(*transform.function)},
+                                  concatenate(length));
+  return recipe;
 }
 
 }  // namespace lanefold::runtime

@@ -1,6 +1,7 @@
 #include "describe/description.hpp"
 
 #include <algorithm>
+#include <concepts>
 #include <string_view>
 #include <unordered_map>
 
@@ -14,19 +15,10 @@ class copier {
  public:
   explicit copier(builder& destination) : destination_(destination), texts_{destination.target().prelude} {}
 
-  algorithm_description operator()(const scan_description& scan) {
-    return scan_description{
-        .fold = copy_fold(scan.fold), .total = copy(scan.total), .is_exclusive = scan.is_exclusive};
-  }
-
-  algorithm_description operator()(const fold_description& reduce) { return copy_fold(reduce); }
-
-  algorithm_description operator()(const transform_description& transform) {
-    std::vector<const iterator*> inputs = transform.inputs;
-    replace_with_copies(inputs);
-    return transform_description{.inputs = std::move(inputs),
-                                 .output = *copy(&transform.output),
-                                 .function = *copy(&transform.function)};
+  template <class Algorithm>
+  algorithm_description operator()(Algorithm algorithm) {
+    for_each_member(algorithm, [this](auto& member) { this->replace_with_copy(member); });
+    return algorithm;
   }
 
   algorithm_description operator()(const kernel_description& kernel) {
@@ -50,15 +42,6 @@ class copier {
     }
   }
 
- private:
-  fold_description copy_fold(const fold_description& fold) {
-    return {.input = *copy(&fold.input),
-            .output = *copy(&fold.output),
-            .function = *copy(&fold.function),
-            .init = copy(fold.init),
-            .accumulator = copy(fold.accumulator)};
-  }
-
   template <class Piece>
   const Piece* copy(const Piece* original) {
     if (original == nullptr) return nullptr;
@@ -67,10 +50,24 @@ class copier {
     return static_cast<const Piece*>(known);
   }
 
+ private:
   template <class Piece>
-  void replace_with_copies(std::vector<const Piece*>& pieces) {
-    for (const Piece*& piece : pieces) piece = copy(piece);
+  void replace_with_copy(const Piece*& piece) {
+    piece = copy(piece);
   }
+
+  template <class Piece>
+  void replace_with_copy(required<Piece>& member) {
+    replace_with_copy(member.piece);
+  }
+
+  template <class Piece>
+  void replace_with_copy(std::vector<const Piece*>& pieces) {
+    for (const Piece*& piece : pieces) replace_with_copy(piece);
+  }
+
+  // A flag or a slot.
+  static void replace_with_copy(std::integral auto /*value*/) {}
 
   // Each of these points a piece at the copies of its parts, and keeps it.
   const type& relink(type made) {
@@ -80,14 +77,14 @@ class copier {
   }
 
   const linked_code& relink(linked_code made) {
-    replace_with_copies(made.needs);
+    replace_with_copy(made.needs);
     return destination_.keep(std::move(made));
   }
 
   const op& relink(op made) {
     made.result = copy(made.result);
     made.state = copy(made.state);
-    replace_with_copies(made.code);
+    replace_with_copy(made.code);
     for (callee& each : made.callees) each.function = copy(each.function);
     for (overload& each : made.overloads) each.function = copy(each.function);
     const op& kept = destination_.keep(std::move(made));
@@ -98,7 +95,7 @@ class copier {
   const iterator& relink(iterator made) {
     made.item = copy(made.item);
     made.function = copy(made.function);
-    replace_with_copies(made.parts);
+    replace_with_copy(made.parts);
     return destination_.keep(std::move(made));
   }
 
@@ -109,12 +106,14 @@ class copier {
 
 }  // namespace
 
-description copy_description(const builder& pieces, const algorithm_description& algorithm) {
+description copy_description(const builder& pieces, const algorithm_description& algorithm,
+                             const iterator* future_count) {
   auto own = std::make_unique<builder>(pieces.target());
   copier copy(*own);
   algorithm_description copied = std::visit(copy, algorithm);
+  const iterator* const count = copy.copy(future_count);
   copy.copy_mentioned_structs(pieces.types());
-  return {.pieces = std::move(own), .algorithm = std::move(copied)};
+  return {.pieces = std::move(own), .algorithm = std::move(copied), .future_count = count};
 }
 
 }  // namespace lanefold::runtime

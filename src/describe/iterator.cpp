@@ -40,7 +40,7 @@ iterator with_op(iterator node, const op& function) {
 }
 
 const type* unary_result(type_table& types, const op& function, const type* argument) {
-  if (function.built_in == nullptr) return function.result;
+  if (function.built_in == nullptr) return &declared_result(function);
   return function.built_in->gives_bool ? &types.scalar(scalar_kind::boolean) : argument;
 }
 
@@ -95,6 +95,7 @@ iterator transform_iterator(type_table& types, const iterator& base, const op& f
 
 iterator transform_output_iterator(const iterator& base, const op& function) {
   check_writable(base, "a transform-output iterator's base");
+  if (function.built_in == nullptr) declared_result(function);
   return with_op(make_node(iterator_kind::transform_output, *base.item, {&base}), function);
 }
 

@@ -87,14 +87,28 @@ op builtin_op(std::uint32_t kind) {
   return made;
 }
 
-op source_op(const char* entry, const char* source, const type& result) {
+op builtin_op(std::string_view name) {
+  const std::ptrdiff_t index = std::ranges::find(builtins, name, &builtin::name) - builtins.begin();
+  return builtin_op(static_cast<std::uint32_t>(index) + 1);
+}
+
+op source_op(const char* entry, const char* source, const type* result) {
   op made = with_text(entry, source, "the op's");
-  made.result = &result;
-  limits::item_bytes.check(result.bytes);
+  made.result = result;
+  if (result != nullptr) limits::item_bytes.check(result->bytes);
   return made;
 }
 
-op kernel_body(const char* entry, const char* source) { return with_text(entry, source, "the kernel's"); }
+op kernel_body(const char* entry, const char* source) {
+  op made = with_text(entry, source, "the kernel's");
+  made.is_kernel_body = true;
+  return made;
+}
+
+const type& declared_result(const op& function) {
+  if (function.result == nullptr) refuse("the op has no result, so only for_each or another op can call it");
+  return *function.result;
+}
 
 void check_arity(const op& function, std::size_t argument_count) {
   if (function.built_in == nullptr || function.built_in->arity == argument_count) return;

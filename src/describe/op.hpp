@@ -55,10 +55,11 @@ struct op {
   const builtin* built_in = nullptr;  // If set, nothing else is.
   std::string entry;
   std::string source;
-  const type* result = nullptr;  // Null for the body of a kernel.
+  const type* result = nullptr;  // Null for one that gives nothing.
   const type* state = nullptr;
   slot_index state_slot = 0;
   bool commutative = false;
+  bool is_kernel_body = false;
   std::string name;  // Of the source's file, in messages. May be empty.
   std::vector<const linked_code*> code;
   std::vector<callee> callees;
@@ -70,9 +71,10 @@ struct op {
 
 // `kind` is the C ABI's LF_PLUS or one of its siblings.
 op builtin_op(std::uint32_t kind);
+op builtin_op(std::string_view name);
 
 // A stateless op, with its text checked and normalised.
-op source_op(const char* entry, const char* source, const type& result);
+op source_op(const char* entry, const char* source, const type* result);
 
 // The same for the body of a custom kernel.
 op kernel_body(const char* entry, const char* source);
@@ -83,6 +85,9 @@ void add_overload(op& generic, std::string_view target, const op& function);
 
 // The most specific body of `function` for a back end and, on CUDA, an architecture.
 const op& choose_overload(const op& function, backend_kind backend, const architecture& arch);
+
+// Of an op from source. Refuses one that gives nothing.
+const type& declared_result(const op& function);
 
 // These two refuse what a built-in op cannot take. What an op from source takes, only the compiler knows.
 void check_arity(const op& function, std::size_t argument_count);

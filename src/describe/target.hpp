@@ -41,6 +41,7 @@ struct target {
   simulation simulator;
   debug_level debug = debug_level::none;
   bool counts_allocations = false;
+  bool is_checked = false;
 };
 
 }  // namespace lanefold::runtime

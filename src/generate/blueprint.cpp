@@ -145,19 +145,45 @@ class blueprint_writer {
   blueprint design_;
 };
 
+std::string code_header(std::string_view folder, backend_kind backend) {
+  return concatenate("algorithms/", folder, backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
+}
+
+// Makes the recipe's job one that reads its count. Gives the count's variable.
+std::string add_future_count(job_recipe& recipe, const iterator& count) {
+  check_integers(count, "the future count");
+  recipe.rules.add_operand(count);
+  recipe.body.include(code_header("counted", recipe.pieces.target().backend));
+  std::string source = recipe.body.add_operand(count, operand_role::count, item_use::one);
+  recipe.job = recipe.body.add_aggregate("counted_job", {recipe.job, source});
+  return source;
+}
+
+std::string add_check_job(job_recipe& recipe, std::string count_source) {
+  entry_body& body = recipe.body;
+  body.include(code_header("check", recipe.pieces.target().backend));
+  if (count_source.empty()) count_source = body.add_variable("lanefold::detail::fixed_count{}");
+  const std::string checks = types_of(body.checks());
+  return body.add_variable(concatenate("lanefold::detail::check_job<", types_of({count_source}), ", ", checks,
+                                       ">{", count_source, ", lanefold::tuple<", checks, ">(",
+                                       join(body.checks()), ")}"));
+}
+
 }  // namespace
 
-blueprint write_blueprint(builder& pieces, entry_body& body, const conversions& rules,
-                          const job_recipe& recipe) {
-  const backend_kind backend = pieces.target().backend;
-  const std::string header = concatenate("algorithms/", recipe.algorithm,
-                                         backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
-  blueprint_writer writer(pieces, body, false);
-  write_algorithm_entry(writer.write_definitions(header, rules), backend, body, recipe.job);
+blueprint write_blueprint(job_recipe recipe, const iterator* future_count) {
+  const backend_kind backend = recipe.pieces.target().backend;
+  const std::string count_source = future_count != nullptr ? add_future_count(recipe, *future_count) : "";
+  const std::string checks = recipe.body.checks().empty() ? "" : add_check_job(recipe, count_source);
+
+  blueprint_writer writer(recipe.pieces, recipe.body, false);
+  write_algorithm_entry(writer.write_definitions(code_header(recipe.folder, backend), recipe.rules), backend,
+                        recipe.body, recipe.job, checks);
 
   blueprint design = std::move(writer).finish();
-  design.algorithm = recipe.algorithm;
+  design.algorithm = recipe.name;
   design.scheduler = recipe.scheduler;
+  if (future_count == nullptr) design.signature.check_count = recipe.check_fixed_count;
   return design;
 }
 

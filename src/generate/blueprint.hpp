@@ -6,12 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/algorithms/schedule.hpp>
 
 #include "compile/program.hpp"
 #include "describe/builder.hpp"
 #include "describe/fit.hpp"
 #include "generate/entry_body.hpp"
+#include "generate/job_recipe.hpp"
 #include "launch/module.hpp"
 #include "launch/signature.hpp"
 
@@ -28,15 +29,9 @@ struct blueprint {
   bool is_cooperative = false;
 };
 
-struct job_recipe {
-  const char* algorithm;  // Its folder under lanefold/algorithms.
-  std::string job;        // The variable of `body` that holds the job.
-  detail::scheduler scheduler;
-};
-
 // Puts the types, the prelude and the ops before an entry point that builds the job and runs it.
-blueprint write_blueprint(builder& pieces, entry_body& body, const conversions& rules,
-                          const job_recipe& recipe);
+// `future_count` may be null.
+blueprint write_blueprint(job_recipe recipe, const iterator* future_count);
 
 // The same for a custom kernel, which the statements of `body` call.
 blueprint write_kernel_blueprint(builder& pieces, entry_body& body, const conversions& rules);

@@ -20,6 +20,11 @@ bool is_part_written(const iterator& node, std::size_t part, bool is_written) {
   return is_written && !holds_indices;
 }
 
+bool has_permutation(const iterator& node) {
+  const auto in_part = [](const iterator* part) { return has_permutation(*part); };
+  return node.kind == iterator_kind::permutation || std::ranges::any_of(node.parts, in_part);
+}
+
 }  // namespace
 
 std::string types_of(const std::vector<std::string>& variables) {
@@ -30,11 +35,59 @@ std::string types_of(const std::vector<std::string>& variables) {
 }
 
 std::string entry_body::add_operand(const iterator& tree, operand_role role, item_use uses) {
-  const bool is_written = role == operand_role::output || role == operand_role::total;
   operand described{.role = role, .uses = uses, .shape = {}};
-  std::string variable = add_node(tree, is_written, described.shape);
+  std::string variable = add_node(tree, detail::is_written(role), described.shape);
+  if (is_checked_ && has_permutation(tree)) {
+    const std::string count =
+        uses == item_use::count ? "lanefold::detail::every_item" : add_measure(described.used_parameter);
+    add_check("job", concatenate("index_check<", types_of({variable}), ">{", variable, ", ", count, "}"),
+              role);
+  }
   signature_.operands.push_back(std::move(described));
   return variable;
+}
+
+std::string entry_body::add_bounded_output(const iterator& tree, operand_role role) {
+  const std::string items = add_operand(tree, role, item_use::up_to_count);
+  const std::string capacity = add_measure(signature_.operands.back().used_parameter);
+  return add_variable(
+      concatenate("lanefold::detail::bounded_output<", types_of({items}), ">{", items, ", ", capacity, "}"));
+}
+
+std::string entry_body::add_extent(slot_index slot, std::string_view meaning) {
+  signature_.extent_slot = signature_.slots.size();
+  return add_size(slot, meaning);
+}
+
+std::string entry_body::add_width(slot_index slot, std::string_view meaning) {
+  signature_.width_slot = signature_.slots.size();
+  return add_size(slot, meaning);
+}
+
+std::string entry_body::add_size(slot_index slot, std::string_view meaning) {
+  use_slot({.slot = slot,
+            .bytes = index_bytes,
+            .meaning = concatenate(meaning, " as an int64_t"),
+            .parameter = parameters_.size()});
+  return add_parameter("int64_t", index_bytes, index_bytes);
+}
+
+std::string entry_body::add_measure(std::optional<std::size_t>& number) {
+  if (number) return parameters_[*number].name;
+  number = parameters_.size();
+  return add_parameter("int64_t", index_bytes, index_bytes);
+}
+
+std::string entry_body::add_aggregate(std::string_view name, const std::vector<std::string>& members,
+                                      std::string_view leading) {
+  return add_variable(concatenate("lanefold::detail::", name, "<", leading, leading.empty() ? "" : ", ",
+                                  types_of(members), ">{", join(members), "}"));
+}
+
+void entry_body::add_check(std::string_view header, std::string_view check, operand_role role) {
+  include(concatenate("algorithms/check/", header, ".hpp"));
+  checks_.push_back(add_variable(concatenate("lanefold::detail::", check)));
+  signature_.checked_roles.push_back(role);
 }
 
 std::string entry_body::add_op(const op& function) {
@@ -110,7 +163,10 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
     case iterator_kind::transform_output:
       return add_iterator("transform_output", {parts.front(), add_op(*node.function)});
     case iterator_kind::permutation:
-      return add_iterator("permutation", parts);
+      if (!is_checked_) return add_iterator("permutation", parts);
+      include("iterators/permutation.hpp");
+      return add_variable(concatenate("lanefold::permutation_iterator<", types_of(parts), ">(", join(parts),
+                                      ", ", add_measure(shape.length_parameter), ")"));
     case iterator_kind::zip:
       return add_zip(node, is_written, parts);
     case iterator_kind::cache_modified:
@@ -132,8 +188,7 @@ std::string entry_body::add_buffer(const iterator& node, bool is_written) {
 }
 
 std::string entry_body::add_reverse(const std::string& base, extent& shape) {
-  shape.length_parameter = parameters_.size();
-  const std::string length = add_parameter("int64_t", index_bytes, index_bytes);
+  const std::string length = add_measure(shape.length_parameter);
   return add_iterator("reverse", {add_variable(concatenate(base, " + ", length))});
 }
 

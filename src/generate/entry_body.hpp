@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,16 +24,32 @@ struct parameter {
 
 class entry_body {
  public:
+  explicit entry_body(bool is_checked = false) : is_checked_(is_checked) {}
+
   // Each of these returns the name of a variable that holds the thing.
   std::string add_operand(const iterator& tree, operand_role role, item_use uses = item_use::count);
+  // A bounded_output, which holds as many results as its iterator is long.
+  std::string add_bounded_output(const iterator& tree, operand_role role);
   std::string add_op(const op& function);
   std::string add_value(slot_index slot, const type& held, std::string_view meaning);
+  // The slots of call_sizes.
+  std::string add_extent(slot_index slot, std::string_view meaning);
+  std::string add_width(slot_index slot, std::string_view meaning);
   std::string add_variable(std::string_view value);
   // For the iterators whose template arguments are the types of their constructor's.
   std::string add_iterator(std::string_view kind, const std::vector<std::string>& arguments);
+  // A struct of lanefold::detail, whose template arguments are `leading` ones and then its members' types.
+  std::string add_aggregate(std::string_view name, const std::vector<std::string>& members,
+                            std::string_view leading = {});
+
+  // `check` makes a struct of lanefold::detail that algorithms/check/`header`.hpp defines.
+  void add_check(std::string_view header, std::string_view check, operand_role role = operand_role::input);
+  void require_range(const range_slots& range) { signature_.range = range; }
 
   void add_statement(std::string statement) { statements_.push_back(std::move(statement)); }
 
+  [[nodiscard]] bool is_checked() const { return is_checked_; }
+  [[nodiscard]] const std::vector<std::string>& checks() const { return checks_; }
   [[nodiscard]] type_definitions& types() { return types_; }
   [[nodiscard]] const std::vector<const op*>& source_ops() const { return source_ops_; }
   [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
@@ -49,9 +66,14 @@ class entry_body {
   std::string add_reverse(const std::string& base, extent& shape);
   std::string add_zip(const iterator& node, bool is_written, const std::vector<std::string>& parts);
 
+  std::string add_size(slot_index slot, std::string_view meaning);
+  // One that bound_call works out. `number` gets its place among the parameters.
+  std::string add_measure(std::optional<std::size_t>& number);
   std::string add_parameter(std::string type, std::size_t bytes, std::size_t alignment);
   void use_slot(slot_use use);
 
+  bool is_checked_;
+  std::vector<std::string> checks_;
   type_definitions types_;
   std::vector<const op*> source_ops_;
   std::vector<parameter> parameters_;

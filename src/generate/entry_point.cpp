@@ -60,7 +60,7 @@ void write_statements(source_writer& out, const entry_body& body) {
 }  // namespace
 
 void write_algorithm_entry(source_writer& out, backend_kind backend, const entry_body& body,
-                           std::string_view job) {
+                           std::string_view job, std::string_view checks) {
   out.line();
   switch (backend) {
     case backend_kind::cuda:
@@ -76,8 +76,14 @@ void write_algorithm_entry(source_writer& out, backend_kind backend, const entry
   }
   write_statements(out, body);
   if (backend == backend_kind::host) {
+    if (!checks.empty()) {
+      out.line("  if (call.found != nullptr) return void(*call.found = lanefold::detail::inspect_on_host(",
+               checks, ", call));");
+    }
     out.line("  lanefold::detail::run_on_host(", job, ", call);");
   } else {
+    if (!checks.empty())
+      out.line("  if (tiles.step < 0) return lanefold::detail::run_kernel(", checks, ", tiles);");
     out.line("  lanefold::detail::run_kernel(", job, ", tiles);");
   }
   out.line("}");

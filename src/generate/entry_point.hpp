@@ -9,9 +9,9 @@
 
 namespace lanefold::runtime {
 
-// `job` is the variable of `body` that holds the algorithm's job.
+// `job` is the variable of `body` that holds the algorithm's job. `checks` is that of a check_job, or empty.
 void write_algorithm_entry(source_writer& out, backend_kind backend, const entry_body& body,
-                           std::string_view job);
+                           std::string_view job, std::string_view checks);
 
 // The statements of `body` do all the work, and can use the variable `count`.
 void write_kernel_entry(source_writer& out, backend_kind backend, const entry_body& body);

@@ -28,7 +28,7 @@ std::set<std::string> macros_defined_in(const std::string& source) {
 }
 
 std::string file_name(const op& body, std::size_t number, std::string_view part) {
-  return body.result != nullptr ? concatenate("op_", number, "_", part) : concatenate("kernel_", part);
+  return body.is_kernel_body ? concatenate("kernel_", part) : concatenate("op_", number, "_", part);
 }
 
 void write_callee(source_writer& out, const callee& called, const used_code& used, type_definitions& types) {

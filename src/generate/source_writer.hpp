@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,7 @@ std::string concatenate(const Parts&... parts) {
   return text;
 }
 
-template <class Strings>
+template <class Strings = std::initializer_list<std::string>>
 std::string join(const Strings& strings, std::string_view separator = ", ") {
   std::string text;
   std::string_view before;

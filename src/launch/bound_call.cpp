@@ -24,32 +24,37 @@ const extent* sole_buffer(const extent& node) {
   const extent* buffer = sole_buffer(used.shape);
   const std::string where = buffer != nullptr ? ", in slot " + std::to_string(buffer->slot) + "," : "";
   refuse(detail::role_name(used.role), where, " is too short: it holds ", length, " items, but ",
-         used.uses == item_use::one ? "the call needs " : "the count is ", needed);
+         used.uses == item_use::count ? "the count is " : "the call needs ", needed);
 }
 
-}  // namespace
-
-bound_call::bound_call(const signature& expected, const call& given) : expected_(expected), given_(given) {
-  detail::check_not_negative("the count", given.count);
-  if (expected.needs_items) detail::check_reduce_has_items(given.count);
-  for (const slot_use& use : expected.slots) bind_slot(use);
-  for (const operand& used : expected.operands) {
-    const std::int64_t length = measure(used.shape);
-    const std::int64_t needed = items_used(used, length);
-    if (length < needed) refuse_short(used, length, needed);
-    list_buffers(used.shape, 0, {.memory = {}, .count = needed, .role = used.role});
+std::int64_t items_used(item_use uses, std::int64_t length, const detail::call_sizes& sizes) {
+  switch (uses) {
+    case item_use::count:
+      return sizes.count;
+    case item_use::one:
+      return 1;
+    case item_use::two:
+      return 2;
+    case item_use::any:
+      return std::min<std::int64_t>(length, 1);
+    case item_use::up_to_count:
+      return std::min(length, sizes.count);
+    case item_use::extent:
+      return sizes.extent;
+    case item_use::borders:
+      return detail::borders_of_extent(sizes);
+    case item_use::segments_of_length:
+      return detail::segments_of_length(sizes);
   }
-  if (expected.may_overlap) return;
-  detail::check_buffers([this](const auto& visit) { std::ranges::for_each(buffers(), visit); });
-  for (const detail::buffer_use& use : buffers()) detail::check_scratch_overlap(given.scratch, use);
+  fail(error_code::internal, "an operand has no known use");
 }
 
-void bound_call::bind_slot(const slot_use& use) {
-  if (use.slot >= given_.argument_count) {
-    refuse("slot ", use.slot, ", ", use.meaning, ", is missing: the call has ", given_.argument_count,
+void check_slot(const slot_use& use, const call& whole) {
+  if (use.slot >= whole.argument_count) {
+    refuse("slot ", use.slot, ", ", use.meaning, ", is missing: the call has ", whole.argument_count,
            " args");
   }
-  const argument given = argument_in(use.slot);
+  const argument given = whole.argument_in(use.slot);
   if (!use.is_buffer && given.bytes != use.bytes) {
     refuse("slot ", use.slot, ", ", use.meaning, ", has the wrong size: ", given.bytes, " bytes instead of ",
            use.bytes);
@@ -63,25 +68,58 @@ void bound_call::bind_slot(const slot_use& use) {
     refuse("slot ", use.slot, ", ", use.meaning, ", is misaligned: its address must be a multiple of ",
            use.alignment);
   }
+}
+
+}  // namespace
+
+detail::call_sizes sizes_of(const signature& expected, const call& given) {
+  const auto size_in = [&](const std::optional<std::size_t>& place) -> std::int64_t {
+    if (!place) return 0;
+    check_slot(expected.slots[*place], given);
+    return given.integer_in(expected.slots[*place].slot);
+  };
+  return {given.count, size_in(expected.extent_slot), size_in(expected.width_slot)};
+}
+
+bound_call::bound_call(const signature& expected, const call& given, const detail::call_sizes& sizes)
+    : expected_(expected), given_(given) {
+  if (expected.check_count != nullptr) expected.check_count(given.count);
+  for (const slot_use& use : expected.slots) bind_slot(use);
+  if (const auto& range = expected.range)
+    range->check(argument_in(range->lower).data, argument_in(range->upper).data);
+  for (const operand& used : expected.operands) {
+    const std::int64_t length = measure(used.shape);
+    const std::int64_t needed = items_used(used.uses, length, sizes);
+    if (used.used_parameter) set_measure(*used.used_parameter, needed);
+    if (length < needed) refuse_short(used, length, needed);
+    list_buffers(used.shape, 0, {.memory = {}, .count = needed, .role = used.role});
+  }
+  if (expected.may_overlap) return;
+  detail::check_buffers([this](const auto& visit) { std::ranges::for_each(buffers(), visit); });
+  for (const detail::buffer_use& use : buffers()) detail::check_scratch_overlap(given.scratch, use);
+}
+
+void bound_call::bind_slot(const slot_use& use) {
+  check_slot(use, given_);
+  if (!use.parameter) return;
   // A buffer's parameter is its address, which is the first member of its argument.
-  if (use.parameter)
-    addresses_[*use.parameter + 1] = use.is_buffer ? address_of_argument(use.slot) : given.data;
+  addresses_[*use.parameter + 1] =
+      use.is_buffer ? given_.address_of_argument(use.slot) : argument_in(use.slot).data;
 }
 
-std::int64_t bound_call::integer_in(slot_index slot) const {
-  std::int64_t value = 0;
-  std::memcpy(&value, argument_in(slot).data, sizeof value);
-  return value;
+void bound_call::set_measure(std::size_t parameter, std::int64_t value) {
+  lengths_[parameter] = value;
+  addresses_[parameter + 1] = &lengths_[parameter];
 }
 
-// The node's length. On the way it sets the parameters that tell each reverse where to start.
+// The node's length. On the way it sets the parameters that depend on lengths.
 std::int64_t bound_call::measure(const extent& node) {
   switch (node.kind) {
     case iterator_kind::buffer:
       return static_cast<std::int64_t>(argument_in(node.slot).bytes) / node.item_bytes;
     case iterator_kind::take: {
       const std::int64_t available = measure(node.parts.front());
-      const std::int64_t taken = integer_in(node.slot);
+      const std::int64_t taken = given_.integer_in(node.slot);
       if (taken < 0) refuse("slot ", node.slot, " gives a take the negative length ", taken);
       if (taken > available) {
         refuse("slot ", node.slot, " gives a take the length ", taken,
@@ -89,20 +127,22 @@ std::int64_t bound_call::measure(const extent& node) {
       }
       return taken;
     }
-    case iterator_kind::reverse:
-      lengths_[node.length_parameter] = measure(node.parts.front());
-      addresses_[node.length_parameter + 1] = &lengths_[node.length_parameter];
-      return lengths_[node.length_parameter];
+    case iterator_kind::reverse: {
+      const std::int64_t length = measure(node.parts.front());
+      set_measure(node.length_parameter.value(), length);
+      return length;
+    }
     case iterator_kind::strided: {
-      const std::int64_t stride = integer_in(node.slot);
+      const std::int64_t stride = given_.integer_in(node.slot);
       if (stride <= 0) refuse("slot ", node.slot, " gives the stride ", stride, ", which is not positive");
       return detail::divide_up(measure(node.parts.front()), stride);
     }
     case iterator_kind::permutation: {
       // With no values every index is out of range, so there is no item to be had.
-      const bool has_values = measure(node.parts.front()) > 0;
+      const std::int64_t values = measure(node.parts.front());
+      if (node.length_parameter) set_measure(*node.length_parameter, values);
       const std::int64_t indices = measure(node.parts.back());
-      return has_values ? indices : 0;
+      return values > 0 ? indices : 0;
     }
     default: {
       std::int64_t shortest = unbounded;
@@ -132,8 +172,8 @@ void bound_call::list_buffers(const extent& node, std::int64_t start, detail::bu
       break;
     case iterator_kind::reverse:
       memory.is_backward = !memory.is_backward && !memory.is_scattered;
-      list_buffers(node.parts.front(), memory.is_scattered ? 0 : lengths_[node.length_parameter] - start,
-                   use);
+      list_buffers(node.parts.front(),
+                   memory.is_scattered ? 0 : lengths_[node.length_parameter.value()] - start, use);
       break;
     case iterator_kind::strided:
       list_scattered(node.parts.front());

@@ -28,12 +28,31 @@ struct call {
   void* stream = nullptr;
   detail::caller_scratch scratch;
   const launch_shape* shape = nullptr;
+
+  [[nodiscard]] const std::byte* address_of_argument(slot_index slot) const {
+    return arguments + slot * sizeof(argument);
+  }
+
+  [[nodiscard]] argument argument_in(slot_index slot) const {
+    argument found;
+    std::memcpy(&found, address_of_argument(slot), sizeof found);
+    return found;
+  }
+
+  [[nodiscard]] std::int64_t integer_in(slot_index slot) const {
+    std::int64_t value = 0;
+    std::memcpy(&value, argument_in(slot).data, sizeof value);
+    return value;
+  }
 };
+
+// Refuses slots that are missing or of the wrong size, and reads no others.
+detail::call_sizes sizes_of(const signature& expected, const call& given);
 
 class bound_call {
  public:
   // Refuses missing or wrong-sized slots, short operands, and null, misaligned or overlapping buffers.
-  bound_call(const signature& expected, const call& given);
+  bound_call(const signature& expected, const call& given, const detail::call_sizes& sizes);
   bound_call(const bound_call&) = delete;
   bound_call& operator=(const bound_call&) = delete;
 
@@ -59,21 +78,9 @@ class bound_call {
   }
 
  private:
-  [[nodiscard]] argument argument_in(slot_index slot) const {
-    argument found;
-    std::memcpy(&found, address_of_argument(slot), sizeof found);
-    return found;
-  }
+  [[nodiscard]] argument argument_in(slot_index slot) const { return given_.argument_in(slot); }
 
-  [[nodiscard]] const std::byte* address_of_argument(slot_index slot) const {
-    return given_.arguments + slot * sizeof(argument);
-  }
-
-  [[nodiscard]] std::int64_t items_used(const operand& used, std::int64_t length) const {
-    if (used.uses == item_use::count) return given_.count;
-    return used.uses == item_use::one || length > 0 ? 1 : 0;
-  }
-  [[nodiscard]] std::int64_t integer_in(slot_index slot) const;
+  void set_measure(std::size_t parameter, std::int64_t value);
   void bind_slot(const slot_use& use);
   std::int64_t measure(const extent& node);
   void list_buffers(const extent& node, std::int64_t start, detail::buffer_use use);

@@ -86,6 +86,12 @@ class cuda_launcher final : public launcher {
     });
   }
 
+  [[nodiscard]] detail::finding inspect(bound_call& bound, const detail::schedule& steps) const override {
+    const cuda_stream stream(driver(), bound.stream());
+    return detail::stream_scratch<cuda_stream>::inspect(stream,
+                                                        [&](void* scratch) { run(bound, steps, scratch); });
+  }
+
   void run_custom(bound_call& bound, const launch_shape& shape, bool is_cooperative) const override {
     const cuda_driver& api = driver();
     if (shape.blocks() == 0) return;

@@ -107,4 +107,9 @@ void cuda_stream::release(void* memory) const {
   api_.release(reinterpret_cast<cu::address>(memory), handle_);
 }
 
+void cuda_stream::read(void* to, const void* from, std::uint64_t bytes) const {
+  api_.check(api_.synchronize_stream(handle_), "wait for a check");
+  api_.check(api_.copy_to_host(to, reinterpret_cast<cu::address>(from), bytes), "read a check's result");
+}
+
 }  // namespace lanefold::runtime

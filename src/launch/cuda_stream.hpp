@@ -27,6 +27,7 @@ class cuda_stream {
   [[nodiscard]] void* allocate(std::uint64_t bytes) const;
   void clear(void* memory, std::uint64_t bytes) const;
   void release(void* memory) const;
+  void read(void* to, const void* from, std::uint64_t bytes) const;
 
  private:
   // Puts the thread's own context back, if another was borrowed.

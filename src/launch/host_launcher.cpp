@@ -17,6 +17,12 @@ class host_launcher final : public launcher {
     entry_({.count = bound.count(), .team = detail::openmp_team}, bound.parameters());
   }
 
+  [[nodiscard]] detail::finding inspect(bound_call& bound, const detail::schedule& /*steps*/) const override {
+    detail::finding found;
+    entry_({.count = bound.count(), .team = detail::openmp_team, .found = &found}, bound.parameters());
+    return found;
+  }
+
   [[nodiscard]] heap_counts read_heap_counts(void* /*stream*/) const override {
     return module_.read_heap_counts();
   }

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include <lanefold/algorithms/check/finding.hpp>
 #include <lanefold/algorithms/schedule.hpp>
 
 #include "compile/program.hpp"
@@ -23,6 +24,9 @@ class launcher {
 
   // `scratch` is the caller's, aligned, or null. The host has no use for it, nor for the schedule.
   virtual void run(bound_call& bound, const detail::schedule& steps, void* scratch) const = 0;
+
+  // Runs the code's checks instead of its job, and waits for them.
+  [[nodiscard]] virtual detail::finding inspect(bound_call& bound, const detail::schedule& steps) const = 0;
 
   virtual void run_custom(bound_call& /*bound*/, const launch_shape& /*shape*/,
                           bool /*is_cooperative*/) const {

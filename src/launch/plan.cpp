@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include <lanefold/algorithms/check/schedule.hpp>
+#include <lanefold/backends/checked_mode.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 
 #include "algorithms/algorithms.hpp"
@@ -115,10 +117,25 @@ heap_counts plan::read_heap_counts(void* stream) const {
   return launcher_->read_heap_counts(stream);
 }
 
-std::uint64_t plan::scratch_bytes(std::int64_t count) const {
-  detail::check_not_negative("the count", count);
+detail::call_sizes plan::checked_sizes(const call& given) const {
+  const detail::call_sizes sizes = sizes_of(design_.signature, given);
+  detail::check_sizes(design_.scheduler.value_or(detail::scheduler{}), sizes);
+  return sizes;
+}
+
+void plan::check_data(bound_call& bound, const detail::call_sizes& sizes) const {
+  const std::vector<operand_role>& roles = design_.signature.checked_roles;
+  if (roles.empty()) return;
+  const detail::finding found =
+      launcher_->inspect(bound, tuning_ ? detail::check_schedule(sizes, *tuning_) : detail::schedule{});
+  if (found.kind != detail::fault::none)
+    detail::refuse_if_faulty(found, roles.at(static_cast<std::size_t>(found.check)));
+}
+
+std::uint64_t plan::scratch_bytes(const call& given) const {
+  const detail::call_sizes sizes = checked_sizes(given);
   if (!tuning_ || !design_.scheduler) return 0;
-  return design_.scheduler->scratch_bound(count, design_.scheduler->items, *tuning_);
+  return design_.scheduler->scratch_bound(sizes, design_.scheduler->items, *tuning_);
 }
 
 const launch_shape& plan::shape_of(const call& given) const {
@@ -136,7 +153,8 @@ std::uint32_t plan::resident_blocks(const call& given) const {
 
 void plan::compute(const call& given) const {
   const profiler_range range(design_.algorithm);
-  bound_call bound(design_.signature, given);
+  const detail::call_sizes sizes = checked_sizes(given);
+  bound_call bound(design_.signature, given, sizes);
   if (!design_.scheduler || given.shape != nullptr) {
     const launch_shape& shape = shape_of(given);
     check_grid(shape);
@@ -147,11 +165,12 @@ void plan::compute(const call& given) const {
   detail::schedule steps{};
   void* scratch = nullptr;
   if (tuning_) {
-    steps = design_.scheduler->plan(given.count, design_.scheduler->items, *tuning_);
+    steps = design_.scheduler->plan(sizes, design_.scheduler->items, *tuning_);
     if (given.scratch.data != nullptr) {
-      scratch = detail::aligned_scratch(given.scratch, scratch_bytes(given.count));
+      scratch = detail::aligned_scratch(given.scratch, scratch_bytes(given));
     }
   }
+  check_data(bound, sizes);
   launcher_->run(bound, steps, scratch);
 }
 

@@ -49,12 +49,14 @@ class plan {
   [[nodiscard]] const std::string& sass() const;
   [[nodiscard]] heap_counts read_heap_counts(void* stream) const;
 
-  [[nodiscard]] std::uint64_t scratch_bytes(std::int64_t count) const;
+  [[nodiscard]] std::uint64_t scratch_bytes(const call& given) const;
   [[nodiscard]] std::uint32_t resident_blocks(const call& given) const;
   void compute(const call& given) const;
 
  private:
   void prepare_launcher();
+  [[nodiscard]] detail::call_sizes checked_sizes(const call& given) const;
+  void check_data(bound_call& bound, const detail::call_sizes& sizes) const;
   [[nodiscard]] const launch_shape& shape_of(const call& given) const;
 
   description described_;

@@ -28,26 +28,49 @@ struct extent {
   iterator_kind kind = iterator_kind::buffer;
   slot_index slot = 0;
   int item_bytes = 0;
-  std::size_t length_parameter = 0;  // Through which a reverse learns where its base ends.
+  // Through which a reverse learns where its base ends, or a checked permutation how many values it has.
+  std::optional<std::size_t> length_parameter{};
   std::vector<extent> parts;
 };
 
 using detail::operand_role;
 
 // How many items of an operand a call uses.
-enum class item_use : std::uint8_t { count, one, any };
+enum class item_use : std::uint8_t {
+  count,
+  one,
+  two,
+  any,
+  up_to_count,  // As many as it has.
+  // These three follow from the call's sizes.
+  extent,
+  borders,
+  segments_of_length,
+};
 
 struct operand {
   operand_role role = operand_role::input;
   item_use uses = item_use::count;
   extent shape;
+  std::optional<std::size_t> used_parameter{};  // Through which the code learns that number.
+};
+
+// The ends of even bins. `check` takes their bytes, and refuses a bad range.
+struct range_slots {
+  slot_index lower;
+  slot_index upper;
+  void (*check)(const void* lower, const void* upper);
 };
 
 struct signature {
   std::vector<slot_use> slots;
   std::vector<operand> operands;
-  bool needs_items = false;  // A reduce with no init has no result for an empty input.
-  bool may_overlap = false;  // Only a custom kernel knows what it does with its buffers.
+  std::optional<std::size_t> extent_slot;  // Places in `slots`.
+  std::optional<std::size_t> width_slot;
+  std::optional<range_slots> range;
+  void (*check_count)(std::int64_t) = nullptr;
+  std::vector<operand_role> checked_roles;  // What each of the code's checks looks at.
+  bool may_overlap = false;                 // Only a custom kernel knows what it does with its buffers.
 };
 
 }  // namespace lanefold::runtime

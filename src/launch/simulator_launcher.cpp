@@ -43,6 +43,12 @@ class simulator_launcher final : public launcher {
     detail::simulate(steps, options_, scratch, kernel);
   }
 
+  [[nodiscard]] detail::finding inspect(bound_call& bound, const detail::schedule& steps) const override {
+    detail::check_memory found{};
+    run(bound, steps, &found);
+    return found.first;
+  }
+
   // One block at a time, because the kernel's __shared__ variables exist once.
   void run_custom(bound_call& bound, const launch_shape& shape, bool /*is_cooperative*/) const override {
     const auto kernel = [&](detail::simulated_machine& machine, const detail::tiling& /*tiles*/) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <memory>
 #include <tuple>
+#include <type_traits>
 
 #include "cache/encoding.hpp"
 #include "describe/identifier.hpp"
@@ -14,15 +15,18 @@ namespace {
 // Fields are read in statements or braced lists of their own, because arguments are evaluated in any order.
 class description_reader {
  public:
-  description_reader(std::string_view bytes, const std::optional<architecture>& arch)
-      : in_(bytes, "its description"), pieces_(std::make_unique<builder>(read_target(arch))) {}
+  explicit description_reader(std::string_view bytes) : in_(bytes, "its description") {}
 
-  description read() {
+  description read(const std::optional<architecture>& arch) {
+    target where = read_target(arch);
     std::string_view record = in_.string();
+    where.is_checked = record == "checked";
+    if (where.is_checked) record = in_.string();
+    pieces_ = std::make_unique<builder>(std::move(where));
     while (read_piece(record)) record = in_.string();
     algorithm_description algorithm = read_algorithm(record);
     in_.expect_end();
-    return {.pieces = std::move(pieces_), .algorithm = std::move(algorithm)};
+    return {.pieces = std::move(pieces_), .algorithm = std::move(algorithm), .future_count = future_count_};
   }
 
  private:
@@ -42,7 +46,7 @@ class description_reader {
     return where;
   }
 
-  // False if the record is of no type, code, op or iterator.
+  // False if the record is the algorithm's.
   bool read_piece(std::string_view record) {
     type_table& types = pieces_->types();
     if (record == "scalar") {
@@ -62,6 +66,8 @@ class description_reader {
       add(pieces_->keep(read_op()));
     } else if (record == "iterator") {
       add(pieces_->keep(read_iterator()));
+    } else if (record == "future_count") {
+      future_count_ = &required<iterator>();
     } else {
       return false;
     }
@@ -91,7 +97,7 @@ class description_reader {
   }
 
   op read_op() {
-    op function = read_body(&required<type>());
+    op function = read_body(optional<type>(), false);
     function.state = optional<type>();
     if (function.state != nullptr) limits::parameter_bytes.check(function.state->bytes);
     function.state_slot = slot();
@@ -103,13 +109,12 @@ class description_reader {
     return function;
   }
 
-  // With no result, it is the body of a custom kernel.
-  op read_body(const type* result) {
+  op read_body(const type* result, bool is_kernel) {
     const std::string entry = text();
     std::string source = text();
     if (source.size() == 1) source += '\n';  // Its comments are gone, and it would now be taken for UTF-16.
-    op function = result != nullptr ? source_op(entry.c_str(), source.c_str(), *result)
-                                    : kernel_body(entry.c_str(), source.c_str());
+    op function = is_kernel ? kernel_body(entry.c_str(), source.c_str())
+                            : source_op(entry.c_str(), source.c_str(), result);
     if (const std::string name = text(); !name.empty()) function.name = checked_file_name(name);
     function.code = list_of<linked_code>(limits::linked_count);
     for (std::size_t left = count(limits::op_count); left > 0; --left) {
@@ -162,30 +167,41 @@ class description_reader {
     refuse("an iterator is of no known kind");
   }
 
+  // Tries each algorithm from this one on. The custom kernel is the last.
+  template <std::size_t index = 0>
   algorithm_description read_algorithm(std::string_view record) {
-    if (record == "scan") {
-      return scan_description{.fold = read_fold(), .total = optional<iterator>(), .is_exclusive = in_.flag()};
+    using algorithm = std::variant_alternative_t<index, algorithm_description>;
+    if constexpr (std::is_same_v<algorithm, kernel_description>) {
+      if (record != "kernel") refuse("a record is of no known kind");
+      return read_kernel();
+    } else {
+      if (record != algorithm::record) return read_algorithm<index + 1>(record);
+      algorithm made;
+      for_each_member(made, [this](auto& member) { this->read_member(member); });
+      return made;
     }
-    if (record == "reduce") return read_fold();
-    if (record == "transform") {
-      return transform_description{.inputs = list_of<iterator>(limits::transform_inputs),
-                                   .output = required<iterator>(),
-                                   .function = required<op>()};
-    }
-    if (record == "kernel") return read_kernel();
-    refuse("a record is of no known kind");
   }
 
-  fold_description read_fold() {
-    return {.input = required<iterator>(),
-            .output = required<iterator>(),
-            .function = required<op>(),
-            .init = optional<iterator>(),
-            .accumulator = optional<type>()};
+  template <class Piece>
+  void read_member(const Piece*& piece) {
+    piece = optional<Piece>();
   }
+
+  template <class Piece>
+  void read_member(runtime::required<Piece>& member) {
+    member = required<Piece>();
+  }
+
+  template <class Piece>
+  void read_member(std::vector<const Piece*>& pieces) {
+    pieces = list_of<Piece>(limits::transform_inputs);
+  }
+
+  void read_member(bool& flag) { flag = in_.flag(); }
+  void read_member(slot_index& index) { index = slot(); }
 
   kernel_description read_kernel() {
-    const op& body = pieces_->keep(read_body(nullptr));
+    const op& body = pieces_->keep(read_body(nullptr, true));
     std::vector<kernel_parameter> parameters(count(limits::parameter_count));
     for (kernel_parameter& parameter : parameters) parameter = read_parameter();
     return {.body = body, .parameters = std::move(parameters), .is_cooperative = in_.flag()};
@@ -269,6 +285,7 @@ class description_reader {
 
   decoder in_;
   std::unique_ptr<builder> pieces_;
+  const iterator* future_count_ = nullptr;
   std::tuple<numbered<type>, numbered<linked_code>, numbered<op>, numbered<iterator>> read_so_far_;
 };
 
@@ -276,7 +293,7 @@ class description_reader {
 
 description decode_description(std::string_view bytes, const std::optional<architecture>& arch) {
   try {
-    return description_reader(bytes, arch).read();
+    return description_reader(bytes).read(arch);
   } catch (const error& failure) {
     refuse(saved_plan_subject, " is damaged: ", failure.what());
   }

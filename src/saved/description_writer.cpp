@@ -36,6 +36,11 @@ class description_writer {
     for (const type& each : described.pieces->types().all()) {
       if (each.kind == type_kind::named_struct) number_of(&each);
     }
+    if (described.future_count != nullptr) {
+      encoder count = open_record("future_count");
+      count.u32(number_of(described.future_count));
+      out_.raw(count.bytes());
+    }
     const auto record = [&](const auto& algorithm) { return record_of(algorithm); };
     out_.raw(std::visit(record, described.algorithm).bytes());
     return out_.take();
@@ -50,6 +55,7 @@ class description_writer {
     out_.flag(where.simulator.tiny_tiles);
     out_.string(stored_name_of(where.debug, stored_debug_levels));
     out_.flag(where.counts_allocations);
+    if (where.is_checked) out_.string("checked");
   }
 
   // Writes the piece's record, the first time.
@@ -156,35 +162,30 @@ class description_writer {
     return record;
   }
 
-  void write_fold(encoder& record, const fold_description& fold) {
-    record.u32(number_of(&fold.input));
-    record.u32(number_of(&fold.output));
-    record.u32(number_of(&fold.function));
-    record.u32(number_of(fold.init));
-    record.u32(number_of(fold.accumulator));
-  }
-
-  encoder record_of(const scan_description& scan) {
-    encoder record = open_record("scan");
-    write_fold(record, scan.fold);
-    record.u32(number_of(scan.total));
-    record.flag(scan.is_exclusive);
+  template <class Algorithm>
+  encoder record_of(Algorithm algorithm) {
+    encoder record = open_record(Algorithm::record);
+    for_each_member(algorithm, [&](const auto& member) { this->write_member(record, member); });
     return record;
   }
 
-  encoder record_of(const fold_description& reduce) {
-    encoder record = open_record("reduce");
-    write_fold(record, reduce);
-    return record;
+  template <class Piece>
+  void write_member(encoder& record, const Piece* piece) {
+    record.u32(number_of(piece));
   }
 
-  encoder record_of(const transform_description& transform) {
-    encoder record = open_record("transform");
-    refer_to_all(record, transform.inputs);
-    record.u32(number_of(&transform.output));
-    record.u32(number_of(&transform.function));
-    return record;
+  template <class Piece>
+  void write_member(encoder& record, required<Piece> member) {
+    write_member(record, member.piece);
   }
+
+  template <class Piece>
+  void write_member(encoder& record, const std::vector<const Piece*>& pieces) {
+    refer_to_all(record, pieces);
+  }
+
+  static void write_member(encoder& record, bool flag) { record.flag(flag); }
+  static void write_member(encoder& record, slot_index slot) { record.u32(slot); }
 
   encoder record_of(const kernel_description& kernel) {
     encoder record = open_record("kernel");

@@ -1,0 +1,48 @@
+#include <array>
+
+#include <lanefold/algorithms/reduce/job.hpp>
+#include <lanefold/algorithms/reduce/schedule.hpp>
+
+#include "algorithms/algorithms.hpp"
+#include "generate/packets.hpp"
+
+namespace lanefold::runtime {
+
+// A reduce of (item, index).
+job_recipe write_job(builder& pieces, const extremum_description& extremum) {
+  const auto& [input, output, out_index, finds_largest] = extremum;
+  check_readable(*input, "the input");
+  check_writable(*output, "the output");
+  check_argument(builtin_op(finds_largest ? "maximum" : "minimum"), *input->item);
+  job_recipe recipe(pieces, finds_largest ? "arg_max" : "arg_min",
+                    conversions({input.piece, output.piece, out_index.piece}));
+  recipe.rules.check_store(*input->item, *output, "the input and the output");
+
+  type_table& types = pieces.types();
+  const auto bytes =
+      static_cast<int>(types.zip_record(std::array{input->item, &types.scalar(scalar_kind::i64)}).bytes);
+  const int length =
+      detail::reduce_packet_length(bytes, packets_of(*input).length, input->item->number().exists());
+  recipe.folder = "reduce";
+  recipe.scheduler = detail::reduce_scheduler(bytes, length);
+  recipe.check_fixed_count = detail::check_has_extremum;
+
+  entry_body& body = recipe.body;
+  body.include("algorithms/reduce/extremum.hpp");
+  const std::string indices = body.add_iterator("counting", {body.add_variable("int64_t{0}")});
+  const std::string pairs =
+      body.add_iterator("zip", {body.add_operand(*input, operand_role::input), indices});
+  const std::string results = body.add_iterator(
+      "zip", {body.add_operand(*output, operand_role::output, item_use::one),
+              add_count_output(recipe, *out_index, operand_role::result_indices, item_use::one)});
+  const std::string op = body.add_variable(
+      concatenate("lanefold::detail::first_extremum<", finds_largest ? "false" : "true", ">{}"));
+  const std::string pair = concatenate("lanefold::detail::value_of<", types_of({pairs}), ">");
+  body.add_statement(concatenate("static_assert(sizeof(", pair, ") == ", bytes, ");"));
+  recipe.job =
+      body.add_aggregate("reduce_job", {pairs, results, op, body.add_variable("lanefold::no_init_t{}")},
+                         concatenate(pair, ", ", length));
+  return recipe;
+}
+
+}  // namespace lanefold::runtime

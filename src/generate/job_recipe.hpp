@@ -1,0 +1,41 @@
+// What an algorithm's glue makes of a description.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <lanefold/algorithms/schedule.hpp>
+
+#include "describe/builder.hpp"
+#include "describe/fit.hpp"
+#include "generate/entry_body.hpp"
+
+namespace lanefold::runtime {
+
+struct job_recipe {
+  job_recipe(builder& owner, const char* algorithm, conversions allowed)
+      : pieces(owner),
+        name(algorithm),
+        folder(algorithm),
+        rules(std::move(allowed)),
+        body(owner.target().is_checked) {}
+
+  builder& pieces;
+  const char* name;    // For profilers and messages.
+  const char* folder;  // Under lanefold/algorithms.
+  conversions rules;
+  entry_body body;
+  std::string job;  // The variable of `body` that holds it.
+  detail::scheduler scheduler{};
+  void (*check_fixed_count)(std::int64_t) = nullptr;  // Refuses a count for which there is no result.
+};
+
+// Checks and adds an output of counts or indices, which are 64-bit integers until they are stored.
+inline std::string add_count_output(job_recipe& recipe, const iterator& output, operand_role role,
+                                    item_use uses) {
+  check_writable(output, detail::role_name(role));
+  recipe.rules.check_store(recipe.pieces.types().scalar(scalar_kind::i64), output, detail::role_name(role));
+  return recipe.body.add_operand(output, role, uses);
+}
+
+}  // namespace lanefold::runtime
