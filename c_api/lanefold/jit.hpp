@@ -10,12 +10,17 @@
 
 #include <lanefold/jit/algorithms.hpp>
 #include <lanefold/jit/binding.hpp>
+#include <lanefold/jit/by_key.hpp>
 #include <lanefold/jit/cache.hpp>
 #include <lanefold/jit/callbacks.hpp>
+#include <lanefold/jit/histogram.hpp>
 #include <lanefold/jit/iterators.hpp>
 #include <lanefold/jit/kernel.hpp>
 #include <lanefold/jit/library.hpp>
 #include <lanefold/jit/linked_code.hpp>
 #include <lanefold/jit/ops.hpp>
 #include <lanefold/jit/plan.hpp>
+#include <lanefold/jit/search.hpp>
+#include <lanefold/jit/segmented.hpp>
+#include <lanefold/jit/select.hpp>
 #include <lanefold/jit/types.hpp>

@@ -1,5 +1,5 @@
-// The build functions, which compile. Their order is that of the templates: target, inputs, outputs, op,
-// init. The count comes with each compute call.
+// Builds scan, reduce, transform and for_each. Every build function has the order of its template: target,
+// inputs, outputs, op, init. The count comes with each compute call.
 #pragma once
 
 #include <cstdint>
@@ -25,13 +25,20 @@ using future = buffer<const Item>;
 
 inline constexpr std::nullopt_t no_init = std::nullopt;
 
+// A future count is read when the work runs, and cut to the range from zero to the call's count.
+struct count_options {
+  std::optional<iterator> future_count{};
+};
+
 struct scan_options {
   std::optional<iterator> total{};  // Receives the fold of init and every item.
   std::optional<type> accumulator{};
+  std::optional<iterator> future_count{};
 };
 
 struct reduce_options {
   std::optional<type> accumulator{};
+  std::optional<iterator> future_count{};
 };
 
 namespace detail {
@@ -39,8 +46,7 @@ namespace detail {
 inline plan build_scan(const target& where, std::uint32_t flags, const iterator& in, const iterator& out,
                        const op& combine, const std::optional<iterator>& init, const scan_options& options) {
   builder builder(where);
-  lf_scan_desc desc{};
-  desc.size = sizeof desc;
+  auto desc = sized<lf_scan_desc>();
   desc.flags = flags;
   desc.in = builder.make(in);
   desc.out = make_output(builder, out);
@@ -48,6 +54,7 @@ inline plan build_scan(const target& where, std::uint32_t flags, const iterator&
   desc.init = builder.make(init);
   desc.total = make_output(builder, options.total);
   desc.accumulator = builder.make(options.accumulator);
+  desc.future_count = builder.make(options.future_count);
   return {builder, lf_scan_build, desc};
 }
 
@@ -71,33 +78,45 @@ inline plan build_scan(const target& where, std::uint32_t flags, const iterator&
                                        const std::optional<iterator>& init = no_init,
                                        const reduce_options& options = {}) {
   detail::builder builder(where);
-  lf_reduce_desc desc{};
-  desc.size = sizeof desc;
+  auto desc = detail::sized<lf_reduce_desc>();
   desc.in = builder.make(in);
   desc.out = detail::make_output(builder, out);
   desc.op = builder.make(combine);
   desc.init = builder.make(init);
   desc.accumulator = builder.make(options.accumulator);
+  desc.future_count = builder.make(options.future_count);
   return {builder, lf_reduce_build, desc};
 }
 
 // `function` takes one argument from each input.
 [[nodiscard]] inline plan build_transform(const target& where, const std::vector<iterator>& inputs,
-                                          const iterator& out, const op& function) {
+                                          const iterator& out, const op& function,
+                                          const count_options& options = {}) {
   detail::builder builder(where);
   const std::vector<const lf_iter*> made_inputs = builder.make(inputs);
-  lf_transform_desc desc{};
-  desc.size = sizeof desc;
+  auto desc = detail::sized<lf_transform_desc>();
   desc.in = made_inputs.data();
   desc.in_count = made_inputs.size();
   desc.out = detail::make_output(builder, out);
   desc.op = builder.make(function);
+  desc.future_count = builder.make(options.future_count);
   return {builder, lf_transform_build, desc};
 }
 
 [[nodiscard]] inline plan build_transform(const target& where, const iterator& in, const iterator& out,
-                                          const op& function) {
-  return build_transform(where, std::vector{in}, out, function);
+                                          const op& function, const count_options& options = {}) {
+  return build_transform(where, std::vector{in}, out, function, options);
+}
+
+// Calls `function` once with a copy of each item, for its effects.
+[[nodiscard]] inline plan build_for_each(const target& where, const iterator& in, const op& function,
+                                         const count_options& options = {}) {
+  detail::builder builder(where);
+  auto desc = detail::sized<lf_for_each_desc>();
+  desc.in = builder.make(in);
+  desc.op = builder.make(function);
+  desc.future_count = builder.make(options.future_count);
+  return {builder, lf_for_each_build, desc};
 }
 
 }  // namespace lanefold::jit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
 
@@ -13,12 +14,13 @@ namespace detail {
 
 // A slot is known by its address, so descriptions need no shared numbering.
 struct slot {
-  const char* role;  // For messages: "a buffer".
+  const char* role;      // For messages: "a buffer".
+  bool is_size = false;  // A call's scratch may depend on it.
 };
 
 using shared_slot = std::shared_ptr<const slot>;
 
-inline shared_slot make_slot(const char* role) { return std::make_shared<const slot>(slot{role}); }
+class builder;
 
 }  // namespace detail
 
@@ -53,12 +55,14 @@ class bindable {
   }
 
  protected:
-  explicit bindable(const char* role) : slot_(detail::make_slot(role)) {}
+  explicit bindable(const char* role, bool is_size = false)
+      : slot_(std::make_shared<const detail::slot>(detail::slot{role, is_size})) {}
 
   [[nodiscard]] const detail::shared_slot& slot() const noexcept { return slot_; }
 
  private:
   friend class plan;
+  friend class detail::builder;
   detail::shared_slot slot_;
 };
 
@@ -70,6 +74,12 @@ class bindable_value : public bindable {
 
  protected:
   using bindable::bindable;
+};
+
+// A number of segments, bins or sorted items, a length or a width, which each call binds.
+class size : public bindable_value<std::int64_t> {
+ public:
+  size() : bindable_value("a size", true) {}
 };
 
 }  // namespace lanefold::jit

@@ -35,6 +35,14 @@ inline std::vector<const char*> c_strings(const std::vector<std::string>& texts)
   return pointers;
 }
 
+// A struct of the C ABI with its size set, and every other member at its default.
+template <class Struct>
+Struct sized() noexcept {
+  Struct made{};
+  made.size = sizeof made;
+  return made;
+}
+
 // A view of a target, as the C ABI takes it.
 class c_target {
  public:
@@ -49,6 +57,7 @@ class c_target {
     if (where.line_info) desc_.flags |= LF_TARGET_LINE_INFO;
     if (where.debug) desc_.flags |= LF_TARGET_DEBUG;
     if (where.count_allocations) desc_.flags |= LF_TARGET_COUNT_ALLOCATIONS;
+    if (where.checked) desc_.flags |= LF_TARGET_CHECKED;
     desc_.seed = where.seed;
   }
 
@@ -61,8 +70,6 @@ class c_target {
   std::vector<const char*> options_;
   lf_target desc_{};
 };
-
-class builder;
 
 // How to make an lf_type, an lf_code, an lf_op or an lf_iter.
 template <class Handle>
@@ -116,6 +123,8 @@ class builder {
     if (position == std::ssize(slots_)) slots_.push_back(slot);
     return static_cast<lf_slot>(position);
   }
+
+  lf_slot number(const bindable& owner) { return number(owner.slot_); }
 
   [[nodiscard]] const std::vector<shared_slot>& slots() const noexcept { return slots_; }
 

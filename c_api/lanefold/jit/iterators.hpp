@@ -86,7 +86,13 @@ class constant_iterator : public bindable_value<Item>, public iterator {
 
   explicit constant_iterator(const type& item)
       : bindable_value<Item>("a constant"),
-        iterator(detail::slot_recipe(lf_iter_constant, item, this->slot())) {}
+        iterator(detail::slot_recipe(lf_iter_constant, item, this->slot())),
+        item_(item) {}
+
+  [[nodiscard]] const type& item() const noexcept { return item_; }
+
+ private:
+  type item_;
 };
 
 // start, start + 1, ...

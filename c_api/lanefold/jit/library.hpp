@@ -44,6 +44,7 @@ struct target {
   bool line_info = false;              // Profilers and sanitizers can name the line of an op. No slower.
   bool debug = false;                  // Not optimised, and a debugger can show an op's variables too.
   bool count_allocations = false;      // For plan::heap_counts.
+  bool checked = false;                // Each call first looks for bad indices, offsets and bin edges.
 };
 
 }  // namespace lanefold::jit

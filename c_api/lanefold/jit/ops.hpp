@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -85,7 +86,7 @@ struct overload {
 struct op_source {
   std::string entry;                // A C++ callable: the name of a function, `functor{}`, or a lambda.
   std::string source{};             // What `entry` needs defined.
-  type result;                      // What the callable returns is converted to it.
+  std::optional<type> result{};     // What it returns is converted to this. None: only its effects count.
   bool commutative = false;         // Permits reduce to reorder operands.
   std::vector<linked_code> code{};  // Defines what `source` only declares.
   std::vector<callee> callees{};
@@ -135,6 +136,7 @@ inline op::recipe op_recipe(const op_source& code, const std::optional<type>& st
     lf_op_desc shared{};
     shared.size = sizeof shared;
     if (code.commutative) shared.flags |= LF_OP_COMMUTATIVE;
+    if (!code.result) shared.flags |= LF_OP_NO_RESULT;
     shared.result = builder.make(code.result);
     shared.state = builder.make(state);
     if (slot) shared.state_slot = builder.number(slot);
@@ -147,13 +149,23 @@ inline op::recipe op_recipe(const op_source& code, const std::optional<type>& st
   };
 }
 
+template <class Result>
+std::optional<type> result_of() {
+  if constexpr (std::is_void_v<Result>) {
+    return std::nullopt;
+  } else {
+    return type_of<Result>();
+  }
+}
+
 }  // namespace detail
 
 inline op make_op(const op_source& code) { return op(detail::op_recipe(code, std::nullopt, nullptr)); }
 
+// Result may be void, for build_for_each or a callee.
 template <class Result>
 op make_op(const std::string& entry, const std::string& source = {}) {
-  return make_op({.entry = entry, .source = source, .result = type_of<Result>()});
+  return make_op({.entry = entry, .source = source, .result = detail::result_of<Result>()});
 }
 
 // An op that is called as entry(state, arguments...). Each call binds the state; none recompiles.
@@ -167,7 +179,7 @@ class stateful_op : public bindable_value<State>, public op {
 
 template <class Result, class State>
 stateful_op<State> make_stateful_op(const std::string& entry, const std::string& source = {}) {
-  return stateful_op<State>({.entry = entry, .source = source, .result = type_of<Result>()});
+  return stateful_op<State>({.entry = entry, .source = source, .result = detail::result_of<Result>()});
 }
 
 }  // namespace lanefold::jit

@@ -66,23 +66,31 @@ struct load_options {
   std::string arch{};  // CUDA only: what to load for, which then needs no GPU. Empty: the current device.
 };
 
+namespace detail {
+
+// lf_scan_build, or one of its siblings.
+template <class Desc>
+using build_function = lf_status (*)(lf_builder*, const Desc*, lf_plan**);
+
+}  // namespace detail
+
 class plan {
  public:
   // A compute call allocates nothing unless its plan has more slots than this.
   static constexpr std::size_t slots_on_stack = 128;
 
-  // Called by the build functions. `build` is lf_scan_build or one of its siblings.
+  // Called by the build functions.
   template <class Desc>
-  plan(const detail::builder& builder, lf_status (*build)(lf_builder*, const Desc*, lf_plan**),
-       const Desc& desc)
+  plan(const detail::builder& builder, detail::build_function<Desc> build, const Desc& desc)
       : slots_(builder.slots()) {
     lf_plan* built = nullptr;
     detail::check_loading([&] { return build(builder.get(), &desc, &built); });
     handle_.reset(built, [needed_by_tear_down = builder.kept()](lf_plan* done) { lf_plan_destroy(done); });
   }
 
-  // Opens what `save` gave. `slots` stand for the buffers, values and stateful ops that the plan was built
-  // with, in the order of their first use in the build function's arguments; calls then bind through them.
+  // Opens what `save` gave. `slots` stand for the buffers, values, sizes and stateful ops that the plan was
+  // built with, in the order of their first use in the build function's arguments; calls then bind through
+  // them.
   [[nodiscard]] static plan load(std::span<const std::byte> saved, const std::vector<bindable>& slots,
                                  const load_options& options = {}) {
     lf_load_desc desc{};
@@ -140,12 +148,23 @@ class plan {
     return blocks;
   }
 
-  // The scratch that suffices for `count` items or fewer.
-  [[nodiscard]] std::size_t scratch_bytes(std::int64_t count) const {
-    const lf_call call = call_for(count);
+  // The scratch that suffices for `count` items or fewer. Each `size` of the plan needs a binding; the other
+  // slots may have one.
+  [[nodiscard]] std::size_t scratch_bytes(std::int64_t count, std::span<const binding> bindings = {}) const {
+    std::vector<lf_arg> args(slots_.size());
+    for (std::size_t number = 0; number < slots_.size(); ++number) {
+      if (slots_[number]->is_size) args[number] = bound_to(number, bindings);
+    }
+    lf_call call = call_for(count);
+    call.args = args.data();
+    call.arg_count = args.size();
     std::size_t bytes = 0;
     check(lf_plan_scratch_bytes(get(), &call, &bytes));
     return bytes;
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes(std::int64_t count, std::initializer_list<binding> bindings) const {
+    return scratch_bytes(count, std::span(bindings.begin(), bindings.size()));
   }
 
   // The generated C++, the PTX of a CUDA plan, and the compiler's warnings. Each lives as long as the plan.
@@ -211,17 +230,17 @@ class plan {
     detail::check_loading([&] { return lf_plan_compute(get(), &call); });
   }
 
+  [[nodiscard]] lf_arg bound_to(std::size_t number, std::span<const binding> bindings) const {
+    const auto is_for_slot = [&](const binding& each) { return each.slot == slots_[number].get(); };
+    const auto found = std::find_if(bindings.begin(), bindings.end(), is_for_slot);
+    if (found != bindings.end()) return found->arg;
+    throw error(error_code::invalid,
+                "nothing is bound to slot " + std::to_string(number) + ", " + slots_[number]->role);
+  }
+
   // Puts the bindings in the order of their slots.
   void arrange(std::span<const binding> bindings, std::span<lf_arg> args) const {
-    for (std::size_t number = 0; number < slots_.size(); ++number) {
-      const auto is_for_slot = [&](const binding& each) { return each.slot == slots_[number].get(); };
-      const auto found = std::find_if(bindings.begin(), bindings.end(), is_for_slot);
-      if (found == bindings.end()) {
-        throw error(error_code::invalid,
-                    "nothing is bound to slot " + std::to_string(number) + ", " + slots_[number]->role);
-      }
-      args[number] = found->arg;
-    }
+    for (std::size_t number = 0; number < slots_.size(); ++number) args[number] = bound_to(number, bindings);
     if (handle_ && bindings.size() > slots_.size()) {
       throw error(error_code::invalid, "a slot is bound twice, or a binding is not for this plan");
     }
