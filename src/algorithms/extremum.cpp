@@ -29,7 +29,9 @@ job_recipe write_job(builder& pieces, const extremum_description& extremum) {
 
   entry_body& body = recipe.body;
   body.include("algorithms/reduce/extremum.hpp");
-  const std::string indices = body.add_iterator("counting", {body.add_variable("int64_t{0}")});
+  // Under NVRTC, int64_t is not the type that first_extremum takes.
+  const std::string indices =
+      body.add_iterator("counting", {body.add_variable("lanefold::detail::int64{0}")});
   const std::string pairs =
       body.add_iterator("zip", {body.add_operand(*input, operand_role::input), indices});
   const std::string results = body.add_iterator(
