@@ -18,7 +18,7 @@ struct tuning {
 
 // Chosen on an H100 and an H200, by `lanefold_bench --sweep` over the 1 GiB rows.
 inline constexpr tuning hopper_tuning{.threads = 256,
-                                      .max_tile_bytes = 128 << 10,
+                                      .max_tile_bytes = 129 << 10,  // 256 of the largest items, with flags.
                                       .scan_bytes_per_thread = 176,
                                       .min_bytes_per_thread = 48,
                                       .reduce_packets = 11,
