@@ -5,6 +5,10 @@ set(every_backend
     item_types_test.cpp iterator_trees_test.cpp iterators_test.cpp large_counts_test.cpp
     operand_order_test.cpp uses_test.cpp)
 
+# Those of the algorithms beyond scan, reduce and transform. They share few kernels with the others.
+set(relatives by_key_test.cpp checked_mode_test.cpp future_count_test.cpp histogram_test.cpp search_test.cpp
+              segments_test.cpp selection_test.cpp)
+
 # Builds sources as one translation unit. They share most of their kernels, and all of their headers.
 function(lanefold_join_sources result file_name)
   list(TRANSFORM ARGN REPLACE "^(.+)$" "#include \"templates/\\1\"\n" OUTPUT_VARIABLE includes)
@@ -13,23 +17,25 @@ function(lanefold_join_sources result file_name)
   set(${result} ${CMAKE_CURRENT_BINARY_DIR}/${file_name} PARENT_SCOPE)
 endfunction()
 
-set(host_sources ${every_backend} calls_test.cpp host_memory_test.cpp operators_test.cpp
+set(host_sources ${every_backend} calls_test.cpp host_memory_test.cpp operators_test.cpp schedules_test.cpp
                  standard_library_test.cpp)
 if(OpenMP_CXX_FOUND)
   list(APPEND host_sources host_threads_test.cpp)
 endif()
 lanefold_join_sources(joined host.cpp ${host_sources})
-lanefold_add_test_executable(templates_host SOURCES ${joined})
+lanefold_join_sources(joined_relatives relatives.cpp ${relatives})
+lanefold_add_test_executable(templates_host SOURCES ${joined} ${joined_relatives})
 lanefold_register_test(templates.host TARGET templates_host FILTER -Long*)
 lanefold_register_test(templates.host.long TARGET templates_host FILTER Long* LABELS long)
 
 # Never built: it gives editors and the linter a compile command for each source.
-add_library(templates_sources OBJECT EXCLUDE_FROM_ALL ${host_sources})
+add_library(templates_sources OBJECT EXCLUDE_FROM_ALL ${host_sources} ${relatives})
 target_link_libraries(templates_sources PRIVATE lanefold::lanefold GTest::gmock)
 target_include_directories(templates_sources PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
 lanefold_join_sources(joined simulator.cpp ${every_backend} host_memory_test.cpp)
-lanefold_add_test_executable(templates_simulator SOURCES ${joined} DEFINITIONS LANEFOLD_TEST_SIMULATOR)
+lanefold_add_test_executable(templates_simulator SOURCES ${joined} ${joined_relatives}
+                             DEFINITIONS LANEFOLD_TEST_SIMULATOR)
 lanefold_register_test(templates.simulator TARGET templates_simulator FILTER -Long*)
 lanefold_register_test(templates.simulator.full_tiles TARGET templates_simulator FILTER -Long*
                        ENVIRONMENT LANEFOLD_TEST_FULL_TILES=1)
@@ -46,31 +52,49 @@ lanefold_add_test_executable(templates_sanitized SOURCES ${joined} DEFINITIONS L
 lanefold_register_test(templates.simulator.sanitized TARGET templates_sanitized FILTER -Long*)
 
 lanefold_join_sources(joined all_sanitized.cpp ${every_backend})
-lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} DEFINITIONS LANEFOLD_TEST_SIMULATOR
-                             SANITIZE address)
+lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} ${joined_relatives}
+                             DEFINITIONS LANEFOLD_TEST_SIMULATOR SANITIZE address)
 lanefold_register_test(templates.simulator.all_sanitized TARGET templates_all_sanitized FILTER -Long*
+                       LABELS long)
+
+lanefold_add_test_executable(templates_wide_host SOURCES relatives_wide_test.cpp)
+lanefold_register_test(templates.host.relatives_wide TARGET templates_wide_host LABELS long)
+lanefold_add_test_executable(templates_wide_sanitized SOURCES relatives_wide_test.cpp
+                             DEFINITIONS LANEFOLD_TEST_SIMULATOR SANITIZE address)
+lanefold_register_test(templates.simulator.relatives_wide TARGET templates_wide_sanitized FILTER -Long*
                        LABELS long)
 
 lanefold_add_test_executable(templates_many_trees SOURCES iterator_trees_test.cpp
                              DEFINITIONS LANEFOLD_TEST_SIMULATOR LANEFOLD_TEST_MANY_TREES)
 target_compile_options(templates_many_trees PRIVATE -O0)
 lanefold_register_test(templates.simulator.many_trees TARGET templates_many_trees LABELS long)
-set_target_properties(templates_many_trees PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-set_target_properties(templates_all_sanitized templates_many_trees PROPERTIES EXCLUDE_FROM_ALL ON)
+set_target_properties(templates_many_trees templates_wide_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(templates_all_sanitized templates_many_trees templates_wide_host templates_wide_sanitized
+                      PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(LANEFOLD_HAS_CUDA)
-  # Three units, so that a machine with a GPU can use more than one core on them.
+  # Several units, so that a machine with a GPU can use more than one core on them.
   set(slow_to_compile item_types_test.cpp iterator_trees_test.cpp)
   set(others ${every_backend})
   list(REMOVE_ITEM others ${slow_to_compile})
   lanefold_join_sources(item_types cuda_item_types.cu item_types_test.cpp)
   lanefold_join_sources(trees cuda_iterator_trees.cu iterator_trees_test.cpp)
   lanefold_join_sources(joined cuda.cu ${others})
-  lanefold_add_test_executable(templates_cuda SOURCES ${joined} ${item_types} ${trees})
-  lanefold_register_test(templates.cuda TARGET templates_cuda FILTER -Long*:ItemTypes.*:IteratorTrees.* LABELS gpu)
+  lanefold_join_sources(cuda_relatives cuda_relatives.cu ${relatives})
+  lanefold_add_test_executable(templates_cuda SOURCES ${joined} ${item_types} ${trees} ${cuda_relatives})
+  set(relative_suites ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*)
+  lanefold_register_test(templates.cuda TARGET templates_cuda
+                         FILTER -Long*:ItemTypes.*:IteratorTrees.*:${relative_suites} LABELS gpu)
+  lanefold_register_test(templates.cuda.relatives TARGET templates_cuda FILTER ${relative_suites}
+                         LABELS gpu sanitizer)
   lanefold_register_test(templates.cuda.items_and_trees TARGET templates_cuda FILTER ItemTypes.*:IteratorTrees.*
                          LABELS gpu sanitizer)
   lanefold_register_test(templates.cuda.long TARGET templates_cuda FILTER Long* LABELS gpu long)
+
+  lanefold_join_sources(wide cuda_wide.cu relatives_wide_test.cpp)
+  lanefold_add_test_executable(templates_wide_cuda SOURCES ${wide})
+  lanefold_register_test(templates.cuda.relatives_wide TARGET templates_wide_cuda LABELS gpu long)
+  set_target_properties(templates_wide_cuda PROPERTIES EXCLUDE_FROM_ALL ON)
 
   lanefold_add_test_executable(templates_no_gpu SOURCES no_gpu_test.cu)
   lanefold_register_test(templates.cuda.no_gpu TARGET templates_no_gpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
@@ -88,7 +112,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_expect_nvcc_error(DEVICE_LAMBDA "cannot call a __device__ lambda")
 endif()
 
-foreach(topic scan reduce transform iterators)
+foreach(topic scan reduce transform iterators relatives)
   add_test(NAME templates.mistakes.${topic}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
                    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes/${topic}.cpp

@@ -1,0 +1,78 @@
+// Schedules are pure functions, so their promises can be checked for any size without running anything.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <lanefold/lanefold.hpp>
+
+namespace lanefold::detail {
+namespace {
+
+struct scheduled_algorithm {
+  std::string name;
+  scheduler algorithm;
+  int64 extent = 0;
+  int64 width = 0;
+  int64 count_step = 1;
+};
+
+std::vector<scheduled_algorithm> algorithms_for(int bytes) {
+  const int length = packet_length_of(bytes);
+  return {{"offsets", offset_scheduler(bytes, true), 1000},
+          {"fixed", fixed_scheduler(bytes), 16},
+          {"keys", key_scheduler(bytes)},
+          {"ranges", range_scheduler(bytes), 1000},
+          {"short columns", column_scheduler(bytes, false), 33, 5, int64{33} * 5},
+          {"long columns", column_scheduler(bytes, false), 4099, 1, 4099},
+          {"select", select_scheduler<1>(bytes, length)},
+          {"three parts", select_scheduler<3>(bytes, length)},
+          {"histogram", histogram_scheduler<false>(smaller(bytes, 8), length), 12'288}};
+}
+
+using size_visitor = std::function<void(const scheduler&, const call_sizes&, int64 bytes_read)>;
+
+// Each algorithm's counts rise.
+void for_each_size(const size_visitor& visit) {
+  for (const int bytes : {1, 3, 4, 8, 12, 32, 100, 512}) {
+    for (const scheduled_algorithm& each : algorithms_for(bytes)) {
+      for (int64 steps = 0; steps * each.count_step * bytes < int64{1} << 37; steps += steps / 7 + 1) {
+        const int64 count = steps * each.count_step;
+        SCOPED_TRACE(each.name + ", " + std::to_string(count) + " items of " + std::to_string(bytes) +
+                     " bytes");
+        visit(each.algorithm, {count, each.extent, each.width}, count * bytes);
+        if (testing::Test::HasFailure()) return;
+      }
+    }
+  }
+}
+
+TEST(Schedules, ScratchIsAtMostAHundredthOfTheInputAndAMebibyte) {
+  for_each_size([](const scheduler& algorithm, const call_sizes& sizes, int64 bytes_read) {
+    EXPECT_LE(algorithm.scratch_bound(sizes, algorithm.items, hopper_tuning), bytes_read / 100 + (1 << 20));
+  });
+}
+
+TEST(Schedules, TheBoundCoversEverySmallerCount) {
+  for (const tuning& device : {hopper_tuning, portable_tuning}) {
+    uint64 most_needed = 0;
+    for_each_size([&](const scheduler& algorithm, const call_sizes& sizes, int64) {
+      const uint64 needed =
+          with_alignment_slack(algorithm.plan(sizes, algorithm.items, device).scratch_bytes);
+      most_needed = sizes.count == 0 ? needed : larger(most_needed, needed);
+      EXPECT_GE(algorithm.scratch_bound(sizes, algorithm.items, device), most_needed);
+    });
+  }
+}
+
+TEST(Schedules, TilesFitTheSharedMemoryOfTheirCards) {
+  for_each_size([](const scheduler& algorithm, const call_sizes& sizes, int64) {
+    EXPECT_LE(algorithm.plan(sizes, algorithm.items, hopper_tuning).shared_bytes, 227 << 10);
+    EXPECT_LE(algorithm.plan(sizes, algorithm.items, portable_tuning).shared_bytes, 64 << 10);
+  });
+}
+
+}  // namespace
+}  // namespace lanefold::detail
