@@ -52,28 +52,22 @@ struct walk_path {
   int64 stride = 1;
 };
 
-// Carries `sum` along a path, with several loads in flight. A scan writes its results on the way.
-template <fold_kind Kind, class Items, class T, class Combine>
-LANEFOLD_DEVICE partial<T> walk(const Items& items, const walk_path& path, partial<T> sum,
-                                const Combine& combine) {
-  constexpr int rows = clamped<int>(max_packet_bytes / sizeof(T), 1, 8);
+// Carries `sum` along a path, with Rows loads in flight. A scan writes its results on the way.
+template <fold_kind Kind, class Items, class T, class Combine, int Rows = clamped<int>(max_packet_bytes / sizeof(T), 1, 8)>
+LANEFOLD_DEVICE partial<T> walk(const Items& items, walk_path path, partial<T> sum, const Combine& combine) {
   LANEFOLD_KEEP_ROLLED
-  for (int done = 0; done < path.count; done += rows) {
-    // A row past the end reads the last item again, which keeps branches out from between the loads.
-    const auto index_of = [&](int row) {
-      return path.first + smaller(done + row, path.count - 1) * path.stride;
-    };
-    const auto values = make_packet<T, rows>([&](int row) { return items.get(index_of(row)); });
+  for (; path.count >= Rows; path.count -= Rows, path.first += Rows * path.stride) {
+    const auto values = make_packet<T, Rows>([&](int row) { return items.get(path.first + row * path.stride); });
     LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      if (done + row >= path.count) break;
+    for (int row = 0; row < Rows; ++row) {
       const partial<T> next = combine.append(sum, values[row]);
       if constexpr (Kind != fold_kind::reduce) {
-        items.set(index_of(row), Kind == fold_kind::exclusive_scan ? sum.value : next.value);
+        items.set(path.first + row * path.stride, Kind == fold_kind::exclusive_scan ? sum.value : next.value);
       }
       sum = next;
     }
   }
+  if constexpr (Rows > 1) return walk<Kind, Items, T, Combine, divide_up(Rows, 4)>(items, path, sum, combine);
   return sum;
 }
 

@@ -13,7 +13,8 @@ struct warp_share {
 };
 
 // Shares follow one another from item `start` on, in the order of tiles and warps.
-LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, int64 start = 0) {
+template <class Index = int>
+LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, Index start = 0) {
   const int capacity = warp_lanes * tiles.items_per_thread;
   const int64 first = start + (int64{block_index()} * block_warps() + warp_uniform(warp_index())) * capacity;
   const int64 remaining = tiles.item_count - first;

@@ -41,6 +41,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, column_segments, In
   const bool goes_up = tiles.step < tiles.tree_levels;
   const int height = goes_up ? tiles.step : 2 * tiles.tree_levels - tiles.step;
   column_level level(job.segments.length, tiles.items_per_thread);
+  LANEFOLD_KEEP_ROLLED
   for (int below = 0; below < height; ++below) level = level.above(tiles.radix_bits);
 
   wait_for_earlier_kernels();

@@ -48,11 +48,20 @@ LANEFOLD_DEVICE void for_each_segment(const Borders& borders, index_range segmen
 }
 
 // Calls visit(segment, where its last item is parked) for those of `ending` that have items.
-template <class Borders, class Visitor>
-LANEFOLD_DEVICE void for_each_end(const Borders& borders, index_range ending, const warp_share& share,
+template <class Visitor>
+LANEFOLD_DEVICE void for_each_end(const fixed_borders& borders, index_range ending, const warp_share& share,
+                                  const Visitor& visit) {
+  LANEFOLD_KEEP_ROLLED
+  for (int64 segment = ending.first + lane_index(); segment < ending.end; segment += warp_lanes) {
+    visit(segment, static_cast<int>(borders.begin_of(segment + 1) - 1 - share.first));
+  }
+}
+
+template <class Offsets, class Visitor>
+LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& borders, index_range ending, const warp_share& share,
                                   const Visitor& visit) {
   constexpr int64 most_segments_per_item = 16;
-  if (Borders::allows_empty && ending.end - ending.first > most_segments_per_item * share.count) {
+  if (ending.end - ending.first > most_segments_per_item * share.count) {
     // Nearly all are empty, so the items seek their segments instead.
     LANEFOLD_KEEP_ROLLED
     for (int parked = lane_index(); parked < share.count; parked += warp_lanes) {

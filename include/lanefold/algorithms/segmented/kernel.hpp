@@ -33,7 +33,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Out, 
   tiling tiles = shortened(scheduled, item_count);
   tiles.item_count = borders.items.end;
   const warp_share share = share_of_warp(tiles, borders.items.first);
-  const segmented_tile<T> tile(tiles, share);
+  const segmented_tile<T, false> tile(tiles, share);
 
   // The offsets are read while the items are on their way.
   if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
@@ -60,7 +60,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Out, 
 
 // Each run that ends in the share gives its result, and the first key of the next run.
 template <class T, class Keys, class Out>
-LANEFOLD_DEVICE void write_runs(const segmented_tile<T>& tile, const warp_share& share, int64 run,
+LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_share& share, int64 run,
                                 const Keys& keys, const Out& out, int64 item_count) {
   constexpr int rows = rows_in_flight<Keys>(1);
   LANEFOLD_KEEP_ROLLED
@@ -94,7 +94,7 @@ template <class T, fold_kind Kind, class Keys, class Equal, class In, class... P
 LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equal>, In, Parts...>& job,
                                 const tiling& tiles) {
   const warp_share share = share_of_warp(tiles);
-  const segmented_tile<T> tile(tiles, share);
+  const segmented_tile<T, Kind == fold_kind::reduce> tile(tiles, share);
   wait_for_earlier_kernels();
   if (tiles.item_count == 0) {
     if constexpr (Kind == fold_kind::reduce) {

@@ -8,7 +8,7 @@
 namespace lanefold::detail {
 
 constexpr fold_shape segmented_shape(item_facts items, const tuning& device) {
-  return parking_shape(items.bytes + 1, items.packet_length, stretch_bytes(items.bytes), device);
+  return parking_shape(items.bytes + 1, items.packet_length, max_stretch_bytes(items.bytes), device);
 }
 
 inline schedule segmented_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {

@@ -7,36 +7,38 @@
 
 namespace lanefold::detail {
 
-LANEFOLD_HOST_DEVICE constexpr int stretch_bytes(int accumulator_bytes) {
-  return round_up(accumulator_bytes, 8) + 8;
+LANEFOLD_HOST_DEVICE constexpr int max_stretch_bytes(int accumulator_bytes) {
+  return round_up(accumulator_bytes, 4) + 8;
 }
 
-template <class T>
+// Unless it CountsEnds, it knows only whether there are any. It is all whole words, since the compiler would
+// follow padding or bit-fields byte by byte.
+template <class T, bool CountsEnds>
 class stretch {
+  using marks = conditional<CountsEnds, uint64, uint32>;
+
  public:
   // `open` is the fold of the segment that goes on after the stretch, as far as the stretch holds it.
-  LANEFOLD_DEVICE stretch(const partial<T>& open, int64 ends)
-      : open_bits_(to_raw(open.value)), has_open_(open.exists), ends_(static_cast<uint64>(ends)) {
-    static_assert(sizeof(stretch) == stretch_bytes(sizeof(T)));
+  LANEFOLD_DEVICE stretch(const partial<T>& open, marks ends)
+      : open_(to_raw(open.value)), marks_(to_raw(2 * (CountsEnds ? ends : smaller<marks>(ends, 1)) + open.exists)) {
+    static_assert(sizeof(stretch) <= max_stretch_bytes(sizeof(T)));
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE partial<T> open() const { return {from_raw<T>(open_bits_), has_open_ != 0}; }
-  [[nodiscard]] LANEFOLD_DEVICE int64 ends() const { return static_cast<int64>(ends_); }
+  [[nodiscard]] LANEFOLD_DEVICE partial<T> open() const { return {from_raw<T>(open_), marks_.words[0] % 2 != 0}; }
+  [[nodiscard]] LANEFOLD_DEVICE marks ends() const { return from_raw<marks>(marks_) / 2; }
 
  private:
-  raw<sizeof(T)> open_bits_;  // As bytes, so that a schedule knows the size without T's alignment.
-  uint64 has_open_ : 1;
-  uint64 ends_ : 63;
+  raw<sizeof(T)> open_;
+  raw<sizeof(marks)> marks_;
 };
 
 template <class Combine>
 struct join_stretches {
   const Combine& combine;
 
-  template <class T>
-  LANEFOLD_DEVICE stretch<T> operator()(const stretch<T>& left, const stretch<T>& right) const {
-    const partial<T> open = right.ends() > 0 ? right.open() : combine.join(left.open(), right.open());
-    return {open, left.ends() + right.ends()};
+  template <class Stretch>
+  LANEFOLD_DEVICE Stretch operator()(const Stretch& left, const Stretch& right) const {
+    return {right.ends() > 0 ? right.open() : combine.join(left.open(), right.open()), left.ends() + right.ends()};
   }
 };
 

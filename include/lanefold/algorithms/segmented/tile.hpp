@@ -7,10 +7,11 @@
 
 namespace lanefold::detail {
 
-template <class T>
+template <class T, bool CountsEnds>
 class segmented_tile {
   using carried = carrier<T>;
-  using total = carrier<stretch<carried>>;
+  using summary = stretch<carried, CountsEnds>;
+  using total = carrier<summary>;
   static constexpr int length = packet_length_of(sizeof(T));
 
  public:
@@ -28,13 +29,14 @@ class segmented_tile {
   // Every lane must call it.
   LANEFOLD_DEVICE void clear_ends() const {
     const int flags = warp_lanes * tiles_.items_per_thread;
+    LANEFOLD_KEEP_ROLLED
     for (int at = lane_index() * widest_access; at < flags; at += warp_lanes * widest_access) {
       ends().store(at, placeholder<packet<uint8, widest_access>>());
     }
     sync_warp();
   }
 
-  // A scan's results replace the items, and a reduce's the last item of each segment. Gives the number of
+  // A scan's results replace the items, and a reduce's the last item of each segment. If it CountsEnds, gives the number of
   // segments that end before this warp's share. Every thread must call it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE int64 fold(const partial<carried>& start, const Combine& combine) const {
@@ -42,7 +44,7 @@ class segmented_tile {
     constexpr fold_kind first_pass =
         Kind == fold_kind::reduce ? fold_kind::inclusive_scan : fold_kind::reduce;
     const run_state mine = pass<first_pass, length>(run_, {first}, start, combine);
-    const stretch<carried> before = exchange({mine.sum, mine.ends}, combine);
+    const summary before = exchange(summary(mine.sum, mine.ends), combine);
 
     if constexpr (Kind != fold_kind::reduce) {
       pass<Kind, length>(run_, {first.exists ? first : before.open()}, start, combine);
@@ -52,7 +54,7 @@ class segmented_tile {
       runs().set(last_item, combine(before.open().value, runs().get(last_item)));
     }
     sync_warp();
-    return detail::shuffle(before.ends(), 0);
+    return CountsEnds ? static_cast<int64>(detail::shuffle(before.ends(), 0)) : 0;
   }
 
  private:
@@ -94,9 +96,9 @@ class segmented_tile {
 
   // Trades a run's stretch for that of all items before the run.
   template <class Combine>
-  LANEFOLD_DEVICE stretch<carried> exchange(const stretch<carried>& mine, const Combine& combine) const {
+  LANEFOLD_DEVICE summary exchange(const summary& mine, const Combine& combine) const {
     const join_stretches<Combine> join_op{combine};
-    const auto join = combiner<stretch<carried>>(join_op);
+    const auto join = combiner<summary>(join_op);
     const block_prefix<total> in_tile =
         block_scan(partial<total>{detail::bit_cast<total>(mine), run_.count > 0}, warps_with_items(tiles_),
                    parked_items<total>(shared_memory() + layout_.warp_totals()), join);
@@ -104,7 +106,7 @@ class segmented_tile {
     const look_back<total> tree(tiles_, parked_items<total>(shared_memory() + layout_.level_totals()));
     const partial<total> before =
         join.join(tree.exchange(in_tile.total, tiles_.tree_levels, join), in_tile.before);
-    return before.exists ? detail::bit_cast<stretch<carried>>(before.value) : stretch<carried>({}, 0);
+    return before.exists ? detail::bit_cast<summary>(before.value) : summary({}, 0);
   }
 
   const tiling& tiles_;
