@@ -4,20 +4,18 @@
 
 #include "algorithms/algorithms.hpp"
 #include "algorithms/runs.hpp"
-#include "generate/packets.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
 // `members` are the input, the chooser and the counts. `outputs` are bounded.
-void add_select_job(job_recipe& recipe, const type& item, detail::packet_facts packets,
-                    std::vector<std::string> members, const std::vector<std::string>& outputs) {
+void add_select_job(job_recipe& recipe, const type& item, bool has_flags, std::vector<std::string> members,
+                    const std::vector<std::string>& outputs) {
   constexpr std::array schedulers{detail::select_scheduler<1>, detail::select_scheduler<2>,
                                   detail::select_scheduler<3>};
   recipe.folder = "select";
-  recipe.scheduler = schedulers.at(outputs.size() - 1)(static_cast<int>(item.bytes), packets.length);
-  assert_packets(recipe.body, members.front(), packets);
+  recipe.scheduler = schedulers.at(outputs.size() - 1)(static_cast<int>(item.bytes), has_flags);
 
   std::vector<std::string> typed = members;
   for (const std::string& output : outputs) typed.push_back(output + ".items");
@@ -70,7 +68,7 @@ job_recipe write_job(builder& pieces, const select_description& select) {
         body.add_bounded_output(*output, detail::role_of_part(static_cast<int>(outputs.size()), parts)));
   }
   const item_use counts = parts == 3 ? item_use::two : item_use::one;
-  add_select_job(recipe, *select.input->item, packets_of(*select.input),
+  add_select_job(recipe, *select.input->item, select.flags != nullptr,
                  {body.add_operand(*select.input, operand_role::input), chooser,
                   add_count_output(recipe, *select.out_counts, operand_role::result_count, counts)},
                  outputs);
@@ -91,7 +89,7 @@ job_recipe write_job(builder& pieces, const unique_description& unique) {
   check_copy(recipe.rules, input, output);
 
   entry_body& body = recipe.body;
-  add_select_job(recipe, *input.item, packets_of(input),
+  add_select_job(recipe, *input.item, /*has_flags=*/true,
                  {body.add_operand(input, operand_role::input), add_runs(body, runs),
                   add_count_output(recipe, *out_count, operand_role::result_count, item_use::one)},
                  {body.add_bounded_output(output, operand_role::selection)});

@@ -27,8 +27,8 @@ std::vector<scheduled_algorithm> algorithms_for(int bytes) {
           {"ranges", range_scheduler(bytes), 1000},
           {"short columns", column_scheduler(bytes, false), 33, 5, int64{33} * 5},
           {"long columns", column_scheduler(bytes, false), 4099, 1, 4099},
-          {"select", select_scheduler<1>(bytes, length)},
-          {"three parts", select_scheduler<3>(bytes, length)},
+          {"select", select_scheduler<1>(bytes, true)},
+          {"three parts", select_scheduler<3>(bytes, false)},
           {"histogram", histogram_scheduler<false>(smaller(bytes, 8), length), 12'288}};
 }
 

@@ -57,10 +57,4 @@ class run_border_flags : public iterator_facade<run_border_flags<Border, Keys, E
   int64 outermost_;
 };
 
-template <run_border Border, class Keys, class Equal>
-LANEFOLD_DEVICE run_border_flags<Border, Keys, Equal> flags_of(const key_runs<Keys, Equal>& runs,
-                                                               int64 count) {
-  return {runs, count};
-}
-
 }  // namespace lanefold::detail

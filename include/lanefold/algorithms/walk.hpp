@@ -53,11 +53,13 @@ struct walk_path {
 };
 
 // Carries `sum` along a path, with Rows loads in flight. A scan writes its results on the way.
-template <fold_kind Kind, class Items, class T, class Combine, int Rows = clamped<int>(max_packet_bytes / sizeof(T), 1, 8)>
+template <fold_kind Kind, class Items, class T, class Combine,
+          int Rows = clamped<int>(max_packet_bytes / sizeof(T), 1, 8)>
 LANEFOLD_DEVICE partial<T> walk(const Items& items, walk_path path, partial<T> sum, const Combine& combine) {
   LANEFOLD_KEEP_ROLLED
   for (; path.count >= Rows; path.count -= Rows, path.first += Rows * path.stride) {
-    const auto values = make_packet<T, Rows>([&](int row) { return items.get(path.first + row * path.stride); });
+    const auto values =
+        make_packet<T, Rows>([&](int row) { return items.get(path.first + row * path.stride); });
     LANEFOLD_UNROLL
     for (int row = 0; row < Rows; ++row) {
       const partial<T> next = combine.append(sum, values[row]);

@@ -69,8 +69,8 @@ template <class Backend, class Job, class Terms, int... Part>
 void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
   using In = decltype(job.in);
   detail::dispatch(
-      backend, job, select_scheduler<Job::parts>(sizeof(value_of<In>), access::packets<In>().length), terms,
-      operand{job.in, every_item, operand_role::input},
+      backend, job, select_scheduler<Job::parts>(sizeof(value_of<In>), parks_flags<decltype(job.chooser)>),
+      terms, operand{job.in, every_item, operand_role::input},
       operand{flags_among(job.chooser), every_item, operand_role::flags},
       open_ended(get<Part>(job.outs).items, terms.sizes.count, role_of_part(Part, Job::parts))...,
       operand{job.counts, Job::reported_counts, operand_role::result_count});

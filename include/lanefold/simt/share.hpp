@@ -93,29 +93,6 @@ LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_share& share, cons
   }
 }
 
-// Calls visit(packet_rows, is_real) in all lanes at once, until the share is covered in order. A row that is
-// not real repeats another. Items that fill no packet come last, one to a lane.
-template <int Length, int Rows, class Visitor>
-LANEFOLD_DEVICE void for_each_row(const warp_share& share, const Visitor& visit) {
-  constexpr int row_items = warp_lanes * Length;
-  const int whole_items = share.count / Length * Length;
-  LANEFOLD_KEEP_ROLLED
-  for (int start = 0; start < whole_items; start += Rows * row_items) {
-    packet_rows<Length, Rows> rows{share.first, {}, share.has_margin};
-    bool is_real[Rows];
-    LANEFOLD_UNROLL
-    for (int row = 0; row < Rows; ++row) {
-      const int offset = start + row * row_items + lane_index() * Length;
-      is_real[row] = offset < whole_items;
-      rows.offsets[row] = is_real[row] ? offset : start;
-    }
-    visit(rows, is_real);
-  }
-  if constexpr (Length > 1) {
-    for_each_row<1, 1>({share.first + whole_items, share.count - whole_items, false}, visit);
-  }
-}
-
 // Of `count` items, those outside whole packets are the first `head` and a few at the end. Gives the
 // offset of the one that falls to this lane, or `count`.
 template <int Length>

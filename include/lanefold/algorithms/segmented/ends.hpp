@@ -58,8 +58,8 @@ LANEFOLD_DEVICE void for_each_end(const fixed_borders& borders, index_range endi
 }
 
 template <class Offsets, class Visitor>
-LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& borders, index_range ending, const warp_share& share,
-                                  const Visitor& visit) {
+LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& borders, index_range ending,
+                                  const warp_share& share, const Visitor& visit) {
   constexpr int64 most_segments_per_item = 16;
   if (ending.end - ending.first > most_segments_per_item * share.count) {
     // Nearly all are empty, so the items seek their segments instead.

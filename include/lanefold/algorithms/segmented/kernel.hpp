@@ -105,7 +105,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equa
 
   prefetch_ahead(job.segments.keys, tiles, share);
   park<false>(job.in, share, tile.items());
-  park(flags_of<run_border::last>(job.segments, tiles.item_count), share, tile.ends());
+  park(run_border_flags<run_border::last, Keys, Equal>(job.segments, tiles.item_count), share, tile.ends());
   finish_parking();
 
   const int64 runs_before = tile.template fold<Kind>(segment_start<T>(job.init), combiner<T>(job.op));

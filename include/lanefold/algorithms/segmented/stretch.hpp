@@ -20,11 +20,14 @@ class stretch {
  public:
   // `open` is the fold of the segment that goes on after the stretch, as far as the stretch holds it.
   LANEFOLD_DEVICE stretch(const partial<T>& open, marks ends)
-      : open_(to_raw(open.value)), marks_(to_raw(2 * (CountsEnds ? ends : smaller<marks>(ends, 1)) + open.exists)) {
+      : open_(to_raw(open.value)),
+        marks_(to_raw(2 * (CountsEnds ? ends : smaller<marks>(ends, 1)) + open.exists)) {
     static_assert(sizeof(stretch) <= max_stretch_bytes(sizeof(T)));
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE partial<T> open() const { return {from_raw<T>(open_), marks_.words[0] % 2 != 0}; }
+  [[nodiscard]] LANEFOLD_DEVICE partial<T> open() const {
+    return {from_raw<T>(open_), marks_.words[0] % 2 != 0};
+  }
   [[nodiscard]] LANEFOLD_DEVICE marks ends() const { return from_raw<marks>(marks_) / 2; }
 
  private:
@@ -38,7 +41,8 @@ struct join_stretches {
 
   template <class Stretch>
   LANEFOLD_DEVICE Stretch operator()(const Stretch& left, const Stretch& right) const {
-    return {right.ends() > 0 ? right.open() : combine.join(left.open(), right.open()), left.ends() + right.ends()};
+    return {right.ends() > 0 ? right.open() : combine.join(left.open(), right.open()),
+            left.ends() + right.ends()};
   }
 };
 

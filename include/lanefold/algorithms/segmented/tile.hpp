@@ -36,8 +36,8 @@ class segmented_tile {
     sync_warp();
   }
 
-  // A scan's results replace the items, and a reduce's the last item of each segment. If it CountsEnds, gives the number of
-  // segments that end before this warp's share. Every thread must call it.
+  // A scan's results replace the items, and a reduce's the last item of each segment. If it CountsEnds, gives
+  // the number of segments that end before this warp's share. Every thread must call it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE int64 fold(const partial<carried>& start, const Combine& combine) const {
     const partial<carried> first = block_index() == 0 && thread_index() == 0 ? start : partial<carried>{};

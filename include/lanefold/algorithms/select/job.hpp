@@ -56,11 +56,14 @@ struct part_sizes {
   }
 };
 
-// The input's own packets, as far as registers can hold their items.
-LANEFOLD_HOST_DEVICE constexpr int select_packet_length(int item_bytes, int input_length) {
-  int length = input_length;
-  while (length > 1 && length * item_bytes > max_packet_bytes) length /= 2;
-  return length;
+template <class Chooser>
+inline constexpr bool parks_flags = true;
+template <class... Predicates>
+inline constexpr bool parks_flags<by_predicates<Predicates...>> = false;
+
+// The shared memory for each item. Any one part may get all of a tile's items, so each has room for them.
+LANEFOLD_HOST_DEVICE constexpr int select_parked_bytes(int item_bytes, int parts, bool has_flags) {
+  return parts * item_bytes + (has_flags ? 1 : 0);
 }
 
 }  // namespace lanefold::detail

@@ -1,5 +1,5 @@
-// A stable select or partition in one pass. Each warp packs the items of each part into shared memory as it
-// reads them, learns from the look-back tree where they go, and writes them out in whole packets.
+// A stable select or partition in one pass. Each warp parks its share, packs the items of each part together,
+// learns from the look-back tree where they go, and writes them out in whole packets.
 #pragma once
 
 #include <lanefold/algorithms/fold_kernel.hpp>
@@ -7,26 +7,41 @@
 
 namespace lanefold::detail {
 
-template <class Flags, class Items, int Length, int Rows>
-LANEFOLD_DEVICE auto choose_parts(const by_flags<Flags>& chooser, const Items& /*items*/,
-                                  const packet_rows<Length, Rows>& rows, int64 /*count*/) {
-  const auto flags = access::load(chooser.flags, rows);
-  return make_batch<int, Length, Rows>(
-      [&](int row, int item) { return detail::convert<bool>(flags[row][item]) ? 0 : 1; });
+// A warp's shared memory: room for all of its share in each part, and for its flags. The share is parked
+// where the first part is packed, since no item moves up.
+template <class T, int Parts>
+struct select_storage {
+  uint8* memory;
+  int part_bytes;
+
+  [[nodiscard]] LANEFOLD_DEVICE parked_items<T> part(int number) const {
+    return parked_items<T>(memory + number * part_bytes);
+  }
+  [[nodiscard]] LANEFOLD_DEVICE parked_items<bool> flags() const {
+    return parked_items<bool>(memory + Parts * part_bytes);
+  }
+};
+
+template <class Flags>
+LANEFOLD_DEVICE const Flags& flags_of(const by_flags<Flags>& chooser, int64 /*count*/) {
+  return chooser.flags;
 }
 
-template <class Keys, class Equal, class Items, int Length, int Rows>
-LANEFOLD_DEVICE auto choose_parts(const key_runs<Keys, Equal>& runs, const Items& items,
-                                  const packet_rows<Length, Rows>& rows, int64 count) {
-  using flags = run_border_flags<run_border::first, Keys, Equal>;
-  return choose_parts(by_flags<flags>{flags(runs, count)}, items, rows, count);
+template <class Keys, class Equal>
+LANEFOLD_DEVICE auto flags_of(const key_runs<Keys, Equal>& runs, int64 count) {
+  return run_border_flags<run_border::first, Keys, Equal>(runs, count);
 }
 
-template <class... Predicates, class Items, int Length, int Rows>
-LANEFOLD_DEVICE auto choose_parts(const by_predicates<Predicates...>& chooser, const Items& items,
-                                  const packet_rows<Length, Rows>& /*rows*/, int64 /*count*/) {
-  return make_batch<int, Length, Rows>(
-      [&](int row, int item) { return chooser.template part_of<in_kernel>(items[row][item]); });
+template <class Chooser, class T, int Length>
+LANEFOLD_DEVICE packet<int, Length> choose_parts(const Chooser& chooser, const packet<T, Length>& items,
+                                                 const parked_items<bool>& flags, int offset) {
+  if constexpr (parks_flags<Chooser>) {
+    const packet<bool, Length> is_set = flags.load<Length>(offset);
+    return make_packet<int, Length>([&](int item) { return is_set[item] ? 0 : 1; });
+  } else {
+    return make_packet<int, Length>(
+        [&](int item) { return chooser.template part_of<in_kernel>(items[item]); });
+  }
 }
 
 // Appends those of a row's items that belong to `part`, in order. Every lane must call it.
@@ -48,6 +63,25 @@ LANEFOLD_DEVICE void pack_row(const packet<T, Length>& items, const packet<int, 
   LANEFOLD_UNROLL
   for (int item = 0; item < Length; ++item) {
     if (parts[item] == part) packed.set(place++, items[item]);
+  }
+}
+
+// Packs the parked items from `first` up to `end`, a row of packets at a time. Every lane must call it.
+template <int Length, class Chooser, class T, int Parts>
+LANEFOLD_DEVICE void pack_rows(const Chooser& chooser, const select_storage<T, Parts>& storage, int first,
+                               int end, int (&counts)[Parts]) {
+  LANEFOLD_KEEP_ROLLED
+  for (int row = first; row < end; row += warp_lanes * Length) {
+    // A lane past the end reads the row's first packet again, and gives it to no part.
+    constexpr int no_part = -1;
+    const bool is_real = row + lane_index() * Length < end;
+    const int offset = is_real ? row + lane_index() * Length : row;
+    const packet<T, Length> items = storage.part(0).template load<Length>(offset);
+    const packet<int, Length> parts = choose_parts(chooser, items, storage.flags(), offset);
+    sync_warp();
+    LANEFOLD_UNROLL
+    for (int part = 0; part < Parts; ++part)
+      pack_row(items, parts, is_real ? part : no_part, storage.part(part), counts[part]);
   }
 }
 
@@ -81,32 +115,29 @@ LANEFOLD_DEVICE void write_part(const parked_items<T>& packed, int count, const 
 
 template <class Job, int... Part>
 LANEFOLD_DEVICE void select_share(const Job& job, const tiling& tiles, index_list<Part...>) {
-  using In = decltype(job.in);
-  using T = value_of<In>;
-  constexpr int length = select_packet_length(sizeof(T), access::packets<In>().length);
-  const tile_memory layout{Job::parts * sizeof(T), tiles.items_per_thread, block_warps(),
-                           sizeof(part_sizes<Job::parts>)};
-  const auto packed = [&](int part) {
-    const int part_bytes = warp_lanes * tiles.items_per_thread * static_cast<int>(sizeof(T));
-    return parked_items<T>(shared_memory() + layout.parked_by_warp(warp_index()) + part * part_bytes);
-  };
+  using T = value_of<decltype(job.in)>;
+  constexpr bool has_flags = parks_flags<decltype(job.chooser)>;
+  const tile_memory layout{select_parked_bytes(sizeof(T), Job::parts, has_flags), tiles.items_per_thread,
+                           block_warps(), sizeof(part_sizes<Job::parts>)};
+  const select_storage<T, Job::parts> storage{
+      shared_memory() + layout.parked_by_warp(warp_index()),
+      warp_lanes * tiles.items_per_thread * static_cast<int>(sizeof(T))};
   const warp_share share = share_of_warp(tiles);
 
   wait_for_earlier_kernels();
-  prefetch_ahead(job.in, tiles, share);
+  if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, share);
+  park<false>(job.in, share, storage.part(0));
+  if constexpr (has_flags) park<false>(flags_of(job.chooser, tiles.item_count), share, storage.flags());
+  finish_parking();
+
+  constexpr int length = packet_length_of(sizeof(T));
+  const int whole_items = share.count / length * length;
   int counts[Job::parts] = {};
-  for_each_row<length, rows_in_flight<In>(length)>(share, [&](const auto& rows, const auto& is_real) {
-    const auto items = access::load(job.in, rows);
-    const auto parts = choose_parts(job.chooser, items, rows, tiles.item_count);
-    LANEFOLD_UNROLL
-    for (int row = 0; row < static_cast<int>(sizeof is_real); ++row) {
-      constexpr int no_part = -1;
-      (pack_row(items[row], parts[row], is_real[row] ? Part : no_part, packed(Part), counts[Part]), ...);
-    }
-  });
+  pack_rows<length>(job.chooser, storage, 0, whole_items, counts);
+  if constexpr (length > 1) pack_rows<1>(job.chooser, storage, whole_items, share.count, counts);
 
   const auto before = exchange_sizes(job, part_sizes<Job::parts>{{counts[Part]...}}, tiles, layout);
-  (write_part(packed(Part), counts[Part], get<Part>(job.outs), before.of[Part]), ...);
+  (write_part(storage.part(Part), counts[Part], get<Part>(job.outs), before.of[Part]), ...);
 }
 
 template <class... Parts>

@@ -1,5 +1,4 @@
-// How a select or partition is cut into tiles. Any one part may get all of a tile's items, so each has room
-// for them.
+// How a select or partition is cut into tiles. Its item_facts give the shared memory for each item.
 #pragma once
 
 #include <lanefold/algorithms/fold_schedule.hpp>
@@ -9,13 +8,13 @@ namespace lanefold::detail {
 
 template <int Parts>
 constexpr fold_shape select_shape(item_facts items, const tuning& device) {
-  return parking_shape(Parts * items.bytes, items.packet_length, sizeof(part_sizes<Parts>), device);
+  return parking_shape(items.bytes, items.packet_length, sizeof(part_sizes<Parts>), device);
 }
 
 template <int Parts>
 schedule select_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   schedule launch = fold_schedule(sizes.count, select_shape<Parts>(items, device), device);
-  prefetch_for(launch, items.bytes, device);
+  prefetch_for(launch, items.bytes / Parts, device);
   return launch;
 }
 
@@ -25,8 +24,8 @@ uint64 select_scratch_bound(const call_sizes& sizes, item_facts items, const tun
 }
 
 template <int Parts>
-constexpr scheduler select_scheduler(int item_bytes, int input_length) {
-  return {{item_bytes, select_packet_length(item_bytes, input_length)},
+constexpr scheduler select_scheduler(int item_bytes, bool has_flags) {
+  return {{select_parked_bytes(item_bytes, Parts, has_flags), packet_length_of(item_bytes)},
           select_schedule<Parts>,
           select_scratch_bound<Parts>};
 }
