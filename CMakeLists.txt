@@ -3,6 +3,7 @@ project(lanefold VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Scan, reduce and transform over composable iterators, on GPUs and CPUs")
 
 option(LANEFOLD_USE_CUDA "Use the CUDA toolkit where it is installed" ON)
+option(LANEFOLD_USE_MPI "Offer lanefold::mpi where MPI is installed" ON)
 option(LANEFOLD_CHECK "Check indices and offsets in every call of the templates" OFF)
 option(LANEFOLD_BUILD_C_API "Build liblanefold, the run-time compiler and its C ABI" ON)
 option(LANEFOLD_BUILD_PYTHON "Build the Python package's extension (needs nanobind)" OFF)
@@ -40,6 +41,8 @@ if(OpenMP_CXX_FOUND)
   target_compile_options(lanefold_headers INTERFACE
                          $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
 endif()
+
+include(Mpi)
 
 if(LANEFOLD_BUILD_TESTS)
   enable_testing()

@@ -26,11 +26,12 @@ add_library(lanefold_test_main STATIC ${PROJECT_SOURCE_DIR}/tests/main.cpp)
 target_link_libraries(lanefold_test_main PUBLIC GTest::gtest GTest::gmock Threads::Threads)
 
 # lanefold_register_test(<name> TARGET <executable> [FILTER <gtest filter>] [LABELS <label>...]
-#                        [ARGS <argument>...] [ENVIRONMENT <name=value>...] [TIMEOUT <seconds>] [SERIAL])
+#                        [ARGS <argument>...] [ENVIRONMENT <name=value>...] [TIMEOUT <seconds>] [SERIAL]
+#                        [RANKS <count>])
 #
-# Adds one CTest entry. Any executable will do: exit status 77 means skipped.
+# Adds one CTest entry. Any executable will do: exit status 77 means skipped. RANKS runs it under MPI.
 function(lanefold_register_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SERIAL" "TARGET;FILTER;TIMEOUT" "LABELS;ARGS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SERIAL" "TARGET;FILTER;TIMEOUT;RANKS" "LABELS;ARGS;ENVIRONMENT")
   if(arg_FILTER)
     list(APPEND arg_ARGS --gtest_filter=${arg_FILTER})
   endif()
@@ -52,7 +53,13 @@ function(lanefold_register_test name)
     set(timeout ${arg_TIMEOUT})
   endif()
 
-  add_test(NAME ${name} COMMAND ${arg_TARGET} ${arg_ARGS})
+  set(launcher "")
+  if(arg_RANKS)
+    set(launcher ${PROJECT_SOURCE_DIR}/scripts/run-ranks ${arg_RANKS})
+    list(APPEND arg_ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
+  endif()
+
+  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${arg_TARGET}> ${arg_ARGS})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${timeout} RUN_SERIAL ${arg_SERIAL}
                        LABELS "${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}")
 
@@ -60,8 +67,8 @@ function(lanefold_register_test name)
     foreach(tool memcheck racecheck initcheck synccheck)
       # Failed API calls are no faults: the library probes, and tests provoke them on purpose.
       add_test(NAME ${name}.${tool}
-               COMMAND ${LANEFOLD_COMPUTE_SANITIZER} --tool ${tool} --error-exitcode 1 --print-limit 10
-                       --report-api-errors no $<TARGET_FILE:${arg_TARGET}> ${arg_ARGS})
+               COMMAND ${launcher} ${LANEFOLD_COMPUTE_SANITIZER} --tool ${tool} --error-exitcode 1
+                       --print-limit 10 --report-api-errors no $<TARGET_FILE:${arg_TARGET}> ${arg_ARGS})
       set_tests_properties(${name}.${tool} PROPERTIES TIMEOUT ${timeout} LABELS instrumented
                            ENVIRONMENT "${arg_ENVIRONMENT}")
     endforeach()

@@ -1,6 +1,7 @@
 # See cmake/Testing.cmake for the functions and labels that these folders use.
 add_subdirectory(templates)
 add_subdirectory(simulator)
+add_subdirectory(mpi)
 if(LANEFOLD_BUILD_C_API)
   add_subdirectory(c_api)
   add_subdirectory(storage)

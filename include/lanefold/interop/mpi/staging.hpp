@@ -1,0 +1,75 @@
+// A little memory that a back end can reach, through which totals pass on their way to and from MPI.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <new>
+
+#include <lanefold/calls/mistakes.hpp>
+
+#if defined(__CUDACC__)
+#include <lanefold/backends/cuda.hpp>
+#endif
+
+namespace lanefold::detail {
+
+// For back ends that work on host memory, and are done when they return.
+template <class Backend>
+class staging {
+ public:
+  staging(const Backend&, std::size_t bytes) : memory_(::operator new(bytes, alignment)) {}
+  staging(const staging&) = delete;
+  staging& operator=(const staging&) = delete;
+  ~staging() { ::operator delete(memory_, alignment); }
+
+  [[nodiscard]] void* data() const { return memory_; }
+  void write(const void* from, std::size_t bytes) const { std::memcpy(memory_, from, bytes); }
+  void read(void* to, std::size_t bytes) const { std::memcpy(to, memory_, bytes); }
+  void wait() const {}
+
+ private:
+  static constexpr std::align_val_t alignment{max_item_alignment};
+
+  void* memory_;
+};
+
+#if defined(__CUDACC__)
+
+template <>
+class staging<cuda_backend> {
+ public:
+  staging(const cuda_backend& backend, std::size_t bytes) : stream_{backend.stream()} {
+    if (stream_.is_capturing()) {
+      throw_error(error_code::unsupported,
+                  {"a call across ranks waits for its stream, so no graph can capture it"});
+    }
+    memory_ = stream_.allocate(bytes);
+  }
+  staging(const staging&) = delete;
+  staging& operator=(const staging&) = delete;
+  ~staging() { stream_.release(memory_); }
+
+  [[nodiscard]] void* data() const { return memory_; }
+
+  // CUDA has taken its copy of pageable memory by the time it returns.
+  void write(const void* from, std::size_t bytes) const {
+    check_cuda(cudaMemcpyAsync(memory_, from, bytes, cudaMemcpyHostToDevice, stream_.handle),
+               "copy totals to the GPU");
+  }
+
+  void read(void* to, std::size_t bytes) const {
+    check_cuda(cudaMemcpyAsync(to, memory_, bytes, cudaMemcpyDeviceToHost, stream_.handle),
+               "copy totals from the GPU");
+    wait();
+  }
+
+  void wait() const { check_cuda(cudaStreamSynchronize(stream_.handle), "finish this rank's work"); }
+
+ private:
+  runtime_stream stream_;
+  void* memory_ = nullptr;
+};
+
+#endif
+
+}  // namespace lanefold::detail

@@ -1,0 +1,124 @@
+// The cases that hold on the host and on a GPU. They keep to one item type, and so to few kernels.
+#pragma once
+
+#include "mpi/world.hpp"
+#include "support/checks.hpp"
+#include "support/items.hpp"
+
+namespace lanefold::test {
+
+class AcrossRanks : public backend_test {};
+
+// It differs by rank, so that any init but rank 0's shows.
+inline affine init_of_rank(int rank) { return {3, 5 + static_cast<std::uint32_t>(rank)}; }
+
+template <class Backend>
+void expect_folds_from_init(const Backend& ranks, const split& parts) {
+  const std::vector<affine> maps = random_maps(parts.whole());
+  const std::vector<affine> expected = serial_prefixes(maps, compose{}, init_of_rank(0));
+  const affine init = init_of_rank(own_rank());
+  const buffer<affine> in(parts.own_part(maps));
+  const auto out = buffer<affine>::unwritten(in.size());
+  const auto folds = buffer<affine>::unwritten(3);
+
+  lanefold::inclusive_scan(ranks, in.data(), out.data(), in.size(), compose{}, init, total(folds.data()));
+  EXPECT_TRUE(holds(out, parts.own_part(without_first(expected))));
+  lanefold::reduce(ranks, in.data(), folds.data() + 1, in.size(), compose{}, init);
+  lanefold::exclusive_scan(ranks, in.data(), in.data(), in.size(), compose{}, init, total(folds.data() + 2));
+  EXPECT_TRUE(holds(in, parts.own_part(expected)));
+  EXPECT_TRUE(holds(folds, std::vector(3, expected.back())));
+}
+
+TEST_F(AcrossRanks, FoldsInitInOnceWhicheverRanksAreEmpty) {
+  for (unsigned occupied = 0; occupied <= all_ranks(); ++occupied) {
+    SCOPED_TRACE(occupied);
+    expect_folds_from_init(world(), split_among(occupied));
+  }
+}
+
+TEST_F(AcrossRanks, NeedsNoInitWhicheverRanksAreEmpty) {
+  for (unsigned occupied = 1; occupied <= all_ranks(); ++occupied) {
+    SCOPED_TRACE(occupied);
+    const split parts = split_among(occupied);
+    const std::vector<affine> maps = random_maps(parts.whole());
+    const std::vector<affine> expected = serial_scan(maps, compose{});
+    const buffer<affine> items(parts.own_part(maps));
+    const auto folds = buffer<affine>::unwritten(2);
+    affine* const first = items.size() > 0 ? items.data() : nullptr;
+
+    lanefold::reduce(world(), first, folds.data(), items.size(), compose{});
+    lanefold::inclusive_scan(world(), first, first, items.size(), compose{}, no_init,
+                             total(folds.data() + 1));
+    EXPECT_TRUE(holds(items, parts.own_part(expected)));
+    EXPECT_TRUE(holds(folds, std::vector(2, expected.back())));
+  }
+}
+
+TEST_F(AcrossRanks, HasNoFoldOfNothingWithoutInit) {
+  affine* const none = nullptr;
+  const auto fold = buffer<affine>::unwritten(1);
+  lanefold::inclusive_scan(world(), none, none, 0, compose{}, no_init, total(fold.data()));
+  EXPECT_TRUE(
+      is_refused([&] { lanefold::reduce(world(), none, fold.data(), 0, compose{}); }, "needs an init"));
+  EXPECT_TRUE(fold.is_unwritten());
+}
+
+TEST_F(AcrossRanks, CarriesAFutureInitFromCallToCall) {
+  const split parts = split_among(all_ranks());
+  const buffer<affine> carry{init_of_rank(own_rank())};
+  affine expected_carry = init_of_rank(0);
+  for (int chunk = 0; chunk < 3; ++chunk) {
+    const std::vector<affine> maps = random_maps(parts.whole(), chunk);
+    const std::vector<affine> expected = serial_prefixes(maps, compose{}, expected_carry);
+    const buffer<affine> items(parts.own_part(maps));
+    lanefold::exclusive_scan(world(), items.data(), items.data(), items.size(), compose{},
+                             future(carry.data()), total(carry.data()));
+    expected_carry = expected.back();
+    EXPECT_TRUE(holds(items, parts.own_part(expected)));
+    EXPECT_TRUE(holds(carry, {expected_carry}));
+  }
+}
+
+TEST_F(AcrossRanks, OneRanksBadArgumentStopsAllBeforeTheyWrite) {
+  const buffer<affine> in(random_maps(10));
+  const auto out = buffer<affine>::unwritten(10);
+  const auto fold = buffer<affine>::unwritten(1);
+  const auto refuses = [&](affine* bad_out, std::int64_t bad_count, affine* bad_total, const char* cause) {
+    const bool is_bad = is_last_rank();
+    const auto call = [&] {
+      lanefold::inclusive_scan(world(), in.data(), is_bad ? bad_out : out.data(), is_bad ? bad_count : 10,
+                               compose{}, no_init, total(is_bad ? bad_total : fold.data()));
+    };
+    return is_refused(call, last_rank() + ": " + cause);
+  };
+  EXPECT_TRUE(refuses(out.data(), -1, fold.data(), "the count is negative"));
+  EXPECT_TRUE(refuses(nullptr, 10, fold.data(), "the output is a null pointer"));
+  EXPECT_TRUE(refuses(in.data() + 1, 9, fold.data(), "the output overlaps the input"));
+  EXPECT_TRUE(refuses(out.data(), 0, nullptr, "the total is a null pointer"));
+  EXPECT_TRUE(out.is_unwritten());
+  EXPECT_TRUE(fold.is_unwritten());
+
+  // The ranks are still in step.
+  expect_folds_from_init(world(), split_among(all_ranks()));
+}
+
+// For a back end that runs kernels.
+template <class Backend>
+void expect_use_of_scratch(const Backend& ranks, std::int64_t count) {
+  const split parts{std::vector(rank_count(), count)};
+  const std::vector<affine> maps = random_maps(parts.whole());
+  const buffer<affine> items(parts.own_part(maps));
+  const auto scan = [&](const auto& where, auto... options) {
+    lanefold::inclusive_scan(where, items.data(), items.data(), count, compose{}, no_init, options...);
+  };
+  const std::size_t bytes = scratch_bytes(ranks, scan);
+  const auto memory = buffer<std::uint8_t>::unwritten(static_cast<std::int64_t>(bytes), 1);
+
+  EXPECT_TRUE(is_refused([&] { scan(ranks, scratch(memory.data(), is_last_rank() ? bytes - 1 : bytes)); },
+                         last_rank() + ": too little scratch"));
+  scan(ranks, scratch(memory.data(), bytes));
+  EXPECT_TRUE(holds(items, parts.own_part(serial_scan(maps, compose{}))));
+  EXPECT_FALSE(memory.is_unwritten());
+}
+
+}  // namespace lanefold::test

@@ -1,0 +1,180 @@
+// Ranks on the host and in the simulator.
+#include <array>
+#include <bit>
+#include <functional>
+#include <stdexcept>
+
+#include <lanefold/backends/simulator.hpp>
+
+#include "mpi/every_backend.hpp"
+
+namespace lanefold::test {
+namespace {
+
+mpi_backend<simulator_backend> simulated_world() {
+  return {MPI_COMM_WORLD, simulator_backend({.tiny_tiles = true})};
+}
+
+// One type for every operator over int, which keeps the build short.
+using int_operator = std::function<int(int, int)>;
+
+TEST_F(AcrossRanks, UsesTheCallersScratch) { expect_use_of_scratch(simulated_world(), 1000); }
+
+TEST_F(AcrossRanks, GivesTheOperatorOnlyNeighbours) {
+  for (unsigned occupied = 1; occupied <= all_ranks(); ++occupied) {
+    const split parts = split_among(occupied);
+    const std::vector<interval> items = parts.own_part(unit_intervals(parts.whole()));
+    int was_misused = 0;
+    interval whole{};
+    lanefold::reduce(world(), items.begin(), &whole, items.size(), join{&was_misused});
+    EXPECT_EQ(whole, (interval{0, static_cast<int>(parts.whole())}));
+    EXPECT_EQ(was_misused, 0);
+  }
+}
+
+TEST_F(AcrossRanks, GivesAllRanksTheSameBitsWhateverTheirBackEnds) {
+  const std::vector<float> items = tabulate(1000, [](std::int64_t index) {
+    return 1.0F / static_cast<float>(scramble(index + own_rank()) % 999 + 1);
+  });
+  const auto sum_bits = [&] {
+    float sum = 0;
+    if (own_rank() % 2 == 0) {
+      lanefold::reduce(world(), items.data(), &sum, items.size());
+    } else {
+      lanefold::reduce(simulated_world(), items.data(), &sum, items.size());
+    }
+    EXPECT_GT(sum, 1);
+    return std::bit_cast<std::uint32_t>(sum);
+  };
+  std::uint32_t first_bits = sum_bits();
+  MPI_Bcast(&first_bits, 1, MPI_UINT32_T, 0, MPI_COMM_WORLD);
+  EXPECT_EQ(sum_bits(), first_bits);
+}
+
+TEST_F(AcrossRanks, ChoosesTheAccumulatorAsOnOneDevice) {
+  const std::vector<std::uint8_t> bytes(3, 200);
+  std::int64_t sum = 0;
+  lanefold::reduce(world(), bytes.data(), &sum, 3);
+  EXPECT_EQ(sum, 600 * rank_count());
+  lanefold::reduce(world(), bytes.data(), &sum, 3, plus{}, no_init, accumulator<std::uint8_t>);
+  EXPECT_EQ(sum, 600 * rank_count() % 256);
+}
+
+TEST_F(AcrossRanks, TakesAnyIterators) {
+  const int first = 2 * own_rank();
+  std::array<int, 2> sums{};
+  std::array<int, 2> counts{};
+  lanefold::exclusive_scan(world(), zip_iterator(counting_iterator(first), constant_iterator(1)),
+                           zip_iterator(reverse_iterator(sums.end()), counts.data()), 2, plus{},
+                           tuple(0, 10));
+  EXPECT_EQ(sums, (std::array{first * (first + 1) / 2, first * (first - 1) / 2}));
+  EXPECT_EQ(counts, (std::array{first + 10, first + 11}));
+}
+
+TEST_F(AcrossRanks, CutsFutureCountsToTheirBounds) {
+  const std::array items{1, 10, 100};
+  int count = own_rank() == 0 ? -4 : 7;
+  int sum = -1;
+  lanefold::reduce(world(), items.data(), &sum, future_count(&count, 2));
+  EXPECT_EQ(sum, 11 * (rank_count() - 1));
+  count = 0;
+  lanefold::reduce(world(), items.data(), &sum, future_count(&count, 2));
+  EXPECT_EQ(sum, 0);
+}
+
+TEST_F(AcrossRanks, FollowsTheCommunicatorsOrder) {
+  for (const int group_size : {1, 2}) {
+    MPI_Comm backwards = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, own_rank() / group_size, -own_rank(), &backwards);
+    const int last = std::min((own_rank() / group_size + 1) * group_size, rank_count()) - 1;
+    int item = own_rank();
+    const int_operator keep_left = [](int left, int) { return left; };
+    lanefold::inclusive_scan(mpi_backend(backwards, host_backend{}), &item, &item, 1, keep_left);
+    EXPECT_EQ(item, last);
+    MPI_Comm_free(&backwards);
+  }
+}
+
+TEST_F(AcrossRanks, RefusesCommunicatorsWithoutAnOrderOfRanks) {
+  int item = 1;
+  const auto reduce_over = [&](MPI_Comm communicator) {
+    lanefold::reduce(mpi_backend(communicator, host_backend{}), &item, &item, 1);
+  };
+  EXPECT_TRUE(is_refused([&] { reduce_over(MPI_COMM_NULL); }, "MPI_COMM_NULL"));
+
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm bridge = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, own_rank() % 2, 0, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - own_rank() % 2, 0, &bridge);
+  EXPECT_TRUE(is_refused([&] { reduce_over(bridge); }, "intercommunicator"));
+  MPI_Comm_free(&bridge);
+  MPI_Comm_free(&half);
+}
+
+TEST_F(AcrossRanks, RefusesRanksThatDisagree) {
+  int item = 1;
+  const auto refuses = [&](const std::function<void()>& other_call, const char* difference) {
+    const auto call = [&] { is_last_rank() ? other_call() : lanefold::reduce(world(), &item, &item, 1); };
+    return is_refused(call, last_rank() + difference);
+  };
+  const std::uint8_t byte = 1;
+  std::int64_t wide = 0;
+  float real = 0;
+  EXPECT_TRUE(refuses([&] { lanefold::inclusive_scan(world(), &item, &item, 1, int_operator(std::plus{})); },
+                      " calls inclusive_scan, but rank 0 calls reduce"));
+  EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &byte, &wide, 1); },
+                      " has an accumulator of 8 bytes, but rank 0 has one of 4"));
+  EXPECT_TRUE(
+      refuses([&] { lanefold::reduce(world(), &real, &real, 1); }, " has an accumulator of another type"));
+  EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &item, &item, 1, plus{}, 0); }, " has an init"));
+  EXPECT_EQ(item, 1);
+}
+
+TEST_F(AcrossRanks, FindsABadOutputIndexBeforeAnyRankWrites) {
+  const int item = 1;
+  const int index = is_last_rank() ? -1 : 0;
+  int out = 0;
+  setenv("LANEFOLD_CHECK", "1", 1);
+  EXPECT_TRUE(is_refused([&] { lanefold::reduce(world(), &item, permutation_iterator(&out, &index), 1); },
+                         last_rank() + ": item 0 of the output has the negative index"));
+  unsetenv("LANEFOLD_CHECK");
+  EXPECT_EQ(out, 0);
+}
+
+// Each rank has two ones. So a rank folds (1, 1), rank 0 combines (2, 2), and rank r scans (2 r, 1).
+void scan_ones(std::array<int, 2>& out, int throwing_left, int throwing_right, bool may_throw) {
+  const std::array ones{1, 1};
+  const int_operator add = [=](int left, int right) {
+    if (may_throw && left == throwing_left && right == throwing_right) throw std::domain_error("no sum");
+    return left + right;
+  };
+  lanefold::inclusive_scan(world(), ones.data(), out.data(), 2, add);
+}
+
+TEST_F(AcrossRanks, ReportsAFunctorsExceptionFromEveryStep) {
+  std::array<int, 2> out{};
+  EXPECT_TRUE(is_refused([&] { scan_ones(out, 1, 1, is_last_rank()); }, last_rank() + ": no sum"));
+  EXPECT_TRUE(is_refused([&] { scan_ones(out, 1, 1, own_rank() > 0); }, "rank 1: no sum"));
+  EXPECT_TRUE(is_refused([&] { scan_ones(out, 2, 2, true); }, "rank 0: no sum"));
+  EXPECT_EQ(out, (std::array{0, 0}));
+  EXPECT_TRUE(is_refused([&] { scan_ones(out, 2, 1, true); }, "rank 1: no sum"));
+}
+
+TEST_F(AcrossRanks, NestsTheFunctorsExceptionOnItsOwnRank) {
+  std::array<int, 2> out{};
+  bool has_cause = false;
+  try {
+    scan_ones(out, 1, 1, is_last_rank());
+    ADD_FAILURE() << "the call succeeded";
+  } catch (const error& failure) {
+    try {
+      std::rethrow_if_nested(failure);
+    } catch (const std::domain_error&) {
+      has_cause = true;
+    }
+  }
+  EXPECT_EQ(has_cause, is_last_rank());
+}
+
+}  // namespace
+}  // namespace lanefold::test
