@@ -66,6 +66,9 @@ struct plan {
   std::shared_ptr<lf_plan> handle;
 };
 
+// Calls lf_<algorithm>_build. `members` are those of its description, by name, with pieces as integers.
+lf_plan* build_algorithm(lf_builder* builder, const std::string& algorithm, const nb::dict& members);
+
 void bind_builder(nb::module_& module);
 void bind_callbacks(nb::module_& module);
 void bind_dlpack(nb::module_& module);

@@ -99,7 +99,8 @@ class builder {
   [[nodiscard]] handle op_create(const body& text, handle result, handle state, lf_slot state_slot,
                                  bool commutative) const {
     auto desc = sized<lf_op_desc>();
-    desc.flags = commutative ? LF_OP_COMMUTATIVE : 0;
+    if (commutative) desc.flags |= LF_OP_COMMUTATIVE;
+    if (result == 0) desc.flags |= LF_OP_NO_RESULT;
     desc.result = as<lf_type>(result);
     desc.state = as<lf_type>(state);
     desc.state_slot = state_slot;
@@ -110,26 +111,8 @@ class builder {
     return wrap(lf_iter_zip(get(), as<lf_type>(record), all_as<lf_iter>(parts).data(), parts.size()));
   }
 
-  [[nodiscard]] plan scan_build(handle in, handle out, handle op, handle init, handle accumulator,
-                                handle total, bool exclusive) const {
-    auto desc = fold_desc<lf_scan_desc>(in, out, op, init, accumulator);
-    desc.flags = exclusive ? LF_SCAN_EXCLUSIVE : 0;
-    desc.total = as<lf_iter>(total);
-    return build(lf_scan_build, desc);
-  }
-
-  [[nodiscard]] plan reduce_build(handle in, handle out, handle op, handle init, handle accumulator) const {
-    return build(lf_reduce_build, fold_desc<lf_reduce_desc>(in, out, op, init, accumulator));
-  }
-
-  [[nodiscard]] plan transform_build(const handles& in, handle out, handle op) const {
-    const auto inputs = all_as<lf_iter>(in);
-    auto desc = sized<lf_transform_desc>();
-    desc.in = inputs.data();
-    desc.in_count = inputs.size();
-    desc.out = as<lf_iter>(out);
-    desc.op = as<lf_op>(op);
-    return build(lf_transform_build, desc);
+  [[nodiscard]] plan algorithm_build(const std::string& algorithm, const nb::dict& members) const {
+    return adopt(build_algorithm(get(), algorithm, members));
   }
 
   // A parameter's kind, whether it may have any length, and its iterator, op, type and slot.
@@ -147,25 +130,15 @@ class builder {
     desc.flags = cooperative ? LF_KERNEL_COOPERATIVE : 0;
     desc.parameters = parameters.data();
     desc.parameter_count = parameters.size();
-    return text.complete(desc, [&](const lf_kernel_desc& whole) { return build(lf_kernel_build, whole); });
+    return text.complete(desc, [&](const lf_kernel_desc& whole) {
+      lf_plan* built = nullptr;
+      check_without_gil([&] { return lf_kernel_build(get(), &whole, &built); });
+      return adopt(built);
+    });
   }
 
  private:
-  template <class Desc>
-  static Desc fold_desc(handle in, handle out, handle op, handle init, handle accumulator) {
-    auto desc = sized<Desc>();
-    desc.in = as<lf_iter>(in);
-    desc.out = as<lf_iter>(out);
-    desc.op = as<lf_op>(op);
-    desc.init = as<lf_iter>(init);
-    desc.accumulator = as<lf_type>(accumulator);
-    return desc;
-  }
-
-  template <class Desc>
-  plan build(lf_status (*function)(lf_builder*, const Desc*, lf_plan**), const Desc& desc) const {
-    lf_plan* built = nullptr;
-    check_without_gil([&] { return function(get(), &desc, &built); });
+  [[nodiscard]] plan adopt(lf_plan* built) const {
     return {.callbacks = callbacks_, .handle = {built, lf_plan_destroy}};
   }
 
@@ -230,9 +203,7 @@ void bind_builder(nb::module_& module) {
       .def("iter_permutation", method(lf_iter_permutation))
       .def("iter_zip", &builder::iter_zip)
       .def("iter_cache_modified", method(lf_iter_cache_modified))
-      .def("scan_build", &builder::scan_build)
-      .def("reduce_build", &builder::reduce_build)
-      .def("transform_build", &builder::transform_build)
+      .def("algorithm_build", &builder::algorithm_build)
       .def("kernel_build", &builder::kernel_build);
 }
 

@@ -50,8 +50,16 @@ void compute(const plan& self, const nb::list& slots, std::int64_t count, std::u
   check_without_gil([&] { return lf_plan_compute(self.handle.get(), &call); });
 }
 
-std::size_t scratch_bytes(const plan& self, std::int64_t count, std::uintptr_t stream) {
-  const lf_call call = call_on(stream, count);
+// `sizes` fill the first slots.
+std::size_t scratch_bytes(const plan& self, std::int64_t count, std::uintptr_t stream,
+                          const std::vector<std::int64_t>& sizes) {
+  std::vector<lf_arg> args;
+  args.reserve(sizes.size());
+  for (const std::int64_t& size : sizes) args.push_back({&size, sizeof size});
+
+  lf_call call = call_on(stream, count);
+  call.args = args.data();
+  call.arg_count = args.size();
   std::size_t bytes = 0;
   check_without_gil([&] { return lf_plan_scratch_bytes(self.handle.get(), &call, &bytes); });
   return bytes;

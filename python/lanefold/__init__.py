@@ -1,7 +1,7 @@
-"""Scan, reduce and transform over NumPy, CuPy, PyTorch and JAX arrays, with your own operators."""
+"""Device-parallel algorithms over NumPy, CuPy, PyTorch and JAX arrays, with your own operators."""
 
 from lanefold import cache
-from lanefold._algorithms import exclusive_scan, inclusive_scan, plan, reduce, transform
+from lanefold._algorithms import exclusive_scan, for_each, inclusive_scan, plan, reduce, transform
 from lanefold._builtins import (
     Builtin,
     bit_and,
@@ -27,6 +27,7 @@ from lanefold._builtins import (
     not_equal_to,
     plus,
 )
+from lanefold._by_key import exclusive_scan_by_key, inclusive_scan_by_key, reduce_by_key, run_length_encode
 from lanefold._errors import (
     CompileError,
     DeviceError,
@@ -38,6 +39,8 @@ from lanefold._errors import (
     UnavailableError,
     UnsupportedError,
 )
+from lanefold._extrema import arg_max, arg_min
+from lanefold._histogram import histogram
 from lanefold._iterators import (
     CacheModifiedIterator,
     ConstantIterator,
@@ -59,6 +62,9 @@ from lanefold._native import Module, compile_count
 from lanefold._native import version as _version
 from lanefold._ops import Op
 from lanefold._plan import HeapCounts, Plan, Resources
+from lanefold._search import lower_bound, upper_bound
+from lanefold._segmented import segmented_exclusive_scan, segmented_inclusive_scan, segmented_reduce
+from lanefold._selection import partition, select, three_way_partition, unique, unique_by_key
 from lanefold._structs import struct
 from lanefold._target import Target, is_available, is_native
 
@@ -98,6 +104,8 @@ __all__ = [
     "UnavailableError",
     "UnsupportedError",
     "ZipIterator",
+    "arg_max",
+    "arg_min",
     "bit_and",
     "bit_not",
     "bit_or",
@@ -107,10 +115,14 @@ __all__ = [
     "divides",
     "equal_to",
     "exclusive_scan",
+    "exclusive_scan_by_key",
+    "for_each",
     "greater",
     "greater_equal",
+    "histogram",
     "identity",
     "inclusive_scan",
+    "inclusive_scan_by_key",
     "is_available",
     "is_native",
     "less",
@@ -118,6 +130,7 @@ __all__ = [
     "logical_and",
     "logical_not",
     "logical_or",
+    "lower_bound",
     "maximum",
     "minimum",
     "minus",
@@ -125,9 +138,20 @@ __all__ = [
     "multiplies",
     "negate",
     "not_equal_to",
+    "partition",
     "plan",
     "plus",
     "reduce",
+    "reduce_by_key",
+    "run_length_encode",
+    "segmented_exclusive_scan",
+    "segmented_inclusive_scan",
+    "segmented_reduce",
+    "select",
     "struct",
+    "three_way_partition",
     "transform",
+    "unique",
+    "unique_by_key",
+    "upper_bound",
 ]

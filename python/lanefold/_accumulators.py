@@ -1,8 +1,21 @@
 """The init and the op of a scan or reduce, and the type of partial results that they imply."""
 
+import math
+
 import numpy as np
 
-from lanefold._builtins import Builtin, multiplies, plus
+from lanefold._builtins import (
+    Builtin,
+    bit_and,
+    bit_or,
+    bit_xor,
+    logical_and,
+    logical_or,
+    maximum,
+    minimum,
+    multiplies,
+    plus,
+)
 from lanefold._call import Call
 from lanefold._description import Node, OpNode
 from lanefold._dtypes import DType, computed_type, field_types, is_tuple, is_value, scalar_name, tuple_dtype
@@ -21,6 +34,34 @@ def default_init(op: Operator, dtype: DType) -> object:
     if dtype.names:
         return tuple(default_init(op, field) for field in field_types(dtype))
     return op is multiplies
+
+
+def identity_of(op: Operator, dtype: DType) -> object:
+    """The init that changes no fold of such items, or None if none is known."""
+    if dtype.names:
+        has_arrays = any(field.subdtype is not None for field in field_types(dtype))
+        if has_arrays or not widens(op):
+            return None
+        fields = tuple(identity_of(op, field) for field in field_types(dtype))
+        return None if None in fields else fields
+    if op is multiplies or op is logical_and:
+        return True
+    if op is plus or op is logical_or or op is bit_or or op is bit_xor:
+        return False
+    if op is bit_and and dtype.kind in "biu":
+        return np.invert(dtype.type(0))
+    if (op is minimum or op is maximum) and dtype.kind != "c":
+        lowest, highest = _limits_of(dtype)
+        return highest if op is minimum else lowest
+    return None
+
+
+def _limits_of(dtype: DType) -> tuple[float, float]:
+    if dtype.kind == "b":
+        return False, True
+    if dtype.kind in "iu":
+        return np.iinfo(dtype).min, np.iinfo(dtype).max
+    return -math.inf, math.inf
 
 
 def bind_init(init: object, expected: DType, call: Call, is_widened: bool) -> tuple[Node, DType]:
@@ -85,8 +126,8 @@ def bind_fold_op(op: Operator, call: Call, operands: DType, is_fixed: bool) -> t
     if isinstance(op, Builtin):
         return op, operands
     if isinstance(op, Op):
-        bound = op._bind(call)
-        return bound, operands if is_fixed else bound.result
+        declared = op._result_type()
+        return op._bind(call), operands if is_fixed else declared
 
     translation = trace(op, call, (operands, operands), operands if is_fixed else None)
     if translation.result != operands:

@@ -1,20 +1,24 @@
 """Turns a description into a plan, by way of the C ABI's builder."""
 
 import re
+from collections.abc import Hashable
 from functools import lru_cache
+
+import numpy as np
 
 from lanefold import _driver, _native
 from lanefold._builtins import Builtin
 from lanefold._description import (
-    FoldJob,
+    NO_RESULT,
+    AlgorithmJob,
     Job,
     KernelJob,
+    Nested,
     Node,
     OpNode,
     Parameter,
     Pointers,
     SourceOp,
-    TransformJob,
 )
 from lanefold._dtypes import DType, alignment_of, scalar_number
 from lanefold._errors import InvalidError
@@ -53,22 +57,26 @@ class _Builder:
         self._linked: dict[LinkedCode, int] = {}
 
     def build(self, job: Job) -> _native.Plan:
-        if isinstance(job, FoldJob):
-            return self._build_fold(job)
-        if isinstance(job, TransformJob):
-            inputs = [self._iterator(node) for node in job.inputs]
-            return self._native.transform_build(inputs, self._iterator(job.out), self._op(job.op))
+        if isinstance(job, AlgorithmJob):
+            members = {name: self._member(member) for name, member in job.members}
+            return self._native.algorithm_build(job.algorithm, members)
         parameters = [self._parameter(parameter) for parameter in job.parameters]
         return self._native.kernel_build(self._body(job), parameters, job.cooperative)
 
-    def _build_fold(self, job: FoldJob) -> _native.Plan:
-        items, out, init, total = map(self._iterator, (job.items, job.out, job.init, job.total))
-        op = self._op(job.op)
-        accumulator = self._type(job.accumulator[0]) if job.accumulator else _NULL
-        if job.algorithm == "reduce":
-            return self._native.reduce_build(items, out, op, init, accumulator)
-        is_exclusive = job.algorithm == "exclusive_scan"
-        return self._native.scan_build(items, out, op, init, accumulator, total, is_exclusive)
+    def _member(self, member: Hashable) -> object:
+        match member:
+            case Node():
+                return self._iterator(member)
+            case Builtin() | SourceOp():
+                return self._op(member)
+            case np.dtype():
+                return self._type(member)
+            case Nested():
+                return {name: self._member(inner) for name, inner in member.members}
+            case tuple():
+                return [self._iterator(node) for node in member]
+            case _:
+                return member
 
     def _parameter(self, parameter: Parameter) -> tuple[int, bool, int, int, int, int]:
         kind = _PARAMETER_ROLES.index(parameter.role) + 1
@@ -123,7 +131,8 @@ class _Builder:
         state, slot = _NULL, 0
         if op.state is not None:
             state, slot = self._type(op.state.dtype, op.state.pointers), op.state.slot
-        handle = self._native.op_create(self._body(op), self._type(op.result), state, slot, op.commutative)
+        result = _NULL if op.result is NO_RESULT else self._type(op.result)
+        handle = self._native.op_create(self._body(op), result, state, slot, op.commutative)
         for target, overload in op.overloads:
             handle = self._native.op_overload(handle, target, self._op(overload))
         return handle

@@ -1,10 +1,13 @@
 """The state of one call: where it runs, its stream, and what fills its slots."""
 
+import ctypes
 import operator
 import os
 import struct
-from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -24,6 +27,12 @@ Stream: TypeAlias = int | SupportsCudaStream
 Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
 
 os.register_at_fork(before=_fork.stop_host_threads)
+
+
+class PlanOnly(NamedTuple):
+    """Given to an algorithm as its back end, it makes the algorithm return its plan instead of running."""
+
+    backend: Backend | None
 
 
 def stream_handle(stream: Any) -> int:
@@ -66,7 +75,14 @@ def _copy_fields(source: npt.NDArray[Any], target: npt.NDArray[Any]) -> None:
 class Call:
     """Collects a call's state while its structure is described. Unless it `runs`, only structure counts."""
 
-    def __init__(self, backend: Backend | None, stream: Stream | None, runs: bool = True) -> None:
+    # Whether there are indices, offsets or edges of the caller's, which the checked mode would look through.
+    has_data_to_check = False
+    _has_temporaries = False
+    _preparations: tuple[Callable[[int], None], ...] = ()  # To enqueue ahead of the work, given the stream.
+
+    def __init__(self, backend: Backend | PlanOnly | None, stream: Stream | None, runs: bool = True) -> None:
+        if isinstance(backend, PlanOnly):
+            backend, runs = backend.backend, False
         self.runs = runs
         self.target = as_target(backend or "host")
         self.device: int | None = None
@@ -102,6 +118,11 @@ class Call:
         if self.device is not None and not self._has_stream:
             self._stream = framework.stream_of(first_array) or _driver.LEGACY_STREAM
 
+    @property
+    def stream(self) -> int | None:
+        """For another call whose work must be in order with this one's."""
+        return None if self.device is None else self._stream
+
     def _is_on_gpu(self) -> bool:
         return self.target.backend == "cuda"
 
@@ -121,6 +142,11 @@ class Call:
             stream = framework.stream_of(array)
             if stream is not None and stream != self._stream:
                 self._other_streams.add(stream)
+        return view
+
+    def stand_in(self, view: View) -> object:
+        """What serves this call as an array, for another view of memory that the call has seen."""
+        self._views[id(view)] = (view, view)
         return view
 
     def memory_of(self, array: object) -> Memory:
@@ -146,6 +172,67 @@ class Call:
             self._copies.append((original, copy))
         return self.view(copy)
 
+    def allocate(self, size: int, dtype: DType, is_cleared: bool = False) -> Any:
+        """A new flat array for a result. It must be cleared if the work may leave some of it unwritten."""
+        if not self.runs:
+            return np.empty(0, dtype)
+        array = framework_of(self.first_array).empty(self.first_array, size, dtype, self.device)
+        if is_cleared and size > 0:
+            address, size_in_bytes = self.memory_of(array)
+            if self.device is None:
+                ctypes.memset(address, 0, size_in_bytes)
+            else:
+                self._preparations += (partial(_driver.clear, address, size_in_bytes),)
+        return array
+
+    def temporary(self, size: int, dtype: DType) -> object:
+        """A new array that only this call sees."""
+        if self.device is None or not self.runs:
+            return np.empty(size, dtype)
+        self._has_temporaries = True
+        # As bytes, since JAX would narrow the type.
+        memory = self.view(self.allocate(size * dtype.itemsize, np.dtype(np.uint8)))
+        return self.stand_in(replace(memory, dtype=dtype, shape=(size,), size=size, strides=None))
+
+    def on_device(self, values: npt.NDArray[Any]) -> object:
+        """The values where the call runs."""
+        if self.device is None or not self.runs:
+            return values
+        copy = self.temporary(values.size, values.dtype)
+        self._preparations += (partial(_driver.write, self.view(copy).address, values.tobytes()),)
+        return copy
+
+    def refuse_capture(self, reason: str) -> None:
+        if self.device is None or not self.runs:
+            return
+        with _driver.current(self.device):
+            if _driver.is_capturing(self._stream):
+                raise InvalidError(f"a CUDA graph cannot capture this call: {reason}")
+
+    def read_integers(self, array: object, count: int) -> list[int]:
+        """The first items of a contiguous array, as they are after the work. On a GPU this waits."""
+        view = self.view(array)
+        size = count * view.dtype.itemsize
+        if self.device is None:
+            content = ctypes.string_at(view.address, size)
+        else:
+            with _driver.current(self.device):
+                content = _driver.read(view.address, size, self._stream)
+        return [int(value) for value in np.frombuffer(content, view.dtype)]
+
+    def shortened(self, flat: Any, size: int) -> Any:
+        """The start of an array from `allocate`, once the work is known to be done."""
+        view = self.view(flat)
+        if size == view.size:
+            return flat
+        framework = framework_of(flat)
+        start = framework.shortened(flat, size)
+        # The framework copies on its own stream, which a caller who names another does not expect.
+        if self.device is not None and self._has_stream and (stream := framework.stream_of(flat)):
+            with _driver.current(self.device):
+                _driver.synchronize(stream)
+        return start
+
     def add(self, content: bytes | Memory) -> int:
         """Fills the next slot, and returns its index."""
         self._slots.append(content)
@@ -153,6 +240,9 @@ class Call:
 
     def add_integer(self, value: int) -> int:
         return self.add(struct.pack("q", value))
+
+    def set_integer(self, slot: int, value: int) -> None:
+        self._slots[slot] = struct.pack("q", value)
 
     def name_types(self, types: Mapping[str, DTypeLike]) -> None:
         for name, like in types.items():
@@ -179,9 +269,12 @@ class Call:
                 self._other_streams.clear()
             for stream in self._other_streams:
                 _driver.order(stream, self._stream)
+            for prepare in self._preparations:
+                prepare(self._stream)
             plan.compute(self._slots, count, self._stream, memory, launch)
-            # A caller who names a stream orders later work too, and may want it to overlap.
-            if not self._has_stream:
+            # A caller who names a stream orders later work too, and may want it to overlap. But the memory
+            # of a temporary goes back to its framework's stream at once.
+            if not self._has_stream or self._has_temporaries:
                 for stream in self._other_streams:
                     _driver.order(self._stream, stream)
             if self._needs_synchronize:

@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from lanefold._builtins import Builtin
 from lanefold._dtypes import DType
 from lanefold._linked_code import LinkedCode
@@ -10,6 +12,9 @@ from lanefold._linked_code import LinkedCode
 # A structured dtype's fields that hold addresses, with the types that they point to.
 Pointers: TypeAlias = tuple[tuple[str, DType], ...]
 Callees: TypeAlias = tuple[tuple[str, "OpNode"], ...]
+
+# The result type of an op that has none. NumPy would take None to equal float64.
+NO_RESULT = np.dtype(np.void)
 
 
 class State(NamedTuple):
@@ -52,20 +57,18 @@ class Operand(NamedTuple):
     shape: tuple[int, ...] | None = None
 
 
-class FoldJob(NamedTuple):
+class AlgorithmJob(NamedTuple):
+    """A call of `lf_<algorithm>_build`, with the members of its description by their names in lanefold.h.
+
+    A member is an iterator, an op, a type, a slot or flags, a tuple of iterators, or a `Nested` description.
+    """
+
     algorithm: str
-    items: Node
-    out: Node
-    op: OpNode
-    init: Node | None = None
-    total: Node | None = None
-    accumulator: tuple[DType, ...] = ()  # Empty or one type: NumPy takes None to equal float64.
+    members: tuple[tuple[str, Hashable], ...]
 
 
-class TransformJob(NamedTuple):
-    inputs: tuple[Node, ...]
-    out: Node
-    op: OpNode
+class Nested(NamedTuple):
+    members: tuple[tuple[str, Hashable], ...]
 
 
 class Parameter(NamedTuple):
@@ -87,4 +90,4 @@ class KernelJob(NamedTuple):
     name: str | None
 
 
-Job: TypeAlias = FoldJob | TransformJob | KernelJob
+Job: TypeAlias = AlgorithmJob | KernelJob

@@ -1,9 +1,9 @@
-"""The few calls to the CUDA driver that arrays need: their device, and order between their streams."""
+"""The few calls to the CUDA driver that arrays need: their device, order between streams, and copies."""
 
 import ctypes
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from ctypes import byref, c_char_p, c_int, c_void_p
+from ctypes import byref, c_char_p, c_int, c_size_t, c_ubyte, c_void_p
 from functools import cache
 
 from lanefold._errors import DeviceError, UnavailableError
@@ -88,6 +88,23 @@ def order(earlier: int, later: int) -> None:
         _call("cuStreamWaitEvent", c_void_p(later), event, 0)
     finally:
         _call("cuEventDestroy_v2", event)
+
+
+def clear(address: int, size: int, stream: int) -> None:
+    _call("cuMemsetD8Async", c_void_p(address), c_ubyte(0), c_size_t(size), c_void_p(stream))
+
+
+def write(address: int, content: bytes, stream: int) -> None:
+    """The driver has taken its copy of pageable memory by the time it returns."""
+    _call("cuMemcpyHtoDAsync_v2", c_void_p(address), content, c_size_t(len(content)), c_void_p(stream))
+
+
+def read(address: int, size: int, stream: int) -> bytes:
+    """Waits for the stream."""
+    content = ctypes.create_string_buffer(size)
+    _call("cuMemcpyDtoHAsync_v2", content, c_void_p(address), c_size_t(size), c_void_p(stream))
+    synchronize(stream)
+    return content.raw
 
 
 def synchronize(stream: int) -> None:

@@ -1,5 +1,7 @@
 """The exceptions, one for each status of the C ABI."""
 
+import numpy as np
+
 
 class Error(Exception):
     """The base of the library's exceptions."""
@@ -7,6 +9,10 @@ class Error(Exception):
 
 class InvalidError(Error, ValueError):
     """An argument is wrong."""
+
+
+class AxisError(InvalidError, np.exceptions.AxisError):
+    """An axis is out of range. Callers catch it as either of its bases."""
 
 
 class UnsupportedError(Error, TypeError):

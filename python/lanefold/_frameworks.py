@@ -8,13 +8,16 @@ import math
 import sys
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from lanefold import _driver, _native
 from lanefold._dtypes import DType, as_dtype, scalar_name, scalar_named
 from lanefold._errors import InvalidError, UnavailableError, UnsupportedError
+
+# An order of an array's dimensions. None leaves them as they are.
+Axes: TypeAlias = tuple[int, ...] | None
 
 
 @dataclass(slots=True)
@@ -61,9 +64,24 @@ class Framework:
             return np.empty(size, dtype)
         return _installed_gpu_framework().empty(None, size, dtype, device)
 
-    def finish(self, like: Any, flat: Any, shape: tuple[int, ...]) -> Any:
-        result = flat if len(shape) == 1 else flat.reshape(shape)
+    def shortened(self, flat: Any, size: int) -> Any:
+        """The start of an array from `empty`, once it is written. A view would keep the unwritten rest."""
+        if not isinstance(flat, np.ndarray):
+            return flat[:size].copy()
+        flat.resize(size, refcheck=False)
+        return flat
+
+    def finish(self, like: Any, flat: Any, shape: tuple[int, ...], axes: Axes = None) -> Any:
+        """The result takes `shape`, and is then transposed by `axes`."""
+        result = flat if len(shape) == 1 else _shaped(flat, shape, axes)
         return result[()] if not shape and isinstance(result, np.ndarray) else result
+
+
+def _shaped(flat: Any, shape: tuple[int, ...], axes: Axes) -> Any:
+    array = flat.reshape(shape)
+    if axes is None:
+        return array
+    return array.permute(axes) if hasattr(array, "permute") else array.transpose(axes)
 
 
 def _as_buffer(array: Any) -> memoryview:
@@ -138,6 +156,9 @@ class _Torch(Framework):
         item = getattr(self._torch, scalar_name(dtype))
         return self._torch.empty(size, dtype=item, device="cpu" if device is None else device)
 
+    def shortened(self, flat: Any, size: int) -> Any:
+        return flat[:size].clone()
+
 
 class _CudaArrayInterface(Framework):
     def device_of(self, array: Any) -> int | None:
@@ -201,10 +222,10 @@ class _DLPack(Framework):
         name = self._TYPE_NAMES[code]
         return scalar_named(name if name == "bool" else f"{name}{bits}")
 
-    def finish(self, like: Any, flat: Any, shape: tuple[int, ...]) -> Any:
+    def finish(self, like: Any, flat: Any, shape: tuple[int, ...], axes: Axes = None) -> Any:
         if hasattr(like, "__array_namespace__"):
-            return like.__array_namespace__().from_dlpack(flat.reshape(shape))
-        return super().finish(like, flat, shape)
+            return like.__array_namespace__().from_dlpack(_shaped(flat, shape, axes))
+        return super().finish(like, flat, shape, axes)
 
 
 class _Jax(_DLPack):
@@ -228,8 +249,11 @@ class _Jax(_DLPack):
         held = jax.numpy.zeros(size, jax.dtypes.canonicalize_dtype(dtype), device=like.device)
         return _UnwrittenJaxArray(held.block_until_ready())
 
-    def finish(self, like: Any, flat: Any, shape: tuple[int, ...]) -> Any:
-        return flat.held.reshape(shape)
+    def shortened(self, flat: Any, size: int) -> Any:
+        return _UnwrittenJaxArray(flat.held[:size])
+
+    def finish(self, like: Any, flat: Any, shape: tuple[int, ...], axes: Axes = None) -> Any:
+        return _shaped(flat.held, shape, axes)
 
 
 @dataclass

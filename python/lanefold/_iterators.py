@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from lanefold._call import Call
+from lanefold._call import Call, Stream
 from lanefold._description import Node, Operand
 from lanefold._dtypes import DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
 from lanefold._errors import InvalidError
@@ -51,9 +51,16 @@ def bind(items: Items, call: Call, stored: DType | None = None) -> Operand:
     return bind_array(items, call, is_written=stored is not None)
 
 
+def length_of(items: Items, stream: Stream | None = None) -> int | None:
+    """None if they are unbounded."""
+    return bind(items, Call("cuda", stream, runs=False)).length
+
+
 def first_array(*operands: Items) -> Any:
     """The first array among the operands or beneath them, or None."""
     for items in operands:
+        if items is None:  # Most options are, and asking an abstract class about them is slow.
+            continue
         array = first_array(*items._bases) if isinstance(items, Iterator) else items
         if array is not None:
             return array
@@ -108,6 +115,11 @@ class TakeIterator(Iterator):
     def __init__(self, base: Items, length: int) -> None:
         self._bases = (base,)
         self._length = operator.index(length)
+
+    @property
+    def length(self) -> int:
+        """How many items it has."""
+        return self._length
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         base = bind(self._bases[0], call, stored).node
@@ -180,12 +192,13 @@ class TransformOutputIterator(Iterator):
 
 
 class PermutationIterator(Iterator):
-    """`values[indices[i]]`: a gather as input, a scatter as output. The indices are not checked."""
+    """`values[indices[i]]`: a gather as input, a scatter as output. See `Target.checked`."""
 
     def __init__(self, values: Items, indices: Items) -> None:
         self._bases = (values, indices)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
+        call.has_data_to_check = True
         values = bind(self._bases[0], call, stored).node
         indices = bind(self._bases[1], call)
         return Operand(

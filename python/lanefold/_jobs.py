@@ -1,200 +1,213 @@
-"""Describes the calls of the algorithms: their types, counts and results."""
+"""What the calls of all algorithms share: their operands, count, plan and result."""
 
 import math
 import operator
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias, TypeVar
 
-import numpy as np
-
-from lanefold._accumulators import bind_fold_op, bind_init, check_init_fits, default_init, widens
 from lanefold._build import plan_for
-from lanefold._builtins import COMPARISONS, NAMESAKES, Builtin, plus
-from lanefold._call import Call
-from lanefold._description import FoldJob, Job, Node, Operand, TransformJob
-from lanefold._dtypes import (
-    DType,
-    DTypeLike,
-    as_dtype,
-    check_integers_mix,
-    common_type,
-    computed_type,
-    is_value,
-    joined_type,
-    sum_type,
-)
+from lanefold._call import Call, PlanOnly, Stream
+from lanefold._description import AlgorithmJob, Job, Operand
+from lanefold._dtypes import DType, is_tuple, is_value
 from lanefold._errors import InvalidError
-from lanefold._frameworks import framework_of
-from lanefold._iterators import Items, Iterator, bind, first_array, record_of
+from lanefold._frameworks import Axes, framework_of
+from lanefold._iterators import Items, Iterator, bind, first_array
 from lanefold._layouts import refuse_overlap
-from lanefold._ops import Op, Operator, bind_op, converted
+from lanefold._ops import Operator, bind_op
 from lanefold._plan import Plan
+from lanefold._target import Backend, with_checks_decided
+
+# An integer, or a one-item array that is read when the work runs. Arrays have no common type.
+Count: TypeAlias = Any
+
+ALGORITHMS: set[Callable[..., Any]] = set()
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-@dataclass(slots=True)
+def algorithm(function: _Function) -> _Function:
+    """Marks a function for `lanefold.plan`. It must return what `Work.run` does."""
+    ALGORITHMS.add(function)
+    return function
+
+
+def plan_of(call: Call, job: Job) -> Plan:
+    # Other calls stay unchecked, since the positions of a strided array's items would be checked too.
+    target = with_checks_decided(call.target) if call.has_data_to_check else call.target
+    return plan_for(job, target, call.device, tuple(call.type_names.items()))
+
+
+def as_size(size: int, name: str) -> int:
+    size = operator.index(size)
+    if not 0 <= size < 2**63:
+        raise InvalidError(f"{name} must not be negative or past 63 bits, but it is {size}")
+    return size
+
+
 class Work:
-    """A call that is ready to run."""
+    """One call of an algorithm. Its slots are numbered in the order in which its members are described."""
 
-    call: Call
-    job: Job
-    count: int
+    count = 0  # With a future count, this is the bound.
+    future_count: Any = None
     out: Any = None
-    new_shape: tuple[int, ...] | None = None  # If set, `out` is a new flat array that takes this shape.
+    _new_shape: tuple[int, ...] | None = None  # If set, `out` is a new flat array that takes this shape.
+    _new_axes: Axes = None
+
+    def __init__(
+        self,
+        algorithm: str,
+        operands: tuple[Items, ...],
+        count: Count,
+        stream: Stream | None,
+        backend: Backend | PlanOnly | None,
+    ) -> None:
+        """`algorithm` is its name in lanefold.h. The first array among `operands` decides where it runs."""
+        self.algorithm = algorithm
+        self.members: dict[str, Hashable] = {}
+        self.call = Call(backend, stream)
+        self.inputs: list[Items] = []
+        self._lengths: set[int] = set()
+        self._given_count = count
+        if count is None or type(count) is int or not _is_array(count):
+            self.call.locate(first_array(*operands))
+        else:
+            self.call.locate(first_array(*operands, count))
+            self._take_future_count(count)
+
+    def _take_future_count(self, count: Count) -> None:
+        call = self.call
+        # A GPU cannot read the host's memory later, but the host can read it now.
+        is_known = call.runs and call.device is not None and framework_of(count).device_of(count) is None
+        reader = Call(None, None) if is_known else call
+        view = reader.view(count)
+        if view.size != 1 or view.dtype.kind not in "iu":
+            raise InvalidError(f"an array as `count` must hold one integer, not {view.size} of {view.dtype}")
+        if is_known:
+            self._given_count = reader.read_integers(count, 1)[0]
+        else:
+            self._given_count, self.future_count = None, count
+
+    def read(self, name: str | None, items: Items) -> Operand:
+        """An input that the count counts. Without a name, the caller makes it a member."""
+        source = bind(items, self.call)
+        self.inputs.append(items)
+        if source.length is not None:
+            self._lengths.add(source.length)
+        if name is not None:
+            self.members[name] = source.node
+        return source
+
+    def add_op(self, name: str, op: Operator | None, *arguments: DType) -> None:
+        if op is not None:
+            self.members[name] = bind_op(op, self.call, arguments)[0]
+
+    def add_equality(self, equal: Operator | None, key: DType) -> None:
+        # C++ has no `==` for a struct, where NumPy compares its fields.
+        if equal is None and key.names and not is_tuple(key):
+            equal = _are_equal
+        self.add_op("equal", equal, key, key)
+
+    def write(self, name: str, out: Items, stored: DType) -> Operand:
+        output = bind(out, self.call, stored)
+        self.members[name] = output.node
+        return output
+
+    def write_each(
+        self,
+        out: Items | None,
+        dtype: DType,
+        stored: DType,
+        shape: tuple[int, ...] | None = None,
+        axes: Axes = None,
+        is_cleared: bool = False,
+    ) -> Operand:
+        """The call's result, with one item for each of the input's. A new one is flat without a `shape`."""
+        if out is None:
+            count = self.choose_count()
+            is_cleared = is_cleared or self.future_count is not None
+            shape = (count,) if shape is None else shape
+            return self.write_result(None, dtype, stored, shape, axes, is_cleared)
+        self.out = out
+        output = self.write("out", out, stored)
+        count = self.choose_count(output)
+        for items in self.inputs:
+            refuse_overlap(items, out, count, self.call)
+        return output
+
+    def write_result(
+        self,
+        out: Items | None,
+        dtype: DType,
+        stored: DType,
+        shape: tuple[int, ...],
+        axes: Axes = None,
+        is_cleared: bool = False,
+        name: str = "out",
+    ) -> Operand:
+        """The call's result, which is given `stored` items. A new one has `dtype`, `shape` and `axes`."""
+        self.out = self.new_result(dtype, shape, axes, is_cleared) if out is None else out
+        return self.write(name, self.out, stored)
+
+    def new_result(self, dtype: DType, shape: tuple[int, ...], axes: Axes, is_cleared: bool) -> Any:
+        self._new_shape, self._new_axes = shape, axes
+        self.out = self.call.allocate(math.prod(shape), dtype, is_cleared)
+        return self.out
+
+    def has_count(self) -> bool:
+        """Whether the inputs or the caller have said how many items there are."""
+        return self._given_count is not None or bool(self._lengths)
+
+    def assume_count(self, count: int) -> None:
+        self._given_count = count
+
+    def choose_count(self, output: Operand | None = None) -> int:
+        if self.call.runs:
+            self.count = self._count_from(output)
+        return self.count
+
+    def _count_from(self, output: Operand | None) -> int:
+        lengths = self._lengths
+        if self._given_count is not None:
+            count = as_size(self._given_count, "the count")
+            if lengths and min(lengths) < count:
+                raise InvalidError(
+                    f"an input is too short: it holds {min(lengths)} items, but the count is {count}"
+                )
+            return count
+        if len(lengths) > 1 and self.future_count is None:
+            raise InvalidError(f"the inputs differ in length, {sorted(lengths)}: give `count`")
+        if lengths:
+            return min(lengths)
+        if output is not None and output.length is not None:
+            return output.length
+        if self.future_count is not None:
+            raise InvalidError("a future count needs a bound, but the input is unbounded: use a TakeIterator")
+        raise InvalidError("the input is unbounded: give `count`")
 
     def plan(self) -> Plan:
-        call = self.call
-        return plan_for(self.job, call.target, call.device, tuple(call.type_names.items()))
+        """Completes the description."""
+        if self.future_count is not None:
+            self.members["future_count"] = bind(self.future_count, self.call).node
+        return plan_of(self.call, AlgorithmJob(self.algorithm, tuple(self.members.items())))
 
     def run(self, scratch: object) -> Any:
-        self.call.compute(self.plan()._handle, self.count, scratch)
-        if self.new_shape is None:
+        """The call's result, or its plan if it is not to run."""
+        call = self.call
+        plan = self.plan()
+        if not call.runs:
+            return plan
+        call.compute(plan._handle, self.count, scratch)
+        if self._new_shape is None:
             return self.out
-        like = self.call.first_array
-        return framework_of(like).finish(like, self.out, self.new_shape)
+        like = call.first_array
+        return framework_of(like).finish(like, self.out, self._new_shape, self._new_axes)
 
 
-def describe_fold(
-    algorithm: str,
-    call: Call,
-    items: Items,
-    out: Items | None = None,
-    op: Operator = plus,
-    init: object = None,
-    count: int | None = None,
-    total: Items | None = None,
-    accumulator: DTypeLike | None = None,
-) -> Work:
-    future = None if is_value(init) or isinstance(init, np.ndarray) else init
-    call.locate(first_array(items, out, total, future))
-    op = NAMESAKES.get(id(op), op)
-    source = bind(items, call)
-    chosen = None if accumulator is None else as_dtype(accumulator)
-
-    result = _type_before_init(source.node.item, op, chosen, out, call)
-    if init is None and algorithm == "exclusive_scan":
-        init = default_init(op, result)
-    start = None
-    if init is not None:
-        start, init_type = bind_init(init, result, call, is_widened=widens(op))
-        result = common_type(result, init_type) if chosen is None else chosen
-        if isinstance(op, Builtin) and not widens(op) and chosen is None and result != source.node.item:
-            check_integers_mix(source.node.item, init_type)
-            start = converted(start, result)
-    function, result = bind_fold_op(op, call, result, is_fixed=chosen is not None)
-    check_init_fits(init, result)
-
-    # An output iterator's function takes the accumulator, so both must agree on its type.
-    stored = computed_type(result) if widens(op) and chosen is None else result
-    is_scan = algorithm != "reduce"
-    new_shape = None
-    if out is None:
-        count = _choose_count(call, count, [source])
-        new_shape = (count,) if is_scan else ()
-        out = _allocate(call, count if is_scan else 1, result)
-    output = bind(out, call, stored)
-    count = _choose_count(call, count, [source], output if is_scan else None)
-    if is_scan:
-        refuse_overlap(items, out, count, call)
-    whole = None if total is None else bind(total, call, stored).node
-    if isinstance(op, Builtin) and stored.names is None and _hides_its_type(output.node):
-        chosen = stored
-
-    given = () if chosen is None else (chosen,)
-    job = FoldJob(algorithm, source.node, output.node, function, start, whole, given)
-    return Work(call, job, count, out, new_shape)
+def _are_equal(left: Any, right: Any) -> Any:
+    return left == right
 
 
-def describe_transform(
-    call: Call, inputs: Sequence[Items], op: Operator, out: Items | None = None, count: int | None = None
-) -> Work:
-    call.locate(first_array(*inputs, out))
-    sources = [bind(items, call) for items in inputs]
-    nodes = tuple(source.node for source in sources)
-    if isinstance(op, Builtin) and len(nodes) == 2:
-        op, nodes = _promote_operands(op, nodes)
-    function, result = bind_op(op, call, tuple(node.item for node in nodes), record_of(out, call))
-
-    if count is None and call.runs:
-        _refuse_broadcast(sources)
-    new_shape = None
-    if out is None:
-        shapes = [source.shape for source in sources if source.shape is not None and count is None]
-        count = _choose_count(call, count, sources)
-        new_shape = tuple(shapes[0]) if shapes else (count,)
-        out = _allocate(call, count, result)
-    output = bind(out, call, result)
-    count = _choose_count(call, count, sources, output)
-    for items in inputs:
-        refuse_overlap(items, out, count, call)
-    return Work(call, TransformJob(nodes, output.node, function), count, out, new_shape)
-
-
-def _refuse_broadcast(inputs: list[Operand]) -> None:
-    """A row and a column are equally long, but NumPy would pair each item of one with all of the other."""
-    shapes = {tuple(source.shape) for source in inputs if source.shape is not None}
-    if len(shapes) < 2:
-        return
-    try:
-        size = math.prod(np.broadcast_shapes(*shapes))
-    except ValueError:
-        return
-    if all(size > math.prod(shape) for shape in shapes):
-        raise InvalidError(f"inputs of the shapes {sorted(shapes)} are not broadcast: use broadcast_arrays")
-
-
-def _promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tuple[Node, ...]]:
-    """C++ computes in the type of one of the operands, where NumPy may need a third that holds both."""
-    left, right = (node.item for node in nodes)
-    if left.names or right.names or (common := common_type(left, right)) in (left, right):
-        return op, nodes
-    if op in COMPARISONS:
-        return COMPARISONS[op], nodes
-    check_integers_mix(left, right)
-    return op, tuple(converted(node, common) for node in nodes)
-
-
-def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Items, call: Call) -> DType:
-    """The type of a fold's results, as far as it is known without the init."""
-    if chosen is not None:
-        return chosen
-    if isinstance(op, Op):
-        return as_dtype(op.result)
-    if not widens(op):
-        return item
-    if out is None or isinstance(out, Iterator):
-        return sum_type(item)
-    return joined_type(item, call.view(out).dtype)
-
-
-def _hides_its_type(output: Node) -> bool:
-    """Whether the library cannot tell from this output how wide a sum must be."""
-    return output.form in ("transform_output", "discard") or any(map(_hides_its_type, output.parts))
-
-
-def _choose_count(call: Call, given: int | None, inputs: list[Operand], output: Operand | None = None) -> int:
-    if not call.runs:
-        return 0
-    lengths = {source.length for source in inputs if source.length is not None}
-    if given is not None:
-        count = operator.index(given)
-        if not 0 <= count < 2**63:
-            raise InvalidError(f"the count must not be negative or past 63 bits, but it is {count}")
-        if lengths and min(lengths) < count:
-            raise InvalidError(
-                f"an input is too short: it holds {min(lengths)} items, but the count is {count}"
-            )
-        return count
-    if len(lengths) > 1:
-        raise InvalidError(f"the inputs differ in length, {sorted(lengths)}: give `count`")
-    if lengths:
-        return lengths.pop()
-    if output is None or output.length is None:
-        raise InvalidError("the input is unbounded: give `count`")
-    return output.length
-
-
-def _allocate(call: Call, size: int, dtype: DType) -> Any:
-    if not call.runs:
-        return np.empty(0, dtype)
-    return framework_of(call.first_array).empty(call.first_array, size, dtype, call.device)
+def _is_array(count: Count) -> bool:
+    if isinstance(count, Iterator):
+        raise InvalidError("`count` is an integer or a one-item array, not an iterator")
+    return not is_value(count) and (hasattr(count, "__dlpack__") or not hasattr(count, "__index__"))

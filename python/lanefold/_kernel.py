@@ -10,7 +10,7 @@ from lanefold._call import Call, Stream
 from lanefold._description import KernelJob, Parameter
 from lanefold._dtypes import DTypeLike, as_value, is_value
 from lanefold._iterators import Items, Iterator, bind, first_array
-from lanefold._jobs import Work
+from lanefold._jobs import plan_of
 from lanefold._linked_code import LinkedCode
 from lanefold._ops import Op, bind_callees
 from lanefold._plan import Extent, launch_shape
@@ -60,19 +60,19 @@ class Kernel:
         backend: Backend | None = None,
     ) -> None:
         """Launches the kernel, on the GPU or the simulator."""
-        work = self._describe(Call(backend, stream), arguments, count)
-        work.call.compute(work.plan()._handle, count, None, launch_shape(grid, block, shared_bytes))
+        call = Call(backend, stream)
+        plan = plan_of(call, self._describe(call, arguments))
+        call.compute(plan._handle, count, None, launch_shape(grid, block, shared_bytes))
 
-    def _describe(self, call: Call, arguments: Sequence[object], count: int) -> Work:
+    def _describe(self, call: Call, arguments: Sequence[object]) -> KernelJob:
         wrapped = [_with_role(argument) for argument in arguments]
         call.locate(first_array(*(each.items for each in wrapped if isinstance(each, Input | Output))))
         call.name_types(self.types)
         parameters = tuple(_bind_parameter(argument, call) for argument in wrapped)
         callees = bind_callees(self.callees, call)
-        job = KernelJob(
+        return KernelJob(
             self.entry, self.source, parameters, tuple(self.code), callees, self.cooperative, self.name
         )
-        return Work(call, job, count)
 
 
 def _with_role(argument: object) -> object:

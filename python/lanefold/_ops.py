@@ -7,19 +7,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from lanefold._builtins import Builtin
+from lanefold._builtins import COMPARISONS, Builtin
 from lanefold._call import Call
-from lanefold._description import Callees, Node, OpNode, SourceOp, State
+from lanefold._description import NO_RESULT, Callees, Node, OpNode, SourceOp, State
 from lanefold._dtypes import (
     DType,
     DTypeLike,
     as_dtype,
     as_value,
+    check_integers_mix,
     common_type,
     field_types,
     is_tuple,
     is_value,
 )
+from lanefold._errors import InvalidError
 from lanefold._linked_code import LinkedCode
 from lanefold._tracing import Translation, translate
 
@@ -31,7 +33,7 @@ class Op:
     Attributes:
         entry: A callable: the name of a function, `functor{}`, or a lambda.
         source: What `entry` needs defined.
-        result: The type that its result is converted to.
+        result: The type that its result is converted to. None is for `for_each` and for callees.
         state: If given, the op is called as `entry(state, arguments...)`. It is a value, or a mapping
             that becomes a struct, in which arrays become pointers. New values cause no compile.
         commutative: Permits reduce to reorder its operands.
@@ -45,7 +47,7 @@ class Op:
 
     entry: str
     source: str = ""
-    result: DTypeLike = field(kw_only=True)
+    result: DTypeLike | None = field(kw_only=True)
     state: object = field(default=None, kw_only=True)
     commutative: bool = field(default=False, kw_only=True)
     types: Mapping[str, DTypeLike] = field(default_factory=dict, kw_only=True)
@@ -58,6 +60,11 @@ class Op:
         """The same op with other state."""
         return replace(self, state=state)
 
+    def _result_type(self) -> DType:
+        if self.result is None:
+            raise InvalidError("an Op whose result is None serves only for_each, or as a callee")
+        return as_dtype(self.result)
+
     def _bind(self, call: Call) -> SourceOp:
         state = None if self.state is None else _bind_state(self.state, call)
         overloads = tuple(
@@ -69,7 +76,7 @@ class Op:
     def _bind_body(self, call: Call, state: State | None, commutative: bool) -> SourceOp:
         call.name_types(self.types)
         callees = bind_callees(self.callees, call)
-        result = as_dtype(self.result)
+        result = NO_RESULT if self.result is None else as_dtype(self.result)
         return SourceOp(
             self.entry, self.source, result, state, tuple(self.code), callees, commutative, self.name
         )
@@ -127,6 +134,17 @@ def converted(node: Node, dtype: DType) -> Node:
     return Node("transform", dtype, (node,), op=SourceOp("[](auto x) { return x; }", "", dtype))
 
 
+def promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tuple[Node, ...]]:
+    """C++ computes in the type of one of the operands, where NumPy may need a third that holds both."""
+    left, right = (node.item for node in nodes)
+    if left.names or right.names or (common := common_type(left, right)) in (left, right):
+        return op, nodes
+    if op in COMPARISONS:
+        return COMPARISONS[op], nodes
+    check_integers_mix(left, right)
+    return op, tuple(converted(node, common) for node in nodes)
+
+
 def bind_op(
     op: Operator, call: Call, arguments: tuple[DType, ...], record: DType | None = None
 ) -> tuple[OpNode, DType]:
@@ -136,8 +154,7 @@ def bind_op(
             raise TypeError(f"the built-in op {op.name} needs an input")
         return op, np.dtype(np.bool_) if op.gives_bool else reduce(common_type, arguments)
     if isinstance(op, Op):
-        bound = op._bind(call)
-        return bound, bound.result
+        return op._bind(call), op._result_type()
     translation = trace(op, call, arguments)
     if record is not None and is_tuple(translation.result):
         translation = trace(op, call, arguments, record)

@@ -1,5 +1,6 @@
 """Compiled plans: running, inspecting, saving and loading them."""
 
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -50,9 +51,13 @@ class Plan:
         self._handle = handle
         self.target = target
 
-    def scratch_bytes(self, count: int, stream: Stream | None = None) -> int:
-        """The scratch that suffices for `count` items or fewer."""
-        return self._handle.scratch_bytes(count, stream_handle(stream))
+    def scratch_bytes(self, count: int, stream: Stream | None = None, *, sizes: Sequence[int] = ()) -> int:
+        """The scratch that suffices for `count` items or fewer.
+
+        `sizes` are what the call has in its first slots: the number of segments, bins or sorted items, or
+        the segments' length and then, for columns, their width.
+        """
+        return self._handle.scratch_bytes(count, stream_handle(stream), list(map(operator.index, sizes)))
 
     def compute(
         self,

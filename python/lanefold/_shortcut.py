@@ -8,7 +8,7 @@ from typing import Any
 from lanefold import _driver, _native
 from lanefold._build import plan_for
 from lanefold._builtins import Builtin
-from lanefold._description import FoldJob, Node
+from lanefold._description import AlgorithmJob, Node
 from lanefold._frameworks import framework_of
 from lanefold._target import target_for
 
@@ -36,9 +36,8 @@ def run(algorithm: str, items: Any, out: Any, op: object, options: tuple[object,
     key = (algorithm, op, source.dtype, result.dtype, device)
     plan = _plans.get(key)
     if plan is None:
-        job = FoldJob(
-            algorithm, Node("buffer", source.dtype, slot=0), Node("buffer", result.dtype, slot=1), op
-        )
+        items_node, out_node = Node("buffer", source.dtype, slot=0), Node("buffer", result.dtype, slot=1)
+        job = AlgorithmJob(algorithm, (("in", items_node), ("op", op), ("out", out_node)))
         plan = _plans[key] = plan_for(job, target_for(device), device, ())._handle
     read = (source.address, source.size * source.dtype.itemsize)
     written = (result.address, result.size * result.dtype.itemsize)

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from lanefold import _native
@@ -29,6 +30,8 @@ class Target:
         line_info: Profilers and sanitizers can name the line of an op.
         debug: Not optimised, and a debugger can show an op's variables.
         count_allocations: For `Plan.heap_counts`.
+        checked: Calls first look for a bad permutation index, offset or bin edge, which on a GPU means a
+            wait. By default only the host does, unless LANEFOLD_CHECK=0. LANEFOLD_CHECK=1 always turns it on.
         tiny_tiles: In the simulator, small inputs span many tiles.
         seed: In the simulator, chooses how threads and blocks interleave.
     """
@@ -40,6 +43,7 @@ class Target:
     line_info: bool = field(default=False, kw_only=True)
     debug: bool = field(default=False, kw_only=True)
     count_allocations: bool = field(default=False, kw_only=True)
+    checked: bool | None = field(default=None, kw_only=True)
     tiny_tiles: bool = field(default=False, kw_only=True)
     seed: int = field(default=0, kw_only=True)
 
@@ -72,10 +76,24 @@ def target_for(device: int | None) -> Target:
     return _PLAIN_TARGETS[chosen]
 
 
+def with_checks_decided(target: Target) -> Target:
+    """The target with `checked` as it is in force now, so that plans of the two modes stay apart."""
+    return _with_checks_decided(target, os.environ.get("LANEFOLD_CHECK", ""))
+
+
+@lru_cache(maxsize=64)
+def _with_checks_decided(target: Target, setting: str) -> Target:
+    if setting not in ("", "0"):
+        return replace(target, checked=True)
+    if target.checked is None:
+        return replace(target, checked=target.backend == "host" and setting != "0")
+    return target
+
+
 def create_builder(target: Target) -> _native.Builder:
     if target.backend == "cuda":
         find_nvrtc()
-    switches = (target.tiny_tiles, target.line_info, target.debug, target.count_allocations)
+    switches = (target.tiny_tiles, target.line_info, target.debug, target.count_allocations, target.checked)
     flags = sum(1 << bit for bit, is_on in enumerate(switches) if is_on)
     backend = _BACKENDS.index(target.backend)
     return _native.Builder(backend, target.arch, target.prelude, list(target.options), flags, target.seed)

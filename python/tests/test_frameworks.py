@@ -135,6 +135,65 @@ def test_graph_captures_a_call(torch, by_handle):
     assert out.tolist() == [1, 3, 6]
 
 
+def test_graph_captures_a_select_that_feeds_a_scan(torch):
+    def sum_positives():
+        kept = lf.select(items, predicate=lambda value: value > 0, out_count=kept_count)
+        return lf.inclusive_scan(kept, count=kept_count)
+
+    items = torch.tensor([1, -2, 3], device="cuda")
+    kept_count = torch.zeros(1, dtype=torch.int64, device="cuda")
+    assert sum_positives().tolist() == [1, 4, 0]
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        sums = sum_positives()
+        with pytest.raises(lf.InvalidError, match="out_count"):
+            lf.unique(items)
+        with pytest.raises(lf.InvalidError, match="edges"):
+            lf.histogram(items, [0, 1])
+    items.neg_()
+    graph.replay()
+    assert sums.tolist() == [2, 0, 0]
+
+
+def test_calls_with_temporaries_keep_to_a_given_stream(torch):
+    items = torch.tensor([1, 1, 3], device="cuda")
+    stream = torch.cuda.Stream()
+    counts = lf.histogram(items, [0, 2, 4], stream=stream)
+    assert lf.unique(items, stream=stream).tolist() == [1, 3]
+    assert counts.tolist() == [2, 1]
+
+
+def test_count_on_the_host_is_read_at_once(cupy):
+    assert lf.inclusive_scan(cupy.arange(4), count=np.array([3])).tolist() == [0, 1, 3]
+
+
+@pytest.mark.parametrize("place", ["cpu", "cuda"])
+def test_tensors_by_axis_and_by_selection(torch, place):
+    items = torch.arange(24, device=place).reshape(2, 3, 4).permute(2, 0, 1)
+    torch.testing.assert_close(lf.inclusive_scan(items, axis=1), items.cumsum(1))
+    torch.testing.assert_close(lf.reduce(items, axis=-1), items.sum(-1))
+    torch.testing.assert_close(lf.arg_max(items, axis=0), items.argmax(0))
+    kept = lf.select(items, items > 20)
+    torch.testing.assert_close(kept, items[items > 20])
+    assert kept.untyped_storage().nbytes() == kept.nbytes
+
+
+def test_jax_arrays_by_axis_and_by_selection():
+    jax = pytest.importorskip("jax")
+    for place in (jax.devices("cpu")[0], jax.devices()[0]):
+        items = jax.numpy.array([[1, 1], [3, 5]], device=place)
+        results = (
+            lf.reduce(items, axis=0),
+            lf.arg_max(items, axis=1),
+            *lf.run_length_encode(items),
+            lf.histogram(items, [0.5, 1.5, 9]),
+            lf.segmented_inclusive_scan(items, jax.numpy.array([1, 3], device=place)),
+        )
+        assert all(isinstance(result, jax.Array) and result.device == place for result in results)
+        expected = [[4, 6], [0, 1], [1, 3, 5], [2, 1, 1], [2, 2], [0, 1, 4, 0]]
+        assert [result.tolist() for result in results] == expected
+
+
 def test_array_interface_has_strides_and_a_read_only_flag(cupy):
     items = cupy.arange(4)
     assert lf.inclusive_scan(OnlyArrayInterface(items[::-1])).tolist() == [3, 5, 6, 6]

@@ -9,6 +9,11 @@ def scaled_by(factor):
     return lambda value: value * factor
 
 
+def test_host_reports_the_first_index_out_of_range():
+    with pytest.raises(lf.InvalidError, match="item 1 of the input has the index 9, but there are 4 values"):
+        lf.reduce(lf.PermutationIterator(np.arange(4), np.array([0, 9, -1])))
+
+
 def test_generators_need_no_arrays(device):
     squares = lf.GenerateIterator(lambda index: index * index)
     inputs = (lf.CountingIterator(10), lf.ConstantIterator(100), squares)

@@ -1,5 +1,13 @@
-"""Scan, reduce and transform with the names and argument orders of cuda.compute 0.3."""
+"""Lanefold's algorithms with the names and argument orders of cuda.compute 0.3."""
 
+from lanefold.compute._histogram import histogram_even, make_histogram_even
+from lanefold.compute._segmented import make_segmented_reduce, segmented_reduce
+from lanefold.compute._selection import (
+    make_three_way_partition,
+    make_unique_by_key,
+    three_way_partition,
+    unique_by_key,
+)
 from lanefold.compute.algorithms import (
     binary_transform,
     exclusive_scan,
@@ -40,12 +48,20 @@ __all__ = [
     "binary_transform",
     "exclusive_scan",
     "gpu_struct",
+    "histogram_even",
     "inclusive_scan",
     "make_binary_transform",
     "make_exclusive_scan",
+    "make_histogram_even",
     "make_inclusive_scan",
     "make_reduce_into",
+    "make_segmented_reduce",
+    "make_three_way_partition",
     "make_unary_transform",
+    "make_unique_by_key",
     "reduce_into",
+    "segmented_reduce",
+    "three_way_partition",
     "unary_transform",
+    "unique_by_key",
 ]

@@ -1,4 +1,4 @@
-"""The algorithms, as single calls and as objects that are compiled ahead of their calls.
+"""Scan, reduce and transform, as single calls and as objects that are compiled ahead of their calls.
 
 An init that is a NumPy array or a struct is a value. One that is a device array is read when the work runs.
 """
@@ -9,6 +9,7 @@ from typing import Any
 import lanefold as lf
 from lanefold._call import Stream
 from lanefold._iterators import Items
+from lanefold.compute._bound import BoundCall
 from lanefold.compute.op import OpLike, as_operator
 
 
@@ -67,12 +68,8 @@ class _Fold:
         self, scratch: object, d_in: Items, d_out: Items, count: int, init: object, stream: Stream | None
     ) -> int | None:
         _check_init(self._algorithm, init)
-        options: dict[str, Any] = {"out": d_out, "op": self._op, "init": init, "stream": stream}
-        if scratch is None:
-            # Never zero, since some allocators refuse that.
-            return max(1, lf.plan(self._algorithm, d_in, **options).scratch_bytes(count, stream))
-        self._algorithm(d_in, count=count, scratch=scratch, **options)
-        return None
+        options = {"out": d_out, "op": self._op, "init": init, "count": count}
+        return BoundCall(self._algorithm, (d_in,), options, count).size_or_run(scratch, stream)
 
 
 class Scan(_Fold):

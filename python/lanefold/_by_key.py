@@ -1,0 +1,142 @@
+"""Scan and reduce over the runs of equal keys."""
+
+from typing import Any
+
+import numpy as np
+
+from lanefold._builtins import plus
+from lanefold._call import Stream
+from lanefold._dtypes import DType, DTypeLike
+from lanefold._folds import Fold
+from lanefold._iterators import Items
+from lanefold._jobs import Count, Work, algorithm
+from lanefold._ops import Operator
+from lanefold._parts import Parts
+from lanefold._target import Backend
+
+
+@algorithm
+def inclusive_scan_by_key(
+    keys: Items,
+    items: Items,
+    *,
+    equal: Operator | None = None,
+    out: Items | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: Count = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """An `inclusive_scan` that starts from `init` again in each run of equal keys. Returns `out`.
+
+    `equal` replaces `==`, and gets each pair of neighbouring keys. The other arguments are those of
+    `inclusive_scan`.
+    """
+    fold = Fold("inclusive_scan", op, init, accumulator)
+    return _scan(fold, keys, items, equal, out, count, stream, backend).run(scratch)
+
+
+@algorithm
+def exclusive_scan_by_key(
+    keys: Items,
+    items: Items,
+    *,
+    equal: Operator | None = None,
+    out: Items | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: Count = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """An `exclusive_scan` of each run of equal keys, with the arguments of `inclusive_scan_by_key`."""
+    fold = Fold("exclusive_scan", op, init, accumulator)
+    return _scan(fold, keys, items, equal, out, count, stream, backend).run(scratch)
+
+
+@algorithm
+def reduce_by_key(
+    keys: Items,
+    items: Items,
+    *,
+    equal: Operator | None = None,
+    out_keys: Items | None = None,
+    out: Items | None = None,
+    out_count: Items | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: Count = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Writes the first key and the `reduce` of each run of equal keys. Returns `(out_keys, out)`.
+
+    `out_count` is that of `select`, and the other arguments are those of `inclusive_scan_by_key`.
+    """
+    fold = Fold("reduce", op, init, accumulator)
+    operands = (keys, items, out_keys, out, out_count, fold.future_init())
+    work = Work("reduce_by_key", operands, count, stream, backend)
+    key = _describe_runs(work, fold, keys, items, equal, out)
+    parts = Parts(work, out_count)
+    parts.add("out_keys", out_keys, key)
+    fold.describe_accumulator(work, parts.add("out", out, fold.result, fold.stored))
+    return parts.run(scratch)
+
+
+@algorithm
+def run_length_encode(
+    items: Items,
+    *,
+    equal: Operator | None = None,
+    out: Items | None = None,
+    out_lengths: Items | None = None,
+    out_count: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Writes the first item and the length of each run of equal items. Returns `(out, out_lengths)`.
+
+    The other arguments are those of `unique`.
+    """
+    work = Work("run_length_encode", (items, out, out_lengths, out_count), count, stream, backend)
+    item = work.read("in", items).node.item
+    work.add_equality(equal, item)
+    parts = Parts(work, out_count)
+    parts.add("out", out, item)
+    parts.add("out_lengths", out_lengths, np.dtype(np.int64))
+    return parts.run(scratch)
+
+
+def _scan(
+    fold: Fold,
+    keys: Items,
+    items: Items,
+    equal: Operator | None,
+    out: Items | None,
+    count: Count,
+    stream: Stream | None,
+    backend: Backend | None,
+) -> Work:
+    work = Work("scan_by_key", (keys, items, out, fold.future_init()), count, stream, backend)
+    _describe_runs(work, fold, keys, items, equal, out)
+    fold.describe_accumulator(work, work.write_each(out, fold.result, fold.stored))
+    return work
+
+
+def _describe_runs(
+    work: Work, fold: Fold, keys: Items, items: Items, equal: Operator | None, out: Items | None
+) -> DType:
+    """Gives the keys' type."""
+    key = work.read("keys", keys).node.item
+    fold.describe(work, work.read("in", items).node.item, out)
+    work.add_equality(equal, key)
+    return key

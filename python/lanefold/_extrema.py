@@ -1,0 +1,115 @@
+"""Where the smallest or the largest item is."""
+
+from typing import Any
+
+import numpy as np
+
+from lanefold._axes import AxisLayout
+from lanefold._call import Stream
+from lanefold._errors import InvalidError
+from lanefold._folds import Fold
+from lanefold._iterators import (
+    CountingIterator,
+    DiscardIterator,
+    Items,
+    Iterator,
+    TransformOutputIterator,
+    ZipIterator,
+)
+from lanefold._jobs import Count, Work, algorithm
+from lanefold._segments import describe_segmented
+from lanefold._target import Backend
+
+_INDEX = np.dtype(np.int64)
+
+
+@algorithm
+def arg_min(
+    items: Items,
+    *,
+    axis: int | None = None,
+    out: Items | None = None,
+    out_value: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sets `out[0]` to the index of the smallest item, and returns `out`.
+
+    As in NumPy, the first index wins a tie and the first NaN beats every number. `out_value` gets the item
+    itself. The other arguments are those of `reduce`.
+    """
+    return _find("arg_min", items, axis, out, out_value, count, stream, scratch, backend)
+
+
+@algorithm
+def arg_max(
+    items: Items,
+    *,
+    axis: int | None = None,
+    out: Items | None = None,
+    out_value: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sets `out[0]` to the index of the largest item, and returns `out`. See `arg_min`."""
+    return _find("arg_max", items, axis, out, out_value, count, stream, scratch, backend)
+
+
+def _find(
+    name: str,
+    items: Items,
+    axis: int | None,
+    out: Items | None,
+    out_value: Items | None,
+    count: Count,
+    stream: Stream | None,
+    scratch: object,
+    backend: Backend | None,
+) -> Any:
+    work = Work(name if axis is None else "segmented_reduce", (items, out, out_value), count, stream, backend)
+    if axis is None:
+        item = work.read("in", items).node.item
+        work.choose_count()
+        work.write("out", DiscardIterator() if out_value is None else out_value, item)
+        work.write_result(out, _INDEX, _INDEX, (), is_cleared=work.future_count is not None, name="out_index")
+    elif count is not None:
+        raise InvalidError("`count` does not go with `axis`: slice the array instead")
+    else:
+        _describe_along_axis(work, name, items, axis, out, out_value)
+    return work.run(scratch)
+
+
+def _describe_along_axis(
+    work: Work, name: str, items: Items, axis: int, out: Items | None, out_value: Items | None
+) -> None:
+    """A reduce of (item, position)."""
+    layout = AxisLayout(work.call, items, axis, [out, out_value], reduces=True)
+    length, width = layout.length, layout.width
+    if length == 0 and work.call.runs:
+        raise InvalidError("the axis has no items, so none is the smallest or the largest")
+    item = items.dtype if isinstance(items, Iterator) else work.call.view(items).dtype
+    if item.kind == "c" or item.names:
+        raise InvalidError(f"along an axis the items must be real numbers, not {item}")
+    work.assume_count(layout.count)
+
+    if out is None:
+        out = indices = work.new_result(_INDEX, layout.new_shape, layout.new_axes, is_cleared=False)
+    else:
+        indices = layout.output(out)
+    values = DiscardIterator() if out_value is None else layout.output(out_value)
+    results = ZipIterator(values, TransformOutputIterator(indices, lambda at: at // width % length))
+    fold = Fold("reduce", _first_smallest if name == "arg_min" else _first_largest, None, None)
+    describe_segmented(work, fold, ZipIterator(layout.items, CountingIterator(0)), layout.segments, results)
+    work.out = out
+
+
+def _first_smallest(left: Any, right: Any) -> Any:
+    return right if left[0] == left[0] and not left[0] <= right[0] else left
+
+
+def _first_largest(left: Any, right: Any) -> Any:
+    return right if left[0] == left[0] and not left[0] >= right[0] else left

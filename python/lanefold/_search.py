@@ -1,0 +1,96 @@
+"""Binary search for many queries at once."""
+
+from typing import Any
+
+import numpy as np
+
+from lanefold import _builtins
+from lanefold._call import Stream
+from lanefold._dtypes import is_value
+from lanefold._errors import InvalidError
+from lanefold._iterators import ConstantIterator, Items, TakeIterator, bind
+from lanefold._jobs import Count, Work, algorithm, as_size
+from lanefold._ops import Operator, promote_operands
+from lanefold._target import Backend
+
+_INDEX = np.dtype(np.int64)
+
+
+@algorithm
+def lower_bound(
+    sorted_items: Items,
+    items: Items,
+    *,
+    less: Operator = _builtins.less,
+    out: Items | None = None,
+    count: Count = None,
+    sorted_count: int | None = None,
+    stream: Stream | None = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sets `out[i]` to the number of sorted items that are less than `items[i]`, and returns `out`.
+
+    Args:
+        sorted_items: An array or an iterator, in the order of `less`.
+        items: The queries: an array, an iterator or one value.
+        less: A built-in, `Op` or Python function. It is called as `less(sorted_item, query)`.
+        out: By default, a new array of `int64` in the shape of the queries.
+        sorted_count: How many sorted items. By default, all.
+
+    The other arguments are those of `inclusive_scan`.
+    """
+    return _search("lower_bound", sorted_items, items, less, out, count, sorted_count, stream, backend)
+
+
+@algorithm
+def upper_bound(
+    sorted_items: Items,
+    items: Items,
+    *,
+    less: Operator = _builtins.less,
+    out: Items | None = None,
+    count: Count = None,
+    sorted_count: int | None = None,
+    stream: Stream | None = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sets `out[i]` to the number of sorted items that `items[i]` is not less than, and returns `out`.
+
+    The ordering is called as `less(query, sorted_item)`. The arguments are those of `lower_bound`.
+    """
+    return _search("upper_bound", sorted_items, items, less, out, count, sorted_count, stream, backend)
+
+
+def _search(
+    name: str,
+    sorted_items: Items,
+    items: Items,
+    less: Operator,
+    out: Items | None,
+    count: Count,
+    sorted_count: int | None,
+    stream: Stream | None,
+    backend: Backend | None,
+) -> Any:
+    is_single = is_value(items)
+    if is_single:
+        items = TakeIterator(ConstantIterator(items), 1)
+    work = Work(name, (sorted_items, items, out), count, stream, backend)
+    call = work.call
+    work.members["sorted_count"] = size_slot = call.add_integer(0)
+    haystack = bind(sorted_items, call)
+    work.members["sorted"] = haystack.node
+    queries = work.read("in", items)
+    if sorted_count is None and haystack.length is None and call.runs:
+        raise InvalidError("the sorted items are unbounded: give `sorted_count`")
+    size = (haystack.length or 0) if sorted_count is None else sorted_count
+    call.set_integer(size_slot, as_size(size, "the number of sorted items"))
+
+    nodes = (haystack.node, queries.node) if name == "lower_bound" else (queries.node, haystack.node)
+    if isinstance(less, _builtins.Builtin) and less in _builtins.COMPARISONS:
+        less = promote_operands(less, nodes)[0]
+    work.add_op("less", less, *(node.item for node in nodes))
+
+    shape = () if is_single else queries.shape
+    work.write_each(out, _INDEX, _INDEX, None if shape is None or count is not None else tuple(shape))
+    return work.run(None)

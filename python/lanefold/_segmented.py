@@ -1,0 +1,131 @@
+"""Scan and reduce over segments that are given by offsets, by begins and ends, or by a length."""
+
+from typing import Any
+
+from lanefold._builtins import plus
+from lanefold._call import Stream
+from lanefold._dtypes import DTypeLike
+from lanefold._errors import InvalidError
+from lanefold._folds import Fold
+from lanefold._iterators import Items
+from lanefold._jobs import Work, algorithm, as_size
+from lanefold._ops import Operator
+from lanefold._segments import EvenSegments, ListedSegments, describe_segmented, name_of_segmented
+from lanefold._target import Backend
+
+
+@algorithm
+def segmented_inclusive_scan(
+    items: Items,
+    offsets: Items | None = None,
+    *,
+    begins: Items | None = None,
+    ends: Items | None = None,
+    length: int | None = None,
+    segment_count: int | None = None,
+    out: Items | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: int | None = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """An `inclusive_scan` that starts from `init` again in each segment. Returns `out`.
+
+    Give the segments in one of three ways. Items in no segment are not written, and are zero in a new `out`.
+    The other arguments are those of `inclusive_scan`.
+
+    Args:
+        offsets: Segment `s` is the items from `offsets[s]` up to `offsets[s + 1]`.
+        begins: With `ends`, segment `s` is the items from `begins[s]` up to `ends[s]`, in any order.
+        length: Each segment is this many items. The last may be shorter.
+        segment_count: How many of the offsets' or the begins' segments. By default, all.
+    """
+    segments = _as_segments(offsets, begins, ends, length, segment_count)
+    fold = Fold("inclusive_scan", op, init, accumulator)
+    return _run(fold, items, segments, out, count, stream, scratch, backend)
+
+
+@algorithm
+def segmented_exclusive_scan(
+    items: Items,
+    offsets: Items | None = None,
+    *,
+    begins: Items | None = None,
+    ends: Items | None = None,
+    length: int | None = None,
+    segment_count: int | None = None,
+    out: Items | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: int | None = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """An `exclusive_scan` of each segment, with the arguments of `segmented_inclusive_scan`."""
+    segments = _as_segments(offsets, begins, ends, length, segment_count)
+    fold = Fold("exclusive_scan", op, init, accumulator)
+    return _run(fold, items, segments, out, count, stream, scratch, backend)
+
+
+@algorithm
+def segmented_reduce(
+    items: Items,
+    offsets: Items | None = None,
+    *,
+    begins: Items | None = None,
+    ends: Items | None = None,
+    length: int | None = None,
+    segment_count: int | None = None,
+    out: Items | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: int | None = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sets `out[s]` to the `reduce` of segment `s`, and returns `out`.
+
+    An empty segment gives `init`, or else a built-in op's identity. With neither it is not written, and is
+    zero in a new `out`. The arguments are those of `segmented_inclusive_scan`.
+    """
+    segments = _as_segments(offsets, begins, ends, length, segment_count)
+    fold = Fold("reduce", op, init, accumulator)
+    return _run(fold, items, segments, out, count, stream, scratch, backend)
+
+
+def _as_segments(
+    offsets: Items | None, begins: Items | None, ends: Items | None, length: int | None, count: int | None
+) -> ListedSegments | EvenSegments:
+    ways = [way for way in (offsets, begins, length) if way is not None]
+    if len(ways) != 1 or (begins is None) != (ends is None):
+        raise InvalidError(
+            "give the segments in one way: by `offsets`, by `begins` and `ends`, or by `length`"
+        )
+    if length is None:
+        return ListedSegments(ways[0], ends, count)
+    if count is not None:
+        raise InvalidError("`segment_count` does not go with `length`: give `count`")
+    return EvenSegments(as_size(length, "the segments' length"))
+
+
+def _run(
+    fold: Fold,
+    items: Items,
+    segments: ListedSegments | EvenSegments,
+    out: Items | None,
+    count: int | None,
+    stream: Stream | None,
+    scratch: object,
+    backend: Backend | None,
+) -> Any:
+    lists = (segments.offsets, segments.ends) if isinstance(segments, ListedSegments) else ()
+    work = Work(name_of_segmented(fold), (items, *lists, out, fold.future_init()), count, stream, backend)
+    describe_segmented(work, fold, items, segments, out)
+    return work.run(scratch)
