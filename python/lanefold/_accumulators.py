@@ -1,6 +1,7 @@
 """The init and the op of a scan or reduce, and the type of partial results that they imply."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -18,7 +19,16 @@ from lanefold._builtins import (
 )
 from lanefold._call import Call
 from lanefold._description import Node, OpNode
-from lanefold._dtypes import DType, computed_type, field_types, is_tuple, is_value, scalar_name, tuple_dtype
+from lanefold._dtypes import (
+    DType,
+    computed_type,
+    field_types,
+    has_array_fields,
+    is_tuple,
+    is_value,
+    scalar_name,
+    tuple_dtype,
+)
 from lanefold._errors import InvalidError
 from lanefold._iterators import ConstantIterator, bind
 from lanefold._ops import Op, Operator, bind_translation, trace
@@ -39,11 +49,9 @@ def default_init(op: Operator, dtype: DType) -> object:
 def identity_of(op: Operator, dtype: DType) -> object:
     """The init that changes no fold of such items, or None if none is known."""
     if dtype.names:
-        has_arrays = any(field.subdtype is not None for field in field_types(dtype))
-        if has_arrays or not widens(op):
+        if has_array_fields(dtype) or not widens(op):
             return None
-        fields = tuple(identity_of(op, field) for field in field_types(dtype))
-        return None if None in fields else fields
+        return tuple(identity_of(op, field) for field in field_types(dtype))
     if op is multiplies or op is logical_and:
         return True
     if op is plus or op is logical_or or op is bit_or or op is bit_xor:
@@ -56,6 +64,12 @@ def identity_of(op: Operator, dtype: DType) -> object:
     return None
 
 
+def _holds(integer: DType, number: float) -> bool:
+    lowest, highest = _limits_of(integer)
+    return lowest <= number <= highest
+
+
+@cache
 def _limits_of(dtype: DType) -> tuple[float, float]:
     if dtype.kind == "b":
         return False, True
@@ -103,7 +117,7 @@ def _type_of_number(number: complex, expected: DType) -> DType:
     if scalar_name(expected) == "bfloat16":
         return np.dtype(np.complex64) if isinstance(number, complex) else expected
     dtype = np.result_type(expected, number)
-    if dtype.kind in "iu" and not np.iinfo(dtype).min <= number.real <= np.iinfo(dtype).max:
+    if dtype.kind in "iu" and not _holds(dtype, number.real):
         dtype = np.result_type(dtype, np.min_scalar_type(number))
         if dtype.kind not in "iu":
             raise InvalidError(f"no integer type holds both the init {number} and items of {expected}")
@@ -115,10 +129,11 @@ def check_init_fits(init: object, accumulator: DType) -> None:
     if isinstance(init, tuple):
         for member, field in zip(init, field_types(accumulator), strict=False):
             check_init_fits(member, field)
-    elif isinstance(init, int | float) and accumulator.kind in "iu":
-        limits = np.iinfo(accumulator)
-        if not limits.min <= init <= limits.max or init % 1:
-            raise InvalidError(f"the init {init} does not fit in the accumulator's type, {accumulator}")
+        return
+    if not isinstance(init, int | float) or accumulator.kind not in "iu":
+        return
+    if not _holds(accumulator, init) or init % 1:
+        raise InvalidError(f"the init {init} does not fit in the accumulator's type, {accumulator}")
 
 
 def bind_fold_op(op: Operator, call: Call, operands: DType, is_fixed: bool) -> tuple[OpNode, DType]:

@@ -111,6 +111,10 @@ def has_gaps(dtype: DType) -> bool:
     return bool(fields) and (held < dtype.base.itemsize or any(map(has_gaps, fields)))
 
 
+def has_array_fields(dtype: DType) -> bool:
+    return any(field.subdtype is not None or has_array_fields(field) for field in field_types(dtype))
+
+
 @cache
 def computed_type(dtype: DType) -> DType:
     """The type in which sums and products of such items are kept: 16-bit floats use 32 bits."""

@@ -1,7 +1,6 @@
 """Iterators: sequences that are computed, rearranged or combined as an algorithm reads or writes them."""
 
 import operator
-from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from typing import Any, Literal, TypeAlias
 
@@ -22,7 +21,8 @@ _LOAD_HINTS = ("normal", "streaming", "read_only", "global_only")
 _INDEX = np.dtype(np.int64)
 
 
-class Iterator(ABC):
+# Not an abstract class, as every call asks `isinstance` several times, and those answer slowly.
+class Iterator:
     """The base of the iterators. One keeps its arrays alive, and reads nothing until it is used."""
 
     _bases: tuple[Items, ...] = ()
@@ -40,9 +40,9 @@ class Iterator(ABC):
     def _structure(self) -> Node:
         return self._bind(Call("cuda", None, runs=False), None).node
 
-    @abstractmethod
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         """Adds its state to `call`. `stored` is the type written to it, or None if it is read."""
+        raise NotImplementedError("use one of the classes that derive from Iterator")
 
 
 def bind(items: Items, call: Call, stored: DType | None = None) -> Operand:
@@ -59,8 +59,6 @@ def length_of(items: Items, stream: Stream | None = None) -> int | None:
 def first_array(*operands: Items) -> Any:
     """The first array among the operands or beneath them, or None."""
     for items in operands:
-        if items is None:  # Most options are, and asking an abstract class about them is slow.
-            continue
         array = first_array(*items._bases) if isinstance(items, Iterator) else items
         if array is not None:
             return array

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 from lanefold._build import plan_for
 from lanefold._call import Call, PlanOnly, Stream
 from lanefold._description import AlgorithmJob, Job, Operand
-from lanefold._dtypes import DType, is_tuple, is_value
+from lanefold._dtypes import DType, has_array_fields, is_tuple, is_value
 from lanefold._errors import InvalidError
 from lanefold._frameworks import Axes, framework_of
 from lanefold._iterators import Items, Iterator, bind, first_array
@@ -104,6 +104,8 @@ class Work:
     def add_equality(self, equal: Operator | None, key: DType) -> None:
         # C++ has no `==` for a struct, where NumPy compares its fields.
         if equal is None and key.names and not is_tuple(key):
+            if has_array_fields(key):
+                raise InvalidError(f"the type {key} has an array among its fields, so it needs `equal`")
             equal = _are_equal
         self.add_op("equal", equal, key, key)
 

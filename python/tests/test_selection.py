@@ -18,7 +18,7 @@ def test_select_agrees_with_numpy(backend, count):
     items = np.random.default_rng(count).integers(-99, 99, count)
     result = lf.select(backend.array(items), predicate=is_odd)
     assert_array_equal(backend.numpy(result), items[is_odd(items)], strict=True)
-    assert result.base is None
+    assert result.base is None  # A view would hold unwritten memory.
 
 
 def test_given_output_comes_back_cut(device):
@@ -88,6 +88,7 @@ def test_unique_compares_structs_field_by_field():
         (lambda: lf.select(ITEMS, predicate=lambda v: (v, v)), "does not convert to bool"),
         (lambda: lf.select(ITEMS, predicate=is_odd, out_count=ITEMS[:0]), "too short"),
         (lambda: lf.unique_by_key(ITEMS, ITEMS[1:]), "differ in length"),
+        (lambda: lf.unique(np.zeros(2, [("pair", "i4", 2)])), "needs `equal`"),
         (lambda: lf.unique(ITEMS, count=ITEMS), "one integer"),
         (lambda: lf.transform(ITEMS, op=lf.negate, count=np.ones(1)), "one integer"),
         (lambda: lf.reduce(ITEMS, count=lf.ConstantIterator(1)), "not an iterator"),
