@@ -21,9 +21,10 @@ target_link_libraries(c_api_test_checks PUBLIC lanefold::lanefold GTest::gtest)
 lanefold_add_c_api_executable(
   c_api_test
   SOURCES support/backend_test.cpp support/memory.cpp support/random_tree.cpp
-          abi_test.cpp bad_call_test.cpp description_test.cpp huge_test.cpp iterator_test.cpp jit_test.cpp
-          number_test.cpp property_test.cpp reduce_test.cpp reproducibility_test.cpp
-          scan_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp ${cuda_sources}
+          abi_test.cpp algorithm_description_test.cpp bad_call_test.cpp checked_test.cpp description_test.cpp
+          huge_test.cpp iterator_test.cpp jit_test.cpp number_test.cpp property_test.cpp reduce_test.cpp
+          reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
+          source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp ${cuda_sources}
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory
   DEFINITIONS "LANEFOLD_TEST_VERSION=(${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH})")
 
@@ -49,6 +50,10 @@ function(lanefold_register_suites name)
 endfunction()
 
 lanefold_register_suites(algorithms SUITES Scan Reduce Transform Reproducible HostThreads BadCall BadValue Device)
+lanefold_register_suites(segments SUITES Segments ByKey)
+lanefold_register_suites(selection SUITES Selection FutureCount)
+lanefold_register_suites(search SUITES Histogram Search)
+lanefold_register_suites(checked SUITES Checked)
 lanefold_register_suites(iterators SUITES Iterators Uses Cache)
 lanefold_register_suites(numbers SUITES Accumulator Arithmetic)
 lanefold_register_suites(structs SUITES Structs)
@@ -59,21 +64,30 @@ lanefold_register_suites(properties_long SUITES Properties LABELS long ENVIRONME
 lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS cuda host)
 lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS simulator LABELS long)
 
+# A plan for each algorithm or type, to check one member of its description.
+lanefold_register_suites(options SUITES EveryFutureCount EveryLevel BACKENDS cuda)
+lanefold_register_suites(options SUITES EveryFutureCount EveryLevel BACKENDS host simulator LABELS long)
+
 lanefold_register_suites(huge SUITES Huge BACKENDS cuda)
 lanefold_register_suites(huge SUITES Huge BACKENDS host LABELS long)
 
 if(LANEFOLD_HAS_CUDA)
-  lanefold_register_test(c_api.ptx TARGET c_api_test FILTER Architecture.*:Ptx.*)
+  lanefold_register_test(c_api.ptx TARGET c_api_test FILTER Architecture.*:Ptx.*:OneArchitecture.*)
+  lanefold_register_test(c_api.ptx_long TARGET c_api_test FILTER EveryArchitecture.* LABELS long)
 endif()
 
 # Every suite that is not named above, so that none can be forgotten.
-list(APPEND registered_suites Architecture Ptx)
+list(APPEND registered_suites Architecture Ptx OneArchitecture EveryArchitecture)
 list(JOIN registered_suites ".*:" registered)
 lanefold_register_test(c_api.interface TARGET c_api_test FILTER -${registered}.*)
 
 lanefold_add_c_api_executable(c_api_missing_tools_test SOURCES missing_tools_test.cpp
                               LIBRARIES lanefold::c c_api_test_checks)
 lanefold_register_test(c_api.missing_tools TARGET c_api_missing_tools_test)
+
+lanefold_add_c_api_executable(c_api_fit_fuzz_test SOURCES fit_fuzz_test.cpp
+                              LIBRARIES lanefold::c c_api_test_checks c_api_test_memory)
+lanefold_register_test(c_api.fit_fuzz TARGET c_api_fit_fuzz_test LABELS long ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=30)
 
 add_executable(c_api_plain_c_test plain_c_test.c)
 set_target_properties(c_api_plain_c_test PROPERTIES C_STANDARD 99)

@@ -197,16 +197,16 @@ TEST_F(Abi, AlgorithmsAndCallsOfOtherVersions) {
   expect_versioned<lf_scan_desc>(sum, offsetof(lf_scan_desc, init),
                                  [&](const lf_scan_desc* given) { return try_build(lf_scan_build, given); });
 
-  const lf_reduce_desc reduce{sizeof reduce, 0, sum.in, sum.out, sum.op, nullptr, nullptr};
+  const lf_reduce_desc reduce{sizeof reduce, 0, sum.in, sum.out, sum.op, nullptr, nullptr, nullptr};
   expect_versioned<lf_reduce_desc>(reduce, offsetof(lf_reduce_desc, init), [&](const lf_reduce_desc* given) {
     return try_build(lf_reduce_build, given);
   });
 
   const lf_transform_desc transform{
-      sizeof transform, 0, &sum.in, 1, sum.out, lf_op_builtin(builder, LF_IDENTITY)};
-  expect_versioned<lf_transform_desc>(transform, sizeof transform, [&](const lf_transform_desc* given) {
-    return try_build(lf_transform_build, given);
-  });
+      sizeof transform, 0, &sum.in, 1, sum.out, lf_op_builtin(builder, LF_IDENTITY), nullptr};
+  expect_versioned<lf_transform_desc>(
+      transform, offsetof(lf_transform_desc, future_count),
+      [&](const lf_transform_desc* given) { return try_build(lf_transform_build, given); });
 
   const owned_plan plan = build_scan(builder, sum);
   expect_versioned<lf_call>(call, offsetof(lf_call, stream),

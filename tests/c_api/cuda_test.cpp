@@ -52,6 +52,27 @@ class Device : public BackendTest {
 
 INSTANTIATE_TEST_SUITE_P(, Device, testing::Values(jit::backend::cuda), backend_name);
 
+TEST_P(Device, ASelectFeedsAScanInsideOneGraph) {
+  const jit::buffer<int32_t> kept, kept_count;
+  const jit::plan select = jit::build_select_flagged(target(), items, items, kept, kept_count);
+  const jit::plan scan = jit::build_inclusive_scan(target(), kept, kept, jit::plus{}, jit::no_init,
+                                                   {.future_count = kept_count});
+  const auto values = upload<int32_t>({0, 0, 0, 0}), sums = blank<int32_t>(4), count = blank<int32_t>(1);
+  const auto enqueue = [&] {
+    select.compute(4, {items.bind(values), kept.bind(sums), kept_count.bind(count)}, {.stream = stream});
+    scan.compute(4, {kept.bind(sums), kept_count.bind(count)}, {.stream = stream});
+  };
+  enqueue();
+  ASSERT_NO_FATAL_FAILURE(capture(enqueue));
+
+  values.write({0, 3, 0, 4});
+  replay();
+  EXPECT_EQ(sums.read(), (vector{3, 7, -1, -1}));
+  values.write({1, 2, 3, 0});
+  replay();
+  EXPECT_EQ(sums.read(), (vector{1, 3, 6, -1}));
+}
+
 TEST_P(Device, CapturedWorkWaitsForItsReplay) {
   const jit::plan increment = build_increment();
   const auto values = upload<int32_t>({0, 1, 2});

@@ -1,4 +1,5 @@
-/* Every algorithm, kind of init and iterator, from a program in C99: plain_c_test cuda|host|simulator */
+/* Every kind of init and iterator, and a chain of algorithms, from a program in C99: plain_c_test
+ * cuda|host|simulator */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,7 @@ static int64_t* allocate_pool(size_t count) {
 /* A buffer that starts as a copy of `items`. Buffers come from one pool, which lasts as long as the program.
  */
 static lf_arg buffer_of(const int64_t* items, size_t count) {
-  enum { POOL_ITEMS = 16 * COUNT };
+  enum { POOL_ITEMS = 20 * COUNT };
   static int64_t* pool;
   static size_t used;
   if (pool == NULL) pool = allocate_pool(POOL_ITEMS);
@@ -179,6 +180,39 @@ static void test_transform_over_every_iterator(void) {
   expect(args[OUT], expected, "transform");
 }
 
+/* The positive values are selected, and then counted in bins, with no look at how many there are. */
+static void test_select_into_histogram(void) {
+  enum { DATA, KEPT_COUNT, BIN_COUNT, LOWER, UPPER, OUT, SLOT_COUNT };
+  const int64_t bin_count = 10, lower = -500, upper = 500;
+  const lf_arg args[] = {[DATA] = buffer_of(values, COUNT),  [KEPT_COUNT] = buffer_of(values, 1),
+                         [BIN_COUNT] = value_of(&bin_count), [LOWER] = value_of(&lower),
+                         [UPPER] = value_of(&upper),         [OUT] = buffer_of(values, 10)};
+  const lf_select_desc select = {.size = sizeof select,
+                                 .in = buffer_at(DATA),
+                                 .out = buffer_at(DATA),
+                                 .out_count = buffer_at(KEPT_COUNT),
+                                 .predicate = op_of("[](int64_t x) { return x > 0; }")};
+  const lf_histogram_desc histogram = {.size = sizeof histogram,
+                                       .in = buffer_at(DATA),
+                                       .out = buffer_at(OUT),
+                                       .level = i64,
+                                       .bin_count = BIN_COUNT,
+                                       .lower = LOWER,
+                                       .upper = UPPER,
+                                       .future_count = buffer_at(KEPT_COUNT)};
+  lf_plan* plan = NULL;
+  check(lf_select_build(builder, &select, &plan), "select");
+  run(plan, COUNT, args, SLOT_COUNT);
+  check(lf_histogram_build(builder, &histogram, &plan), "histogram");
+  run(plan, COUNT, args, SLOT_COUNT);
+
+  memset(expected, 0, sizeof expected);
+  for (int i = 0; i < COUNT; ++i) {
+    if (values[i] > 0 && values[i] < upper) ++expected[(values[i] - lower) / 100];
+  }
+  expect(args[OUT], expected, "histogram");
+}
+
 static uint32_t backend_named(const char* name) {
   if (strcmp(name, "cuda") == 0) return LF_BACKEND_CUDA;
   if (strcmp(name, "host") == 0) return LF_BACKEND_HOST;
@@ -201,6 +235,7 @@ int main(int argc, char** argv) {
 
   test_scan_and_reduce();
   test_transform_over_every_iterator();
+  test_select_into_histogram();
   lf_builder_destroy(builder);
   return EXIT_SUCCESS;
 }

@@ -1,8 +1,10 @@
 // What NVRTC makes of the kernels. Building for a named architecture needs no GPU.
+#include <array>
 #include <cstdint>
 #include <sstream>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "c_api/support/checks.hpp"
 
@@ -63,6 +65,91 @@ TEST_P(Architecture, TransformKeepsPacketsThroughOutputZipAndTransform) {
   const jit::iterator results =
       jit::zip_iterator(jit::transform_output_iterator(out, jit::negate{}), jit::reverse_iterator(other_out));
   expect_packets_and_no_calls(jit::build_transform(where, in, results, jit::identity{}), 2, 2);
+}
+
+// The algorithms beyond scan, reduce and transform, with how many buffers each reads and writes in packets.
+struct kernel_case {
+  const char* name;
+  jit::plan (*build)(const jit::target&);
+  int input_leaves;
+  int output_leaves;
+};
+
+std::vector<kernel_case> kernel_cases() {
+  static const jit::buffer<int32_t> in, keys, out, out_keys, rest, counts;
+  static const jit::size size;
+  static const jit::value<int32_t> lower, upper;
+  static const jit::op is_odd = jit::make_op<bool>("[](int x) { return x & 1; }");
+  using where = const jit::target&;
+  return {
+      {"scan by offsets",
+       [](where on) {
+         return jit::build_segmented_inclusive_scan(on, in, jit::offset_segments(keys, size), out);
+       },
+       1, 1},
+      {"scan of rows",
+       [](where on) {
+         return jit::build_segmented_exclusive_scan(on, jit::reverse_iterator(in), jit::fixed_segments(size),
+                                                    out, jit::plus{}, lower);
+       },
+       1, 1},
+      {"reduce of ranges",
+       [](where on) {
+         return jit::build_segmented_reduce(on, in, jit::range_segments(keys, rest, size), out);
+       },
+       0, 0},
+      {"scan of columns",
+       [](where on) {
+         return jit::build_segmented_inclusive_scan(on, in, jit::column_segments(size, size), out);
+       },
+       0, 0},
+      {"reduce by key",
+       [](where on) { return jit::build_reduce_by_key(on, keys, in, out_keys, out, counts); }, 2, 0},
+      {"select",
+       [](where on) { return jit::build_select(on, in, out, counts, is_odd, {.future_count = keys}); }, 1, 0},
+      {"unique by key",
+       [](where on) { return jit::build_unique_by_key(on, keys, in, out_keys, out, counts); }, 2, 0},
+      {"histogram",
+       [](where on) { return jit::build_histogram(on, in, jit::even_bins(size, lower, upper), out); }, 1, 0},
+      {"lower bound", [](where on) { return jit::build_lower_bound(on, keys, size, in, out); }, 0, 0},
+      {"arg_min", [](where on) { return jit::build_arg_min(on, in, out, counts); }, 1, 0},
+      {"for_each",
+       [](where on) {
+         return jit::build_for_each(
+             on, in, jit::make_stateful_op<void, int32_t*>("[](int* seen, int x) { seen[x] = 1; }"));
+       },
+       1, 0},
+  };
+}
+
+constexpr std::array architectures{"sm_75", "sm_80", "sm_90", "sm_100", "sm_120"};
+
+void expect_packets(const kernel_case& kernel, const jit::target& where) {
+  SCOPED_TRACE(std::string(kernel.name) + " for " + where.arch);
+  const jit::plan plan = kernel.build(where);
+  EXPECT_TRUE(mentions(plan.ptx(), {".target " + where.arch}));
+  EXPECT_GE(count_packets(plan.ptx(), "ld.global"), kernel.input_leaves);
+  EXPECT_GE(count_packets(plan.ptx(), "st.global"), kernel.output_leaves);
+  EXPECT_EQ(plan.log(), "");
+}
+
+TEST(OneArchitecture, CompilesEachKernelWithItsPackets) {
+  std::size_t turn = 0;
+  for (const kernel_case& kernel : kernel_cases()) {
+    expect_packets(kernel, {.arch = architectures.at(turn++ % architectures.size())});
+  }
+}
+
+TEST(EveryArchitecture, CompilesEachKernelWithItsPacketsAndTheChecks) {
+  const jit::buffer<int32_t> values, indices, offsets, out;
+  const jit::iterator gathered = jit::permutation_iterator(values, indices);
+  for (const char* arch : architectures) {
+    for (const kernel_case& kernel : kernel_cases()) expect_packets(kernel, {.arch = arch});
+    const jit::target checked{.arch = arch, .checked = true};
+    EXPECT_EQ(jit::build_segmented_reduce(checked, gathered, jit::offset_segments(offsets, {}), out).log(),
+              "");
+    EXPECT_EQ(jit::build_histogram(checked, gathered, jit::bin_edges(offsets, {}), out).log(), "");
+  }
 }
 
 TEST(Ptx, AStrideHasNoPacketsToKeep) {
