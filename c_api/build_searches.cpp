@@ -32,6 +32,9 @@ lf_status build_extremum(lf_builder* builder, const lf_extremum_desc* desc, lf_p
 
 runtime::histogram_description read_histogram(const lf_builder& builder, const lf_histogram_desc& given) {
   check_flags(given.reserved, 0, "the histogram's `reserved` member");
+  if (given.edges != nullptr && given.level == nullptr && (given.lower != 0 || given.upper != 0)) {
+    runtime::refuse("a histogram with edges has no use for `lower` and `upper`: leave them zero");
+  }
   return {.input = builder.iterators.required(given.in, "the input"),
           .output = builder.iterators.required(given.out, "the output"),
           .bin_count = checked_slot(given.bin_count),

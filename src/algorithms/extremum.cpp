@@ -5,6 +5,7 @@
 
 #include "algorithms/algorithms.hpp"
 #include "generate/packets.hpp"
+#include "refuse.hpp"
 
 namespace lanefold::runtime {
 
@@ -13,14 +14,15 @@ job_recipe write_job(builder& pieces, const extremum_description& extremum) {
   const auto& [input, output, out_index, finds_largest] = extremum;
   check_readable(*input, "the input");
   check_writable(*output, "the output");
-  check_argument(builtin_op(finds_largest ? "maximum" : "minimum"), *input->item);
-  job_recipe recipe(pieces, finds_largest ? "arg_max" : "arg_min",
-                    conversions({input.piece, output.piece, out_index.piece}));
+  const char* name = finds_largest ? "arg_max" : "arg_min";
+  if (!is_ordered(*input->item))
+    refuse(name, " needs items that have an order, not the type ", input->item->name);
+  job_recipe recipe(pieces, name, conversions({input.piece, output.piece, out_index.piece}));
   recipe.rules.check_store(*input->item, *output, "the input and the output");
 
   type_table& types = pieces.types();
-  const auto bytes =
-      static_cast<int>(types.zip_record(std::array{input->item, &types.scalar(scalar_kind::i64)}).bytes);
+  const type& indexed_item = types.zip_record(std::array{input->item, &types.scalar(scalar_kind::i64)});
+  const auto bytes = static_cast<int>(indexed_item.bytes);
   const int length =
       detail::reduce_packet_length(bytes, packets_of(*input).length, input->item->number().exists());
   recipe.folder = "reduce";
@@ -40,7 +42,7 @@ job_recipe write_job(builder& pieces, const extremum_description& extremum) {
   const std::string op = body.add_variable(
       concatenate("lanefold::detail::first_extremum<", finds_largest ? "false" : "true", ">{}"));
   const std::string pair = concatenate("lanefold::detail::value_of<", types_of({pairs}), ">");
-  body.add_statement(concatenate("static_assert(sizeof(", pair, ") == ", bytes, ");"));
+  assert_item_bytes(body, pairs, indexed_item);
   recipe.job =
       body.add_aggregate("reduce_job", {pairs, results, op, body.add_variable("lanefold::no_init_t{}")},
                          concatenate(pair, ", ", length));

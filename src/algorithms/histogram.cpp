@@ -38,13 +38,15 @@ std::string add_even_bins(entry_body& body, const histogram_description& histogr
                                        join({count, lower, upper, last_edge}), ")"));
 }
 
-std::string add_bin_edges(entry_body& body, const iterator& edges, const std::string& count,
-                          const char* last_edge, backend_kind backend) {
+std::string add_bin_edges(job_recipe& recipe, const iterator& edges, const std::string& count,
+                          const char* last_edge) {
+  entry_body& body = recipe.body;
   check_real_numbers(edges, "the edges");
   const std::string levels = body.add_operand(edges, operand_role::edges, item_use::borders);
   std::string bins =
       body.add_variable(concatenate("lanefold::bin_edges(", join({levels, count, last_edge}), ")"));
-  if (body.is_checked() || backend != backend_kind::cuda) {
+  // On CUDA a check means a wait.
+  if (body.is_checked() || recipe.pieces.target().backend != backend_kind::cuda) {
     body.add_check("edges", concatenate("edge_check<", types_of({levels}), ">{", bins, "}"));
   }
   return bins;
@@ -70,9 +72,9 @@ job_recipe write_job(builder& pieces, const histogram_description& histogram) {
   const std::string count = body.add_extent(histogram.bin_count, "the number of bins");
   const char* last_edge =
       histogram.includes_upper ? "lanefold::upper_edge::included" : "lanefold::upper_edge::excluded";
-  const std::string bins = histogram.edges != nullptr ? add_bin_edges(body, *histogram.edges, count,
-                                                                      last_edge, pieces.target().backend)
-                                                      : add_even_bins(body, histogram, count, last_edge);
+  const std::string bins = histogram.edges != nullptr
+                               ? add_bin_edges(recipe, *histogram.edges, count, last_edge)
+                               : add_even_bins(body, histogram, count, last_edge);
   const std::string samples = body.add_operand(input, operand_role::input);
   const std::string output =
       add_count_output(recipe, *histogram.output, operand_role::results, item_use::extent);

@@ -22,16 +22,17 @@ job_recipe write_job(builder& pieces, const search_description& search) {
   const std::string items = body.add_operand(*sorted, operand_role::sorted, item_use::extent);
   const std::string count = body.add_extent(sorted_count, "the number of sorted items");
   const std::string order = body.add_op(less);
+  const char* side = pieces.target().backend == backend_kind::host ? "on_host" : "in_kernel";
+  const char* bound = finds_upper ? "upper" : "lower";
+  const std::string finder_type =
+      concatenate("lanefold::detail::find_bound<lanefold::detail::", side,
+                  ", lanefold::detail::bound_kind::", bound, ", ", types_of({items, order}), ">");
   const std::string finder =
-      body.add_variable(concatenate("lanefold::detail::find_bound<lanefold::detail::",
-                                    pieces.target().backend == backend_kind::host ? "on_host" : "in_kernel",
-                                    ", lanefold::detail::bound_kind::", finds_upper ? "upper, " : "lower, ",
-                                    types_of({items, order}), ">{", join({items, count, order}), "}"));
-  recipe.job =
-      body.add_aggregate("transform_job",
-                         {body.add_iterator("zip", {body.add_operand(*input, operand_role::input)}),
-                          add_count_output(recipe, *output, operand_role::output, item_use::count), finder},
-                         "1");
+      body.add_variable(concatenate(finder_type, "{", join({items, count, order}), "}"));
+
+  const std::string queries = body.add_iterator("zip", {body.add_operand(*input, operand_role::input)});
+  const std::string places = add_count_output(recipe, *output, operand_role::output, item_use::count);
+  recipe.job = body.add_aggregate("transform_job", {queries, places, finder}, "1");
   return recipe;
 }
 

@@ -17,14 +17,14 @@ std::string add_offset_segments(job_recipe& recipe, const segments_description& 
   recipe.folder = are_ranges ? "ranges" : "segmented";
   recipe.scheduler = are_ranges ? detail::range_scheduler(bytes) : detail::offset_scheduler(bytes, reduces);
 
-  const auto add_offsets = [&](const iterator& offsets) {
-    check_integers(offsets, "the offsets");
+  const auto add_offsets = [&](const iterator& offsets, const char* subject) {
+    check_integers(offsets, subject);
     return body.add_operand(offsets, operand_role::offsets,
                             are_ranges ? item_use::extent : item_use::borders);
   };
   const std::string count = body.add_extent(segments.extent, "the number of segments");
-  const std::string begins = add_offsets(*segments.offsets);
-  const std::string ends = are_ranges ? add_offsets(*segments.ends) : begins;
+  const std::string begins = add_offsets(*segments.offsets, "the offsets");
+  const std::string ends = are_ranges ? add_offsets(*segments.ends, "the segments' ends") : begins;
   if (body.is_checked()) {
     body.add_check("offsets", concatenate("offset_check<", are_ranges ? 0 : 1, ", ", types_of({begins, ends}),
                                           ">{", join({begins, ends, count}), "}"));

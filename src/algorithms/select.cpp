@@ -1,28 +1,14 @@
+#include "algorithms/select.hpp"
+
 #include <array>
 
 #include <lanefold/algorithms/select/schedule.hpp>
 
-#include "algorithms/algorithms.hpp"
-#include "algorithms/runs.hpp"
+#include "generate/packets.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
-
-// `members` are the input, the chooser and the counts. `outputs` are bounded.
-void add_select_job(job_recipe& recipe, const type& item, bool has_flags, std::vector<std::string> members,
-                    const std::vector<std::string>& outputs) {
-  constexpr std::array schedulers{detail::select_scheduler<1>, detail::select_scheduler<2>,
-                                  detail::select_scheduler<3>};
-  recipe.folder = "select";
-  recipe.scheduler = schedulers.at(outputs.size() - 1)(static_cast<int>(item.bytes), has_flags);
-
-  std::vector<std::string> typed = members;
-  for (const std::string& output : outputs) typed.push_back(output + ".items");
-  members.push_back(concatenate("lanefold::tuple<", types_of(outputs), ">(", join(outputs), ")"));
-  recipe.job = recipe.body.add_variable(
-      concatenate("lanefold::detail::select_job<", types_of(typed), ">{", join(members), "}"));
-}
 
 std::string add_chooser(entry_body& body, const select_description& select) {
   const std::size_t tests = select.predicates.size() + (select.flags != nullptr ? 1 : 0);
@@ -45,15 +31,30 @@ std::string add_chooser(entry_body& body, const select_description& select) {
                                        ")}"));
 }
 
-void check_copy(const conversions& rules, const iterator& input, const iterator& output) {
-  check_readable(input, "the input");
-  check_writable(output, "an output");
-  rules.check_store(*input.item, output, "the input and an output");
-}
-
 }  // namespace
 
+void check_copy(const conversions& rules, const iterator& input, const iterator& output, operand_role role) {
+  check_writable(output, detail::role_name(role));
+  rules.check_store(*input.item, output, detail::role_name(role));
+}
+
+void add_select_job(job_recipe& recipe, const type& item, bool has_flags, std::vector<std::string> members,
+                    const std::vector<std::string>& outputs) {
+  constexpr std::array schedulers{detail::select_scheduler<1>, detail::select_scheduler<2>,
+                                  detail::select_scheduler<3>};
+  recipe.folder = "select";
+  recipe.scheduler = schedulers.at(outputs.size() - 1)(static_cast<int>(item.bytes), has_flags);
+  assert_item_bytes(recipe.body, members.front(), item);
+
+  std::vector<std::string> typed = members;
+  for (const std::string& output : outputs) typed.push_back(output + ".items");
+  members.push_back(concatenate("lanefold::tuple<", types_of(outputs), ">(", join(outputs), ")"));
+  recipe.job = recipe.body.add_variable(
+      concatenate("lanefold::detail::select_job<", types_of(typed), ">{", join(members), "}"));
+}
+
 job_recipe write_job(builder& pieces, const select_description& select) {
+  check_readable(*select.input, "the input");
   std::vector<const iterator*> operands = select.outputs;
   operands.insert(operands.end(), {select.input.piece, select.flags, select.out_counts.piece});
   const auto parts = static_cast<int>(select.outputs.size());
@@ -63,36 +64,15 @@ job_recipe write_job(builder& pieces, const select_description& select) {
   const std::string chooser = add_chooser(body, select);
   std::vector<std::string> outputs;
   for (const iterator* output : select.outputs) {
-    check_copy(recipe.rules, *select.input, *output);
-    outputs.push_back(
-        body.add_bounded_output(*output, detail::role_of_part(static_cast<int>(outputs.size()), parts)));
+    const operand_role role = detail::role_of_part(static_cast<int>(outputs.size()), parts);
+    check_copy(recipe.rules, *select.input, *output, role);
+    outputs.push_back(body.add_bounded_output(*output, role));
   }
   const item_use counts = parts == 3 ? item_use::two : item_use::one;
   add_select_job(recipe, *select.input->item, select.flags != nullptr,
                  {body.add_operand(*select.input, operand_role::input), chooser,
                   add_count_output(recipe, *select.out_counts, operand_role::result_count, counts)},
                  outputs);
-  return recipe;
-}
-
-// With values, it selects from a zip of keys and values.
-job_recipe write_job(builder& pieces, const unique_description& unique) {
-  const auto& [runs, out_keys, values, out_values, out_count] = unique;
-  if ((values == nullptr) != (out_values == nullptr)) refuse("the values need both an input and an output");
-  const auto with_values = [&](const iterator& keys, const iterator* others) -> const iterator& {
-    if (others == nullptr) return keys;
-    return pieces.keep(zip_iterator(pieces.types(), nullptr, std::array{&keys, others}));
-  };
-  const iterator& input = with_values(*runs.keys, values);
-  const iterator& output = with_values(*out_keys, out_values);
-  job_recipe recipe(pieces, "unique", conversions({&input, &output, out_count.piece}));
-  check_copy(recipe.rules, input, output);
-
-  entry_body& body = recipe.body;
-  add_select_job(recipe, *input.item, /*has_flags=*/true,
-                 {body.add_operand(input, operand_role::input), add_runs(body, runs),
-                  add_count_output(recipe, *out_count, operand_role::result_count, item_use::one)},
-                 {body.add_bounded_output(output, operand_role::selection)});
   return recipe;
 }
 

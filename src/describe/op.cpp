@@ -116,6 +116,8 @@ void check_arity(const op& function, std::size_t argument_count) {
          " argument(s), but is called with ", argument_count);
 }
 
+bool is_ordered(const type& item) { return is_in_domain(item, op_domain::ordered); }
+
 void check_argument(const op& function, const type& argument) {
   if (function.built_in == nullptr || is_in_domain(argument, function.built_in->domain)) return;
   refuse("the built-in op ", function.built_in->name, " does not take the type ", argument.name);

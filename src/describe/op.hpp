@@ -93,4 +93,7 @@ const type& declared_result(const op& function);
 void check_arity(const op& function, std::size_t argument_count);
 void check_argument(const op& function, const type& argument);
 
+// Whether the built-in comparisons take the type.
+bool is_ordered(const type& item);
+
 }  // namespace lanefold::runtime

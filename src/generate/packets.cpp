@@ -29,4 +29,9 @@ void assert_packets(entry_body& body, const std::string& variable, detail::packe
                                  expected.length, ", ", expected.leaf_bytes, "));"));
 }
 
+void assert_item_bytes(entry_body& body, const std::string& variable, const type& expected) {
+  body.add_statement(concatenate("static_assert(sizeof(lanefold::detail::value_of<decltype(", variable,
+                                 ")>) == ", expected.bytes, ");"));
+}
+
 }  // namespace lanefold::runtime

@@ -140,7 +140,7 @@ std::uint64_t plan::scratch_bytes(const call& given) const {
 
 const launch_shape& plan::shape_of(const call& given) const {
   if (design_.scheduler) {
-    refuse("only a custom kernel takes a launch shape: a ", design_.algorithm, " chooses its own");
+    refuse("only a custom kernel takes a launch shape: ", design_.algorithm, " chooses its own");
   }
   if (given.shape == nullptr) refuse("a custom kernel needs a launch shape, but the call's `launch` is null");
   check_block(*given.shape);

@@ -4,6 +4,8 @@
 // the algorithm last. A record refers to a type, code, op or iterator by its number among the earlier ones
 // of that kind, from 1; 0 is none. Scalars, built-in ops, back ends, load hints and the kinds of code and of
 // parameters go by their numbers in the C ABI, which never change.
+//
+// Two records may come before the algorithm's: "checked", right after the target, and "future_count".
 #pragma once
 
 #include <array>
