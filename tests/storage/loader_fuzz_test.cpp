@@ -3,8 +3,10 @@
 // The compilers are hidden and no plan is run. What a damaged plan would compile or run is code, which a
 // loader must trust.
 #include <array>
+#include <filesystem>
 #include <map>
 #include <random>
+#include <set>
 
 #include <gtest/gtest.h>
 
@@ -67,9 +69,11 @@ std::vector<saved_parts> corpus() {
   const saved_parts ours(save(build_gather({})));
   const std::string five_empty_strings_and_numbers(5 * 8 + 5 * 4, '\0');
   std::vector<saved_parts> plans;
-  for (const std::string name : {"scan", "reduce", "transform", "kernel"}) {
-    saved_parts& parts =
-        plans.emplace_back(read_bytes(LANEFOLD_TEST_SAMPLES "/version-1-" + name + ".lfplan"));
+  // In order, so that a seed means the same on every file system.
+  const std::set<std::filesystem::path> samples(std::filesystem::directory_iterator(LANEFOLD_TEST_SAMPLES),
+                                                {});
+  for (const std::filesystem::path& sample : samples) {
+    saved_parts& parts = plans.emplace_back(read_bytes(sample));
     parts.description.front() = LF_BACKEND_CUDA;
     parts.kernel_digest = ours.kernel_digest;
     parts.builds = {{.platform = "sm_90", .code = five_empty_strings_and_numbers}};
@@ -97,7 +101,7 @@ TEST(LoaderFuzz, AnyStatusButNeverACrash) {
   for (const saved_parts& whole : plans) ASSERT_EQ(try_to_load(whole.sealed()), LF_OK) << lf_last_error();
 
   std::map<lf_status, int> outcomes;
-  for (const unsigned seed : seeds(20)) {
+  for (const unsigned seed : seeds(40)) {
     SCOPED_TRACE("LANEFOLD_TEST_SEED=" + std::to_string(seed));
     vandal chance(seed);
     for (int round = 0; round < 200; ++round) {

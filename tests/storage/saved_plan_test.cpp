@@ -2,6 +2,7 @@
 #include "storage/support/saved_parts.hpp"
 #include "storage/support/storage_test.hpp"
 #include "storage/support/tours.hpp"
+#include "storage/support/version_2_tours.hpp"
 
 namespace lanefold::test {
 namespace {
@@ -28,7 +29,11 @@ owned_plan load_with_no_compiler(const std::string& saved) {
   return load(saved);
 }
 
-std::string sample(const char* name) { return read_bytes(fs::path(LANEFOLD_TEST_SAMPLES) / name); }
+std::string sample(const std::string& name) { return read_bytes(fs::path(LANEFOLD_TEST_SAMPLES) / name); }
+
+std::string as_text(const std::vector<std::byte>& bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 class SavedPlan : public StorageTest {
  protected:
@@ -75,6 +80,50 @@ TEST_F(SavedPlan, TheSamplesOfVersion1StillOpen) {
   check_reduce_tour(load(sample("version-1-reduce.lfplan")));
   check_kernel_tour(load(sample("version-1-kernel.lfplan")));
   EXPECT_THAT(run_gather(load(sample("version-1-transform.lfplan"))), ElementsAre(6, 5));
+}
+
+TEST_F(SavedPlan, TheSamplesOfVersion2StillOpen) {
+  for (const tour& each : version_2_tours()) {
+    SCOPED_TRACE(each.name);
+    const std::string saved = sample("version-2-" + each.name + ".lfplan");
+    EXPECT_EQ(saved_parts(saved).version, 2);
+    each.check(load(saved));
+  }
+}
+
+TEST_F(SavedPlan, KeepsEveryPartOfEveryAlgorithm) {
+  for (const tour& each : version_2_tours()) {
+    SCOPED_TRACE(each.name);
+    const jit::plan original = each.build();
+    const std::string saved = as_text(original.save());
+    const owned_plan loaded = load_with_no_compiler(saved);
+    each.check(loaded);
+    EXPECT_EQ(inspect(loaded, LF_INSPECT_SOURCE), original.source());
+    EXPECT_TRUE(save(loaded) == saved) << "saving a loaded plan changes it";
+  }
+}
+
+TEST_F(SavedPlan, KeepsItsModeWhateverTheEnvironmentSays) {
+  const std::string unchecked = save(build_gather({}));
+  const std::string checked = save(build_gather({.target_flags = LF_TARGET_CHECKED}));
+  {
+    const scoped_variable off("LANEFOLD_CHECK", "0");
+    EXPECT_TRUE(throws([&] { run_gather(load(checked), {5}); }, error_code::invalid, {"item 0", "index 1"}));
+  }
+  const scoped_variable on("LANEFOLD_CHECK", "1");
+  EXPECT_TRUE(save(load(unchecked)) == unchecked);
+}
+
+TEST_F(SavedPlan, BindsSizesThroughTheSlotsThatItIsLoadedWith) {
+  const jit::buffer<int> in, out;
+  const jit::size length;
+  const jit::plan built =
+      jit::build_segmented_reduce({jit::backend::simulator}, in, jit::fixed_segments(length), out);
+  const jit::plan loaded = jit::plan::load(built.save(), {in, length, out});
+  std::vector<int> items{1, 2, 3}, sums(2);
+  loaded.compute(3, {in.bind(items), length.bind(2), out.bind(sums)});
+  EXPECT_THAT(sums, ElementsAre(3, 3));
+  EXPECT_EQ(loaded.scratch_bytes(1 << 20, {length.bind(2)}), built.scratch_bytes(1 << 20, {length.bind(2)}));
 }
 
 TEST_F(SavedPlan, IsBuiltAgainForOtherKernelsOrAnotherCpu) {
@@ -147,10 +196,10 @@ TEST_F(SavedPlan, EveryCutAndEveryChangedByteIsRefused) {
 TEST_F(SavedPlan, ALaterFormatIsRefusedByName) {
   const std::string saved = save(build_gather({}));
   saved_parts parts(saved);
-  EXPECT_EQ(parts.version, 1);
+  EXPECT_EQ(parts.version, 2);
   EXPECT_TRUE(parts.sealed() == saved) << "the layout or the checksum is not the documented one";
-  parts.version = 2;
-  EXPECT_TRUE(throws(loading(parts.sealed()), error_code::unsupported, {"version 2", "later release"}));
+  parts.version = 3;
+  EXPECT_TRUE(throws(loading(parts.sealed()), error_code::unsupported, {"version 3", "later release"}));
 }
 
 TEST_F(SavedPlan, AHeaderCannotLeaveTheFolderThatItIsRestoredTo) {

@@ -1,4 +1,4 @@
-// Plans that between them use every record of the saved format, and the calls that check them.
+// Plans that between them use every record of version 1 of the saved format, and the calls that check them.
 // The files in ../samples were saved from these, so what they compute must never change. To keep
 // them small, their compiled code was replaced by a few bytes under a digest that no release has.
 #pragma once

@@ -1,0 +1,173 @@
+#include "storage/support/version_2_tours.hpp"
+
+#include <cstdint>
+
+#include "c_api/support/checks.hpp"
+
+namespace lanefold::test {
+namespace {
+
+// Every slot holds int64_t, and has a number of its own, so that no two members can change places unseen.
+using std::int64_t;
+using items = std::vector<int64_t>;
+using buffer = jit::buffer<int64_t>;
+using value = jit::value<int64_t>;
+
+const jit::target host{jit::backend::host};
+
+// What a slot holds before a call and, if that writes it, afterwards.
+struct slot {
+  items before;
+  items after = before;
+};
+
+slot result(const items& expected) { return {items(expected.size(), -1), expected}; }
+
+std::function<void(const owned_plan&)> expect_call(int64_t count, const std::vector<slot>& slots) {
+  return [=](const owned_plan& plan) {
+    std::vector<slot> memory = slots;
+    std::vector<lf_arg> args;
+    args.reserve(memory.size());
+    for (const slot& each : memory) args.push_back(arg_of(each.before));
+    compute(plan, count, args);
+    for (std::size_t number = 0; number < memory.size(); ++number) {
+      EXPECT_EQ(memory[number].before, memory[number].after) << "slot " << number;
+    }
+  };
+}
+
+jit::op same_tens() { return jit::make_op<bool>("[](long a, long b) { return a / 10 == b / 10; }"); }
+
+tour checked_ranges() {
+  const auto build = [] {
+    return jit::build_segmented_exclusive_scan({.backend = jit::backend::host, .checked = true}, buffer(),
+                                               jit::range_segments(buffer(), buffer(), {}), buffer(),
+                                               jit::plus{}, value(),
+                                               {.accumulator = jit::type_of<std::uint8_t>()});
+  };
+  const auto with_ends = [](const items& ends) {
+    return expect_call(4, {{{1, 2, 9, 4}}, {{2, 0}}, {ends}, {{2}}, result({250, -1, 250, 3}), {{250}}});
+  };
+  const auto check = [=](const owned_plan& plan) {
+    with_ends({4, 1})(plan);
+    EXPECT_TRUE(
+        throws([&] { with_ends({5, 1})(plan); }, error_code::invalid, {"segment 0 has the offset 5"}));
+  };
+  return {"segmented-ranges", build, check};
+}
+
+tour columns() {
+  return {"segmented-columns",
+          [] { return jit::build_segmented_reduce(host, buffer(), jit::column_segments({}, {}), buffer()); },
+          expect_call(6, {{{1, 2, 3, 4, 5, 6}}, {{2}}, {{3}}, result({5, 7, 9})})};
+}
+
+tour scan_by_key() {
+  const auto build = [] {
+    return jit::build_exclusive_scan_by_key(host, buffer(), buffer(), buffer(), jit::plus{}, value(),
+                                            {.key_equal = same_tens()});
+  };
+  return {"scan-by-key", build, expect_call(3, {{{1, 2, 30}}, {{4, 5, 6}}, result({7, 11, 7}), {{7}}})};
+}
+
+tour reduce_by_key() {
+  const auto build = [] {
+    return jit::build_reduce_by_key(host, buffer(), buffer(), buffer(), buffer(), buffer(), jit::multiplies{},
+                                    value(), {.key_equal = same_tens()});
+  };
+  return {"reduce-by-key", build,
+          expect_call(3, {{{1, 2, 30}}, {{4, 5, 6}}, result({1, 30}), result({40, 12}), result({2}), {{2}}})};
+}
+
+tour run_length_encode() {
+  return {
+      "run-length-encode",
+      [] { return jit::build_run_length_encode(host, buffer(), buffer(), buffer(), buffer(), same_tens()); },
+      expect_call(3, {{{1, 2, 30}}, result({1, 30}), result({2, 1}), result({2})})};
+}
+
+tour counted_select() {
+  return {"select-flags",
+          [] {
+            return jit::build_select_flagged(host, buffer(), buffer(), buffer(), buffer(),
+                                             {.future_count = buffer()});
+          },
+          expect_call(4, {{{4, 5, 6, 7}}, {{1, 0, 1, 1}}, result({4, 6, -1}), result({2}), {{3}}})};
+}
+
+tour three_way_partition() {
+  const auto build = [] {
+    return jit::build_three_way_partition(host, buffer(), buffer(), buffer(), buffer(), buffer(),
+                                          jit::logical_not{},
+                                          jit::make_op<bool>("[](long x) { return x < 5; }"));
+  };
+  return {"select-three-way", build,
+          expect_call(4, {{{9, 0, 3, 4}}, result({0}), result({3, 4}), result({9}), result({1, 2})})};
+}
+
+tour unique_by_key() {
+  return {"unique",
+          [] {
+            return jit::build_unique_by_key(host, buffer(), buffer(), buffer(), buffer(), buffer(),
+                                            same_tens());
+          },
+          expect_call(3, {{{1, 2, 30}}, {{4, 5, 6}}, result({1, 30}), result({4, 6}), result({2})})};
+}
+
+tour even_histogram() {
+  const auto build = [] {
+    return jit::build_histogram(host, buffer(),
+                                jit::even_bins({}, value(), value(), jit::upper_edge::included), buffer());
+  };
+  return {"histogram-even", build, expect_call(4, {{{3, 4, 8, 10}}, {{2}}, {{4}}, {{10}}, result({1, 2})})};
+}
+
+tour histogram_of_edges() {
+  return {"histogram-edges",
+          [] { return jit::build_histogram(host, buffer(), jit::bin_edges(buffer(), {}), buffer()); },
+          expect_call(4, {{{3, 4, 8, 10}}, {{0, 5, 10}}, {{2}}, result({2, 1})})};
+}
+
+tour search() {
+  return {"search",
+          [] { return jit::build_upper_bound(host, buffer(), {}, buffer(), buffer(), jit::greater{}); },
+          expect_call(2, {{{9, 5, 5, 1}}, {{4}}, {{5, 7}}, result({3, 1})})};
+}
+
+tour extremum() {
+  return {"extremum", [] { return jit::build_arg_max(host, buffer(), buffer(), buffer()); },
+          expect_call(3, {{{4, 9, 2}}, result({9}), result({1})})};
+}
+
+tour for_each() {
+  const auto build = [] {
+    return jit::build_for_each(
+        host, buffer(), jit::make_stateful_op<void, int64_t*>("[](long* marks, long x) { marks[x] = 1; }"));
+  };
+  const auto check = [](const owned_plan& plan) {
+    items marks(3);
+    expect_call(2, {{{2, 0}}, {{reinterpret_cast<int64_t>(marks.data())}}})(plan);
+    EXPECT_EQ(marks, (items{1, 0, 1}));
+  };
+  return {"for-each", build, check};
+}
+
+}  // namespace
+
+std::vector<tour> version_2_tours() {
+  return {checked_ranges(),
+          columns(),
+          scan_by_key(),
+          reduce_by_key(),
+          run_length_encode(),
+          counted_select(),
+          three_way_partition(),
+          unique_by_key(),
+          even_histogram(),
+          histogram_of_edges(),
+          search(),
+          extremum(),
+          for_each()};
+}
+
+}  // namespace lanefold::test
