@@ -41,6 +41,16 @@ struct key_equal {
   explicit key_equal(Equal test) : equal(test) {}
 };
 
+enum class sort_order { ascending, descending };
+
+// A radix sort looks only at its keys' bits from `begin` up to `end`, counted from the least significant.
+struct bit_range {
+  int begin;
+  int end;
+
+  bit_range(int first_bit, int past_last_bit) : begin(first_bit), end(past_last_bit) {}
+};
+
 // The call uses this memory instead of the library's. It may have any alignment and contents.
 struct scratch {
   void* data;

@@ -74,13 +74,14 @@ class cuda_launcher final : public launcher {
 
     // Starting while the kernel before it ends saves a microsecond a call.
     cu::launch_attribute early_start{.id = cu::programmatic_stream_serialization, .value = {1}};
-    const cu::launch_config config{.grid = {steps.tiles.tile_count, 1, 1},
-                                   .block = {static_cast<unsigned>(steps.threads), 1, 1},
-                                   .shared_bytes = static_cast<unsigned>(steps.shared_bytes),
-                                   .stream = stream.handle(),
-                                   .attributes = &early_start,
-                                   .attribute_count = module_->may_start_early() ? 1U : 0U};
+    cu::launch_config config{.grid = {steps.tiles.tile_count, 1, 1},
+                             .block = {static_cast<unsigned>(steps.threads), 1, 1},
+                             .shared_bytes = static_cast<unsigned>(steps.shared_bytes),
+                             .stream = stream.handle(),
+                             .attributes = &early_start,
+                             .attribute_count = module_->may_start_early() ? 1U : 0U};
     detail::stream_scratch<cuda_stream>::launch(stream, steps, scratch, [&](const detail::tiling& tiles) {
+      config.grid[0] = tiles.tile_count;
       api.check(api.launch_kernel(&config, kernel, bound.kernel_parameters(&tiles), nullptr),
                 "launch the kernel");
     });

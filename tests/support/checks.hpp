@@ -29,6 +29,17 @@ std::size_t reduce_scratch_bytes(const Arguments&... arguments) {
   return scratch_bytes(backend(), [&](auto query) { lanefold::reduce(query, arguments...); });
 }
 
+// call(back end, scratch) gets misaligned scratch of just the size that it asks for, and must stay inside it.
+template <class Call>
+void with_exact_scratch(const Call& call) {
+  const auto memory =
+      buffer<std::int8_t>::unwritten(static_cast<std::int64_t>(scratch_bytes(
+                                         backend(), [&](auto query) { call(query, scratch(nullptr, 0)); })),
+                                     3);
+  call(backend(), scratch(memory.data(), memory.size()));
+  (void)memory.read();
+}
+
 // Scans and reduces `items`, with no init, from and to buffers at the given offsets.
 template <class T, class Op>
 void expect_folds(const std::vector<T>& items, Op op, const std::vector<T>& expected, int in_offset = 0,

@@ -7,7 +7,7 @@ set(every_backend
 
 # Those of the algorithms beyond scan, reduce and transform. They share few kernels with the others.
 set(relatives by_key_test.cpp checked_mode_test.cpp future_count_test.cpp histogram_test.cpp search_test.cpp
-              segments_test.cpp selection_test.cpp)
+              segments_test.cpp selection_test.cpp sort_test.cpp)
 
 # Builds sources as one translation unit. They share most of their kernels, and all of their headers.
 function(lanefold_join_sources result file_name)
@@ -57,9 +57,9 @@ lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} ${joined_
 lanefold_register_test(templates.simulator.all_sanitized TARGET templates_all_sanitized FILTER -Long*
                        LABELS long)
 
-lanefold_add_test_executable(templates_wide_host SOURCES relatives_wide_test.cpp)
+lanefold_add_test_executable(templates_wide_host SOURCES relatives_wide_test.cpp sort_wide_test.cpp)
 lanefold_register_test(templates.host.relatives_wide TARGET templates_wide_host LABELS long)
-lanefold_add_test_executable(templates_wide_sanitized SOURCES relatives_wide_test.cpp
+lanefold_add_test_executable(templates_wide_sanitized SOURCES relatives_wide_test.cpp sort_wide_test.cpp
                              DEFINITIONS LANEFOLD_TEST_SIMULATOR SANITIZE address)
 lanefold_register_test(templates.simulator.relatives_wide TARGET templates_wide_sanitized FILTER -Long*
                        LABELS long)
@@ -82,7 +82,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_join_sources(joined cuda.cu ${others})
   lanefold_join_sources(cuda_relatives cuda_relatives.cu ${relatives})
   lanefold_add_test_executable(templates_cuda SOURCES ${joined} ${item_types} ${trees} ${cuda_relatives})
-  set(relative_suites ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*)
+  set(relative_suites ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*:Sort.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
                          FILTER -Long*:ItemTypes.*:IteratorTrees.*:${relative_suites} LABELS gpu)
   lanefold_register_test(templates.cuda.relatives TARGET templates_cuda FILTER ${relative_suites}
@@ -91,7 +91,7 @@ if(LANEFOLD_HAS_CUDA)
                          LABELS gpu sanitizer)
   lanefold_register_test(templates.cuda.long TARGET templates_cuda FILTER Long* LABELS gpu long)
 
-  lanefold_join_sources(wide cuda_wide.cu relatives_wide_test.cpp)
+  lanefold_join_sources(wide cuda_wide.cu relatives_wide_test.cpp sort_wide_test.cpp)
   lanefold_add_test_executable(templates_wide_cuda SOURCES ${wide})
   lanefold_register_test(templates.cuda.relatives_wide TARGET templates_wide_cuda LABELS gpu long)
   set_target_properties(templates_wide_cuda PROPERTIES EXCLUDE_FROM_ALL ON)
@@ -112,7 +112,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_expect_nvcc_error(DEVICE_LAMBDA "cannot call a __device__ lambda")
 endif()
 
-foreach(topic scan reduce transform iterators relatives)
+foreach(topic scan reduce transform iterators relatives sort)
   add_test(NAME templates.mistakes.${topic}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
                    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes/${topic}.cpp

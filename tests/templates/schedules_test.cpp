@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <lanefold/lanefold.hpp>
+#include <lanefold/sort.hpp>
 
 namespace lanefold::detail {
 namespace {
@@ -53,6 +54,22 @@ TEST(Schedules, ScratchIsAtMostAHundredthOfTheInputAndAMebibyte) {
   for_each_size([](const scheduler& algorithm, const call_sizes& sizes, int64 bytes_read) {
     EXPECT_LE(algorithm.scratch_bound(sizes, algorithm.items, hopper_tuning), bytes_read / 100 + (1 << 20));
   });
+}
+
+TEST(Schedules, ASortNeedsOneCopyOfItsDataAndATenth) {
+  constexpr int64 count = 1 << 26;
+  for (const int key_bytes : {1, 2, 4, 8}) {
+    for (const int value_bytes : {0, 1, 2, 4, 8, 16, 31, 32, 512}) {
+      const item_facts items = sort_facts(key_bytes, 1, value_bytes, 1);
+      for (const scheduler& algorithm : {radix_scheduler(items, false), merge_scheduler(items),
+                                         segmented_sort_scheduler(items, nullptr)}) {
+        EXPECT_LE(algorithm.scratch_bound(count, items, hopper_tuning),
+                  count * (key_bytes + value_bytes) / 10 * 11)
+            << key_bytes << " and " << value_bytes << " bytes";
+        EXPECT_LE(algorithm.plan(count, items, portable_tuning).shared_bytes, 48 << 10);
+      }
+    }
+  }
 }
 
 TEST(Schedules, TheBoundCoversEverySmallerCount) {

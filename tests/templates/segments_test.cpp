@@ -15,16 +15,6 @@ namespace {
 
 using Segments = backend_test;
 
-template <class Call>
-void with_exact_scratch(const Call& call) {
-  const auto memory =
-      buffer<std::int8_t>::unwritten(static_cast<std::int64_t>(scratch_bytes(
-                                         backend(), [&](auto query) { call(query, scratch(nullptr, 0)); })),
-                                     3);
-  call(backend(), scratch(memory.data(), memory.size()));
-  (void)memory.read();
-}
-
 // The maps do not commute, and none hides another, so any operand that is out of place shows.
 template <class Cuts>
 void expect_segments(const Cuts& cuts, const segment_list& segments, std::int64_t count,

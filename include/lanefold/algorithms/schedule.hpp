@@ -12,11 +12,13 @@ namespace lanefold::detail {
 
 // All that a schedule knows of a job's types.
 struct item_facts {
-  int bytes;          // Of the accumulator; in a transform, what one item of all inputs takes in memory.
-  int packet_length;  // The items that a thread moves at once: the job's own `packet_length`.
+  int bytes;            // Of the accumulator; in a transform, what one item of all inputs takes in memory.
+  int packet_length;    // The items that a thread moves at once: the job's own `packet_length`.
+  int value_bytes = 0;  // In a sort, of what moves with a key,
+  int spare_bytes = 0;  // and of the scratch for both.
 };
 
-// One or more launches of a kernel on one grid.
+// One or more launches of a kernel.
 struct schedule {
   tiling tiles;  // No tiles: nothing to launch. The back end fills in `records` and `tag`.
   int threads;
@@ -26,6 +28,16 @@ struct schedule {
   // Plain scratch may hold anything, before and after. Otherwise only the look-back uses it, and the back
   // end sees to it that no word has the launch's tag.
   bool has_plain_scratch = false;
+  uint32 (*blocks_of_step)(const tiling&) = nullptr;  // Where steps differ in their `tile_count`.
+
+  [[nodiscard]] tiling tiles_of_launch(int launch, void* scratch, uint32 tag) const {
+    tiling launched = tiles;
+    launched.step += launch;
+    launched.records = static_cast<uint64*>(scratch);
+    launched.tag = tag;
+    if (blocks_of_step != nullptr) launched.tile_count = blocks_of_step(launched);
+    return launched;
+  }
 };
 
 // An algorithm's pure functions of a call's sizes.

@@ -1,37 +1,13 @@
-// One thread's way through items that no neighbour shares, and through accumulators in plain scratch.
+// One thread's way through items that no neighbour shares.
 #pragma once
 
 #include <lanefold/algorithms/init.hpp>
+#include <lanefold/algorithms/scratch_items.hpp>
 #include <lanefold/simt/fold.hpp>
 
 namespace lanefold::detail {
 
-// Items are only ever copied in and out, so T's alignment is no concern.
-template <class T>
-class scratch_items {
-  static constexpr int bytes = sizeof(T);
-
- public:
-  // `memory` is aligned to sixteen, or holds whole items before it from such an address on.
-  LANEFOLD_DEVICE explicit scratch_items(void* memory) : memory_(static_cast<uint8*>(memory)) {}
-
-  [[nodiscard]] LANEFOLD_DEVICE T get(int64 index) const {
-    return from_raw<T>(load_raw<bytes, access_width(bytes), load_hint::normal>(memory_ + index * bytes));
-  }
-
-  LANEFOLD_DEVICE void set(int64 index, const T& item) const {
-    store_raw<access_width(bytes)>(memory_ + index * bytes, to_raw(item));
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE scratch_items from(int64 first) const {
-    return scratch_items(memory_ + first * bytes);
-  }
-
- private:
-  uint8* memory_;
-};
-
-// An input and an output with the same two functions, in terms of the carried accumulator.
+// An input and an output with the `get` and `set` of scratch_items, in terms of the carried accumulator.
 template <class T, class In, class Out>
 struct operand_items {
   const In& in;

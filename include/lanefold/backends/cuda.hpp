@@ -27,7 +27,9 @@ class cuda_backend {
 namespace detail {
 
 template <class Job>
-__global__ __launch_bounds__(max_block_threads) void kernel_entry(const tiling tiles, const Job job) {
+__global__ __launch_bounds__(max_block_threads,
+                             least_resident_blocks<Job>) void kernel_entry(const tiling tiles,
+                                                                           const Job job) {
   run_kernel(job, tiles);
 }
 
@@ -59,14 +61,15 @@ struct kernel_backend<cuda_backend> {
     cudaLaunchAttribute early_start{};
     early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early_start.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{.gridDim = dim3(plan.tiles.tile_count),
-                                    .blockDim = dim3(plan.threads),
-                                    .dynamicSmemBytes = static_cast<uint64>(plan.shared_bytes),
-                                    .stream = backend.stream(),
-                                    .attrs = &early_start,
-                                    .numAttrs = may_start_early<Job>(entry) ? 1U : 0U};
+    cudaLaunchConfig_t config{.gridDim = dim3(plan.tiles.tile_count),
+                              .blockDim = dim3(plan.threads),
+                              .dynamicSmemBytes = static_cast<uint64>(plan.shared_bytes),
+                              .stream = backend.stream(),
+                              .attrs = &early_start,
+                              .numAttrs = may_start_early<Job>(entry) ? 1U : 0U};
 
     stream_scratch<runtime_stream>::launch({backend.stream()}, plan, scratch, [&](tiling tiles) {
+      config.gridDim.x = tiles.tile_count;
       Job copy = job;
       void* parameters[] = {&tiles, &copy};
       check_cuda(cudaLaunchKernelExC(&config, entry, parameters), "launch the kernel");

@@ -7,7 +7,7 @@ enum class operand_use {
   read_in_order,     // An output may replace it.
   read_first,        // Before anything is written, so it may lie anywhere.
   looked_up,         // At any time, so nothing may overwrite it.
-  written_in_order,  // Never ahead of the item that is being read.
+  written_in_order,  // Never over an item that is still to be read.
   written_apart,
 };
 
@@ -28,6 +28,7 @@ enum class operand_role {
   result_indices,
   result_count,
   selection,
+  sorted_keys,
   second_selection,
   rest,
 };
@@ -55,6 +56,7 @@ inline role_facts facts_of(operand_role role) {
       {"the output of indices", operand_use::written_apart},
       {"the output of counts", operand_use::written_apart},
       {"the output", operand_use::written_in_order},
+      {"the output of keys", operand_use::written_in_order},
       {"the second output", operand_use::written_in_order},
       {"the output of the rest", operand_use::written_in_order},
   };

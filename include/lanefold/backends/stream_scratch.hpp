@@ -26,10 +26,7 @@ class stream_scratch {
   template <class Enqueue>
   static void launch(const Stream& stream, const schedule& plan, void* given, const Enqueue& enqueue) {
     const auto enqueue_with = [&](void* records, uint32 tag) {
-      tiling tiles = plan.tiles;
-      tiles.records = static_cast<uint64*>(records);
-      tiles.tag = tag;
-      for (int launched = 0; launched < plan.steps; ++launched, ++tiles.step) enqueue(tiles);
+      for (int step = 0; step < plan.steps; ++step) enqueue(plan.tiles_of_launch(step, records, tag));
     };
     if (plan.scratch_bytes == 0) return enqueue_with(nullptr, first_tag);
 

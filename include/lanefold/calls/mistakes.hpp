@@ -43,6 +43,10 @@ enum class mistake {
   bins,
   samples,
   unordered_items,
+  sort_order,
+  sorted_segments,
+  radix_keys,
+  radix_options,
 };
 
 // True if there is no mistake.
@@ -78,7 +82,7 @@ constexpr bool report() {
   static_assert(Found != mistake::total, "lanefold: the accumulator cannot be written to total's iterator");
   static_assert(Found != mistake::count,
                 "lanefold: the count must be an integer, or future_count(iterator, bound) over one");
-  static_assert(Found != mistake::fixed_count, "lanefold: a segmented call takes no future count");
+  static_assert(Found != mistake::fixed_count, "lanefold: segmented calls and sorts take no future count");
   static_assert(Found != mistake::only_scratch, "lanefold: this algorithm's only option is scratch(...)");
   static_assert(
       Found != mistake::segments,
@@ -96,6 +100,13 @@ constexpr bool report() {
   static_assert(Found != mistake::bins, "lanefold: bins must be even_bins or bin_edges over real numbers");
   static_assert(Found != mistake::samples, "lanefold: a histogram's samples must be real numbers");
   static_assert(Found != mistake::unordered_items, "lanefold: the items cannot be compared with <");
+  static_assert(Found != mistake::sort_order, "lanefold: the order must take two keys and give a bool");
+  static_assert(Found != mistake::sorted_segments,
+                "lanefold: a sort's segments must be offset_segments over integers, or fixed_segments");
+  static_assert(Found != mistake::radix_keys,
+                "lanefold: a radix sort's keys must be real numbers of at most 64 bits");
+  static_assert(Found != mistake::radix_options,
+                "lanefold: a radix sort's options are bit_range(...) and scratch(...), once each");
   return Found == mistake::none;
 }
 

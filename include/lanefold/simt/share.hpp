@@ -103,4 +103,21 @@ LANEFOLD_DEVICE int64 loose_item_of_lane(int head, int64 count) {
   return smaller(whole_items + lane, count);
 }
 
+// Calls visit(item) for each item of the launch, once and in no order.
+template <class In, class Visitor>
+LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visitor& visit) {
+  constexpr int length = access::packets<In>().length;
+  const auto head = static_cast<int>(smaller<int64>(items_before_packet<length>(in, 0), tiles.item_count));
+  for_each_packet<length, rows_in_flight<In>(length)>(in, share_of_warp(tiles, head),
+                                                      [&](int, const auto& items) {
+                                                        LANEFOLD_UNROLL
+                                                        for (int item = 0; item < length; ++item)
+                                                          visit(items[item]);
+                                                      });
+  if (length > 1 && block_index() == 0 && warp_index() == 0) {
+    const int64 loose = loose_item_of_lane<length>(head, tiles.item_count);
+    if (loose < tiles.item_count) visit(access::load_item(in, loose));
+  }
+}
+
 }  // namespace lanefold::detail

@@ -12,6 +12,10 @@ inline constexpr int max_block_warps = max_block_threads / warp_lanes;
 // Kernels compiled for this architecture or later wait for earlier ones themselves, and so may start early.
 inline constexpr int first_architecture_that_waits = 90;
 
+// How many blocks of a job's kernel must fit a multiprocessor's registers. Zero leaves it to the compiler.
+template <class Job>
+inline constexpr int least_resident_blocks = 0;
+
 struct tiling {
   int64 item_count;
   uint32 tile_count;  // One block each.

@@ -2,25 +2,25 @@
 #pragma once
 
 #include <lanefold/algorithms/histogram/job.hpp>
+#include <lanefold/algorithms/host_buffer.hpp>
 #include <lanefold/algorithms/host_call.hpp>
 
 namespace lanefold::detail {
 
 class shared_counters {
  public:
-  explicit shared_counters(int64 count) : counters_(new int64[count]()) {}
-  shared_counters(const shared_counters&) = delete;
-  shared_counters& operator=(const shared_counters&) = delete;
-  ~shared_counters() { delete[] counters_; }
-
-  void add(int bin, int64 amount) {
-    if (bin != no_bin) __atomic_fetch_add(counters_ + bin, amount, __ATOMIC_RELAXED);
+  explicit shared_counters(int64 count) : counters_(count) {
+    for (int64 bin = 0; bin < count; ++bin) counters_.data()[bin] = 0;
   }
 
-  [[nodiscard]] int64 operator[](int64 bin) const { return counters_[bin]; }
+  void add(int bin, int64 amount) {
+    if (bin != no_bin) __atomic_fetch_add(counters_.data() + bin, amount, __ATOMIC_RELAXED);
+  }
+
+  [[nodiscard]] int64 operator[](int64 bin) const { return counters_.data()[bin]; }
 
  private:
-  int64* counters_;  // Owned by hand, since code that is compiled at run time includes no standard header.
+  host_buffer<int64> counters_;
 };
 
 template <class Bins, class In, class Out>

@@ -7,22 +7,6 @@
 
 namespace lanefold::detail {
 
-template <class In, class Visitor>
-LANEFOLD_DEVICE void for_each_sample(const In& in, const tiling& tiles, const Visitor& visit) {
-  constexpr int length = access::packets<In>().length;
-  const auto head = static_cast<int>(smaller<int64>(items_before_packet<length>(in, 0), tiles.item_count));
-  for_each_packet<length, rows_in_flight<In>(length)>(in, share_of_warp(tiles, head),
-                                                      [&](int, const auto& samples) {
-                                                        LANEFOLD_UNROLL
-                                                        for (int item = 0; item < length; ++item)
-                                                          visit(samples[item]);
-                                                      });
-  if (length > 1 && block_index() == 0 && warp_index() == 0) {
-    const int64 loose = loose_item_of_lane<length>(head, tiles.item_count);
-    if (loose < tiles.item_count) visit(access::load_item(in, loose));
-  }
-}
-
 template <class Bins, class In, class Counter>
 LANEFOLD_DEVICE void tally_tile(const Bins& bins, const In& in, Counter* counters, const tiling& tiles) {
   using sample_type = value_of<In>;
@@ -34,7 +18,7 @@ LANEFOLD_DEVICE void tally_tile(const Bins& bins, const In& in, Counter* counter
   sync_block();
 
   const int copy = lane_index() & (copies - 1);
-  for_each_sample(in, tiles, [&](const sample_type& sample) {
+  for_each_item(in, tiles, [&](const sample_type& sample) {
     const int slot = slot_of(binning, sample);
     if (slot == no_bin) return;
     if (copies > 0) {

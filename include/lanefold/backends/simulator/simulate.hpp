@@ -55,11 +55,10 @@ inline void simulate(const schedule& launch, const simulator_options& options, v
     std::memset(aligned_scratch, simulation::poison, launch.scratch_bytes);
   }
 
-  schedule tagged = launch;
-  tagged.tiles.records = static_cast<uint64*>(aligned_scratch);
-  tagged.tiles.tag = simulation::launch_tag;
-  for (int launched = 0; launched < launch.steps; ++launched, ++tagged.tiles.step) {
-    simulation::machine(tagged, options, kernel).run();
+  for (int step = 0; step < launch.steps; ++step) {
+    schedule one = launch;
+    one.tiles = launch.tiles_of_launch(step, aligned_scratch, simulation::launch_tag);
+    simulation::machine(one, options, kernel).run();
   }
 }
 

@@ -1,0 +1,31 @@
+// Temporary memory for a host loop. Code that is compiled at run time includes no standard header, so it
+// cannot use a vector.
+#pragma once
+
+#include <lanefold/core/integers.hpp>
+
+namespace lanefold::detail {
+
+// Its items are not set.
+template <class T>
+class host_buffer {
+ public:
+  // A size that would wrap asks for more than there can be, and fails as any other such request does.
+  explicit host_buffer(int64 count)
+      : bytes_(new uint8[smaller<uint64>(count, most_bytes / sizeof(T)) * sizeof(T) + alignof(T)]),
+        items_(reinterpret_cast<T*>(bytes_ + -address_of(bytes_) % alignof(T))) {}
+
+  host_buffer(const host_buffer&) = delete;
+  host_buffer& operator=(const host_buffer&) = delete;
+  ~host_buffer() { delete[] bytes_; }
+
+  [[nodiscard]] T* data() const { return items_; }
+
+ private:
+  static constexpr uint64 most_bytes = uint64{1} << 62;
+
+  uint8* bytes_;
+  T* items_;
+};
+
+}  // namespace lanefold::detail

@@ -1,0 +1,92 @@
+// Everything that one merge sort reads and writes, and what its two sides share.
+#pragma once
+
+#include <lanefold/algorithms/segmented/job.hpp>
+#include <lanefold/algorithms/sort_job.hpp>
+
+namespace lanefold::detail {
+
+// In place of segments.
+struct whole_input {};
+
+template <class Keys, class Values, class Less, class Segments>
+struct merge_sort_job {
+  static constexpr bool is_segmented = !is_same<Segments, whole_input>;
+
+  Keys keys;
+  Values values;
+  Less less;
+  Segments segments;
+};
+
+// The built-in orders put NaN above every number, which makes them the strict weak orders that a sort needs.
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class Less, class Key>
+LANEFOLD_HOST_DEVICE bool goes_before(const Less& order, const Key& a, const Key& b) {
+  if constexpr (is_one_of<Less, less, greater> && (is_number<Key> || is_zip_item<Key>)) {
+    return is_same<Less, less> ? detail::beats<false>(b, a) : detail::beats<false>(a, b);
+  } else {
+    return Side::test(order, a, b);
+  }
+}
+
+// How many of a stable merge's first `taken` items come from its left run. Whatever right_goes_first(left
+// index, right index) answers, the result is one that both runs' lengths allow.
+LANEFOLD_CALLS_USER_CODE
+template <class Index, class Test>
+LANEFOLD_HOST_DEVICE Index split_merge(Index taken, Index left_count, Index right_count,
+                                       const Test& right_goes_first) {
+  Index low = larger<Index>(taken - right_count, 0);
+  for (Index high = smaller(taken, left_count); low < high;) {
+    const Index middle = low + (high - low) / 2;
+    if (right_goes_first(middle, taken - 1 - middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+// What one block of a GPU merges: some items of each run, into consecutive places.
+struct merge_piece {
+  int64 left_first;
+  int64 right_first;
+  int64 out_first;
+  int left_count;
+  int count;
+};
+
+// A tile of a GPU. In a segmented sort each key has a word beside it, for its segment.
+struct merge_tile {
+  int key_bytes;
+  int value_bytes;
+  bool is_segmented;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int key_words() const {
+    return divide_up(key_bytes, 4) + (is_segmented ? 1 : 0);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int widest_bytes() const {
+    return larger(4 * key_words(), round_up(value_bytes, 4));
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int threads() const {
+    return widest_bytes() <= 128 ? 256 : 64;
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int run() const {
+    return 68 / widest_bytes() | 1;
+  }  // Odd, for the banks.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * run(); }
+
+  // A merge keeps its order after its keys.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_bytes() const {
+    return larger((items() + run() + 1) * widest_bytes() + 16, items() * (key_bytes + 2));
+  }
+};
+
+// The first launch sorts each tile. Then each doubling of the sorted runs takes these, the last only with
+// segments.
+enum merge_phase : int { split_phase, merge_items_phase, copy_back_phase };
+
+LANEFOLD_HOST_DEVICE constexpr int merge_phases(bool is_segmented) { return is_segmented ? 3 : 2; }
+
+}  // namespace lanefold::detail

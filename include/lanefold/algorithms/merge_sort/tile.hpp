@@ -1,0 +1,140 @@
+// The first launch of a merge sort: each block sorts its own tile.
+#pragma once
+
+#include <lanefold/algorithms/merge_sort/job.hpp>
+#include <lanefold/algorithms/sort_kernel.hpp>
+#include <lanefold/simt/block_sort.hpp>
+#include <lanefold/simt/parked.hpp>
+
+namespace lanefold::detail {
+
+// Numbers a tile's items so that those of one segment have the same number, and later ones a higher one. An
+// item in no segment is one by itself.
+template <class Borders>
+class segment_numbers {
+ public:
+  LANEFOLD_DEVICE segment_numbers(const Borders& borders, int64 tile_first, int count)
+      : borders_(borders), tile_first_(tile_first) {
+    const index_range all{0, borders.segment_count};
+    among_ = {borders.segment_of(tile_first, all),
+              smaller(borders.segment_of(tile_first + count - 1, all), all.end - 1)};
+  }
+
+  // Offsets must not decrease from call to call.
+  LANEFOLD_DEVICE uint32 of(int offset) {
+    const int64 item = tile_first_ + offset;
+    if (item < borders_.items.first || item >= borders_.items.end) return static_cast<uint32>(offset);
+    if (item >= known_.end) {
+      const int64 segment = smaller(borders_.segment_of(item, among_), borders_.segment_count - 1);
+      known_ = {borders_.begin_of(segment), borders_.begin_of(segment + 1)};
+    }
+    return static_cast<uint32>(larger<int64>(known_.first - tile_first_, 0));
+  }
+
+ private:
+  const Borders& borders_;
+  int64 tile_first_;
+  index_range among_{};
+  index_range known_{};
+};
+
+template <class Keys, class Values, class Less, class Segments>
+class tile_sorter {
+  using job_type = merge_sort_job<Keys, Values, Less, Segments>;
+  using Key = typename Keys::item;
+  static constexpr int run = merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.run();
+  static constexpr int threads =
+      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.threads();
+  static constexpr int shared_bytes =
+      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.shared_bytes();
+  static constexpr int key_words =
+      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.key_words();
+  using sorted_key = sort_words<key_words>;
+  using sorted_value =
+      conditional<has_values<Values>, sort_words<larger(divide_up(Values::item_bytes, 4), 1)>, bool>;
+
+ public:
+  LANEFOLD_DEVICE tile_sorter(const job_type& job, const tiling& tiles)
+      : job_(job),
+        item_count_(tiles.item_count),
+        share_(share_of_warp(tiles)),
+        first_(int64{block_index()} * threads * run),
+        count_(static_cast<int>(smaller<int64>(item_count_ - first_, int64{threads} * run))) {}
+
+  LANEFOLD_DEVICE void sort(const sort_items<Keys>& keys, const sort_items<Values>& values,
+                            sort_place target) const {
+    sorted_key my_keys[run] = {};
+    sorted_value my_values[run] = {};
+    load(job_.keys.in, my_keys);
+    if constexpr (has_values<Values>) load(job_.values.in, my_values);
+    if constexpr (job_type::is_segmented) {
+      const auto borders = borders_of<in_kernel>(job_.segments, item_count_);
+      segment_numbers numbers(borders, first_, count_);
+      LANEFOLD_UNROLL
+      for (int item = 0; item < run; ++item) my_keys[item].words[key_words - 1] = numbers.of(offset_of(item));
+    }
+
+    const auto is_less = [&](const sorted_key& a, const sorted_key& b) {
+      const uint32 a_segment = a.words[key_words - 1];
+      const uint32 b_segment = b.words[key_words - 1];
+      if (job_type::is_segmented && a_segment != b_segment) return a_segment < b_segment;
+      return goes_before<in_kernel>(job_.less, item_in<Key>(a), item_in<Key>(b));
+    };
+    sort_in_block<threads, shared_bytes>(my_keys, my_values, count_, is_less, shared_memory());
+
+    store(my_keys, keys, target);
+    if constexpr (has_values<Values>) store(my_values, values, target);
+  }
+
+ private:
+  // Past the end of a short tile, its last item is repeated.
+  [[nodiscard]] LANEFOLD_DEVICE int offset_of(int item) const {
+    return smaller(thread_index() * run + item, count_ - 1);
+  }
+
+  template <class T>
+  [[nodiscard]] static LANEFOLD_DEVICE parked_items<T> share_memory() {
+    return parked_items<T>(shared_memory() + warp_index() * warp_lanes * run * static_cast<int>(sizeof(T)));
+  }
+
+  template <class T, int Words>
+  [[nodiscard]] static LANEFOLD_DEVICE T item_in(const sort_words<Words>& sorted) {
+    raw<sizeof(T)> bits;
+    LANEFOLD_UNROLL
+    for (int word = 0; word < bits.word_count; ++word) bits.words[word] = sorted.words[word];
+    return from_raw<T>(bits);
+  }
+
+  template <class In, int Words>
+  LANEFOLD_DEVICE void load(const In& in, sort_words<Words> (&mine)[run]) const {
+    using T = value_of<In>;
+    park(in, share_, share_memory<T>());
+    sync_block();
+    LANEFOLD_UNROLL
+    for (int item = 0; item < run; ++item) {
+      const auto bits = to_raw(parked_items<T>(shared_memory()).get(offset_of(item)));
+      LANEFOLD_UNROLL
+      for (int word = 0; word < bits.word_count; ++word) mine[item].words[word] = bits.words[word];
+    }
+    sync_block();
+  }
+
+  template <class Operands, int Words>
+  LANEFOLD_DEVICE void store(const sort_words<Words> (&mine)[run], const sort_items<Operands>& items,
+                             sort_place target) const {
+    using T = typename Operands::item;
+    sync_block();
+    LANEFOLD_UNROLL
+    for (int item = 0; item < run; ++item)
+      share_memory<T>().set(lane_index() * run + item, item_in<T>(mine[item]));
+    items.write(target, [&](const auto& out) { unpark(share_memory<T>(), share_, out); });
+  }
+
+  const job_type& job_;
+  int64 item_count_;
+  warp_share share_;
+  int64 first_;
+  int count_;
+};
+
+}  // namespace lanefold::detail

@@ -1,0 +1,34 @@
+// What the sorts have in common: keys and values that move back and forth between the output and scratch.
+#pragma once
+
+#include <lanefold/iterators/access.hpp>
+
+namespace lanefold::detail {
+
+// The keys of a sort, or its values. If OutHoldsItems, they can be read back from `out` unchanged.
+template <bool OutHoldsItems, class In, class Out>
+struct sort_operands {
+  using item = value_of<In>;
+  static constexpr bool out_holds_items = OutHoldsItems;
+  static constexpr int item_bytes = sizeof(item);
+  static constexpr int spare_copies = OutHoldsItems ? 1 : 2;
+
+  In in;
+  Out out;
+};
+
+struct no_values {
+  static constexpr int item_bytes = 0;
+  static constexpr int spare_copies = 0;
+};
+
+template <class Values>
+inline constexpr bool has_values = !is_same<Values, no_values>;
+
+// `home` is the output where that holds items, and else a second spare copy.
+enum class sort_place { input, spare, home, output };
+
+// Each spare copy starts on such an address, which suits every item.
+inline constexpr int spare_alignment = 256;
+
+}  // namespace lanefold::detail

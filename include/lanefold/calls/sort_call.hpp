@@ -1,0 +1,147 @@
+// From the arguments of a sort to its job.
+#pragma once
+
+#include <lanefold/algorithms/merge_sort/host.hpp>
+#include <lanefold/algorithms/merge_sort/kernel.hpp>
+#include <lanefold/algorithms/merge_sort/schedule.hpp>
+#include <lanefold/algorithms/radix_sort/host.hpp>
+#include <lanefold/algorithms/radix_sort/kernel.hpp>
+#include <lanefold/algorithms/radix_sort/schedule.hpp>
+#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/segment_kinds.hpp>
+
+namespace lanefold::detail {
+
+// An input and its output, before their types have been checked.
+template <class In, class Out>
+struct sorted_pair {
+  In in;
+  Out out;
+};
+
+template <class In, class Out>
+sorted_pair<input_type<In>, output_type<Out>> pair_to_sort(const In& in, const Out& out) {
+  return {native_input(in), native_iterator(out)};
+}
+
+template <class Backend, class Count, class In, class Out>
+constexpr mistake find_pair_mistake(type_tag<sorted_pair<In, Out>>) {
+  if constexpr (constexpr mistake found = find_input_mistake<Backend, Count, In>(); found != mistake::none) {
+    return found;
+  } else {
+    return first_mistake({unless(std::is_convertible_v<Count, int64>, mistake::fixed_count),
+                          output_mistake<Out, value_of<In>>});
+  }
+}
+
+template <class Backend, class Count>
+constexpr mistake find_pair_mistake(type_tag<no_values>) {
+  return mistake::none;
+}
+
+template <class Backend, class Count, class Keys, class Values>
+inline constexpr mistake sort_mistake =
+    first_mistake({find_pair_mistake<Backend, Count>(type_tag<Keys>{}),
+                   find_pair_mistake<Backend, Count>(type_tag<Values>{})});
+
+template <class In, class Out>
+auto operands_of(const sorted_pair<In, Out>& pair) {
+  constexpr bool out_holds_items = access::is_readable<Out>() && is_same<value_of<Out>, value_of<In>>;
+  return sort_operands<out_holds_items, In, Out>{pair.in, pair.out};
+}
+
+inline no_values operands_of(no_values none) { return none; }
+
+template <class Job>
+constexpr item_facts facts_of_sort() {
+  using Keys = decltype(Job::keys);
+  using Values = decltype(Job::values);
+  return sort_facts(Keys::item_bytes, Keys::spare_copies, Values::item_bytes, Values::spare_copies);
+}
+
+template <class Backend, class Job, class Terms, class... Offsets>
+void dispatch_sort(const Backend& backend, const Job& job, const scheduler& algorithm, const Terms& terms,
+                   const Offsets&... offsets) {
+  if constexpr (has_values<decltype(job.values)>) {
+    detail::dispatch(backend, job, algorithm, terms, operand{job.keys.in, every_item, operand_role::keys},
+                     operand{job.values.in, every_item, operand_role::input},
+                     operand{job.keys.out, every_item, operand_role::sorted_keys},
+                     operand{job.values.out, every_item, operand_role::selection}, offsets...);
+  } else {
+    detail::dispatch(backend, job, algorithm, terms, operand{job.keys.in, every_item, operand_role::input},
+                     operand{job.keys.out, every_item, operand_role::selection}, offsets...);
+  }
+}
+
+template <class Segments>
+constexpr mistake find_sorted_segments_mistake() {
+  if constexpr (is_same<Segments, whole_input>) {
+    return mistake::none;
+  } else {
+    return unless(has_borders<Segments> && segment_kind<Segments>::exists, mistake::sorted_segments);
+  }
+}
+
+template <class Backend, class Keys, class Values, class Segments, class Count, class Less, class... Options>
+void run_merge_sort(const Backend& backend, const Keys& keys, const Values& values, const Segments& given,
+                    const Count& count, const Less& order, const Options&... options) {
+  if constexpr (report<first_mistake({sort_mistake<Backend, Count, Keys, Values>,
+                                      find_sorted_segments_mistake<Segments>(),
+                                      scratch_option_mistake<Options...>})>()) {
+    using Key = value_of<decltype(keys.in)>;
+    const auto job_for = [&]<class Cuts>(const Cuts& segments) {
+      using job = merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)),
+                                 operator_type<Less>, Cuts>;
+      return job{operands_of(keys), operands_of(values), native_operator(order), segments};
+    };
+    const auto terms = terms_of(count, options...);
+    if constexpr (!report<unless(is_predicate<operator_type<Less>, Key, Key>, mistake::sort_order)>()) {
+      return;
+    } else if constexpr (is_same<Segments, whole_input>) {
+      dispatch_sort(backend, job_for(given), merge_scheduler(facts_of_sort<decltype(job_for(given))>()),
+                    terms);
+    } else {
+      const auto job = job_for(segment_kind<Segments>::native(given));
+      using kind = segment_kind<decltype(job.segments)>;
+      const scheduler algorithm =
+          segmented_sort_scheduler(facts_of_sort<decltype(job)>(), kind::algorithm(1, false).check);
+      kind::with_operands(job.segments, [&](const auto&... offsets) {
+        dispatch_sort(backend, job, algorithm,
+                      terms.with(kind::sizes(job.segments, count), kind::check(job.segments)), offsets...);
+      });
+    }
+  }
+}
+
+inline bit_range bits_among(bit_range all) { return all; }
+
+template <class First, class... Rest>
+bit_range bits_among(bit_range all, const First& first, const Rest&... rest) {
+  if constexpr (is_same<First, bit_range>) {
+    return first;
+  } else {
+    return bits_among(all, rest...);
+  }
+}
+
+template <class Backend, class Keys, class Values, class Count, class... Options>
+void run_radix_sort(const Backend& backend, const Keys& keys, const Values& values, const Count& count,
+                    sort_order order, const Options&... options) {
+  using Key = value_of<decltype(keys.in)>;
+  constexpr int ranges = (0 + ... + is_same<Options, bit_range>);
+  constexpr int scratches = (0 + ... + is_same<Options, scratch>);
+  constexpr bool options_are_known =
+      ranges <= 1 && scratches <= 1 && ranges + scratches == sizeof...(Options);
+  if constexpr (!report<sort_mistake<Backend, Count, Keys, Values>>()) {
+    return;
+  } else if constexpr (report<first_mistake({unless(has_digits<Key>, mistake::radix_keys),
+                                             unless(options_are_known, mistake::radix_options)})>()) {
+    const bit_range bits = bits_among({0, 8 * sizeof(Key)}, options...);
+    const radix_sort_job<decltype(operands_of(keys)), decltype(operands_of(values))> job{
+        operands_of(keys), operands_of(values), {bits.begin, bits.end, order == sort_order::descending}};
+    dispatch_sort(backend, job, radix_scheduler(facts_of_sort<decltype(job)>(), true),
+                  terms_of(count, options...).with({bound_of(count), bits.end, bits.begin}));
+  }
+}
+
+}  // namespace lanefold::detail

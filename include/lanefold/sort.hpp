@@ -1,0 +1,76 @@
+// Stable sorts. docs/sorting.md states the semantics. Under nvcc this includes parts of CUB, which is slow to
+// compile, so lanefold.hpp leaves it out.
+#pragma once
+
+#include <lanefold/calls/sort_call.hpp>
+#include <lanefold/iterators/counting.hpp>
+
+namespace lanefold {
+
+// For any items, by `order(a, b)`: whether a goes before b.
+template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
+void merge_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
+  using namespace detail;
+  run_merge_sort(backend, pair_to_sort(in, out), no_values{}, whole_input{}, count, order, options...);
+}
+
+// Sorts the keys, and moves each item with its key.
+template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class Less = less,
+          class... Options>
+void merge_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count,
+                       Less order = {}, Options... options) {
+  using namespace detail;
+  run_merge_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), whole_input{}, count, order,
+                 options...);
+}
+
+// For real numbers. It takes the option bit_range.
+template <class Backend, class In, class Out, class Count, class... Options>
+void radix_sort(Backend backend, In in, Out out, Count count, sort_order order = sort_order::ascending,
+                Options... options) {
+  using namespace detail;
+  run_radix_sort(backend, pair_to_sort(in, out), no_values{}, count, order, options...);
+}
+
+template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class... Options>
+void radix_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count,
+                       sort_order order = sort_order::ascending, Options... options) {
+  using namespace detail;
+  run_radix_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), count, order, options...);
+}
+
+// out[i] = the index of the item that a sort would put at i.
+template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
+void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
+  using namespace detail;
+  using stored = value_of<output_type<Out>>;
+  const counting_iterator<conditional<is_integer<stored>, stored, int64>> indices{};
+  using native_order = operator_type<Less>;
+  if constexpr (is_one_of<native_order, less, greater> && has_digits<value_of<input_type<In>>>) {
+    constexpr sort_order direction =
+        is_same<native_order, less> ? sort_order::ascending : sort_order::descending;
+    lanefold::radix_sort_by_key(backend, in, indices, discard_iterator{}, out, count, direction, options...);
+  } else {
+    lanefold::merge_sort_by_key(backend, in, indices, discard_iterator{}, out, count, order, options...);
+  }
+}
+
+// Sorts each segment by itself. Items in no segment are copied as they are.
+template <class Backend, class In, class Segments, class Out, class Count, class Less = less,
+          class... Options>
+void segmented_sort(Backend backend, In in, Segments segments, Out out, Count count, Less order = {},
+                    Options... options) {
+  using namespace detail;
+  run_merge_sort(backend, pair_to_sort(in, out), no_values{}, segments, count, order, options...);
+}
+
+template <class Backend, class Keys, class In, class Segments, class OutKeys, class Out, class Count,
+          class Less = less, class... Options>
+void segmented_sort_by_key(Backend backend, Keys keys, In in, Segments segments, OutKeys out_keys, Out out,
+                           Count count, Less order = {}, Options... options) {
+  using namespace detail;
+  run_merge_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), segments, count, order,
+                 options...);
+}
+
+}  // namespace lanefold

@@ -1,0 +1,23 @@
+// Each call must give the one error that the comment before it begins. See check.cmake.
+#include <lanefold/sort.hpp>
+
+namespace lf = lanefold;
+
+struct point {
+  int x, y;
+};
+
+void mistakes(lf::host_backend host, const int* in, int* out, point* points) {
+  // error: the order must take two keys
+  lf::merge_sort(host, points, points, 3);
+  // error: a radix sort's keys must be real numbers
+  lf::radix_sort(host, points, points, 3);
+  // error: a radix sort's options are
+  lf::radix_sort(host, in, out, 3, lf::sort_order::ascending, 8);
+  // error: a sort's segments must be
+  lf::segmented_sort(host, in, lf::column_segments(3, 1), out, 3);
+  // error: the output must be a random-access iterator
+  lf::merge_sort_by_key(host, in, points, out, out, 3);
+  // error: segmented calls and sorts take no future count
+  lf::arg_sort(host, in, out, lf::future_count(in, 3));
+}

@@ -1,0 +1,187 @@
+// Every sort against std::stable_sort.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <type_traits>
+#include <vector>
+
+#include <lanefold/sort.hpp>
+
+#include "support/checks.hpp"
+#include "support/segmentations.hpp"
+#include "support/sorting.hpp"
+
+namespace lanefold::test {
+namespace {
+
+using Sort = backend_test;
+
+TEST_F(Sort, RadixSortsWordsInPlace) {
+  for (const std::int64_t count : sort_counts(radix_tile_items(4, 0))) {
+    std::vector<std::int32_t> keys = random_integers<std::int32_t>(count, run_seed());
+    const buffer items(keys, static_cast<int>(count % 3));
+    with_exact_scratch([&](auto where, scratch memory) {
+      lanefold::radix_sort(where, items.data(), items.data(), count, sort_order::ascending, memory);
+    });
+    std::ranges::sort(keys);
+    ASSERT_TRUE(holds(items, keys));
+  }
+}
+
+TEST_F(Sort, RadixSortIsStableInEitherOrderOverAnyBits) {
+  const std::int64_t count = 2 * radix_tile_items(8, 4) + 77;
+  const std::vector<std::uint64_t> keys = random_integers<std::uint64_t>(count);
+  const buffer in(keys, 1);
+  for (const bit_range bits : {bit_range(0, 64), {0, 0}, {64, 64}, {63, 64}, {3, 8}, {20, 37}}) {
+    for (const sort_order order : {sort_order::ascending, sort_order::descending}) {
+      SCOPED_TRACE(testing::Message()
+                   << "bits " << bits.begin << " to " << bits.end << ", order " << static_cast<int>(order));
+      const auto part = [&](std::uint64_t key) {
+        return bits.begin == bits.end ? 0 : key << (64 - bits.end) >> (64 - bits.end + bits.begin);
+      };
+      const std::vector<int> expected = stable_order(keys, [&](std::uint64_t a, std::uint64_t b) {
+        return order == sort_order::ascending ? part(a) < part(b) : part(a) > part(b);
+      });
+      const auto out_keys = buffer<std::uint64_t>::unwritten(count);
+      const auto out = buffer<int>::unwritten(count, 1);
+      lanefold::radix_sort_by_key(backend(), in.data(), counting_iterator(0), out_keys.data(), out.data(),
+                                  count, order, bits);
+      ASSERT_TRUE(holds(out, expected));
+      ASSERT_TRUE(holds(out_keys, picked(keys, expected)));
+    }
+  }
+}
+
+TEST_F(Sort, ZerosAreEqualAndNanIsTheLargest) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const float nan = std::nanf("");
+  const buffer<float> in{-nan, 0.0F, infinity, -0.0F, nan, -infinity, 0.0F, -1e-45F, 2};
+  const std::vector rising{5, 7, 1, 3, 6, 8, 2, 0, 4};
+  const std::vector falling{0, 4, 2, 8, 1, 3, 6, 7, 5};
+  const auto out = buffer<int>::unwritten(9);
+  lanefold::arg_sort(backend(), in.data(), out.data(), 9);
+  EXPECT_TRUE(holds(out, rising));
+  lanefold::arg_sort(backend(), in.data(), out.data(), 9, std::greater<>{});
+  EXPECT_TRUE(holds(out, falling));
+
+  // The merge sort agrees, and the keys keep their bits.
+  const auto keys = buffer<float>::unwritten(9);
+  lanefold::merge_sort_by_key(backend(), in.data(), counting_iterator(0), keys.data(), out.data(), 9);
+  EXPECT_TRUE(holds(out, rising));
+  EXPECT_EQ(keys.read_bytes(), buffer(picked(in.read(), rising)).read_bytes());
+}
+
+struct by_low_bits {
+  std::uint32_t mask;
+
+  LANEFOLD_HOST_DEVICE bool operator()(std::uint32_t a, std::uint32_t b) const {
+    return (a & mask) < (b & mask);
+  }
+};
+
+TEST_F(Sort, MergeSortIsStable) {
+  for (const std::int64_t count : sort_counts(merge_tile_items(4, 8, false))) {
+    SCOPED_TRACE(count);
+    const std::vector<std::uint32_t> keys = random_integers<std::uint32_t>(count, run_seed());
+    const by_low_bits order{count % 2 == 0 ? 7U : 0xFFFU};
+    const std::vector<int> expected = stable_order(keys, order);
+    const buffer items(keys, 1);
+    const std::vector<affine> maps = random_maps(count);
+    const buffer values(maps);
+    const auto out = buffer<affine>::unwritten(count);
+    with_exact_scratch([&](auto where, scratch memory) {
+      lanefold::merge_sort_by_key(where, items.data(), values.data(), items.data(),
+                                  reverse_iterator(out.end()), count, order, memory);
+    });
+    ASSERT_TRUE(holds(items, picked(keys, expected)));
+    ASSERT_TRUE(holds(out, reversed(picked(maps, expected))));
+  }
+}
+
+TEST_F(Sort, EachSegmentIsSortedByItself) {
+  const std::int64_t tile = merge_tile_items(4, 4, true);
+  const std::int64_t count = 11 * tile + 3;
+  const auto bits = [](std::uint64_t segment) { return scramble(scramble(run_seed()) + segment); };
+  const std::vector<std::uint32_t> keys = random_integers<std::uint32_t>(count);
+  const buffer in(keys);
+  const by_low_bits order{0xFF};
+  const auto expect_sorted = [&](const auto& cuts, const offset_list& offsets) {
+    std::vector<int> expected(keys.size());
+    std::iota(expected.begin(), expected.end(), 0);
+    for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+      std::stable_sort(expected.begin() + offsets[s], expected.begin() + offsets[s + 1],
+                       [&](int a, int b) { return order(keys[a], keys[b]); });
+    }
+    // Wider than the keys, so it cannot hold them between rounds.
+    const auto out_keys = buffer<std::uint64_t>::unwritten(count);
+    const auto out = buffer<int>::unwritten(count);
+    lanefold::segmented_sort_by_key(backend(), in.data(), counting_iterator(0), cuts, out_keys.data(),
+                                    out.data(), count, order);
+    EXPECT_TRUE(holds(out, expected));
+    const std::vector<std::uint32_t> sorted = picked(keys, expected);
+    EXPECT_TRUE(holds(out_keys, std::vector<std::uint64_t>(sorted.begin(), sorted.end())));
+  };
+  for (const offset_list& offsets :
+       {offset_list{7}, offset_list{0, count}, offset_list{9, tile, tile, 10 * tile + 1},
+        offsets_up_to(count, [&](std::uint64_t s) { return bits(s) % (4 * tile) >> bits(~s) % 12; })}) {
+    const buffer borders(offsets);
+    expect_sorted(offset_segments(borders.data(), borders.size() - 1), offsets);
+  }
+  for (const std::int64_t length : {std::int64_t{5}, 2 * tile - 1})
+    expect_sorted(fixed_segments(length), even_offsets(count, length));
+}
+
+struct contradicts_itself {
+  LANEFOLD_HOST_DEVICE bool operator()(std::uint32_t a, std::uint32_t b) const {
+    return scramble(std::uint64_t{a} << 32 | b) % 2 == 0;
+  }
+};
+
+// The guards show any write out of bounds, and under AddressSanitizer any read.
+TEST_F(Sort, ABrokenOrderOrWrongOffsetsMakeUpNoItem) {
+  const std::int64_t count = 3 * merge_tile_items(4, 0, false) + 5;
+  const auto keys = tabulate(count, [](std::int64_t index) { return static_cast<std::uint32_t>(index); });
+  const buffer in(keys);
+  const auto out = buffer<std::uint32_t>::unwritten(count);
+  const auto expect_only_real_items = [&] {
+    std::vector<std::uint32_t> found = out.read();
+    std::ranges::sort(found);
+    EXPECT_LT(found.back(), count);
+    if constexpr (std::is_same_v<tested_backend, host_backend>) {
+      EXPECT_EQ(found, keys);
+    }
+  };
+  lanefold::merge_sort(backend(), in.data(), out.data(), count, contradicts_itself{});
+  expect_only_real_items();
+
+  auto wild = tabulate(300, [&](std::int64_t index) {
+    return static_cast<std::int64_t>(scramble(index) % (2 * count)) - count / 2;
+  });
+  wild.front() = -3;
+  wild.back() = count + 9;
+  const buffer offsets(wild);
+  lanefold::segmented_sort(backend(), in.data(), offset_segments(offsets.data(), 299), out.data(), count,
+                           contradicts_itself{});
+  expect_only_real_items();
+}
+
+TEST_F(Sort, BadCallsAreRefused) {
+  const buffer<std::int32_t> items{3, 2, 1};
+  const auto refuses = [&](std::int32_t* out, bit_range bits, const char* cause) {
+    return is_refused(
+        [&] { lanefold::radix_sort(backend(), items.data(), out, 2, sort_order::ascending, bits); }, cause);
+  };
+  EXPECT_TRUE(refuses(items.data(), {0, 33}, "no range within a key of 32 bits"));
+  EXPECT_TRUE(refuses(items.data(), {9, 8}, "no range"));
+  EXPECT_TRUE(refuses(items.data(), {-1, 8}, "no range"));
+  EXPECT_TRUE(refuses(items.data() + 1, {0, 32}, "without being exactly the same items"));
+  EXPECT_TRUE(holds(items, {3, 2, 1}));
+}
+
+}  // namespace
+}  // namespace lanefold::test
