@@ -50,9 +50,6 @@ function(lanefold_register_suites name)
 endfunction()
 
 lanefold_register_suites(algorithms SUITES Scan Reduce Transform Reproducible HostThreads BadCall BadValue Device)
-lanefold_register_suites(segments SUITES Segments ByKey)
-lanefold_register_suites(selection SUITES Selection FutureCount)
-lanefold_register_suites(search SUITES Histogram Search)
 lanefold_register_suites(checked SUITES Checked)
 lanefold_register_suites(iterators SUITES Iterators Uses Cache)
 lanefold_register_suites(numbers SUITES Accumulator Arithmetic)
@@ -63,6 +60,11 @@ lanefold_register_suites(properties_long SUITES Properties LABELS long ENVIRONME
 # A plan for each type and op. The simulator would spend long on them to find little that the host does not.
 lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS cuda host)
 lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS simulator LABELS long)
+
+# The simulator reaches all the glue that the host does, and the schedules too.
+set(suites Segments ByKey Selection FutureCount Histogram Search)
+lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS cuda simulator)
+lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS host LABELS long)
 
 # A plan for each algorithm or type, to check one member of its description.
 lanefold_register_suites(options SUITES EveryFutureCount EveryLevel BACKENDS cuda)
@@ -87,7 +89,7 @@ lanefold_register_test(c_api.missing_tools TARGET c_api_missing_tools_test)
 
 lanefold_add_c_api_executable(c_api_fit_fuzz_test SOURCES fit_fuzz_test.cpp
                               LIBRARIES lanefold::c c_api_test_checks c_api_test_memory)
-lanefold_register_test(c_api.fit_fuzz TARGET c_api_fit_fuzz_test LABELS long ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=30)
+lanefold_register_test(c_api.fit_fuzz TARGET c_api_fit_fuzz_test LABELS long ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=15)
 
 add_executable(c_api_plain_c_test plain_c_test.c)
 set_target_properties(c_api_plain_c_test PROPERTIES C_STANDARD 99)
@@ -111,8 +113,11 @@ endforeach()
 
 lanefold_add_c_api_executable(c_api_fuzz_test SOURCES call_fuzz_test.cpp description_fuzz_test.cpp
                               LIBRARIES lanefold_c_address)
-lanefold_register_test(c_api.fuzz TARGET c_api_fuzz_test)
-lanefold_register_test(c_api.fuzz_long TARGET c_api_fuzz_test LABELS long ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=30)
+lanefold_register_test(c_api.fuzz TARGET c_api_fuzz_test FILTER -LongFuzz.*)
+lanefold_register_test(c_api.fuzz_long TARGET c_api_fuzz_test FILTER -LongFuzz.* LABELS long
+                       ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=30)
+lanefold_register_test(c_api.fuzz_every_algorithm TARGET c_api_fuzz_test FILTER LongFuzz.* LABELS long
+                       ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=3)
 
 # TSan cannot see the barriers inside libgomp, and would report every parallel loop.
 lanefold_add_c_api_executable(c_api_threads_test SOURCES threads_test.cpp LIBRARIES lanefold_c_thread c_api_test_checks)

@@ -1,7 +1,9 @@
 // Random compute calls: any status will do, but never a crash or an internal error. It runs under
 // AddressSanitizer and UndefinedBehaviorSanitizer, as does the library that it links.
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -12,15 +14,6 @@
 
 namespace lanefold::test {
 namespace {
-
-// Slots: 0 the input, 1 a length, 2 a stride, 3 the output, 4 the init, 5 the total.
-jit::plan build_target_of_calls(const jit::target& where) {
-  const jit::buffer<std::int32_t> in, total;
-  const jit::buffer<std::int64_t> out;
-  const jit::iterator items = jit::reverse_iterator(jit::strided_iterator(jit::take_iterator(in)));
-  return jit::build_exclusive_scan(where, items, out, jit::plus{}, jit::value<std::int64_t>(),
-                                   {.total = total});
-}
 
 // Memory of exactly the size that is claimed for it, so that the sanitizer sees any access beyond.
 class call_memory {
@@ -34,11 +27,29 @@ class call_memory {
     return {roll_.rarely() ? nullptr : data, bytes};
   }
 
-  lf_arg value(std::int64_t sensible) {
-    const std::int64_t chosen = roll_.usually(sensible);
+  lf_arg value(std::size_t sensible) {
+    const auto chosen = roll_.usually(static_cast<std::int64_t>(sensible));
     const lf_arg made = buffer(sizeof chosen);
     if (made.data != nullptr && made.bytes == sizeof chosen)
       std::memcpy(const_cast<void*>(made.data), &chosen, sizeof chosen);
+    return made;
+  }
+
+  // Integers below `limit`, ascending if asked. Now and then one is far out of place.
+  lf_arg integers(std::size_t count, std::size_t limit, bool ascend = false) {
+    std::vector<std::int32_t> items(count);
+    for (std::int32_t& item : items)
+      item = static_cast<std::int32_t>(roll_.below(std::max<std::size_t>(limit, 1)));
+    if (ascend) std::ranges::sort(items);
+    for (int tries = 0; tries < 4 && count > 0; ++tries) {
+      std::int32_t& item = items[roll_.below(count)];
+      item = roll_.usually(item);
+    }
+    const lf_arg made = buffer(count * sizeof(std::int32_t));
+    if (made.data != nullptr && count > 0) {
+      std::memcpy(const_cast<void*>(made.data), items.data(),
+                  std::min(made.bytes, count * sizeof(std::int32_t)));
+    }
     return made;
   }
 
@@ -47,16 +58,14 @@ class call_memory {
   std::vector<std::vector<std::byte>> blocks_;
 };
 
-lf_status random_call(const jit::plan& plan, dice& roll) {
-  const std::size_t count = roll.below(roll.rarely() ? 40'000 : 300);
-  const std::size_t stride = 1 + roll.below(3);
+// Gives the args for `count` items. `extent` is a small number that divides it.
+using make_args = std::function<std::vector<lf_arg>(call_memory&, std::size_t count, std::size_t extent)>;
+
+lf_status random_call(const jit::plan& plan, const make_args& args_for, dice& roll) {
+  const std::size_t extent = 1 + roll.below(roll.below(2) == 0 ? 3 : 40);
+  const std::size_t count = roll.below(roll.rarely() ? 40'000 : 300) / extent * extent;
   call_memory memory(roll);
-  std::vector<lf_arg> args{memory.buffer(4 * count * stride),
-                           memory.value(static_cast<std::int64_t>(count * stride)),
-                           memory.value(static_cast<std::int64_t>(stride)),
-                           memory.buffer(8 * count),
-                           memory.value(7),
-                           memory.buffer(4)};
+  std::vector<lf_arg> args = args_for(memory, count, extent);
   if (roll.rarely()) args[roll.below(args.size())] = roll.pick(args);
   if (roll.rarely()) args = {args.begin(), args.begin() + static_cast<int>(roll.below(args.size()))};
 
@@ -74,22 +83,154 @@ lf_status random_call(const jit::plan& plan, dice& roll) {
   return lf_plan_compute(plan.get(), &call);
 }
 
-TEST(Fuzz, Calls) {
+using buffer = jit::buffer<std::int32_t>;
+
+// Slots come in the order of the build function's arguments, as the args below do.
+void fuzz(const std::function<jit::plan(const jit::target&)>& build, const make_args& args_for,
+          unsigned calls = 300) {
   for (const jit::backend backend : {jit::backend::host, jit::backend::simulator}) {
     // The generated code is instrumented too, or it could overrun a buffer unseen.
-    const jit::plan plan = build_target_of_calls({.backend = backend,
-                                                  .options = {"-fsanitize=address", "-O0"},
-                                                  .tiny_tiles = backend == jit::backend::simulator});
+    const jit::plan plan = build({.backend = backend,
+                                  .options = {"-fsanitize=address", "-O0"},
+                                  .tiny_tiles = backend == jit::backend::simulator});
     std::map<lf_status, int> outcomes;
-    for (const unsigned seed : seeds(1500)) {
+    for (const unsigned seed : seeds(calls)) {
       dice roll(seed);
-      const lf_status status = random_call(plan, roll);
+      const lf_status status = random_call(plan, args_for, roll);
       ASSERT_TRUE(status != LF_INTERNAL && status != LF_DEVICE_FAILED)
           << "seed " << seed << ": " << lf_last_error();
       ++outcomes[status];
     }
     for (const lf_status status : {LF_OK, LF_INVALID}) EXPECT_GT(outcomes[status], 0) << status;
   }
+}
+
+TEST(Fuzz, CallsOfAScan) {
+  const auto build = [](const jit::target& where) {
+    const jit::iterator items = jit::reverse_iterator(jit::strided_iterator(jit::take_iterator(buffer())));
+    return jit::build_exclusive_scan(where, items, jit::buffer<std::int64_t>(), jit::plus{},
+                                     jit::value<std::int64_t>(), {.total = buffer()});
+  };
+  const auto args = [](call_memory& memory, std::size_t count, std::size_t stride) {
+    return std::vector{memory.buffer(4 * count * stride),
+                       memory.value(count * stride),
+                       memory.value(stride),
+                       memory.buffer(8 * count),
+                       memory.value(7),
+                       memory.buffer(4)};
+  };
+  fuzz(build, args, 1500);
+}
+
+TEST(Fuzz, CallsOfACheckedGatherBySegments) {
+  const auto build = [](jit::target where) {
+    where.checked = true;
+    return jit::build_segmented_reduce(where, jit::permutation_iterator(buffer(), buffer()),
+                                       jit::offset_segments(buffer(), {}), buffer());
+  };
+  fuzz(build, [](call_memory& memory, std::size_t count, std::size_t segments) {
+    return std::vector{memory.integers(9, 100), memory.integers(count, 9),
+                       memory.integers(segments + 1, count + 1, true), memory.value(segments),
+                       memory.buffer(4 * segments)};
+  });
+}
+
+// Unchecked, bad offsets give undefined results but no access outside the call's memory.
+TEST(LongFuzz, CallsByOffsetsAndRanges) {
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_segmented_inclusive_scan(where, buffer(), jit::offset_segments(buffer(), {}),
+                                                   buffer());
+      },
+      [](call_memory& memory, std::size_t count, std::size_t segments) {
+        return std::vector{memory.buffer(4 * count), memory.integers(segments + 1, count + 1, true),
+                           memory.value(segments), memory.buffer(4 * count)};
+      });
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_segmented_reduce(where, buffer(), jit::range_segments(buffer(), buffer(), {}),
+                                           buffer());
+      },
+      [](call_memory& memory, std::size_t count, std::size_t segments) {
+        return std::vector{memory.buffer(4 * count), memory.integers(segments, count / 2),
+                           memory.integers(segments, count + 1), memory.value(segments),
+                           memory.buffer(4 * segments)};
+      });
+}
+
+TEST(LongFuzz, CallsByRowsAndColumns) {
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_segmented_reduce(where, buffer(), jit::fixed_segments({}), buffer());
+      },
+      [](call_memory& memory, std::size_t count, std::size_t length) {
+        return std::vector{memory.buffer(4 * count), memory.value(length), memory.buffer(4 * count / length)};
+      });
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_segmented_reduce(where, buffer(), jit::column_segments({}, {}), buffer());
+      },
+      [](call_memory& memory, std::size_t count, std::size_t width) {
+        return std::vector{memory.buffer(4 * count), memory.value(count / width), memory.value(width),
+                           memory.buffer(4 * width)};
+      });
+}
+
+TEST(LongFuzz, CallsWithShortOutputsAndAFutureCount) {
+  // Two inputs, two outputs with room for a share of them, the count of results, and that of the items.
+  const auto args = [](call_memory& memory, std::size_t count, std::size_t share) {
+    return std::vector{
+        memory.integers(count, 2),      memory.integers(count, 2), memory.buffer(4 * (count / share)),
+        memory.buffer(4 * (count / 3)), memory.buffer(4),          memory.integers(1, 2 * count)};
+  };
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_partition_flagged(where, buffer(), buffer(), buffer(), buffer(), buffer(),
+                                            {buffer()});
+      },
+      args);
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_unique_by_key(where, buffer(), buffer(), buffer(), buffer(), buffer(),
+                                        jit::equal_to{}, {buffer()});
+      },
+      args);
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_reduce_by_key(where, buffer(), buffer(), buffer(), buffer(), buffer(), jit::plus{},
+                                        jit::no_init, {.future_count = buffer()});
+      },
+      args);
+}
+
+TEST(LongFuzz, CallsOfHistogramsAndSearches) {
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_lower_bound(where, buffer(), {}, buffer(), buffer());
+      },
+      [](call_memory& memory, std::size_t count, std::size_t sorted) {
+        return std::vector{memory.integers(sorted, 100, true), memory.value(sorted),
+                           memory.integers(count, 100), memory.buffer(4 * count)};
+      });
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_histogram(where, buffer(), jit::bin_edges(buffer(), {}), buffer());
+      },
+      [](call_memory& memory, std::size_t count, std::size_t bins) {
+        return std::vector{memory.integers(count, 100), memory.integers(bins + 1, 100, true),
+                           memory.value(bins), memory.buffer(4 * bins)};
+      });
+
+  using level = jit::value<std::int64_t>;
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_histogram(where, buffer(), jit::even_bins({}, level(), level()),
+                                    jit::reverse_iterator(buffer()));
+      },
+      [](call_memory& memory, std::size_t count, std::size_t bins) {
+        return std::vector{memory.integers(count, 100), memory.value(bins), memory.value(5), memory.value(90),
+                           memory.buffer(4 * bins)};
+      });
 }
 
 }  // namespace

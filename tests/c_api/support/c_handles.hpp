@@ -20,9 +20,10 @@ Struct sized() {
   return made;
 }
 
-inline owned_builder make_builder(std::uint32_t backend) {
+inline owned_builder make_builder(std::uint32_t backend, std::uint32_t flags = 0) {
   auto target = sized<lf_target>();
   target.backend = backend;
+  target.flags = flags;
   lf_builder* made = nullptr;
   jit::check(lf_builder_create(&target, &made));
   return {made, lf_builder_destroy};
