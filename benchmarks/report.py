@@ -21,6 +21,34 @@ PEERS = ("CUB", "Thrust")
 SMALL_SIZES = ("2^10", "2^14", "2^17", "2^20", "2^24")
 TOLERATED_LAG = 1.02
 
+SEGMENT_ALGORITHMS = ("segmented_reduce", "segmented_scan")
+OTHER_ALGORITHMS = (
+    "scan_by_key",
+    "reduce_by_key",
+    "run_length_encode",
+    "select",
+    "partition",
+    "three_way_partition",
+    "unique",
+    "unique_by_key",
+    "histogram",
+    "lower_bound",
+    "arg_min",
+    "for_each",
+    "future_count",
+)
+
+# Targets at 1 GiB, by a pattern of the workload's name: in percent of the copy, or as a multiple of the peer.
+PERCENT_TARGETS = {
+    r"segmented_\w+/(length_.+|power_law)": {"H100": 70, "H200": 60},
+    r"segmented_\w+/rows_of_\d+": {"H100": 80, "H200": 70},
+    r"segmented_\w+/256_columns": {"H100": 55, "H200": 50},
+    r"select/half_of_i32": {"H100": 85, "H200": 75},
+    r"select/half_of_u8": {"H100": 50, "H200": 40},
+}
+SPEED_UP_TARGETS = {"histogram/u8_256_bins": 1, "histogram/f32_4096_bins": 3}
+WORKLOADS_WITHOUT_PEER = r"segmented_\w+/\d+_columns"
+
 
 @dataclass(frozen=True)
 class Run:
@@ -58,23 +86,32 @@ class Results:
         return [self.runs[f"{case}/{route}"] for route in ROUTES]
 
     def best_peer(self, case: str) -> Run:
-        cub = self.runs[f"{case}/CUB"]
-        return min((self.runs.get(f"{case}/{peer}", cub) for peer in PEERS), key=lambda run: run.microseconds)
+        runs = [self.runs[f"{case}/{peer}"] for peer in PEERS if f"{case}/{peer}" in self.runs]
+        if not runs:
+            raise KeyError(f"{case}/{PEERS[0]}")
+        return min(runs, key=lambda run: run.microseconds)
 
     def copy(self, size: str) -> Run:
         return self.runs[f"copy/i32/{size}/cudaMemcpyAsync"]
 
+    def percent(self, case: str, run: Run) -> float:
+        return 100 * run.gigabytes_per_second / self.copy(case.rsplit("/", 1)[1]).gigabytes_per_second
+
     def percent_of_copy(self, case: str) -> list[float]:
         """For each of our routes, and then for the peer."""
-        copy_rate = self.copy(case.rsplit("/", 1)[1]).gigabytes_per_second
-        return [
-            100 * run.gigabytes_per_second / copy_rate for run in (*self.ours(case), self.best_peer(case))
-        ]
+        return [self.percent(case, run) for run in (*self.ours(case), self.best_peer(case))]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def describe_run(results: Results) -> str:
+    return (
+        f"{results.context['gpu']}, CUB {results.context['cub']}. "
+        f"The copy moved {results.copy('1GiB').gigabytes_per_second:,.0f} GB/s."
+    )
 
 
 def large_inputs(results: Results) -> str:
@@ -83,11 +120,48 @@ def large_inputs(results: Results) -> str:
     scans = [results.percent_of_copy(case) for case in results.cases("scan/", "1GiB")]
     speed_up = statistics.geometric_mean(min(ours) / peer for *ours, peer in scans)
     summary = (
-        f"{results.context['gpu']}, CUB {results.context['cub']}. "
-        f"The copy moved {results.copy('1GiB').gigabytes_per_second:,.0f} GB/s. "
+        f"{describe_run(results)} "
         f"By the slower of our two routes, the scan rows' geometric mean is {speed_up:.2f} times CUB's."
     )
     return f"{summary}\n\n{table(['Percent of the copy', 'Templates', 'C ABI', 'CUB'], rows)}"
+
+
+def target_of(results: Results, case: str) -> float | None:
+    """In percent of the copy, if the workload has a target on this card."""
+    workload = case.rsplit("/", 1)[0]
+    if workload in SPEED_UP_TARGETS:
+        return SPEED_UP_TARGETS[workload] * results.percent(case, results.best_peer(case))
+    for pattern, by_card in PERCENT_TARGETS.items():
+        for card, percent in by_card.items():
+            if re.fullmatch(pattern, workload) and card in results.context["gpu"].split():
+                return percent
+    return None
+
+
+def row_with_target(results: Results, case: str) -> list[str]:
+    workload = case.rsplit("/", 1)[0]
+    ours = [results.percent(case, run) for run in results.ours(case)]
+    has_peer = not re.fullmatch(WORKLOADS_WITHOUT_PEER, workload)
+    peer = f"{results.percent(case, results.best_peer(case)):.1f}" if has_peer else "no peer"
+
+    target = target_of(results, case)
+    verdict = "" if target is None else f"{target:.1f}, {'met' if min(ours) >= target else '**missed**'}"
+    return [workload, *(f"{percent:.1f}" for percent in ours), peer, verdict]
+
+
+def table_with_targets(results: Results, algorithms: Sequence[str]) -> str:
+    cases = [case for algorithm in algorithms for case in results.cases(f"{algorithm}/", "1GiB")]
+    rows = [row_with_target(results, case) for case in cases]
+    header = ["Percent of the copy, 1 GiB", "Templates", "C ABI", "CUB", "Target"]
+    return f"{describe_run(results)}\n\n{table(header, rows)}"
+
+
+def segments(results: Results) -> str:
+    return table_with_targets(results, SEGMENT_ALGORITHMS)
+
+
+def other_algorithms(results: Results) -> str:
+    return table_with_targets(results, OTHER_ALGORITHMS)
 
 
 def timing_row(results: Results, case: str) -> list[str]:
@@ -136,7 +210,16 @@ def host_times(results: Results) -> str:
     return table(["µs a call", "Lanefold", "Peer", "Speed-up"], rows)
 
 
-TABLES = (large_inputs, small_inputs, losing_rows, call_costs, build_times, host_times)
+TABLES = (
+    large_inputs,
+    small_inputs,
+    losing_rows,
+    segments,
+    other_algorithms,
+    call_costs,
+    build_times,
+    host_times,
+)
 
 
 def draw_plot(results: Results, path: Path) -> None:
@@ -177,6 +260,9 @@ def with_table(page: str, name: str, text: str) -> str:
 def update_page(results: Results, page_path: Path) -> None:
     page = page_path.read_text(encoding="utf-8")
     for make_table in TABLES:
+        if f"<!-- {make_table.__name__} -->" not in page:
+            print(f"Leaving out {make_table.__name__}: the page has no place for it")
+            continue
         try:
             page = with_table(page, make_table.__name__, make_table(results))
             if make_table is large_inputs:

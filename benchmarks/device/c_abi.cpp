@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <type_traits>
 
 #include <lanefold/jit.hpp>
 
@@ -65,15 +67,52 @@ class description {
   jit::iterator y(const item& type) { return buffer(type, &operands::y_bytes, 0); }
   jit::iterator out(const item& type) { return buffer(type, &operands::out_bytes, 0); }
   jit::iterator second_out(const item& type) { return buffer(type, &operands::second_out_bytes, 0); }
+  jit::iterator third_out(const item& type) { return buffer(type, &operands::third_out_bytes, 0); }
 
-  jit::iterator zero() {
-    jit::value<int32_t> init;
-    binders_.emplace_back([init](const operands&) { return init.bind_bytes(&zero_, sizeof zero_); });
-    return init;
+  jit::iterator keys() {
+    return typed_buffer<int32_t>([](const operands& on) { return std::span(on.segments.keys, on.count); });
+  }
+  jit::iterator out_counts() {
+    return typed_buffer<int64_t>([](const operands& on) { return std::span(on.out_counts, 2); });
+  }
+  jit::iterator future_count() {
+    return typed_buffer<int64_t>([](const operands& on) { return std::span(on.future_count, 1); });
+  }
+
+  jit::segments segments(segment_form form) {
+    const auto count = [this] { return size_from([](const operands& on) { return on.segments.count; }); };
+    const auto length = [this] { return size_from([](const operands& on) { return on.segments.length; }); };
+    if (form == segment_form::rows) return jit::fixed_segments(length());
+    if (form == segment_form::columns) return jit::column_segments(length(), count());
+    if (form == segment_form::ranges) {
+      return jit::range_segments(borders(&segment_operands::begins, 0), borders(&segment_operands::ends, 0),
+                                 count());
+    }
+    return jit::offset_segments(borders(&segment_operands::offsets, 1), count());
+  }
+
+  jit::size size(int64_t number) {
+    return size_from([number](const operands&) { return number; });
+  }
+
+  template <class T>
+  jit::value<T> value(T number) {
+    return bound(jit::value<T>(), [number](const operands&) { return number; });
+  }
+
+  // Gives a slot that holds a value what `read` takes from each call's operands.
+  template <class Slot, class Read>
+  Slot bound(const Slot& slot, const Read& read) {
+    const auto held = std::make_shared<std::invoke_result_t<Read, const operands&>>();
+    binders_.emplace_back([slot, read, held](const operands& on) {
+      *held = read(on);
+      return slot.bind_bytes(held.get(), sizeof *held);
+    });
+    return slot;
   }
 
   void compute(const jit::plan& plan, const operands& on) const {
-    std::array<jit::binding, 4> bindings{};
+    std::array<jit::binding, 5> bindings{};
     for (std::size_t slot = 0; slot < binders_.size(); ++slot) bindings.at(slot) = binders_[slot](on);
     plan.compute(on.count, std::span(bindings.data(), binders_.size()));
   }
@@ -88,7 +127,25 @@ class description {
     return items;
   }
 
-  static constexpr int32_t zero_ = 0;
+  template <class T>
+  jit::iterator typed_buffer(const std::function<std::span<const T>(const operands&)>& find) {
+    jit::buffer<T> items;
+    binders_.emplace_back([items, find](const operands& on) {
+      const std::span<const T> memory = find(on);
+      return items.bind_bytes(memory.data(), memory.size_bytes());
+    });
+    return items;
+  }
+
+  jit::iterator borders(const int32_t* segment_operands::* memory, int extra) {
+    return typed_buffer<int32_t>(
+        [=](const operands& on) { return std::span(on.segments.*memory, on.segments.count + extra); });
+  }
+
+  jit::size size_from(const std::function<int64_t(const operands&)>& read) {
+    return bound(jit::size(), read);
+  }
+
   std::vector<std::function<jit::binding(const operands&)>> binders_;
 };
 
@@ -180,7 +237,11 @@ void add_scans(runners& all) {
     return jit::build_inclusive_scan({}, reversed(i32)(job), jit::reverse_iterator(job.out(i32)));
   });
   all["scan/transform_u8_to_i32"] = built_on_demand([=](description& job) {
-    return jit::build_exclusive_scan({}, large_flags()(job), job.out(i32), jit::plus{}, job.zero());
+    return jit::build_exclusive_scan({}, large_flags()(job), job.out(i32), jit::plus{}, job.value(0));
+  });
+  all["future_count/scan_i32"] = built_on_demand([=](description& job) {
+    return jit::build_inclusive_scan({}, job.x(i32), job.out(i32), jit::plus{}, jit::no_init,
+                                     {.future_count = job.future_count()});
   });
 }
 
@@ -227,6 +288,92 @@ void add_transforms(runners& all) {
     return jit::build_transform({}, {job.x(f32), job.y(f32)}, job.out(f32),
                                 make_op(f32, "[](float a, float b) { return a + b; }"));
   });
+  all["for_each/scatter_i32"] = built_on_demand([](description& job) {
+    const auto mark =
+        jit::make_stateful_op<void, int32_t*>("[](int32_t* marks, int32_t index) { marks[index] = index; }");
+    return jit::build_for_each({}, job.x(item_of<int32_t>()),
+                               job.bound(mark, [](const operands& on) { return on.out<int32_t>(); }));
+  });
+  all["lower_bound/u32"] = built_on_demand([=](description& job) {
+    return jit::build_lower_bound({}, job.y(u32), job.size(sorted_count), job.x(u32),
+                                  job.out(item_of<int32_t>()));
+  });
+}
+
+void add_segmented(runners& all) {
+  const item i32 = item_of<int32_t>();
+  for (const segmented_case& each : segmented_cases()) {
+    const segment_form form = each.shape.form;
+    all[each.reduce_name()] = built_on_demand([=](description& job) {
+      return jit::build_segmented_reduce({}, job.x(i32), job.segments(form), job.out(i32));
+    });
+    all[each.scan_name()] = built_on_demand([=](description& job) {
+      return jit::build_segmented_inclusive_scan({}, job.x(i32), job.segments(form), job.out(i32));
+    });
+  }
+}
+
+void add_keyed(runners& all) {
+  const item i32 = item_of<int32_t>();
+  all["scan_by_key/i32"] = built_on_demand([=](description& job) {
+    return jit::build_inclusive_scan_by_key({}, job.keys(), job.x(i32), job.out(i32));
+  });
+  all["reduce_by_key/i32"] = built_on_demand([=](description& job) {
+    return jit::build_reduce_by_key({}, job.keys(), job.x(i32), job.out(i32), job.second_out(i32),
+                                    job.out_counts());
+  });
+  all["run_length_encode/i32"] = built_on_demand([=](description& job) {
+    return jit::build_run_length_encode({}, job.keys(), job.out(i32), job.second_out(i32), job.out_counts());
+  });
+  all["unique/i32"] = built_on_demand(
+      [=](description& job) { return jit::build_unique({}, job.keys(), job.out(i32), job.out_counts()); });
+  all["unique_by_key/i32"] = built_on_demand([=](description& job) {
+    return jit::build_unique_by_key({}, job.keys(), job.x(i32), job.out(i32), job.second_out(i32),
+                                    job.out_counts());
+  });
+}
+
+jit::op is_even() { return jit::make_op<bool>("[](auto x) { return (x & 1) == 0; }"); }
+
+runner select_even(const item& type) {
+  return built_on_demand([=](description& job) {
+    return jit::build_select({}, job.x(type), job.out(type), job.out_counts(), is_even());
+  });
+}
+
+void add_selections(runners& all) {
+  const item i32 = item_of<int32_t>();
+  all["select/half_of_i32"] = select_even(i32);
+  all["select/half_of_u8"] = select_even(item_of<uint8_t>());
+  all["partition/i32"] = built_on_demand([=](description& job) {
+    return jit::build_partition({}, job.x(i32), job.out(i32), job.second_out(i32), job.out_counts(),
+                                is_even());
+  });
+  all["three_way_partition/i32"] = built_on_demand([=](description& job) {
+    const jit::op is_negative = jit::make_op<bool>("[](int32_t x) { return x < 0; }");
+    return jit::build_three_way_partition({}, job.x(i32), job.out(i32), job.second_out(i32),
+                                          job.third_out(i32), job.out_counts(), is_even(), is_negative);
+  });
+}
+
+template <class Level>
+runner even_histogram(const item& sample, int bin_count, Level lower, Level upper) {
+  return built_on_demand([=](description& job) {
+    const jit::bins bins = jit::even_bins(job.size(bin_count), job.value(lower), job.value(upper));
+    return jit::build_histogram({}, job.x(sample), bins, job.out(item_of<int32_t>()));
+  });
+}
+
+void add_statistics(runners& all) {
+  const item f32 = item_of<float>();
+  all["histogram/u8_256_bins"] = even_histogram(item_of<uint8_t>(), 256, 0, 256);
+  all["histogram/f32_4096_bins"] = even_histogram(f32, 4096, 0.0F, 1.0F);
+  all["histogram/f32_by_edges"] = built_on_demand([=](description& job) {
+    const jit::bins bins = jit::bin_edges(job.y(f32), job.size(uneven_bins));
+    return jit::build_histogram({}, job.x(f32), bins, job.out(item_of<int32_t>()));
+  });
+  all["arg_min/f32"] = built_on_demand(
+      [=](description& job) { return jit::build_arg_min({}, job.x(f32), job.out(f32), job.out_counts()); });
 }
 
 }  // namespace
@@ -236,6 +383,10 @@ runners c_abi_runners() {
   add_scans(all);
   add_reduces(all);
   add_transforms(all);
+  add_segmented(all);
+  add_keyed(all);
+  add_selections(all);
+  add_statistics(all);
   return all;
 }
 

@@ -23,7 +23,13 @@ runners c_abi_runners();
 runners cub_scan_runners();
 runners cub_reduce_runners();
 runners cub_transform_runners();
+runners cub_segment_runners();
+runners cub_selection_runners();
+runners cub_statistics_runners();
 runners thrust_runners();
 std::string cub_version();
+
+// For the workloads that have no peer: ways to the right result that are not worth timing.
+runners reference_runners();
 
 }  // namespace bench

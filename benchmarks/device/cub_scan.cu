@@ -70,6 +70,10 @@ runners cub_scan_runners() {
     check(cub::DeviceScan::ExclusiveSum(on.peer_scratch, bytes, large_flags(on), on.out<int32_t>(),
                                         narrow_count(on)));
   };
+  // CUB takes no count from the device, so it is told.
+  all["future_count/scan_i32"] = [](const operands& on) {
+    scan(on, on.x<int32_t>(), on.out<int32_t>(), static_cast<int>(on.short_count()));
+  };
   return all;
 }
 

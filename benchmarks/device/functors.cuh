@@ -80,4 +80,22 @@ struct increment {
   }
 };
 
+struct is_even {
+  template <class T>
+  __host__ __device__ bool operator()(T x) const {
+    return (x & 1) == 0;
+  }
+};
+
+struct is_negative {
+  __host__ __device__ bool operator()(std::int32_t x) const { return x < 0; }
+};
+
+// Its effect is the same however often the benchmark repeats it.
+struct mark_index {
+  std::int32_t* marks;
+
+  __host__ __device__ void operator()(std::int32_t index) const { marks[index] = index; }
+};
+
 }  // namespace bench

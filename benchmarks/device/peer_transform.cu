@@ -1,7 +1,9 @@
-// The transform workloads through CUB and through Thrust. Thrust's scan and reduce launch CUB's kernels
-// and allocate as well, so only its transform can be the faster spelling.
+// The workloads that take each item by itself, through CUB and through Thrust. Thrust's other algorithms
+// launch CUB's kernels and allocate as well, so only here can it be the faster spelling.
+#include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/transform.h>
+#include <cub/device/device_for.cuh>
 #include <cub/device/device_transform.cuh>
 
 #include "device/peer_iterators.cuh"
@@ -63,7 +65,25 @@ runners transforms() {
 
 }  // namespace peer
 
-runners cub_transform_runners() { return peer::transforms<peer::with_cub>(); }
-runners thrust_runners() { return peer::transforms<peer::with_thrust>(); }
+runners cub_transform_runners() {
+  using namespace peer;
+  runners all = transforms<with_cub>();
+  all["for_each/scatter_i32"] = [](const operands& on) {
+    check(cub::DeviceFor::ForEachCopyN(on.x<int32_t>(), narrow_count(on), mark_index{on.out<int32_t>()}));
+  };
+  return all;
+}
+
+runners thrust_runners() {
+  using namespace peer;
+  runners all = transforms<with_thrust>();
+  all["lower_bound/u32"] = [](const operands& on) {
+    const auto* sorted = on.y<uint32_t>();
+    const auto* queries = on.x<uint32_t>();
+    thrust::lower_bound(thrust::cuda::par_nosync, sorted, sorted + sorted_count, queries, queries + on.count,
+                        on.out<int32_t>());
+  };
+  return all;
+}
 
 }  // namespace bench

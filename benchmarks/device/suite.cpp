@@ -1,5 +1,6 @@
-// Times every workload, size and contender with CUDA events, and checks each result against CUB's.
+// Times every workload, size and contender with CUDA events, and checks each result against the peer's.
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 
 #include "device/arena.hpp"
@@ -24,14 +25,22 @@ struct size {
 struct contender {
   std::string name;
   runners by_workload;
+  runners tidying{};  // What brings a workload's results into the common layout. It is not timed.
+
+  void tidy(const workload& job, const operands& on) const {
+    if (tidying.contains(job.name)) tidying.at(job.name)(on);
+  }
 };
 
 std::vector<size> sizes_of(const workload& job) {
   std::vector<size> sizes;
-  for (const int power : {10, 14, 17, 20, 24})
+  for (const int power : job.runs_at_every_size() ? std::vector{10, 14, 17, 20, 24} : std::vector{20})
     sizes.push_back({"2^" + std::to_string(power), int64_t{1} << power});
   sizes.push_back({"1GiB", gib / job.item_bytes});
   if (job.runs_at_10_gib()) sizes.push_back({"10GiB", 10 * gib / job.item_bytes});
+  if (job.segments.form == segment_form::columns) {
+    for (size& whole_rows : sizes) whole_rows.count -= whole_rows.count % job.segments.size;
+  }
   // CUB's transform of bytes is far slower on large inputs if its first call was a small one.
   std::ranges::reverse(sizes);
   return sizes;
@@ -68,8 +77,16 @@ class stopwatch {
 };
 
 double time_on_device(int64_t bytes_moved, const std::function<void()>& enqueue) {
-  const auto calls = static_cast<int>(std::clamp<int64_t>(gib / bytes_moved, 1, 200));
   const stopwatch watch;
+  const auto calls = static_cast<int>(std::clamp<int64_t>(gib / bytes_moved, 1, 200));
+
+  // Some peers run at a hundredth of the copy's speed, where more calls add time but no precision.
+  constexpr double long_sample_seconds = 0.01;
+  const double one_call = watch.seconds(1, enqueue);
+  if (one_call * calls > long_sample_seconds) {
+    const int fewer_calls = std::max(1, static_cast<int>(long_sample_seconds / one_call));
+    return median_of(3, [&] { return watch.seconds(fewer_calls, enqueue); });
+  }
   return median_of(bytes_moved > 8 * gib ? 5 : 11, [&] { return watch.seconds(calls, enqueue); });
 }
 
@@ -78,29 +95,61 @@ double record_rate(benchmark::UserCounters& counters, int64_t bytes_moved, doubl
   return seconds;
 }
 
-void add_run(const workload& job, const size& run, const std::string& name, const runner& contend,
-             const runner& reference) {
-  add_benchmark(job.name + "/" + run.name + "/" + name, [=](benchmark::UserCounters& counters) {
+int64_t fewest_bytes(const workload& job, const operands& on) {
+  const auto for_items = static_cast<int64_t>(static_cast<double>(on.count) * job.bytes_moved);
+  return for_items + on.segments.count * job.bytes_per_segment;
+}
+
+using shared_contender = std::shared_ptr<const contender>;
+
+void add_run(const workload& job, const size& run, const shared_contender& timed,
+             const shared_contender& reference) {
+  add_benchmark(job.name + "/" + run.name + "/" + timed->name, [=](benchmark::UserCounters& counters) {
     const operands on = prepare(job, run.count);
-    reference(on);
-    keep_as_expected(job, on);
-    const int64_t bytes_moved = run.count * job.bytes_moved;
+    if (!has_expected(job, on)) {
+      reference->by_workload.at(job.name)(on);
+      reference->tidy(job, on);
+      keep_as_expected(job, on);
+    }
+    const runner& contend = timed->by_workload.at(job.name);
+    const int64_t bytes_moved = fewest_bytes(job, on);
     const double seconds = time_on_device(bytes_moved, [&] { contend(on); });
+    timed->tidy(job, on);
     if (const int64_t wrong = count_wrong_words(job, on); wrong != 0) {
-      throw std::runtime_error(std::to_string(wrong) + " words differ from CUB's result");
+      throw std::runtime_error(std::to_string(wrong) + " words differ from the result of " + reference->name);
     }
     return record_rate(counters, bytes_moved, seconds);
   });
 }
 
+shared_contender make_contender(const std::string& name, const runners& by_workload,
+                                const runners& tidying = {}) {
+  return std::make_shared<const contender>(contender{name, by_workload, tidying});
+}
+
 void add_copies() {
   static const workload copy{"copy/i32", 4, 8, random_data::bytes, 4};
-  std::vector<size> sizes = sizes_of(copy);
-  sizes.push_back({"10GiB", 10 * gib / copy.item_bytes});
   const runner copy_bytes = [](const operands& on) {
     check(cudaMemcpyAsync(on.out_bytes, on.x_bytes, on.count * copy.item_bytes, cudaMemcpyDeviceToDevice));
   };
-  for (const size& run : sizes) add_run(copy, run, "cudaMemcpyAsync", copy_bytes, copy_bytes);
+  const shared_contender runtime = make_contender("cudaMemcpyAsync", {{copy.name, copy_bytes}});
+  for (const size& run : sizes_of(copy)) add_run(copy, run, runtime, runtime);
+}
+
+shared_contender make_cub() {
+  runners all;
+  for (runners family : {cub_scan_runners(), cub_reduce_runners(), cub_transform_runners(),
+                         cub_segment_runners(), cub_selection_runners(), cub_statistics_runners()}) {
+    all.merge(family);
+  }
+  return make_contender("CUB", all, {{"partition/i32", move_rest_to_second_output}});
+}
+
+shared_contender first_to_run(const workload& job, const std::vector<shared_contender>& candidates) {
+  for (const shared_contender& each : candidates) {
+    if (each->by_workload.contains(job.name)) return each;
+  }
+  throw std::logic_error("nothing gives the expected result of " + job.name);
 }
 
 cudaDeviceProp current_device() {
@@ -118,28 +167,26 @@ void add_device_suite(const std::vector<std::string>& sweeps) {
   benchmark::AddCustomContext("gpu", device.name);
   benchmark::AddCustomContext("cub", cub_version());
 
-  runners cub = cub_scan_runners();
-  cub.merge(cub_reduce_runners());
-  cub.merge(cub_transform_runners());
-  std::vector<contender> contenders = {{"templates", template_runners()},
-                                       {"c_abi", c_abi_runners()},
-                                       {"CUB", cub},
-                                       {"Thrust", thrust_runners()}};
+  const shared_contender cub = make_cub();
+  const shared_contender thrust = make_contender("Thrust", thrust_runners());
+  const shared_contender untimed = make_contender("the reference", reference_runners());
+  std::vector contenders = {make_contender("templates", template_runners()),
+                            make_contender("c_abi", c_abi_runners()), cub, thrust};
 
   if (!sweeps.empty()) {
     std::vector<tuning_variant> variants = {
         {"tuned", lanefold::detail::tuning_for(device.major * 10 + device.minor)}};
     for (const std::string& sweep : sweeps) variants = vary(variants, sweep);
     for (const tuning_variant& variant : variants)
-      contenders.push_back({variant.name, template_runners(variant.values)});
+      contenders.push_back(make_contender(variant.name, template_runners(variant.values)));
   }
 
   add_copies();
   for (const workload& job : workloads()) {
+    const shared_contender reference = first_to_run(job, {cub, thrust, untimed});
     for (const size& run : sizes_of(job)) {
-      for (const auto& [name, by_workload] : contenders) {
-        if (by_workload.contains(job.name))
-          add_run(job, run, name, by_workload.at(job.name), cub.at(job.name));
+      for (const shared_contender& each : contenders) {
+        if (each->by_workload.contains(job.name)) add_run(job, run, each, reference);
       }
     }
   }

@@ -84,6 +84,9 @@ void add_scans(runners& all, Backend gpu) {
   all["scan/permutation_i32"] = [=](const operands& on) {
     lf::inclusive_scan(gpu, gathered(on), on.out<int32_t>(), on.count);
   };
+  all["future_count/scan_i32"] = [=](const operands& on) {
+    lf::inclusive_scan(gpu, on.x<int32_t>(), on.out<int32_t>(), lf::future_count(on.future_count, on.count));
+  };
 }
 
 template <class Backend>
@@ -136,6 +139,98 @@ void add_transforms(runners& all, Backend gpu) {
   all["transform/permutation_i32"] = [=](const operands& on) {
     lf::transform(gpu, gathered(on), on.out<int32_t>(), on.count, lf::identity{});
   };
+  all["for_each/scatter_i32"] = [=](const operands& on) {
+    lf::for_each(gpu, on.x<int32_t>(), on.count, mark_index{on.out<int32_t>()});
+  };
+  all["lower_bound/u32"] = [=](const operands& on) {
+    lf::lower_bound(gpu, on.y<std::uint32_t>(), sorted_count, on.x<std::uint32_t>(), on.out<int32_t>(),
+                    on.count);
+  };
+}
+
+// Calls call(segments) with the run's segments in the given form.
+template <class Call>
+void with_segments(segment_form form, const segment_operands& segments, const Call& call) {
+  if (form == segment_form::ranges)
+    return call(lf::range_segments(segments.begins, segments.ends, segments.count));
+  if (form == segment_form::rows) return call(lf::fixed_segments(segments.length));
+  if (form == segment_form::columns) return call(lf::column_segments(segments.length, segments.count));
+  call(lf::offset_segments(segments.offsets, segments.count));
+}
+
+template <class Backend>
+void add_segmented(runners& all, Backend gpu) {
+  for (const segmented_case& each : segmented_cases()) {
+    all[each.reduce_name()] = [gpu, form = each.shape.form](const operands& on) {
+      with_segments(form, on.segments, [&](auto segments) {
+        lf::segmented_reduce(gpu, on.x<int32_t>(), segments, on.out<int32_t>(), on.count);
+      });
+    };
+    all[each.scan_name()] = [gpu, form = each.shape.form](const operands& on) {
+      with_segments(form, on.segments, [&](auto segments) {
+        lf::segmented_inclusive_scan(gpu, on.x<int32_t>(), segments, on.out<int32_t>(), on.count);
+      });
+    };
+  }
+}
+
+template <class Backend>
+void add_keyed(runners& all, Backend gpu) {
+  all["scan_by_key/i32"] = [=](const operands& on) {
+    lf::inclusive_scan_by_key(gpu, on.segments.keys, on.x<int32_t>(), on.out<int32_t>(), on.count);
+  };
+  all["reduce_by_key/i32"] = [=](const operands& on) {
+    lf::reduce_by_key(gpu, on.segments.keys, on.x<int32_t>(), on.out<int32_t>(), on.second_out<int32_t>(),
+                      on.out_counts, on.count);
+  };
+  all["run_length_encode/i32"] = [=](const operands& on) {
+    lf::run_length_encode(gpu, on.segments.keys, on.out<int32_t>(), on.second_out<int32_t>(), on.out_counts,
+                          on.count);
+  };
+  all["unique/i32"] = [=](const operands& on) {
+    lf::unique(gpu, on.segments.keys, on.out<int32_t>(), on.out_counts, on.count);
+  };
+  all["unique_by_key/i32"] = [=](const operands& on) {
+    lf::unique_by_key(gpu, on.segments.keys, on.x<int32_t>(), on.out<int32_t>(), on.second_out<int32_t>(),
+                      on.out_counts, on.count);
+  };
+}
+
+template <class T, class Backend>
+runner select_even(Backend gpu) {
+  return [=](const operands& on) {
+    lf::select(gpu, on.x<T>(), on.out<T>(), on.out_counts, on.count, is_even{});
+  };
+}
+
+template <class Backend>
+void add_selections(runners& all, Backend gpu) {
+  all["select/half_of_i32"] = select_even<int32_t>(gpu);
+  all["select/half_of_u8"] = select_even<uint8_t>(gpu);
+  all["partition/i32"] = [=](const operands& on) {
+    lf::partition(gpu, on.x<int32_t>(), on.out<int32_t>(), on.second_out<int32_t>(), on.out_counts, on.count,
+                  is_even{});
+  };
+  all["three_way_partition/i32"] = [=](const operands& on) {
+    lf::three_way_partition(gpu, on.x<int32_t>(), on.out<int32_t>(), on.second_out<int32_t>(),
+                            on.third_out<int32_t>(), on.out_counts, on.count, is_even{}, is_negative{});
+  };
+}
+
+template <class Backend>
+void add_statistics(runners& all, Backend gpu) {
+  all["histogram/u8_256_bins"] = [=](const operands& on) {
+    lf::histogram(gpu, on.x<uint8_t>(), lf::even_bins(256, 0, 256), on.out<int32_t>(), on.count);
+  };
+  all["histogram/f32_4096_bins"] = [=](const operands& on) {
+    lf::histogram(gpu, on.x<float>(), lf::even_bins(4096, 0.0F, 1.0F), on.out<int32_t>(), on.count);
+  };
+  all["histogram/f32_by_edges"] = [=](const operands& on) {
+    lf::histogram(gpu, on.x<float>(), lf::bin_edges(on.y<float>(), uneven_bins), on.out<int32_t>(), on.count);
+  };
+  all["arg_min/f32"] = [=](const operands& on) {
+    lf::arg_min(gpu, on.x<float>(), on.out<float>(), on.out_counts, on.count);
+  };
 }
 
 template <class Backend>
@@ -144,6 +239,10 @@ runners runners_on(Backend gpu) {
   add_scans(all, gpu);
   add_reduces(all, gpu);
   add_transforms(all, gpu);
+  add_segmented(all, gpu);
+  add_keyed(all, gpu);
+  add_selections(all, gpu);
+  add_statistics(all, gpu);
   return all;
 }
 
