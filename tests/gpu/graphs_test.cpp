@@ -1,30 +1,39 @@
 // Calls captured in CUDA graphs.
-#include "gpu/support/route_test.hpp"
+#include "gpu/support/graph.hpp"
+#include "gpu/support/grouping_test.hpp"
 
 namespace lanefold::test {
 namespace {
 
-using executable_graph = owner<cudaGraphExec_t, cudaGraphExecDestroy>;
-
-class Graphs : public RouteTest {
+class Graphs : public GroupingTest {
  protected:
-  // The strictest mode: any call that could wait for the device fails the capture.
   executable_graph capture(workload& work, std::span<std::byte> scratch = {}) const {
-    must(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal));
-    EXPECT_NO_THROW(work.compute(jobs(), {stream(), scratch}));
-    cudaGraph_t captured = nullptr;
-    must(cudaStreamEndCapture(stream(), &captured));
-    const owner<cudaGraph_t, cudaGraphDestroy> graph(captured);
-
-    cudaGraphExec_t executable = nullptr;
-    must(cudaGraphInstantiate(&executable, graph.get()));
-    return executable_graph(executable);
+    return capture_graph(stream(), [&] { work.compute(jobs(), {stream(), scratch}); });
   }
 
   static void replay(const executable_graph& graph, workload& work, std::uint32_t seed, cudaStream_t on) {
     work.write_inputs(seed, on);
     must(cudaGraphLaunch(graph.get(), on));
     work.check_outputs(seed, on);
+  }
+
+  // Captures `step`, and checks it on data that takes a selection from no items to all of them.
+  void expect_right_replays(void (grouping_workload::*step)(const grouping_route&, call),
+                            testing::AssertionResult (grouping_workload::*was_right)(cudaStream_t) const,
+                            std::span<std::byte> scratch = {}) {
+    grouping_workload work;
+    ASSERT_TRUE(groups_right(work, 1, {stream()}));
+    const executable_graph graph =
+        capture_graph(stream(), [&] { (work.*step)(groupings(), {stream(), scratch}); });
+    for (std::uint32_t seed = 2; seed <= 20; ++seed) {
+      work.write_inputs(seed, stream());
+      must(cudaGraphLaunch(graph.get(), stream()));
+      ASSERT_TRUE((work.*was_right)(stream())) << "seed " << seed;
+    }
+  }
+
+  device_array<std::byte> allocate_grouping_scratch() {
+    return device_array<std::byte>(static_cast<std::int64_t>(groupings().scratch_bytes(many_groups)));
   }
 };
 
@@ -75,6 +84,26 @@ TEST_P(Graphs, ShareNoScratchWithTheStreamTheyWereCapturedOn) {
   }
   EXPECT_TRUE(replayed.was_right(elsewhere.get()));
   EXPECT_TRUE(direct.was_right(stream()));
+}
+
+TEST_P(Graphs, FeedAScanFromASelectThroughItsCount) {
+  expect_right_replays(&grouping_workload::select_and_scan, &grouping_workload::selection_was_right);
+}
+
+TEST_P(Graphs, FeedAScanFromASelectInTheCallersScratch) {
+  const device_array<std::byte> scratch = allocate_grouping_scratch();
+  expect_right_replays(&grouping_workload::select_and_scan, &grouping_workload::selection_was_right,
+                       scratch.items());
+}
+
+TEST_P(Graphs, HoldAlgorithmsOfSeveralLaunches) {
+  expect_right_replays(&grouping_workload::fold_groups, &grouping_workload::groups_were_right);
+}
+
+TEST_P(Graphs, HoldAlgorithmsOfSeveralLaunchesInTheCallersScratch) {
+  const device_array<std::byte> scratch = allocate_grouping_scratch();
+  expect_right_replays(&grouping_workload::fold_groups, &grouping_workload::groups_were_right,
+                       scratch.items());
 }
 
 INSTANTIATE_TEST_SUITE_P(, Graphs, both_routes(), route_name);
