@@ -29,6 +29,9 @@ Call: TypeAlias = Callable[[], object]
 LARGE_COUNT = 2**28  # 1 GiB of float32.
 SMALL_COUNT = 1024
 SAMPLES = 15
+# Some peers take half a second a call. Where a call takes longer than this, the fewest will do.
+SLOW_MILLISECONDS = 50
+FEWEST_SAMPLES = 3
 
 
 @dataclass
@@ -64,6 +67,18 @@ def sum_race(work: str, count: int, calls_per_sample: int) -> Race:
     )
 
 
+def axis_race(work: str, width: int, axis: int) -> Race:
+    x = torch.rand(LARGE_COUNT // width, width, device="cuda")
+    out = torch.empty_like(x)
+    return Race(
+        work,
+        out,
+        expected=torch.cumsum(x.double(), axis),
+        ours=lambda: lf.inclusive_scan(x, out=out, axis=axis),
+        peers={"torch.cumsum": lambda: torch.cumsum(x, axis, out=out)},
+    )
+
+
 def log_add_exp_race(work: str, count: int) -> Race:
     x = torch.rand(count, device="cuda")
     out = torch.empty_like(x)
@@ -95,6 +110,11 @@ def microseconds_per_call(race: Race, call: Call) -> float:
         end.record()
         end.synchronize()
         milliseconds.append(float(start.elapsed_time(end)))
+        if (
+            len(milliseconds) >= FEWEST_SAMPLES
+            and min(milliseconds) / race.calls_per_sample > SLOW_MILLISECONDS
+        ):
+            break
     return 1000 * statistics.median(milliseconds) / race.calls_per_sample
 
 
@@ -140,6 +160,9 @@ def main() -> None:
     print("|---|---|--:|--:|--:|--:|")
     report(sum_race("Sum, 1 GiB", LARGE_COUNT, calls_per_sample=1))
     report(log_add_exp_race("Log-add-exp, 1 GiB", LARGE_COUNT))
+    report(axis_race("Sum along rows of 16, 1 GiB", width=16, axis=1))
+    report(axis_race("Sum along rows of 4096, 1 GiB", width=4096, axis=1))
+    report(axis_race("Sum down 256 columns, 1 GiB", width=256, axis=0))
     report(sum_race(f"Sum, {SMALL_COUNT} items", SMALL_COUNT, calls_per_sample=1000))
     print(f"\nThe first call with a new lambda took {seconds_for_a_new_lambda():.2f} s, with no disk cache.")
 
