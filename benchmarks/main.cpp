@@ -7,7 +7,9 @@
 
 namespace {
 
-constexpr const char* quick_filter = "^(copy/i32|scan/i32|reduce/i32|transform/f32)/1GiB/";
+constexpr const char* quick_filter =
+    "^(copy/i32|scan/i32|reduce/i32|transform/f32|segmented_scan/length_32|"
+    "select/half_of_i32|histogram/u8_256_bins)/1GiB/";
 
 void add_suites([[maybe_unused]] const std::vector<std::string>& sweeps) {
 #if defined(LANEFOLD_BENCH_HAS_CUDA)
