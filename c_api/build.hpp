@@ -37,4 +37,6 @@ inline runtime::slot_index checked_slot(lf_slot slot) {
   return slot;
 }
 
+runtime::segments_description read_segments(const lf_builder& builder, const lf_segments* segments);
+
 }  // namespace lanefold::c_api

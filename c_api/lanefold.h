@@ -638,6 +638,51 @@ typedef struct lf_extremum_desc {
 LF_API lf_status lf_arg_min_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
 LF_API lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
 
+/* The sorts are stable. Each takes `values` and `out_values` together, or neither. Zeros are equal, and NaN
+ * is above every number. On CUDA they compile parts of CUB, so their builds need its headers and take longer.
+ */
+typedef struct lf_merge_sort_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* keys;
+  const lf_iter* values;
+  const lf_segments* segments; /* If set, by offsets or of a fixed length, each is sorted by itself. */
+  const lf_iter* out_keys;
+  const lf_iter* out_values;
+  const lf_op* less; /* NULL is LF_LESS. */
+} lf_merge_sort_desc;
+
+LF_API lf_status lf_merge_sort_build(lf_builder* builder, const lf_merge_sort_desc* desc, lf_plan** out);
+
+enum {
+  LF_SORT_DESCENDING = 1,
+  LF_SORT_BIT_RANGE = 2 /* Only the bits from `begin_bit` up to `end_bit` count. */
+};
+
+typedef struct lf_radix_sort_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* keys; /* Real numbers. */
+  const lf_iter* values;
+  const lf_iter* out_keys;
+  const lf_iter* out_values;
+  lf_slot begin_bit; /* Each holds an int64_t. */
+  lf_slot end_bit;
+} lf_radix_sort_desc;
+
+LF_API lf_status lf_radix_sort_build(lf_builder* builder, const lf_radix_sort_desc* desc, lf_plan** out);
+
+/* out[i] = the index of the item that a sort would put at i. */
+typedef struct lf_arg_sort_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_op* less; /* NULL is LF_LESS. */
+} lf_arg_sort_desc;
+
+LF_API lf_status lf_arg_sort_build(lf_builder* builder, const lf_arg_sort_desc* desc, lf_plan** out);
+
 /* A custom kernel. Every thread of a launch calls entry(count, parameters...), with the call's count as an
  * int64_t. Take iterators and ops as `auto`; a buffer arrives as a plain pointer. Source may use all of
  * CUDA, and lanefold::dynamic_shared<T>() points to the launch's shared bytes.
@@ -801,7 +846,7 @@ typedef struct lf_call {
 } lf_call;
 
 /* The scratch that suffices for call->count items or fewer. Of the call's args, only those are read that
- * hold a number of segments, bins or sorted items, a length or a width. */
+ * hold a number of segments, bins or sorted items, a length, a width or a bit. */
 LF_API lf_status lf_plan_scratch_bytes(const lf_plan* plan, const lf_call* call, size_t* out);
 
 /* How many blocks of a custom CUDA kernel can be resident at once, which is the largest cooperative grid.

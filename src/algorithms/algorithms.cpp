@@ -13,7 +13,9 @@ blueprint generate(const description& described, const architecture& arch) {
 
   const auto generate_one = [&]<class Algorithm>(const Algorithm& algorithm) {
     constexpr bool is_kernel = std::is_same_v<Algorithm, kernel_description>;
-    if (own.future_count != nullptr && (is_kernel || std::is_same_v<Algorithm, segmented_description>)) {
+    constexpr bool needs_fixed_count = detail::is_one_of<Algorithm, kernel_description, segmented_description,
+                                                         merge_sort_description, radix_sort_description>;
+    if (own.future_count != nullptr && needs_fixed_count) {
       refuse("this algorithm takes no future count");
     }
     if constexpr (is_kernel) {

@@ -22,6 +22,8 @@ job_recipe write_job(builder& pieces, const histogram_description& histogram);
 job_recipe write_job(builder& pieces, const search_description& search);
 job_recipe write_job(builder& pieces, const for_each_description& visit);
 job_recipe write_job(builder& pieces, const extremum_description& extremum);
+job_recipe write_job(builder& pieces, const merge_sort_description& sort);
+job_recipe write_job(builder& pieces, const radix_sort_description& sort);
 
 blueprint generate_kernel(builder& pieces, const kernel_description& kernel);
 

@@ -182,6 +182,39 @@ struct extremum_description {
   auto members() { return std::tie(input, output, out_index, finds_largest); }
 };
 
+// With no values but an output for them, the values are the keys' indices, and the keys need no output.
+struct sorted_items {
+  required<iterator> keys;
+  const iterator* out_keys = nullptr;
+  const iterator* values = nullptr;
+  const iterator* out_values = nullptr;
+
+  auto members() { return std::tie(keys, out_keys, values, out_values); }
+};
+
+struct merge_sort_description {
+  static constexpr std::string_view record = "merge_sort";
+  sorted_items items;
+  const op* less = nullptr;  // Null: the built-in.
+  bool is_segmented = false;
+  segments_description segments;
+
+  auto members() { return std::tuple_cat(items.members(), std::tie(less, is_segmented), segments.members()); }
+};
+
+struct radix_sort_description {
+  static constexpr std::string_view record = "radix_sort";
+  sorted_items items;
+  bool is_descending = false;
+  bool has_bit_range = false;
+  slot_index begin_bit = 0;
+  slot_index end_bit = 0;
+
+  auto members() {
+    return std::tuple_cat(items.members(), std::tie(is_descending, has_bit_range, begin_bit, end_bit));
+  }
+};
+
 // Calls visit(member) for each, in order.
 template <class Description, class Visitor>
 void for_each_member(Description& described, const Visitor& visit) {

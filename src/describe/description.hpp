@@ -14,7 +14,8 @@ using algorithm_description =
     std::variant<scan_description, fold_description, transform_description, segmented_description,
                  scan_by_key_description, reduce_by_key_description, run_length_description,
                  select_description, unique_description, histogram_description, search_description,
-                 for_each_description, extremum_description, kernel_description>;
+                 for_each_description, extremum_description, merge_sort_description, radix_sort_description,
+                 kernel_description>;
 
 struct description {
   std::unique_ptr<builder> pieces;  // Holds the target, and owns all that `algorithm` points to.

@@ -41,6 +41,13 @@ class blueprint_writer {
     for (const linked_code* code : used_.linked()) note_needs_of(*code);
   }
 
+  // CUB defines macros whose names the vocabulary has as constants, so it must come after that. To the
+  // compiler and the cache it is like a header that the user includes.
+  void include_last_with_cub() {
+    includes_cub_ = true;
+    design_.user_includes.append("#include <cub/version.cuh>\n");
+  }
+
   // `algorithm_header` is empty for a custom kernel.
   source_writer& write_definitions(std::string_view algorithm_header, const conversions& rules) {
     const std::vector<std::string_view> texts = user_texts();
@@ -50,8 +57,9 @@ class blueprint_writer {
     if (used_.calls_built_in()) body_.include("operators.hpp");
 
     std::vector<std::string> headers = body_.headers();
-    if (!algorithm_header.empty()) headers.emplace(headers.begin(), algorithm_header);
+    if (!algorithm_header.empty() && !includes_cub_) headers.emplace(headers.begin(), algorithm_header);
     write_opening(out_, headers);
+    if (includes_cub_) out_.line("#include <lanefold/", algorithm_header, ">");
     body_.types().write(out_, rules.zip_items());
     out_.user_text(where_.prelude, "prelude");
     for (const op* function : used_.ops()) write_op(out_, *function, used_, body_.types());
@@ -140,6 +148,7 @@ class blueprint_writer {
   entry_body& body_;
   used_code used_;
   bool is_custom_kernel_;
+  bool includes_cub_ = false;
   std::vector<const linked_code*> with_callbacks_;
   source_writer out_;
   blueprint design_;
@@ -177,8 +186,10 @@ blueprint write_blueprint(job_recipe recipe, const iterator* future_count) {
   const std::string checks = recipe.body.checks().empty() ? "" : add_check_job(recipe, count_source);
 
   blueprint_writer writer(recipe.pieces, recipe.body, false);
-  write_algorithm_entry(writer.write_definitions(code_header(recipe.folder, backend), recipe.rules), backend,
-                        recipe.body, recipe.job, checks);
+  if (recipe.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
+  write_algorithm_entry(
+      writer.write_definitions(code_header(recipe.folder, backend), recipe.rules), backend, recipe.body,
+      {.job = recipe.job, .checks = checks, .least_resident_blocks = recipe.least_resident_blocks});
 
   blueprint design = std::move(writer).finish();
   design.algorithm = recipe.name;

@@ -60,12 +60,14 @@ void write_statements(source_writer& out, const entry_body& body) {
 }  // namespace
 
 void write_algorithm_entry(source_writer& out, backend_kind backend, const entry_body& body,
-                           std::string_view job, std::string_view checks) {
+                           const entry_work& work) {
+  const auto& [job, checks, resident_blocks] = work;
   out.line();
   switch (backend) {
     case backend_kind::cuda:
-      open_cuda_entry(out, "__launch_bounds__(lanefold::detail::max_block_threads) ",
-                      "const lanefold::detail::tiling tiles", body.parameters());
+      open_cuda_entry(
+          out, concatenate("__launch_bounds__(lanefold::detail::max_block_threads, ", resident_blocks, ") "),
+          "const lanefold::detail::tiling tiles", body.parameters());
       break;
     case backend_kind::host:
       open_cpu_entry(out, "const lanefold::detail::host_call& call", body.parameters());

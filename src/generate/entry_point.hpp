@@ -9,9 +9,15 @@
 
 namespace lanefold::runtime {
 
-// `job` is the variable of `body` that holds the algorithm's job. `checks` is that of a check_job, or empty.
+// What an entry point runs. The first two are variables of its body.
+struct entry_work {
+  std::string_view job;
+  std::string_view checks;  // A check_job, or empty.
+  int least_resident_blocks = 0;
+};
+
 void write_algorithm_entry(source_writer& out, backend_kind backend, const entry_body& body,
-                           std::string_view job, std::string_view checks);
+                           const entry_work& work);
 
 // The statements of `body` do all the work, and can use the variable `count`.
 void write_kernel_entry(source_writer& out, backend_kind backend, const entry_body& body);

@@ -27,6 +27,8 @@ struct job_recipe {
   entry_body body;
   std::string job;  // The variable of `body` that holds it.
   detail::scheduler scheduler{};
+  int least_resident_blocks = 0;  // As detail::least_resident_blocks.
+  bool includes_cub = false;
   void (*check_fixed_count)(std::int64_t) = nullptr;  // Refuses a count for which there is no result.
 };
 
