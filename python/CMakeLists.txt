@@ -46,6 +46,7 @@ endforeach()
 if(LANEFOLD_BUILD_TESTS)
   add_dependencies(lanefold_tests lanefold_python)
   add_dependencies(lanefold_gpu_tests lanefold_python)
+  add_dependencies(lanefold_long_tests lanefold_python)
 
   set(pytest ${Python_EXECUTABLE} -m pytest -q)
   add_test(NAME python COMMAND ${pytest} -m "not gpu" -n 2)
@@ -55,4 +56,9 @@ if(LANEFOLD_BUILD_TESTS)
   set_tests_properties(python PROPERTIES PROCESSORS 2)
   # pytest's summary starts with the skips only if nothing passed or failed.
   set_tests_properties(python.gpu PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+
+  add_test(NAME python.mpi.long COMMAND ${pytest} python/tests/test_mpi.py::test_four_ranks_on_the_host)
+  set_tests_properties(python.mpi.long PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 900 LABELS long
+                       ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};LANEFOLD_TEST_LONG=1"
+                       SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endif()

@@ -1,4 +1,5 @@
 // Ranks on the host and in the simulator.
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <functional>
@@ -15,8 +16,26 @@ mpi_backend<simulator_backend> simulated_world() {
   return {MPI_COMM_WORLD, simulator_backend({.tiny_tiles = true})};
 }
 
-// One type for every operator over int, which keeps the build short.
-using int_operator = std::function<int(int, int)>;
+// Throws for one pair of operands.
+struct fragile_sum {
+  int bad_left = -1;
+  int bad_right = -1;
+
+  int operator()(int left, int right) const {
+    if (left == bad_left && right == bad_right) throw std::domain_error("no sum");
+    return left + right;
+  }
+};
+
+// Static initialisers run before MPI starts.
+const bool is_refused_before_mpi_starts = is_refused(
+    [] {
+      int item = 1;
+      lanefold::reduce(world(), &item, &item, 1);
+    },
+    "MPI is not running", error_code::unavailable);
+
+TEST_F(AcrossRanks, RefusesACallBeforeMpiStarts) { EXPECT_TRUE(is_refused_before_mpi_starts); }
 
 TEST_F(AcrossRanks, UsesTheCallersScratch) { expect_use_of_scratch(simulated_world(), 1000); }
 
@@ -87,10 +106,9 @@ TEST_F(AcrossRanks, FollowsTheCommunicatorsOrder) {
     MPI_Comm backwards = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, own_rank() / group_size, -own_rank(), &backwards);
     const int last = std::min((own_rank() / group_size + 1) * group_size, rank_count()) - 1;
-    int item = own_rank();
-    const int_operator keep_left = [](int left, int) { return left; };
-    lanefold::inclusive_scan(mpi_backend(backwards, host_backend{}), &item, &item, 1, keep_left);
-    EXPECT_EQ(item, last);
+    int item = 1;
+    lanefold::inclusive_scan(mpi_backend(backwards, host_backend{}), &item, &item, 1, fragile_sum{});
+    EXPECT_EQ(item, last - own_rank() + 1);
     MPI_Comm_free(&backwards);
   }
 }
@@ -120,7 +138,7 @@ TEST_F(AcrossRanks, RefusesRanksThatDisagree) {
   const std::uint8_t byte = 1;
   std::int64_t wide = 0;
   float real = 0;
-  EXPECT_TRUE(refuses([&] { lanefold::inclusive_scan(world(), &item, &item, 1, int_operator(std::plus{})); },
+  EXPECT_TRUE(refuses([&] { lanefold::inclusive_scan(world(), &item, &item, 1, fragile_sum{}); },
                       " calls inclusive_scan, but rank 0 calls reduce"));
   EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &byte, &wide, 1); },
                       " has an accumulator of 8 bytes, but rank 0 has one of 4"));
@@ -144,10 +162,7 @@ TEST_F(AcrossRanks, FindsABadOutputIndexBeforeAnyRankWrites) {
 // Each rank has two ones. So a rank folds (1, 1), rank 0 combines (2, 2), and rank r scans (2 r, 1).
 void scan_ones(std::array<int, 2>& out, int throwing_left, int throwing_right, bool may_throw) {
   const std::array ones{1, 1};
-  const int_operator add = [=](int left, int right) {
-    if (may_throw && left == throwing_left && right == throwing_right) throw std::domain_error("no sum");
-    return left + right;
-  };
+  const fragile_sum add = may_throw ? fragile_sum{throwing_left, throwing_right} : fragile_sum{};
   lanefold::inclusive_scan(world(), ones.data(), out.data(), 2, add);
 }
 

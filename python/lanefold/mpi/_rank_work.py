@@ -1,0 +1,237 @@
+"""What one rank does on its own device. Accumulators come and go as bytes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from lanefold import _driver
+from lanefold._accumulators import default_init, identity_of, widens
+from lanefold._call import Call, Stream
+from lanefold._description import Node, Operand
+from lanefold._dtypes import DType, DTypeLike, computed_type, field_types, is_tuple, joined_type, tuple_dtype
+from lanefold._errors import InvalidError
+from lanefold._folds import Fold, FoldKind
+from lanefold._iterators import Items, record_of
+from lanefold._jobs import Count, Work
+from lanefold._layouts import refuse_overlap
+from lanefold._ops import Operator
+from lanefold._target import Backend
+from lanefold.mpi._early_checks import check_apart, check_holds
+
+
+class Arguments(NamedTuple):
+    items: Items
+    out: Items | None
+    op: Operator
+    init: object
+    count: Count
+    total: Items | None
+    accumulator: DTypeLike | None
+    stream: Stream | None
+    scratch: object
+    backend: Backend | None
+
+
+class Summary(NamedTuple):
+    """What a rank tells the others."""
+
+    kind: FoldKind
+    accumulator: str
+    has_init: bool
+    has_future_count: bool
+    total: bytes | None  # Rank 0's includes the init.
+
+
+class RankWork:
+    """Its public methods are the steps of a call, in their order."""
+
+    result: object = None
+
+    def __init__(self, kind: FoldKind, given: Arguments, is_first: bool) -> None:
+        self._kind = kind
+        self._given = given
+        self._is_first = is_first
+        self._final_work: Work | None = None
+        self._total_work: Work | None = None
+
+    def fold_items(self) -> Summary:
+        self._examine()
+        init = self._init if self._is_first else None
+        total = None
+        if self._count > 0 or init is not None:
+            work = self._start("reduce", self._count)
+            self._describe(work, "reduce", self._given.items, init)
+            total = self._run_and_fetch(work, 1, self._given.scratch)
+        return Summary(self._kind, str(self._accumulator), self._init is not None, self._is_future, total)
+
+    def scan_totals(self, totals: list[bytes]) -> list[bytes]:
+        if len(totals) < 2:
+            return totals
+        work = self._start("scan", len(totals))
+        self._describe(work, "inclusive_scan", work.call.on_device(self._values(b"".join(totals))), None)
+        prefixes = self._run_and_fetch(work, len(totals), None)
+        size = self._accumulator.itemsize
+        return [prefixes[start : start + size] for start in range(0, len(prefixes), size)]
+
+    def prepare_results(self, prefix: bytes | None, total: bytes | None) -> None:
+        """Compiles too, so that little is left that can fail once a rank has written."""
+        given = self._given
+        if self._kind == "reduce":
+            self._final_work = self._describe_reduce_result(total)
+            return
+        init = None if prefix is None else self._values(prefix)
+        self._final_work = self._describe_scan(self._init if self._is_first else init)
+        if given.total is not None and total is not None:
+            self._total_work = self._describe_store(total, given.total)
+
+    def write_results(self) -> None:
+        scratch = None if self._kind == "reduce" else self._given.scratch
+        self.result = self._given.out if self._final_work is None else self._final_work.run(scratch)
+        # After the scan, since the total may be where the init was.
+        if self._total_work is not None:
+            self._total_work.run(None)
+        # A fault must show in this step.
+        _wait_for(self._call)
+
+    def _examine(self) -> None:
+        """Finds the types and the count that the call would have on one device, and checks it."""
+        given = self._given
+        fold = Fold(self._kind, given.op, given.init, given.accumulator)
+        operands = (given.items, given.out, given.total, fold.future_init())
+        work = Work("scan", operands, given.count, given.stream, given.backend)
+        self._call = work.call
+        self._call.refuse_capture("a call across ranks waits for its stream")
+        fold.describe(work, work.read("in", given.items).node.item, given.out)
+        out = None if given.out is None else work.write("out", given.out, fold.stored)
+        total = None if given.total is None else work.write("total", given.total, fold.stored)
+
+        self._bound = work.choose_count(None if self._kind == "reduce" else out)
+        self._choose_types(fold, out, total)
+        self._check_outputs(out, total)
+        self._is_future = work.future_count is not None
+        self._count = self._read_count(work.future_count) if self._is_future else self._bound
+
+    def _choose_types(self, fold: Fold, out: Operand | None, total: Operand | None) -> None:
+        given = self._given
+        self._op = fold.op
+        self._result_type = fold.result
+        self._accumulator = fold.stored
+        if widens(fold.op) and given.accumulator is None:
+            for output in filter(None, (out, total)):
+                self._accumulator = _widened_for(output.node, self._accumulator)
+        if is_tuple(self._accumulator) and given.accumulator is None:
+            # Named as the accumulator, a zip's item becomes a struct, and converts to no other struct.
+            records = (record_of(output, self._call) for output in (given.out, given.total))
+            self._accumulator = next((each for each in records if each is not None), self._accumulator)
+        needs_default = self._kind == "exclusive_scan" and given.init is None
+        self._init = default_init(fold.op, fold.result) if needs_default else given.init
+
+    def _check_outputs(self, out: Operand | None, total: Operand | None) -> None:
+        given = self._given
+        is_scan = self._kind != "reduce"
+        results = self._bound if is_scan else 1
+        if out is not None:
+            check_holds("the output", out, results)
+        if total is not None:
+            check_holds("the total", total, 1)
+        if is_scan:
+            refuse_overlap(given.items, given.out, self._bound, self._call)
+        used = {
+            "the input": (given.items, self._bound),
+            "the output": (given.out, results),
+            "the total": (given.total, 1),
+            "the scratch": (given.scratch, self._scratch_size()),
+        }
+        check_apart(self._call, used, is_scan)
+
+    def _scratch_size(self) -> int:
+        if self._given.scratch is None:
+            return 0
+        view = self._call.view(self._given.scratch)
+        if view.is_read_only:
+            raise InvalidError("the scratch is read-only")
+        return view.size
+
+    def _read_count(self, source: Items) -> int:
+        """The call waits for its stream anyway, so a future count is simply fetched."""
+        _wait_for(self._call)
+        reader = Call(None, None)
+        reader.locate(source)
+        return max(0, min(reader.read_integers(source, 1)[0], self._bound))
+
+    def _start(self, algorithm: str, count: int) -> Work:
+        """Work on the call's device and stream, whatever its own operands are."""
+        return Work(algorithm, (self._call.first_array,), count, self._given.stream, self._given.backend)
+
+    def _describe(self, work: Work, kind: FoldKind, items: Items, init: object) -> None:
+        fold = Fold(kind, self._op, init, self._accumulator)
+        fold.describe(work, work.read("in", items).node.item, None)
+        work.members["accumulator"] = self._accumulator
+        work.choose_count()
+
+    def _describe_scan(self, init: object) -> Work:
+        work = self._start("scan", self._count)
+        self._describe(work, self._kind, self._given.items, init)
+        shape = (self._bound,)
+        work.write_result(
+            self._given.out, self._result_type, self._accumulator, shape, is_cleared=self._is_future
+        )
+        plan = work.plan()
+        if self._given.scratch is not None:
+            with _driver.current(work.call.device):
+                needed = plan.scratch_bytes(self._count, work.call.stream)
+            size = work.call.memory_of(self._given.scratch)[1]
+            if size < needed:
+                raise InvalidError(f"too little scratch: this call needs {needed} bytes and was given {size}")
+        return work
+
+    def _describe_reduce_result(self, total: bytes | None) -> Work | None:
+        if total is not None:
+            return self._describe_store(total, self._given.out)
+        # Future counts left no items. As on one device, a new result with no identity is zero.
+        identity = identity_of(self._op, self._accumulator)
+        if identity is not None:
+            return self._describe_store(np.array(identity, self._accumulator).tobytes(), self._given.out)
+        if self._given.out is None:
+            return self._describe_store(bytes(self._accumulator.itemsize), None)
+        return None
+
+    def _describe_store(self, value: bytes, out: Items | None) -> Work:
+        """A reduce of one item converts it as the call would, and often shares a plan with the first step."""
+        work = self._start("reduce", 1)
+        self._describe(work, "reduce", work.call.on_device(self._values(value)), None)
+        work.write_result(out, self._result_type, self._accumulator, ())
+        work.plan()
+        return work
+
+    def _run_and_fetch(self, work: Work, size: int, scratch: object) -> bytes:
+        call = work.call
+        results: Any = call.temporary(size, self._accumulator)
+        work.write("out", results, self._accumulator)
+        work.run(scratch)
+        if call.stream is None:
+            return bytes(results.tobytes())
+        with _driver.current(call.device):
+            return _driver.read(*call.memory_of(results), call.stream)
+
+    def _values(self, content: bytes) -> npt.NDArray[Any]:
+        # A copy, since bytes need not be aligned for their items.
+        return np.frombuffer(content, self._accumulator).copy()
+
+
+def _wait_for(call: Call) -> None:
+    if call.stream is not None:
+        with _driver.current(call.device):
+            _driver.synchronize(call.stream)
+
+
+def _widened_for(output: Node, accumulator: DType) -> DType:
+    """The library lets outputs and totals widen a sum, but here it sees one of them at a time."""
+    if output.form in ("transform_output", "discard"):
+        return accumulator
+    if output.form == "zip" and is_tuple(accumulator):
+        return tuple_dtype(tuple(map(_widened_for, output.parts, field_types(accumulator))))
+    if output.parts and output.form != "zip":
+        return _widened_for(output.parts[0], accumulator)
+    return computed_type(joined_type(accumulator, output.item))

@@ -1,0 +1,165 @@
+"""lanefold.mpi. Every rank runs every case, so pytest must be started under MPI, as test_mpi.py does.
+
+Every rank compiles each structure anew. `TestQuick` therefore keeps to sums of int64.
+"""
+
+import lanefold as lf
+import lanefold.mpi
+import numpy as np
+import pytest
+from mpi4py import MPI
+
+WORLD = MPI.COMM_WORLD
+RANK = WORLD.rank
+LAST = WORLD.size - 1
+ALL_RANKS = 2**WORLD.size - 1
+
+
+def split_among(occupied):
+    """This rank's slice and the number of all items, where bit r of `occupied` gives rank r some."""
+    counts = [
+        (5000, 1, 33, 700)[(rank + occupied) % 4] * (occupied >> rank & 1) for rank in range(WORLD.size)
+    ]
+    return slice(sum(counts[:RANK]), sum(counts[: RANK + 1])), sum(counts)
+
+
+def numbers(count, dtype=np.int64):
+    return np.random.default_rng(count).integers(1, 100, count).astype(dtype)
+
+
+class TestQuick:
+    @pytest.mark.parametrize("occupied", range(ALL_RANKS + 1))
+    def test_folds_the_first_ranks_init_in_once(self, device, occupied):
+        own, count = split_among(occupied)
+        expected = np.cumsum([7, *numbers(count)])
+        items = device.array(numbers(count)[own])
+        total = device.array([0], np.int64)
+        sums = lf.mpi.inclusive_scan(WORLD, items, init=7 + RANK, total=total)
+        assert device.numpy(sums).tolist() == expected[1:][own].tolist()
+        assert device.numpy(total) == expected[-1]
+        assert device.numpy(lf.mpi.reduce(WORLD, items, init=7 + RANK)) == expected[-1]
+
+    @pytest.mark.parametrize("occupied", range(ALL_RANKS + 1))
+    def test_scans_in_place_without_init(self, device, occupied):
+        own, count = split_among(occupied)
+        items = device.array(numbers(count)[own])
+        total = device.array([-1], np.int64)
+        assert lf.mpi.inclusive_scan(WORLD, items, out=items, total=total) is items
+        assert device.numpy(items).tolist() == np.cumsum(numbers(count))[own].tolist()
+        assert device.numpy(total) == (numbers(count).sum() if count else -1)
+
+    def test_has_no_reduce_of_nothing(self):
+        with pytest.raises(lf.InvalidError, match="needs an init"):
+            lf.mpi.reduce(WORLD, numbers(0))
+
+    def test_cuts_future_counts_to_their_bounds(self):
+        count = np.array([-4 if RANK == 0 else 9])
+        sums = lf.mpi.inclusive_scan(WORLD, np.array([1, 10]), count=count)
+        assert sums.tolist() == ([11 * RANK - 10, 11 * RANK] if RANK else [0, 0])
+        assert lf.mpi.reduce(WORLD, np.array([1, 10]), count=np.array([0])) == 0
+
+    @pytest.mark.parametrize(
+        ("mistake", "kind", "message"),
+        [
+            (lambda items: {"count": -1}, lf.InvalidError, "the count must not be negative"),
+            (lambda items: {"out": numbers(2)}, lf.InvalidError, "the output is too short"),
+            (lambda items: {"total": numbers(0)}, lf.InvalidError, "the total is too short"),
+            (lambda items: {"out": items[1:], "count": 3}, lf.InvalidError, "the output overlaps the input"),
+            (lambda items: {"total": items[1:]}, lf.InvalidError, "the total overlaps the input"),
+            (lambda items: {"op": "sum"}, lf.UnsupportedError, "TypeError: an op must be"),
+        ],
+    )
+    def test_one_ranks_mistake_stops_all_before_they_write(self, mistake, kind, message):
+        items, out = numbers(4), np.zeros(4, np.int64)
+        options = {"out": out, **(mistake(items) if RANK == LAST else {})}
+        with pytest.raises(kind, match=f"rank {LAST}: {message}") as raised:
+            lf.mpi.inclusive_scan(WORLD, items, **options)
+        assert (raised.value.__cause__ is not None) == (RANK == LAST)
+        assert not out.any()
+
+    def test_refuses_ranks_that_disagree(self):
+        differs = RANK == LAST
+        with pytest.raises(lf.InvalidError, match=f"rank {LAST} calls reduce, but rank 0 calls inclusive"):
+            (lf.mpi.reduce if differs else lf.mpi.inclusive_scan)(WORLD, numbers(3))
+        with pytest.raises(lf.InvalidError, match=f"rank {LAST} accumulates in float64, but rank 0 in int64"):
+            lf.mpi.reduce(WORLD, np.array([]) if differs else numbers(3))
+        with pytest.raises(lf.InvalidError, match=f"rank {LAST} has an init"):
+            lf.mpi.reduce(WORLD, numbers(3), init=0 if differs else None)
+
+    def test_refuses_the_null_communicator(self):
+        with pytest.raises(lf.InvalidError, match="COMM_NULL"):
+            lf.mpi.reduce(MPI.COMM_NULL, numbers(3))
+
+
+@lf.struct
+class Map:
+    scale: np.uint32
+    shift: np.uint32
+
+
+def compose(left, right):
+    return Map(left.scale * right.scale, right.scale * left.shift + right.shift)
+
+
+class TestWide:
+    """The same calls on one device say what is right."""
+
+    def test_keeps_operand_order_over_zips(self, device):
+        own, count = split_among(ALL_RANKS)
+        scales, shifts = numbers(count, np.uint32) | 1, numbers(count, np.uint32)[::-1]
+        whole = lf.inclusive_scan(lf.ZipIterator(scales, shifts, record=Map), op=compose)
+        maps = lf.ZipIterator(device.array(scales[own]), device.array(shifts[own]), record=Map)
+        out = device.array(np.zeros_like(shifts[own]))
+        lf.mpi.inclusive_scan(WORLD, maps, op=compose, out=lf.ZipIterator(lf.DiscardIterator(), out))
+        assert device.numpy(out).tolist() == whole["shift"][own].tolist()
+
+    def test_sums_zips_field_by_field(self):
+        pairs = lf.ZipIterator(np.full(2, 200, np.uint8), np.array([2**24, 1], np.float32))
+        counts, sums = np.zeros(2, np.int64), np.zeros(2, np.float64)
+        lf.mpi.exclusive_scan(WORLD, pairs, out=lf.ZipIterator(counts, sums))
+        assert counts.tolist() == [400 * RANK, 400 * RANK + 200]
+        assert sums.tolist() == [(2**24 + 1) * RANK, (2**24 + 1) * RANK + 2**24]
+
+    def test_sums_a_zip_into_structs(self):
+        out = np.zeros(1, Map.dtype)
+        lf.mpi.reduce(WORLD, lf.ZipIterator(np.full(2, 200, np.uint8), np.ones(2, np.uint8)), out=out)
+        assert out.tolist() == [(400 * WORLD.size, 2 * WORLD.size)]
+
+    def test_carries_a_future_init_from_call_to_call(self, device):
+        carry = device.array([5], np.int64)
+        for chunk in range(2):
+            offsets = lf.mpi.exclusive_scan(
+                WORLD, device.array([1, 1], np.int64), init=lf.TakeIterator(carry, 1), total=carry
+            )
+            first = 5 + 2 * (chunk * WORLD.size + RANK)
+            assert device.numpy(offsets).tolist() == [first, first + 1]
+
+    def test_accumulates_as_on_one_device(self):
+        halves = lf.mpi.reduce(WORLD, np.array([2048, 1, -2048], np.float16))
+        assert (halves, halves.dtype) == (WORLD.size, np.float16)
+        small, total = np.full(2, 100, np.int8), np.zeros(1, np.int64)
+        lf.mpi.inclusive_scan(WORLD, small, out=small, total=total)
+        assert total == 200 * WORLD.size
+
+    def test_gives_the_same_bits_on_mixed_back_ends(self):
+        items = np.random.default_rng(RANK).random(3000, np.float32)
+        result = lf.mpi.reduce(WORLD, items, backend="simulator" if RANK % 2 else "host")
+        assert set(WORLD.allgather(result.tobytes())) == {result.tobytes()}
+        assert result == pytest.approx(WORLD.allreduce(items.sum(dtype=np.float64)), rel=1e-5)
+
+    def test_needs_no_array(self):
+        assert lf.mpi.reduce(WORLD, lf.CountingIterator(10 * RANK), count=10, op=lf.maximum) == 10 * LAST + 9
+
+    def test_shares_a_compile_error(self):
+        op = lf.Op("[](long a, long b) { return a + " + ("c; }" if RANK == LAST else "b; }"), result=np.int64)
+        with pytest.raises(lf.CompileError, match=f"rank {LAST}: "):
+            lf.mpi.reduce(WORLD, numbers(3), op=op)
+
+    def test_checks_scratch_before_any_rank_writes(self):
+        items = np.ones(200_000, np.int64)
+        options = {"out": items, "backend": "simulator"}
+        size = lf.plan(lf.inclusive_scan, items, **options).scratch_bytes(items.size)
+        with pytest.raises(lf.InvalidError, match=f"rank {LAST}: too little scratch"):
+            lf.mpi.inclusive_scan(WORLD, items, scratch=np.empty(size - (RANK == LAST), np.uint8), **options)
+        lf.mpi.inclusive_scan(WORLD, items, scratch=np.empty(size, np.uint8), **options)
+        assert items[-1] == items.size * (RANK + 1)
