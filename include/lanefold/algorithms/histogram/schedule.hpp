@@ -11,10 +11,11 @@ schedule histogram_schedule(const call_sizes& sizes, item_facts items, const tun
   const int slots = slot_count(items.bytes, sizes.extent);
   const int tallies = slots * slot_copies(slots);
 
-  // One wave of blocks, unless that would leave each with fewer samples than tallies, or overflow one.
+  // Several waves of blocks, so that the last being thin costs little; unless that would leave each with
+  // fewer samples than tallies, or overflow one.
   constexpr int64 most_packets = 1 << 16;
   const int64 row_items = int64{device.threads} * items.packet_length;
-  const int64 tile_items = larger<int64>(divide_up(sizes.count, int64{3} * device.filling_tiles), tallies);
+  const int64 tile_items = larger<int64>(divide_up(sizes.count, int64{12} * device.filling_tiles), tallies);
   const auto packets = static_cast<int>(clamped<int64>(divide_up(tile_items, row_items), 1, most_packets));
 
   // There are also enough threads to clear the bins.

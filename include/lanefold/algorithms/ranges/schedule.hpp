@@ -16,7 +16,7 @@ inline schedule range_schedule(const call_sizes& sizes, item_facts items, const 
   const int run_length = shape.max_packets * shape.packet_length;
 
   constexpr int64 most_totals_bytes = 512 << 10;
-  const int64 most_tiles = smaller(int64{4} * device.filling_tiles, most_totals_bytes / items.bytes / warps);
+  const int64 most_tiles = smaller(int64{2} * device.filling_tiles, most_totals_bytes / items.bytes / warps);
   const int64 work = smaller(larger(sizes.count, sizes.extent), most_tiles * threads * run_length);
   schedule launch = cut_into_tiles(work, threads, run_length);
   launch.tiles.item_count = sizes.count;

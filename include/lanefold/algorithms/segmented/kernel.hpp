@@ -104,6 +104,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equa
   }
 
   prefetch_ahead(job.segments.keys, tiles, share);
+  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
   park<false>(job.in, share, tile.items());
   park(run_border_flags<run_border::last, Keys, Equal>(job.segments, tiles.item_count), share, tile.ends());
   finish_parking();
