@@ -7,7 +7,6 @@
 #include <functional>
 #include <limits>
 #include <numeric>
-#include <type_traits>
 #include <vector>
 
 #include <lanefold/sort.hpp>
@@ -143,21 +142,18 @@ struct contradicts_itself {
 };
 
 // The guards show any write out of bounds, and under AddressSanitizer any read.
-TEST_F(Sort, ABrokenOrderOrWrongOffsetsMakeUpNoItem) {
-  const std::int64_t count = 3 * merge_tile_items(4, 0, false) + 5;
+TEST_F(Sort, ABrokenOrderOrWrongOffsetsLoseNoItem) {
+  const std::int64_t count = 9 * merge_tile_items(4, 0, false) + 5;
   const auto keys = tabulate(count, [](std::int64_t index) { return static_cast<std::uint32_t>(index); });
   const buffer in(keys);
   const auto out = buffer<std::uint32_t>::unwritten(count);
-  const auto expect_only_real_items = [&] {
+  const auto expect_every_item = [&] {
     std::vector<std::uint32_t> found = out.read();
     std::ranges::sort(found);
-    EXPECT_LT(found.back(), count);
-    if constexpr (std::is_same_v<tested_backend, host_backend>) {
-      EXPECT_EQ(found, keys);
-    }
+    EXPECT_TRUE(same_items(found, keys));
   };
   lanefold::merge_sort(backend(), in.data(), out.data(), count, contradicts_itself{});
-  expect_only_real_items();
+  expect_every_item();
 
   auto wild = tabulate(300, [&](std::int64_t index) {
     return static_cast<std::int64_t>(scramble(index) % (2 * count)) - count / 2;
@@ -167,7 +163,7 @@ TEST_F(Sort, ABrokenOrderOrWrongOffsetsMakeUpNoItem) {
   const buffer offsets(wild);
   lanefold::segmented_sort(backend(), in.data(), offset_segments(offsets.data(), 299), out.data(), count,
                            contradicts_itself{});
-  expect_only_real_items();
+  expect_every_item();
 }
 
 TEST_F(Sort, BadCallsAreRefused) {

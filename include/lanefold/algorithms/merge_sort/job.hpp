@@ -72,16 +72,28 @@ struct merge_tile {
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int threads() const {
     return widest_bytes() <= 128 ? 256 : 64;
   }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int run() const {
-    return 68 / widest_bytes() | 1;
-  }  // Odd, for the banks.
+  // Odd, so that threads use different banks.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int run() const { return 68 / widest_bytes() | 1; }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * run(); }
 
   // A merge keeps its order after its keys.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int item_memory_bytes() const {
+    return round_up(larger((items() + run() + 1) * widest_bytes() + 16, items() * (key_bytes + 2)), 16);
+  }
+
+  // After the items, the guards have a sum for each warp and a split for each thread.
+  static constexpr int sum_bytes = 64;
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_bytes() const {
-    return larger((items() + run() + 1) * widest_bytes() + 16, items() * (key_bytes + 2));
+    return item_memory_bytes() + sum_bytes + 2 * threads();
   }
 };
+
+// The scratch starts with a word for each round, set if its pieces do not fit together. Then come the pieces.
+inline constexpr int most_merge_rounds = 32;
+
+LANEFOLD_HOST_DEVICE constexpr uint64 merge_bookkeeping_bytes(int64 tile_count) {
+  return most_merge_rounds * sizeof(uint64) + tile_count * sizeof(merge_piece);
+}
 
 // The first launch sorts each tile. Then each doubling of the sorted runs takes these, the last only with
 // segments.

@@ -25,10 +25,10 @@ LANEFOLD_DEVICE index_range items_to_merge(const Segments& segments, index_range
   }
 }
 
-// The piece whose results lie in `tile`.
+// The piece whose results lie in `tile`. Sets `is_broken` if its two ends cross.
 template <class Job, class Keys>
 LANEFOLD_DEVICE merge_piece find_piece(const Job& job, const Keys& keys, index_range tile, int64 run_items,
-                                       int64 item_count) {
+                                       int64 item_count, uint64& is_broken) {
   using Key = typename decltype(job.keys)::item;
   const int64 pair_first = tile.first / (2 * run_items) * (2 * run_items);
   const int64 middle = smaller(pair_first + run_items, item_count);
@@ -46,8 +46,9 @@ LANEFOLD_DEVICE merge_piece find_piece(const Job& job, const Keys& keys, index_r
         });
   };
   const int64 left = left_items_before(first);
-  // Under an order that contradicts itself the two splits may cross.
-  const auto left_count = static_cast<int>(clamped<int64>(left_items_before(first + count) - left, 0, count));
+  const int64 wanted = left_items_before(first + count) - left;
+  const auto left_count = static_cast<int>(clamped<int64>(wanted, 0, count));
+  if (left_count != wanted) is_broken = 1;
   return {merged.first + left, middle + (first - merged.first - left), first, left_count, count};
 }
 
@@ -64,15 +65,17 @@ LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place fr
   }
 }
 
-// Notes, for each of this thread's Run places in the merged piece, where in `keys` its key is.
+// Notes, for each of this thread's Run places in the merged piece, where in `keys` its key is. Gives the keys
+// that it has taken from the left run.
 template <int Run, class Key, class Less>
-LANEFOLD_DEVICE void merge_run(const parked_items<Key>& keys, const merge_piece& piece, const Less& less,
-                               const parked_items<uint16>& order) {
+LANEFOLD_DEVICE index_range merge_run(const parked_items<Key>& keys, const merge_piece& piece,
+                                      const Less& less, const parked_items<uint16>& order) {
   const int first = smaller(thread_index() * Run, piece.count);
   int left =
       split_merge(first, piece.left_count, piece.count - piece.left_count, [&](int in_left, int in_right) {
         return goes_before<in_kernel>(less, keys.get(piece.left_count + in_right), keys.get(in_left));
       });
+  const int first_left = left;
   int right = piece.left_count + first - left;
   const auto key_at = [&](int offset) { return keys.get(smaller(offset, piece.count - 1)); };
   Key left_key = key_at(left);
@@ -86,11 +89,13 @@ LANEFOLD_DEVICE void merge_run(const parked_items<Key>& keys, const merge_piece&
     left_key = takes_right ? left_key : next;
     right_key = takes_right ? next : right_key;
   }
+  return {first_left, left};
 }
 
 template <int Run, class Keys, class Values, class Less>
 LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values>& values, sort_place from,
-                           sort_place to, const merge_piece& piece, const Less& less) {
+                           sort_place to, const merge_piece& piece, const Less& less,
+                           [[maybe_unused]] uint8* guard_memory) {
   const parked_items<typename Keys::item> parked(shared_memory());
   const parked_items<uint16> order(shared_memory() + block_threads() * Run * Keys::item_bytes);
   const auto offset_of = [](int row) { return row * block_threads() + thread_index(); };
@@ -104,7 +109,12 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
   LANEFOLD_UNROLL
   for (int row = 0; row < Run; ++row) parked.set(offset_of(row), loaded[row]);
   sync_block();
-  merge_run<Run>(parked, piece, less, order);
+  [[maybe_unused]] const index_range taken = merge_run<Run>(parked, piece, less, order);
+  if constexpr (needs_guards<Less, typename Keys::item>) {
+    if (!splits_fit(taken, piece.left_count, guard_memory)) {
+      for (int row = 0; row < Run; ++row) order.set(offset_of(row), static_cast<uint16>(offset_of(row)));
+    }
+  }
   sync_block();
 
   keys.template scatter<Run>(
@@ -113,61 +123,113 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
   move_items<Run>(values, from, to, piece, [&](int place) { return source_of(order.get(place)); });
 }
 
-// Where the runs are after some rounds, so that the last one leaves them in the output.
-LANEFOLD_DEVICE sort_place place_of_runs(int rounds_left, bool is_segmented) {
-  if (is_segmented) return sort_place::home;
-  if (rounds_left == 0) return sort_place::output;
-  return rounds_left % 2 == 1 ? sort_place::spare : sort_place::home;
-}
+template <class Keys, class Values, class Less, class Segments>
+class merge_launches {
+  using job_type = merge_sort_job<Keys, Values, Less, Segments>;
+  static constexpr bool is_segmented = job_type::is_segmented;
+  static constexpr int run = merge_tile{Keys::item_bytes, Values::item_bytes, is_segmented}.run();
+  static constexpr int tile_items = merge_tile{Keys::item_bytes, Values::item_bytes, is_segmented}.items();
+  static constexpr int guards_at =
+      merge_tile{Keys::item_bytes, Values::item_bytes, is_segmented}.item_memory_bytes();
+
+ public:
+  LANEFOLD_DEVICE merge_launches(const job_type& job, const tiling& tiles)
+      : job_(job),
+        tiles_(tiles),
+        free_scratch_(reinterpret_cast<uint8*>(tiles.records) + merge_bookkeeping_bytes(tile_count())),
+        keys_(job.keys, tiles.item_count, free_scratch_),
+        values_(job.values, tiles.item_count, free_scratch_) {}
+
+  LANEFOLD_DEVICE void sort_tile() const {
+    if (launch_thread_index() < rounds()) is_broken(thread_index()) = 0;
+    const tile_sorter<Keys, Values, Less, Segments> sorter(job_, tiles_);
+    sorter.sort(keys_, values_, rounds() == 0 ? sort_place::output : place_before(0));
+  }
+
+  LANEFOLD_DEVICE void split(int round) const {
+    const int64 tile = launch_thread_index();
+    if (tile >= tile_count()) return;
+    keys_.read(place_before(round), [&](const auto& runs) {
+      const int64 run_items = int64{tile_items} << round;
+      pieces().set(tile,
+                   find_piece(job_, runs, tile_at(tile), run_items, tiles_.item_count, is_broken(round)));
+    });
+  }
+
+  LANEFOLD_DEVICE void merge_piece_of_block(int round) const {
+    merge_piece piece = pieces().get(block_index());
+    if (piece.count == 0) return;
+    if (is_broken(round) != 0) piece = {piece.out_first, 0, piece.out_first, piece.count, piece.count};
+    const sort_place to = is_segmented ? sort_place::spare : place_before(round + 1);
+    merge<run>(keys_, values_, place_before(round), to, piece, job_.less, shared_memory() + guards_at);
+  }
+
+  LANEFOLD_DEVICE void copy_back() const {
+    const merge_piece piece = pieces().get(block_index());
+    if (piece.count == 0) return;
+    copy(keys_, sort_place::spare, sort_place::home, piece);
+    copy(values_, sort_place::spare, sort_place::home, piece);
+  }
+
+  // Where the output could not be home.
+  LANEFOLD_DEVICE void copy_out() const {
+    const index_range tile = tile_at(block_index());
+    const merge_piece all{0, 0, tile.first, 0, static_cast<int>(tile.end - tile.first)};
+    if constexpr (Keys::spare_copies == 2) copy(keys_, sort_place::home, sort_place::output, all);
+    if constexpr (Values::spare_copies == 2) copy(values_, sort_place::home, sort_place::output, all);
+  }
+
+ private:
+  [[nodiscard]] LANEFOLD_DEVICE int rounds() const { return tiles_.tree_levels; }
+  [[nodiscard]] LANEFOLD_DEVICE int64 tile_count() const {
+    return divide_up<int64>(tiles_.item_count, tile_items);
+  }
+  [[nodiscard]] LANEFOLD_DEVICE uint64& is_broken(int round) const { return tiles_.records[round]; }
+
+  [[nodiscard]] LANEFOLD_DEVICE scratch_items<merge_piece> pieces() const {
+    return scratch_items<merge_piece>(tiles_.records + most_merge_rounds);
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE index_range tile_at(int64 tile) const {
+    return {tile * tile_items, smaller((tile + 1) * tile_items, tiles_.item_count)};
+  }
+
+  // Where the runs are, so that the last round leaves them in the output.
+  [[nodiscard]] LANEFOLD_DEVICE sort_place place_before(int round) const {
+    if (is_segmented) return sort_place::home;
+    if (round == rounds()) return sort_place::output;
+    return (rounds() - round) % 2 == 1 ? sort_place::spare : sort_place::home;
+  }
+
+  template <class Operands>
+  static LANEFOLD_DEVICE void copy(const sort_items<Operands>& items, sort_place from, sort_place to,
+                                   const merge_piece& piece) {
+    move_items<run>(items, from, to, piece, [&](int place) { return piece.out_first + place; });
+  }
+
+  const job_type& job_;
+  const tiling& tiles_;
+  uint8* free_scratch_;
+  sort_items<Keys> keys_;
+  sort_items<Values> values_;
+};
 
 template <class Keys, class Values, class Less, class Segments>
 LANEFOLD_DEVICE void run_kernel(const merge_sort_job<Keys, Values, Less, Segments>& job,
                                 const tiling& tiles) {
   constexpr bool is_segmented = !is_same<Segments, whole_input>;
-  constexpr int run = merge_tile{Keys::item_bytes, Values::item_bytes, is_segmented}.run();
-  constexpr int tile_items = merge_tile{Keys::item_bytes, Values::item_bytes, is_segmented}.items();
-  const auto tile_count = divide_up<int64>(tiles.item_count, tile_items);
-  const auto tile_at = [&](int64 tile) {
-    return index_range{tile * tile_items, smaller((tile + 1) * tile_items, tiles.item_count)};
-  };
-  const scratch_items<merge_piece> pieces(tiles.records);
-  uint8* free_scratch = reinterpret_cast<uint8*>(tiles.records) + tile_count * sizeof(merge_piece);
-  const sort_items<Keys> keys(job.keys, tiles.item_count, free_scratch);
-  const sort_items<Values> values(job.values, tiles.item_count, free_scratch);
-  const int rounds = tiles.tree_levels;
-
+  const merge_launches<Keys, Values, Less, Segments> launches(job, tiles);
   wait_for_earlier_kernels();
-  if (tiles.step == 0) {
-    const tile_sorter<Keys, Values, Less, Segments> sorter(job, tiles);
-    return sorter.sort(keys, values, rounds == 0 ? sort_place::output : place_of_runs(rounds, is_segmented));
-  }
+  if (tiles.step == 0) return launches.sort_tile();
 
   const int round = (tiles.step - 1) / merge_phases(is_segmented);
   const int phase = (tiles.step - 1) % merge_phases(is_segmented);
-  const sort_place from = place_of_runs(rounds - round, is_segmented);
-  if (is_segmented && round == rounds) {
-    // Only where the output could not be home.
-    const index_range tile = tile_at(block_index());
-    const merge_piece all{0, 0, tile.first, 0, static_cast<int>(tile.end - tile.first)};
-    const auto in_place = [&](int place) { return tile.first + place; };
-    if constexpr (Keys::spare_copies == 2) move_items<run>(keys, from, sort_place::output, all, in_place);
-    if constexpr (Values::spare_copies == 2) move_items<run>(values, from, sort_place::output, all, in_place);
-  } else if (phase == split_phase) {
-    const int64 tile = launch_thread_index();
-    if (tile >= tile_count) return;
-    keys.read(from, [&](const auto& runs) {
-      pieces.set(tile, find_piece(job, runs, tile_at(tile), int64{tile_items} << round, tiles.item_count));
-    });
-  } else if (const merge_piece piece = pieces.get(block_index()); piece.count == 0) {
-    return;
-  } else if (phase == merge_items_phase) {
-    merge<run>(keys, values, from,
-               is_segmented ? sort_place::spare : place_of_runs(rounds - round - 1, false), piece, job.less);
-  } else if constexpr (is_segmented) {
-    const auto in_place = [&](int place) { return piece.out_first + place; };
-    move_items<run>(keys, sort_place::spare, from, piece, in_place);
-    move_items<run>(values, sort_place::spare, from, piece, in_place);
+  if constexpr (is_segmented) {
+    if (round == tiles.tree_levels) return launches.copy_out();
+    if (phase == copy_back_phase) return launches.copy_back();
   }
+  if (phase == split_phase) return launches.split(round);
+  launches.merge_piece_of_block(round);
 }
 
 }  // namespace lanefold::detail

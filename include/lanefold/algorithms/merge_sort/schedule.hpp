@@ -30,7 +30,7 @@ schedule merge_schedule(const call_sizes& sizes, item_facts items, const tuning&
   launch.steps = 1 + rounds * merge_phases(IsSegmented) + (copies_out ? 1 : 0);
   launch.blocks_of_step = merge_blocks<IsSegmented>;
   launch.scratch_bytes =
-      sort_scratch_bytes(launch.tiles.tile_count * sizeof(merge_piece), sizes.count, items);
+      sort_scratch_bytes(merge_bookkeeping_bytes(launch.tiles.tile_count), sizes.count, items);
   launch.has_plain_scratch = true;
   return launch;
 }

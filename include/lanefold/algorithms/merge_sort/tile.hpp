@@ -1,7 +1,7 @@
 // The first launch of a merge sort: each block sorts its own tile.
 #pragma once
 
-#include <lanefold/algorithms/merge_sort/job.hpp>
+#include <lanefold/algorithms/merge_sort/guards.hpp>
 #include <lanefold/algorithms/sort_kernel.hpp>
 #include <lanefold/simt/block_sort.hpp>
 #include <lanefold/simt/parked.hpp>
@@ -45,8 +45,8 @@ class tile_sorter {
   static constexpr int run = merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.run();
   static constexpr int threads =
       merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.threads();
-  static constexpr int shared_bytes =
-      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.shared_bytes();
+  static constexpr int item_memory_bytes =
+      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.item_memory_bytes();
   static constexpr int key_words =
       merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.key_words();
   using sorted_key = sort_words<key_words>;
@@ -65,22 +65,19 @@ class tile_sorter {
                             sort_place target) const {
     sorted_key my_keys[run] = {};
     sorted_value my_values[run] = {};
-    load(job_.keys.in, my_keys);
-    if constexpr (has_values<Values>) load(job_.values.in, my_values);
-    if constexpr (job_type::is_segmented) {
-      const auto borders = borders_of<in_kernel>(job_.segments, item_count_);
-      segment_numbers numbers(borders, first_, count_);
-      LANEFOLD_UNROLL
-      for (int item = 0; item < run; ++item) my_keys[item].words[key_words - 1] = numbers.of(offset_of(item));
-    }
-
     const auto is_less = [&](const sorted_key& a, const sorted_key& b) {
       const uint32 a_segment = a.words[key_words - 1];
       const uint32 b_segment = b.words[key_words - 1];
       if (job_type::is_segmented && a_segment != b_segment) return a_segment < b_segment;
       return goes_before<in_kernel>(job_.less, item_in<Key>(a), item_in<Key>(b));
     };
-    sort_in_block<threads, shared_bytes>(my_keys, my_values, count_, is_less, shared_memory());
+    load(my_keys, my_values);
+    [[maybe_unused]] const uint64 before = fingerprint(my_keys, my_values);
+    sort_in_block<threads, item_memory_bytes>(my_keys, my_values, count_, is_less, shared_memory());
+    if constexpr (needs_guards<Less, Key>) {
+      const uint64 change = fingerprint(my_keys, my_values) - before;
+      if (sum_in_block(change, shared_memory() + item_memory_bytes) != 0) load(my_keys, my_values);
+    }
 
     store(my_keys, keys, target);
     if constexpr (has_values<Values>) store(my_values, values, target);
@@ -105,8 +102,31 @@ class tile_sorter {
     return from_raw<T>(bits);
   }
 
+  LANEFOLD_DEVICE void load(sorted_key (&my_keys)[run], sorted_value (&my_values)[run]) const {
+    load_words(job_.keys.in, my_keys);
+    if constexpr (has_values<Values>) load_words(job_.values.in, my_values);
+    if constexpr (job_type::is_segmented) {
+      const auto borders = borders_of<in_kernel>(job_.segments, item_count_);
+      segment_numbers numbers(borders, first_, count_);
+      LANEFOLD_UNROLL
+      for (int item = 0; item < run; ++item) my_keys[item].words[key_words - 1] = numbers.of(offset_of(item));
+    }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE uint64 fingerprint(const sorted_key (&my_keys)[run],
+                                                   const sorted_value (&my_values)[run]) const {
+    uint64 sum = 0;
+    LANEFOLD_UNROLL
+    for (int item = 0; item < run; ++item) {
+      uint64 hash = mixed_with(0, my_keys[item].words);
+      if constexpr (has_values<Values>) hash = mixed_with(hash, my_values[item].words);
+      sum += thread_index() * run + item < count_ ? hash : 0;
+    }
+    return sum;
+  }
+
   template <class In, int Words>
-  LANEFOLD_DEVICE void load(const In& in, sort_words<Words> (&mine)[run]) const {
+  LANEFOLD_DEVICE void load_words(const In& in, sort_words<Words> (&mine)[run]) const {
     using T = value_of<In>;
     park(in, share_, share_memory<T>());
     sync_block();
