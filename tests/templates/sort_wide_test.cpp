@@ -40,7 +40,7 @@ void expect_keys_to_sort() {
 }
 
 TEST_F(SortItems, Integers) {
-  expect_keys_to_sort<std::int8_t, int>();
+  expect_keys_to_sort<std::int8_t, std::int8_t>();
   expect_keys_to_sort<std::uint16_t, int>();
   expect_keys_to_sort<std::int64_t, std::int64_t>();
 }
