@@ -58,6 +58,15 @@ std::vector<std::string> options_for(const program& input, const architecture& a
   return options;
 }
 
+// NVRTC from a wheel comes without any headers.
+bool lacks_cub() {
+  const auto holds_cub = [](const std::filesystem::path& folder) {
+    std::error_code ignored;
+    return std::filesystem::exists(folder / "cub" / "version.cuh", ignored);
+  };
+  return std::ranges::none_of(toolkit_include_folders(nvrtc().library.path()), holds_cub);
+}
+
 class compilation {
  public:
   compilation(const program& input, const std::string& source) {
@@ -103,6 +112,13 @@ class compilation {
       case nvrtc_library::compilation_failed:
         if (const auto faults = symbol_faults_in(log); faults && contains(log, "ptxas fatal")) {
           fail(error_code::link_failed, "the code does not link:\n", *faults);
+        }
+        if (contains(log, "source file \"cub/") && lacks_cub()) {
+          fail(error_code::unavailable,
+               "CCCL's headers, which a sort for CUDA needs, were not found. Set CUDA_HOME to a CUDA "
+               "toolkit, or "
+               "install the wheels nvidia-cuda-cccl and nvidia-cuda-runtime (with -cu12 for CUDA 12):\n",
+               log);
         }
         fail(error_code::compile_failed, "the source does not compile:\n", log);
       case nvrtc_library::invalid_option:
