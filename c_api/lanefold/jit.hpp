@@ -23,4 +23,5 @@
 #include <lanefold/jit/search.hpp>
 #include <lanefold/jit/segmented.hpp>
 #include <lanefold/jit/select.hpp>
+#include <lanefold/jit/sort.hpp>
 #include <lanefold/jit/types.hpp>

@@ -76,7 +76,7 @@ class bindable_value : public bindable {
   using bindable::bindable;
 };
 
-// A number of segments, bins or sorted items, a length or a width, which each call binds.
+// A number of segments, bins or sorted items, a length, a width or a bit, which each call binds.
 class size : public bindable_value<std::int64_t> {
  public:
   size() : bindable_value("a size", true) {}
