@@ -26,6 +26,7 @@ class member_reader {
 
     LANEFOLD_READ(in);
     LANEFOLD_READ(keys);
+    LANEFOLD_READ(values);
     LANEFOLD_READ(item_flags);
     LANEFOLD_READ(sorted);
     LANEFOLD_READ(edges);
@@ -37,6 +38,7 @@ class member_reader {
 
     LANEFOLD_READ(out);
     LANEFOLD_READ(out_keys);
+    LANEFOLD_READ(out_values);
     LANEFOLD_READ(out_lengths);
     LANEFOLD_READ(out_first);
     LANEFOLD_READ(out_second);
@@ -63,6 +65,8 @@ class member_reader {
     LANEFOLD_READ(sorted_count);
     LANEFOLD_READ(lower);
     LANEFOLD_READ(upper);
+    LANEFOLD_READ(begin_bit);
+    LANEFOLD_READ(end_bit);
 #undef LANEFOLD_READ
     if constexpr (requires { desc.in_count; }) desc.in_count = inputs_.size();
     if (known != given.size()) throw std::logic_error("a description was given a member that it lacks");
@@ -125,7 +129,10 @@ lf_plan* build_algorithm(lf_builder* builder, const std::string& algorithm, cons
       {"lower_bound", build_with<lf_lower_bound_build>},
       {"upper_bound", build_with<lf_upper_bound_build>},
       {"arg_min", build_with<lf_arg_min_build>},
-      {"arg_max", build_with<lf_arg_max_build>}};
+      {"arg_max", build_with<lf_arg_max_build>},
+      {"merge_sort", build_with<lf_merge_sort_build>},
+      {"radix_sort", build_with<lf_radix_sort_build>},
+      {"arg_sort", build_with<lf_arg_sort_build>}};
   return algorithms.at(algorithm)(builder, members);
 }
 

@@ -65,6 +65,15 @@ from lanefold._plan import HeapCounts, Plan, Resources
 from lanefold._search import lower_bound, upper_bound
 from lanefold._segmented import segmented_exclusive_scan, segmented_inclusive_scan, segmented_reduce
 from lanefold._selection import partition, select, three_way_partition, unique, unique_by_key
+from lanefold._sort import (
+    arg_sort,
+    merge_sort,
+    merge_sort_by_key,
+    radix_sort,
+    radix_sort_by_key,
+    segmented_sort,
+    segmented_sort_by_key,
+)
 from lanefold._structs import struct
 from lanefold._target import Target, is_available, is_native
 
@@ -106,6 +115,7 @@ __all__ = [
     "ZipIterator",
     "arg_max",
     "arg_min",
+    "arg_sort",
     "bit_and",
     "bit_not",
     "bit_or",
@@ -132,6 +142,8 @@ __all__ = [
     "logical_or",
     "lower_bound",
     "maximum",
+    "merge_sort",
+    "merge_sort_by_key",
     "minimum",
     "minus",
     "modulus",
@@ -141,12 +153,16 @@ __all__ = [
     "partition",
     "plan",
     "plus",
+    "radix_sort",
+    "radix_sort_by_key",
     "reduce",
     "reduce_by_key",
     "run_length_encode",
     "segmented_exclusive_scan",
     "segmented_inclusive_scan",
     "segmented_reduce",
+    "segmented_sort",
+    "segmented_sort_by_key",
     "select",
     "struct",
     "three_way_partition",

@@ -10,7 +10,7 @@ import numpy as np
 
 from lanefold._builtins import Builtin, maximum, minimum
 from lanefold._call import Call, Stream
-from lanefold._errors import AxisError, InvalidError
+from lanefold._errors import AxisError, InvalidError, UnsupportedError
 from lanefold._folds import Fold
 from lanefold._frameworks import Axes, View
 from lanefold._iterators import (
@@ -34,10 +34,7 @@ class AxisLayout:
     def __init__(self, call: Call, items: Items, axis: int, outputs: Sequence[Items], reduces: bool) -> None:
         self._call = call
         shape = _shape_of(items, call) or _flat_shape(items, call)
-        axis = operator.index(axis)
-        if not -len(shape) <= axis < len(shape):
-            raise AxisError(axis, len(shape))
-        axis %= len(shape)
+        axis = _checked_axis(axis, len(shape))
 
         # An iterator can only be visited in C order.
         are_arrays = not any(isinstance(operand, Iterator) for operand in (items, *outputs))
@@ -63,8 +60,7 @@ class AxisLayout:
     @property
     def new_axes(self) -> Axes:
         """Turns `new_shape` into the result's."""
-        order = self._result_order
-        return None if order == sorted(order) else tuple(order.index(each) for each in range(len(order)))
+        return _inverse(self._result_order)
 
     def output(self, out: Items | None) -> Items | None:
         """A given output, in the order in which the work writes it."""
@@ -75,6 +71,42 @@ class AxisLayout:
         if tuple(view.shape) != self._result_shape and not is_single:
             raise InvalidError(f"an output has the shape {tuple(view.shape)}, not {self._result_shape}")
         return _transposed(out, self._result_order, self._call)
+
+
+class RowLayout:
+    """Arrays of one shape, visited so that each line along the axis is consecutive, as a sort needs."""
+
+    def __init__(self, call: Call, keys: Items, axis: int, operands: Sequence[Items | None]) -> None:
+        self._call = call
+        self._shape = shape = _shape_of(keys, call) or ()
+        axis = _checked_axis(axis, len(shape))
+        if not any(isinstance(operand, Iterator) for operand in operands):
+            self._order = [each for each in _memory_order(call.view(keys)) if each != axis] + [axis]
+        elif axis == len(shape) - 1:
+            self._order = list(range(len(shape)))
+        else:
+            raise UnsupportedError("an iterator is visited in C order, so its sort is along the last axis")
+        self.count = math.prod(shape)
+        self.segments = EvenSegments(max(shape[axis], 1))
+        self.new_shape = tuple(shape[each] for each in self._order)
+        self.new_axes = _inverse(self._order)
+
+    def arrange(self, operand: Items | None) -> Items | None:
+        """An input or a given output, in the order in which the work visits it."""
+        if operand is None:
+            return None
+        shape = _shape_of(operand, self._call)
+        if shape not in (None, self._shape):
+            raise InvalidError(f"an operand has the shape {shape}, not {self._shape}")
+        return _transposed(operand, self._order, self._call)
+
+
+def row_layout(call: Call, keys: Items, axis: int, operands: Sequence[Items | None]) -> RowLayout | None:
+    """None for keys of one dimension, which need no segments."""
+    if _rank_of(keys, call) != 1:
+        return RowLayout(call, keys, axis, operands)
+    _checked_axis(axis, 1)
+    return None
 
 
 def fold_along_axis(
@@ -102,6 +134,26 @@ def fold_along_axis(
 
     result = work.run(scratch)
     return out if out is not None and work.call.runs else result
+
+
+def _checked_axis(axis: int, rank: int) -> int:
+    axis = operator.index(axis)
+    if not -rank <= axis < rank:
+        raise AxisError(axis, rank)
+    return axis % rank
+
+
+def _inverse(order: list[int]) -> Axes:
+    return None if order == sorted(order) else tuple(order.index(each) for each in range(len(order)))
+
+
+def _rank_of(items: Items, call: Call) -> int:
+    # A zip's parts of one dimension may differ in length.
+    if isinstance(items, ZipIterator):
+        return max(_rank_of(part, call) for part in items._bases)
+    if isinstance(items, TransformIterator | CacheModifiedIterator | PermutationIterator):
+        return _rank_of(items._bases[-1], call)
+    return 1 if isinstance(items, Iterator) else len(call.view(items).shape)
 
 
 def _shape_of(items: Items, call: Call) -> tuple[int, ...] | None:

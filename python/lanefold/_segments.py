@@ -1,4 +1,4 @@
-"""Describes a scan or reduce over segments that are given by position."""
+"""Describes segments that are given by position, and a scan or reduce over them."""
 
 from dataclasses import dataclass
 
@@ -56,9 +56,9 @@ def describe_segmented(
         raise InvalidError("segments by position take no future count: end the last segment there instead")
     is_listed = isinstance(segments, ListedSegments)
     if isinstance(segments, ListedSegments):
-        source, segment_count = _describe_listed(work, items, segments, reduces=fold.kind == "reduce")
+        source, segment_count = _describe_listed(work, "in", items, segments, reduces=fold.kind == "reduce")
     else:
-        source = _describe_even(work, items, segments)
+        source = _describe_even(work, "in", items, segments)
 
     if fold.kind == "reduce":
         fold.describe(work, source.node.item, out, may_be_empty=is_listed)
@@ -74,21 +74,28 @@ def describe_segmented(
     fold.describe_accumulator(work, output)
 
 
-def _describe_even(work: Work, items: Items, segments: EvenSegments) -> Operand:
+def read_in_segments(work: Work, name: str, items: Items, segments: ListedSegments | EvenSegments) -> Operand:
+    """Describes the segments, and the input that they cut up as the member `name`."""
+    if isinstance(segments, ListedSegments):
+        return _describe_listed(work, name, items, segments, reduces=False)[0]
+    return _describe_even(work, name, items, segments)
+
+
+def _describe_even(work: Work, name: str, items: Items, segments: EvenSegments) -> Operand:
     members = {"kind": _FIXED, "length": work.call.add_integer(segments.length)}
     if segments.width is not None:
         members.update(kind=_COLUMNS, width=work.call.add_integer(segments.width))
     work.members["segments"] = Nested(tuple(members.items()))
-    return work.read("in", items)
+    return work.read(name, items)
 
 
 def _describe_listed(
-    work: Work, items: Items, segments: ListedSegments, reduces: bool
+    work: Work, name: str, items: Items, segments: ListedSegments, reduces: bool
 ) -> tuple[Operand, int]:
     """The input, and the number of segments."""
     call = work.call
     count_slot = call.add_integer(0)  # Sizes take the first slots, but this one is not known yet.
-    source = work.read("in", items)
+    source = work.read(name, items)
     has_indices = call.has_data_to_check
     call.has_data_to_check = True
 
@@ -96,7 +103,7 @@ def _describe_listed(
     if segments.ends is not None:
         lists["ends"] = bind(segments.ends, call)
     kind = _OFFSETS if segments.ends is None else _RANGES
-    nodes = [(name, operand.node) for name, operand in lists.items()]
+    nodes = [(member, operand.node) for member, operand in lists.items()]
     work.members["segments"] = Nested((("kind", kind), ("count", count_slot), *nodes))
     if not call.runs:
         return source, 0

@@ -1,0 +1,182 @@
+"""The stable sorts."""
+
+from typing import Any
+
+from lanefold import _builtins
+from lanefold._call import Stream
+from lanefold._errors import InvalidError
+from lanefold._iterators import Items
+from lanefold._jobs import algorithm, as_size
+from lanefold._ops import Operator
+from lanefold._segments import EvenSegments, ListedSegments
+from lanefold._sorting import Sorting
+from lanefold._target import Backend
+
+
+@algorithm
+def merge_sort(
+    items: Items,
+    *,
+    less: Operator = _builtins.less,
+    axis: int | None = -1,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sorts items of any type stably, and returns `out`, which may be the input.
+
+    Args:
+        less: A built-in, `Op` or Python function. `less(a, b)` says whether `a` goes before `b`.
+        axis: As in `numpy.sort`, the last by default. None sorts all the items, in C order.
+
+    The other arguments are those of `inclusive_scan`.
+    """
+    sorting = Sorting([items], [out], count, stream, backend, axis)
+    sorting.describe_merge(less)
+    return sorting.run(scratch)
+
+
+@algorithm
+def merge_sort_by_key(
+    keys: Items,
+    items: Items,
+    *,
+    less: Operator = _builtins.less,
+    axis: int | None = -1,
+    out_keys: Items | None = None,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """A `merge_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
+    sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, axis)
+    sorting.describe_merge(less)
+    return sorting.run(scratch)
+
+
+@algorithm
+def radix_sort(
+    items: Items,
+    *,
+    descending: bool = False,
+    bit_range: tuple[int, int] | None = None,
+    axis: int | None = -1,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sorts real numbers stably, and returns `out`. Zeros are equal, and NaN is above every number.
+
+    With `bit_range=(begin, end)` only those bits count, from the least significant. The other arguments are
+    those of `merge_sort`.
+    """
+    sorting = Sorting([items], [out], count, stream, backend, axis)
+    sorting.describe_radix(descending, bit_range)
+    return sorting.run(scratch)
+
+
+@algorithm
+def radix_sort_by_key(
+    keys: Items,
+    items: Items,
+    *,
+    descending: bool = False,
+    bit_range: tuple[int, int] | None = None,
+    axis: int | None = -1,
+    out_keys: Items | None = None,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """A `radix_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
+    sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, axis)
+    sorting.describe_radix(descending, bit_range)
+    return sorting.run(scratch)
+
+
+@algorithm
+def arg_sort(
+    items: Items,
+    *,
+    less: Operator = _builtins.less,
+    axis: int | None = -1,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Sets `out[i]` to the index of the item that a `merge_sort` would put at `i`, and returns `out`.
+
+    A new `out` holds `int64`. The arguments are those of `merge_sort`.
+    """
+    sorting = Sorting([items], [out], count, stream, backend, axis)
+    sorting.describe_indices(less)
+    return sorting.run(scratch)
+
+
+@algorithm
+def segmented_sort(
+    items: Items,
+    offsets: Items | None = None,
+    *,
+    length: int | None = None,
+    segment_count: int | None = None,
+    less: Operator = _builtins.less,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """A `merge_sort` of each segment. Items in no segment are copied as they are. Returns `out`.
+
+    `offsets`, `length` and `segment_count` are those of `segmented_inclusive_scan`.
+    """
+    segments = _as_segments(offsets, length, segment_count)
+    sorting = Sorting([items], [out], count, stream, backend, segments=segments)
+    sorting.describe_merge(less)
+    return sorting.run(scratch)
+
+
+@algorithm
+def segmented_sort_by_key(
+    keys: Items,
+    items: Items,
+    offsets: Items | None = None,
+    *,
+    length: int | None = None,
+    segment_count: int | None = None,
+    less: Operator = _builtins.less,
+    out_keys: Items | None = None,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """A `segmented_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
+    segments = _as_segments(offsets, length, segment_count)
+    sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, segments=segments)
+    sorting.describe_merge(less)
+    return sorting.run(scratch)
+
+
+def _as_segments(
+    offsets: Items | None, length: int | None, count: int | None
+) -> ListedSegments | EvenSegments:
+    if (offsets is None) == (length is None):
+        raise InvalidError("give the segments in one way: by `offsets` or by `length`")
+    if length is None:
+        return ListedSegments(offsets, None, count)
+    if count is not None:
+        raise InvalidError("`segment_count` does not go with `length`: give `count`")
+    return EvenSegments(as_size(length, "the segments' length"))

@@ -1,0 +1,141 @@
+"""Describes and runs one call of a sort."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lanefold import _builtins
+from lanefold._axes import RowLayout, row_layout
+from lanefold._call import Stream
+from lanefold._dtypes import DType
+from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._frameworks import framework_of
+from lanefold._iterators import CountingIterator, DiscardIterator, Items, TransformIterator
+from lanefold._jobs import Work, as_size
+from lanefold._layouts import refuse_overlap
+from lanefold._ops import Operator
+from lanefold._segments import EvenSegments, ListedSegments, read_in_segments
+from lanefold._target import Backend
+
+# The flags of lf_radix_sort_desc.
+_DESCENDING, _BIT_RANGE = 1, 2
+
+_INDEX = np.dtype(np.int64)
+
+
+class Sorting:
+    """`inputs` are the keys and perhaps their values. Each has an output, which is None for a new one."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Items],
+        outputs: Sequence[Items | None],
+        count: int | None,
+        stream: Stream | None,
+        backend: Backend | None,
+        axis: int | None = None,
+        segments: ListedSegments | EvenSegments | None = None,
+    ) -> None:
+        offsets = segments.offsets if isinstance(segments, ListedSegments) else None
+        self._work = work = Work("merge_sort", (*inputs, offsets, *outputs), count, stream, backend)
+        if work.future_count is not None:
+            raise InvalidError("a sort takes no future count: its count decides its launches")
+        self._given_outputs = outputs
+        self._new_outputs: dict[int, Any] = {}
+        self._rows: RowLayout | None = None
+        if axis is not None:
+            self._rows = row_layout(work.call, inputs[0], axis, [*inputs, *outputs])
+        if self._rows is not None:
+            if count is not None:
+                raise InvalidError("`count` does not go with an axis: slice the array, or give `axis=None`")
+            work.assume_count(self._rows.count)
+            inputs = [self._rows.arrange(items) for items in inputs]
+            outputs = [self._rows.arrange(out) for out in outputs]
+            segments = self._rows.segments
+        self._inputs, self._outputs, self._segments = inputs, outputs, segments
+
+    def describe_merge(self, less: Operator) -> None:
+        key = self._describe_operands()
+        self._work.add_op("less", less, key, key)
+
+    def describe_radix(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
+        work = self._work
+        if self._rows is not None:
+            self._describe_radix_of_rows(descending, bit_range)
+            return
+        work.algorithm = "radix_sort"
+        flags = _DESCENDING if descending else 0
+        if bit_range is not None:
+            if len(bit_range) != 2:
+                raise InvalidError(f"`bit_range` is a begin and an end, not {bit_range!r}")
+            flags |= _BIT_RANGE
+            for name, bit in zip(("begin_bit", "end_bit"), bit_range, strict=True):
+                work.members[name] = work.call.add_integer(as_size(bit, "a bit of `bit_range`"))
+        work.members["flags"] = flags
+        self._describe_operands()
+
+    def _describe_radix_of_rows(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
+        """Only the merge sort has segments. Its built-in orders are those of the radix sort."""
+        if bit_range is not None:
+            raise UnsupportedError("`bit_range` needs an input of one dimension, or `axis=None`")
+        key = self._describe_operands()
+        if key.kind == "c" or key.names:
+            raise InvalidError(f"a radix sort's keys must be real numbers, not {key}")
+        self._work.add_op("less", _builtins.greater if descending else _builtins.less, key, key)
+
+    def describe_indices(self, less: Operator) -> None:
+        work = self._work
+        if self._rows is None:
+            work.algorithm = "arg_sort"
+            key = self._read_keys("in")
+            self._write("out", 0, _INDEX)
+        else:
+            key = self._read_keys("keys")
+            length = self._rows.segments.length
+            work.read("values", TransformIterator(CountingIterator(0), lambda at: at % length))
+            work.write("out_keys", DiscardIterator(), key)
+            self._write("out_values", 0, _INDEX)
+        work.add_op("less", less, key, key)
+
+    def _describe_operands(self) -> DType:
+        """Returns the type of the keys."""
+        key = self._read_keys("keys")
+        values = [self._work.read("values", items).node.item for items in self._inputs[1:]]
+        self._write("out_keys", 0, key)
+        for value in values:
+            self._write("out_values", 1, value)
+        return key
+
+    def _read_keys(self, name: str) -> DType:
+        if self._segments is None:
+            return self._work.read(name, self._inputs[0]).node.item
+        return read_in_segments(self._work, name, self._inputs[0], self._segments).node.item
+
+    def _write(self, name: str, position: int, stored: DType) -> None:
+        work, out = self._work, self._outputs[position]
+        if out is None:
+            self._new_outputs[position] = work.call.allocate(work.choose_count(), stored)
+            work.write(name, self._new_outputs[position], stored)
+            return
+        count = work.choose_count(work.write(name, out, stored))
+        if work.call.runs:
+            work.assume_count(count)  # If this output decided it, the next must not.
+        for items in work.inputs:
+            refuse_overlap(items, out, count, work.call)
+
+    def run(self, scratch: object) -> Any:
+        """The only output or a tuple of them, or the plan if the call is not to run."""
+        plan = self._work.run(scratch)
+        if not self._work.call.runs:
+            return plan
+        results = list(self._given_outputs)
+        for position, flat in self._new_outputs.items():
+            results[position] = self._finish(flat)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def _finish(self, flat: Any) -> Any:
+        like, rows = self._work.call.first_array, self._rows
+        if rows is None:
+            return framework_of(like).finish(like, flat, (self._work.count,))
+        return framework_of(like).finish(like, flat, rows.new_shape, rows.new_axes)
