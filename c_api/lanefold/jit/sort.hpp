@@ -25,10 +25,15 @@ struct sort_operands {
   std::optional<iterator> values{};
   std::optional<iterator> out_values{};
 
+  // Apart, since slots are numbered in the order of the arguments, and segments come between the two.
   template <class Desc>
-  void fill(builder& builder, Desc& desc) const {
+  void fill_inputs(builder& builder, Desc& desc) const {
     desc.keys = builder.make(keys);
     desc.values = builder.make(values);
+  }
+
+  template <class Desc>
+  void fill_outputs(builder& builder, Desc& desc) const {
     desc.out_keys = make_output(builder, out_keys);
     desc.out_values = make_output(builder, out_values);
   }
@@ -38,12 +43,13 @@ inline plan build_merge_sort(const target& where, const sort_operands& operands,
                              const op& order) {
   builder builder(where);
   auto desc = sized<lf_merge_sort_desc>();
-  operands.fill(builder, desc);
+  operands.fill_inputs(builder, desc);
   lf_segments made_segments{};
   if (cuts != nullptr) {
     made_segments = cuts->make(builder);
     desc.segments = &made_segments;
   }
+  operands.fill_outputs(builder, desc);
   desc.less = builder.make(order);
   return {builder, lf_merge_sort_build, desc};
 }
@@ -52,7 +58,8 @@ inline plan build_radix_sort(const target& where, const sort_operands& operands,
                              const std::optional<bit_range>& bits) {
   builder builder(where);
   auto desc = sized<lf_radix_sort_desc>();
-  operands.fill(builder, desc);
+  operands.fill_inputs(builder, desc);
+  operands.fill_outputs(builder, desc);
   if (order == sort_order::descending) desc.flags |= LF_SORT_DESCENDING;
   if (bits) {
     desc.flags |= LF_SORT_BIT_RANGE;
