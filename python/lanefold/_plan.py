@@ -54,8 +54,8 @@ class Plan:
     def scratch_bytes(self, count: int, stream: Stream | None = None, *, sizes: Sequence[int] = ()) -> int:
         """The scratch that suffices for `count` items or fewer.
 
-        `sizes` are what the call has in its first slots: the number of segments, bins or sorted items, or
-        the segments' length and then, for columns, their width.
+        `sizes` are what the call has in its first slots: the number of segments, bins or sorted items, a
+        range of bits, or the segments' length and then, for columns, their width.
         """
         return self._handle.scratch_bytes(count, stream_handle(stream), list(map(operator.index, sizes)))
 

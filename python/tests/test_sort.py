@@ -77,7 +77,7 @@ def test_segmented_sort_by_key_and_an_op(backend):
     assert_same(backend, results[0], keys[order])
     assert_same(backend, results[1], order)
     if backend == "host":
-        with pytest.raises(lf.InvalidError, match="offset"):
+        with pytest.raises(lf.InvalidError, match="segment 1 ends"):
             lf.segmented_sort_by_key(*arrays[:2], np.array([0, 9, 5]), less=by_remainder)
 
 
