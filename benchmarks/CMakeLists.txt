@@ -18,7 +18,7 @@ endif()
 
 # Apart from our own code, so that the two may use different versions of CCCL.
 add_library(lanefold_bench_peers OBJECT device/cub_reduce.cu device/cub_scan.cu device/cub_segments.cu
-            device/cub_selection.cu device/cub_statistics.cu device/peer_transform.cu)
+            device/cub_selection.cu device/cub_sort.cu device/cub_statistics.cu device/peer_transform.cu)
 target_include_directories(lanefold_bench_peers PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(lanefold_bench_peers PRIVATE $<TARGET_PROPERTY:lanefold::lanefold,INTERFACE_COMPILE_OPTIONS>)
 if(LANEFOLD_BENCH_CCCL)
@@ -27,8 +27,8 @@ if(LANEFOLD_BENCH_CCCL)
 endif()
 
 target_sources(lanefold_bench PRIVATE builds/suite.cpp device/arena.cu device/c_abi.cpp device/overhead.cu
-                                      device/segment_layout.cpp device/suite.cpp device/templates.cu
-                                      device/workloads.cpp)
+                                      device/segment_layout.cpp device/suite.cpp device/template_sorts.cu
+                                      device/templates.cu device/workloads.cpp)
 target_compile_definitions(lanefold_bench PRIVATE LANEFOLD_BENCH_HAS_CUDA)
 target_link_libraries(lanefold_bench PRIVATE lanefold_bench_peers lanefold::c CUDA::cudart_static CUDA::nvrtc)
 

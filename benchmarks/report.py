@@ -49,6 +49,9 @@ PERCENT_TARGETS = {
 SPEED_UP_TARGETS = {"histogram/u8_256_bins": 1, "histogram/f32_4096_bins": 3}
 WORKLOADS_WITHOUT_PEER = r"segmented_\w+/\d+_columns"
 
+# Each sort, with its target as a multiple of CUB's speed if it has one.
+SORT_TARGETS = {"radix_sort": 0.9, "merge_sort": 0.9, "arg_sort": None, "segmented_sort": None}
+
 
 @dataclass(frozen=True)
 class Run:
@@ -164,6 +167,24 @@ def other_algorithms(results: Results) -> str:
     return table_with_targets(results, OTHER_ALGORITHMS)
 
 
+def sort_row(results: Results, case: str, target: float | None) -> list[str]:
+    ours, peer = results.ours(case), results.best_peer(case)
+    speed_up = peer.microseconds / max(run.microseconds for run in ours)
+    verdict = "" if target is None else f"{target}, {'met' if speed_up >= target else '**missed**'}"
+    times = [f"{run.microseconds / 1000:.2f}" for run in (*ours, peer)]
+    return [case.rsplit("/", 1)[0], *times, f"{speed_up:.2f}", verdict]
+
+
+def sorts(results: Results) -> str:
+    rows = [
+        sort_row(results, case, target)
+        for algorithm, target in SORT_TARGETS.items()
+        for case in results.cases(f"{algorithm}/", "2^28")
+    ]
+    header = ["ms for 2^28 items", "Templates", "C ABI", "CUB", "Times CUB's speed", "Target"]
+    return f"{results.context['gpu']}, CUB {results.context['cub']}.\n\n{table(header, rows)}"
+
+
 def timing_row(results: Results, case: str) -> list[str]:
     return [case, *(f"{run.microseconds:.2f}" for run in (*results.ours(case), results.best_peer(case)))]
 
@@ -216,6 +237,7 @@ TABLES = (
     losing_rows,
     segments,
     other_algorithms,
+    sorts,
     call_costs,
     build_times,
     host_times,

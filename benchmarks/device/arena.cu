@@ -59,6 +59,8 @@ __device__ uint32_t random_word(random_data kind, uint64_t index, uint64_t seed)
       constexpr uint64_t spacing = (uint64_t{1} << 32) / sorted_count;
       return static_cast<uint32_t>(index * spacing + random_bits(draw) % spacing);
     }
+    case random_data::own_indices:
+      return static_cast<uint32_t>(index);
   }
   return 0;
 }
@@ -219,7 +221,9 @@ void poison_outputs(const workload& job, int64_t count) {
 }  // namespace
 
 operands prepare(const workload& job, int64_t count) {
-  constexpr size_t peer_scratch_bytes = size_t{1} << 30;
+  // A peer's sort needs a copy of its keys and 32-bit values, and its arg_sort another of the keys.
+  const size_t copied_bytes = job.is_sort() ? static_cast<size_t>(count) * (2 * job.item_bytes + 4) : 0;
+  const size_t peer_scratch_bytes = (size_t{1} << 30) + copied_bytes;
   const size_t bytes = static_cast<size_t>(count) * job.item_bytes + slack_bytes;
   // The C ABI is told that each output has room for `count` results, also where a job writes fewer.
   const size_t output_bytes = static_cast<size_t>(count) * job.result_bytes + slack_bytes;

@@ -376,6 +376,26 @@ void add_statistics(runners& all) {
       [=](description& job) { return jit::build_arg_min({}, job.x(f32), job.out(f32), job.out_counts()); });
 }
 
+void add_sorts(runners& all) {
+  const item u32 = item_of<uint32_t>();
+  const item u64 = item_of<std::uint64_t>();
+  all["radix_sort/u32"] =
+      built_on_demand([=](description& job) { return jit::build_radix_sort({}, job.x(u32), job.out(u32)); });
+  all["radix_sort/u64_with_u32"] = built_on_demand([=](description& job) {
+    return jit::build_radix_sort_by_key({}, job.x(u64), job.y(u32), job.out(u64), job.second_out(u32));
+  });
+  all["merge_sort/u32"] =
+      built_on_demand([=](description& job) { return jit::build_merge_sort({}, job.x(u32), job.out(u32)); });
+  all["merge_sort/u64_with_u32"] = built_on_demand([=](description& job) {
+    return jit::build_merge_sort_by_key({}, job.x(u64), job.y(u32), job.out(u64), job.second_out(u32));
+  });
+  all["arg_sort/u64"] =
+      built_on_demand([=](description& job) { return jit::build_arg_sort({}, job.x(u64), job.out(u32)); });
+  all["segmented_sort/short"] = all["segmented_sort/long"] = built_on_demand([=](description& job) {
+    return jit::build_segmented_sort({}, job.x(u32), job.segments(segment_form::offsets), job.out(u32));
+  });
+}
+
 }  // namespace
 
 runners c_abi_runners() {
@@ -387,6 +407,7 @@ runners c_abi_runners() {
   add_keyed(all);
   add_selections(all);
   add_statistics(all);
+  add_sorts(all);
   return all;
 }
 

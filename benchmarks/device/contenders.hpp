@@ -18,6 +18,7 @@ using runners = std::map<std::string, runner>;
 
 runners template_runners();
 runners template_runners(const lanefold::detail::tuning& instead_of_the_devices);
+runners template_sort_runners();  // No tuning applies to them.
 runners c_abi_runners();
 
 runners cub_scan_runners();
@@ -25,6 +26,7 @@ runners cub_reduce_runners();
 runners cub_transform_runners();
 runners cub_segment_runners();
 runners cub_selection_runners();
+runners cub_sort_runners();
 runners cub_statistics_runners();
 runners thrust_runners();
 std::string cub_version();

@@ -33,6 +33,7 @@ struct contender {
 };
 
 std::vector<size> sizes_of(const workload& job) {
+  if (job.is_sort()) return {{"2^28", int64_t{1} << 28}, {"2^20", int64_t{1} << 20}};
   std::vector<size> sizes;
   for (const int power : job.runs_at_every_size() ? std::vector{10, 14, 17, 20, 24} : std::vector{20})
     sizes.push_back({"2^" + std::to_string(power), int64_t{1} << power});
@@ -138,11 +139,18 @@ void add_copies() {
 
 shared_contender make_cub() {
   runners all;
-  for (runners family : {cub_scan_runners(), cub_reduce_runners(), cub_transform_runners(),
-                         cub_segment_runners(), cub_selection_runners(), cub_statistics_runners()}) {
+  for (runners family :
+       {cub_scan_runners(), cub_reduce_runners(), cub_transform_runners(), cub_segment_runners(),
+        cub_selection_runners(), cub_sort_runners(), cub_statistics_runners()}) {
     all.merge(family);
   }
   return make_contender("CUB", all, {{"partition/i32", move_rest_to_second_output}});
+}
+
+shared_contender make_templates() {
+  runners all = template_runners();
+  all.merge(template_sort_runners());
+  return make_contender("templates", all);
 }
 
 shared_contender first_to_run(const workload& job, const std::vector<shared_contender>& candidates) {
@@ -170,8 +178,7 @@ void add_device_suite(const std::vector<std::string>& sweeps) {
   const shared_contender cub = make_cub();
   const shared_contender thrust = make_contender("Thrust", thrust_runners());
   const shared_contender untimed = make_contender("the reference", reference_runners());
-  std::vector contenders = {make_contender("templates", template_runners()),
-                            make_contender("c_abi", c_abi_runners()), cub, thrust};
+  std::vector contenders = {make_templates(), make_contender("c_abi", c_abi_runners()), cub, thrust};
 
   if (!sweeps.empty()) {
     std::vector<tuning_variant> variants = {

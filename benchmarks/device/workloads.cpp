@@ -99,6 +99,14 @@ std::vector<workload> list_workloads() {
       over_keys("run_length_encode/i32", 4, 8, 2),
       over_keys("unique/i32", 4, 4, 1),
       over_keys("unique_by_key/i32", 4, 12, 2),  // Only each run's first item must be read.
+
+      {"radix_sort/u32", 4, 8, bytes, 4},
+      {"radix_sort/u64_with_u32", 8, 24, bytes, 8, bitwise, own_indices, 2},
+      {"merge_sort/u32", 4, 8, bytes, 4},
+      {"merge_sort/u64_with_u32", 8, 24, bytes, 8, bitwise, own_indices, 2},
+      {"arg_sort/u64", 8, 12, bytes, 4, bitwise, own_indices},
+      over_segments("segmented_sort/short", {segment_form::offsets, length_law::uniform, 32}, 8, 4),
+      over_segments("segmented_sort/long", {segment_form::offsets, length_law::uniform, 1 << 16}, 8, 4),
   };
   for (const segmented_case& each : segmented_cases()) {
     const int described = bytes_to_describe_a_segment(each.shape.form);

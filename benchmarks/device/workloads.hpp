@@ -24,6 +24,7 @@ enum class random_data {
   fractions,       // Multiples of 2^-24 in [0, 1), so that no rounding decides a sample's bin.
   uneven_edges,    // Of `uneven_bins` bins from 0 to 1.
   ascending,       // The first `sorted_count` are in order, and spread over all 32 bits.
+  own_indices,     // 0, 1, 2, ...
 };
 
 inline constexpr int uneven_bins = 256;
@@ -45,6 +46,7 @@ struct workload {
   int bins = 0;
 
   [[nodiscard]] bool is_reduce() const { return name.starts_with("reduce/"); }
+  [[nodiscard]] bool is_sort() const { return name.find("_sort/") != std::string::npos; }
   [[nodiscard]] bool runs_at_every_size() const {
     return is_reduce() || name.starts_with("scan/") || name.starts_with("transform/") || name == "copy/i32";
   }
