@@ -152,6 +152,34 @@ tour for_each() {
   return {"for-each", build, check};
 }
 
+tour merge_sort() {
+  const auto build = [] {
+    return jit::build_segmented_sort_by_key(host, buffer(), buffer(), jit::offset_segments(buffer(), {}),
+                                            buffer(), buffer(), jit::greater{});
+  };
+  return {
+      "merge-sort", build,
+      expect_call(
+          4,
+          {{{1, 2, 3, 4}}, {{5, 6, 7, 8}}, {{0, 3, 4}}, {{2}}, result({3, 2, 1, 4}), result({7, 6, 5, 8})})};
+}
+
+tour radix_sort() {
+  const auto build = [] {
+    return jit::build_radix_sort_by_key(host, buffer(), buffer(), buffer(), buffer(),
+                                        jit::sort_order::descending, jit::bit_range{});
+  };
+  return {"radix-sort", build,
+          expect_call(
+              4, {{{8, 2, 3, 4}}, {{5, 6, 7, 9}}, result({4, 2, 3, 8}), result({9, 6, 7, 5}), {{1}}, {{3}}})};
+}
+
+// A radix sort's record with neither values nor an output of keys.
+tour arg_sort() {
+  return {"arg-sort", [] { return jit::build_arg_sort(host, buffer(), buffer()); },
+          expect_call(3, {{{4, 9, 2}}, result({2, 0, 1})})};
+}
+
 }  // namespace
 
 std::vector<tour> version_2_tours() {
@@ -167,7 +195,10 @@ std::vector<tour> version_2_tours() {
           histogram_of_edges(),
           search(),
           extremum(),
-          for_each()};
+          for_each(),
+          merge_sort(),
+          radix_sort(),
+          arg_sort()};
 }
 
 }  // namespace lanefold::test
