@@ -24,7 +24,7 @@ lanefold_add_c_api_executable(
           abi_test.cpp algorithm_description_test.cpp bad_call_test.cpp checked_test.cpp description_test.cpp
           huge_test.cpp iterator_test.cpp jit_test.cpp number_test.cpp property_test.cpp reduce_test.cpp
           reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
-          source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp ${cuda_sources}
+          sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp ${cuda_sources}
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory
   DEFINITIONS "LANEFOLD_TEST_VERSION=(${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH})")
 
@@ -65,6 +65,11 @@ lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS simulator L
 set(suites Segments ByKey Selection FutureCount Histogram Search)
 lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS cuda simulator)
 lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS host LABELS long)
+
+lanefold_register_suites(sort SUITES Sort BACKENDS cuda simulator)
+lanefold_register_suites(sort SUITES Sort BACKENDS host LABELS long)
+lanefold_register_suites(sort_operands SUITES SortOperands BACKENDS cuda)
+lanefold_register_suites(sort_operands SUITES SortOperands BACKENDS host simulator LABELS long)
 
 # A plan for each algorithm or type, to check one member of its description.
 lanefold_register_suites(options SUITES EveryFutureCount EveryLevel BACKENDS cuda)

@@ -74,7 +74,7 @@ class AlgorithmDescription : public testing::Test {
     EXPECT_TRUE(is_refusal(try_build(build, newer.known), LF_UNSUPPORTED, {"unknown"}));
 
     Desc flagged = valid;
-    flagged.flags = 2;
+    flagged.flags = 4;
     EXPECT_TRUE(is_refusal(try_build(build, flagged), LF_UNSUPPORTED, {"unknown flags"}));
     return valid;
   }
@@ -213,6 +213,28 @@ TEST_F(AlgorithmDescription, OfHistograms) {
   EXPECT_TRUE(
       is_refusal(status_with([](desc& given) { given.upper = 1; }), LF_INVALID, {"with edges", "`upper`"}));
   EXPECT_TRUE(is_refusal(status_with([](desc& given) { given.reserved = 1; }), LF_UNSUPPORTED, {"reserved"}));
+}
+
+TEST_F(AlgorithmDescription, OfSorts) {
+  using merge = lf_merge_sort_desc;
+  merge by_merging = expect_abi_rules(lf_merge_sort_build, sized<merge>(), {&merge::keys, &merge::out_keys},
+                                      offsetof(merge, out_values));
+  by_merging.values = new_buffer();
+  EXPECT_TRUE(is_refusal(try_build(lf_merge_sort_build, by_merging), LF_INVALID, {"values need both"}));
+
+  using radix = lf_radix_sort_desc;
+  radix by_digits = expect_abi_rules(lf_radix_sort_build, sized<radix>(), {&radix::keys, &radix::out_keys},
+                                     offsetof(radix, out_values));
+  by_digits.end_bit = 1;
+  EXPECT_TRUE(is_refusal(try_build(lf_radix_sort_build, by_digits), LF_INVALID, {"LF_SORT_BIT_RANGE"}));
+  by_digits.flags = LF_SORT_BIT_RANGE;
+  EXPECT_TRUE(is_accepted(lf_radix_sort_build, by_digits));
+  by_digits.out_values = new_buffer();
+  EXPECT_TRUE(is_refusal(try_build(lf_radix_sort_build, by_digits), LF_INVALID, {"values need both"}));
+
+  using ranking = lf_arg_sort_desc;
+  expect_abi_rules(lf_arg_sort_build, sized<ranking>(), {&ranking::in, &ranking::out},
+                   offsetof(ranking, less));
 }
 
 TEST_F(AlgorithmDescription, OfSearchesAndForEach) {

@@ -1,0 +1,258 @@
+// The sorts, against std::stable_sort. tests/templates covers their kernels in depth, and this their glue.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <tuple>
+#include <vector>
+
+#include "c_api/support/backend_test.hpp"
+#include "c_api/support/interval.hpp"
+
+namespace lanefold::test {
+namespace {
+
+using std::int16_t;
+using std::int32_t;
+using std::int64_t;
+using std::uint32_t;
+using std::vector;
+
+LANEFOLD_BACKEND_SUITE(Sort);
+LANEFOLD_BACKEND_SUITE(SortOperands);
+
+// Past two tiles of either sort, whose tiles no target makes tiny.
+constexpr int64_t many = 20'011;
+
+// The indices of a stable sort by key_of(index), within each segment.
+template <class KeyOf>
+vector<int32_t> order_by(int64_t count, const KeyOf& key_of, vector<int32_t> offsets = {}) {
+  if (offsets.empty()) offsets = {0, static_cast<int32_t>(count)};
+  vector<int32_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t next = 1; next < offsets.size(); ++next) {
+    std::ranges::stable_sort(order.begin() + offsets[next - 1], order.begin() + offsets[next], {}, key_of);
+  }
+  return order;
+}
+
+template <class Result, class Item>
+vector<Result> gathered(const vector<Item>& items, const vector<int32_t>& order) {
+  return tabulate(std::ssize(order), [&](int64_t at) { return static_cast<Result>(items[order[at]]); });
+}
+
+TEST_P(Sort, ARadixSortTakesItsBitsFromEachCall) {
+  const jit::buffer<uint32_t> keys, out_keys;
+  const jit::counting_iterator<int32_t> indices;
+  const jit::buffer<int32_t> out;
+  const jit::bit_range bits;
+  const jit::plan sort =
+      jit::build_radix_sort_by_key(target(), keys, indices, out_keys, out, jit::sort_order::descending, bits);
+  constexpr int64_t count = 9001;
+  const vector<uint32_t> values = random_items<uint32_t>(count, 1 << 30);
+  const auto given = upload(values, 1), sorted = blank<uint32_t>(count);
+  const auto moved = blank<int32_t>(count);
+  const auto run = [&](int64_t begin, int64_t end, const jit::call_options& options = {}) {
+    sort.compute(count,
+                 {keys.bind(given), indices.bind(0), out_keys.bind(sorted), out.bind(moved),
+                  bits.begin.bind(begin), bits.end.bind(end)},
+                 options);
+  };
+
+  // The last would be a valid range if it were cut to 32 bits.
+  for (const auto& range : {std::array<int64_t, 2>{-1, 8}, {9, 8}, {0, 33}, {0, (int64_t{1} << 32) + 8}}) {
+    EXPECT_TRUE(throws([&] { run(range[0], range[1]); }, error_code::invalid, {"bit"})) << range[1];
+  }
+  const auto too_little = blank<std::byte>(64);
+  if (backend() != jit::backend::host) {
+    EXPECT_TRUE(throws([&] { run(0, 32, {.scratch = too_little}); }, error_code::invalid, {"scratch"}));
+  }
+  EXPECT_TRUE(sorted.is_untouched());
+
+  for (const auto& range : {std::array{3, 14}, {7, 7}, {26, 32}}) {
+    const int begin = range[0], end = range[1];
+    const std::size_t bytes = sort.scratch_bytes(count, {bits.begin.bind(begin), bits.end.bind(end)});
+    const auto scratch = blank<std::byte>(static_cast<int64_t>(bytes), 1);
+    run(begin, end, {.scratch = scratch});
+    const auto order =
+        order_by(count, [&](int32_t at) { return -(int64_t{values[at]} >> begin) % (1 << (end - begin)); });
+    EXPECT_TRUE(same_items(moved.read(), order)) << begin;
+    EXPECT_TRUE(same_items(sorted.read(), gathered<uint32_t>(values, order))) << begin;
+    std::ignore = scratch.read();  // Looks at its guards.
+  }
+}
+
+TEST_P(Sort, SegmentsOfStructsInPlaceAndChecked) {
+  jit::target checked = target();
+  checked.checked = true;
+  const jit::buffer<interval> items;
+  const jit::buffer<int32_t> offsets;
+  const jit::size segment_count;
+  const auto by_remainder = jit::make_stateful_op<bool, int32_t>(
+      "[](int32_t divisor, interval a, interval b) { return a.begin % divisor < b.begin % divisor; }");
+  const jit::plan sort = jit::build_segmented_sort(
+      checked, items, jit::offset_segments(offsets, segment_count), items, by_remainder);
+  constexpr int32_t count = 3001;
+  const vector<interval> values = unit_intervals(count);
+  const auto memory = upload(values);
+  const auto run = [&](const vector<int32_t>& borders) {
+    const auto held = upload(borders);
+    sort.compute(count, {items.bind(memory), offsets.bind(held), segment_count.bind(std::ssize(borders) - 1),
+                         by_remainder.bind(7)});
+    return memory.read();
+  };
+  EXPECT_TRUE(throws([&] { run({0, 20, 10}); }, error_code::invalid, {"segment 1"}));
+  EXPECT_TRUE(throws([&] { run({0, count + 1}); }, error_code::invalid, {"segment 0"}));
+  EXPECT_TRUE(same_items(memory.read(), values));
+
+  const vector<int32_t> borders{5, 30, 30, 31, count - 20};
+  const auto order = order_by(count, [](int32_t at) { return at % 7; }, borders);
+  EXPECT_TRUE(same_items(run(borders), gathered<interval>(values, order)));
+}
+
+TEST_P(SortOperands, ZippedKeysCompareFieldByField) {
+  const jit::buffer<int16_t> major;
+  const jit::buffer<double> minor;
+  const jit::iterator both = jit::zip_iterator(major, minor);
+  const jit::plan sort = jit::build_merge_sort(target(), both, both, jit::greater{});
+  const auto majors = random_items<int16_t>(many, 9);
+  const auto minors = random_items<double>(many, 1000);
+  const auto first = upload(majors, 1);
+  const auto second = upload(minors);
+  sort.compute(many, {major.bind(first), minor.bind(second)});
+  const auto order = order_by(many, [&](int32_t at) { return std::tuple(-majors[at], -minors[at]); });
+  EXPECT_TRUE(same_items(first.read(), gathered<int16_t>(majors, order)));
+  EXPECT_TRUE(same_items(second.read(), gathered<double>(minors, order)));
+}
+
+// Neither output could hold the items between two passes: one would round them, and one would change them.
+TEST_P(SortOperands, OutputsThatConvertGetOnlyTheResult) {
+  const jit::buffer<double> keys;
+  const jit::buffer<int16_t> out_keys;
+  const jit::buffer<int32_t> in, out;
+  const jit::iterator negated = jit::transform_output_iterator(out, jit::negate{});
+  vector<double> values = random_items<double>(many, 4000);
+  for (double& value : values) value /= 64;
+  const auto order = order_by(many, [&](int32_t at) { return values[at]; });
+  const auto given = upload(values);
+  const auto indices = upload(tabulate(many, [](int64_t at) { return static_cast<int32_t>(-at); }));
+  for (const jit::plan& sort : {jit::build_radix_sort_by_key(target(), keys, in, out_keys, negated),
+                                jit::build_merge_sort_by_key(target(), keys, in, out_keys, negated)}) {
+    const auto sorted = blank<int16_t>(many);
+    const auto moved = blank<int32_t>(many);
+    sort.compute(many, {keys.bind(given), in.bind(indices), out_keys.bind(sorted), out.bind(moved)});
+    EXPECT_TRUE(same_items(sorted.read(), gathered<int16_t>(values, order)));
+    EXPECT_TRUE(same_items(moved.read(), order));
+  }
+}
+
+TEST_P(SortOperands, RowsWithDiscardedKeysIntoAReversedOutput) {
+  const jit::buffer<int32_t> keys, out;
+  const jit::counting_iterator<int32_t> indices;
+  const jit::size length;
+  const jit::plan sort =
+      jit::build_segmented_sort_by_key(target(), keys, indices, jit::fixed_segments(length),
+                                       jit::discard_iterator<int32_t>(), jit::reverse_iterator(out));
+  const auto values = random_items<int32_t>(many);
+  const auto given = upload(values), moved = blank<int32_t>(many);
+  for (const int64_t row : {1, 13, 9000}) {
+    sort.compute(many, {keys.bind(given), indices.bind(0), length.bind(row), out.bind(moved)});
+    auto order = order_by(many, [&](int32_t at) { return std::tuple(at / row, values[at]); });
+    std::ranges::reverse(order);
+    EXPECT_TRUE(same_items(moved.read(), order)) << row;
+  }
+}
+
+TEST_P(SortOperands, ARadixSortInPlaceRefusesOtherOverlap) {
+  const jit::buffer<int16_t> in, out;
+  const jit::plan sort = jit::build_radix_sort(target(), in, out);
+  vector<int16_t> values = random_items<int16_t>(many, 1 << 16);
+  const auto memory = upload(values);
+  const auto run = [&](int64_t count, int shift) {
+    sort.compute(count, {in.bind(memory), out.bind(memory.data() + shift, many - shift)});
+  };
+  EXPECT_TRUE(throws([&] { run(many - 1, 1); }, error_code::invalid, {"overlaps"}));
+  run(0, 0);
+  EXPECT_TRUE(same_items(memory.read(), values));
+  run(many, 0);
+  std::ranges::sort(values);
+  EXPECT_TRUE(same_items(memory.read(), values));
+}
+
+TEST_P(SortOperands, AnArgSortByEachKindOfOrder) {
+  const jit::buffer<float> in;
+  const jit::buffer<int32_t> out;
+  const auto given = upload<float>({2, NAN, 0.0F, -3, -0.0F, 2});
+  const auto ranking = [&](const jit::op& order) {
+    const auto indices = blank<int32_t>(6);
+    jit::build_arg_sort(target(), in, out, order).compute(6, {in.bind(given), out.bind(indices)});
+    return indices.read();
+  };
+  EXPECT_EQ(ranking(jit::less{}), (vector{3, 2, 4, 0, 5, 1}));
+  EXPECT_EQ(ranking(jit::greater{}), (vector{1, 0, 5, 2, 4, 3}));
+  EXPECT_EQ(ranking(jit::make_op<bool>("[](float a, float b) { return a == 2 && b != 2; }")),
+            (vector{0, 5, 1, 2, 3, 4}));
+}
+
+TEST(SortMisfit, IsRefusedInTheLibrarysOwnWords) {
+  const jit::target host{jit::backend::host};
+  const jit::buffer<int32_t> numbers;
+  const jit::buffer<std::complex<float>> complexes;
+  const jit::buffer<interval> structs;
+  const jit::counting_iterator<int32_t> counting;
+  const auto is_refused = [](const std::function<jit::plan()>& build, phrases wanted) {
+    return throws(build, error_code::invalid, wanted);
+  };
+  EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, complexes, complexes); }, {"real"}));
+  EXPECT_TRUE(
+      is_refused([&] { return jit::build_merge_sort(host, structs, structs); }, {"less", "interval"}));
+  EXPECT_TRUE(is_refused([&] { return jit::build_arg_sort(host, complexes, numbers); }, {"less", "complex"}));
+  EXPECT_TRUE(
+      is_refused([&] { return jit::build_merge_sort(host, numbers, numbers, jit::negate{}); }, {"takes 1"}));
+  EXPECT_TRUE(
+      is_refused([&] { return jit::build_merge_sort(host, numbers, counting); }, {"cannot be written"}));
+  EXPECT_TRUE(is_refused([&] { return jit::build_arg_sort(host, numbers, structs); }, {"interval"}));
+  EXPECT_TRUE(is_refused(
+      [&] { return jit::build_radix_sort_by_key(host, numbers, structs, numbers, numbers); }, {"interval"}));
+  for (const jit::segments& cuts :
+       {jit::range_segments(numbers, numbers, {}), jit::column_segments({}, {})}) {
+    EXPECT_TRUE(throws([&] { std::ignore = jit::build_segmented_sort(host, numbers, cuts, numbers); },
+                       error_code::unsupported, {"by offsets or by a fixed length"}));
+  }
+}
+
+#if LANEFOLD_TEST_HAS_CUDA
+
+void expect_clean_kernel(const jit::plan& plan) {
+  EXPECT_EQ(plan.log(), "");
+  EXPECT_GT(plan.resources().registers, 0);
+}
+
+TEST(OneArchitecture, CompilesASortWithCub) {
+  const jit::buffer<float> keys, values;
+  expect_clean_kernel(jit::build_radix_sort_by_key({.arch = "sm_90"}, keys, values, keys, values));
+}
+
+TEST(EveryArchitecture, CompilesEachSortWithCub) {
+  const jit::buffer<std::uint64_t> keys;
+  const jit::buffer<interval> structs;
+  const jit::buffer<int32_t> offsets;
+  const jit::op by_end = jit::make_op<bool>("[](interval a, interval b) { return a.end < b.end; }");
+  for (const char* arch : {"sm_75", "sm_80", "sm_90", "sm_100", "sm_120"}) {
+    SCOPED_TRACE(arch);
+    expect_clean_kernel(jit::build_radix_sort_by_key({.arch = arch}, keys, structs, keys, structs,
+                                                     jit::sort_order::descending, jit::bit_range{}));
+    expect_clean_kernel(jit::build_merge_sort({.arch = arch}, keys, keys));
+    expect_clean_kernel(jit::build_segmented_sort_by_key({.arch = arch, .checked = true}, structs, keys,
+                                                         jit::offset_segments(offsets, {}), structs, keys,
+                                                         by_end));
+  }
+}
+
+#endif
+
+}  // namespace
+}  // namespace lanefold::test
