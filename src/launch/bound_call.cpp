@@ -20,6 +20,11 @@ const extent* sole_buffer(const extent& node) {
                                                                     : nullptr;
 }
 
+std::size_t length_parameter_of(const extent& reverse) {
+  if (!reverse.length_parameter) fail(error_code::internal, "a reverse has no parameter for its length");
+  return *reverse.length_parameter;
+}
+
 [[noreturn]] void refuse_short(const operand& used, std::int64_t length, std::int64_t needed) {
   const extent* buffer = sole_buffer(used.shape);
   const std::string where = buffer != nullptr ? ", in slot " + std::to_string(buffer->slot) + "," : "";
@@ -129,7 +134,7 @@ std::int64_t bound_call::measure(const extent& node) {
     }
     case iterator_kind::reverse: {
       const std::int64_t length = measure(node.parts.front());
-      set_measure(node.length_parameter.value(), length);
+      set_measure(length_parameter_of(node), length);
       return length;
     }
     case iterator_kind::strided: {
@@ -172,8 +177,8 @@ void bound_call::list_buffers(const extent& node, std::int64_t start, detail::bu
       break;
     case iterator_kind::reverse:
       memory.is_backward = !memory.is_backward && !memory.is_scattered;
-      list_buffers(node.parts.front(),
-                   memory.is_scattered ? 0 : lengths_[node.length_parameter.value()] - start, use);
+      list_buffers(node.parts.front(), memory.is_scattered ? 0 : lengths_[length_parameter_of(node)] - start,
+                   use);
       break;
     case iterator_kind::strided:
       list_scattered(node.parts.front());

@@ -15,10 +15,11 @@
 namespace lanefold::test {
 namespace {
 
-// One type, or a zip of `parts`. A zip that has a type gives that record.
+// One type, or a zip of `parts` that gives it.
 struct item_shape {
-  std::optional<jit::type> type{};
+  jit::type type;
   std::vector<item_shape> parts{};
+  bool is_plain_zip = false;  // It names no record, and `type` is not used.
 };
 
 class plan_inventor {
@@ -105,7 +106,7 @@ class plan_inventor {
         return {pair_type(), {number(), number()}};
       case 10:
       case 11:
-        return {std::nullopt, {shape(depth + 1), shape(depth + 1)}};
+        return {pair_type(), {shape(depth + 1), shape(depth + 1)}, true};
       default:
         return number();
     }
@@ -115,7 +116,7 @@ class plan_inventor {
     std::vector<jit::iterator> parts;
     parts.reserve(item.parts.size());
     for (const item_shape& part : item.parts) parts.push_back((this->*make)(part));
-    return jit::zip_iterator(parts, item.type);
+    return item.is_plain_zip ? jit::zip_iterator(parts) : jit::zip_iterator(parts, item.type);
   }
 
   jit::iterator rearranged(const jit::iterator& base) {
@@ -135,12 +136,12 @@ class plan_inventor {
 
   jit::iterator input(const item_shape& item) {
     if (!item.parts.empty()) return rearranged(zip_of(item, &plan_inventor::input));
-    const jit::buffer<std::byte> memory(item.type.value());
+    const jit::buffer<std::byte> memory(item.type);
     switch (roll_.below(12)) {
       case 0:
-        return jit::constant_iterator<std::byte>(item.type.value());
+        return jit::constant_iterator<std::byte>(item.type);
       case 1:
-        return jit::counting_iterator<std::byte>(item.type.value());
+        return jit::counting_iterator<std::byte>(item.type);
       case 2:
         return jit::cache_modified_iterator(memory, jit::load_hint::streaming);
       case 3:
@@ -154,10 +155,10 @@ class plan_inventor {
   jit::iterator output(const item_shape& wanted) {
     const item_shape item = roll_.below(6) == 0 ? shape() : wanted;
     if (!item.parts.empty()) return rearranged(zip_of(item, &plan_inventor::output));
-    const jit::buffer<std::byte> memory(item.type.value());
+    const jit::buffer<std::byte> memory(item.type);
     switch (roll_.below(12)) {
       case 0:
-        return rearranged(jit::discard_iterator(item.type.value()));
+        return rearranged(jit::discard_iterator(item.type));
       case 1:
         return jit::transform_output_iterator(rearranged(memory), jit::identity{});
       case 2:
@@ -171,7 +172,7 @@ class plan_inventor {
   jit::op any_built_in() { return jit::builtin(LF_PLUS + roll_.below(LF_IDENTITY)); }
 
   jit::op fold_op(const item_shape& item) {
-    if (roll_.below(2) == 0 && item.type) {
+    if (roll_.below(2) == 0 && !item.is_plain_zip) {
       return jit::make_op({.entry = "[](auto a, auto) { return a; }", .result = item.type});
     }
     return roll_.below(2) == 0 ? jit::plus{} : any_built_in();
@@ -192,7 +193,7 @@ class plan_inventor {
   jit::bins bins() {
     const item_shape level = number();
     if (roll_.below(2) == 0) return jit::bin_edges(input(level), {});
-    const jit::value<std::byte> lower(level.type.value()), upper(level.type.value());
+    const jit::value<std::byte> lower(level.type), upper(level.type);
     return jit::even_bins({}, lower, upper);
   }
 
