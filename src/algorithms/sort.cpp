@@ -11,7 +11,7 @@
 namespace lanefold::runtime {
 namespace {
 
-// Whether what is written to an output can be read back unchanged.
+// Whether what is written to an output, which must be writable, can be read back unchanged.
 bool gives_items_back(const iterator& output) {
   if (output.kind == iterator_kind::buffer) return true;
   if (output.kind == iterator_kind::discard || output.kind == iterator_kind::transform_output) return false;
@@ -52,6 +52,7 @@ added_operands add_values(job_recipe& recipe, const sorted_items& items) {
     return add_output(recipe, body.add_operand(*items.values, operand_role::input), *items.values->item,
                       *items.out_values, operand_role::selection);
   }
+  check_writable(*items.out_values, detail::role_name(operand_role::selection));
   const type& stored = *items.out_values->item;
   const bool stores_integers = stored.is_integer() && gives_items_back(*items.out_values);
   const type& index = stores_integers ? stored : recipe.pieces.types().scalar(scalar_kind::i64);

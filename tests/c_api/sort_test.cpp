@@ -214,6 +214,8 @@ TEST(SortMisfit, IsRefusedInTheLibrarysOwnWords) {
       is_refused([&] { return jit::build_merge_sort(host, numbers, numbers, jit::negate{}); }, {"takes 1"}));
   EXPECT_TRUE(
       is_refused([&] { return jit::build_merge_sort(host, numbers, counting); }, {"cannot be written"}));
+  EXPECT_TRUE(
+      is_refused([&] { return jit::build_arg_sort(host, numbers, counting); }, {"cannot be written"}));
   EXPECT_TRUE(is_refused([&] { return jit::build_arg_sort(host, numbers, structs); }, {"interval"}));
   EXPECT_TRUE(is_refused(
       [&] { return jit::build_radix_sort_by_key(host, numbers, structs, numbers, numbers); }, {"interval"}));
