@@ -203,6 +203,31 @@ TEST(LongFuzz, CallsWithShortOutputsAndAFutureCount) {
       args);
 }
 
+TEST(LongFuzz, CallsOfSorts) {
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_radix_sort_by_key(where, buffer(), buffer(), buffer(), buffer(),
+                                            jit::sort_order::ascending, jit::bit_range{});
+      },
+      [](call_memory& memory, std::size_t count, std::size_t end_bit) {
+        return std::vector{memory.integers(count, 1000), memory.buffer(4 * count),  memory.buffer(4 * count),
+                           memory.buffer(4 * count),     memory.value(end_bit / 2), memory.value(end_bit)};
+      },
+      60);
+
+  // The order contradicts itself, and the offsets are sometimes bad.
+  fuzz(
+      [](const jit::target& where) {
+        return jit::build_segmented_sort(where, buffer(), jit::offset_segments(buffer(), {}), buffer(),
+                                         jit::not_equal_to{});
+      },
+      [](call_memory& memory, std::size_t count, std::size_t segments) {
+        return std::vector{memory.integers(count, 3), memory.integers(segments + 1, count + 1, true),
+                           memory.value(segments), memory.buffer(4 * count)};
+      },
+      60);
+}
+
 TEST(LongFuzz, CallsOfHistogramsAndSearches) {
   fuzz(
       [](const jit::target& where) {

@@ -25,7 +25,7 @@ class description_fuzzer {
     keep(iterators_, lf_iter_buffer(builder(), types_.front(), 0));
   }
 
-  static constexpr std::size_t algorithm_count = 16;
+  static constexpr std::size_t algorithm_count = 19;
 
   // Returns the status of a build.
   lf_status step(std::size_t algorithm) {
@@ -152,6 +152,10 @@ class description_fuzzer {
     if constexpr (requires { desc.out_keys; }) desc.out_keys = iterator();
     if constexpr (requires { desc.out_rest; }) desc.out_rest = iterator();
     if constexpr (requires { desc.out_count; }) desc.out_count = iterator();
+    if constexpr (requires { desc.values; }) {
+      desc.values = maybe_iterator();
+      if (desc.values != nullptr || roll_.rarely()) desc.out_values = iterator();
+    }
     if constexpr (requires { desc.future_count; })
       desc.future_count = roll_.below(4) == 0 ? iterator() : nullptr;
   }
@@ -239,6 +243,20 @@ class description_fuzzer {
           desc.sorted_count = slot();
           desc.less = maybe_op();
         });
+      case 15:
+        return try_build(lf_merge_sort_build, [&](auto& desc) {
+          desc.segments = roll_.below(2) == 0 ? nullptr : &cuts;
+          desc.less = maybe_op();
+        });
+      case 16:
+        return try_build(lf_radix_sort_build, [&](auto& desc) {
+          if (roll_.below(2) == 0) return;
+          if (!roll_.rarely()) desc.flags |= LF_SORT_BIT_RANGE;
+          desc.begin_bit = slot();
+          desc.end_bit = slot();
+        });
+      case 17:
+        return try_build(lf_arg_sort_build, [&](auto& desc) { desc.less = maybe_op(); });
       default:
         return try_build(roll_.below(2) == 0 ? lf_arg_min_build : lf_arg_max_build,
                          [&](auto& desc) { desc.out_index = iterator(); });

@@ -28,7 +28,7 @@ class plan_inventor {
     where_.checked = roll_.below(3) == 0;
   }
 
-  static constexpr unsigned algorithm_count = 15;
+  static constexpr unsigned algorithm_count = 19;
 
   jit::plan build(unsigned algorithm) {
     const item_shape item = shape();
@@ -72,6 +72,15 @@ class plan_inventor {
         return jit::build_arg_min(where_, in, out, counts, counted);
       case 13:
         return jit::build_for_each(where_, in, jit::make_op<void>("[](auto) {}"), counted);
+      case 14:
+        return jit::build_merge_sort(where_, in, out, order());
+      case 15:
+        return jit::build_segmented_sort_by_key(where_, keys, in, segments(), out_keys, out, order());
+      case 16:
+        return jit::build_radix_sort_by_key(where_, keys, in, out_keys, out, jit::sort_order::descending,
+                                            jit::bit_range{});
+      case 17:
+        return jit::build_arg_sort(where_, in, counts, order());
       default:
         return jit::build_reduce(where_, in, out, combine, init, {.future_count = input(integer())});
     }
@@ -183,6 +192,8 @@ class plan_inventor {
     if (roll_.below(2) == 0) return jit::equal_to{};
     return jit::make_op({.entry = "[](auto...) { return 1; }", .result = number().type});
   }
+
+  jit::op order() { return roll_.below(2) == 0 ? jit::less{} : predicate(); }
 
   jit::segments segments() {
     const jit::iterator begins = input(integer()), ends = input(integer());
