@@ -25,7 +25,7 @@ class sort_items {
   // Each calls `use` with an iterator. Pointers share one call, so the branch costs no code.
 
   template <class Function>
-  LANEFOLD_DEVICE void read(sort_place place, const Function& use) const {
+  LANEFOLD_DEVICE auto read(sort_place place, const Function& use) const {
     if constexpr (!reads_pointer) {
       if (place == sort_place::input) return use(operands_.in);
     }
@@ -34,7 +34,7 @@ class sort_items {
     }
     const T* items = pointer_to(place);
     if constexpr (reads_pointer) items = place == sort_place::input ? operands_.in : items;
-    use(items);
+    return use(items);
   }
 
   template <class Function>
@@ -48,12 +48,10 @@ class sort_items {
   // Item `row` is the one at index_of(row). All loads are in flight at once.
   template <int Rows, class Index>
   [[nodiscard]] LANEFOLD_DEVICE packet<T, Rows> gather(sort_place place, const Index& index_of) const {
-    packet<T, Rows> items;
-    read(place, [&](const auto& from) {
-      items = make_packet<T, Rows>(
+    return read(place, [&](const auto& from) {
+      return make_packet<T, Rows>(
           [&](int row) { return detail::convert<T>(access::load_item(from, index_of(row))); });
     });
-    return items;
   }
 
   // Writes item_of(row) at index_of(row), where that is not negative.
