@@ -45,10 +45,10 @@ void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Opt
   using namespace detail;
   using stored = value_of<output_type<Out>>;
   const counting_iterator<conditional<is_integer<stored>, stored, int64>> indices{};
-  using native_order = operator_type<Less>;
-  if constexpr (is_one_of<native_order, less, greater> && has_digits<value_of<input_type<In>>>) {
-    constexpr sort_order direction =
-        is_same<native_order, less> ? sort_order::ascending : sort_order::descending;
+  using Key = value_of<input_type<In>>;
+  using Order = order_type<Key, Less>;
+  if constexpr (is_one_of<Order, less, greater> && has_digits<Key>) {
+    constexpr sort_order direction = is_same<Order, less> ? sort_order::ascending : sort_order::descending;
     lanefold::radix_sort_by_key(backend, in, indices, discard_iterator{}, out, count, direction, options...);
   } else {
     lanefold::merge_sort_by_key(backend, in, indices, discard_iterator{}, out, count, order, options...);

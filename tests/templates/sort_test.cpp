@@ -67,6 +67,8 @@ TEST_F(Sort, ZerosAreEqualAndNanIsTheLargest) {
   EXPECT_TRUE(holds(out, rising));
   lanefold::arg_sort(backend(), in.data(), out.data(), 9, std::greater<>{});
   EXPECT_TRUE(holds(out, falling));
+  lanefold::arg_sort(backend(), in.data(), out.data(), 9, std::less<float>{});
+  EXPECT_TRUE(holds(out, rising));
 
   // The merge sort agrees, and the keys keep their bits.
   const auto keys = buffer<float>::unwritten(9);

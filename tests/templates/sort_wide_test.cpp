@@ -1,7 +1,10 @@
 // The sorts over every kind of key and value. It is slow to compile.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstdint>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -85,6 +88,27 @@ TEST_F(SortItems, ThreeBytes) { expect_bundles_to_move<map_bundle<std::uint8_t, 
 TEST_F(SortItems, TwentyFourBytes) { expect_bundles_to_move<map_bundle<std::uint64_t, 3>>(); }
 TEST_F(SortItems, OverAligned) { expect_bundles_to_move<map_bundle<std::uint64_t, 8, 64>>(); }
 TEST_F(SortItems, TheLargest) { expect_bundles_to_move<map_bundle<std::uint64_t, 64>>(); }
+
+struct by_first {
+  LANEFOLD_HOST_DEVICE bool operator()(const std::pair<int, float>& a, const std::pair<int, float>& b) const {
+    return a.first < b.first;
+  }
+};
+
+// Their assignment is not trivial.
+TEST_F(SortItems, Pairs) {
+  const buffer<std::pair<int, float>> items{{2, 1.0F}, {1, 2.0F}, {1, 1.0F}};
+  const auto out = buffer<int>::unwritten(3);
+  lanefold::arg_sort(backend(), items.data(), out.data(), 3, by_first{});
+  EXPECT_TRUE(holds(out, {1, 2, 0}));
+}
+
+TEST_F(SortItems, AnOrderOfAWiderTypeGivesNanItsPlace) {
+  const buffer<float> in{3, std::nanf(""), 1, 2, 0};
+  const auto out = buffer<int>::unwritten(5);
+  lanefold::arg_sort(backend(), in.data(), out.data(), 5, std::greater<double>{});
+  EXPECT_TRUE(holds(out, {1, 0, 3, 2, 4}));
+}
 
 TEST_F(SortItems, ZippedKeysSortInPlaceFieldByField) {
   const std::int64_t count = 3 * merge_tile_items(16, 0, false) + 1;

@@ -73,6 +73,39 @@ void dispatch_sort(const Backend& backend, const Job& job, const scheduler& algo
   }
 }
 
+// Such as std::less<double> over other keys than doubles.
+template <class Op, class Operand>
+struct converting_order {
+  template <class Key>
+    requires is_convertible<Operand, Key>
+  LANEFOLD_HOST_DEVICE bool operator()(const Key& a, const Key& b) const {
+    const auto left = detail::convert<Operand>(a);
+    const auto right = detail::convert<Operand>(b);
+    return is_same<Op, less> ? detail::beats<false>(right, left) : detail::beats<false>(left, right);
+  }
+};
+
+template <class Key, class Less>
+struct order_for : type_tag<Less> {};
+
+// std::less<float> must give NaN its place, as std::less<> does.
+template <class Key, class Op, class Operand>
+  requires is_one_of<Op, less, greater>
+struct order_for<Key, typed_built_in<Op, Operand, bool>>
+    : type_tag<conditional<is_same<Key, Operand>, Op, converting_order<Op, Operand>>> {};
+
+template <class Key, class Less>
+using order_type = typename order_for<Key, operator_type<Less>>::type;
+
+template <class Key, class Less>
+order_type<Key, Less> native_order(const Less& order) {
+  if constexpr (is_same<order_type<Key, Less>, operator_type<Less>>) {
+    return native_operator(order);
+  } else {
+    return {};
+  }
+}
+
 template <class Segments>
 constexpr mistake find_sorted_segments_mistake() {
   if constexpr (is_same<Segments, whole_input>) {
@@ -91,8 +124,8 @@ void run_merge_sort(const Backend& backend, const Keys& keys, const Values& valu
     using Key = value_of<decltype(keys.in)>;
     const auto job_for = [&]<class Cuts>(const Cuts& segments) {
       using job = merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)),
-                                 operator_type<Less>, Cuts>;
-      return job{operands_of(keys), operands_of(values), native_operator(order), segments};
+                                 order_type<Key, Less>, Cuts>;
+      return job{operands_of(keys), operands_of(values), native_order<Key>(order), segments};
     };
     const auto terms = terms_of(count, options...);
     if constexpr (!report<unless(is_predicate<operator_type<Less>, Key, Key>, mistake::sort_order)>()) {
