@@ -8,12 +8,27 @@
 namespace lanefold {
 namespace detail {
 
+// Another library's adaptor stays as it is, since the function expects that library's kind of reference.
+template <class In>
+auto visited_iterator(const In& in) {
+  if constexpr (is_pointer<output_type<In>>) {
+    return native_iterator(in);
+  } else {
+    return in;
+  }
+}
+
 template <class Backend, class In, class Count, class Function>
 constexpr mistake find_visit_mistake() {
   if constexpr (constexpr mistake found = find_input_mistake<Backend, Count, In>(); found != mistake::none) {
     return found;
   } else {
-    return unless(has_hidden_signature<Function> || callable<Function, reference_of<In>>, mistake::visitor);
+    // A wrapped reference counts as the plain one. A generator's item stays a temporary, which `T&` cannot
+    // take.
+    using argument = decltype(detail::unwrapped(declval<reference_of<In>&>()));
+    using visited =
+        conditional<is_same<plain<argument>, plain<reference_of<In>>>, reference_of<In>, argument>;
+    return unless(has_hidden_signature<Function> || callable<Function, visited>, mistake::visitor);
   }
 }
 
@@ -24,11 +39,11 @@ template <class Backend, class In, class Count, class Function>
   requires detail::not_a_thrust_policy<Backend>
 void for_each(Backend backend, In in, Count count, Function function) {
   using namespace detail;
-  using items = output_type<In>;
+  using items = decltype(visited_iterator(in));
   if constexpr (report<find_visit_mistake<Backend, items, Count, Function>()>()) {
     using indices = zip_iterator<counting_iterator<int64>>;
     const transform_job<1, indices, discard_iterator, visit_at<side_of<Backend>, items, Function>> job{
-        indices(counting_iterator(int64{0})), {}, {native_iterator(in), function}};
+        indices(counting_iterator(int64{0})), {}, {visited_iterator(in), function}};
     detail::dispatch(backend, job, transform_scheduler(access::packets<items>().leaf_bytes, 1),
                      terms_of(count), operand{job.op.in, every_item, operand_role::input});
   }

@@ -134,6 +134,22 @@ TEST_F(ThrustInOurs, OtherIteratorsWorkAnItemAtATime) {
   });
 }
 
+struct double_first_into_second {
+  LANEFOLD_HOST_DEVICE void operator()(thrust::tuple<int&, int&> fields) const {
+    thrust::get<1>(fields) = 2 * thrust::get<0>(fields);
+  }
+};
+
+TEST_F(ThrustInOurs, ForEachGivesTheReferencesOfTheirZip) {
+  on_each_backend([&](auto backend) {
+    const buffer in{1, 2, 3};
+    const auto out = buffer<int>::unwritten(3);
+    lanefold::for_each(backend, thrust::make_zip_iterator(on_device(in), on_device(out)), 3,
+                       double_first_into_second{});
+    EXPECT_TRUE(same_items(out.read(), {2, 4, 6}));
+  });
+}
+
 TEST_F(ThrustInOurs, OverlapIsSeenThroughTheirIterators) {
   on_each_backend([&](auto backend) {
     const buffer items{1, 2, 3, 4};

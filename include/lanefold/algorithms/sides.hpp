@@ -6,6 +6,17 @@
 
 namespace lanefold::detail {
 
+// Thrust wraps its references. As in its own for_each, a function gets plain ones.
+LANEFOLD_CALLS_USER_CODE
+template <class Reference>
+LANEFOLD_HOST_DEVICE decltype(auto) unwrapped(Reference& item) {
+  if constexpr (requires { raw_reference_cast(item); }) {
+    return raw_reference_cast(item);
+  } else {
+    return item;
+  }
+}
+
 struct in_kernel {
   template <class Iterator>
   static LANEFOLD_DEVICE value_of<Iterator> read(const Iterator& iterator, int64 index) {
@@ -24,7 +35,8 @@ struct in_kernel {
     static_assert(!is_pointer<Function>,
                   "lanefold: a GPU cannot call a function through its host address; wrap it in a lambda");
 #endif
-    auto&& item = iterator[index];
+    auto&& reference = iterator[index];
+    auto&& item = detail::unwrapped(reference);
     function(item);
   }
 };
@@ -43,7 +55,8 @@ struct on_host {
   template <class Function, class Iterator>
   static void visit(Function function, Iterator iterator, int64 index) {
     static_assert(!is_device_lambda<Function>, "lanefold: the host back end cannot call a __device__ lambda");
-    auto&& item = iterator[index];
+    auto&& reference = iterator[index];
+    auto&& item = detail::unwrapped(reference);
     function(item);
   }
 };
