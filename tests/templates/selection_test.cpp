@@ -163,6 +163,16 @@ TEST_F(Selection, UniqueKeepsTheFirstOfEachRun) {
   }
 }
 
+TEST_F(Selection, AnEmptyPartMayBeginWhereAnotherDoes) {
+  const buffer<std::uint32_t> items{1, 2, 3};
+  const auto out = buffer<std::uint32_t>::unwritten(3);
+  const auto out_count = buffer<std::int64_t>::unwritten(1);
+  lanefold::partition(backend(), items.data(), out.data(), out.data(), out_count.data(), 3,
+                      low_byte_below{0});
+  EXPECT_TRUE(holds(out, {1, 2, 3}));
+  EXPECT_TRUE(holds(out_count, {0}));
+}
+
 TEST_F(Selection, OverlapsAreRefused) {
   const buffer<std::uint32_t> items{1, 2, 3, 4};
   const auto out = buffer<std::uint32_t>::unwritten(4);

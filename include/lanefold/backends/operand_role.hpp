@@ -72,6 +72,11 @@ inline operand_role role_of_part(int part, int parts) {
   return part + 1 == parts ? operand_role::rest : operand_role::second_selection;
 }
 
+inline bool is_part(operand_role role) {
+  return role == operand_role::selection || role == operand_role::second_selection ||
+         role == operand_role::rest;
+}
+
 inline bool is_written(operand_role role) { return facts_of(role).use >= operand_use::written_in_order; }
 
 }  // namespace lanefold::detail
