@@ -78,7 +78,8 @@ constexpr bool report() {
   static_assert(Found != mistake::transform_operator,
                 "lanefold: the operator cannot be called with one item of each input");
   static_assert(Found != mistake::output,
-                "lanefold: the output must be a random-access iterator that the results can be written to");
+                "lanefold: the output must be a random-access iterator that the results can be written to, "
+                "and not a vector<bool>'s");
   static_assert(Found != mistake::total, "lanefold: the accumulator cannot be written to total's iterator");
   static_assert(Found != mistake::count,
                 "lanefold: the count must be an integer, or future_count(iterator, bound) over one");

@@ -66,6 +66,10 @@ using value_of = typename decltype(find_value_type<Iterator>())::type;
 template <class Iterator>
 using reference_of = decltype(declval<Iterator&>()[0]);
 
+// A vector<bool> packs its items into words, so threads that write neighbours would lose some.
+template <class Iterator>
+concept packs_bits = is_same<value_of<Iterator>, bool> && requires(Iterator iterator) { iterator[0].flip(); };
+
 // Whether there is a permutation among our own iterators in the tree.
 template <class Iterator>
 inline constexpr bool has_indices = false;
@@ -108,7 +112,7 @@ struct access {
     using stored = value_of<Iterator>;
     if constexpr (own_iterator<Iterator>) {
       return Iterator::template accepts<Value>();
-    } else if constexpr (!random_access<Iterator>) {
+    } else if constexpr (!random_access<Iterator> || packs_bits<Iterator>) {
       return false;
     } else if constexpr (is_same<stored, void>) {
       return requires(Iterator iterator, Value value) { iterator[0] = value; };

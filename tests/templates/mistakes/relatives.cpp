@@ -1,7 +1,13 @@
 // Each call must give the one error that the comment before it begins. See check.cmake.
+#include <vector>
+
 #include <lanefold/lanefold.hpp>
 
 namespace lf = lanefold;
+
+static_assert(lf::detail::access::is_readable<std::vector<bool>::iterator>());
+static_assert(!lf::detail::access::accepts<std::vector<bool>::iterator, bool>());
+static_assert(!lf::detail::access::accepts<lf::reverse_iterator<std::vector<bool>::iterator>, bool>());
 
 struct point {
   int x, y;
