@@ -2,7 +2,7 @@
 
 import builtins
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -117,7 +117,7 @@ def _describe_edges(work: Work, edges: Items) -> int:
 
 
 def _describe_range(work: Work, sample: DType, ends: Sequence[Any]) -> None:
-    if len(ends) != 2:
+    if not isinstance(ends, Sized) or len(ends) != 2:
         raise InvalidError(f"the range must be a lower and an upper end, not {ends!r}")
     # An array of any framework stands for its one item.
     ends = [end.item() if hasattr(end, "item") and not is_value(end) else end for end in ends]
