@@ -41,7 +41,7 @@ template <class Iterator>
 std::vector<const void*> probed_bytes(const Iterator& iterator) {
   std::vector<const void*> bytes;
   const detail::operand input{iterator, 1, detail::operand_role::input};
-  input.for_each_use([&](const detail::buffer_use& use) { bytes.push_back(use.used_byte()); });
+  input.for_each_use(1, [&](const detail::buffer_use& use) { bytes.push_back(use.used_byte()); });
   return bytes;
 }
 
