@@ -21,9 +21,26 @@ find_program(LANEFOLD_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BI
 add_custom_target(lanefold_tests)
 add_custom_target(lanefold_long_tests)
 add_custom_target(lanefold_gpu_tests)
+add_custom_target(lanefold_gpu_only_programs)
+
+# Programs that need a GPU for every case take minutes to compile. .ci/run still compiles them.
+option(LANEFOLD_OMIT_UNRUNNABLE_TESTS "Where there is no GPU, skip the tests that need one without building them" OFF)
+set(lanefold_omits_gpu_programs OFF)
+if(LANEFOLD_OMIT_UNRUNNABLE_TESTS)
+  execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE gpu_query_status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT gpu_query_status EQUAL 0)
+    set(lanefold_omits_gpu_programs ON)
+  endif()
+endif()
 
 add_library(lanefold_test_main STATIC ${PROJECT_SOURCE_DIR}/tests/main.cpp)
 target_link_libraries(lanefold_test_main PUBLIC GTest::gtest GTest::gmock Threads::Threads)
+
+# lanefold_skip_test(<name> <reason> [<label>...])
+function(lanefold_skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped LABELS "${ARGN}")
+endfunction()
 
 # lanefold_register_test(<name> TARGET <executable> [FILTER <gtest filter>] [LABELS <label>...]
 #                        [ARGS <argument>...] [ENVIRONMENT <name=value>...] [TIMEOUT <seconds>] [SERIAL]
@@ -32,6 +49,11 @@ target_link_libraries(lanefold_test_main PUBLIC GTest::gtest GTest::gmock Thread
 # Adds one CTest entry. Any executable will do: exit status 77 means skipped. RANKS runs it under MPI.
 function(lanefold_register_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "SERIAL" "TARGET;FILTER;TIMEOUT;RANKS" "LABELS;ARGS;ENVIRONMENT")
+  get_target_property(is_gpu_only ${arg_TARGET} LANEFOLD_GPU_ONLY)
+  if(is_gpu_only AND lanefold_omits_gpu_programs)
+    lanefold_skip_test(${name} "nvidia-smi finds no GPU." ${arg_LABELS})
+    return()
+  endif()
   if(arg_FILTER)
     list(APPEND arg_ARGS --gtest_filter=${arg_FILTER})
   endif()
@@ -76,18 +98,22 @@ function(lanefold_register_test name)
 endfunction()
 
 # lanefold_add_test_executable(<name> SOURCES <file>... [LIBRARIES <target>...] [DEFINITIONS <macro>...]
-#                              [SANITIZE address|thread])
+#                              [SANITIZE address|thread] [GPU_ONLY])
 #
 # Builds GoogleTest sources, C++ or CUDA, against the templates and tests/main.cpp. Headers are named
 # from tests/, as in "support/...".
 function(lanefold_add_test_executable name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SANITIZE" "SOURCES;LIBRARIES;DEFINITIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GPU_ONLY" "SANITIZE" "SOURCES;LIBRARIES;DEFINITIONS")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE lanefold::lanefold lanefold_test_main ${arg_LIBRARIES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE ${arg_DEFINITIONS})
   # Tests take longer to compile than to run.
   target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
+  if(arg_GPU_ONLY)
+    set_target_properties(${name} PROPERTIES LANEFOLD_GPU_ONLY ON)
+    add_dependencies(lanefold_gpu_only_programs ${name})
+  endif()
   if(arg_SANITIZE)
     lanefold_sanitize(${name} ${arg_SANITIZE})
   endif()

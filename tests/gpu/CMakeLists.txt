@@ -4,7 +4,7 @@ add_library(gpu_test_common OBJECT kernel_paths_test.cpp support/c_abi_route.cpp
 target_include_directories(gpu_test_common PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gpu_test_common PUBLIC lanefold::lanefold lanefold::c lanefold_test_main CUDA::cudart_static)
 
-lanefold_add_test_executable(gpu_test
+lanefold_add_test_executable(gpu_test GPU_ONLY
   SOURCES checked_mode_test.cpp graphs_test.cpp host_memory_test.cpp huge_counts_test.cpp launch_order_test.cpp
           memory_use_test.cpp queued_work_test.cpp threads_test.cpp support/blocker.cu
           support/c_abi_grouping_route.cpp support/grouping_workload.cpp support/template_grouping_route.cu
@@ -27,7 +27,7 @@ lanefold_register_test(gpu.others TARGET gpu_test LABELS gpu
 # The code for cards before Hopper, as PTX that the driver compiles for whichever card is here.
 foreach(architecture 75 80)
   set(name gpu_test_compute_${architecture})
-  lanefold_add_test_executable(${name} SOURCES support/template_route.cu LIBRARIES gpu_test_common
+  lanefold_add_test_executable(${name} GPU_ONLY SOURCES support/template_route.cu LIBRARIES gpu_test_common
                                DEFINITIONS FORCED_ARCHITECTURE=${architecture})
   set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES ${architecture}-virtual)
   lanefold_register_test(gpu.compute_${architecture} TARGET ${name} LABELS gpu)

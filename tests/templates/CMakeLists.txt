@@ -81,7 +81,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_join_sources(trees cuda_iterator_trees.cu iterator_trees_test.cpp)
   lanefold_join_sources(joined cuda.cu ${others})
   lanefold_join_sources(cuda_relatives cuda_relatives.cu ${relatives})
-  lanefold_add_test_executable(templates_cuda SOURCES ${joined} ${item_types} ${trees} ${cuda_relatives})
+  lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_relatives})
   set(relative_suites ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*:Sort.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
                          FILTER -Long*:ItemTypes.*:IteratorTrees.*:${relative_suites} LABELS gpu)
@@ -92,7 +92,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_register_test(templates.cuda.long TARGET templates_cuda FILTER Long* LABELS gpu long)
 
   lanefold_join_sources(wide cuda_wide.cu relatives_wide_test.cpp sort_wide_test.cpp)
-  lanefold_add_test_executable(templates_wide_cuda SOURCES ${wide})
+  lanefold_add_test_executable(templates_wide_cuda GPU_ONLY SOURCES ${wide})
   lanefold_register_test(templates.cuda.relatives_wide TARGET templates_wide_cuda LABELS gpu long)
   set_target_properties(templates_wide_cuda PROPERTIES EXCLUDE_FROM_ALL ON)
 
