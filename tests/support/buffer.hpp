@@ -121,7 +121,7 @@ class buffer {
     std::vector<std::byte> bytes(items.size() * sizeof(T));
     for (std::size_t index = 0; index < items.size(); ++index) {
       const T& item = items[index];
-      std::memcpy(bytes.data() + index * sizeof(T), &item, sizeof(T));
+      std::memcpy(bytes.data() + index * sizeof(T), static_cast<const void*>(&item), sizeof(T));
     }
     return bytes;
   }

@@ -48,6 +48,7 @@ class permutation_iterator
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {
     const detail::bad_index among_indices = detail::access::find_bad_index(this->base_, index);
     if (among_indices.exists) return among_indices;
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 index is a number, and may be negative
     const auto chosen = static_cast<detail::int64>(detail::access::read(this->base_, index));
     if (chosen < 0 || chosen >= value_count_) return {true, chosen, value_count_};
     return detail::access::find_bad_index(values_, chosen);
