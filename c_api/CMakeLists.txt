@@ -59,5 +59,14 @@ endfunction()
 
 lanefold_add_c_library(lanefold_c)
 add_library(lanefold::c ALIAS lanefold_c)
-set_target_properties(lanefold_c PROPERTIES OUTPUT_NAME lanefold EXPORT_NAME c VERSION ${PROJECT_VERSION}
-                                            SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(lanefold_c PROPERTIES UNITY_BUILD ${LANEFOLD_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 32)
+
+# The ABI only grows, so the soname is the same in every release.
+set(abi_version 1)
+set_target_properties(lanefold_c PROPERTIES OUTPUT_NAME lanefold SOVERSION ${abi_version}
+                                            VERSION ${abi_version}.${PROJECT_VERSION})
+
+# A parent project that uses only the templates need not wait for the library.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT LANEFOLD_INSTALL)
+  set_target_properties(lanefold_c PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

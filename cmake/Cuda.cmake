@@ -16,7 +16,7 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
 endif()
 
 # One architecture only, since each further one costs as much build time again.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE gpu_query_status OUTPUT_QUIET ERROR_QUIET)
   if(gpu_query_status EQUAL 0)
     set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")

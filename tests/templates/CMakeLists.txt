@@ -19,7 +19,7 @@ endfunction()
 
 set(host_sources ${every_backend} calls_test.cpp host_memory_test.cpp operators_test.cpp schedules_test.cpp
                  standard_library_test.cpp)
-if(OpenMP_CXX_FOUND)
+if(TARGET OpenMP::OpenMP_CXX)
   list(APPEND host_sources host_threads_test.cpp)
 endif()
 lanefold_join_sources(joined host.cpp ${host_sources})
