@@ -21,7 +21,7 @@ run_steps() {
       outcome=FAILED
       status=1
     fi
-    summary+=$(printf '\n%-12s %s  %4d s' "$name" $outcome $((SECONDS - started)))
+    summary+=$(printf '\n%-13s %s  %4d s' "$name" $outcome $((SECONDS - started)))
   done
   echo "$summary"
   return $status
