@@ -17,15 +17,13 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.cpp)
 nanobind_add_module(lanefold_python NB_SUPPRESS_WARNINGS ${extension_sources})
 target_link_libraries(lanefold_python PRIVATE lanefold::c)
-set_target_properties(lanefold_python PROPERTIES OUTPUT_NAME _native)
+set_target_properties(lanefold_python PROPERTIES OUTPUT_NAME _native UNITY_BUILD ${LANEFOLD_UNITY_BUILD})
 
 # nanobind's own sources are not ours to warn about or to lint.
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 if(SKBUILD)
-  # A wheel is built once, and a few large sources compile far sooner than many small ones.
-  set_target_properties(lanefold_c lanefold_python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
   set_target_properties(lanefold_python PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS lanefold_python LIBRARY DESTINATION lanefold)
   # A wheel cannot hold symbolic links, so the library goes in once, under the name that the loader asks for.

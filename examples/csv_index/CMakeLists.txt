@@ -1,4 +1,5 @@
 add_library(csv_index_parts STATIC command.cpp dialect.cpp generate.cpp indexer.cpp memory.cpp)
+set_target_properties(csv_index_parts PROPERTIES UNITY_BUILD ${LANEFOLD_UNITY_BUILD})
 target_include_directories(csv_index_parts PUBLIC .)
 target_link_libraries(csv_index_parts PUBLIC lanefold::c)
 target_compile_definitions(csv_index_parts PRIVATE CSV_INDEX_HAS_CUDA=$<BOOL:${LANEFOLD_HAS_CUDA}>)

@@ -1,9 +1,11 @@
 # The C ABI, on all three back ends. Cases are named Suite.Case/<back end>.
 
 # These programs spend their time in the compilers that they start, so optimising them would not pay.
+# Each is one translation unit, so the names in its anonymous namespaces must differ.
 function(lanefold_add_c_api_executable name)
   lanefold_add_test_executable(${name} ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${LANEFOLD_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 add_library(c_api_test_memory INTERFACE)

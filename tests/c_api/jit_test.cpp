@@ -33,7 +33,7 @@ namespace {
 using std::int32_t;
 using std::vector;
 
-const jit::target host{jit::backend::host};
+const jit::target host_target{jit::backend::host};
 
 template <class Buffer, class Memory>
 concept binds = requires(Buffer buffer, Memory& memory) { buffer.bind(memory); };
@@ -48,7 +48,7 @@ class Jit : public testing::Test {
   jit::buffer<const int32_t> in;
   jit::buffer<int32_t> out;
   jit::value<int32_t> init;
-  jit::plan scan = jit::build_exclusive_scan(host, in, out, jit::plus{}, init);
+  jit::plan scan = jit::build_exclusive_scan(host_target, in, out, jit::plus{}, init);
   vector<int32_t> items{1, 2, 3};
   vector<int32_t> sums{0, 0, 0};
 };
@@ -110,8 +110,8 @@ TEST_F(Jit, OneDescriptionServesSeveralBackEnds) {
 
 TEST_F(Jit, NewHandlesForTheSameStructureNeedNoCompile) {
   const std::uint64_t compiles = jit::compile_count();
-  const jit::plan again = jit::build_exclusive_scan(host, jit::buffer<int32_t>(), jit::buffer<int32_t>(),
-                                                    jit::plus{}, jit::value<int32_t>());
+  const jit::plan again = jit::build_exclusive_scan(
+      host_target, jit::buffer<int32_t>(), jit::buffer<int32_t>(), jit::plus{}, jit::value<int32_t>());
   EXPECT_EQ(again.source(), scan.source());
   EXPECT_EQ(jit::compile_count(), compiles);
 }
@@ -120,8 +120,8 @@ TEST_F(Jit, ConstMemoryIsNoOutputAtAnyDepth) {
   const jit::iterator nested =
       jit::zip_iterator(out, jit::reverse_iterator(jit::permutation_iterator(jit::take_iterator(in), out)));
   for (const jit::iterator& wrong : {jit::iterator(in), nested}) {
-    EXPECT_TRUE(
-        throws([&] { std::ignore = jit::build_reduce(host, out, wrong); }, error_code::invalid, {"const"}));
+    EXPECT_TRUE(throws([&] { std::ignore = jit::build_reduce(host_target, out, wrong); }, error_code::invalid,
+                       {"const"}));
   }
   EXPECT_FALSE(jit::permutation_iterator(out, in).is_const());
 }
@@ -145,7 +145,7 @@ TEST_F(Jit, APlanMayHaveMoreSlotsThanTheStackHolds) {
     inputs.push_back(chain);
   }
   ASSERT_GT(bindings.size(), jit::plan::slots_on_stack);
-  jit::build_transform(host, inputs, out, jit::make_op<int32_t>("[](auto... x) { return (x + ...); }"))
+  jit::build_transform(host_target, inputs, out, jit::make_op<int32_t>("[](auto... x) { return (x + ...); }"))
       .compute(1, bindings);
   EXPECT_EQ(sums.front(), 10 * (1 + 13 * 2));
 }

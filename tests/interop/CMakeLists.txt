@@ -5,8 +5,9 @@ lanefold_add_test(interop_thrust_test SOURCES ours_in_thrust_test.cpp thrust_in_
                   DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 target_include_directories(interop_thrust_test SYSTEM PRIVATE ${LANEFOLD_THRUST_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 
-lanefold_add_test(interop_cuda_test SOURCES cub_test.cu cuda_types_test.cu thrust_gpu_test.cu
-                  GPU_FILTER Cub.*:CudaTypes.*:OursInThrust.*:ThrustInOurs.*)
+# The few cases that need no GPU are in the program above too, and .ci/run runs them from this one.
+lanefold_add_test_executable(interop_cuda_test GPU_ONLY SOURCES cub_test.cu cuda_types_test.cu thrust_gpu_test.cu)
+lanefold_register_test(interop_cuda_test TARGET interop_cuda_test LABELS gpu)
 
 add_library(interop_packet_kernels OBJECT packet_kernels.cu)
 target_link_libraries(interop_packet_kernels PRIVATE lanefold::lanefold)

@@ -28,15 +28,13 @@ function(lanefold_add_fixture file)
   target_sources(toolchain_fixtures PRIVATE ${fixtures}/${file})
 endfunction()
 
-lanefold_add_test_executable(
+lanefold_add_c_api_executable(
   toolchain_test
   SOURCES ../c_api/support/backend_test.cpp ../c_api/support/memory.cpp support/fixtures.cpp
           callbacks_test.cpp device_runtime_test.cpp includes_test.cpp inspection_test.cpp kernels_test.cpp
           linked_code_test.cpp narrow_maths_test.cpp overloads_test.cpp
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory ${CMAKE_DL_LIBS}
   DEFINITIONS LANEFOLD_TEST_FIXTURE_ARCH="sm_${fixture_arch}")
-# Its time goes to the compilers that it starts, so optimising it would not pay.
-target_compile_options(toolchain_test PRIVATE -O0)
 
 if(LANEFOLD_HAS_CUDA)
   target_sources(toolchain_test PRIVATE code_kinds_test.cpp nvtx_test.cpp)

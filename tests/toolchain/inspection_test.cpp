@@ -14,7 +14,7 @@
 namespace lanefold::test {
 namespace {
 
-jit::op adding(int number) {
+jit::op op_adding(int number) {
   return jit::make_op<int32_t>("[](int x) { return x + " + std::to_string(number) + "; }");
 }
 
@@ -26,7 +26,7 @@ jit::plan build_over_ints(const jit::target& where, const char* source) {
 using Inspection = NvrtcTest;
 
 TEST_F(Inspection, ShowsSourceAndPtxWhichLinkingNothingLeavesAlone) {
-  const jit::plan plan = mapping(where, adding(70001)).plan();
+  const jit::plan plan = mapping(where, op_adding(70001)).plan();
   EXPECT_TRUE(mentions(plan.source(), {"x + 70001", "__global__"}));
   EXPECT_TRUE(mentions(plan.ptx(), {".entry", "70001"}));
   EXPECT_EQ(plan.linked_ptx(), plan.ptx());
@@ -67,13 +67,13 @@ TEST_F(Inspection, CountsSpills) {
 }
 
 TEST_F(Inspection, HasNoMachineCodeToShowForAVirtualArchitecture) {
-  const jit::plan plan = mapping({.arch = "compute_80"}, adding(1)).plan();
+  const jit::plan plan = mapping({.arch = "compute_80"}, op_adding(1)).plan();
   EXPECT_TRUE(throws([&] { std::ignore = plan.resources(); }, error_code::invalid, {"machine code"}));
   EXPECT_TRUE(throws([&] { std::ignore = plan.sass(); }, error_code::invalid, {"machine code"}));
 }
 
 TEST_F(Inspection, SaysSoWhenNvdisasmIsMissingAndUsesOneThatIsNamed) {
-  const jit::plan plan = mapping(where, adding(70002)).plan();
+  const jit::plan plan = mapping(where, op_adding(70002)).plan();
   scratch_folder folder;
   const std::filesystem::path tool = folder.path() / "disassembler";
   const scoped_variable named("LANEFOLD_NVDISASM", tool.c_str());
@@ -170,7 +170,7 @@ TEST_P(Tools, ADebugBuildComputesTheSame) {
 
 TEST_F(Inspection, ShowsSassWhereNvdisasmIsInstalled) {
   if (output_of("command -v nvdisasm").empty()) GTEST_SKIP() << "nvdisasm is not in PATH";
-  EXPECT_TRUE(mentions(mapping(where, adding(0x12345)).plan().sass(), {"EXIT", "0x12345"}));
+  EXPECT_TRUE(mentions(mapping(where, op_adding(0x12345)).plan().sass(), {"EXIT", "0x12345"}));
 }
 
 }  // namespace
