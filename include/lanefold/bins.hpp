@@ -1,4 +1,4 @@
-// The ways to give a histogram's bins. docs/histogram-and-search.md states the semantics.
+// The ways to give a histogram's bins. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/items/convert.hpp>

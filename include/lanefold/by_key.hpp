@@ -1,4 +1,4 @@
-// Scans and reduces whose segments are runs of equal keys. docs/segments.md states the semantics.
+// Scans and reduces whose segments are runs of equal keys. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/algorithms/segmented/host.hpp>

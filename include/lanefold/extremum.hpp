@@ -1,4 +1,4 @@
-// The smallest or largest item, and where it is. docs/histogram-and-search.md states the semantics.
+// The smallest or largest item, and where it is. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/algorithms/reduce/extremum.hpp>

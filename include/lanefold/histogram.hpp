@@ -1,4 +1,4 @@
-// Counts samples in bins. docs/histogram-and-search.md states the semantics.
+// Counts samples in bins. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/algorithms/check/edges.hpp>

@@ -1,4 +1,4 @@
-// Binary search for many queries. docs/histogram-and-search.md states the semantics.
+// Binary search for many queries. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <cstdint>

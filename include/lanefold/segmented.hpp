@@ -1,4 +1,4 @@
-// Scans and reduces that begin again in each segment. docs/segments.md states the semantics.
+// Scans and reduces that begin again in each segment. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/algorithms/columns/host.hpp>

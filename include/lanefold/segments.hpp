@@ -1,4 +1,4 @@
-// The ways to cut a call's items into segments. docs/segments.md states the semantics.
+// The ways to cut a call's items into segments. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/core/config.hpp>

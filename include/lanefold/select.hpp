@@ -1,4 +1,4 @@
-// Keeps some items, or sorts them into two or three parts, in their order. docs/selection.md states the
+// Keeps some items, or sorts them into two or three parts, in their order. docs/algorithms.md states the
 // semantics.
 #pragma once
 

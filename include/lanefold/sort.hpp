@@ -1,5 +1,5 @@
-// Stable sorts. docs/sorting.md states the semantics. Under nvcc this includes parts of CUB, which is slow to
-// compile, so lanefold.hpp leaves it out.
+// Stable sorts. docs/algorithms.md states the semantics. Under nvcc this includes parts of CUB, which is slow
+// to compile, so lanefold.hpp leaves it out.
 #pragma once
 
 #include <lanefold/calls/sort_call.hpp>

@@ -1,4 +1,4 @@
-// Keeps the first item of each run of equal neighbours. docs/selection.md states the semantics.
+// Keeps the first item of each run of equal neighbours. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/calls/select_call.hpp>

@@ -1,4 +1,4 @@
-// When a call's data is checked, and how a fault is reported. See docs/checked-mode.md.
+// When a call's data is checked, and how a fault is reported. See docs/debugging.md.
 #pragma once
 
 #include <cstdlib>

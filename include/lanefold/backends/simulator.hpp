@@ -1,4 +1,4 @@
-// The back end that runs the GPU's kernels on the CPU, for tests and debugging. See docs/simulator.md.
+// The back end that runs the GPU's kernels on the CPU, for tests and debugging. See docs/debugging.md.
 #pragma once
 
 #if defined(__CUDACC__)
