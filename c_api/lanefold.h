@@ -62,6 +62,24 @@ enum {
 /* LF_OK if plans can be built and run on the back end here, else LF_UNAVAILABLE and what is missing. */
 LF_API lf_status lf_backend_check(uint32_t backend);
 
+/* What the library looks for on this machine. */
+enum {
+  LF_TOOL_HOST_COMPILER = 1, /* For the host and the simulator. */
+  LF_TOOL_NVRTC = 2,
+  LF_TOOL_NVJITLINK = 3,   /* For linked code on CUDA. It is chosen to suit NVRTC. */
+  LF_TOOL_CUB_HEADERS = 4, /* For the sorts on CUDA: the include folder of a toolkit or of NVIDIA's wheels. */
+  LF_TOOL_NVDISASM = 5     /* For LF_INSPECT_SASS. */
+};
+
+typedef struct lf_tool_info {
+  uint32_t size;    /* Set by the caller. The library fills in the rest. */
+  uint32_t version; /* In the form of lf_version, or 0 if it is not known. */
+  const char* path; /* Valid until this thread's next lf_tool_query. */
+} lf_tool_info;
+
+/* The tool that would be used, else LF_UNAVAILABLE and how to get one. It needs no GPU. */
+LF_API lf_status lf_tool_query(uint32_t tool, lf_tool_info* out);
+
 /* ---- The disk cache -----------------------------------------------------------------------------
  * Compiled code is kept on disk, so that a later process need not compile it again. Trouble with the
  * cache never fails a build: it costs a compile. Settings belong to the process; a member that is zero

@@ -2,11 +2,42 @@
 
 #include "builder_handle.hpp"
 #include "compile/compile.hpp"
+#include "compile/disassembler.hpp"
+#include "compile/host_compiler.hpp"
+#include "compile/nvjitlink_library.hpp"
+#include "compile/nvrtc_compiler.hpp"
+#include "compile/nvrtc_library.hpp"
 #include "launch/cuda_driver.hpp"
 #include "launch/plan.hpp"
 
 using namespace lanefold;
 using namespace lanefold::c_api;
+
+namespace {
+
+struct found_tool {
+  std::string path;
+  int version = 0;  // 1209 for 12.9.
+};
+
+found_tool find_tool(uint32_t tool) {
+  switch (tool) {
+    case LF_TOOL_HOST_COMPILER:
+      return {runtime::find_host_compiler()};
+    case LF_TOOL_NVRTC:
+      return {runtime::nvrtc().library.path(), runtime::nvrtc().version};
+    case LF_TOOL_NVJITLINK:
+      return {runtime::nvjitlink().library.path(), runtime::nvjitlink().version};
+    case LF_TOOL_CUB_HEADERS:
+      return {runtime::find_cub_headers()};
+    case LF_TOOL_NVDISASM:
+      return {runtime::find_nvdisasm()};
+    default:
+      runtime::fail(error_code::unsupported, "unknown tool ", tool);
+  }
+}
+
+}  // namespace
 
 uint32_t lf_version(void) {
   return LANEFOLD_VERSION_MAJOR * 10000 + LANEFOLD_VERSION_MINOR * 100 + LANEFOLD_VERSION_PATCH;
@@ -19,6 +50,18 @@ lf_status lf_backend_check(uint32_t backend) {
     const runtime::backend_kind kind = checked_backend(backend);
     if (kind == runtime::backend_kind::cuda) runtime::driver();
     runtime::require_compiler(kind);
+  });
+}
+
+lf_status lf_tool_query(uint32_t tool, lf_tool_info* out) {
+  return guarded([&] {
+    non_null(out, "the result");
+    thread_local found_tool found;
+    found = find_tool(tool);
+    const lf_tool_info info{.size = sizeof info,
+                            .version = static_cast<uint32_t>(found.version) * 100,
+                            .path = found.path.c_str()};
+    write_versioned(out, "the result", info);
   });
 }
 

@@ -21,6 +21,15 @@ bool is_native(std::uint32_t backend, const optional_text& arch, std::uint32_t s
   return support == LF_SUPPORT_NATIVE;
 }
 
+// A path need not be UTF-8.
+nb::object path_text(const char* path) { return nb::steal(PyUnicode_DecodeFSDefault(path)); }
+
+nb::tuple query_tool(std::uint32_t tool) {
+  auto info = sized<lf_tool_info>();
+  check_without_gil([&] { return lf_tool_query(tool, &info); });
+  return nb::make_tuple(path_text(info.path), info.version);
+}
+
 void configure_cache(bool enabled, const optional_text& folder, std::uint64_t max_bytes) {
   auto desc = sized<lf_cache_desc>();
   desc.flags = enabled ? 0 : LF_CACHE_DISABLED;
@@ -33,7 +42,7 @@ nb::tuple query_cache() {
   auto info = sized<lf_cache_info>();
   check_without_gil([&] { return lf_cache_query(&info); });
   const bool enabled = (info.flags & LF_CACHE_DISABLED) == 0;
-  return nb::make_tuple(enabled, info.folder, info.max_bytes, info.bytes, info.entry_count);
+  return nb::make_tuple(enabled, path_text(info.folder), info.max_bytes, info.bytes, info.entry_count);
 }
 
 void bind_library(nb::module_& module) {
@@ -42,6 +51,7 @@ void bind_library(nb::module_& module) {
   module.def("check_backend",
              [](std::uint32_t backend) { check_without_gil([&] { return lf_backend_check(backend); }); });
   module.def("is_native", is_native, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("query_tool", query_tool);
   module.def("configure_cache", configure_cache, nb::arg(), nb::arg().none(), nb::arg());
   module.def("query_cache", query_cache);
   module.def("clear_cache", [] { check_without_gil(lf_cache_clear); });

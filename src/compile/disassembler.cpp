@@ -17,6 +17,8 @@ std::vector<std::string> candidate_programs() {
   return programs;
 }
 
+}  // namespace
+
 std::filesystem::path find_nvdisasm() {
   for (const std::string& candidate : candidate_programs()) {
     if (auto path = find_program(candidate)) return std::move(*path);
@@ -24,8 +26,6 @@ std::filesystem::path find_nvdisasm() {
   fail(error_code::unavailable,
        "nvdisasm, which shows SASS, was not found: install it, or set LANEFOLD_NVDISASM to its path");
 }
-
-}  // namespace
 
 std::string disassemble(std::string_view cubin) {
   const std::filesystem::path program = find_nvdisasm();

@@ -56,6 +56,13 @@ nvjitlink_library::nvjitlink_library(shared_library loaded) : library(std::move(
   bind(error_log, "GetErrorLog");
   bind(info_log_size, "GetInfoLogSize");
   bind(info_log, "GetInfoLog");
+
+  auto* get_version = library.find<result(unsigned*, unsigned*)>("nvJitLinkVersion");
+  unsigned major = 0;
+  unsigned minor = 0;
+  if (get_version != nullptr && get_version(&major, &minor) == success) {
+    version = static_cast<int>(major * 100 + minor);
+  }
 }
 
 const nvjitlink_library& nvjitlink() {

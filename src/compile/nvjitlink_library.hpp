@@ -31,6 +31,7 @@ struct nvjitlink_library {
   explicit nvjitlink_library(shared_library loaded);
 
   shared_library library;
+  int version = 0;  // 1209 for 12.9. The oldest releases do not say.
 
   result (*create)(handle*, std::uint32_t option_count, const char* const* options) = nullptr;
   result (*destroy)(handle*) = nullptr;

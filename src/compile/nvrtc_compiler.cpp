@@ -59,13 +59,17 @@ std::vector<std::string> options_for(const program& input, const architecture& a
 }
 
 // NVRTC from a wheel comes without any headers.
-bool lacks_cub() {
-  const auto holds_cub = [](const std::filesystem::path& folder) {
+std::optional<std::filesystem::path> cub_folder() {
+  for (const std::filesystem::path& folder : toolkit_include_folders(nvrtc().library.path())) {
     std::error_code ignored;
-    return std::filesystem::exists(folder / "cub" / "version.cuh", ignored);
-  };
-  return std::ranges::none_of(toolkit_include_folders(nvrtc().library.path()), holds_cub);
+    if (std::filesystem::exists(folder / "cub" / "version.cuh", ignored)) return folder;
+  }
+  return std::nullopt;
 }
+
+constexpr const char* missing_cub_advice =
+    "CCCL's headers, which a sort for CUDA needs, were not found. Set CUDA_HOME to a CUDA toolkit, or "
+    "install the wheels nvidia-cuda-cccl and nvidia-cuda-runtime (with -cu12 for CUDA 12)";
 
 class compilation {
  public:
@@ -113,12 +117,8 @@ class compilation {
         if (const auto faults = symbol_faults_in(log); faults && contains(log, "ptxas fatal")) {
           fail(error_code::link_failed, "the code does not link:\n", *faults);
         }
-        if (contains(log, "source file \"cub/") && lacks_cub()) {
-          fail(error_code::unavailable,
-               "CCCL's headers, which a sort for CUDA needs, were not found. Set CUDA_HOME to a CUDA "
-               "toolkit, or "
-               "install the wheels nvidia-cuda-cccl and nvidia-cuda-runtime (with -cu12 for CUDA 12):\n",
-               log);
+        if (contains(log, "source file \"cub/") && !cub_folder()) {
+          fail(error_code::unavailable, missing_cub_advice, ":\n", log);
         }
         fail(error_code::compile_failed, "the source does not compile:\n", log);
       case nvrtc_library::invalid_option:
@@ -181,6 +181,11 @@ binary compile_with_nvrtc(const program& input) {
   binary output;
   run_on_large_stack([&] { output = input.links.empty() ? compile_whole(input) : compile_and_link(input); });
   return output;
+}
+
+std::filesystem::path find_cub_headers() {
+  if (auto folder = cub_folder()) return std::move(*folder);
+  fail(error_code::unavailable, missing_cub_advice);
 }
 
 compiled_unit compile_unit(const program& input, const std::string& source, unit_form form) {

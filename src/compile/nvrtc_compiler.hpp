@@ -1,11 +1,16 @@
 // Compiles for the GPU.
 #pragma once
 
+#include <filesystem>
+
 #include "compile/program.hpp"
 
 namespace lanefold::runtime {
 
 binary compile_with_nvrtc(const program& input);
+
+// The include folder that holds cub/. Throws `unavailable`.
+std::filesystem::path find_cub_headers();
 
 enum class unit_form : std::uint8_t { relocatable_ptx, lto_ir };
 

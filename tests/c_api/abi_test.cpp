@@ -139,7 +139,9 @@ TEST_F(Abi, TheLastErrorBelongsToItsThreadAndSurvivesSuccess) {
 
 TEST_F(Abi, UnknownEnumeratorsAreUnsupported) {
   const char* text = nullptr;
+  lf_tool_info tool{.size = sizeof tool, .version = 0, .path = nullptr};
   EXPECT_TRUE(refused_as_unknown(lf_backend_check(99)));
+  EXPECT_TRUE(refused_as_unknown(lf_tool_query(99, &tool)));
   EXPECT_TRUE(refused_as_unknown(status_of(lf_type_scalar(builder, 99))));
   EXPECT_TRUE(refused_as_unknown(status_of(lf_op_builtin(builder, 99))));
   EXPECT_TRUE(refused_as_unknown(status_of(lf_iter_cache_modified(builder, sum.in, 99))));
