@@ -1,7 +1,32 @@
 """Device-parallel algorithms over NumPy, CuPy, PyTorch and JAX arrays, with your own operators."""
 
 from lanefold import cache
-from lanefold._algorithms import exclusive_scan, for_each, inclusive_scan, plan, reduce, transform
+from lanefold._algorithms.by_key import (
+    exclusive_scan_by_key,
+    inclusive_scan_by_key,
+    reduce_by_key,
+    run_length_encode,
+)
+from lanefold._algorithms.extrema import arg_max, arg_min
+from lanefold._algorithms.histogram import histogram
+from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
+from lanefold._algorithms.search import lower_bound, upper_bound
+from lanefold._algorithms.segmented import (
+    segmented_exclusive_scan,
+    segmented_inclusive_scan,
+    segmented_reduce,
+)
+from lanefold._algorithms.selection import partition, select, three_way_partition, unique, unique_by_key
+from lanefold._algorithms.sort import (
+    arg_sort,
+    merge_sort,
+    merge_sort_by_key,
+    radix_sort,
+    radix_sort_by_key,
+    segmented_sort,
+    segmented_sort_by_key,
+)
+from lanefold._algorithms.transform import for_each, transform
 from lanefold._builtins import (
     Builtin,
     bit_and,
@@ -27,8 +52,8 @@ from lanefold._builtins import (
     not_equal_to,
     plus,
 )
-from lanefold._by_key import exclusive_scan_by_key, inclusive_scan_by_key, reduce_by_key, run_length_encode
 from lanefold._errors import (
+    AxisError,
     CompileError,
     DeviceError,
     Error,
@@ -36,11 +61,10 @@ from lanefold._errors import (
     InvalidError,
     LinkError,
     OutOfMemoryError,
+    TraceError,
     UnavailableError,
     UnsupportedError,
 )
-from lanefold._extrema import arg_max, arg_min
-from lanefold._histogram import histogram
 from lanefold._iterators import (
     CacheModifiedIterator,
     ConstantIterator,
@@ -62,24 +86,14 @@ from lanefold._native import Module, compile_count
 from lanefold._native import version as _version
 from lanefold._ops import Op
 from lanefold._plan import HeapCounts, Plan, Resources
-from lanefold._search import lower_bound, upper_bound
-from lanefold._segmented import segmented_exclusive_scan, segmented_inclusive_scan, segmented_reduce
-from lanefold._selection import partition, select, three_way_partition, unique, unique_by_key
-from lanefold._sort import (
-    arg_sort,
-    merge_sort,
-    merge_sort_by_key,
-    radix_sort,
-    radix_sort_by_key,
-    segmented_sort,
-    segmented_sort_by_key,
-)
+from lanefold._planning import plan
 from lanefold._structs import struct
 from lanefold._target import Target, is_available, is_native
 
 __version__ = _version()
 
 __all__ = [
+    "AxisError",
     "Builtin",
     "CacheModifiedIterator",
     "CompileError",
@@ -108,6 +122,7 @@ __all__ = [
     "StridedIterator",
     "TakeIterator",
     "Target",
+    "TraceError",
     "TransformIterator",
     "TransformOutputIterator",
     "UnavailableError",

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from lanefold._builtins import Builtin, maximum, minimum
-from lanefold._call import Call, Stream
+from lanefold._call import Call
 from lanefold._errors import AxisError, InvalidError, UnsupportedError
 from lanefold._folds import Fold
-from lanefold._frameworks import Axes, View
 from lanefold._iterators import (
     CacheModifiedIterator,
     ConstantIterator,
@@ -23,9 +22,11 @@ from lanefold._iterators import (
     ZipIterator,
     length_of,
 )
-from lanefold._jobs import Work
 from lanefold._segments import EvenSegments, ListedSegments, describe_segmented, name_of_segmented
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._views import Axes, View
+from lanefold._work import Work
 
 
 class AxisLayout:

@@ -127,7 +127,7 @@ class _Builder:
         if op is None:
             return _NULL
         if isinstance(op, Builtin):
-            return self._native.op_builtin(op.number)
+            return self._native.op_builtin(op._number)
         state, slot = _NULL, 0
         if op.state is not None:
             state, slot = self._type(op.state.dtype, op.state.pointers), op.state.slot

@@ -13,8 +13,14 @@ class Builtin:
     """An op that the library defines for every type that it applies to."""
 
     name: str
-    number: int = field(repr=False)  # Its enumerator in lanefold.h.
-    gives_bool: bool = field(default=False, repr=False)
+    _number: int = field(repr=False)  # Its enumerator in lanefold.h.
+    _gives_bool: bool = field(default=False, repr=False)
+
+    __module__ = "lanefold"
+
+    def __reduce__(self) -> str:
+        # Built-ins are told apart by identity, so a copy or a pickle must give the same object.
+        return self.name
 
 
 plus = Builtin("plus", 1)
@@ -25,15 +31,15 @@ minus = Builtin("minus", 5)
 divides = Builtin("divides", 6)
 modulus = Builtin("modulus", 7)
 negate = Builtin("negate", 8)
-equal_to = Builtin("equal_to", 9, gives_bool=True)
-not_equal_to = Builtin("not_equal_to", 10, gives_bool=True)
-greater = Builtin("greater", 11, gives_bool=True)
-less = Builtin("less", 12, gives_bool=True)
-greater_equal = Builtin("greater_equal", 13, gives_bool=True)
-less_equal = Builtin("less_equal", 14, gives_bool=True)
-logical_and = Builtin("logical_and", 15, gives_bool=True)
-logical_or = Builtin("logical_or", 16, gives_bool=True)
-logical_not = Builtin("logical_not", 17, gives_bool=True)
+equal_to = Builtin("equal_to", 9, _gives_bool=True)
+not_equal_to = Builtin("not_equal_to", 10, _gives_bool=True)
+greater = Builtin("greater", 11, _gives_bool=True)
+less = Builtin("less", 12, _gives_bool=True)
+greater_equal = Builtin("greater_equal", 13, _gives_bool=True)
+less_equal = Builtin("less_equal", 14, _gives_bool=True)
+logical_and = Builtin("logical_and", 15, _gives_bool=True)
+logical_or = Builtin("logical_or", 16, _gives_bool=True)
+logical_not = Builtin("logical_not", 17, _gives_bool=True)
 bit_and = Builtin("bit_and", 18)
 bit_or = Builtin("bit_or", 19)
 bit_xor = Builtin("bit_xor", 20)

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -15,15 +15,11 @@ import numpy.typing as npt
 from lanefold import _driver, _fork, _native
 from lanefold._dtypes import DType, DTypeLike, alignment_of, as_dtype
 from lanefold._errors import InvalidError
-from lanefold._frameworks import View, framework_of
+from lanefold._frameworks import framework_of
+from lanefold._streams import Stream, stream_handle
 from lanefold._target import Backend, as_target, target_for
+from lanefold._views import View, dimensions_of
 
-
-class SupportsCudaStream(Protocol):
-    def __cuda_stream__(self) -> tuple[int, int]: ...
-
-
-Stream: TypeAlias = int | SupportsCudaStream
 Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
 
 os.register_at_fork(before=_fork.stop_host_threads)
@@ -33,31 +29,6 @@ class PlanOnly(NamedTuple):
     """Given to an algorithm as its back end, it makes the algorithm return its plan instead of running."""
 
     backend: Backend | None
-
-
-def stream_handle(stream: Any) -> int:
-    if hasattr(stream, "__cuda_stream__"):
-        protocol = stream.__cuda_stream__
-        stream = (protocol() if callable(protocol) else protocol)[1]
-    elif stream is not None:
-        # The streams of older releases of PyTorch and CuPy.
-        stream = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if stream is not None and (not isinstance(stream, int) or stream < 0):
-        raise InvalidError(f"a stream is a handle or an object with __cuda_stream__, not {stream!r}")
-    return stream or _driver.LEGACY_STREAM
-
-
-def dimensions_of(view: View) -> list[tuple[int, int]]:
-    """The fewest (length, stride) pairs that visit the items in C order. Empty if they are contiguous."""
-    if view.strides is None or view.size <= 1:
-        return []
-    merged: list[tuple[int, int]] = []
-    for length, stride in zip(view.shape, view.strides, strict=True):
-        if merged and merged[-1][1] == length * stride:
-            merged[-1] = (merged[-1][0] * length, stride)
-        elif length > 1:
-            merged.append((length, stride))
-    return [] if merged == [(view.size, view.dtype.itemsize)] else merged
 
 
 def _place(device: int | None) -> str:

@@ -12,6 +12,8 @@ from lanefold._errors import InvalidError, UnsupportedError
 DType: TypeAlias = np.dtype[Any]
 DTypeLike: TypeAlias = npt.DTypeLike | type
 
+INT64 = np.dtype(np.int64)  # Of counts and indices.
+
 # In the order of lanefold.h's enumerators, from LF_BOOL.
 _SCALARS = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),

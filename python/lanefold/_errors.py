@@ -1,4 +1,4 @@
-"""The exceptions, one for each status of the C ABI."""
+"""The exceptions: one for each status of the C ABI, and two narrower ones."""
 
 import numpy as np
 
@@ -6,17 +6,29 @@ import numpy as np
 class Error(Exception):
     """The base of the library's exceptions."""
 
+    # Tracebacks and pickles then have the name by which users know the class.
+    __module__ = "lanefold"
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if cls.__module__ == __name__:
+            cls.__module__ = "lanefold"
+
 
 class InvalidError(Error, ValueError):
     """An argument is wrong."""
 
 
 class AxisError(InvalidError, np.exceptions.AxisError):
-    """An axis is out of range. Callers catch it as either of its bases."""
+    """An axis is out of range."""
 
 
 class UnsupportedError(Error, TypeError):
     """A type or feature that the library lacks, or something past a stated limit."""
+
+
+class TraceError(UnsupportedError):
+    """A Python function cannot be turned into an op. The message names the line."""
 
 
 class UnavailableError(Error, RuntimeError):

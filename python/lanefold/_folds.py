@@ -20,8 +20,8 @@ from lanefold._dtypes import (
     sum_type,
 )
 from lanefold._iterators import Items, Iterator
-from lanefold._jobs import Work
 from lanefold._ops import Op, Operator, converted
+from lanefold._work import Work
 
 FoldKind: TypeAlias = Literal["inclusive_scan", "exclusive_scan", "reduce"]
 

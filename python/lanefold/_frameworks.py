@@ -8,30 +8,14 @@ import math
 import sys
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from lanefold import _driver, _native
 from lanefold._dtypes import DType, as_dtype, scalar_name, scalar_named
 from lanefold._errors import InvalidError, UnavailableError, UnsupportedError
-
-# An order of an array's dimensions. None leaves them as they are.
-Axes: TypeAlias = tuple[int, ...] | None
-
-
-@dataclass(slots=True)
-class View:
-    """An array's memory."""
-
-    owner: Any  # Keeps the memory alive.
-    address: int
-    dtype: DType
-    shape: tuple[int, ...]
-    size: int
-    strides: tuple[int, ...] | None  # In bytes. It may be None for contiguous items in C order.
-    device: int | None  # None is the host.
-    is_read_only: bool = False
+from lanefold._views import Axes, View
 
 
 class Framework:

@@ -6,19 +6,19 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from lanefold._call import Call, Stream
+from lanefold._call import Call
 from lanefold._description import Node, Operand
-from lanefold._dtypes import DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
+from lanefold._dtypes import INT64, DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
 from lanefold._errors import InvalidError
 from lanefold._layouts import bind_array
 from lanefold._ops import Operator, bind_op
+from lanefold._streams import Stream
 
 # An `Iterator`, or an array of any framework. Those have no common type.
 Items: TypeAlias = Any
 
 LoadHint: TypeAlias = Literal["normal", "streaming", "read_only", "global_only"]
 _LOAD_HINTS = ("normal", "streaming", "read_only", "global_only")
-_INDEX = np.dtype(np.int64)
 
 
 # Not an abstract class, as every call asks `isinstance` several times, and those answer slowly.
@@ -92,7 +92,7 @@ class GenerateIterator(Iterator):
         self._op = op
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
-        op, result = bind_op(self._op, call, (_INDEX,))
+        op, result = bind_op(self._op, call, (INT64,))
         return Operand(Node("generate", result, op=op), None)
 
 

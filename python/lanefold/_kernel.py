@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lanefold._builtins import Builtin
-from lanefold._call import Call, Stream
+from lanefold._call import Call
 from lanefold._description import KernelJob, Parameter
 from lanefold._dtypes import DTypeLike, as_value, is_value
 from lanefold._iterators import Items, Iterator, bind, first_array
-from lanefold._jobs import plan_of
 from lanefold._linked_code import LinkedCode
 from lanefold._ops import Op, bind_callees
 from lanefold._plan import Extent, launch_shape
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import plan_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Input:
     """A kernel's argument that it reads as `items[i]`. With `any_length` it may be shorter than the count."""
 
     items: Items
-    any_length: bool = False
+    any_length: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Output:
     """A kernel's argument that it writes as `items[i] = x`. A contiguous array can be read too."""
 
     items: Items
-    any_length: bool = False
+    any_length: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

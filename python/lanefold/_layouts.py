@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from lanefold._call import Call, dimensions_of
+from lanefold._call import Call
 from lanefold._description import Node, Operand, SourceOp, State
-from lanefold._dtypes import alignment_of, has_gaps
+from lanefold._dtypes import INT64, alignment_of, has_gaps
 from lanefold._errors import InvalidError
-from lanefold._frameworks import View
+from lanefold._views import View, dimensions_of
 
-_INDEX = np.dtype(np.int64)
 _MOST_OVERLAP_WORK: Any = 10_000  # NumPy's annotations allow only 0 and -1.
 
 _POSITION_OF_ITEM = """
@@ -89,8 +88,8 @@ def _bind_strided(view: View, dimensions: list[tuple[int, int]], call: Call) -> 
 
 def _bind_positions(size: int, first: int, dimensions: list[tuple[int, int]], call: Call) -> Node:
     rank = (len(dimensions),)
-    layout = np.dtype([("first", _INDEX), ("lengths", _INDEX, rank), ("strides", _INDEX, rank)])
+    layout = np.dtype([("first", INT64), ("lengths", INT64, rank), ("strides", INT64, rank)])
     lengths, strides = zip(*dimensions, strict=True)
     state = State(layout, (), call.add(np.array((first, lengths, strides), layout).tobytes()))
-    positions = Node("generate", _INDEX, op=SourceOp("position_of_item", _POSITION_OF_ITEM, _INDEX, state))
-    return Node("take", _INDEX, (positions,), call.add_integer(size))
+    positions = Node("generate", INT64, op=SourceOp("position_of_item", _POSITION_OF_ITEM, INT64, state))
+    return Node("take", INT64, (positions,), call.add_integer(size))

@@ -152,7 +152,7 @@ def bind_op(
     if isinstance(op, Builtin):
         if not arguments:
             raise TypeError(f"the built-in op {op.name} needs an input")
-        return op, np.dtype(np.bool_) if op.gives_bool else reduce(common_type, arguments)
+        return op, np.dtype(np.bool_) if op._gives_bool else reduce(common_type, arguments)
     if isinstance(op, Op):
         return op._bind(call), op._result_type()
     translation = trace(op, call, arguments)

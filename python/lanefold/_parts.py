@@ -4,16 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lanefold._call import dimensions_of
 from lanefold._description import Operand
-from lanefold._dtypes import DType
+from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, TakeIterator
-from lanefold._jobs import Work
 from lanefold._layouts import refuse_overlap
-
-_COUNT = np.dtype(np.int64)
+from lanefold._views import dimensions_of
+from lanefold._work import Work
 
 # The part of the items that no count counts.
 REST = -1
@@ -59,8 +57,8 @@ class Parts:
         """The only output or a tuple of them, or the plan if the call is not to run."""
         work, call = self._work, self._work.call
         waits = self._out_count is None
-        counts = call.temporary(self._counted_parts, _COUNT) if waits else self._out_count
-        work.write(self._count_name, counts, _COUNT)
+        counts = call.temporary(self._counted_parts, INT64) if waits else self._out_count
+        work.write(self._count_name, counts, INT64)
         plan = work.run(scratch)
         if not call.runs:
             return plan

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from lanefold import _native
-from lanefold._call import Call, Stream, stream_handle
+from lanefold._call import Call
 from lanefold._dtypes import as_value, is_value
 from lanefold._errors import InvalidError
+from lanefold._streams import Stream, stream_handle
 from lanefold._target import Backend, Target, as_target
 from lanefold._toolkit import find_nvrtc
 
@@ -49,9 +50,14 @@ class Plan:
 
     def __init__(self, handle: _native.Plan, target: Target) -> None:
         self._handle = handle
-        self.target = target
+        self._target = target
 
-    def scratch_bytes(self, count: int, stream: Stream | None = None, *, sizes: Sequence[int] = ()) -> int:
+    @property
+    def target(self) -> Target:
+        """What it was built or loaded for."""
+        return self._target
+
+    def scratch_bytes(self, count: int, *, sizes: Sequence[int] = (), stream: Stream | None = None) -> int:
         """The scratch that suffices for `count` items or fewer.
 
         `sizes` are what the call has in its first slots: the number of segments, bins or sorted items, a
@@ -110,11 +116,11 @@ class Plan:
         """The registers and memory that the kernel uses."""
         return Resources(*self._handle.resources())
 
-    def heap_counts(self, stream: Stream | None = None) -> HeapCounts:
+    def heap_counts(self, *, stream: Stream | None = None) -> HeapCounts:
         """Waits for `stream`, and counts. The plan's `Target` must have `count_allocations`."""
         return HeapCounts(*self._handle.heap_counts(stream_handle(stream)))
 
-    def resident_blocks(self, block: Extent, shared_bytes: int = 0, stream: Stream | None = None) -> int:
+    def resident_blocks(self, block: Extent, *, shared_bytes: int = 0, stream: Stream | None = None) -> int:
         """How many blocks of a custom kernel fit on the GPU at once: the largest cooperative grid."""
         return self._handle.resident_blocks(launch_shape(1, block, shared_bytes), stream_handle(stream))
 

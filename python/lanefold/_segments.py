@@ -2,23 +2,21 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from lanefold._builtins import maximum
 from lanefold._description import Nested, Operand
+from lanefold._dtypes import INT64
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold
-from lanefold._frameworks import Axes
 from lanefold._iterators import Items, bind
-from lanefold._jobs import Work, as_size
 from lanefold._target import with_checks_decided
+from lanefold._views import Axes
+from lanefold._work import Work, as_size
 
 # The kinds of lf_segments.
 _OFFSETS, _RANGES, _FIXED, _COLUMNS = 1, 2, 3, 4
 
 # The count of an unbounded input. Work over ranges follows from the ranges alone.
 EVERY_ITEM = 2**60
-_INDEX = np.dtype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,18 @@ class EvenSegments:
 
     length: int
     width: int | None = None
+
+
+def as_segments(
+    offsets: Items | None, length: int | None, count: int | None
+) -> ListedSegments | EvenSegments:
+    if (offsets is None) == (length is None):
+        raise InvalidError("give the segments in one way: by `offsets` or by `length`")
+    if length is None:
+        return ListedSegments(offsets, None, count)
+    if count is not None:
+        raise InvalidError("`segment_count` does not go with `length`: give `count`")
+    return EvenSegments(as_size(length, "the segments' length"))
 
 
 def name_of_segmented(fold: Fold) -> str:
@@ -137,10 +147,10 @@ def _count_segments(segments: ListedSegments, lists: list[Operand]) -> int:
 def _last_end(work: Work, ends: Items, segment_count: int) -> int:
     call = work.call
     last = Work("reduce", (ends, call.first_array), segment_count, call.stream, call.target)
-    fold = Fold("reduce", maximum, 0, _INDEX)
+    fold = Fold("reduce", maximum, 0, INT64)
     fold.describe(last, last.read("in", ends).node.item, None)
     last.choose_count()
-    out = last.call.temporary(1, _INDEX)
-    fold.describe_accumulator(last, last.write("out", out, _INDEX))
+    out = last.call.temporary(1, INT64)
+    fold.describe_accumulator(last, last.write("out", out, INT64))
     last.run(None)
     return last.call.read_integers(out, 1)[0]

@@ -3,25 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from lanefold import _builtins
 from lanefold._axes import RowLayout, row_layout
-from lanefold._call import Stream
-from lanefold._dtypes import DType
+from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import CountingIterator, DiscardIterator, Items, TransformIterator
-from lanefold._jobs import Work, as_size
 from lanefold._layouts import refuse_overlap
 from lanefold._ops import Operator
 from lanefold._segments import EvenSegments, ListedSegments, read_in_segments
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import Work, as_size
 
 # The flags of lf_radix_sort_desc.
 _DESCENDING, _BIT_RANGE = 1, 2
-
-_INDEX = np.dtype(np.int64)
 
 
 class Sorting:
@@ -89,13 +85,13 @@ class Sorting:
         if self._rows is None:
             work.algorithm = "arg_sort"
             key = self._read_keys("in")
-            self._write("out", 0, _INDEX)
+            self._write("out", 0, INT64)
         else:
             key = self._read_keys("keys")
             length = self._rows.segments.length
             work.read("values", TransformIterator(CountingIterator(0), lambda at: at % length))
             work.write("out_keys", DiscardIterator(), key)
-            self._write("out_values", 0, _INDEX)
+            self._write("out_values", 0, INT64)
         work.add_op("less", less, key, key)
 
     def _describe_operands(self) -> DType:

@@ -8,7 +8,7 @@ import types
 import lanefold as lf
 import numpy as np
 import pytest
-from lanefold._tracing import TraceError, translate
+from lanefold._tracing import translate
 
 I8, I32, F32, F64 = map(np.dtype, ("int8", "int32", "float32", "float64"))
 Pair = collections.namedtuple("Pair", "low high")
@@ -179,7 +179,7 @@ def test_a_changed_global_or_attribute_changes_only_the_state():
 def test_what_is_not_a_number_is_structure():
     names = {"helper": math.sin, "gain": 2}
     op = eval("lambda x: abs(helper(x * gain))", names)
-    keys = [traced(op, I32).key]
+    sources = [traced(op, I32).source]
     for change in [
         {"helper": math.cos},
         {"helper": lambda x: x + 10},
@@ -188,13 +188,13 @@ def test_what_is_not_a_number_is_structure():
         {"abs": lambda x: -x},
     ]:
         names.update(change)
-        keys.append(traced(op, I32).key)
-    assert len(set(keys)) == len(keys)
+        sources.append(traced(op, I32).source)
+    assert len(set(sources)) == len(sources)
 
 
-def test_equal_structure_has_equal_keys():
-    assert traced(lambda x: x + 1, I32).key == traced(lambda y: y + 1, I32).key
-    assert traced(lambda x: x + 1, I32).key != traced(lambda x: x + 1, I8).key
+def test_equal_structure_has_equal_source():
+    assert traced(lambda x: x + 1, I32).source == traced(lambda y: y + 1, I32).source
+    assert traced(lambda x: x + 1, I32).source != traced(lambda x: x + 1, I8).source
 
 
 def for_loop(count, gain):
@@ -215,14 +215,14 @@ def while_loop(count, gain):
 def test_a_number_that_sets_a_loops_length_is_structure(make):
     translation = traced(make(2, 1.5), F32)
     assert traced(make(2, 2.5), F32) is translation
-    assert traced(make(3, 1.5), F32).key != translation.key
+    assert traced(make(3, 1.5), F32).source != translation.source
 
 
 def test_a_negative_power_of_a_python_int_is_a_float():
     def make(bits):
         return lambda x: x * 2**-bits
 
-    assert traced(make(2), F32).key == traced(lambda x: x * 0.25, F32).key
+    assert traced(make(2), F32).source == traced(lambda x: x * 0.25, F32).source
 
 
 def test_a_captured_flag_may_guard_what_cannot_be_traced():
@@ -230,7 +230,7 @@ def test_a_captured_flag_may_guard_what_cannot_be_traced():
         return lambda x: print(x) if verbose else x
 
     assert traced(make(False), F32).result == F32
-    with pytest.raises(TraceError, match="print"):
+    with pytest.raises(lf.TraceError, match="print"):
         traced(make(True), F32)
 
 
@@ -333,7 +333,7 @@ def truncates(x: int):
     ],
 )
 def test_what_cannot_be_traced_is_refused(op, message):
-    with pytest.raises(TraceError, match=message):
+    with pytest.raises(lf.TraceError, match=message):
         traced(op, I8)
 
 
@@ -358,12 +358,12 @@ def test_a_constructor_is_not_skipped():
             return super().__new__(cls, min(a, b), max(a, b))
 
     for op in (lambda x: Doubled(x), lambda x: Ordered(x, 0)):
-        with pytest.raises(TraceError, match="constructor of its own"):
+        with pytest.raises(lf.TraceError, match="constructor of its own"):
             traced(op, I8)
 
 
 def test_an_error_names_each_line_and_the_way_out():
-    with pytest.raises(TraceError) as caught:
+    with pytest.raises(lf.TraceError) as caught:
         traced(lambda x: raises(x) + 1, I8)
     message = str(caught.value)
     assert f"line {raises.__code__.co_firstlineno + 2}, in raises\n    raise ValueError" in message

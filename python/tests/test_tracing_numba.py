@@ -3,7 +3,7 @@
 import lanefold as lf
 import numpy as np
 import pytest
-from lanefold._tracing import TraceError, numba_fallback, translate
+from lanefold._tracing import numba_fallback, translate
 
 pytestmark = pytest.mark.skipif(not numba_fallback.is_installed(), reason="needs numba-cuda")
 on_gpu = pytest.mark.parametrize("device", [pytest.param("cuda", marks=pytest.mark.gpu)], indirect=True)
@@ -48,19 +48,19 @@ def test_the_code_links_and_is_inlined():
 
 
 def test_a_changed_capture_is_not_missed():
-    def key(floor):
-        return translate(steps_down_to(floor), (Orbit.dtype,), backend="cuda").key
+    def code(floor):
+        return translate(steps_down_to(floor), (Orbit.dtype,), backend="cuda").code
 
-    assert key(1) == key(1) != key(4)
+    assert code(1) == code(1) != code(4)
 
 
 def test_an_error_gives_both_reasons():
-    with pytest.raises(TraceError, match=r"(?s)sorted is not among.*numba-cuda cannot compile it either"):
+    with pytest.raises(lf.TraceError, match=r"(?s)sorted is not among.*numba-cuda cannot compile it either"):
         translate(lambda x: sorted(x), (I64,), backend="cuda")
 
 
 def test_the_host_has_no_fallback():
-    with pytest.raises(TraceError, match="depends on the data"):
+    with pytest.raises(lf.TraceError, match="depends on the data"):
         translate(euclid, (I64, I64), backend="host")
 
 

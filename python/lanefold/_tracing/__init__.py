@@ -10,13 +10,14 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .._errors import TraceError
 from . import numba_fallback
-from .errors import NUMBA_HINT, WAY_OUT, TraceError, Untraceable
+from .errors import NUMBA_HINT, WAY_OUT, Untraceable
 from .number_types import DType
 from .trace import Guard, trace
 from .translation import Translation
 
-__all__ = ["TraceError", "Translation", "translate"]
+__all__ = ["Translation", "translate"]
 
 _MOST_FUNCTIONS = 4096
 _MOST_VARIANTS = 64

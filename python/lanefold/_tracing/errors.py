@@ -4,14 +4,8 @@ from __future__ import annotations
 
 import linecache
 
-from .._errors import UnsupportedError
-
 WAY_OUT = "Rewrite that line, or give the op as C++ with lanefold.Op."
 NUMBA_HINT = "On a GPU, installing numba-cuda (an optional extra) lets many such functions compile."
-
-
-class TraceError(UnsupportedError):
-    """A Python function cannot be turned into an op."""
 
 
 class Untraceable(Exception):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,9 +31,3 @@ class Translation:
     state_pointers: dict[str, np.dtype[Any]] = field(default_factory=dict)
     code: tuple[bytes, ...] = ()
     pack_state: Callable[[Any, AddressOf], bytes] = no_state
-    key: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        # A string remembers its hash, which keeps the look-up of a plan quick.
-        structure = (self.entry, self.source, self.result, self.state, self.state_pointers, self.code)
-        self.key = hashlib.sha256(repr(structure).encode()).hexdigest()

@@ -1,6 +1,28 @@
 """Lanefold's algorithms with the names and argument orders of cuda.compute 0.3."""
 
+from lanefold import ConstantIterator, PermutationIterator, ZipIterator
+from lanefold.compute._algorithms import (
+    binary_transform,
+    exclusive_scan,
+    inclusive_scan,
+    make_binary_transform,
+    make_exclusive_scan,
+    make_inclusive_scan,
+    make_reduce_into,
+    make_unary_transform,
+    reduce_into,
+    unary_transform,
+)
 from lanefold.compute._histogram import histogram_even, make_histogram_even
+from lanefold.compute._iterators import (
+    CacheModifiedInputIterator,
+    CountingIterator,
+    DiscardIterator,
+    ReverseIterator,
+    TransformIterator,
+    TransformOutputIterator,
+)
+from lanefold.compute._op import OpKind
 from lanefold.compute._segmented import make_segmented_reduce, segmented_reduce
 from lanefold.compute._selection import (
     make_three_way_partition,
@@ -16,31 +38,7 @@ from lanefold.compute._sort import (
     merge_sort,
     radix_sort,
 )
-from lanefold.compute.algorithms import (
-    binary_transform,
-    exclusive_scan,
-    inclusive_scan,
-    make_binary_transform,
-    make_exclusive_scan,
-    make_inclusive_scan,
-    make_reduce_into,
-    make_unary_transform,
-    reduce_into,
-    unary_transform,
-)
-from lanefold.compute.iterators import (
-    CacheModifiedInputIterator,
-    ConstantIterator,
-    CountingIterator,
-    DiscardIterator,
-    PermutationIterator,
-    ReverseIterator,
-    TransformIterator,
-    TransformOutputIterator,
-    ZipIterator,
-)
-from lanefold.compute.op import OpKind
-from lanefold.compute.struct import gpu_struct
+from lanefold.compute._struct import gpu_struct
 
 __all__ = [
     "CacheModifiedInputIterator",

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import lanefold as lf
-from lanefold._call import Stream
 from lanefold._iterators import Items
+from lanefold._streams import Stream
 
 
 class BoundCall(NamedTuple):
@@ -26,6 +26,8 @@ class BoundCall(NamedTuple):
     def size_or_run(self, temp_storage: object, stream: Stream | None) -> int | None:
         if temp_storage is None:
             # Never zero, since some allocators refuse that.
-            return max(1, self.compile(stream).scratch_bytes(self.item_count, stream, sizes=self.sizes))
+            return max(
+                1, self.compile(stream).scratch_bytes(self.item_count, sizes=self.sizes, stream=stream)
+            )
         self.run(stream, temp_storage)
         return None

@@ -4,9 +4,9 @@ import operator
 from typing import Any
 
 import lanefold as lf
-from lanefold._call import Stream
 from lanefold._dtypes import as_value, is_value
 from lanefold._iterators import Items
+from lanefold._streams import Stream
 from lanefold.compute._bound import BoundCall
 
 

@@ -1,14 +1,16 @@
 """Segmented reduction, as a single call and as an object that is compiled ahead of its calls."""
 
 import lanefold as lf
-from lanefold._call import Call, Stream, dimensions_of, stream_handle
+from lanefold._call import Call
 from lanefold._description import Node, Operand
 from lanefold._dtypes import DType
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, length_of
 from lanefold._segments import EVERY_ITEM
+from lanefold._streams import Stream, stream_handle
+from lanefold._views import dimensions_of
 from lanefold.compute._bound import BoundCall
-from lanefold.compute.op import OpLike, as_operator
+from lanefold.compute._op import OpLike, as_operator
 
 
 def segmented_reduce(

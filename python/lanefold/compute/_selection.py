@@ -1,10 +1,10 @@
 """Unique by key and three-way partition, as single calls and as objects that are compiled ahead."""
 
 import lanefold as lf
-from lanefold._call import Stream
 from lanefold._iterators import Items
+from lanefold._streams import Stream
 from lanefold.compute._bound import BoundCall
-from lanefold.compute.op import OpLike, as_operator
+from lanefold.compute._op import OpLike, as_operator
 
 
 def unique_by_key(

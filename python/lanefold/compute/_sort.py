@@ -4,10 +4,11 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 import lanefold as lf
-from lanefold._call import Call, Stream
+from lanefold._call import Call
 from lanefold._iterators import Items, bind
+from lanefold._streams import Stream
 from lanefold.compute._bound import BoundCall
-from lanefold.compute.op import OpLike, as_operator
+from lanefold.compute._op import OpLike, as_operator
 
 
 class SortOrder(Enum):

@@ -3,10 +3,11 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from lanefold._call import Call, dimensions_of
+from lanefold._call import Call
 from lanefold._description import Operand
 from lanefold._errors import InvalidError
 from lanefold._iterators import Items, Iterator
+from lanefold._views import dimensions_of
 
 
 class _Span(NamedTuple):

@@ -7,16 +7,17 @@ import numpy.typing as npt
 
 from lanefold import _driver
 from lanefold._accumulators import default_init, identity_of, widens
-from lanefold._call import Call, Stream
+from lanefold._call import Call
 from lanefold._description import Node, Operand
 from lanefold._dtypes import DType, DTypeLike, computed_type, field_types, is_tuple, joined_type, tuple_dtype
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold, FoldKind
 from lanefold._iterators import Items, record_of
-from lanefold._jobs import Count, Work
 from lanefold._layouts import refuse_overlap
 from lanefold._ops import Operator
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import Count, Work
 from lanefold.mpi._early_checks import check_apart, check_holds
 
 
@@ -180,7 +181,7 @@ class RankWork:
         plan = work.plan()
         if self._given.scratch is not None:
             with _driver.current(work.call.device):
-                needed = plan.scratch_bytes(self._count, work.call.stream)
+                needed = plan.scratch_bytes(self._count, stream=work.call.stream)
             size = work.call.memory_of(self._given.scratch)[1]
             if size < needed:
                 raise InvalidError(f"too little scratch: this call needs {needed} bytes and was given {size}")

@@ -3,14 +3,13 @@
 from typing import Any
 
 from lanefold import _builtins
-from lanefold._call import Stream
-from lanefold._errors import InvalidError
 from lanefold._iterators import Items
-from lanefold._jobs import algorithm, as_size
 from lanefold._ops import Operator
-from lanefold._segments import EvenSegments, ListedSegments
+from lanefold._segments import as_segments
 from lanefold._sorting import Sorting
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import algorithm
 
 
 @algorithm
@@ -141,7 +140,7 @@ def segmented_sort(
 
     `offsets`, `length` and `segment_count` are those of `segmented_inclusive_scan`.
     """
-    segments = _as_segments(offsets, length, segment_count)
+    segments = as_segments(offsets, length, segment_count)
     sorting = Sorting([items], [out], count, stream, backend, segments=segments)
     sorting.describe_merge(less)
     return sorting.run(scratch)
@@ -164,19 +163,7 @@ def segmented_sort_by_key(
     backend: Backend | None = None,
 ) -> Any:
     """A `segmented_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
-    segments = _as_segments(offsets, length, segment_count)
+    segments = as_segments(offsets, length, segment_count)
     sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, segments=segments)
     sorting.describe_merge(less)
     return sorting.run(scratch)
-
-
-def _as_segments(
-    offsets: Items | None, length: int | None, count: int | None
-) -> ListedSegments | EvenSegments:
-    if (offsets is None) == (length is None):
-        raise InvalidError("give the segments in one way: by `offsets` or by `length`")
-    if length is None:
-        return ListedSegments(offsets, None, count)
-    if count is not None:
-        raise InvalidError("`segment_count` does not go with `length`: give `count`")
-    return EvenSegments(as_size(length, "the segments' length"))

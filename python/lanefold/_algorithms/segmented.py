@@ -3,15 +3,21 @@
 from typing import Any
 
 from lanefold._builtins import plus
-from lanefold._call import Stream
 from lanefold._dtypes import DTypeLike
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold
 from lanefold._iterators import Items
-from lanefold._jobs import Work, algorithm, as_size
 from lanefold._ops import Operator
-from lanefold._segments import EvenSegments, ListedSegments, describe_segmented, name_of_segmented
+from lanefold._segments import (
+    EvenSegments,
+    ListedSegments,
+    as_segments,
+    describe_segmented,
+    name_of_segmented,
+)
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import Work, algorithm
 
 
 @algorithm
@@ -108,11 +114,7 @@ def _as_segments(
         raise InvalidError(
             "give the segments in one way: by `offsets`, by `begins` and `ends`, or by `length`"
         )
-    if length is None:
-        return ListedSegments(ways[0], ends, count)
-    if count is not None:
-        raise InvalidError("`segment_count` does not go with `length`: give `count`")
-    return EvenSegments(as_size(length, "the segments' length"))
+    return as_segments(offsets, length, count) if begins is None else ListedSegments(begins, ends, count)
 
 
 def _run(

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 import lanefold as lf
-from lanefold._call import Stream
 from lanefold._iterators import Items
+from lanefold._streams import Stream
 from lanefold.compute._bound import BoundCall
-from lanefold.compute.op import OpLike, as_operator
+from lanefold.compute._op import OpLike, as_operator
 
 
 def inclusive_scan(

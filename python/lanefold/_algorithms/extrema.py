@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from lanefold._axes import AxisLayout
-from lanefold._call import Stream
+from lanefold._dtypes import INT64
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold
 from lanefold._iterators import (
@@ -16,11 +14,10 @@ from lanefold._iterators import (
     TransformOutputIterator,
     ZipIterator,
 )
-from lanefold._jobs import Count, Work, algorithm
 from lanefold._segments import describe_segmented
+from lanefold._streams import Stream
 from lanefold._target import Backend
-
-_INDEX = np.dtype(np.int64)
+from lanefold._work import Count, Work, algorithm
 
 
 @algorithm
@@ -75,7 +72,7 @@ def _find(
         item = work.read("in", items).node.item
         work.choose_count()
         work.write("out", DiscardIterator() if out_value is None else out_value, item)
-        work.write_result(out, _INDEX, _INDEX, (), is_cleared=work.future_count is not None, name="out_index")
+        work.write_result(out, INT64, INT64, (), is_cleared=work.future_count is not None, name="out_index")
     elif count is not None:
         raise InvalidError("`count` does not go with `axis`: slice the array instead")
     else:
@@ -97,7 +94,7 @@ def _describe_along_axis(
     work.assume_count(layout.count)
 
     if out is None:
-        out = indices = work.new_result(_INDEX, layout.new_shape, layout.new_axes, is_cleared=False)
+        out = indices = work.new_result(INT64, layout.new_shape, layout.new_axes, is_cleared=False)
     else:
         indices = layout.output(out)
     values = DiscardIterator() if out_value is None else layout.output(out_value)

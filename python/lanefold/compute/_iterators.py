@@ -1,21 +1,8 @@
 """Lanefold's iterators, with cuda.compute's parameters where those differ."""
 
 import lanefold as lf
-from lanefold import ConstantIterator, PermutationIterator, ZipIterator
 from lanefold._iterators import Items
-from lanefold.compute.op import OpLike, as_operator
-
-__all__ = [
-    "CacheModifiedInputIterator",
-    "ConstantIterator",
-    "CountingIterator",
-    "DiscardIterator",
-    "PermutationIterator",
-    "ReverseIterator",
-    "TransformIterator",
-    "TransformOutputIterator",
-    "ZipIterator",
-]
+from lanefold.compute._op import OpLike, as_operator
 
 
 class CacheModifiedInputIterator(lf.CacheModifiedIterator):

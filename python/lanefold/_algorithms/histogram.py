@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from lanefold._call import Stream
-from lanefold._dtypes import DType, as_value, computed_type, is_value, scalar_name
+from lanefold._dtypes import INT64, DType, as_value, computed_type, is_value, scalar_name
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, bind
-from lanefold._jobs import Count, Work, algorithm
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import Count, Work, algorithm
 
 _INCLUDE_UPPER = 1
 _MOST_BINS = 2**31 - 1
-_COUNT = np.dtype(np.int64)
 
 
 @algorithm
@@ -66,7 +65,7 @@ def histogram(
             raise InvalidError(f"the number of bins must be an integer from 1 to 2^31 - 1, not {bin_count}")
         work.call.set_integer(size_slot, int(bin_count))
     work.choose_count()
-    work.write_result(out, _COUNT, _COUNT, (int(bin_count),))
+    work.write_result(out, INT64, INT64, (int(bin_count),))
     return work.run(scratch)
 
 

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
 from lanefold._builtins import plus
-from lanefold._call import Stream
-from lanefold._dtypes import DType, DTypeLike
+from lanefold._dtypes import INT64, DType, DTypeLike
 from lanefold._folds import Fold
 from lanefold._iterators import Items
-from lanefold._jobs import Count, Work, algorithm
 from lanefold._ops import Operator
 from lanefold._parts import Parts
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import Count, Work, algorithm
 
 
 @algorithm
@@ -112,7 +110,7 @@ def run_length_encode(
     work.add_equality(equal, item)
     parts = Parts(work, out_count)
     parts.add("out", out, item)
-    parts.add("out_lengths", out_lengths, np.dtype(np.int64))
+    parts.add("out_lengths", out_lengths, INT64)
     return parts.run(scratch)
 
 

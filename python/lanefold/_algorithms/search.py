@@ -2,18 +2,14 @@
 
 from typing import Any
 
-import numpy as np
-
 from lanefold import _builtins
-from lanefold._call import Stream
-from lanefold._dtypes import is_value
+from lanefold._dtypes import INT64, is_value
 from lanefold._errors import InvalidError
 from lanefold._iterators import ConstantIterator, Items, TakeIterator, bind
-from lanefold._jobs import Count, Work, algorithm, as_size
 from lanefold._ops import Operator, promote_operands
+from lanefold._streams import Stream
 from lanefold._target import Backend
-
-_INDEX = np.dtype(np.int64)
+from lanefold._work import Count, Work, algorithm, as_size
 
 
 @algorithm
@@ -92,5 +88,5 @@ def _search(
     work.add_op("less", less, *(node.item for node in nodes))
 
     shape = () if is_single else queries.shape
-    work.write_each(out, _INDEX, _INDEX, None if shape is None or count is not None else tuple(shape))
+    work.write_each(out, INT64, INT64, None if shape is None or count is not None else tuple(shape))
     return work.run(None)

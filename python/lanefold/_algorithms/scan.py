@@ -1,25 +1,18 @@
-"""Scan, reduce, transform and for_each, and `plan`, which compiles an algorithm without running it."""
+"""Scan and reduce."""
 
-import math
-from collections.abc import Callable, Mapping
 from typing import Any
-
-import numpy as np
 
 from lanefold import _shortcut
 from lanefold._axes import fold_along_axis
-from lanefold._builtins import Builtin, plus
-from lanefold._call import Call, PlanOnly, Stream
-from lanefold._description import Operand
-from lanefold._dtypes import DTypeLike, is_value
-from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._builtins import plus
+from lanefold._dtypes import DTypeLike
+from lanefold._errors import InvalidError
 from lanefold._folds import Fold
-from lanefold._iterators import Items, record_of
-from lanefold._jobs import ALGORITHMS, Count, Work, algorithm, plan_of
-from lanefold._kernel import Kernel
-from lanefold._ops import Op, Operator, bind_op, promote_operands
-from lanefold._plan import Plan
+from lanefold._iterators import Items
+from lanefold._ops import Operator
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import Count, Work, algorithm
 
 
 @algorithm
@@ -142,96 +135,3 @@ def _run_fold(
         work.write("total", total, fold.stored)
     fold.describe_accumulator(work, output)
     return work.run(scratch)
-
-
-@algorithm
-def transform(
-    *inputs: Items,
-    op: Operator,
-    out: Items | None = None,
-    count: Count = None,
-    stream: Stream | None = None,
-    backend: Backend | None = None,
-) -> Any:
-    """Computes `out[i] = op(inputs[0][i], inputs[1][i], ...)`, and returns `out`.
-
-    Without `count` the bounded inputs must be equally long, and a new `out` has the shape of the first.
-    The other arguments are those of `inclusive_scan`.
-    """
-    work = Work("transform", (*inputs, out), count, stream, backend)
-    call = work.call
-    sources = [work.read(None, items) for items in inputs]
-    nodes = tuple(source.node for source in sources)
-    if isinstance(op, Builtin) and len(nodes) == 2:
-        op, nodes = promote_operands(op, nodes)
-    work.members["in"] = nodes
-    work.members["op"], result = bind_op(op, call, tuple(node.item for node in nodes), record_of(out, call))
-
-    shape = None
-    if count is None and call.runs:
-        _refuse_broadcast(sources)
-        if out is None:
-            shape = next((tuple(source.shape) for source in sources if source.shape is not None), None)
-    work.write_each(out, result, result, shape)
-    return work.run(None)
-
-
-def _refuse_broadcast(inputs: list[Operand]) -> None:
-    """A row and a column are equally long, but NumPy would pair each item of one with all of the other."""
-    shapes = {tuple(source.shape) for source in inputs if source.shape is not None}
-    if len(shapes) < 2:
-        return
-    try:
-        size = math.prod(np.broadcast_shapes(*shapes))
-    except ValueError:
-        return
-    if all(size > math.prod(shape) for shape in shapes):
-        raise InvalidError(f"inputs of the shapes {sorted(shapes)} are not broadcast: use broadcast_arrays")
-
-
-@algorithm
-def for_each(
-    items: Items,
-    *,
-    op: Op,
-    count: Count = None,
-    stream: Stream | None = None,
-    backend: Backend | None = None,
-) -> Any:
-    """Calls `op` once with a copy of each item, in any order and on many threads, and returns None.
-
-    The op has its effects through the arrays in its state, and its result may be None. The other arguments
-    are those of `inclusive_scan`.
-    """
-    if not isinstance(op, Op):
-        raise UnsupportedError("for_each needs an Op, since built-ins and Python functions have no effects")
-    state = op.state.values() if isinstance(op.state, Mapping) else ()
-    arrays = [member for member in state if not is_value(member)]
-    work = Work("for_each", (items, *arrays), count, stream, backend)
-    work.read("in", items)
-    work.members["op"] = op._bind(work.call)
-    work.choose_count()
-    return work.run(None)
-
-
-def plan(
-    algorithm: Callable[..., Any],
-    /,
-    *arguments: Any,
-    stream: Stream | None = None,
-    backend: Backend | None = None,
-    **options: Any,
-) -> Plan:
-    """Compiles the plan of `algorithm(*arguments, **options)`, for an algorithm or a `Kernel`.
-
-    Only the structure of the arguments matters, so nothing is allocated, read or written, no count is
-    needed, and NumPy arrays can stand for those of a GPU. Later calls of that structure use this plan.
-    """
-    if isinstance(algorithm, Kernel):
-        call = Call(backend, stream, runs=False)
-        return plan_of(call, algorithm._describe(call, arguments))
-    if algorithm not in ALGORITHMS:
-        raise TypeError(f"{algorithm!r} is neither one of Lanefold's algorithms nor a Kernel")
-    options.pop("scratch", None)
-    planned: Plan = algorithm(*arguments, stream=stream, backend=PlanOnly(backend), **options)
-    return planned

@@ -3,14 +3,14 @@
 from typing import Any
 
 from lanefold._builtins import Builtin
-from lanefold._call import Stream
 from lanefold._dtypes import DType
 from lanefold._errors import InvalidError
 from lanefold._iterators import Items
-from lanefold._jobs import Count, Work, algorithm
 from lanefold._ops import Op, Operator
 from lanefold._parts import REST, Parts
+from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._work import Count, Work, algorithm
 
 
 @algorithm

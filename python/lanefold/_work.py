@@ -6,16 +6,18 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias, TypeVar
 
 from lanefold._build import plan_for
-from lanefold._call import Call, PlanOnly, Stream
+from lanefold._call import Call, PlanOnly
 from lanefold._description import AlgorithmJob, Job, Operand
 from lanefold._dtypes import DType, has_array_fields, is_tuple, is_value
 from lanefold._errors import InvalidError
-from lanefold._frameworks import Axes, framework_of
+from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, bind, first_array
 from lanefold._layouts import refuse_overlap
 from lanefold._ops import Operator, bind_op
 from lanefold._plan import Plan
+from lanefold._streams import Stream
 from lanefold._target import Backend, with_checks_decided
+from lanefold._views import Axes
 
 # An integer, or a one-item array that is read when the work runs. Arrays have no common type.
 Count: TypeAlias = Any

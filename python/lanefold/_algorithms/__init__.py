@@ -1,0 +1,1 @@
+"""The functions that users call, with a file for each family."""

@@ -1,0 +1,35 @@
+"""The functions of `lanefold.cache`."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from lanefold import _native
+
+
+class Info(NamedTuple):
+    """The settings in force, and what the cache holds."""
+
+    enabled: bool
+    folder: Path | None
+    max_bytes: int
+    bytes: int
+    entry_count: int
+
+
+def configure(
+    *, enabled: bool = True, folder: str | os.PathLike[str] | None = None, max_bytes: int | None = None
+) -> None:
+    """Replaces every earlier setting. What is left out is left to the environment."""
+    _native.configure_cache(enabled, None if folder is None else os.fspath(folder), max_bytes or 0)
+
+
+def info() -> Info:
+    """Raises `UnavailableError` if the folder cannot be used."""
+    enabled, folder, max_bytes, used_bytes, entry_count = _native.query_cache()
+    return Info(enabled, Path(folder) if folder else None, max_bytes, used_bytes, entry_count)
+
+
+def clear() -> None:
+    """Removes the entries from the disk. Code that this process has loaded stays in its memory."""
+    _native.clear_cache()

@@ -1,0 +1,34 @@
+"""An array's memory, whichever framework it belongs to."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from lanefold._dtypes import DType
+
+# An order of an array's dimensions. None leaves them as they are.
+Axes: TypeAlias = tuple[int, ...] | None
+
+
+@dataclass(slots=True)
+class View:
+    owner: Any  # Keeps the memory alive.
+    address: int
+    dtype: DType
+    shape: tuple[int, ...]
+    size: int
+    strides: tuple[int, ...] | None  # In bytes. It may be None for contiguous items in C order.
+    device: int | None  # None is the host.
+    is_read_only: bool = False
+
+
+def dimensions_of(view: View) -> list[tuple[int, int]]:
+    """The fewest (length, stride) pairs that visit the items in C order. Empty if they are contiguous."""
+    if view.strides is None or view.size <= 1:
+        return []
+    merged: list[tuple[int, int]] = []
+    for length, stride in zip(view.shape, view.strides, strict=True):
+        if merged and merged[-1][1] == length * stride:
+            merged[-1] = (merged[-1][0] * length, stride)
+        elif length > 1:
+            merged.append((length, stride))
+    return [] if merged == [(view.size, view.dtype.itemsize)] else merged
