@@ -49,6 +49,13 @@ const std::string& text_of(const runtime::plan& plan, std::uint32_t what) {
 
 }  // namespace
 
+lf_status lf_plan_backend(const lf_plan* plan, uint32_t* out) {
+  return guarded([&] {
+    const runtime::backend_kind backend = non_null(plan, "the plan").described().pieces->target().backend;
+    non_null(out, "the result pointer") = static_cast<uint32_t>(backend);
+  });
+}
+
 lf_status lf_plan_inspect(const lf_plan* plan, uint32_t what, const char** text) {
   return guarded([&] {
     non_null(text, "the result pointer") = nullptr;

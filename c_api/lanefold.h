@@ -786,6 +786,9 @@ LF_API lf_status lf_plan_load(const void* data, size_t bytes, const lf_load_desc
 
 /* ---- Inspect ------------------------------------------------------------------------------------ */
 
+/* The back end that a plan was built for. That of a loaded plan says where its buffers must live. */
+LF_API lf_status lf_plan_backend(const lf_plan* plan, uint32_t* out);
+
 enum {
   LF_INSPECT_SOURCE = 1, /* The generated C++. */
   LF_INSPECT_PTX = 2,    /* CUDA plans only. Before linking, so linked functions are still calls. */

@@ -30,10 +30,10 @@ nb::tuple query_tool(std::uint32_t tool) {
   return nb::make_tuple(path_text(info.path), info.version);
 }
 
-void configure_cache(bool enabled, const optional_text& folder, std::uint64_t max_bytes) {
+void configure_cache(bool enabled, const std::optional<nb::bytes>& folder, std::uint64_t max_bytes) {
   auto desc = sized<lf_cache_desc>();
   desc.flags = enabled ? 0 : LF_CACHE_DISABLED;
-  desc.folder = c_string(folder);
+  desc.folder = folder ? folder->c_str() : nullptr;
   desc.max_bytes = max_bytes;
   check(lf_cache_configure(&desc));
 }

@@ -73,6 +73,12 @@ std::uint32_t resident_blocks(const plan& self, const lf_launch& launch, std::ui
   return blocks;
 }
 
+std::uint32_t backend(const plan& self) {
+  std::uint32_t number = 0;
+  check(lf_plan_backend(self.handle.get(), &number));
+  return number;
+}
+
 const char* inspect(const plan& self, std::uint32_t what) {
   const char* text = nullptr;
   check_without_gil([&] { return lf_plan_inspect(self.handle.get(), what, &text); });
@@ -122,6 +128,7 @@ void bind_plan(nb::module_& module) {
       .def("compute", compute, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none())
       .def("scratch_bytes", scratch_bytes)
       .def("resident_blocks", resident_blocks)
+      .def("backend", backend)
       .def("inspect", inspect)
       .def("resources", resources)
       .def("heap_counts", heap_counts)

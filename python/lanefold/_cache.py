@@ -21,7 +21,7 @@ def configure(
     *, enabled: bool = True, folder: str | os.PathLike[str] | None = None, max_bytes: int | None = None
 ) -> None:
     """Replaces every earlier setting. What is left out is left to the environment."""
-    _native.configure_cache(enabled, None if folder is None else os.fspath(folder), max_bytes or 0)
+    _native.configure_cache(enabled, None if folder is None else os.fsencode(folder), max_bytes or 0)
 
 
 def info() -> Info:

@@ -86,6 +86,8 @@ TEST_F(Abi, RefusesNullWhereItNeedsAnObject) {
   EXPECT_TRUE(refused_as_null(lf_plan_scratch_bytes(plan.get(), &call, nullptr)));
   EXPECT_TRUE(refused_as_null(lf_plan_inspect(nullptr, LF_INSPECT_SOURCE, &text)));
   EXPECT_TRUE(refused_as_null(lf_plan_inspect(plan.get(), LF_INSPECT_SOURCE, nullptr)));
+  EXPECT_TRUE(refused_as_null(lf_plan_backend(plan.get(), nullptr)));
+  EXPECT_TRUE(refused_as_null(lf_tool_query(LF_TOOL_HOST_COMPILER, nullptr)));
   lf_plan_destroy(nullptr);
   lf_builder_destroy(nullptr);
 }
