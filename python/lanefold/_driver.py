@@ -1,4 +1,4 @@
-"""The few calls to the CUDA driver that arrays need: their device, order between streams, and copies."""
+"""The few calls to the CUDA driver that the package needs: devices, order between streams, and copies."""
 
 import ctypes
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from lanefold._errors import DeviceError, UnavailableError
 
 LEGACY_STREAM = 1
 
+_DEVICE_MAJOR, _DEVICE_MINOR = 75, 76
 _EVENT_DISABLE_TIMING = 2
 _POINTER_DEVICE_ORDINAL = 9
 
@@ -19,25 +20,52 @@ def _library() -> ctypes.CDLL:
     try:
         library = ctypes.CDLL("libcuda.so.1")
     except OSError as error:
-        raise UnavailableError(f"the CUDA driver was not found: {error}") from None
-    if library.cuInit(0) != 0:
-        raise UnavailableError("the CUDA driver finds no GPU")
+        raise UnavailableError(
+            f"the NVIDIA driver was not found: install it, or give this container a GPU\n  {error}"
+        ) from None
+    if (status := library.cuInit(0)) != 0:
+        raise UnavailableError(
+            f"the NVIDIA driver finds no GPU: see what nvidia-smi lists, and what CUDA_VISIBLE_DEVICES hides"
+            f"\n  {_explain(library, status)}"
+        )
     return library
+
+
+def _explain(library: ctypes.CDLL, status: int) -> str:
+    reason = c_char_p()
+    library.cuGetErrorString(status, byref(reason))
+    return (reason.value or f"CUDA error {status}".encode()).decode()
 
 
 def _call(function: str, *arguments: object) -> None:
     status = getattr(_library(), function)(*arguments)
     if status != 0:
-        reason = c_char_p()
-        _library().cuGetErrorString(status, byref(reason))
-        raise DeviceError(f"{function} failed: {(reason.value or b'unknown error').decode()}")
+        raise DeviceError(f"{function} failed: {_explain(_library(), status)}")
+
+
+def cuda_version() -> int:
+    """The newest that the driver supports, in the form of lf_version."""
+    version = c_int()
+    _call("cuDriverGetVersion", byref(version))
+    return version.value * 10
 
 
 @cache
-def has_one_device() -> bool:
+def device_count() -> int:
     count = c_int()
     _call("cuDeviceGetCount", byref(count))
-    return count.value == 1
+    return count.value
+
+
+def describe(device: int) -> tuple[str, str, int]:
+    """Its name, its architecture, and the bytes of its memory."""
+    name = ctypes.create_string_buffer(256)
+    major, minor, memory_bytes = c_int(), c_int(), c_size_t()
+    _call("cuDeviceGetName", name, len(name), device)
+    _call("cuDeviceGetAttribute", byref(major), _DEVICE_MAJOR, device)
+    _call("cuDeviceGetAttribute", byref(minor), _DEVICE_MINOR, device)
+    _call("cuDeviceTotalMem_v2", byref(memory_bytes), device)
+    return name.value.decode(), f"sm_{major.value}{minor.value}", memory_bytes.value
 
 
 def current_device() -> int | None:

@@ -30,7 +30,7 @@ def run(algorithm: str, items: Any, out: Any, op: object, options: tuple[object,
     device = source.device
     if device is None or device != result.device or source.strides or result.strides:
         return False
-    if not _driver.has_one_device() and device != _driver.current_device():
+    if _driver.device_count() > 1 and device != _driver.current_device():
         return False
 
     key = (algorithm, op, source.dtype, result.dtype, device)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from lanefold import _native
+from lanefold._arguments import as_size, as_texts, check_text
 from lanefold._dtypes import DTypeLike, as_dtype, scalar_number
 from lanefold._errors import InvalidError, UnavailableError
 from lanefold._toolkit import find_nvrtc
@@ -14,7 +15,7 @@ from lanefold._toolkit import find_nvrtc
 BackendName: TypeAlias = Literal["cuda", "host", "simulator"]
 
 # In the order of lanefold.h's enumerators.
-_BACKENDS: tuple[BackendName, ...] = ("cuda", "host", "simulator")
+BACKENDS: tuple[BackendName, ...] = ("cuda", "host", "simulator")
 
 
 @dataclass(frozen=True)
@@ -48,21 +49,24 @@ class Target:
     seed: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
-        if self.backend not in _BACKENDS:
-            raise InvalidError(f"the back end must be one of {_BACKENDS}, not {self.backend!r}")
-        object.__setattr__(self, "options", tuple(self.options))  # Targets are keys of plans.
+        if self.backend not in BACKENDS:
+            raise InvalidError(f"the back end must be one of {BACKENDS}, not {self.backend!r}")
+        check_text(self.arch, "`arch`")
+        check_text(self.prelude, "`prelude`")
+        as_size(self.seed, "`seed`", bits=32)
+        object.__setattr__(self, "options", as_texts(self.options, "`options`"))  # Targets are keys of plans.
 
 
 Backend: TypeAlias = str | Target
 
-_PLAIN_TARGETS: dict[str, Target] = {name: Target(name) for name in _BACKENDS}
+_PLAIN_TARGETS: dict[str, Target] = {name: Target(name) for name in BACKENDS}
 
 
 def as_target(backend: Backend) -> Target:
     if isinstance(backend, Target):
         return backend
-    if backend not in _PLAIN_TARGETS:
-        raise InvalidError(f"the back end must be a Target or one of {_BACKENDS}, not {backend!r}")
+    if backend not in BACKENDS:
+        raise InvalidError(f"the back end must be a Target or one of {BACKENDS}, not {backend!r}")
     return _PLAIN_TARGETS[backend]
 
 
@@ -95,7 +99,7 @@ def create_builder(target: Target) -> _native.Builder:
         find_nvrtc()
     switches = (target.tiny_tiles, target.line_info, target.debug, target.count_allocations, target.checked)
     flags = sum(1 << bit for bit, is_on in enumerate(switches) if is_on)
-    backend = _BACKENDS.index(target.backend)
+    backend = BACKENDS.index(target.backend)
     return _native.Builder(backend, target.arch, target.prelude, list(target.options), flags, target.seed)
 
 
@@ -105,7 +109,7 @@ def is_available(backend: Backend) -> bool:
     if name == "cuda":
         find_nvrtc()
     try:
-        _native.check_backend(_BACKENDS.index(name))
+        _native.check_backend(BACKENDS.index(name))
     except UnavailableError:
         return False
     return True
@@ -114,4 +118,4 @@ def is_available(backend: Backend) -> bool:
 def is_native(dtype: DTypeLike, backend: Backend = "cuda") -> bool:
     """Whether the device has arithmetic instructions for a scalar. If not, a wider type serves."""
     target = as_target(backend)
-    return _native.is_native(_BACKENDS.index(target.backend), target.arch, scalar_number(as_dtype(dtype)))
+    return _native.is_native(BACKENDS.index(target.backend), target.arch, scalar_number(as_dtype(dtype)))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Handler = Callable[["Frame", Instruction], None]
 
+NEWEST_PYTHON = (3, 13)
 _PYTHON = sys.version_info[:2]
 _HANDLERS: dict[str, Handler] = {}
 _NO_SELF = Unusable("it is no value")  # The empty one of the two slots under a call's arguments.
@@ -58,7 +59,7 @@ _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
 
 
 def execute(frame: Frame, step: Instruction) -> None:
-    if _PYTHON > (3, 13):
+    if _PYTHON > NEWEST_PYTHON:
         raise Untraceable("only the bytecode of Python 3.10 to 3.13 is understood")
     name = step.argrepr if step.opname == "CALL_INTRINSIC_1" else step.opname
     if name in _UNARY_OPERATORS:

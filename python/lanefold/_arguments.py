@@ -1,0 +1,39 @@
+"""Checks of plain arguments, which the extension would refuse without naming them."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from lanefold._errors import InvalidError
+
+
+def as_size(size: int, name: str, bits: int = 63) -> int:
+    size = operator.index(size)
+    if not 0 <= size < 2**bits:
+        raise InvalidError(f"{name} must not be negative or past {bits} bits, but it is {size}")
+    return size
+
+
+def check_types(values: Iterable[Any], kinds: tuple[type, ...], name: str) -> None:
+    for value in values:
+        if not isinstance(value, kinds):
+            allowed = " or ".join(kind.__name__ for kind in kinds)
+            raise TypeError(f"{name} must be of the type {allowed}, not {type(value).__name__}")
+
+
+def check_text(text: str | None, name: str) -> None:
+    if text is None:
+        return
+    check_types([text], (str,), name)
+    if "\0" in text:
+        raise InvalidError(f"{name} cannot hold a NUL character")
+
+
+def as_texts(texts: Iterable[str], name: str) -> tuple[str, ...]:
+    if isinstance(texts, str):
+        raise TypeError(f"{name} is a list of strings: write [{texts!r}]")
+    listed = tuple(texts)
+    check_types(listed, (str,), f"each of {name}")
+    for text in listed:
+        check_text(text, name)
+    return listed
