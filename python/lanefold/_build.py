@@ -21,7 +21,6 @@ from lanefold._description import (
     SourceOp,
 )
 from lanefold._dtypes import DType, alignment_of, scalar_number
-from lanefold._errors import InvalidError
 from lanefold._linked_code import KINDS, LinkedCode
 from lanefold._plan import Plan
 from lanefold._target import Target, create_builder
@@ -117,8 +116,6 @@ class _Builder:
         return self._linked[code]
 
     def _body(self, function: SourceOp | KernelJob) -> _native.Body:
-        if "\0" in function.entry or "\0" in function.source:
-            raise InvalidError("source cannot hold a NUL character")
         code = [self._code(each) for each in function.code]
         callees = [(name, self._op(callee)) for name, callee in function.callees]
         return _native.Body(function.entry, function.source, function.name, code, callees)

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lanefold import _native
+from lanefold._arguments import as_size, check_text
+from lanefold._errors import InvalidError
 
 
 class Info(NamedTuple):
@@ -21,7 +23,11 @@ def configure(
     *, enabled: bool = True, folder: str | os.PathLike[str] | None = None, max_bytes: int | None = None
 ) -> None:
     """Replaces every earlier setting. What is left out is left to the environment."""
-    _native.configure_cache(enabled, None if folder is None else os.fsencode(folder), max_bytes or 0)
+    if max_bytes is not None and as_size(max_bytes, "`max_bytes`") == 0:
+        raise InvalidError("`max_bytes` must be positive: give `enabled=False` for no cache")
+    path = None if folder is None else os.fsdecode(folder)
+    check_text(path, "`folder`")
+    _native.configure_cache(bool(enabled), None if path is None else os.fsencode(path), max_bytes or 0)
 
 
 def info() -> Info:

@@ -1,7 +1,6 @@
 """The state of one call: where it runs, its stream, and what fills its slots."""
 
 import ctypes
-import operator
 import os
 import struct
 from collections.abc import Callable, Mapping
@@ -13,6 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from lanefold import _driver, _fork, _native
+from lanefold._arguments import as_size
 from lanefold._dtypes import DType, DTypeLike, alignment_of, as_dtype
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
@@ -55,7 +55,7 @@ class Call:
         if isinstance(backend, PlanOnly):
             backend, runs = backend.backend, False
         self.runs = runs
-        self.target = as_target(backend or "host")
+        self.target = as_target("host" if backend is None else backend)
         self.device: int | None = None
         self.first_array: Any = None
         self.type_names: dict[DType, str] = {}
@@ -224,7 +224,7 @@ class Call:
     def compute(
         self, plan: _native.Plan, count: int, scratch: object, launch: _native.Launch | None = None
     ) -> None:
-        count = operator.index(count)
+        count = as_size(count, "the count")
         if scratch is not None and self.view(scratch).is_read_only:
             raise InvalidError("the scratch is read-only")
         memory = None if scratch is None else self.memory_of(scratch)

@@ -73,8 +73,8 @@ def _as_buffer(array: Any) -> memoryview:
         return memoryview(array)
     except TypeError:
         raise UnsupportedError(
-            f"a {type(array).__name__} is neither an iterator nor an array with DLPack, the CUDA array "
-            "interface or the buffer protocol"
+            f"an object of the type {type(array).__name__} is neither an iterator nor an array with DLPack, "
+            "the CUDA array interface or the buffer protocol"
         ) from None
 
 

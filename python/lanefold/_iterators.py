@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from lanefold._arguments import as_size
 from lanefold._call import Call
 from lanefold._description import Node, Operand
 from lanefold._dtypes import INT64, DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
@@ -112,7 +113,7 @@ class TakeIterator(Iterator):
 
     def __init__(self, base: Items, length: int) -> None:
         self._bases = (base,)
-        self._length = operator.index(length)
+        self._length = as_size(length, "the length")
 
     @property
     def length(self) -> int:
@@ -140,9 +141,9 @@ class StridedIterator(Iterator):
 
     def __init__(self, base: Items, stride: int) -> None:
         self._bases = (base,)
-        self._stride = operator.index(stride)
-        if self._stride <= 0:
+        if operator.index(stride) <= 0:
             raise InvalidError(f"the stride must be positive, not {stride}")
+        self._stride = as_size(stride, "the stride")
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         base = bind(self._bases[0], call, stored)

@@ -11,7 +11,7 @@ from lanefold._description import KernelJob, Parameter
 from lanefold._dtypes import DTypeLike, as_value, is_value
 from lanefold._iterators import Items, Iterator, bind, first_array
 from lanefold._linked_code import LinkedCode
-from lanefold._ops import Op, bind_callees
+from lanefold._ops import Op, bind_callees, check_body
 from lanefold._plan import Extent, launch_shape
 from lanefold._streams import Stream
 from lanefold._target import Backend
@@ -49,6 +49,9 @@ class Kernel:
     types: Mapping[str, DTypeLike] = field(default_factory=dict, kw_only=True)
     cooperative: bool = field(default=False, kw_only=True)
     name: str | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        check_body(self.entry, self.source, self.name, self.code, self.callees)
 
     def __call__(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from lanefold._arguments import check_text, check_types
 from lanefold._errors import InvalidError
 from lanefold._native import Module
 
@@ -58,11 +59,13 @@ class LinkedCode:
             kind = kind or "source"
         if kind is None or kind not in KINDS:
             raise InvalidError(f"the kind of {name or 'linked code'} must be one of {KINDS}")
+        check_text(name, "`name`")
 
-        self.content = content.encode() if isinstance(content, str) else content
+        self.content = content.encode() if isinstance(content, str) else bytes(memoryview(content))
         self.kind = kind
         self.name = name
         self.code = tuple(code)
+        check_types(self.code, (LinkedCode,), "each of `code`")
         self.cooperative = cooperative
         self.set_up = set_up
         self.tear_down = tear_down

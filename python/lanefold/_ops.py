@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from lanefold._arguments import as_texts, check_text, check_types
 from lanefold._builtins import COMPARISONS, Builtin
 from lanefold._call import Call
 from lanefold._description import NO_RESULT, Callees, Node, OpNode, SourceOp, State
@@ -56,6 +57,11 @@ class Op:
     overloads: Mapping[str, "Op"] = field(default_factory=dict, kw_only=True)
     name: str | None = field(default=None, kw_only=True)
 
+    def __post_init__(self) -> None:
+        check_body(self.entry, self.source, self.name, self.code, self.callees)
+        as_texts(self.overloads, "the targets of `overloads`")
+        check_types(self.overloads.values(), (Op,), "an overload")
+
     def with_state(self, state: object) -> "Op":
         """The same op with other state."""
         return replace(self, state=state)
@@ -83,6 +89,18 @@ class Op:
 
 
 Operator: TypeAlias = Builtin | Op | Callable[..., Any]
+
+
+def check_body(
+    entry: str, source: str, name: str | None, code: Sequence[LinkedCode], callees: Mapping[str, Op | Builtin]
+) -> None:
+    """What an op and a kernel have in common."""
+    check_text(entry, "`entry`")
+    check_text(source, "`source`")
+    check_text(name, "`name`")
+    check_types(code, (LinkedCode,), "each of `code`")
+    as_texts(callees, "the names of `callees`")
+    check_types(callees.values(), (Op, Builtin), "a callee")
 
 
 def bind_callees(callees: Mapping[str, Op | Builtin], call: Call) -> Callees:

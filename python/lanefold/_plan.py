@@ -1,15 +1,15 @@
 """Compiled plans: running, inspecting, saving and loading them."""
 
-import operator
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from lanefold import _native
+from lanefold._arguments import as_size, as_texts
 from lanefold._call import Call
 from lanefold._dtypes import as_value, is_value
 from lanefold._errors import InvalidError
 from lanefold._streams import Stream, stream_handle
-from lanefold._target import Backend, Target, as_target
+from lanefold._target import BACKENDS, Backend, Target, as_target
 from lanefold._toolkit import find_nvrtc
 
 # The size of a grid or block, in up to three dimensions.
@@ -35,14 +35,15 @@ class HeapCounts(NamedTuple):
 
 
 def launch_shape(grid: Extent, block: Extent, shared_bytes: int) -> _native.Launch:
+    shared_bytes = as_size(shared_bytes, "`shared_bytes`", bits=32)
     return _native.Launch(_three_dimensions(grid), _three_dimensions(block), shared_bytes)
 
 
 def _three_dimensions(extent: Extent) -> list[int]:
     sizes = list(extent) if isinstance(extent, Sequence) else [extent]
-    if not 1 <= len(sizes) <= 3 or min(sizes) < 0:
-        raise InvalidError(f"a grid or block has one to three sizes, none negative, unlike {extent}")
-    return sizes + [1] * (3 - len(sizes))
+    if not 1 <= len(sizes) <= 3:
+        raise InvalidError(f"a grid or block has one to three sizes, unlike {extent}")
+    return [as_size(size, "a size of a grid or block", bits=32) for size in sizes] + [1] * (3 - len(sizes))
 
 
 class Plan:
@@ -63,7 +64,8 @@ class Plan:
         `sizes` are what the call has in its first slots: the number of segments, bins or sorted items, a
         range of bits, or the segments' length and then, for columns, their width.
         """
-        return self._handle.scratch_bytes(count, stream_handle(stream), list(map(operator.index, sizes)))
+        checked = [as_size(size, "each of `sizes`") for size in sizes]
+        return self._handle.scratch_bytes(as_size(count, "the count"), stream_handle(stream), checked)
 
     def compute(
         self,
@@ -126,12 +128,18 @@ class Plan:
 
     def save(self, archs: Sequence[str] = ()) -> bytes:
         """The plan as bytes that C can load too, with code for its own architecture and for `archs`."""
-        return self._handle.save(list(archs))
+        return self._handle.save(list(as_texts(archs, "`archs`")))
 
     @classmethod
-    def load(cls, data: bytes, backend: Backend = "cuda") -> "Plan":
-        """Loads a plan that was saved for `backend`. A saved plan is code: load only what you would run."""
-        target = as_target(backend)
-        if target.backend == "cuda":
-            find_nvrtc()
-        return cls(_native.Plan.load(data, target.arch), target)
+    def load(cls, data: bytes, backend: Backend | None = None) -> "Plan":
+        """Loads a saved plan. It is code: load only what you would run.
+
+        If `backend` is given the plan must be for it, and a `Target` with an `arch` needs no GPU.
+        """
+        target = None if backend is None else as_target(backend)
+        find_nvrtc()
+        handle = _native.Plan.load(bytes(memoryview(data)), None if target is None else target.arch)
+        saved_for = BACKENDS[handle.backend()]
+        if target is not None and target.backend != saved_for:
+            raise InvalidError(f"the plan was saved for the {saved_for} back end, not for {target.backend}")
+        return cls(handle, target or as_target(saved_for))

@@ -10,6 +10,8 @@ from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import ALGORITHMS, plan_of
 
+_LAUNCH_OPTIONS = {"count", "grid", "block", "shared_bytes"}
+
 
 def plan(
     algorithm: Callable[..., Any],
@@ -25,6 +27,8 @@ def plan(
     needed, and NumPy arrays can stand for those of a GPU. Later calls of that structure use this plan.
     """
     if isinstance(algorithm, Kernel):
+        if unknown := options.keys() - _LAUNCH_OPTIONS:
+            raise TypeError(f"a Kernel takes no {sorted(unknown)}")
         call = Call(backend, stream, runs=False)
         return plan_of(call, algorithm._describe(call, arguments))
     if algorithm not in ALGORITHMS:

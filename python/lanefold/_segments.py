@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lanefold._arguments import as_size
 from lanefold._builtins import maximum
 from lanefold._description import Nested, Operand
 from lanefold._dtypes import INT64
@@ -10,7 +11,7 @@ from lanefold._folds import Fold
 from lanefold._iterators import Items, bind
 from lanefold._target import with_checks_decided
 from lanefold._views import Axes
-from lanefold._work import Work, as_size
+from lanefold._work import Work
 
 # The kinds of lf_segments.
 _OFFSETS, _RANGES, _FIXED, _COLUMNS = 1, 2, 3, 4

@@ -1,9 +1,10 @@
 """Describes and runs one call of a sort."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 from lanefold import _builtins
+from lanefold._arguments import as_size
 from lanefold._axes import RowLayout, row_layout
 from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError, UnsupportedError
@@ -14,7 +15,7 @@ from lanefold._ops import Operator
 from lanefold._segments import EvenSegments, ListedSegments, read_in_segments
 from lanefold._streams import Stream
 from lanefold._target import Backend
-from lanefold._work import Work, as_size
+from lanefold._work import Work
 
 # The flags of lf_radix_sort_desc.
 _DESCENDING, _BIT_RANGE = 1, 2
@@ -63,7 +64,7 @@ class Sorting:
         work.algorithm = "radix_sort"
         flags = _DESCENDING if descending else 0
         if bit_range is not None:
-            if len(bit_range) != 2:
+            if not isinstance(bit_range, Sized) or len(bit_range) != 2:
                 raise InvalidError(f"`bit_range` is a begin and an end, not {bit_range!r}")
             flags |= _BIT_RANGE
             for name, bit in zip(("begin_bit", "end_bit"), bit_range, strict=True):

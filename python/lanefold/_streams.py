@@ -20,6 +20,6 @@ def stream_handle(stream: Any) -> int:
     elif stream is not None:
         # The streams of older releases of PyTorch and CuPy.
         stream = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if stream is not None and (not isinstance(stream, int) or stream < 0):
+    if stream is not None and (not isinstance(stream, int) or not 0 <= stream < 2**64):
         raise InvalidError(f"a stream is a handle or an object with __cuda_stream__, not {stream!r}")
     return stream or _driver.LEGACY_STREAM

@@ -1,10 +1,10 @@
 """What the calls of all algorithms share: their operands, count, plan and result."""
 
 import math
-import operator
 from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias, TypeVar
 
+from lanefold._arguments import as_size
 from lanefold._build import plan_for
 from lanefold._call import Call, PlanOnly
 from lanefold._description import AlgorithmJob, Job, Operand
@@ -37,13 +37,6 @@ def plan_of(call: Call, job: Job) -> Plan:
     # Other calls stay unchecked, since the positions of a strided array's items would be checked too.
     target = with_checks_decided(call.target) if call.has_data_to_check else call.target
     return plan_for(job, target, call.device, tuple(call.type_names.items()))
-
-
-def as_size(size: int, name: str) -> int:
-    size = operator.index(size)
-    if not 0 <= size < 2**63:
-        raise InvalidError(f"{name} must not be negative or past 63 bits, but it is {size}")
-    return size
 
 
 class Work:

@@ -102,6 +102,13 @@ def test_saved_plan_runs_on_slots(device):
         lf.Plan.load(saved[:-9], device)
 
 
+def test_loaded_plan_knows_its_back_end():
+    saved = lf.plan(lf.reduce, ITEMS, init=0).save()
+    assert lf.Plan.load(bytearray(saved)).target.backend == "host"
+    with pytest.raises(lf.InvalidError, match="saved for the host back end, not for cuda"):
+        lf.Plan.load(saved, "cuda")
+
+
 def test_plan_for_a_named_architecture_needs_no_gpu():
     try:
         plan = lf.plan(lf.inclusive_scan, ITEMS, backend=HOPPER)

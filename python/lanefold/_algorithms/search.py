@@ -3,13 +3,14 @@
 from typing import Any
 
 from lanefold import _builtins
+from lanefold._arguments import as_size
 from lanefold._dtypes import INT64, is_value
 from lanefold._errors import InvalidError
 from lanefold._iterators import ConstantIterator, Items, TakeIterator, bind
 from lanefold._ops import Operator, promote_operands
 from lanefold._streams import Stream
 from lanefold._target import Backend
-from lanefold._work import Count, Work, algorithm, as_size
+from lanefold._work import Count, Work, algorithm
 
 
 @algorithm
