@@ -25,7 +25,8 @@ endif()
 add_library(lanefold_headers INTERFACE)
 add_library(lanefold::lanefold ALIAS lanefold_headers)
 target_include_directories(lanefold_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(lanefold_headers INTERFACE cxx_std_20)
+# A parent project may have enabled CUDA alone, and then cannot be asked for a feature of C++.
+target_compile_features(lanefold_headers INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 target_compile_definitions(lanefold_headers INTERFACE $<$<BOOL:${LANEFOLD_CHECK}>:LANEFOLD_CHECK=1>)
 # It lets kernels use items such as std::pair and std::array.
 target_compile_options(lanefold_headers INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr>)
