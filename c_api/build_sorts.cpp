@@ -9,12 +9,13 @@ namespace {
 
 template <class Desc>
 runtime::sorted_items read_items(const lf_builder& builder, const Desc& desc) {
-  if ((desc.values == nullptr) != (desc.out_values == nullptr))
-    runtime::refuse("the values need both an input and an output");
+  const runtime::iterator& in = builder.iterators.required(desc.in, "the input");
+  const runtime::iterator& out = builder.iterators.required(desc.out, "the output");
+  if (desc.keys == nullptr && desc.out_keys == nullptr) return {.keys = in, .out_keys = &out};
   return {.keys = builder.iterators.required(desc.keys, "the input of keys"),
           .out_keys = &builder.iterators.required(desc.out_keys, "the output of keys"),
-          .values = builder.iterators.optional(desc.values, "the input of values"),
-          .out_values = builder.iterators.optional(desc.out_values, "the output of values")};
+          .values = &in,
+          .out_values = &out};
 }
 
 runtime::merge_sort_description read_merge_sort(const lf_builder& builder, const lf_merge_sort_desc& given) {

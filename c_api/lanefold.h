@@ -8,7 +8,8 @@
  * Versions. A struct whose first member is `size` must have it set to the struct's sizeof. Such a
  * struct only ever grows at its end, has no hidden padding, and takes zero to mean "the default", so
  * programs and libraries of different ages work together. A non-zero member, flag or enumerator that
- * the library does not know gives LF_UNSUPPORTED.
+ * the library does not know gives LF_UNSUPPORTED. The other structs are elements of arrays, and never
+ * change. Enumerators keep their values, and more may follow: take any status but LF_OK for a failure.
  *
  * The library never prints, exits or throws, and a call that it refuses has written nothing. */
 #ifndef LANEFOLD_H
@@ -656,17 +657,17 @@ typedef struct lf_extremum_desc {
 LF_API lf_status lf_arg_min_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
 LF_API lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
 
-/* The sorts are stable. Each takes `values` and `out_values` together, or neither. Zeros are equal, and NaN
- * is above every number. On CUDA they compile parts of CUB, so their builds need its headers and take longer.
- */
+/* The sorts are stable. With `keys` and `out_keys`, each item moves with its key; with neither, the items are
+ * their own keys. Zeros are equal, and NaN is above every number. On CUDA the sorts compile parts of CUB, so
+ * their builds need its headers and take longer. */
 typedef struct lf_merge_sort_desc {
   uint32_t size;
   uint32_t flags;
   const lf_iter* keys;
-  const lf_iter* values;
+  const lf_iter* in;
   const lf_segments* segments; /* If set, by offsets or of a fixed length, each is sorted by itself. */
   const lf_iter* out_keys;
-  const lf_iter* out_values;
+  const lf_iter* out;
   const lf_op* less; /* NULL is LF_LESS. */
 } lf_merge_sort_desc;
 
@@ -677,13 +678,14 @@ enum {
   LF_SORT_BIT_RANGE = 2 /* Only the bits from `begin_bit` up to `end_bit` count. */
 };
 
+/* The keys are real numbers. */
 typedef struct lf_radix_sort_desc {
   uint32_t size;
   uint32_t flags;
-  const lf_iter* keys; /* Real numbers. */
-  const lf_iter* values;
+  const lf_iter* keys;
+  const lf_iter* in;
   const lf_iter* out_keys;
-  const lf_iter* out_values;
+  const lf_iter* out;
   lf_slot begin_bit; /* Each holds an int64_t. */
   lf_slot end_bit;
 } lf_radix_sort_desc;

@@ -26,7 +26,6 @@ class member_reader {
 
     LANEFOLD_READ(in);
     LANEFOLD_READ(keys);
-    LANEFOLD_READ(values);
     LANEFOLD_READ(item_flags);
     LANEFOLD_READ(sorted);
     LANEFOLD_READ(edges);
@@ -38,7 +37,6 @@ class member_reader {
 
     LANEFOLD_READ(out);
     LANEFOLD_READ(out_keys);
-    LANEFOLD_READ(out_values);
     LANEFOLD_READ(out_lengths);
     LANEFOLD_READ(out_first);
     LANEFOLD_READ(out_second);

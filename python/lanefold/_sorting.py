@@ -90,18 +90,21 @@ class Sorting:
         else:
             key = self._read_keys("keys")
             length = self._rows.segments.length
-            work.read("values", TransformIterator(CountingIterator(0), lambda at: at % length))
+            work.read("in", TransformIterator(CountingIterator(0), lambda at: at % length))
             work.write("out_keys", DiscardIterator(), key)
-            self._write("out_values", 0, INT64)
+            self._write("out", 0, INT64)
         work.add_op("less", less, key, key)
 
     def _describe_operands(self) -> DType:
         """Returns the type of the keys."""
+        if len(self._inputs) == 1:
+            key = self._read_keys("in")
+            self._write("out", 0, key)
+            return key
         key = self._read_keys("keys")
-        values = [self._work.read("values", items).node.item for items in self._inputs[1:]]
+        value = self._work.read("in", self._inputs[1]).node.item
         self._write("out_keys", 0, key)
-        for value in values:
-            self._write("out_values", 1, value)
+        self._write("out", 1, value)
         return key
 
     def _read_keys(self, name: str) -> DType:

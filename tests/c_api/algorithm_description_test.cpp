@@ -217,20 +217,20 @@ TEST_F(AlgorithmDescription, OfHistograms) {
 
 TEST_F(AlgorithmDescription, OfSorts) {
   using merge = lf_merge_sort_desc;
-  merge by_merging = expect_abi_rules(lf_merge_sort_build, sized<merge>(), {&merge::keys, &merge::out_keys},
-                                      offsetof(merge, out_values));
-  by_merging.values = new_buffer();
-  EXPECT_TRUE(is_refusal(try_build(lf_merge_sort_build, by_merging), LF_INVALID, {"values need both"}));
+  merge by_merging =
+      expect_abi_rules(lf_merge_sort_build, sized<merge>(), {&merge::in, &merge::out}, offsetof(merge, less));
+  by_merging.keys = new_buffer();
+  EXPECT_TRUE(is_refusal(try_build(lf_merge_sort_build, by_merging), LF_INVALID, {"output of keys is null"}));
 
   using radix = lf_radix_sort_desc;
-  radix by_digits = expect_abi_rules(lf_radix_sort_build, sized<radix>(), {&radix::keys, &radix::out_keys},
-                                     offsetof(radix, out_values));
+  radix by_digits = expect_abi_rules(lf_radix_sort_build, sized<radix>(), {&radix::in, &radix::out},
+                                     offsetof(radix, begin_bit));
   by_digits.end_bit = 1;
   EXPECT_TRUE(is_refusal(try_build(lf_radix_sort_build, by_digits), LF_INVALID, {"LF_SORT_BIT_RANGE"}));
   by_digits.flags = LF_SORT_BIT_RANGE;
   EXPECT_TRUE(is_accepted(lf_radix_sort_build, by_digits));
-  by_digits.out_values = new_buffer();
-  EXPECT_TRUE(is_refusal(try_build(lf_radix_sort_build, by_digits), LF_INVALID, {"values need both"}));
+  by_digits.out_keys = new_buffer();
+  EXPECT_TRUE(is_refusal(try_build(lf_radix_sort_build, by_digits), LF_INVALID, {"input of keys is null"}));
 
   using ranking = lf_arg_sort_desc;
   expect_abi_rules(lf_arg_sort_build, sized<ranking>(), {&ranking::in, &ranking::out},

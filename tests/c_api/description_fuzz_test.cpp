@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -152,9 +153,9 @@ class description_fuzzer {
     if constexpr (requires { desc.out_keys; }) desc.out_keys = iterator();
     if constexpr (requires { desc.out_rest; }) desc.out_rest = iterator();
     if constexpr (requires { desc.out_count; }) desc.out_count = iterator();
-    if constexpr (requires { desc.values; }) {
-      desc.values = maybe_iterator();
-      if (desc.values != nullptr || roll_.rarely()) desc.out_values = iterator();
+    if constexpr (std::is_same_v<Desc, lf_merge_sort_desc> || std::is_same_v<Desc, lf_radix_sort_desc>) {
+      desc.keys = maybe_iterator();
+      if (desc.keys == nullptr && !roll_.rarely()) desc.out_keys = nullptr;
     }
     if constexpr (requires { desc.future_count; })
       desc.future_count = roll_.below(4) == 0 ? iterator() : nullptr;

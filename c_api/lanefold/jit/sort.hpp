@@ -20,22 +20,22 @@ struct bit_range {
 namespace detail {
 
 struct sort_operands {
-  iterator keys;
-  iterator out_keys;
-  std::optional<iterator> values{};
-  std::optional<iterator> out_values{};
+  iterator in;
+  iterator out;
+  std::optional<iterator> keys{};
+  std::optional<iterator> out_keys{};
 
   // Apart, since slots are numbered in the order of the arguments, and segments come between the two.
   template <class Desc>
   void fill_inputs(builder& builder, Desc& desc) const {
     desc.keys = builder.make(keys);
-    desc.values = builder.make(values);
+    desc.in = builder.make(in);
   }
 
   template <class Desc>
   void fill_outputs(builder& builder, Desc& desc) const {
     desc.out_keys = make_output(builder, out_keys);
-    desc.out_values = make_output(builder, out_values);
+    desc.out = make_output(builder, out);
   }
 };
 
@@ -81,7 +81,7 @@ inline plan build_radix_sort(const target& where, const sort_operands& operands,
 [[nodiscard]] inline plan build_merge_sort_by_key(const target& where, const iterator& keys,
                                                   const iterator& in, const iterator& out_keys,
                                                   const iterator& out, const op& order = less{}) {
-  return detail::build_merge_sort(where, {keys, out_keys, in, out}, nullptr, order);
+  return detail::build_merge_sort(where, {in, out, keys, out_keys}, nullptr, order);
 }
 
 // For real numbers.
@@ -96,7 +96,7 @@ inline plan build_radix_sort(const target& where, const sort_operands& operands,
                                                   const iterator& out,
                                                   sort_order order = sort_order::ascending,
                                                   const std::optional<bit_range>& bits = std::nullopt) {
-  return detail::build_radix_sort(where, {keys, out_keys, in, out}, order, bits);
+  return detail::build_radix_sort(where, {in, out, keys, out_keys}, order, bits);
 }
 
 // out[i] = the index of the item that a sort would put at i.
@@ -120,7 +120,7 @@ inline plan build_radix_sort(const target& where, const sort_operands& operands,
                                                       const iterator& in, const segments& cuts,
                                                       const iterator& out_keys, const iterator& out,
                                                       const op& order = less{}) {
-  return detail::build_merge_sort(where, {keys, out_keys, in, out}, &cuts, order);
+  return detail::build_merge_sort(where, {in, out, keys, out_keys}, &cuts, order);
 }
 
 }  // namespace lanefold::jit
