@@ -25,9 +25,16 @@ class builder;
 }  // namespace detail
 
 // One argument of a compute call. Like a span, it refers to bytes that it does not own.
-struct binding {
-  const detail::slot* slot;
-  lf_arg arg;
+class binding {
+ public:
+  binding() = default;  // For no slot.
+  binding(const detail::slot* slot, lf_arg arg) noexcept : slot_(slot), arg_(arg) {}
+
+ private:
+  friend class plan;
+
+  const detail::slot* slot_ = nullptr;
+  lf_arg arg_{};
 };
 
 // A binding that holds its value. It converts to a `binding` as a string does to a string_view.
@@ -66,6 +73,8 @@ class bindable {
   detail::shared_slot slot_;
 };
 
+namespace detail {
+
 // One whose slot takes one value.
 template <class Value>
 class bindable_value : public bindable {
@@ -76,8 +85,10 @@ class bindable_value : public bindable {
   using bindable::bindable;
 };
 
+}  // namespace detail
+
 // A number of segments, bins or sorted items, a length, a width or a bit, which each call binds.
-class size : public bindable_value<std::int64_t> {
+class size : public detail::bindable_value<std::int64_t> {
  public:
   size() : bindable_value("a size", true) {}
 };

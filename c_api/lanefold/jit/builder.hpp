@@ -47,7 +47,6 @@ Struct sized() noexcept {
 class c_target {
  public:
   explicit c_target(const target& where) : options_(c_strings(where.options)) {
-    desc_.size = sizeof desc_;
     desc_.backend = static_cast<std::uint32_t>(where.backend);
     desc_.arch = c_string_or_null(where.arch);
     desc_.prelude = c_string_or_null(where.prelude);
@@ -68,7 +67,7 @@ class c_target {
 
  private:
   std::vector<const char*> options_;
-  lf_target desc_{};
+  lf_target desc_ = sized<lf_target>();
 };
 
 // How to make an lf_type, an lf_code, an lf_op or an lf_iter.
@@ -82,6 +81,20 @@ class description {
  private:
   friend class builder;
   std::shared_ptr<const recipe> recipe_;
+};
+
+// How to fill in some members of a struct of the C ABI.
+template <class Struct>
+class struct_description {
+ public:
+  using recipe = std::function<void(builder&, Struct&)>;
+
+  explicit struct_description(recipe steps) : recipe_(std::move(steps)) {}
+
+ private:
+  friend class builder;
+
+  recipe recipe_;
 };
 
 class builder {
@@ -115,6 +128,11 @@ class builder {
     handles.reserve(list.size());
     for (const Description& described : list) handles.push_back(make(described));
     return handles;
+  }
+
+  template <class Struct>
+  void fill(const struct_description<Struct>& described, Struct& made) {
+    described.recipe_(*this, made);
   }
 
   // Slots are numbered in the order of their first use.

@@ -28,8 +28,7 @@ struct cache_info {
 
 // Replaces every earlier setting.
 inline void configure_cache(const cache_options& options) {
-  lf_cache_desc desc{};
-  desc.size = sizeof desc;
+  auto desc = detail::sized<lf_cache_desc>();
   if (options.disabled) desc.flags |= LF_CACHE_DISABLED;
   desc.folder = detail::c_string_or_null(options.folder.native());
   desc.max_bytes = options.max_bytes;
@@ -37,8 +36,7 @@ inline void configure_cache(const cache_options& options) {
 }
 
 [[nodiscard]] inline cache_info query_cache() {
-  lf_cache_info info{};
-  info.size = sizeof info;
+  auto info = detail::sized<lf_cache_info>();
   check(lf_cache_query(&info));
   return {.disabled = (info.flags & LF_CACHE_DISABLED) != 0,
           .folder = info.folder,

@@ -80,12 +80,12 @@ class buffer : public bindable, public iterator {
 
 // value, value, ...
 template <class Item>
-class constant_iterator : public bindable_value<Item>, public iterator {
+class constant_iterator : public detail::bindable_value<Item>, public iterator {
  public:
   constant_iterator() : constant_iterator(type_of<Item>()) {}
 
   explicit constant_iterator(const type& item)
-      : bindable_value<Item>("a constant"),
+      : detail::bindable_value<Item>("a constant"),
         iterator(detail::slot_recipe(lf_iter_constant, item, this->slot())),
         item_(item) {}
 
@@ -97,17 +97,17 @@ class constant_iterator : public bindable_value<Item>, public iterator {
 
 // start, start + 1, ...
 template <class Item>
-class counting_iterator : public bindable_value<Item>, public iterator {
+class counting_iterator : public detail::bindable_value<Item>, public iterator {
  public:
   counting_iterator() : counting_iterator(type_of<Item>()) {}
 
   explicit counting_iterator(const type& item)
-      : bindable_value<Item>("a counting iterator's start"),
+      : detail::bindable_value<Item>("a counting iterator's start"),
         iterator(detail::slot_recipe(lf_iter_counting, item, this->slot())) {}
 };
 
 // The first items of `base`; a call binds how many. It gives an unbounded iterator an end to reverse from.
-class take_iterator : public bindable_value<std::int64_t>, public iterator {
+class take_iterator : public detail::bindable_value<std::int64_t>, public iterator {
  public:
   explicit take_iterator(const iterator& base)
       : bindable_value("a take iterator's length"),
@@ -115,7 +115,7 @@ class take_iterator : public bindable_value<std::int64_t>, public iterator {
 };
 
 // base[0], base[stride], ...; a call binds the stride, which counts items.
-class strided_iterator : public bindable_value<std::int64_t>, public iterator {
+class strided_iterator : public detail::bindable_value<std::int64_t>, public iterator {
  public:
   explicit strided_iterator(const iterator& base)
       : bindable_value("a strided iterator's stride"),

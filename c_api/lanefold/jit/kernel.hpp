@@ -1,10 +1,7 @@
 // Custom kernels: source of your own over iterators, values and ops, which plan::launch runs.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <lanefold.h>
@@ -20,22 +17,9 @@
 namespace lanefold::jit {
 
 // One of the arguments that a kernel's entry takes after the count.
-class parameter {
+class parameter : public detail::struct_description<lf_parameter> {
  public:
-  using recipe = std::function<void(detail::builder&, lf_parameter&)>;
-
-  parameter(std::uint32_t kind, recipe steps) : kind_(kind), recipe_(std::move(steps)) {}
-
-  [[nodiscard]] lf_parameter make(detail::builder& builder) const {
-    lf_parameter made{};
-    made.kind = kind_;
-    recipe_(builder, made);
-    return made;
-  }
-
- private:
-  std::uint32_t kind_;
-  recipe recipe_;
+  using struct_description::struct_description;
 };
 
 struct parameter_options {
@@ -44,43 +28,43 @@ struct parameter_options {
 
 // Read as it[i].
 inline parameter input_parameter(const iterator& in, parameter_options options = {}) {
-  const auto recipe = [in, options](detail::builder& builder, lf_parameter& made) {
+  return parameter([in, options](detail::builder& builder, lf_parameter& made) {
+    made.kind = LF_PARAMETER_INPUT;
     if (options.any_length) made.flags |= LF_PARAMETER_ANY_LENGTH;
     made.iter = builder.make(in);
-  };
-  return {LF_PARAMETER_INPUT, recipe};
+  });
 }
 
 // Written as it[i] = x. A buffer can be read too.
 inline parameter output_parameter(const iterator& out, parameter_options options = {}) {
-  const auto recipe = [out, options](detail::builder& builder, lf_parameter& made) {
+  return parameter([out, options](detail::builder& builder, lf_parameter& made) {
+    made.kind = LF_PARAMETER_OUTPUT;
     if (options.any_length) made.flags |= LF_PARAMETER_ANY_LENGTH;
     made.iter = detail::make_output(builder, out);
-  };
-  return {LF_PARAMETER_OUTPUT, recipe};
+  });
 }
 
 // A function object that holds the op's state.
 inline parameter op_parameter(const op& function) {
-  const auto recipe = [function](detail::builder& builder, lf_parameter& made) {
+  return parameter([function](detail::builder& builder, lf_parameter& made) {
+    made.kind = LF_PARAMETER_OP;
     made.op = builder.make(function);
-  };
-  return {LF_PARAMETER_OP, recipe};
+  });
 }
 
 // A value, which each call binds.
 template <class Value>
-class value_parameter : public bindable_value<Value>, public parameter {
+class value_parameter : public detail::bindable_value<Value>, public parameter {
  public:
   value_parameter() : value_parameter(type_of<Value>()) {}
 
   explicit value_parameter(const type& value)
-      : bindable_value<Value>("a kernel's value"),
-        parameter(LF_PARAMETER_VALUE, recipe_for(value, this->slot())) {}
+      : detail::bindable_value<Value>("a kernel's value"), parameter(recipe_for(value, this->slot())) {}
 
  private:
   static recipe recipe_for(const type& value, const detail::shared_slot& slot) {
     return [value, slot](detail::builder& builder, lf_parameter& made) {
+      made.kind = LF_PARAMETER_VALUE;
       made.type = builder.make(value);
       made.slot = builder.number(slot);
     };
@@ -101,10 +85,9 @@ struct kernel_source {
   detail::builder builder(where);
   std::vector<lf_parameter> made_parameters;
   made_parameters.reserve(parameters.size());
-  for (const parameter& each : parameters) made_parameters.push_back(each.make(builder));
+  for (const parameter& each : parameters) builder.fill(each, made_parameters.emplace_back());
 
-  lf_kernel_desc desc{};
-  desc.size = sizeof desc;
+  auto desc = detail::sized<lf_kernel_desc>();
   if (kernel.cooperative) desc.flags |= LF_KERNEL_COOPERATIVE;
   desc.parameters = made_parameters.data();
   desc.parameter_count = made_parameters.size();

@@ -60,8 +60,7 @@ inline linked_code describe_code(code_origin origin, code_options options) {
       std::make_shared<callbacks>(callbacks{std::move(options.set_up), std::move(options.tear_down)});
   return linked_code([user_data, origin = std::move(origin), options = std::move(options)](builder& builder) {
     const std::vector<const lf_code*> needed = builder.make(options.code);
-    lf_code_desc desc{};
-    desc.size = sizeof desc;
+    auto desc = sized<lf_code_desc>();
     if (options.cooperative) desc.flags |= LF_CODE_COOPERATIVE;
     desc.kind = origin.kind;
     desc.path = c_string_or_null(origin.path);

@@ -16,20 +16,30 @@
 
 namespace lanefold::jit {
 
+namespace detail {
+
+template <class Body>
+class made_body;
+
+}  // namespace detail
+
 class op : public detail::description<lf_op> {
  public:
   using description::description;
-
-  // The op as other source calls it. That passes the state itself, so no slot is left to bind.
-  [[nodiscard]] const description& as_callee() const noexcept {
-    return without_slot_ ? *without_slot_ : *this;
-  }
 
  protected:
   op(recipe with_slot, recipe without_slot)
       : description(std::move(with_slot)), without_slot_(std::move(without_slot)) {}
 
  private:
+  template <class Body>
+  friend class detail::made_body;
+
+  // The op as other source calls it. That passes the state itself, so no slot is left to bind.
+  [[nodiscard]] const description& as_callee() const noexcept {
+    return without_slot_ ? *without_slot_ : *this;
+  }
+
   std::optional<description> without_slot_;
 };
 
@@ -38,34 +48,38 @@ inline op builtin(std::uint32_t kind) {
   return op([kind](detail::builder& builder) { return lf_op_builtin(builder.get(), kind); });
 }
 
+namespace detail {
+
 template <std::uint32_t Kind>
 class builtin_op : public op {
  public:
   builtin_op() : op(builtin(Kind)) {}
 };
 
-using plus = builtin_op<LF_PLUS>;
-using multiplies = builtin_op<LF_MULTIPLIES>;
-using minimum = builtin_op<LF_MINIMUM>;
-using maximum = builtin_op<LF_MAXIMUM>;
-using minus = builtin_op<LF_MINUS>;
-using divides = builtin_op<LF_DIVIDES>;
-using modulus = builtin_op<LF_MODULUS>;
-using negate = builtin_op<LF_NEGATE>;
-using equal_to = builtin_op<LF_EQUAL_TO>;
-using not_equal_to = builtin_op<LF_NOT_EQUAL_TO>;
-using greater = builtin_op<LF_GREATER>;
-using less = builtin_op<LF_LESS>;
-using greater_equal = builtin_op<LF_GREATER_EQUAL>;
-using less_equal = builtin_op<LF_LESS_EQUAL>;
-using logical_and = builtin_op<LF_LOGICAL_AND>;
-using logical_or = builtin_op<LF_LOGICAL_OR>;
-using logical_not = builtin_op<LF_LOGICAL_NOT>;
-using bit_and = builtin_op<LF_BIT_AND>;
-using bit_or = builtin_op<LF_BIT_OR>;
-using bit_xor = builtin_op<LF_BIT_XOR>;
-using bit_not = builtin_op<LF_BIT_NOT>;
-using identity = builtin_op<LF_IDENTITY>;
+}  // namespace detail
+
+using plus = detail::builtin_op<LF_PLUS>;
+using multiplies = detail::builtin_op<LF_MULTIPLIES>;
+using minimum = detail::builtin_op<LF_MINIMUM>;
+using maximum = detail::builtin_op<LF_MAXIMUM>;
+using minus = detail::builtin_op<LF_MINUS>;
+using divides = detail::builtin_op<LF_DIVIDES>;
+using modulus = detail::builtin_op<LF_MODULUS>;
+using negate = detail::builtin_op<LF_NEGATE>;
+using equal_to = detail::builtin_op<LF_EQUAL_TO>;
+using not_equal_to = detail::builtin_op<LF_NOT_EQUAL_TO>;
+using greater = detail::builtin_op<LF_GREATER>;
+using less = detail::builtin_op<LF_LESS>;
+using greater_equal = detail::builtin_op<LF_GREATER_EQUAL>;
+using less_equal = detail::builtin_op<LF_LESS_EQUAL>;
+using logical_and = detail::builtin_op<LF_LOGICAL_AND>;
+using logical_or = detail::builtin_op<LF_LOGICAL_OR>;
+using logical_not = detail::builtin_op<LF_LOGICAL_NOT>;
+using bit_and = detail::builtin_op<LF_BIT_AND>;
+using bit_or = detail::builtin_op<LF_BIT_OR>;
+using bit_xor = detail::builtin_op<LF_BIT_XOR>;
+using bit_not = detail::builtin_op<LF_BIT_NOT>;
+using identity = detail::builtin_op<LF_IDENTITY>;
 
 // An op that other source calls as name(arguments...). If it has state, the caller passes that first.
 struct callee {
@@ -133,8 +147,7 @@ const lf_op* create_op(builder& builder, lf_op_desc desc, const Body& body) {
 inline op::recipe op_recipe(const op_source& code, const std::optional<type>& state,
                             const shared_slot& slot) {
   return [=](builder& builder) {
-    lf_op_desc shared{};
-    shared.size = sizeof shared;
+    auto shared = sized<lf_op_desc>();
     if (code.commutative) shared.flags |= LF_OP_COMMUTATIVE;
     if (!code.result) shared.flags |= LF_OP_NO_RESULT;
     shared.result = builder.make(code.result);
@@ -170,10 +183,10 @@ op make_op(const std::string& entry, const std::string& source = {}) {
 
 // An op that is called as entry(state, arguments...). Each call binds the state; none recompiles.
 template <class State>
-class stateful_op : public bindable_value<State>, public op {
+class stateful_op : public detail::bindable_value<State>, public op {
  public:
   explicit stateful_op(const op_source& code, const type& state = type_of<State>())
-      : bindable_value<State>("an op's state"),
+      : detail::bindable_value<State>("an op's state"),
         op(detail::op_recipe(code, state, this->slot()), detail::op_recipe(code, state, nullptr)) {}
 };
 

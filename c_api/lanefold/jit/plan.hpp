@@ -93,8 +93,7 @@ class plan {
   // them.
   [[nodiscard]] static plan load(std::span<const std::byte> saved, const std::vector<bindable>& slots,
                                  const load_options& options = {}) {
-    lf_load_desc desc{};
-    desc.size = sizeof desc;
+    auto desc = detail::sized<lf_load_desc>();
     desc.arch = detail::c_string_or_null(options.arch);
     lf_plan* loaded = nullptr;
     check(lf_plan_load(saved.data(), saved.size(), &desc, &loaded));
@@ -103,8 +102,7 @@ class plan {
 
   [[nodiscard]] std::vector<std::byte> save(const save_options& options = {}) const {
     const std::vector<const char*> archs = detail::c_strings(options.archs);
-    lf_save_desc desc{};
-    desc.size = sizeof desc;
+    auto desc = detail::sized<lf_save_desc>();
     desc.archs = archs.data();
     desc.arch_count = archs.size();
     void* data = nullptr;
@@ -178,8 +176,7 @@ class plan {
 
   // For a plan with CUDA machine code. It needs no GPU.
   [[nodiscard]] kernel_resources resources() const {
-    lf_resources used{};
-    used.size = sizeof used;
+    auto used = detail::sized<lf_resources>();
     check(lf_plan_resources(get(), &used));
     return {used.registers, used.shared_bytes, used.local_bytes, used.spill_store_bytes,
             used.spill_load_bytes};
@@ -187,8 +184,7 @@ class plan {
 
   // For a target with count_allocations. Waits for the stream, and counts all the plan's work on its device.
   [[nodiscard]] jit::heap_counts heap_counts(void* stream = nullptr) const {
-    lf_heap_counts counts{};
-    counts.size = sizeof counts;
+    auto counts = detail::sized<lf_heap_counts>();
     detail::check_loading([&] { return lf_plan_heap_counts(get(), stream, &counts); });
     return {counts.allocations, counts.frees, counts.failures};
   }
@@ -202,8 +198,7 @@ class plan {
   }
 
   static lf_call call_for(std::int64_t count, const lf_launch* shape = nullptr) noexcept {
-    lf_call call{};
-    call.size = sizeof call;
+    auto call = detail::sized<lf_call>();
     call.count = count;
     call.launch = shape;
     return call;
@@ -231,9 +226,9 @@ class plan {
   }
 
   [[nodiscard]] lf_arg bound_to(std::size_t number, std::span<const binding> bindings) const {
-    const auto is_for_slot = [&](const binding& each) { return each.slot == slots_[number].get(); };
+    const auto is_for_slot = [&](const binding& each) { return each.slot_ == slots_[number].get(); };
     const auto found = std::find_if(bindings.begin(), bindings.end(), is_for_slot);
-    if (found != bindings.end()) return found->arg;
+    if (found != bindings.end()) return found->arg_;
     throw error(error_code::invalid,
                 "nothing is bound to slot " + std::to_string(number) + ", " + slots_[number]->role);
   }

@@ -44,9 +44,9 @@ inline plan build_merge_sort(const target& where, const sort_operands& operands,
   builder builder(where);
   auto desc = sized<lf_merge_sort_desc>();
   operands.fill_inputs(builder, desc);
-  lf_segments made_segments{};
+  auto made_segments = sized<lf_segments>();
   if (cuts != nullptr) {
-    made_segments = cuts->make(builder);
+    builder.fill(*cuts, made_segments);
     desc.segments = &made_segments;
   }
   operands.fill_outputs(builder, desc);
