@@ -6,7 +6,9 @@
 
 namespace lanefold {
 
-struct plus : detail::built_in<plus, detail::operator_kind::wrapping> {
+class plus : public detail::built_in<plus, detail::operator_kind::wrapping> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a + b) {
     return a + b;
@@ -26,21 +28,27 @@ struct plus : detail::built_in<plus, detail::operator_kind::wrapping> {
 #endif
 };
 
-struct minus : detail::built_in<minus, detail::operator_kind::wrapping> {
+class minus : public detail::built_in<minus, detail::operator_kind::wrapping> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a - b) {
     return a - b;
   }
 };
 
-struct multiplies : detail::built_in<multiplies, detail::operator_kind::wrapping> {
+class multiplies : public detail::built_in<multiplies, detail::operator_kind::wrapping> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a * b) {
     return a * b;
   }
 };
 
-struct negate : detail::built_in<negate, detail::operator_kind::wrapping> {
+class negate : public detail::built_in<negate, detail::operator_kind::wrapping> {
+  friend detail::bare_expression;
+
   template <class A>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a) -> decltype(-a) {
     return -a;
@@ -48,7 +56,9 @@ struct negate : detail::built_in<negate, detail::operator_kind::wrapping> {
 };
 
 // An integer divided by zero gives zero, as in NumPy.
-struct divides : detail::built_in<divides, detail::operator_kind::arithmetic> {
+class divides : public detail::built_in<divides, detail::operator_kind::arithmetic> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a / b) {
     if constexpr (detail::is_integer<A> && detail::is_integer<B>) {
@@ -59,7 +69,9 @@ struct divides : detail::built_in<divides, detail::operator_kind::arithmetic> {
   }
 };
 
-struct modulus : detail::built_in<modulus, detail::operator_kind::arithmetic> {
+class modulus : public detail::built_in<modulus, detail::operator_kind::arithmetic> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a % b) {
     if constexpr (detail::is_integer<A> && detail::is_integer<B>) {
@@ -69,91 +81,117 @@ struct modulus : detail::built_in<modulus, detail::operator_kind::arithmetic> {
   }
 };
 
-struct bit_and : detail::built_in<bit_and, detail::operator_kind::arithmetic> {
+class bit_and : public detail::built_in<bit_and, detail::operator_kind::arithmetic> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a & b) {
     return a & b;
   }
 };
 
-struct bit_or : detail::built_in<bit_or, detail::operator_kind::arithmetic> {
+class bit_or : public detail::built_in<bit_or, detail::operator_kind::arithmetic> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a | b) {
     return a | b;
   }
 };
 
-struct bit_xor : detail::built_in<bit_xor, detail::operator_kind::arithmetic> {
+class bit_xor : public detail::built_in<bit_xor, detail::operator_kind::arithmetic> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a ^ b) {
     return a ^ b;
   }
 };
 
-struct bit_not : detail::built_in<bit_not, detail::operator_kind::arithmetic> {
+class bit_not : public detail::built_in<bit_not, detail::operator_kind::arithmetic> {
+  friend detail::bare_expression;
+
   template <class A>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a) -> decltype(~a) {
     return ~a;
   }
 };
 
-struct equal_to : detail::built_in<equal_to, detail::operator_kind::testing> {
+class equal_to : public detail::built_in<equal_to, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a == b) {
     return a == b;
   }
 };
 
-struct not_equal_to : detail::built_in<not_equal_to, detail::operator_kind::testing> {
+class not_equal_to : public detail::built_in<not_equal_to, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a != b) {
     return a != b;
   }
 };
 
-struct less : detail::built_in<less, detail::operator_kind::testing> {
+class less : public detail::built_in<less, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a < b) {
     return a < b;
   }
 };
 
-struct less_equal : detail::built_in<less_equal, detail::operator_kind::testing> {
+class less_equal : public detail::built_in<less_equal, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a <= b) {
     return a <= b;
   }
 };
 
-struct greater : detail::built_in<greater, detail::operator_kind::testing> {
+class greater : public detail::built_in<greater, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a > b) {
     return a > b;
   }
 };
 
-struct greater_equal : detail::built_in<greater_equal, detail::operator_kind::testing> {
+class greater_equal : public detail::built_in<greater_equal, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a >= b) {
     return a >= b;
   }
 };
 
-struct logical_and : detail::built_in<logical_and, detail::operator_kind::testing> {
+class logical_and : public detail::built_in<logical_and, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a && b) {
     return a && b;
   }
 };
 
-struct logical_or : detail::built_in<logical_or, detail::operator_kind::testing> {
+class logical_or : public detail::built_in<logical_or, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A, class B>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a, const B& b) -> decltype(a || b) {
     return a || b;
   }
 };
 
-struct logical_not : detail::built_in<logical_not, detail::operator_kind::testing> {
+class logical_not : public detail::built_in<logical_not, detail::operator_kind::testing> {
+  friend detail::bare_expression;
+
   template <class A>
   static LANEFOLD_HOST_DEVICE auto apply(const A& a) -> decltype(!a) {
     return !a;
@@ -184,7 +222,9 @@ LANEFOLD_HOST_DEVICE bool beats(const T& challenger, const T& holder) {
 }  // namespace detail
 
 // The left operand wins a tie, and NaN is carried on.
-struct minimum : detail::built_in<minimum, detail::operator_kind::selecting> {
+class minimum : public detail::built_in<minimum, detail::operator_kind::selecting> {
+  friend detail::bare_expression;
+
   template <class T>
     requires requires(const T& x) { x < x; }
   static LANEFOLD_HOST_DEVICE T apply(const T& a, const T& b) {
@@ -192,7 +232,9 @@ struct minimum : detail::built_in<minimum, detail::operator_kind::selecting> {
   }
 };
 
-struct maximum : detail::built_in<maximum, detail::operator_kind::selecting> {
+class maximum : public detail::built_in<maximum, detail::operator_kind::selecting> {
+  friend detail::bare_expression;
+
   template <class T>
     requires requires(const T& x) { x < x; }
   static LANEFOLD_HOST_DEVICE T apply(const T& a, const T& b) {

@@ -2,6 +2,9 @@
 //
 // Whatever a kernel can reach includes no standard, libcu++ or CUB header: each one multiplies the time
 // of a run-time build. Generated source defines LANEFOLD_JIT, which drops the few parts that need one.
+//
+// Of these macros only LANEFOLD_HOST_DEVICE is for users, as the mark of a function that every back end
+// calls.
 #pragma once
 
 #if defined(__CUDACC__)

@@ -13,8 +13,6 @@ class iterator_adaptor : public iterator_facade<Derived, Value, Reference> {
   LANEFOLD_CALLS_USER_CODE
   LANEFOLD_HOST_DEVICE explicit iterator_adaptor(const Base& base) : base_(base) {}
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE const Base& base() const { return base_; }
-
  private:
   friend Derived;
   friend access;
@@ -22,7 +20,7 @@ class iterator_adaptor : public iterator_facade<Derived, Value, Reference> {
   LANEFOLD_HOST_DEVICE void advance(int64 steps) { access::advance(base_, steps); }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 distance(const Derived& to) const {
-    return access::distance(base_, to.base());
+    return access::distance(base_, static_cast<const iterator_adaptor&>(to).base_);
   }
 
   static LANEFOLD_HOST_DEVICE constexpr packet_facts packets() { return access::packets<Base>(); }

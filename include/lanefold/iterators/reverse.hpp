@@ -11,6 +11,8 @@ class reverse_iterator : public detail::iterator_adaptor<reverse_iterator<Base>,
   reverse_iterator() = default;
   LANEFOLD_HOST_DEVICE explicit reverse_iterator(const Base& end) : reverse_iterator::iterator_adaptor(end) {}
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE const Base& base() const { return this->base_; }
+
   LANEFOLD_HOST_DEVICE detail::reference_of<Base> operator[](detail::int64 index) const {
     return detail::access::reference(this->base_, -1 - index);
   }

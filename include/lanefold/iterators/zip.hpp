@@ -30,8 +30,6 @@ class zip_iterator : public detail::iterator_facade<zip_iterator<Parts...>, deta
     requires(sizeof...(Parts) > 0)
       : parts_(parts...) {}
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE const tuple<Parts...>& parts() const { return parts_; }
-
   LANEFOLD_HOST_DEVICE detail::zip_reference_of<Parts...> operator[](detail::int64 index) const {
     return references(index, indices{});
   }

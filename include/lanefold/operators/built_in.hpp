@@ -14,8 +14,16 @@ enum class operator_kind {
 
 struct not_applicable {};
 
+// The only way to an operator's private `apply`, which by itself neither wraps nor converts.
+struct bare_expression {
+  template <class Op, class... Operands>
+  static LANEFOLD_HOST_DEVICE auto of(const Operands&... operands) -> decltype(Op::apply(operands...)) {
+    return Op::apply(operands...);
+  }
+};
+
 template <class Op, class... Operands>
-concept applies_to = requires(const Operands&... operands) { Op::apply(operands...); };
+concept applies_to = requires(const Operands&... operands) { bare_expression::of<Op>(operands...); };
 
 // Small integers are promoted as in C++, and 16-bit floats to float.
 template <class Number>
@@ -34,7 +42,8 @@ LANEFOLD_HOST_DEVICE auto evaluate_numbers(const Numbers&... operands) {
   if constexpr (!applies_to<Op, conditional<true, working, Numbers>...>) {
     return not_applicable{};
   } else {
-    const auto result = Op::apply(detail::convert<working>(detail::convert<exact>(operands))...);
+    const auto result =
+        bare_expression::of<Op>(detail::convert<working>(detail::convert<exact>(operands))...);
     if constexpr (Kind == operator_kind::testing) {
       return result;
     } else if constexpr (Kind == operator_kind::selecting) {
@@ -72,7 +81,7 @@ LANEFOLD_HOST_DEVICE auto evaluate(const First& first, const Rest&... rest) {
   if constexpr (is_number<First> && (is_number<Rest> && ...)) {
     return evaluate_numbers<Op, Kind>(first, rest...);
   } else if constexpr (applies_to<Op, First, Rest...>) {
-    return Op::apply(first, rest...);
+    return bare_expression::of<Op>(first, rest...);
   } else if constexpr (is_arithmetic && field_count<First> > 0 &&
                        ((field_count<Rest> == field_count<First>) && ...)) {
     using indices = make_index_list<field_count<First>>;

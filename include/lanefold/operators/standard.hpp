@@ -104,3 +104,5 @@ auto native_operator(const commutative<Op>& marked) {
 }
 
 }  // namespace lanefold::detail
+
+#undef LANEFOLD_HAS_LIBCUDACXX

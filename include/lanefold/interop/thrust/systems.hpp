@@ -30,9 +30,12 @@ using shared_system = decltype(most_specific_system<typename thrust::iterator_sy
 template <class Iterator>
 struct thrust_system : type_tag<thrust::any_system_tag> {};
 
+template <class Derived, class Base, class Value, class Reference>
+shared_system<Base> system_of_base(const iterator_adaptor<Derived, Base, Value, Reference>&);
+
 template <class Iterator>
-  requires requires(const Iterator& adaptor) { adaptor.base(); }
-struct thrust_system<Iterator> : shared_system<plain<decltype(declval<Iterator>().base())>> {};
+  requires requires(const Iterator& adaptor) { detail::system_of_base(adaptor); }
+struct thrust_system<Iterator> : decltype(detail::system_of_base(declval<Iterator>())){};
 
 template <class... Parts>
 struct thrust_system<zip_iterator<Parts...>> : shared_system<Parts...> {};
