@@ -1,6 +1,7 @@
 // The ways to give a histogram's bins. docs/algorithms.md states the semantics.
 #pragma once
 
+#include <lanefold/core/integer_argument.hpp>
 #include <lanefold/items/convert.hpp>
 
 namespace lanefold {
@@ -16,14 +17,15 @@ struct even_bins {
   Level upper;
   upper_edge last_edge;
 
-  LANEFOLD_HOST_DEVICE even_bins(detail::int64 bin_count, Level low, Level high,
+  LANEFOLD_HOST_DEVICE even_bins(detail::integer_argument bin_count, Level low, Level high,
                                  upper_edge edge = upper_edge::excluded)
       : count(bin_count), lower(low), upper(high), last_edge(edge) {}
 };
 
 template <class Lower, class Upper, class... Edge>
   requires(detail::is_number<Lower> && detail::is_number<Upper>)
-even_bins(detail::int64, Lower, Upper, Edge...) -> even_bins<typename detail::common<Lower, Upper>::type>;
+even_bins(detail::integer_argument, Lower, Upper, Edge...)
+    -> even_bins<typename detail::common<Lower, Upper>::type>;
 
 // Bin b is from edges[b] up to edges[b + 1], so there is one edge more than bins.
 template <class Edges>
@@ -33,7 +35,7 @@ struct bin_edges {
   upper_edge last_edge;
 
   LANEFOLD_CALLS_USER_CODE
-  LANEFOLD_HOST_DEVICE bin_edges(Edges levels, detail::int64 bin_count,
+  LANEFOLD_HOST_DEVICE bin_edges(Edges levels, detail::integer_argument bin_count,
                                  upper_edge edge = upper_edge::excluded)
       : edges(levels), count(bin_count), last_edge(edge) {}
 };

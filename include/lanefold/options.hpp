@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <lanefold/algorithms/init.hpp>
+#include <lanefold/core/integer_argument.hpp>
 
 namespace lanefold {
 
@@ -14,7 +15,7 @@ struct future_count {
   Iterator source;
   std::int64_t bound;
 
-  future_count(Iterator count, std::int64_t most) : source(count), bound(most) {}
+  future_count(Iterator count, detail::integer_argument most) : source(count), bound(most) {}
 };
 
 // An init that is read from `*source` when the work runs.
@@ -45,10 +46,11 @@ enum class sort_order { ascending, descending };
 
 // A radix sort looks only at its keys' bits from `begin` up to `end`, counted from the least significant.
 struct bit_range {
-  int begin;
-  int end;
+  std::int64_t begin;
+  std::int64_t end;
 
-  bit_range(int first_bit, int past_last_bit) : begin(first_bit), end(past_last_bit) {}
+  bit_range(detail::integer_argument first_bit, detail::integer_argument past_last_bit)
+      : begin(first_bit), end(past_last_bit) {}
 };
 
 // The call uses this memory instead of the library's. It may have any alignment and contents.

@@ -1,8 +1,6 @@
 // Binary search for many queries. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <cstdint>
-
 #include <lanefold/algorithms/transform/search.hpp>
 #include <lanefold/transform.hpp>
 
@@ -41,8 +39,8 @@ void search(const Backend& backend, const Sorted& sorted, int64 sorted_count, co
 // out[i] = how many of the sorted items are less than in[i].
 template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
   requires detail::not_a_thrust_policy<Backend>
-void lower_bound(Backend backend, Sorted sorted, std::int64_t sorted_count, In in, Out out, Count count,
-                 Less order = {}) {
+void lower_bound(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
+                 Count count, Less order = {}) {
   using namespace detail;
   detail::search<bound_kind::lower>(backend, native_input(sorted), sorted_count, native_input(in),
                                     native_iterator(out), count, native_operator(order));
@@ -51,8 +49,8 @@ void lower_bound(Backend backend, Sorted sorted, std::int64_t sorted_count, In i
 // out[i] = how many of the sorted items in[i] is not less than.
 template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
   requires detail::not_a_thrust_policy<Backend>
-void upper_bound(Backend backend, Sorted sorted, std::int64_t sorted_count, In in, Out out, Count count,
-                 Less order = {}) {
+void upper_bound(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
+                 Count count, Less order = {}) {
   using namespace detail;
   detail::search<bound_kind::upper>(backend, native_input(sorted), sorted_count, native_input(in),
                                     native_iterator(out), count, native_operator(order));

@@ -18,9 +18,9 @@ template <fold_kind Kind, class Backend, class In, class Segments, class Out, cl
 void fold_by_segments(const Backend& backend, const In& in, const Segments& given, const Out& out,
                       const Count& count, const Op& op, const Init& init, const Options&... options) {
   using types = fold_call<Kind, own_option::none, Backend, In, Out, Count, Op, Init, Options...>;
-  if constexpr (report<first_mistake(
-                    {unless(segment_kind<Segments>::exists, mistake::segments), types::find_mistake(),
-                     unless(std::is_convertible_v<Count, int64>, mistake::fixed_count)})>()) {
+  if constexpr (report<first_mistake({unless(segment_kind<Segments>::exists, mistake::segments),
+                                      types::find_mistake(),
+                                      unless(integer_like<Count>, mistake::fixed_count)})>()) {
     using segments = decltype(segment_kind<Segments>::native(given));
     using kind = segment_kind<segments>;
     using T = typename types::accumulator;

@@ -1,7 +1,7 @@
 // The ways to cut a call's items into segments. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/core/config.hpp>
+#include <lanefold/core/integer_argument.hpp>
 
 namespace lanefold {
 
@@ -12,7 +12,7 @@ struct offset_segments {
   detail::int64 count;
 
   LANEFOLD_CALLS_USER_CODE
-  LANEFOLD_HOST_DEVICE offset_segments(Offsets borders, detail::int64 segment_count)
+  LANEFOLD_HOST_DEVICE offset_segments(Offsets borders, detail::integer_argument segment_count)
       : offsets(borders), count(segment_count) {}
 };
 
@@ -24,7 +24,8 @@ struct range_segments {
   detail::int64 count;
 
   LANEFOLD_CALLS_USER_CODE
-  LANEFOLD_HOST_DEVICE range_segments(Begins first_items, Ends past_last_items, detail::int64 segment_count)
+  LANEFOLD_HOST_DEVICE range_segments(Begins first_items, Ends past_last_items,
+                                      detail::integer_argument segment_count)
       : begins(first_items), ends(past_last_items), count(segment_count) {}
 };
 
@@ -32,7 +33,7 @@ struct range_segments {
 struct fixed_segments {
   detail::int64 length;
 
-  LANEFOLD_HOST_DEVICE explicit fixed_segments(detail::int64 items) : length(items) {}
+  LANEFOLD_HOST_DEVICE explicit fixed_segments(detail::integer_argument items) : length(items) {}
 };
 
 // The items are one or more row-major matrices of `length` rows and `width` columns. Each column is a
@@ -41,7 +42,7 @@ struct column_segments {
   detail::int64 length;
   detail::int64 width;
 
-  LANEFOLD_HOST_DEVICE column_segments(detail::int64 rows, detail::int64 columns)
+  LANEFOLD_HOST_DEVICE column_segments(detail::integer_argument rows, detail::integer_argument columns)
       : length(rows), width(columns) {}
 };
 

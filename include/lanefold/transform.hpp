@@ -16,8 +16,8 @@ template <class Backend, class Out, class Count, class Op, class... Inputs>
 constexpr mistake find_transform_mistake() {
   if constexpr (!backend<Backend>) {
     return mistake::backend;
-  } else if constexpr (!is_count<Count> || is_number<Count> != is_integer<Count>) {
-    return mistake::arguments;
+  } else if constexpr (!is_count<Count>) {
+    return is_number<Count> ? mistake::count : mistake::arguments;
   } else if constexpr (!(access::is_readable<Inputs>() && ...)) {
     return mistake::input;
   } else if constexpr (!(item<value_of<Inputs>> && ...)) {

@@ -7,10 +7,13 @@
 #include <type_traits>
 
 #include <lanefold.h>
+#include <lanefold/core/integer_argument.hpp>
 
 namespace lanefold::jit {
 
 namespace detail {
+
+using lanefold::detail::integer_argument;
 
 // A slot is known by its address, so descriptions need no shared numbering.
 struct slot {
@@ -85,12 +88,23 @@ class bindable_value : public bindable {
   using bindable::bindable;
 };
 
+// One whose slot takes a number of items or of bits.
+class bindable_count : public bindable {
+ public:
+  [[nodiscard]] value_binding<std::int64_t> bind(integer_argument count) const {
+    return {slot().get(), count};
+  }
+
+ protected:
+  using bindable::bindable;
+};
+
 }  // namespace detail
 
 // A number of segments, bins or sorted items, a length, a width or a bit, which each call binds.
-class size : public detail::bindable_value<std::int64_t> {
+class size : public detail::bindable_count {
  public:
-  size() : bindable_value("a size", true) {}
+  size() : bindable_count("a size", true) {}
 };
 
 }  // namespace lanefold::jit

@@ -72,7 +72,7 @@ class buffer : public bindable, public iterator {
     return bind_bytes(items.data(), items.size_bytes());
   }
 
-  [[nodiscard]] binding bind(Item* items, std::int64_t count) const {
+  [[nodiscard]] binding bind(Item* items, detail::integer_argument count) const {
     if (count < 0) throw error(error_code::invalid, "a buffer cannot hold a negative number of items");
     return bind_bytes(items, static_cast<std::size_t>(count) * sizeof(Item));
   }
@@ -107,18 +107,18 @@ class counting_iterator : public detail::bindable_value<Item>, public iterator {
 };
 
 // The first items of `base`; a call binds how many. It gives an unbounded iterator an end to reverse from.
-class take_iterator : public detail::bindable_value<std::int64_t>, public iterator {
+class take_iterator : public detail::bindable_count, public iterator {
  public:
   explicit take_iterator(const iterator& base)
-      : bindable_value("a take iterator's length"),
+      : bindable_count("a take iterator's length"),
         iterator(detail::slot_recipe(lf_iter_take, base, slot()), base.is_const()) {}
 };
 
 // base[0], base[stride], ...; a call binds the stride, which counts items.
-class strided_iterator : public detail::bindable_value<std::int64_t>, public iterator {
+class strided_iterator : public detail::bindable_count, public iterator {
  public:
   explicit strided_iterator(const iterator& base)
-      : bindable_value("a strided iterator's stride"),
+      : bindable_count("a strided iterator's stride"),
         iterator(detail::slot_recipe(lf_iter_strided, base, slot()), base.is_const()) {}
 };
 

@@ -113,25 +113,25 @@ class plan {
   }
 
   // Takes one binding for each slot, in any order. CUDA enqueues the work; the other back ends finish it.
-  void compute(std::int64_t count, std::span<const binding> bindings,
+  void compute(detail::integer_argument count, std::span<const binding> bindings,
                const call_options& options = {}) const {
     run(call_for(count), bindings, options);
   }
 
-  void compute(std::int64_t count, std::initializer_list<binding> bindings,
+  void compute(detail::integer_argument count, std::initializer_list<binding> bindings,
                const call_options& options = {}) const {
     compute(count, std::span(bindings.begin(), bindings.size()), options);
   }
 
   // As compute, for a custom kernel.
-  void launch(const launch_shape& shape, std::int64_t count, std::span<const binding> bindings,
+  void launch(const launch_shape& shape, detail::integer_argument count, std::span<const binding> bindings,
               const call_options& options = {}) const {
     const lf_launch c_shape = launch_for(shape);
     run(call_for(count, &c_shape), bindings, options);
   }
 
-  void launch(const launch_shape& shape, std::int64_t count, std::initializer_list<binding> bindings,
-              const call_options& options = {}) const {
+  void launch(const launch_shape& shape, detail::integer_argument count,
+              std::initializer_list<binding> bindings, const call_options& options = {}) const {
     launch(shape, count, std::span(bindings.begin(), bindings.size()), options);
   }
 
@@ -148,7 +148,8 @@ class plan {
 
   // The scratch that suffices for `count` items or fewer. Each `size` of the plan needs a binding; the other
   // slots may have one.
-  [[nodiscard]] std::size_t scratch_bytes(std::int64_t count, std::span<const binding> bindings = {}) const {
+  [[nodiscard]] std::size_t scratch_bytes(detail::integer_argument count,
+                                          std::span<const binding> bindings = {}) const {
     std::vector<lf_arg> args(slots_.size());
     for (std::size_t number = 0; number < slots_.size(); ++number) {
       if (slots_[number]->is_size) args[number] = bound_to(number, bindings);
@@ -161,7 +162,8 @@ class plan {
     return bytes;
   }
 
-  [[nodiscard]] std::size_t scratch_bytes(std::int64_t count, std::initializer_list<binding> bindings) const {
+  [[nodiscard]] std::size_t scratch_bytes(detail::integer_argument count,
+                                          std::initializer_list<binding> bindings) const {
     return scratch_bytes(count, std::span(bindings.begin(), bindings.size()));
   }
 

@@ -57,7 +57,7 @@ auto native_init(const future<Iterator>& init) {
 inline no_init_t native_init(no_init_t none) { return none; }
 
 template <class Count>
-inline constexpr bool is_count = std::is_convertible_v<Count, int64>;
+inline constexpr bool is_count = integer_like<Count>;
 template <class Iterator>
 inline constexpr bool is_count<future_count<Iterator>> =
     access::is_readable<Iterator>() && is_integer<value_of<Iterator>>;

@@ -29,8 +29,8 @@ constexpr mistake find_pair_mistake(type_tag<sorted_pair<In, Out>>) {
   if constexpr (constexpr mistake found = find_input_mistake<Backend, Count, In>(); found != mistake::none) {
     return found;
   } else {
-    return first_mistake({unless(std::is_convertible_v<Count, int64>, mistake::fixed_count),
-                          output_mistake<Out, value_of<In>>});
+    return first_mistake(
+        {unless(integer_like<Count>, mistake::fixed_count), output_mistake<Out, value_of<In>>});
   }
 }
 
@@ -171,7 +171,9 @@ void run_radix_sort(const Backend& backend, const Keys& keys, const Values& valu
                                              unless(options_are_known, mistake::radix_options)})>()) {
     const bit_range bits = bits_among({0, 8 * sizeof(Key)}, options...);
     const radix_sort_job<decltype(operands_of(keys)), decltype(operands_of(values))> job{
-        operands_of(keys), operands_of(values), {bits.begin, bits.end, order == sort_order::descending}};
+        operands_of(keys),
+        operands_of(values),
+        {static_cast<int>(bits.begin), static_cast<int>(bits.end), order == sort_order::descending}};
     dispatch_sort(backend, job, radix_scheduler(facts_of_sort<decltype(job)>(), true),
                   terms_of(count, options...).with({bound_of(count), bits.end, bits.begin}));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lanefold/core/integer_argument.hpp>
 #include <lanefold/iterators/adaptor.hpp>
 
 namespace lanefold {
@@ -17,8 +18,9 @@ class permutation_iterator
 
   // Only the checked mode uses `value_count`. Without it, only negative indices are found.
   LANEFOLD_CALLS_USER_CODE
-  LANEFOLD_HOST_DEVICE permutation_iterator(const Values& values, const Indices& indices,
-                                            detail::int64 value_count = detail::unknown_value_count)
+  LANEFOLD_HOST_DEVICE permutation_iterator(
+      const Values& values, const Indices& indices,
+      detail::integer_argument value_count = detail::unknown_value_count)
       : permutation_iterator::iterator_adaptor(indices), values_(values), value_count_(value_count) {}
 
   LANEFOLD_HOST_DEVICE detail::reference_of<Values> operator[](detail::int64 index) const {
@@ -76,7 +78,7 @@ class permutation_iterator
 template <class Values, class Indices>
 permutation_iterator(Values, Indices) -> permutation_iterator<Values, Indices>;
 template <class Values, class Indices>
-permutation_iterator(Values, Indices, detail::int64) -> permutation_iterator<Values, Indices>;
+permutation_iterator(Values, Indices, detail::integer_argument) -> permutation_iterator<Values, Indices>;
 
 template <class Values, class Indices>
 inline constexpr bool detail::has_indices<permutation_iterator<Values, Indices>> = true;

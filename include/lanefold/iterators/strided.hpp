@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lanefold/core/integer_argument.hpp>
 #include <lanefold/iterators/adaptor.hpp>
 
 namespace lanefold {
@@ -9,7 +10,7 @@ template <class Base>
 class strided_iterator : public detail::iterator_adaptor<strided_iterator<Base>, Base> {
  public:
   strided_iterator() = default;
-  LANEFOLD_HOST_DEVICE strided_iterator(const Base& base, detail::int64 stride)
+  LANEFOLD_HOST_DEVICE strided_iterator(const Base& base, detail::integer_argument stride)
       : strided_iterator::iterator_adaptor(base), stride_(stride) {}
 
   LANEFOLD_HOST_DEVICE detail::reference_of<Base> operator[](detail::int64 index) const {
@@ -69,6 +70,6 @@ class strided_iterator : public detail::iterator_adaptor<strided_iterator<Base>,
 };
 
 template <class Base>
-strided_iterator(Base, detail::int64) -> strided_iterator<Base>;
+strided_iterator(Base, detail::integer_argument) -> strided_iterator<Base>;
 
 }  // namespace lanefold

@@ -10,6 +10,9 @@ void mistakes(int* items, float* reals) {
   const lf::transform_iterator flipped(reals, lf::bit_not{});
   // error: a counting iterator counts in an integer or floating-point type
   const lf::counting_iterator<int*> addresses(items);
+  // error: a count, length, stride or bit must be an integer
+  const lf::strided_iterator every_other(items, 2.5);
+
   // error: a zip needs at least one part
   const lf::zip_iterator<> empty;
 }

@@ -18,6 +18,9 @@ void mistakes(lf::host_backend host, const int* in, int* out, too_large* large) 
   lf::reduce(host, in, out, 3, [](int, int) {});
   // error: init must be a value that converts to the accumulator
   lf::reduce(host, in, out, 3, lf::plus{}, lf::future(large), lf::accumulator<int>);
+  // error: the count must be an integer
+  lf::reduce(host, in, out, 2.7);
+
   // error: after init come only
   lf::reduce(host, in, out, 3, lf::plus{}, 0, lf::total(out));
 }

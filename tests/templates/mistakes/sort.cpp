@@ -10,6 +10,12 @@ struct point {
 void mistakes(lf::host_backend host, const int* in, int* out, point* points) {
   // error: the order must take two keys
   lf::merge_sort(host, points, points, 3);
+  // error: the count must be an integer
+  lf::merge_sort(host, in, out, 2.7F);
+
+  // error: a count, length, stride or bit must be an integer
+  lf::segmented_sort(host, in, lf::fixed_segments(2.7), out, 3);
+
   // error: a radix sort's keys must be real numbers
   lf::radix_sort(host, points, points, 3);
   // error: a radix sort's options are
