@@ -12,11 +12,11 @@ constexpr mistake find_search_mistake() {
   if constexpr (constexpr mistake found = find_input_mistake<Backend, Count, Sorted, In>();
                 found != mistake::none) {
     return found;
-  } else if constexpr (Kind == bound_kind::lower ? !is_predicate<Less, value_of<Sorted>, value_of<In>>
-                                                 : !is_predicate<Less, value_of<In>, value_of<Sorted>>) {
-    return mistake::ordering;
   } else {
-    return count_output_mistake<Out>;
+    using left = value_of<conditional<Kind == bound_kind::lower, Sorted, In>>;
+    using right = value_of<conditional<Kind == bound_kind::lower, In, Sorted>>;
+    return first_mistake(
+        {find_test_mistake<mistake::ordering, Less, left, right>(), count_output_mistake<Out>});
   }
 }
 

@@ -37,6 +37,8 @@ enum class mistake {
   flags,
   predicate,
   equality,
+  key_equal_misplaced,
+  commutative_misplaced,
   ordering,
   visitor,
   count_output,
@@ -60,8 +62,7 @@ constexpr bool report() {
                 "lanefold: options come after the operator and init; write lanefold::no_init for no init");
   static_assert(Found != mistake::option_unknown,
                 "lanefold: after init come only accumulator<T>, scratch(...), a plain scan's total(...) and, "
-                "with keys, "
-                "key_equal(...), once each");
+                "with keys, key_equal(...), once each");
   static_assert(Found != mistake::input,
                 "lanefold: an input must be a random-access iterator that can be read");
   static_assert(
@@ -93,6 +94,12 @@ constexpr bool report() {
                 "lanefold: the flags must be an input of items that convert to bool");
   static_assert(Found != mistake::predicate, "lanefold: the predicate must take one item and give a bool");
   static_assert(Found != mistake::equality, "lanefold: the equality must take two keys and give a bool");
+  static_assert(
+      Found != mistake::key_equal_misplaced,
+      "lanefold: key_equal(...) follows the init of a scan or reduce by key; here, give the function itself");
+  static_assert(
+      Found != mistake::commutative_misplaced,
+      "lanefold: commutative(...) marks an operator, not an equality, order or predicate; leave it out");
   static_assert(Found != mistake::ordering,
                 "lanefold: the ordering must compare a sorted item with a query and give a bool");
   static_assert(Found != mistake::visitor, "lanefold: the function cannot be called with an item");
@@ -153,11 +160,20 @@ inline constexpr mistake output_mistake = unless(access::accepts<Out, Value>(), 
 template <class Out>
 inline constexpr mistake count_output_mistake = unless(access::accepts<Out, int64>(), mistake::count_output);
 
-template <class Function, class... Arguments>
-inline constexpr bool is_predicate = accepts_result<bool*, Function, Arguments...>();
+// Of an equality, an order or a predicate. `Unfit` says that it cannot take the arguments and give a bool.
+template <mistake Unfit, class Function, class... Arguments>
+constexpr mistake find_test_mistake() {
+  if constexpr (!is_same<Function, unmarked_type<Function>>) {
+    return mistake::commutative_misplaced;
+  } else if constexpr (is_key_equal_option<Function>) {
+    return mistake::key_equal_misplaced;
+  } else {
+    return unless(accepts_result<bool*, Function, Arguments...>(), Unfit);
+  }
+}
 
 template <class Equal, class Keys>
 inline constexpr mistake equality_mistake =
-    unless(is_predicate<Equal, value_of<Keys>, value_of<Keys>>, mistake::equality);
+    find_test_mistake<mistake::equality, Equal, value_of<Keys>, value_of<Keys>>();
 
 }  // namespace lanefold::detail

@@ -19,7 +19,7 @@ constexpr mistake find_chooser_mistake(type_tag<by_flags<Flags>>) {
 
 template <class Item, class... Predicates>
 constexpr mistake find_chooser_mistake(type_tag<by_predicates<Predicates...>>) {
-  return unless((is_predicate<Predicates, Item> && ...), mistake::predicate);
+  return first_mistake({find_test_mistake<mistake::predicate, Predicates, Item>()...});
 }
 
 template <class Item, class Keys, class Equal>

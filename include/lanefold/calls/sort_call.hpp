@@ -128,7 +128,7 @@ void run_merge_sort(const Backend& backend, const Keys& keys, const Values& valu
       return job{operands_of(keys), operands_of(values), native_order<Key>(order), segments};
     };
     const auto terms = terms_of(count, options...);
-    if constexpr (!report<unless(is_predicate<operator_type<Less>, Key, Key>, mistake::sort_order)>()) {
+    if constexpr (!report<find_test_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>()) {
       return;
     } else if constexpr (is_same<Segments, whole_input>) {
       dispatch_sort(backend, job_for(given), merge_scheduler(facts_of_sort<decltype(job_for(given))>()),

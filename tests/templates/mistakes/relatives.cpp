@@ -24,6 +24,13 @@ void mistakes(lf::host_backend host, const int* in, int* out, const float* reals
   lf::exclusive_scan_by_key(host, in, in, out, 3);
   // error: the equality must take two keys
   lf::reduce_by_key(host, points, in, points, out, out, 3);
+  // error: commutative(...) marks an operator, not an equality
+  lf::reduce_by_key(host, in, in, out, out, out, 3, lf::plus{}, 0,
+                    lf::key_equal(lf::commutative(lf::equal_to{})));
+
+  // error: key_equal(...) follows the init of a scan or reduce by key
+  lf::unique(host, in, out, out, 3, lf::key_equal(lf::equal_to{}));
+
   // error: the predicate must take one item
   lf::select(host, in, out, out, 3, lf::less{});
   // error: the flags must be an input of items that convert to bool

@@ -16,6 +16,9 @@ void mistakes(lf::host_backend host, const int* in, int* out, point* points) {
   // error: a count, length, stride or bit must be an integer
   lf::segmented_sort(host, in, lf::fixed_segments(2.7), out, 3);
 
+  // error: commutative(...) marks an operator, not an equality, order
+  lf::merge_sort(host, in, out, 3, lf::commutative(lf::less{}));
+
   // error: a radix sort's keys must be real numbers
   lf::radix_sort(host, points, points, 3);
   // error: a radix sort's options are
