@@ -9,23 +9,35 @@ namespace lanefold {
 // Whether a sample that equals the last bin's upper edge is counted in it. In NumPy it is.
 enum class upper_edge { excluded, included };
 
-// `count` bins of equal width from `lower` to `upper`.
-template <class Level>
+// `count` bins of equal width from `lower` to `upper`. The ends have one type, unless both are integers.
+template <class Lower, class Upper = Lower>
 struct even_bins {
   detail::int64 count;
-  Level lower;
-  Level upper;
+  Lower lower;
+  Upper upper;
   upper_edge last_edge;
 
-  LANEFOLD_HOST_DEVICE even_bins(detail::integer_argument bin_count, Level low, Level high,
-                                 upper_edge edge = upper_edge::excluded)
+  // The ends' types are left for the guide below to deduce.
+  LANEFOLD_HOST_DEVICE even_bins(detail::integer_argument bin_count, detail::plain<Lower> low,
+                                 detail::plain<Upper> high, upper_edge edge = upper_edge::excluded)
       : count(bin_count), lower(low), upper(high), last_edge(edge) {}
 };
 
+namespace detail {
+
+// The common type of a signed and an unsigned integer may not hold both, so those two keep their own.
+template <class Lower, class Upper>
+inline constexpr bool differ_in_sign =
+    is_integer<Lower> && is_integer<Upper> && is_signed_integer<Lower> != is_signed_integer<Upper>;
+
+template <class End, class Lower, class Upper>
+using bin_end = conditional<differ_in_sign<Lower, Upper>, End, typename common<Lower, Upper>::type>;
+
+}  // namespace detail
+
 template <class Lower, class Upper, class... Edge>
-  requires(detail::is_number<Lower> && detail::is_number<Upper>)
 even_bins(detail::integer_argument, Lower, Upper, Edge...)
-    -> even_bins<typename detail::common<Lower, Upper>::type>;
+    -> even_bins<detail::bin_end<Lower, Lower, Upper>, detail::bin_end<Upper, Lower, Upper>>;
 
 // Bin b is from edges[b] up to edges[b + 1], so there is one edge more than bins.
 template <class Edges>

@@ -15,8 +15,9 @@ inline constexpr bool is_real_number = is_number<T> && !complex_number<T>;
 
 template <class Bins>
 inline constexpr bool are_bins = false;
-template <class Level>
-inline constexpr bool are_bins<even_bins<Level>> = is_real_number<Level>;
+template <class Lower, class Upper>
+inline constexpr bool are_bins<even_bins<Lower, Upper>> =
+    (is_real_number<Lower> && is_same<Lower, Upper>) || (is_integer<Lower> && is_integer<Upper>);
 template <class Edges>
 inline constexpr bool are_bins<bin_edges<Edges>> =
     access::is_readable<Edges>() && is_real_number<value_of<Edges>>;
@@ -30,11 +31,11 @@ void dispatch_histogram(const Backend& backend, const Job& job, const Terms& ter
                    operand{job.out, job.bins.count, operand_role::results}, edges...);
 }
 
-template <class Backend, class In, class Level, class Out, class Terms>
-void count_in_bins(const Backend& backend, const In& in, const even_bins<Level>& bins, const Out& out,
+template <class Backend, class In, class Lower, class Upper, class Out, class Terms>
+void count_in_bins(const Backend& backend, const In& in, const even_bins<Lower, Upper>& bins, const Out& out,
                    const Terms& terms) {
   check_even_range(bins.lower, bins.upper);
-  dispatch_histogram(backend, histogram_job<even_bins<Level>, In, Out>{bins, in, out},
+  dispatch_histogram(backend, histogram_job<even_bins<Lower, Upper>, In, Out>{bins, in, out},
                      terms.with({terms.sizes.count, bins.count}));
 }
 

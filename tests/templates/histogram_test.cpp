@@ -77,6 +77,17 @@ TEST_F(Histogram, ComparesSignedWithUnsignedByValue) {
   EXPECT_EQ(histogram_of(samples, even_bins(2, -10, 10, upper_edge::included)), (counts_type{0, 4}));
 }
 
+TEST_F(Histogram, ASignedAndAnUnsignedEndKeepTheirValues) {
+  constexpr auto highest = std::numeric_limits<std::uint64_t>::max();
+  const std::vector<std::int64_t> samples{-6, -5, -1, 0, 4, 5};
+  EXPECT_EQ(histogram_of(samples, even_bins(2, -5, std::uint64_t{5})), (counts_type{2, 2}));
+  EXPECT_EQ(histogram_of(samples, even_bins(2, 0, highest)), (counts_type{3, 0}));
+  EXPECT_EQ(histogram_of(samples, even_bins(2, -5, highest - 5)), (counts_type{5, 0}));
+  EXPECT_TRUE(is_refused([&] { histogram_of(samples, even_bins(2, -5, highest - 4)); }, "narrower than 2^64",
+                         error_code::unsupported));
+  EXPECT_TRUE(is_refused([] { detail::check_even_range(5U, -1); }, "out of order"));
+}
+
 TEST_F(Histogram, EachRealEdgeBeginsItsBin) {
   for (const int bin_count : {1, 20, 49, 1000}) {
     const double width = (1.0 - -1.0) / bin_count;

@@ -27,8 +27,8 @@ LANEFOLD_HOST_DEVICE bool is_at_most(const A& a, const B& b) {
   }
 }
 
-template <class Sample, class Level>
-LANEFOLD_HOST_DEVICE bool is_within(const Sample& sample, const Level& lower, const Level& upper,
+template <class Sample, class Lower, class Upper>
+LANEFOLD_HOST_DEVICE bool is_within(const Sample& sample, const Lower& lower, const Upper& upper,
                                     upper_edge edge) {
   const bool is_low_enough =
       edge == upper_edge::included ? is_at_most(sample, upper) : !is_at_most(upper, sample);
@@ -46,8 +46,8 @@ LANEFOLD_HOST_DEVICE uint64 high_product(uint64 a, uint64 b) {
 // A sample's distance from the lower end, measured against the edges: exactly, for integers.
 class integer_ruler {
  public:
-  template <class Level>
-  LANEFOLD_HOST_DEVICE explicit integer_ruler(const even_bins<Level>& bins)
+  template <class Lower, class Upper>
+  LANEFOLD_HOST_DEVICE explicit integer_ruler(const even_bins<Lower, Upper>& bins)
       : lower_(static_cast<uint64>(bins.lower)),
         span_(static_cast<uint64>(bins.upper) - lower_),
         count_(static_cast<uint64>(bins.count)),
@@ -81,8 +81,8 @@ class integer_ruler {
 template <class Real>
 class real_ruler {
  public:
-  template <class Level>
-  LANEFOLD_HOST_DEVICE explicit real_ruler(const even_bins<Level>& bins)
+  template <class Lower, class Upper>
+  LANEFOLD_HOST_DEVICE explicit real_ruler(const even_bins<Lower, Upper>& bins)
       : lower_(detail::convert<Real>(bins.lower)),
         width_((detail::convert<Real>(bins.upper) - lower_) / static_cast<Real>(bins.count)),
         scale_(1 / width_) {}
@@ -110,10 +110,10 @@ class real_ruler {
   Real scale_;
 };
 
-template <class Sample, class Level>
+template <class Sample, class Lower, class Upper>
 struct even_binning {
-  even_bins<Level> bins;
-  conditional<is_integer<Sample> && is_integer<Level>, integer_ruler, real_ruler<real_for<Sample, Level>>>
+  even_bins<Lower, Upper> bins;
+  conditional<is_integer<Sample> && is_integer<Lower>, integer_ruler, real_ruler<real_for<Sample, Lower>>>
       ruler{bins};
 
   LANEFOLD_HOST_DEVICE int operator()(const Sample& sample) const {
@@ -151,8 +151,8 @@ struct edge_binning {
   }
 };
 
-template <class Side, class Sample, class Level>
-LANEFOLD_HOST_DEVICE even_binning<Sample, Level> binning_of(const even_bins<Level>& bins) {
+template <class Side, class Sample, class Lower, class Upper>
+LANEFOLD_HOST_DEVICE even_binning<Sample, Lower, Upper> binning_of(const even_bins<Lower, Upper>& bins) {
   return {bins};
 }
 

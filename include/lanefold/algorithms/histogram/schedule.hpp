@@ -44,13 +44,19 @@ inline void check_bin_count(const call_sizes& sizes) {
   }
 }
 
-template <class Level>
-void check_even_range(const Level& lower, const Level& upper) {
+template <class Lower, class Upper>
+void check_even_range(const Lower& lower, const Upper& upper) {
   if (!is_at_most(lower, upper) || is_at_most(upper, lower)) {
     refuse({"the edges are out of order: the bins' lower end must be below their upper end"});
   }
-  if constexpr (!is_integer<Level>) {
-    using real = real_for<Level, Level>;
+  if constexpr (is_integer<Lower>) {
+    // Only from a negative end to an unsigned one can the width wrap.
+    const bool spans_zero = !is_at_most(0, lower) && is_at_most(0, upper);
+    if (spans_zero && static_cast<uint64>(upper) >= static_cast<uint64>(lower)) {
+      throw_error(error_code::unsupported, {"even bins over integers need a range narrower than 2^64"});
+    }
+  } else {
+    using real = real_for<Lower, Upper>;
     if (!__builtin_isfinite(detail::convert<real>(upper) - detail::convert<real>(lower))) {
       refuse({"even bins need a range of finite width"});
     }
