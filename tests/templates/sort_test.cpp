@@ -168,6 +168,15 @@ TEST_F(Sort, ABrokenOrderOrWrongOffsetsLoseNoItem) {
   expect_every_item();
 }
 
+#if !defined(__CUDACC__) && !defined(LANEFOLD_TEST_SIMULATOR)
+TEST_F(Sort, TooLittleHostMemoryIsAnErrorOfOurs) {
+  constexpr std::int64_t too_many = std::int64_t{1} << 58;
+  EXPECT_TRUE(
+      is_refused([] { lanefold::radix_sort(backend(), counting_iterator(0), discard_iterator(), too_many); },
+                 "cannot allocate", error_code::out_of_memory));
+}
+#endif
+
 TEST_F(Sort, BadCallsAreRefused) {
   const buffer<std::int32_t> items{3, 2, 1};
   const auto refuses = [&](std::int32_t* out, bit_range bits, const char* cause) {

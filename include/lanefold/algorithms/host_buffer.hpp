@@ -4,7 +4,24 @@
 
 #include <lanefold/core/integers.hpp>
 
+#if !defined(LANEFOLD_JIT)
+#include <new>
+
+#include <lanefold/error.hpp>
+#endif
+
 namespace lanefold::detail {
+
+inline uint8* allocate_host_bytes(uint64 count) {
+#if defined(LANEFOLD_JIT)
+  return new uint8[count];  // The C ABI reports what this throws.
+#else
+  auto* bytes = new (std::nothrow) uint8[count];
+  if (bytes == nullptr)
+    throw_error(error_code::out_of_memory, {"cannot allocate ", count, " bytes on the host"});
+  return bytes;
+#endif
+}
 
 // Its items are not set.
 template <class T>
@@ -12,7 +29,7 @@ class host_buffer {
  public:
   // A size that would wrap asks for more than there can be, and fails as any other such request does.
   explicit host_buffer(int64 count)
-      : bytes_(new uint8[smaller<uint64>(count, most_bytes / sizeof(T)) * sizeof(T) + alignof(T)]),
+      : bytes_(allocate_host_bytes(smaller<uint64>(count, most_bytes / sizeof(T)) * sizeof(T) + alignof(T))),
         items_(reinterpret_cast<T*>(bytes_ + -address_of(bytes_) % alignof(T))) {}
 
   host_buffer(const host_buffer&) = delete;

@@ -36,6 +36,15 @@ inline aligned_bytes allocate_scratch(uint64 bytes) {
   }
 }
 
+inline machine make_machine(const schedule& launch, const simulator_options& options,
+                            const simulated_kernel& kernel) {
+  try {
+    return {launch, options, kernel};
+  } catch (const std::bad_alloc&) {
+    throw error(error_code::out_of_memory, "cannot allocate the simulator's blocks");
+  }
+}
+
 }  // namespace simulation
 
 // Runs `kernel` for every thread of every step, and returns when all have ended. Meanwhile current_machine
@@ -58,7 +67,7 @@ inline void simulate(const schedule& launch, const simulator_options& options, v
   for (int step = 0; step < launch.steps; ++step) {
     schedule one = launch;
     one.tiles = launch.tiles_of_launch(step, aligned_scratch, simulation::launch_tag);
-    simulation::machine(one, options, kernel).run();
+    simulation::make_machine(one, options, kernel).run();
   }
 }
 
