@@ -12,8 +12,8 @@
 #include "compile/symbols.hpp"
 #include "describe/binary_formats.hpp"
 #include "describe/source_text.hpp"
-#include "generate/source_writer.hpp"
 #include "refuse.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {

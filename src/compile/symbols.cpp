@@ -10,8 +10,8 @@
 
 #include "compile/log.hpp"
 #include "describe/source_text.hpp"
-#include "generate/source_writer.hpp"
 #include "refuse.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {

@@ -13,8 +13,8 @@
 #include "describe/fit.hpp"
 #include "generate/entry_body.hpp"
 #include "generate/job_recipe.hpp"
-#include "launch/module.hpp"
-#include "launch/signature.hpp"
+#include "generate/module_needs.hpp"
+#include "generate/signature.hpp"
 
 namespace lanefold::runtime {
 

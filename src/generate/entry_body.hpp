@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "describe/iterator.hpp"
+#include "generate/signature.hpp"
 #include "generate/type_definitions.hpp"
-#include "launch/signature.hpp"
 
 namespace lanefold::runtime {
 

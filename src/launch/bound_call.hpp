@@ -10,8 +10,8 @@
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
 
+#include "generate/signature.hpp"
 #include "launch/launch_shape.hpp"
-#include "launch/signature.hpp"
 #include "limits.hpp"
 
 namespace lanefold::runtime {

@@ -4,25 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "describe/linked_code.hpp"
+#include "generate/module_needs.hpp"
 
 namespace lanefold::runtime {
-
-struct named_callbacks {
-  std::string code_name;
-  module_callbacks functions;
-};
-
-struct module_needs {
-  std::vector<named_callbacks> callbacks;  // In the order of set-up.
-  bool counts_allocations = false;
-
-  // Whether the plan needs variables of its own. Other plans share one module for each binary.
-  [[nodiscard]] bool is_private() const { return counts_allocations || !callbacks.empty(); }
-};
 
 struct heap_counts {
   std::uint64_t allocations = 0;
