@@ -6,6 +6,7 @@
 #include <lanefold/algorithms/segmented/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
+#include <lanefold/scratch.hpp>
 
 namespace lanefold {
 namespace detail {

@@ -6,6 +6,7 @@
 #include <lanefold/algorithms/histogram/kernel.hpp>
 #include <lanefold/algorithms/histogram/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
+#include <lanefold/scratch.hpp>
 
 namespace lanefold {
 namespace detail {

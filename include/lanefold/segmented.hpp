@@ -9,6 +9,7 @@
 #include <lanefold/algorithms/segmented/kernel.hpp>
 #include <lanefold/calls/fold_call.hpp>
 #include <lanefold/calls/segment_kinds.hpp>
+#include <lanefold/scratch.hpp>
 
 namespace lanefold {
 namespace detail {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lanefold/calls/select_call.hpp>
+#include <lanefold/scratch.hpp>
 
 namespace lanefold {
 

@@ -4,6 +4,7 @@
 
 #include <lanefold/calls/sort_call.hpp>
 #include <lanefold/iterators/counting.hpp>
+#include <lanefold/scratch.hpp>
 
 namespace lanefold {
 

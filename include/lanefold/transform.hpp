@@ -8,6 +8,7 @@
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/iterators/zip.hpp>
+#include <lanefold/scratch.hpp>
 
 namespace lanefold {
 namespace detail {

@@ -3,6 +3,7 @@
 
 #include <lanefold/calls/select_call.hpp>
 #include <lanefold/iterators/zip.hpp>
+#include <lanefold/scratch.hpp>
 
 namespace lanefold {
 

@@ -11,7 +11,6 @@
 #include <lanefold/calls/data_checks.hpp>
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/calls/operand.hpp>
-#include <lanefold/scratch.hpp>
 
 #if defined(__CUDACC__)
 #include <lanefold/backends/cuda.hpp>

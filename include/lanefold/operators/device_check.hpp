@@ -2,7 +2,7 @@
 // it compiles the call to nothing. Naming the same operator in device-only code makes that an error.
 #pragma once
 
-#include <lanefold/operators.hpp>
+#include <lanefold/operators/function_objects.hpp>
 
 #if defined(__NVCC__)
 namespace lanefold::detail {

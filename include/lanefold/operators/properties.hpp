@@ -1,7 +1,7 @@
 // What algorithms may assume about an operator.
 #pragma once
 
-#include <lanefold/operators.hpp>
+#include <lanefold/operators/function_objects.hpp>
 
 namespace lanefold::detail {
 

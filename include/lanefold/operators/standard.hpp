@@ -2,8 +2,8 @@
 #pragma once
 
 #include <lanefold/core/standard_library.hpp>
-#include <lanefold/operators.hpp>
 #include <lanefold/operators/device_check.hpp>
+#include <lanefold/operators/function_objects.hpp>
 
 // libcu++'s public headers would double the time to compile a scan, so take its small ones if they exist.
 #if __has_include(<cuda/std/__functional/operations.h>) && __has_include(<cuda/__functional/maximum.h>)
