@@ -1,4 +1,4 @@
-// Joins strings and numbers, for generated source and for messages.
+// Searches and joins strings, for generated source and for messages.
 #pragma once
 
 #include <initializer_list>
@@ -6,6 +6,10 @@
 #include <string_view>
 
 namespace lanefold::runtime {
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 template <class... Parts>
 std::string concatenate(const Parts&... parts) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
-#include <sstream>
 
 #include "cache/include_syntax.hpp"
 #include "compile/embedded_headers.hpp"
@@ -22,8 +21,8 @@ std::string normal_path(const fs::path& path) {
 }
 
 void add_folders_of_variable(std::vector<std::string>& folders, const char* variable) {
-  std::istringstream list(environment_variable(variable).value_or(""));
-  for (std::string folder; std::getline(list, folder, ':');) folders.push_back(folder.empty() ? "." : folder);
+  for (const std::string& folder : folders_in_variable(variable))
+    folders.push_back(folder.empty() ? "." : folder);
 }
 
 std::vector<std::string> search_path(backend_kind backend, const sorted_options& options) {

@@ -11,7 +11,6 @@
 #include "compile/resource_report.hpp"
 #include "compile/symbols.hpp"
 #include "describe/binary_formats.hpp"
-#include "describe/source_text.hpp"
 #include "refuse.hpp"
 #include "text.hpp"
 
@@ -71,7 +70,7 @@ class link_run {
       refuse("the LTO-IR of ", join(suspects, " or "), " is truncated, damaged or unsuitable:\n",
              readable_log(log));
     }
-    fail(error_code::link_failed, "the code does not link:\n", faults.value_or(readable_log(log)));
+    fail_to_link(faults.value_or(readable_log(log)));
   }
 
   [[nodiscard]] std::string errors() const { return text(api_.error_log_size, api_.error_log); }
@@ -238,7 +237,7 @@ class device_linker {
   // link that keeps the source out of LTO finds that.
   void check_lto_ir_symbols() {
     if (const auto faults = symbol_faults_in(link(separate_, {"-Xptxas=-O0"}).errors())) {
-      fail(error_code::link_failed, "the code does not link:\n", *faults);
+      fail_to_link(*faults);
     }
   }
 

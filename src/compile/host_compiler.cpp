@@ -6,11 +6,11 @@
 #include "compile/embedded_headers.hpp"
 #include "compile/log.hpp"
 #include "compile/toolkit.hpp"
-#include "describe/source_text.hpp"
 #include "refuse.hpp"
 #include "system/environment.hpp"
 #include "system/files.hpp"
 #include "system/process.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -61,8 +61,7 @@ std::vector<std::string> options_for(const program& input, const std::filesystem
 [[noreturn]] void fail_to_load(const std::string& reason) {
   constexpr std::string_view undefined = "undefined symbol: ";
   if (const std::size_t found = reason.find(undefined); found != std::string::npos) {
-    fail(error_code::link_failed, "the code does not link:\n",
-         demangled(reason.substr(found + undefined.size())), undefined_symbol_advice);
+    fail_to_link(demangled(reason.substr(found + undefined.size())), undefined_symbol_advice);
   }
   fail(error_code::link_failed, "the compiled code does not load:", reason);
 }

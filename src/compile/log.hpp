@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "refuse.hpp"
+
 namespace lanefold::runtime {
 
 // A compiler's log can run to megabytes and echo any byte. This keeps its start, as valid UTF-8.
@@ -11,6 +13,11 @@ std::string readable_log(std::string_view log);
 
 // The log without a folder that means nothing to its reader.
 std::string without_folder(const std::string& log, const std::filesystem::path& folder);
+
+template <class... Parts>
+[[noreturn]] void fail_to_link(const Parts&... parts) {
+  fail(error_code::link_failed, "the code does not link:\n", parts...);
+}
 
 // What follows a symbol's name in a link error, on every back end.
 inline constexpr const char* undefined_symbol_advice =

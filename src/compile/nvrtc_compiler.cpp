@@ -10,9 +10,9 @@
 #include "compile/resource_report.hpp"
 #include "compile/symbols.hpp"
 #include "compile/toolkit.hpp"
-#include "describe/source_text.hpp"
 #include "refuse.hpp"
 #include "system/large_stack.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -115,7 +115,7 @@ class compilation {
         return;
       case nvrtc_library::compilation_failed:
         if (const auto faults = symbol_faults_in(log); faults && contains(log, "ptxas fatal")) {
-          fail(error_code::link_failed, "the code does not link:\n", *faults);
+          fail_to_link(*faults);
         }
         if (contains(log, "source file \"cub/") && !cub_folder()) {
           fail(error_code::unavailable, missing_cub_advice, ":\n", log);

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "describe/source_text.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {

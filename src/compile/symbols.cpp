@@ -9,7 +9,6 @@
 #include <sstream>
 
 #include "compile/log.hpp"
-#include "describe/source_text.hpp"
 #include "refuse.hpp"
 #include "text.hpp"
 
@@ -108,8 +107,7 @@ void symbol_table::add_function(const std::string& unit, std::string_view head, 
 
   const signature& first = signatures_.try_emplace(symbol, found).first->second;
   if (first.result == found.result && first.parameters == found.parameters) return;
-  fail(error_code::link_failed, "the code does not link:\n", demangled(symbol), wrong_signature_advice,
-       ", in \"", first.unit, "\" and \"", unit, "\"");
+  fail_to_link(demangled(symbol), wrong_signature_advice, ", in \"", first.unit, "\" and \"", unit, "\"");
 }
 
 void symbol_table::add_cubin(const std::string& unit, std::string_view cubin) {
@@ -134,8 +132,7 @@ void symbol_table::add_cubin(const std::string& unit, std::string_view cubin) {
 void symbol_table::define(const std::string& unit, const std::string& symbol) {
   const auto [first, is_new] = definers_.try_emplace(symbol, unit);
   if (is_new) return;
-  fail(error_code::link_failed, "the code does not link:\n", demangled(symbol), duplicate_symbol_advice,
-       ", in \"", first->second, "\" and \"", unit, "\"");
+  fail_to_link(demangled(symbol), duplicate_symbol_advice, ", in \"", first->second, "\" and \"", unit, "\"");
 }
 
 // The files that such a log names are not reliable, so they are left out.

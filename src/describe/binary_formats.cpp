@@ -8,8 +8,8 @@
 #include <optional>
 #include <tuple>
 
-#include "describe/source_text.hpp"
 #include "refuse.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {

@@ -1,11 +1,8 @@
 #include "describe/description.hpp"
 
-#include <algorithm>
 #include <concepts>
 #include <string_view>
 #include <unordered_map>
-
-#include "describe/source_text.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -34,12 +31,7 @@ class copier {
   }
 
   void copy_mentioned_structs(const type_table& table) {
-    for (const type& candidate : table.all()) {
-      const auto mentions_it = [&](std::string_view text) { return mentions(text, candidate.name); };
-      if (candidate.kind == type_kind::named_struct && std::ranges::any_of(texts_, mentions_it)) {
-        copy(&candidate);
-      }
-    }
+    for (const type* mentioned : table.structs_mentioned_in(texts_)) copy(mentioned);
   }
 
   template <class Piece>

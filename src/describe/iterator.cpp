@@ -100,10 +100,7 @@ iterator transform_output_iterator(const iterator& base, const op& function) {
 }
 
 iterator permutation_iterator(const iterator& values, const iterator& indices) {
-  check_readable(indices, "a permutation's indices");
-  if (!indices.item->is_integer()) {
-    refuse("a permutation's indices must be of an integer type, not ", indices.item->name);
-  }
+  check_integers(indices, "a permutation's indices");
   iterator node = make_node(iterator_kind::permutation, *values.item, {&values, &indices});
   node.is_bounded = indices.is_bounded;
   return node;

@@ -30,9 +30,7 @@ constexpr std::array<kind_facts, 7> kinds{{
 
 // A final NUL is how C hands over text. Any other would end it early, without a word from the compiler.
 void check_text(std::string& text, const std::string& subject) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    refuse(subject, " is UTF-16 text: save it as UTF-8");
-  }
+  refuse_utf16(text, subject);
   text.erase(text.find_last_not_of('\0') + 1);
   if (text.find('\0') != std::string::npos) refuse(subject, " holds a NUL byte, so it is not UTF-8 text");
 }

@@ -15,9 +15,7 @@ namespace {
 constexpr auto not_found = std::string_view::npos;
 
 std::string_view without_byte_order_mark(std::string_view text, std::string_view subject) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    refuse(subject, " is UTF-16 text: save it as UTF-8");
-  }
+  refuse_utf16(text, subject);
   constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
   if (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
   return text;
@@ -160,6 +158,12 @@ class comment_stripper {
 };
 
 }  // namespace
+
+void refuse_utf16(std::string_view text, std::string_view subject) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    refuse(subject, " is UTF-16 text: save it as UTF-8");
+  }
+}
 
 std::string normalize_source(const char* text, std::string_view subject) {
   if (text == nullptr) return {};

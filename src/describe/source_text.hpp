@@ -11,9 +11,8 @@ namespace lanefold::runtime {
 // follows it. Line numbers are kept. `subject` names the text in errors; null text is empty.
 std::string normalize_source(const char* text, std::string_view subject);
 
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+// Refuses text that begins with the byte-order mark of UTF-16.
+void refuse_utf16(std::string_view text, std::string_view subject);
 
 // Whether `word` occurs in `text` other than as part of a longer identifier.
 bool mentions(std::string_view text, std::string_view word);

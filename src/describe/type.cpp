@@ -5,6 +5,7 @@
 #include <bit>
 #include <string_view>
 
+#include "describe/source_text.hpp"
 #include "limits.hpp"
 #include "refuse.hpp"
 
@@ -152,6 +153,16 @@ const type& type_table::zip_record(std::span<const type* const> parts) {
   made.name += ")";
   made.bytes = round_up(made.bytes, made.alignment);
   return keep(std::move(made));
+}
+
+std::vector<const type*> type_table::structs_mentioned_in(std::span<const std::string_view> texts) const {
+  std::vector<const type*> found;
+  for (const type& candidate : types_) {
+    const auto mentions_it = [&](std::string_view text) { return mentions(text, candidate.name); };
+    if (candidate.kind == type_kind::named_struct && std::ranges::any_of(texts, mentions_it))
+      found.push_back(&candidate);
+  }
+  return found;
 }
 
 const type& type_table::keep(type made) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <lanefold/items/numbers.hpp>
@@ -68,9 +69,7 @@ struct type {
   std::strong_ordering operator<=>(const type&) const = default;
 };
 
-constexpr std::size_t round_up(std::size_t offset, std::size_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
+using detail::round_up;
 
 // Holds each distinct type once, so types are equal exactly when their addresses are.
 class type_table {
@@ -86,6 +85,9 @@ class type_table {
 
   // Ordered by name within each kind.
   [[nodiscard]] const std::set<type>& all() const { return types_; }
+
+  // The structs that any of the texts names, in the order of their names.
+  [[nodiscard]] std::vector<const type*> structs_mentioned_in(std::span<const std::string_view> texts) const;
 
   // For a type that another table has checked. Its parts must be this table's.
   const type& keep(type made);

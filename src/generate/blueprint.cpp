@@ -12,18 +12,6 @@
 namespace lanefold::runtime {
 namespace {
 
-// Source may name a struct that no operand holds. The builder's other structs stay out, so that they
-// cannot make equal plans differ.
-void define_mentioned_structs(const type_table& table, const std::vector<std::string_view>& texts,
-                              type_definitions& definitions) {
-  for (const type& candidate : table.all()) {
-    const auto mentions_it = [&](std::string_view text) { return mentions(text, candidate.name); };
-    if (candidate.kind == type_kind::named_struct && std::ranges::any_of(texts, mentions_it)) {
-      definitions.spell(candidate);
-    }
-  }
-}
-
 bool is_same_code(const linked_code& a, const linked_code& b) {
   return a.kind == b.kind && a.bytes == b.bytes;
 }
@@ -53,7 +41,9 @@ class blueprint_writer {
     const std::vector<std::string_view> texts = user_texts();
     for (const std::string_view text : texts) note_includes(text);
     for (const op* function : used_.ops()) spell_types_of(*function);
-    define_mentioned_structs(pieces_.types(), texts, body_.types());
+    // Source may name a struct that no operand holds. The builder's other structs stay out, so that they
+    // cannot make equal plans differ.
+    for (const type* mentioned : pieces_.types().structs_mentioned_in(texts)) body_.types().spell(*mentioned);
     if (used_.calls_built_in()) body_.include("operators.hpp");
 
     std::vector<std::string> headers = body_.headers();

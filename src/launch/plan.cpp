@@ -1,7 +1,6 @@
 #include "launch/plan.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include <lanefold/algorithms/check/schedule.hpp>
 #include <lanefold/backends/checked_mode.hpp>
@@ -27,8 +26,7 @@ program program_of(const blueprint& design, const target& where, const architect
                 .user_includes = design.user_includes,
                 .links = design.links,
                 .debug = where.debug};
-  std::istringstream folders(environment_variable("LANEFOLD_INCLUDE_PATH").value_or(""));
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (const std::string& folder : folders_in_variable("LANEFOLD_INCLUDE_PATH")) {
     if (!folder.empty()) input.options.push_back("-I" + folder);
   }
   return input;

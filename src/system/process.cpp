@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <sstream>
 #include <system_error>
 
 #include "refuse.hpp"
@@ -43,8 +42,7 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
     if (is_executable(name)) return name;
     return std::nullopt;
   }
-  std::istringstream folders(environment_variable("PATH").value_or("/usr/bin:/bin"));
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (const std::string& folder : folders_in_variable("PATH", "/usr/bin:/bin")) {
     std::filesystem::path candidate = std::filesystem::path(folder) / name;
     if (!folder.empty() && is_executable(candidate)) return candidate;
   }
