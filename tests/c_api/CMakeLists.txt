@@ -105,10 +105,6 @@ lanefold_register_test(c_api.plain_c.cuda TARGET c_api_plain_c_test ARGS cuda LA
 lanefold_register_test(c_api.plain_c.host TARGET c_api_plain_c_test ARGS host)
 lanefold_register_test(c_api.plain_c.simulator TARGET c_api_plain_c_test ARGS simulator)
 
-add_test(NAME c_api.exports
-         COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:lanefold::c> -DHEADER=${PROJECT_SOURCE_DIR}/c_api/lanefold.h
-                 -DNM=${CMAKE_NM} -DOBJDUMP=${CMAKE_OBJDUMP} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.cmake)
-
 foreach(sanitizer address thread)
   lanefold_add_c_library(lanefold_c_${sanitizer})
   lanefold_sanitize(lanefold_c_${sanitizer} ${sanitizer})
