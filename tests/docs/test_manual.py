@@ -30,11 +30,15 @@ def each_page_with(mark):
 
 
 @pytest.fixture(scope="module")
-def sources():
+def files():
     folders = ["benchmarks", "c_api", "cmake", "examples", "include", "python", "scripts", "src", "tests"]
     paths = [path for folder in folders for path in (PROJECT / folder).rglob("*")]
     paths += [PROJECT / name for name in ("CMakeLists.txt", "Makefile", "pyproject.toml", ".ci/run")]
-    files = [path for path in paths if path.is_file() and path.suffix not in (".md", ".pyc")]
+    return [path for path in paths if path.is_file() and path.suffix not in (".md", ".pyc")]
+
+
+@pytest.fixture(scope="module")
+def sources(files):
     return "\n".join(f"{path.name}\n{path.read_text(errors='ignore')}" for path in files)
 
 
@@ -91,6 +95,12 @@ def test_names_that_a_page_cites_are_in_the_sources(page, words):
     # Only whole names with an underscore or a hump, which leaves out `_by_key` and plain words.
     names = re.findall(r"\b[A-Za-z]\w*(?:_[A-Za-z]|[a-z][A-Z])\w*(?<!_)\b", " ".join(spans))
     assert set(names) - words - NAMES_NOT_IN_SOURCES == set()
+
+
+@each_page
+def test_files_that_a_page_cites_exist(page, files):
+    for name in re.findall(r"`([\w/]+\.(?:c|h|cpp|hpp|cu|py|txt))`", prose_of(page)):
+        assert any(path.match(name) for path in files), name
 
 
 @each_page_with("python host")
