@@ -3,8 +3,8 @@
 
 #include <lanefold/algorithms/init.hpp>
 #include <lanefold/operators/properties.hpp>
-#include <lanefold/simt/look_back.hpp>
-#include <lanefold/simt/tile_memory.hpp>
+#include <lanefold/tiles/look_back.hpp>
+#include <lanefold/tiles/tile_memory.hpp>
 
 namespace lanefold::detail {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <lanefold/algorithms/schedule.hpp>
-#include <lanefold/simt/look_back_tree.hpp>
-#include <lanefold/simt/tile_memory.hpp>
+#include <lanefold/tiles/look_back_tree.hpp>
+#include <lanefold/tiles/tile_memory.hpp>
 
 namespace lanefold::detail {
 

@@ -3,7 +3,7 @@
 
 #include <lanefold/algorithms/init.hpp>
 #include <lanefold/algorithms/scratch_items.hpp>
-#include <lanefold/simt/fold.hpp>
+#include <lanefold/tiles/fold.hpp>
 
 namespace lanefold::detail {
 

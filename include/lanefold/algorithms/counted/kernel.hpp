@@ -2,8 +2,8 @@
 #pragma once
 
 #include <lanefold/algorithms/counted/job.hpp>
-#include <lanefold/simt/look_back_tree.hpp>
 #include <lanefold/simt/threads.hpp>
+#include <lanefold/tiles/look_back_tree.hpp>
 
 namespace lanefold::detail {
 

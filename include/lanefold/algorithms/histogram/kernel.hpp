@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lanefold/algorithms/histogram/job.hpp>
-#include <lanefold/simt/share.hpp>
+#include <lanefold/tiles/share.hpp>
 
 namespace lanefold::detail {
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <lanefold/algorithms/merge_sort/job.hpp>
-#include <lanefold/simt/fold.hpp>
+#include <lanefold/tiles/fold.hpp>
 
 namespace lanefold::detail {
 

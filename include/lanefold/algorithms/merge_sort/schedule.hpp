@@ -3,7 +3,7 @@
 
 #include <lanefold/algorithms/merge_sort/job.hpp>
 #include <lanefold/algorithms/sort_schedule.hpp>
-#include <lanefold/simt/look_back_tree.hpp>
+#include <lanefold/tiles/look_back_tree.hpp>
 
 namespace lanefold::detail {
 

@@ -4,7 +4,7 @@
 #include <lanefold/algorithms/merge_sort/guards.hpp>
 #include <lanefold/algorithms/sort_kernel.hpp>
 #include <lanefold/simt/block_sort.hpp>
-#include <lanefold/simt/parked.hpp>
+#include <lanefold/tiles/parked.hpp>
 
 namespace lanefold::detail {
 

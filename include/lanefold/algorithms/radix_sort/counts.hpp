@@ -4,7 +4,7 @@
 
 #include <lanefold/algorithms/radix_sort/job.hpp>
 #include <lanefold/operators.hpp>
-#include <lanefold/simt/fold.hpp>
+#include <lanefold/tiles/fold.hpp>
 
 namespace lanefold::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/segmented/job.hpp>
-#include <lanefold/simt/share.hpp>
+#include <lanefold/tiles/share.hpp>
 
 namespace lanefold::detail {
 

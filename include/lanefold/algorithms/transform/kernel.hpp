@@ -3,7 +3,7 @@
 
 #include <lanefold/algorithms/transform/job.hpp>
 #include <lanefold/operators/properties.hpp>
-#include <lanefold/simt/share.hpp>
+#include <lanefold/tiles/share.hpp>
 
 namespace lanefold::detail {
 

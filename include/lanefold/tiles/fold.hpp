@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lanefold/core/partial.hpp>
-#include <lanefold/simt/parked.hpp>
+#include <lanefold/tiles/parked.hpp>
 
 namespace lanefold::detail {
 

@@ -2,7 +2,7 @@
 // through a run of consecutive items. A run is an odd number of packets, so lanes use different banks.
 #pragma once
 
-#include <lanefold/simt/share.hpp>
+#include <lanefold/tiles/share.hpp>
 
 namespace lanefold::detail {
 

@@ -3,8 +3,8 @@
 // A tile only ever waits for earlier ones. That ends because a GPU starts blocks in index order.
 #pragma once
 
-#include <lanefold/simt/fold.hpp>
-#include <lanefold/simt/look_back_tree.hpp>
+#include <lanefold/tiles/fold.hpp>
+#include <lanefold/tiles/look_back_tree.hpp>
 
 namespace lanefold::detail {
 
