@@ -28,7 +28,8 @@ void find_extremum(const Backend& backend, const In& in, const Out& out, const O
     using pairs = zip_iterator<In, counting_iterator<int64>>;
     using T = value_of<pairs>;
     using op = first_extremum<PrefersSmaller>;
-    constexpr int length = reduce_packet_length(sizeof(T), access::packets<In>().length, is_exact<op, T>);
+    constexpr int length =
+        reduce_packet_length(sizeof(T), access::packets<In>().length, is_number<value_of<In>>);
     const reduce_job<T, length, pairs, zip_iterator<Out, OutIndex>, op, no_init_t> job{
         pairs(in, counting_iterator(int64{0})), zip_iterator<Out, OutIndex>(out, out_index), {}, no_init};
     const auto terms = terms_of(count, options...);
