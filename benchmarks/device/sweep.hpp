@@ -27,6 +27,8 @@ inline int tuning::* tuning_field(const std::string& name) {
       {"reduce_packets", &tuning::reduce_packets},
       {"reduce_bytes_per_thread", &tuning::reduce_bytes_per_thread},
       {"transform_bytes_per_thread", &tuning::transform_bytes_per_thread},
+      {"flagged_bytes_per_thread", &tuning::flagged_bytes_per_thread},
+      {"segment_chunks", &tuning::segment_chunks},
       {"filling_tiles", &tuning::filling_tiles},
       {"prefetch_bytes", &tuning::prefetch_bytes},
       {"radix_bits", &tuning::radix_bits},

@@ -15,8 +15,8 @@ void choose_algorithm(job_recipe& recipe, const segments_description& segments, 
     recipe.scheduler = are_ranges ? detail::range_scheduler(bytes) : detail::offset_scheduler(bytes, reduces);
   } else {
     recipe.folder = segments.are_columns ? "columns" : "segmented";
-    recipe.scheduler =
-        segments.are_columns ? detail::column_scheduler(bytes, reduces) : detail::fixed_scheduler(bytes);
+    recipe.scheduler = segments.are_columns ? detail::column_scheduler(bytes, reduces)
+                                            : detail::fixed_scheduler(bytes, reduces);
   }
 }
 

@@ -23,7 +23,7 @@ struct scheduled_algorithm {
 std::vector<scheduled_algorithm> algorithms_for(int bytes) {
   const int length = packet_length_of(bytes);
   return {{"offsets", offset_scheduler(bytes, true), 1000},
-          {"fixed", fixed_scheduler(bytes), 16},
+          {"fixed", fixed_scheduler(bytes, true), 16},
           {"keys", key_scheduler(bytes)},
           {"ranges", range_scheduler(bytes), 1000},
           {"short columns", column_scheduler(bytes, false), 33, 5, int64{33} * 5},

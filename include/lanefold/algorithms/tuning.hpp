@@ -11,6 +11,8 @@ struct tuning {
   int reduce_packets;           // Per thread, in a large reduce,
   int reduce_bytes_per_thread;  // unless their totals would take more than this.
   int transform_bytes_per_thread;  // Of input.
+  int flagged_bytes_per_thread;    // The most for accumulators and their flags, over segments.
+  int segment_chunks;              // The most that a warp parks one after another in a segmented reduce.
   int filling_tiles;               // Tiles grow towards their full size only once there are this many.
   int prefetch_bytes;
   int radix_bits;
@@ -24,6 +26,8 @@ inline constexpr tuning hopper_tuning{.threads = 256,
                                       .reduce_packets = 11,
                                       .reduce_bytes_per_thread = 112,
                                       .transform_bytes_per_thread = 16,
+                                      .flagged_bytes_per_thread = 220,
+                                      .segment_chunks = 7,
                                       .filling_tiles = 256,
                                       .prefetch_bytes = 3 << 19,
                                       .radix_bits = 5};
@@ -36,6 +40,8 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .reduce_packets = 11,
                                         .reduce_bytes_per_thread = 112,
                                         .transform_bytes_per_thread = 16,
+                                        .flagged_bytes_per_thread = 140,
+                                        .segment_chunks = 7,
                                         .filling_tiles = 256,
                                         .prefetch_bytes = 0,
                                         .radix_bits = 5};
@@ -48,6 +54,8 @@ inline constexpr tuning tiny_tuning{.threads = 64,
                                     .reduce_packets = 3,
                                     .reduce_bytes_per_thread = 16,
                                     .transform_bytes_per_thread = 16,
+                                    .flagged_bytes_per_thread = 20,
+                                    .segment_chunks = 3,
                                     .filling_tiles = 1,
                                     .prefetch_bytes = 4 << 10,
                                     .radix_bits = 2};

@@ -84,7 +84,7 @@ struct regular_segment_kind {
 
 template <>
 struct segment_kind<fixed_segments> : regular_segment_kind<fixed_segments> {
-  static scheduler algorithm(int bytes, bool /*reduces*/) { return fixed_scheduler(bytes); }
+  static scheduler algorithm(int bytes, bool reduces) { return fixed_scheduler(bytes, reduces); }
   static call_sizes sizes(fixed_segments given, int64 count) { return {count, given.length}; }
 };
 

@@ -26,6 +26,7 @@ struct tiling {
   uint32 tag;  // Marks the records that this launch has published. Never zero.
   uint64* records;
   int last_tile_warps;  // How many warps of the last tile have items.
+  int chunks;           // Where a block does its work in several parts, one after another: how many.
   int step;             // Which of its schedule's launches this is.
 };
 

@@ -51,6 +51,30 @@ class look_back {
     return prefix;
   }
 
+  // In place of `exchange`, in a tile that completes no ancestor and so needs no barrier.
+  LANEFOLD_DEVICE void publish_only(const T& total) const {
+    if (thread_index() == 0) publish(0, total);
+  }
+
+  // The fold of the latest tiles before this one, as many as it takes until `is_enough` of it. That is often
+  // one. Every lane must call it.
+  template <class Combine, class Test>
+  LANEFOLD_DEVICE partial<T> gather_until(const Test& is_enough, const Combine& combine) const {
+    if (block_index() == 0) return {};
+    const T neighbour = detail::shuffle(await_sibling(0, 1), 0);
+    if (is_enough(neighbour)) return {neighbour, true};
+
+    partial<T> prefix;
+    LANEFOLD_KEEP_ROLLED
+    for (int level = 0; level < tiles_.tree_levels && !(prefix.exists && is_enough(prefix.value)); ++level) {
+      const int siblings = earlier_siblings(level);
+      if (siblings == 0) continue;
+      const T sum = warp_scan(await_sibling(level, siblings), siblings, combine);
+      prefix = combine.join({detail::shuffle(sum, siblings - 1), true}, prefix);
+    }
+    return prefix;
+  }
+
  private:
   static constexpr int value_words = raw<sizeof(T)>::word_count;
   static constexpr int words_per_access = value_words == 1 ? 1 : 2;

@@ -26,20 +26,25 @@ LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, Index start = 0) {
 template <class T, class In>
 inline constexpr bool gains_from_prefetch = is_pointer<In> || access::packets<In>().leaf_bytes < sizeof(T);
 
-// Asks the L2 cache for what the same warp of a later tile will read.
+// Asks the L2 cache for some items. Every lane must call it.
 template <class In>
-LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_share& share) {
-  const int64 first = share.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
-  if (tiles.prefetch_tiles == 0 || first + share.count > tiles.item_count) return;
+LANEFOLD_DEVICE void prefetch(const In& in, int64 first, int count) {
   access::for_each_leaf(in, [&](const leaf& memory) {
     if (memory.is_scattered) return;
     constexpr uint64 whole_accesses = ~uint64{widest_access - 1};
-    const uint64 low = memory.lowest_address(first, share.count);
+    const uint64 low = memory.lowest_address(first, count);
     const uint64 begin = (low + widest_access - 1) & whole_accesses;
-    const uint64 end = (low + static_cast<uint64>(share.count) * memory.item_bytes) & whole_accesses;
+    const uint64 end = (low + static_cast<uint64>(count) * memory.item_bytes) & whole_accesses;
     if (lane_index() == 0 && begin < end) prefetch_aligned(begin, static_cast<int>(end - begin));
   });
   sync_warp();
+}
+
+// The same for what this warp of a later tile will read.
+template <class In>
+LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_share& share) {
+  const int64 first = share.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
+  if (tiles.prefetch_tiles > 0 && first + share.count <= tiles.item_count) prefetch(in, first, share.count);
 }
 
 // How many items to skip from `first` so that the iterator's packets are aligned. Less than Length.

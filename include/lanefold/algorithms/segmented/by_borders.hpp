@@ -1,0 +1,120 @@
+// A scan or reduce over segments whose borders are known: by offsets, or by a fixed length.
+#pragma once
+
+#include <lanefold/algorithms/counted/kernel.hpp>
+#include <lanefold/algorithms/segmented/ends.hpp>
+#include <lanefold/algorithms/segmented/tile.hpp>
+
+namespace lanefold::detail {
+
+// Tiles cover only the items that lie in a segment.
+LANEFOLD_DEVICE tiling tiles_over(const tiling& scheduled, index_range items) {
+  tiling tiles = shortened(scheduled, items.end - items.first);
+  tiles.item_count = items.end;
+  return tiles;
+}
+
+// Every lane must call it.
+template <class Tile, class Borders>
+LANEFOLD_DEVICE void flag_ends(const Tile& tile, const Borders& borders, index_range ending,
+                               const warp_share& items) {
+  tile.clear_ends();
+  for_each_end<true>(borders, ending, items, [&](int64, int last) { tile.ends().set(last, 1); });
+}
+
+template <class T, fold_kind Kind, class Segments, class In, class... Parts>
+  requires(has_borders<Segments> && Kind != fold_kind::reduce)
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts...>& job,
+                                const tiling& scheduled) {
+  wait_for_earlier_kernels();
+  const partial<carrier<T>> start = segment_start<T>(job.init);
+  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
+  const int64 item_count = borders.items.end - borders.items.first;
+  if (item_count == 0 || is_past_items(scheduled, item_count)) return;
+
+  const tiling tiles = item_count == scheduled.item_count ? scheduled : tiles_over(scheduled, borders.items);
+  const warp_share share = share_of_warp(tiles, borders.items.first);
+  const segmented_tile<T, false> tile(tiles, tiles.items_per_thread);
+
+  // The offsets are read while the items are on their way.
+  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
+  park<false>(job.in, share, tile.items());
+  flag_ends(tile, borders, chunk_segments(borders, share, 1, share.count).ending_in(0), share);
+  finish_parking();
+
+  tile.template fold<Kind>(share.count, start, combiner<T>(job.op));
+  unpark(tile.items(), share, job.out);
+}
+
+// Empty segments belong to no tile, so all chunks of the launch share them out.
+template <class T, class Borders, class Out>
+LANEFOLD_DEVICE void write_empty_segments(const Borders& borders, index_range segments, const Out& out,
+                                          const carrier<T>& result) {
+  const auto count =
+      static_cast<int>(larger<int64>(smaller(segments.end, borders.segment_count) - segments.first, 0));
+  for_each_segment(borders.offsets, segments.first, count, [&](int number, auto begin, auto end) {
+    if (begin >= end) store_result<T>(out, result, segments.first + number);
+  });
+}
+
+// Only one result of a warp depends on other warps: that of the segment in which its share begins. So a warp
+// goes through several chunks by itself, and holds that result back until the end.
+template <class T, class Segments, class In, class Out, class Op, class Init>
+  requires has_borders<Segments>
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segments, In, Out, Op, Init>& job,
+                                const tiling& scheduled) {
+  wait_for_earlier_kernels();
+  const auto combine = combiner<T>(job.op);
+  const partial<carrier<T>> start = segment_start<T>(job.init);
+  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
+  const tiling tiles = tiles_over(scheduled, borders.items);
+  const warp_share share = share_of_warp(tiles, borders.items.first);
+  const segmented_tile<T, false> tile(tiles, tiles.items_per_thread / tiles.chunks);
+  const auto items_of = [&](int chunk) {
+    const int first = chunk * tile.capacity();
+    return warp_share{share.first + first, clamped(share.count - first, 0, tile.capacity()),
+                      share.has_margin};
+  };
+
+  park<false>(job.in, items_of(0), tile.items());
+  const chunk_segments segments(borders, share, tiles.chunks, tile.capacity());
+  const int64 first_segment = segments.holding_first_item_of(0);
+  [[maybe_unused]] const int64 segments_per_chunk =
+      divide_up(borders.segment_count, launch_threads(scheduled) / warp_lanes * tiles.chunks);
+  partial<carrier<T>> held_back;
+  stretch<carrier<T>, false> so_far({start.value, start.exists && launch_thread_index() < warp_lanes}, 0);
+
+  LANEFOLD_KEEP_ROLLED
+  for (int chunk = 0; chunk < tiles.chunks; ++chunk) {
+    const warp_share items = items_of(chunk);
+    if (chunk > 0) park<false>(job.in, items, tile.items());
+    if constexpr (decltype(borders)::allows_empty && has_empty_fold<T, Op, Init>) {
+      const int64 first = (launch_thread_index() / warp_lanes * tiles.chunks + chunk) * segments_per_chunk;
+      write_empty_segments<T>(borders, {first, first + segments_per_chunk}, job.out, start.value);
+    }
+    if (items.count == 0) continue;
+
+    const index_range ending = segments.ending_in(chunk);
+    flag_ends(tile, borders, ending, items);
+    finish_parking();
+    so_far = tile.reduce_after(so_far, items.count, start, combine);
+    for_each_end<false>(borders, ending, items, [&](int64 segment, int last) {
+      const auto result = detail::bit_cast<carrier<T>>(tile.items().get(last));
+      if (segment == first_segment) {
+        held_back = {result, true};
+      } else {
+        store_result<T>(job.out, result, segment);
+      }
+    });
+    sync_warp();
+  }
+
+  if (borders.items.first == borders.items.end || block_index() >= tiles.tile_count) return;
+  const auto before =
+      tile.template exchange<fold_kind::reduce>(so_far, lane_index() == 0 && share.count > 0, combine);
+  const partial<carrier<T>> open{detail::shuffle(before.open().value, 0),
+                                 detail::shuffle(before.open().exists, 0)};
+  if (held_back.exists) store_result<T>(job.out, combine.append(open, held_back.value).value, first_segment);
+}
+
+}  // namespace lanefold::detail
