@@ -133,6 +133,8 @@ TEST_F(Segments, DownColumns) {
                                                {2, 32, 33},
                                                {3, 67, 7},
                                                {1, 70, 600},
+                                               {2, 37, 16},
+                                               {1, 200, 17},
                                                {1, tall, 1},
                                                {2, tall / 3, 3}}) {
     SCOPED_TRACE(testing::Message() << matrices << " matrices of " << length << " by " << width);

@@ -28,16 +28,16 @@ struct walk_path {
   int64 stride = 1;
 };
 
-// Carries `sum` along a path, with Rows loads in flight. A scan writes its results on the way.
-template <fold_kind Kind, class Items, class T, class Combine,
-          int Rows = clamped<int>(max_packet_bytes / sizeof(T), 1, 8)>
+// Carries `sum` along a path, with up to MostRows loads in flight. A scan writes its results on the way.
+template <fold_kind Kind, int MostRows = 8, class Items, class T, class Combine>
 LANEFOLD_DEVICE partial<T> walk(const Items& items, walk_path path, partial<T> sum, const Combine& combine) {
+  constexpr int rows = clamped<int>(max_packet_bytes / sizeof(T), 1, MostRows);
   LANEFOLD_KEEP_ROLLED
-  for (; path.count >= Rows; path.count -= Rows, path.first += Rows * path.stride) {
+  for (; path.count >= rows; path.count -= rows, path.first += rows * path.stride) {
     const auto values =
-        make_packet<T, Rows>([&](int row) { return items.get(path.first + row * path.stride); });
+        make_packet<T, rows>([&](int row) { return items.get(path.first + row * path.stride); });
     LANEFOLD_UNROLL
-    for (int row = 0; row < Rows; ++row) {
+    for (int row = 0; row < rows; ++row) {
       const partial<T> next = combine.append(sum, values[row]);
       if constexpr (Kind != fold_kind::reduce) {
         items.set(path.first + row * path.stride, Kind == fold_kind::exclusive_scan ? sum.value : next.value);
@@ -45,7 +45,7 @@ LANEFOLD_DEVICE partial<T> walk(const Items& items, walk_path path, partial<T> s
       sum = next;
     }
   }
-  if constexpr (Rows > 1) return walk<Kind, Items, T, Combine, divide_up(Rows, 4)>(items, path, sum, combine);
+  if constexpr (rows > 1) return walk<Kind, divide_up(rows, 4)>(items, path, sum, combine);
   return sum;
 }
 

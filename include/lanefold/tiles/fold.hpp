@@ -87,12 +87,13 @@ LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run,
   return sum;
 }
 
-// The inclusive scan of the first `lanes` lanes' values. Every lane must call it.
+// The inclusive scan of the first `lanes` lanes' values, or of `width` interleaved sequences. Every lane must
+// call it.
 template <class T, class Combine>
-LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine) {
+LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine, int width = 1) {
   const int lane = lane_index();
   LANEFOLD_KEEP_ROLLED
-  for (int distance = 1; distance < lanes; distance *= 2) {
+  for (int distance = width; distance < lanes; distance *= 2) {
     const T left = detail::shuffle(value, lane - distance);
     if (lane >= distance && lane < lanes) value = combine(left, value);
   }

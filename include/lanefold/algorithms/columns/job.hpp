@@ -4,8 +4,14 @@
 
 #include <lanefold/algorithms/segmented_job.hpp>
 #include <lanefold/core/integers.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
+
+inline constexpr int max_narrow_width = 16;
+
+// A larger item fills much of a sector of memory by itself.
+LANEFOLD_HOST_DEVICE constexpr bool may_be_narrow(int accumulator_bytes) { return accumulator_bytes <= 8; }
 
 struct column_level {
   int64 length;
@@ -22,6 +28,11 @@ struct column_level {
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr column_level above(int radix_bits) const {
     return {chunks, 1 << radix_bits, rows_before + chunks};
+  }
+
+  // Whether a warp takes a whole chunk, since a row is too short to read by itself.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_narrow(int64 width) const {
+    return width <= max_narrow_width && chunk_rows * width >= warp_lanes;
   }
 };
 

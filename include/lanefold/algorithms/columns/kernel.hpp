@@ -1,37 +1,32 @@
-// A scan or reduce down columns. A thread takes one chunk of one column, so a warp reads along rows.
+// A scan or reduce down columns, which are cut into chunks.
 //
 // The first launches fold the chunks of one level after another into totals. The top level has the results
 // of a reduce. A scan comes down again, and starts each chunk from the scanned totals above it.
 #pragma once
 
-#include <lanefold/algorithms/columns/job.hpp>
+#include <lanefold/algorithms/columns/chunk.hpp>
 #include <lanefold/algorithms/fold_kernel.hpp>
-#include <lanefold/algorithms/walk.hpp>
 
 namespace lanefold::detail {
 
 // `items` are the level's matrices, and `totals` those of the level above.
-template <fold_kind Kind, class Items, class T, class Combine, class Finish>
-LANEFOLD_DEVICE void do_chunk(const Items& items, const scratch_items<T>& totals, const column_level& level,
-                              int64 width, bool goes_up, const partial<T>& start, const Combine& combine,
+template <fold_kind Kind, class Chunk, class Items, class T, class Combine, class Finish>
+LANEFOLD_DEVICE void do_chunk(const Chunk& chunk, const Items& items, const scratch_items<T>& totals,
+                              bool goes_up, const partial<T>& start, const Combine& combine,
                               const Finish& finish) {
-  const int64 total = launch_thread_index();
-  const int64 column = total % width;
-  const int64 chunk = total / width % level.chunks;
-  const int64 matrix = total / width / level.chunks;
-  const int64 first_row = chunk * level.chunk_rows;
-  const walk_path path{(matrix * level.length + first_row) * width + column,
-                       static_cast<int>(smaller<int64>(level.length - first_row, level.chunk_rows)), width};
-
   if (Kind == fold_kind::reduce || goes_up) {
-    const T sum = walk<fold_kind::reduce>(items, path, goes_up ? partial<T>{} : start, combine).value;
+    const partial<T> first{start.value, start.exists && !goes_up};
+    const T sum = chunk.template carry<fold_kind::reduce>(items, first, combine).value;
+    if (!chunk.has_sum()) return;
     if (goes_up) {
-      totals.set(total, sum);
+      totals.set(chunk.total(), sum);
     } else {
-      finish(total, sum);
+      finish(chunk.total(), sum);
     }
   } else if constexpr (Kind != fold_kind::reduce) {
-    walk<Kind>(items, path, chunk == 0 ? start : partial<T>{totals.get(total - width), true}, combine);
+    const partial<T> before =
+        chunk.begins_column() ? start : partial<T>{totals.get(chunk.total_before()), true};
+    chunk.template carry<Kind>(items, before, combine);
   }
 }
 
@@ -46,19 +41,21 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, column_segments, In
 
   wait_for_earlier_kernels();
   const int64 columns = tiles.item_count / job.segments.length;
-  if (launch_thread_index() >= columns * level.chunks) return;
-
   const auto combine = combiner<T>(job.op);
   const partial<carrier<T>> start = segment_start<T>(job.init);
   const auto totals = scratch_items<carrier<T>>(tiles.records).from(level.rows_before * columns);
   const auto finish = [&](int64 column, const carrier<T>& sum) { store_result<T>(job.out, sum, column); };
   if (height == 0) {
-    const operand_items<T, In, Out> items{job.in, job.out};
-    do_chunk<Kind>(items, totals, level, job.segments.width, goes_up, start, combine, finish);
+    const column_chunk<may_be_narrow(sizeof(T))> chunk(level, job.segments.width);
+    if (chunk.total() >= columns * level.chunks) return;
+    do_chunk<Kind>(chunk, operand_items<T, In, Out>{job.in, job.out}, totals, goes_up, start, combine,
+                   finish);
   } else {
     constexpr fold_kind upper_kind = Kind == fold_kind::reduce ? Kind : fold_kind::inclusive_scan;
-    const auto items = totals.from(-level.length * columns);
-    do_chunk<upper_kind>(items, totals, level, job.segments.width, goes_up, start, combine, finish);
+    const column_chunk<false> chunk(level, job.segments.width);
+    if (chunk.total() >= columns * level.chunks) return;
+    do_chunk<upper_kind>(chunk, totals.from(-level.length * columns), totals, goes_up, start, combine,
+                         finish);
   }
 }
 

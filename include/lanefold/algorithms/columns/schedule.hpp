@@ -1,5 +1,4 @@
-// The launches of a scan or reduce down columns. All have the grid of the first, which needs the most
-// threads.
+// The launches of a scan or reduce down columns.
 #pragma once
 
 #include <lanefold/algorithms/columns/job.hpp>
@@ -14,6 +13,13 @@ inline constexpr int64 column_totals_bytes = 768 << 10;
 constexpr int shortest_column_chunk(const tuning& device) { return 1 << (device.radix_bits - 1); }
 constexpr int longest_column_chunk(item_facts items) { return 128 * smaller(items.bytes, 8); }
 
+// Above the lowest level a thread takes a chunk, and there are at most half as many chunks.
+inline uint32 narrow_column_blocks(const tiling& tiles) {
+  const bool is_lowest = tiles.step == 0 || tiles.step == 2 * tiles.tree_levels;
+  return is_lowest ? tiles.tile_count
+                   : divide_up<uint32>(tiles.tile_count, 2 * warp_lanes / max_narrow_width);
+}
+
 template <bool Reduces>
 schedule column_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.count == 0) return {};
@@ -23,7 +29,10 @@ schedule column_schedule(const call_sizes& sizes, item_facts items, const tuning
   const int64 columns = sizes.count / sizes.extent;
   column_level level(sizes.extent, least_rows);
 
-  schedule launch = cut_into_tiles(columns * level.chunks, device.threads, 1);
+  const bool is_narrow = may_be_narrow(items.bytes) && level.is_narrow(sizes.width);
+  const int64 threads_per_chunk_row = is_narrow ? columns / sizes.width * warp_lanes : columns;
+  schedule launch = cut_into_tiles(threads_per_chunk_row * level.chunks, device.threads, 1);
+  if (is_narrow) launch.blocks_of_step = narrow_column_blocks;
   tiling& tiles = launch.tiles;
   tiles.item_count = sizes.count;
   tiles.items_per_thread = least_rows;
