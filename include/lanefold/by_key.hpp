@@ -47,6 +47,12 @@ void scan_by_key(const Backend& backend, const Keys& keys, const In& in, const O
   }
 }
 
+// Tiles hold twice as many lengths of 32 bits, and narrower memory would keep no more of them.
+template <class OutLengths>
+inline constexpr bool has_narrow_lengths = false;
+template <class Length>
+inline constexpr bool has_narrow_lengths<Length*> = is_integer<Length> && sizeof(Length) <= 4;
+
 }  // namespace detail
 
 // out[i] = init op in[first] op ... op in[i], where `first` begins the run of keys[i].
@@ -106,8 +112,9 @@ void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, 
   using namespace detail;
   if constexpr (report<first_mistake(
                     {scratch_option_mistake<Options...>, count_output_mistake<output_type<OutLengths>>})>()) {
-    lanefold::reduce_by_key(backend, in, constant_iterator(int64{1}), out, out_lengths, out_count, count,
-                            plus{}, no_init, accumulator<int64>, key_equal(equal), options...);
+    using length = conditional<has_narrow_lengths<output_type<OutLengths>>, uint32, int64>;
+    lanefold::reduce_by_key(backend, in, constant_iterator(length{1}), out, out_lengths, out_count, count,
+                            plus{}, no_init, accumulator<length>, key_equal(equal), options...);
   }
 }
 

@@ -58,7 +58,11 @@ job_recipe write_job(builder& pieces, const reduce_by_key_description& reduce) {
 // A sum of ones by key.
 job_recipe write_job(builder& pieces, const run_length_description& encode) {
   const auto& [runs, out_keys, out_lengths, out_count] = encode;
-  const type& length = pieces.types().scalar(scalar_kind::i64);
+  // As in the templates' has_narrow_lengths.
+  const type& stored = *out_lengths->item;
+  const bool is_narrow =
+      out_lengths->kind == iterator_kind::buffer && stored.is_integer() && stored.bytes <= 4;
+  const type& length = pieces.types().scalar(is_narrow ? scalar_kind::u32 : scalar_kind::i64);
   const conversions rules({runs.keys.piece, out_keys.piece, out_lengths.piece, out_count.piece});
   check_writable(*out_lengths, "the output of lengths");
   rules.check_store(length, *out_lengths, "the lengths and their output");
@@ -68,7 +72,7 @@ job_recipe write_job(builder& pieces, const run_length_description& encode) {
   const std::string cuts = add_runs(body, runs, operand_role::input);
   recipe.job =
       add_segmented_job(body, length, detail::fold_kind::reduce, cuts,
-                        {body.add_iterator("constant", {body.add_variable("int64_t{1}")}),
+                        {body.add_iterator("constant", {body.add_variable(length.name + "{1}")}),
                          add_keyed_output(recipe, *runs.keys, *out_keys, *out_lengths, *out_count),
                          body.add_op(builtin_op("plus")), body.add_variable("lanefold::no_init_t{}")});
   return recipe;
