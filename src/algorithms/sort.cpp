@@ -107,6 +107,8 @@ job_recipe write_job(builder& pieces, const merge_sort_description& sort) {
     recipe.scheduler = detail::merge_scheduler(facts);
   }
   recipe.job = recipe.body.add_aggregate("merge_sort_job", members);
+  recipe.least_resident_blocks =
+      detail::merge_tile{facts.bytes, facts.value_bytes, is_segmented}.resident_blocks();
   return std::move(recipe);
 }
 

@@ -68,11 +68,6 @@ inline schedule fold_schedule(int64 count, const fold_shape& shape, const tuning
   return launch;
 }
 
-inline void prefetch_for(schedule& launch, int item_bytes, const tuning& device) {
-  const int tile_bytes = launch.threads * launch.tiles.items_per_thread * item_bytes;
-  launch.tiles.prefetch_tiles = device.prefetch_bytes / tile_bytes;
-}
-
 // Enough for `count` and for every smaller count, whose smaller tiles may be more numerous.
 inline uint64 fold_scratch_bound(int64 count, const fold_shape& shape, const tuning& device) {
   const int64 rows = divide_up(count, int64{fold_threads(shape, device)} * shape.packet_length);

@@ -74,6 +74,11 @@ inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {
   return launch;
 }
 
+inline void prefetch_for(schedule& launch, int item_bytes, const tuning& device) {
+  const int tile_bytes = launch.threads * launch.tiles.items_per_thread * item_bytes;
+  launch.tiles.prefetch_tiles = device.prefetch_bytes / tile_bytes;
+}
+
 // Scratch starts on a memory sector, so that no two records share one.
 inline constexpr uint64 scratch_alignment = 32;
 

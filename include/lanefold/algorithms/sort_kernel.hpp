@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/sort_job.hpp>
+#include <lanefold/tiles/share.hpp>
 
 namespace lanefold::detail {
 
@@ -54,6 +55,11 @@ class sort_items {
     });
   }
 
+  // Every lane must call it.
+  LANEFOLD_DEVICE void prefetch(sort_place place, int64 first, int count) const {
+    read(place, [&](const auto& from) { detail::prefetch(from, first, count); });
+  }
+
   // Writes item_of(row) at index_of(row), where that is not negative.
   template <int Rows, class Index, class Item>
   LANEFOLD_DEVICE void scatter(sort_place place, const Index& index_of, const Item& item_of) const {
@@ -85,6 +91,7 @@ template <>
 class sort_items<no_values> {
  public:
   LANEFOLD_DEVICE sort_items(no_values, int64, uint8*&) {}
+  LANEFOLD_DEVICE void prefetch(sort_place, int64, int) const {}
 };
 
 }  // namespace lanefold::detail

@@ -78,6 +78,9 @@ LANEFOLD_DEVICE int count_earlier_lanes(uint32 votes) {
   return count_bits(votes & ((1U << lane_index()) - 1));
 }
 
+// Of votes of which there is at least one.
+LANEFOLD_DEVICE int first_lane_of(uint32 votes) { return count_bits(~votes & (votes - 1)); }
+
 // Every lane must call it. `source_lane` wraps around.
 template <class T>
 LANEFOLD_DEVICE T shuffle(const T& value, int source_lane) {

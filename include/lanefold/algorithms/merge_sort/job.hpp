@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/segmented/job.hpp>
 #include <lanefold/algorithms/sort_job.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
@@ -57,7 +58,8 @@ struct merge_piece {
   int count;
 };
 
-// A tile of a GPU. In a segmented sort each key has a word beside it, for its segment.
+// A tile of a GPU. In a segmented sort each key has a word beside it, for its segment. The figures were
+// chosen on an H200, as the radix sort's were.
 struct merge_tile {
   int key_bytes;
   int value_bytes;
@@ -73,12 +75,18 @@ struct merge_tile {
     return widest_bytes() <= 128 ? 256 : 64;
   }
   // Odd, so that threads use different banks.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int run() const { return 68 / widest_bytes() | 1; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int run() const { return 92 / widest_bytes() | 1; }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * run(); }
 
-  // A merge keeps its order after its keys.
+  // Left alone, the compiler takes too few registers to have a run's loads in flight at once.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
+    return widest_bytes() <= 8 ? 4 : 0;
+  }
+
+  // After its keys, a merge keeps the order of its values.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int item_memory_bytes() const {
-    return round_up(larger((items() + run() + 1) * widest_bytes() + 16, items() * (key_bytes + 2)), 16);
+    const int for_merging = items() * (key_bytes + (value_bytes > 0 ? 2 : 0));
+    return round_up(larger((items() + run() + 1) * widest_bytes() + 16, for_merging), 16);
   }
 
   // After the items, the guards have a sum for each warp and a split for each thread.
@@ -88,12 +96,19 @@ struct merge_tile {
   }
 };
 
+template <class Keys, class Values, class Less, class Segments>
+inline constexpr int least_resident_blocks<merge_sort_job<Keys, Values, Less, Segments>> =
+    merge_tile{Keys::item_bytes, Values::item_bytes, !is_same<Segments, whole_input>}.resident_blocks();
+
 // The scratch starts with a word for each round, set if its pieces do not fit together. Then come the pieces.
 inline constexpr int most_merge_rounds = 32;
 
 LANEFOLD_HOST_DEVICE constexpr uint64 merge_bookkeeping_bytes(int64 tile_count) {
   return most_merge_rounds * sizeof(uint64) + tile_count * sizeof(merge_piece);
 }
+
+// In splitting, a warp's last lane only finds where the piece of the lane before it ends.
+inline constexpr int pieces_per_warp = warp_lanes - 1;
 
 // The first launch sorts each tile. Then each doubling of the sorted runs takes these, the last only with
 // segments.

@@ -42,13 +42,11 @@ template <class Keys, class Values, class Less, class Segments>
 class tile_sorter {
   using job_type = merge_sort_job<Keys, Values, Less, Segments>;
   using Key = typename Keys::item;
-  static constexpr int run = merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.run();
-  static constexpr int threads =
-      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.threads();
-  static constexpr int item_memory_bytes =
-      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.item_memory_bytes();
-  static constexpr int key_words =
-      merge_tile{Keys::item_bytes, Values::item_bytes, job_type::is_segmented}.key_words();
+  static constexpr merge_tile shape{Keys::item_bytes, Values::item_bytes, job_type::is_segmented};
+  static constexpr int run = shape.run();
+  static constexpr int threads = shape.threads();
+  static constexpr int item_memory_bytes = shape.item_memory_bytes();
+  static constexpr int key_words = shape.key_words();
   using sorted_key = sort_words<key_words>;
   using sorted_value =
       conditional<has_values<Values>, sort_words<larger(divide_up(Values::item_bytes, 4), 1)>, bool>;
@@ -68,8 +66,11 @@ class tile_sorter {
     const auto is_less = [&](const sorted_key& a, const sorted_key& b) {
       const uint32 a_segment = a.words[key_words - 1];
       const uint32 b_segment = b.words[key_words - 1];
-      if (job_type::is_segmented && a_segment != b_segment) return a_segment < b_segment;
-      return goes_before<in_kernel>(job_.less, item_in<Key>(a), item_in<Key>(b));
+      const bool are_apart = job_type::is_segmented && a_segment != b_segment;
+      if (are_apart && needs_guards<Less, Key>) return a_segment < b_segment;
+      // A built-in order costs less than the branch around it.
+      const bool is_before = goes_before<in_kernel>(job_.less, item_in<Key>(a), item_in<Key>(b));
+      return are_apart ? a_segment < b_segment : is_before;
     };
     load(my_keys, my_values);
     [[maybe_unused]] const uint64 before = fingerprint(my_keys, my_values);

@@ -48,8 +48,10 @@ class digit_records {
   }
 
   // Where the tile's first key with this digit goes. Every thread must call it.
+  template <int InFlight>
   [[nodiscard]] LANEFOLD_DEVICE int64 find_place(const parked_items<uint64>& warp_totals) const {
-    const uint64 place = block_index() == 0 ? keys_with_lower_digits(warp_totals) : after_earlier_tiles();
+    const uint64 place =
+        block_index() == 0 ? keys_with_lower_digits(warp_totals) : after_earlier_tiles<InFlight>();
     publish(is_place | (place + static_cast<uint64>(count_)));
     return static_cast<int64>(place);
   }
@@ -78,16 +80,22 @@ class digit_records {
 
   // Sums of integers are exact, so it does not matter how far back the first finished tile is. Tile 0 is
   // waited for, since its count alone says nothing of the lower digits.
+  template <int InFlight>
   [[nodiscard]] LANEFOLD_DEVICE uint64 after_earlier_tiles() const {
     uint64 sum = 0;
-    for (int64 tile = int64{block_index()} - 1; is_used_;) {
-      uint64 word = 0;
-      atomic_load<1>(record_of(tile), &word);
-      const bool is_final = (word & is_place) != 0;
-      if (word >> value_bits != tag() || (tile == 0 && !is_final)) continue;
-      sum += word & (is_place - 1);
-      if (is_final) break;
-      --tile;
+    for (int tile = static_cast<int>(block_index()) - 1; is_used_;) {
+      uint64 words[InFlight];
+      LANEFOLD_UNROLL
+      for (int back = 0; back < InFlight; ++back)
+        atomic_load<1>(record_of(larger(tile - back, 0)), words + back);
+      LANEFOLD_UNROLL
+      for (const uint64 word : words) {
+        const bool is_final = (word & is_place) != 0;
+        if (word >> value_bits != tag() || (tile == 0 && !is_final)) break;
+        sum += word & (is_place - 1);
+        if (is_final) return sum;
+        --tile;
+      }
     }
     return sum;
   }

@@ -77,7 +77,7 @@ struct radix_sort_job {
 enum radix_step : int { clear_counts_step, count_digits_step, first_pass_step };
 
 // A tile of a GPU, whose blocks have a thread for each digit. Its records must stay under a tenth of its
-// items.
+// items. The figures were chosen on an H200, over 2^28 keys of 32 and 64 bits, alone and with 32-bit values.
 struct radix_tile {
   int key_bytes;
   int value_bytes;
@@ -90,21 +90,27 @@ struct radix_tile {
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int rows() const {
     // One-byte keys have digits of four bits, and so few records.
     const int for_records = key_bytes == 2 ? divide_up(84, key_bytes + value_bytes) : 0;
-    const int for_keys = larger(key_bytes == 8 ? 16 : 22, for_records);
-    return smaller(for_keys, 160 / larger(staged_value_bytes(), 1));
+    const int for_registers = key_bytes < 8 && value_bytes > 0 ? 28 : 24;
+    const int for_shared_memory = 240 / (key_bytes + staged_value_bytes());
+    return smaller(larger(for_registers, for_records), for_shared_memory);
   }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return rows() * digit_values; }
 
-  // As many as leave the rows in registers. Left alone, the compiler takes so many that only one block fits.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
-    return value_bytes == 0 && key_bytes != 2 ? 3 : 2;
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_light() const {
+    return value_bytes == 0 && (key_bytes == 1 || key_bytes == 4);
   }
 
-  // Ranking and then the keys and the values take turns in it.
+  // As many as leave the rows in registers. Left alone, the compiler takes so many that only one block fits.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const { return is_light() ? 3 : 2; }
+
+  // Light tiles follow one another so closely that each has to look back over several.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int records_in_flight() const { return is_light() ? 4 : 1; }
+
+  // For ranking, and then for the keys and the values.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staging_bytes() const {
     const int for_ranking = larger(10 << 10, 2 * items() + (2 << 10));
-    return larger(for_ranking, items() * larger(key_bytes, staged_value_bytes()));
+    return larger(for_ranking, items() * (key_bytes + staged_value_bytes()));
   }
 
   // After it come where each digit's keys go, and a few words.

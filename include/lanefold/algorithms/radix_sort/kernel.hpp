@@ -11,17 +11,19 @@ namespace lanefold::detail {
 template <class Keys, class Values>
 class radix_pass {
   using Key = typename Keys::item;
-  static constexpr int rows = radix_tile{Keys::item_bytes, Values::item_bytes}.rows();
-  static constexpr int tile_items = rows * digit_values;
-  static constexpr int staging_bytes = radix_tile{Keys::item_bytes, Values::item_bytes}.staging_bytes();
-  static constexpr bool stages_values =
-      radix_tile{Keys::item_bytes, Values::item_bytes}.staged_value_bytes() > 0;
+  static constexpr radix_tile shape{Keys::item_bytes, Values::item_bytes};
+  static constexpr int rows = shape.rows();
+  static constexpr int tile_items = shape.items();
+  static constexpr int staging_bytes = shape.staging_bytes();
+  static constexpr int records_in_flight = shape.records_in_flight();
+  static constexpr bool stages_values = shape.staged_value_bytes() > 0;
 
  public:
-  LANEFOLD_DEVICE radix_pass(const radix_passes& passes, int pass, int64 item_count)
-      : digit_of_(passes.digit(pass)),
+  LANEFOLD_DEVICE radix_pass(const radix_passes& passes, int pass, const tiling& tiles)
+      : tiles_(tiles),
+        digit_of_(passes.digit(pass)),
         first_(int64{block_index()} * tile_items),
-        count_(static_cast<int>(smaller<int64>(item_count - first_, tile_items))),
+        count_(static_cast<int>(smaller<int64>(tiles.item_count - first_, tile_items))),
         source_(pass % 2 == 1 ? sort_place::spare : (pass == 0 ? sort_place::input : sort_place::home)),
         target_(pass % 2 == 0 ? sort_place::spare
                               : (pass + 1 == passes.count() ? sort_place::output : sort_place::home)) {}
@@ -29,34 +31,28 @@ class radix_pass {
   LANEFOLD_DEVICE void run(const sort_items<Keys>& keys, const sort_items<Values>& values,
                            digit_records records) const {
     packet<Key, rows> mine = load(keys);
+    if (warp_index() == 0) values.prefetch(source_, first_, count_);
+    if (warp_index() == 1) prefetch_later_keys(keys);
     int ranks[rows];
     const int lower_keys = rank_in_block<staging_bytes>(
         mine.items, ranks, digit_of_, [&](int count) { records.publish_count(count); }, shared_memory());
     sync_block();
 
-    stage(mine, ranks);
+    stage(mine, ranks, staged_keys());
+    if constexpr (stages_values) stage(load(values), ranks, staged_values());
     note_gap(ranks);
-    places().set(thread_index(), records.find_place(parked_items<uint64>(after_places() + 16)) - lower_keys);
+    const int64 place = records.find_place<records_in_flight>(parked_items<uint64>(after_places() + 16));
+    places().set(thread_index(), place - lower_keys);
     sync_block();
 
     if constexpr (has_values<Values> && !stages_values) move_large_values(values, mine, ranks);
-    const parked_items<Key> staged(shared_memory());
-    const auto digits = make_packet<uint8, rows>(
-        [&](int row) { return static_cast<uint8>(digit_of_(staged.get(staged_offset(row)))); });
-    write_staged(keys, digits);
-
-    if constexpr (stages_values) {
-      const auto my_values = load(values);
-      sync_block();
-      stage(my_values, ranks);
-      sync_block();
-      write_staged(values, digits);
-    }
+    write_staged(keys, values);
   }
 
  private:
-  [[nodiscard]] static LANEFOLD_DEVICE int staged_offset(int row) {
-    return row * digit_values + thread_index();
+  [[nodiscard]] static LANEFOLD_DEVICE auto staged_keys() { return parked_items<Key>(shared_memory()); }
+  [[nodiscard]] static LANEFOLD_DEVICE auto staged_values() {
+    return parked_items<typename Values::item>(shared_memory() + tile_items * Keys::item_bytes);
   }
 
   // For each digit, where its keys go less where they are staged.
@@ -67,6 +63,11 @@ class radix_pass {
     return shared_memory() + staging_bytes + digit_values * sizeof(int64);
   }
   [[nodiscard]] static LANEFOLD_DEVICE parked_items<int> gap() { return parked_items<int>(after_places()); }
+
+  LANEFOLD_DEVICE void prefetch_later_keys(const sort_items<Keys>& keys) const {
+    const int64 later = first_ + int64{tiles_.prefetch_tiles} * tile_items;
+    if (later > first_ && later + tile_items <= tiles_.item_count) keys.prefetch(source_, later, tile_items);
+  }
 
   // A short tile is filled up with copies of its last item.
   template <class Operands>
@@ -86,22 +87,32 @@ class radix_pass {
   }
 
   template <class T>
-  static LANEFOLD_DEVICE void stage(const packet<T, rows>& items, const int (&ranks)[rows]) {
+  static LANEFOLD_DEVICE void stage(const packet<T, rows>& items, const int (&ranks)[rows],
+                                    const parked_items<T>& staged) {
     LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) parked_items<T>(shared_memory()).set(ranks[row], items[row]);
+    for (int row = 0; row < rows; ++row) staged.set(ranks[row], items[row]);
   }
 
-  template <class Operands>
-  LANEFOLD_DEVICE void write_staged(const sort_items<Operands>& items,
-                                    const packet<uint8, rows>& digits) const {
-    const parked_items<typename Operands::item> staged(shared_memory());
+  LANEFOLD_DEVICE void write_staged(const sort_items<Keys>& keys, const sort_items<Values>& values) const {
+    constexpr int batch = smaller(lowest_bit(rows), 4);
     const auto gap_items = static_cast<uint32>(tile_items - count_);
     const int gap_first = gap_items > 0 ? gap().get(0) : 0;
-    const auto index_of = [&](int row) {
-      const bool is_in_gap = static_cast<uint32>(staged_offset(row) - gap_first) < gap_items;
-      return is_in_gap ? -1 : places().get(digits[row]) + staged_offset(row);
-    };
-    items.template scatter<rows>(target_, index_of, [&](int row) { return staged.get(staged_offset(row)); });
+    LANEFOLD_KEEP_ROLLED
+    for (int first = thread_index(); first < tile_items; first += batch * digit_values) {
+      const auto offset_of = [&](int row) { return first + row * digit_values; };
+      const auto staged = make_packet<Key, batch>([&](int row) { return staged_keys().get(offset_of(row)); });
+      const auto indices = make_packet<int64, batch>([&](int row) {
+        const bool is_in_gap = static_cast<uint32>(offset_of(row) - gap_first) < gap_items;
+        const int64 index = places().get(static_cast<int>(digit_of_(staged[row]))) + offset_of(row);
+        return is_in_gap ? -1 : index;
+      });
+      const auto index_of = [&](int row) { return indices[row]; };
+      keys.template scatter<batch>(target_, index_of, [&](int row) { return staged[row]; });
+      if constexpr (stages_values) {
+        values.template scatter<batch>(target_, index_of,
+                                       [&](int row) { return staged_values().get(offset_of(row)); });
+      }
+    }
   }
 
   LANEFOLD_DEVICE void move_large_values(const sort_items<Values>& values, const packet<Key, rows>& keys,
@@ -116,6 +127,7 @@ class radix_pass {
     }
   }
 
+  const tiling& tiles_;
   radix_digit digit_of_;
   int64 first_;
   int count_;
@@ -139,8 +151,7 @@ LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values>& job, const t
   const sort_items<Keys> keys(job.keys, tiles.item_count, free_scratch);
   const sort_items<Values> values(job.values, tiles.item_count, free_scratch);
   const int pass = tiles.step - first_pass_step;
-  radix_pass<Keys, Values>(job.passes, pass, tiles.item_count)
-      .run(keys, values, {tiles.records, layout, pass});
+  radix_pass<Keys, Values>(job.passes, pass, tiles).run(keys, values, {tiles.records, layout, pass});
 }
 
 }  // namespace lanefold::detail

@@ -14,13 +14,14 @@ inline uint32 radix_blocks(const tiling& tiles) {
 }
 
 template <bool HasBitRange>
-schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning& /*device*/) {
+schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.count == 0) return {};
   const radix_passes passes{HasBitRange ? static_cast<int>(sizes.width) : 0,
                             HasBitRange ? static_cast<int>(sizes.extent) : 8 * items.bytes};
   const radix_tile tile{items.bytes, items.value_bytes};
   schedule launch = cut_into_tiles(sizes.count, digit_values, tile.rows());
   launch.shared_bytes = tile.shared_bytes();
+  prefetch_for(launch, items.bytes, device);
   launch.steps = first_pass_step + passes.count();
   launch.blocks_of_step = radix_blocks;
   const radix_words words{launch.tiles.tile_count, passes};

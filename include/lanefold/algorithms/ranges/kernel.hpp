@@ -61,7 +61,7 @@ LANEFOLD_DEVICE partial<T> fold_pieces(const Operands& operands, index_range pie
     sum = walk<Kind>(operands, {piece.first, static_cast<int>(piece.end - piece.first)}, sum, combine);
   LANEFOLD_KEEP_ROLLED
   for (uint32 waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
-    const int lane = count_bits(~waiting & (waiting - 1));
+    const int lane = first_lane_of(waiting);
     const partial<T> start{detail::shuffle(sum.value, lane), detail::shuffle(sum.exists, lane)};
     const partial<T> result =
         fold_as_warp<Kind>(operands, detail::shuffle(piece, lane), start, combine, longest_run);
