@@ -6,7 +6,8 @@ target_link_libraries(gpu_test_common PUBLIC lanefold::lanefold lanefold::c lane
 
 lanefold_add_test_executable(gpu_test GPU_ONLY
   SOURCES checked_mode_test.cpp graphs_test.cpp host_memory_test.cpp huge_counts_test.cpp launch_order_test.cpp
-          memory_use_test.cpp queued_work_test.cpp threads_test.cpp support/blocker.cu
+          many_segments_test.cu memory_use_test.cpp queued_work_test.cpp sorts_test.cu threads_test.cpp
+          support/blocker.cu
           support/c_abi_grouping_route.cpp support/grouping_workload.cpp support/template_grouping_route.cu
           support/template_route.cu
   LIBRARIES gpu_test_common

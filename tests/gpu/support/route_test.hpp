@@ -1,4 +1,4 @@
-// The fixture of tests that run once by each route. Without a GPU they are skipped.
+// The fixture of tests that run once by each route.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -7,8 +7,8 @@
 #include <memory>
 #include <string>
 
-#include "gpu/support/cuda_handles.hpp"
 #include "gpu/support/route.hpp"
+#include "gpu/support/stream_test.hpp"
 #include "gpu/support/workload.hpp"
 
 namespace lanefold::test {
@@ -21,14 +21,11 @@ inline constexpr std::int64_t many_waves = 20'000'003;
 
 enum class route_kind { templates, c_abi };
 
-class RouteTest : public testing::TestWithParam<route_kind> {
+class RouteTest : public StreamTest, public testing::WithParamInterface<route_kind> {
  protected:
   void SetUp() override {
-    int devices = 0;
-    const cudaError_t status = cudaGetDeviceCount(&devices);
-    if (status != cudaSuccess) GTEST_SKIP() << "no GPU: " << cudaGetErrorString(status);
-    stream_ = make_stream();
-    route_ = make_route();
+    StreamTest::SetUp();
+    if (!IsSkipped()) route_ = make_route();
   }
 
   static std::unique_ptr<route> make_route() {
@@ -36,7 +33,6 @@ class RouteTest : public testing::TestWithParam<route_kind> {
   }
 
   [[nodiscard]] const route& jobs() const { return *route_; }
-  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
   // Runs a workload to its end, after which its kernels are loaded and the stream has its scratch.
   [[nodiscard]] testing::AssertionResult runs_right(workload& work, cudaStream_t on) const {
@@ -45,7 +41,6 @@ class RouteTest : public testing::TestWithParam<route_kind> {
   }
 
  private:
-  owned_stream stream_;
   std::unique_ptr<route> route_;
 };
 
