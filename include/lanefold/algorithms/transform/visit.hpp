@@ -18,6 +18,11 @@ struct visit_at {
   }
 };
 
+template <class Side, class In, class Function>
+LANEFOLD_DEVICE const In& visited_items(const visit_at<Side, In, Function>& op) {
+  return op.in;
+}
+
 // Over copies of the items, for a function that may give nothing.
 template <class Function>
 struct visit_copy {
