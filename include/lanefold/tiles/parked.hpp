@@ -95,12 +95,12 @@ LANEFOLD_DEVICE void for_each_access(const warp_share& share, const Visitor& vis
   for (int at = lane_index() * widest_access; at < bytes; at += warp_lanes * widest_access) visit(at);
 }
 
-// The iterator's own packets, as far as registers can hold them once they are converted to T.
+// The iterator's own packets, cut short where they grow so much in becoming T that lanes would share banks.
 template <class T, class Iterator>
 LANEFOLD_HOST_DEVICE constexpr int parking_length() {
   if (parked_items<T>::is_rotated) return 1;
   int length = access::packets<Iterator>().length;
-  while (length > 1 && length * sizeof(T) > max_packet_bytes) length /= 2;
+  while (length > packet_length_of(sizeof(T)) && length * sizeof(T) > 2 * widest_access) length /= 2;
   return length;
 }
 
@@ -122,7 +122,9 @@ LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_it
     }
   }
   constexpr int length = parking_length<T, In>();
-  for_each_packet<length, rows_in_flight<In>(length)>(
+  // Six rows of small packets cover a large tile in one round trip.
+  constexpr bool has_small_packets = length > 1 && length * access::packets<In>().leaf_bytes == 8;
+  for_each_packet<length, has_small_packets ? 6 : rows_in_flight<In>(length)>(
       in, share, [&](int offset, const auto& items) { parked.store(offset, convert_packet<T>(items)); });
   if constexpr (length > 1) {
     const auto loose = static_cast<int>(loose_item_of_lane<length>(0, share.count));
