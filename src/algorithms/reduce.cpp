@@ -21,6 +21,7 @@ job_recipe write_job(builder& pieces, const fold_description& reduce) {
       built_in != nullptr && built_in->is_exact_on_integers() && checked.accumulator.number().is_integer();
   const int length = detail::reduce_packet_length(checked.bytes(), input.length, is_exact);
   recipe.scheduler = detail::reduce_scheduler(checked.bytes(), length);
+  recipe.least_resident_blocks = detail::reduce_resident_blocks(checked.bytes(), input.leaf_bytes);
   recipe.job = body.add_aggregate("reduce_job", members,
                                   concatenate(body.types().spell(checked.accumulator), ", ", length));
   return recipe;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <lanefold/algorithms/init.hpp>
-#include <lanefold/simt/packet_length.hpp>
+#include <lanefold/iterators/access.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
@@ -18,6 +19,13 @@ LANEFOLD_HOST_DEVICE constexpr int reduce_packet_length(int accumulator_bytes, i
   return larger(length, packet_length_of(accumulator_bytes));
 }
 
+// A reduce that does not widen its items waits for memory. Left alone, the compiler saves registers there by
+// making its loads wait for one another.
+LANEFOLD_HOST_DEVICE constexpr int reduce_resident_blocks(int accumulator_bytes, int input_bytes) {
+  if (accumulator_bytes > smaller(input_bytes, 32)) return 0;
+  return accumulator_bytes <= 8 ? 4 : 3;
+}
+
 template <class Accumulator, int PacketLength, class In, class Out, class Op, class Init>
 struct reduce_job {
   using accumulator = Accumulator;
@@ -28,5 +36,9 @@ struct reduce_job {
   Op op;
   Init init;
 };
+
+template <class T, int Length, class In, class... Parts>
+inline constexpr int least_resident_blocks<reduce_job<T, Length, In, Parts...>> =
+    reduce_resident_blocks(sizeof(T), access::packets<In>().leaf_bytes);
 
 }  // namespace lanefold::detail

@@ -15,7 +15,10 @@ template <int Length, class T, class In, class Combine>
 LANEFOLD_DEVICE int park_packet_totals(const In& in, const tiling& tiles, int head,
                                        const parked_items<T>& parked, const Combine& combine) {
   const warp_share share = share_of_warp(tiles, head);
-  for_each_packet<Length, rows_in_flight<In>(Length)>(in, share, [&](int offset, const auto& items) {
+  constexpr bool fits_twice =
+      sizeof(T) <= 32 && Length * access::packets<In>().leaf_bytes <= max_packet_bytes;
+  constexpr int rows = larger(rows_in_flight<In>(Length), fits_twice ? 2 : 1);
+  for_each_packet<Length, rows>(in, share, [&](int offset, const auto& items) {
     T total = convert<T>(items[0]);
     LANEFOLD_UNROLL
     for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
