@@ -11,6 +11,11 @@
 # Entries run with the disk cache off and out of the user's folder, so that they count the same compiles on
 # every run. An entry's ENVIRONMENT overrides that.
 
+# The functions pass keywords on to one another with or without a value.
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW)
+endif()
+
 find_package(GTest CONFIG QUIET)
 if(NOT TARGET GTest::gmock)
   message(FATAL_ERROR "The tests need GoogleTest (Debian and Ubuntu: libgtest-dev and libgmock-dev).")

@@ -74,7 +74,8 @@ loaded_plan rebuild(saved_contents contents, const architecture& wanted,
     const bool needs_suffix = saved && !saved->suffix.empty();
     const architecture arch =
         needs_suffix ? *saved : architecture_to_build(contents.described.pieces->target());
-    const binary& code = cached_binary(program_for(contents.described, arch), contents.headers);
+    const program wanted_program = program_for(contents.described, arch);
+    const binary& code = cached_binary(wanted_program, contents.headers);
     return {.described = std::move(contents.described), .arch = arch, .code = code};
   } catch (const error& failure) {
     if (failure.code() != error_code::unavailable) throw;
