@@ -1,6 +1,8 @@
+#include <lanefold/algorithms/scan/job.hpp>
 #include <lanefold/algorithms/scan/schedule.hpp>
 
 #include "algorithms/fold.hpp"
+#include "generate/packets.hpp"
 
 namespace lanefold::runtime {
 
@@ -9,6 +11,8 @@ job_recipe write_job(builder& pieces, const scan_description& scan) {
   const checked_fold checked = check_fold(pieces.types(), scan.fold, scan.total);
   job_recipe recipe(pieces, "scan", checked.rules);
   recipe.scheduler = detail::scan_scheduler(checked.bytes());
+  recipe.least_resident_blocks =
+      detail::scan_resident_blocks(checked.bytes(), packets_of(*scan.fold.input).leaf_bytes);
 
   entry_body& body = recipe.body;
   std::vector<std::string> members = add_fold(body, scan.fold, item_use::count);

@@ -124,7 +124,7 @@ LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_it
   constexpr int length = parking_length<T, In>();
   // Six rows of small packets cover a large tile in one round trip.
   constexpr bool has_small_packets = length > 1 && length * access::packets<In>().leaf_bytes == 8;
-  for_each_packet<length, has_small_packets ? 6 : rows_in_flight<In>(length)>(
+  for_each_packet<length, has_small_packets ? 6 : rows_in_flight<In>(length), has_indices<In>>(
       in, share, [&](int offset, const auto& items) { parked.store(offset, convert_packet<T>(items)); });
   if constexpr (length > 1) {
     const auto loose = static_cast<int>(loose_item_of_lane<length>(0, share.count));

@@ -75,8 +75,8 @@ LANEFOLD_HOST_DEVICE constexpr int rows_in_flight(int length) {
 }
 
 // Calls visit(offset, packet) for each whole packet of the share. Neighbouring lanes take neighbouring
-// packets, Rows of them at a time.
-template <int Length, int Rows, class In, class Visitor>
+// packets, Rows of them at a time. If it MayRepeat a visit, the compiler cannot put a load off until then.
+template <int Length, int Rows, bool MayRepeat = false, class In, class Visitor>
 LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_share& share, const Visitor& visit) {
   constexpr int row_items = warp_lanes * Length;
   const int last_offset = share.count - Length;
@@ -93,7 +93,7 @@ LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_share& share, cons
     LANEFOLD_UNROLL
     for (int row = 0; row < Rows; ++row) {
       const int offset = start + row * row_items;
-      if (offset <= last_offset) visit(offset, packets[row]);
+      if (MayRepeat || offset <= last_offset) visit(MayRepeat ? rows.offsets[row] : offset, packets[row]);
     }
   }
 }

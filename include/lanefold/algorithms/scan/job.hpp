@@ -2,6 +2,8 @@
 #pragma once
 
 #include <lanefold/algorithms/init.hpp>
+#include <lanefold/iterators/access.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
@@ -17,5 +19,15 @@ struct scan_job {
   Init init;
   Total total;
 };
+
+// Shared memory holds five tiles, so the compiler need not save registers for more at the cost of its loads.
+// Other sizes gained nothing by this on an H100.
+LANEFOLD_HOST_DEVICE constexpr int scan_resident_blocks(int accumulator_bytes, int input_bytes) {
+  return accumulator_bytes == 4 && input_bytes == 4 ? 5 : 0;
+}
+
+template <class T, bool Exclusive, class In, class... Parts>
+inline constexpr int least_resident_blocks<scan_job<T, Exclusive, In, Parts...>> =
+    scan_resident_blocks(sizeof(T), access::packets<In>().leaf_bytes);
 
 }  // namespace lanefold::detail
