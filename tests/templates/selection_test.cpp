@@ -163,23 +163,14 @@ TEST_F(Selection, UniqueKeepsTheFirstOfEachRun) {
   }
 }
 
-TEST_F(Selection, TwoPartsShareABufferOnlyFromDifferentPlaces) {
+TEST_F(Selection, AnEmptyPartMayBeginWhereAnotherDoes) {
   const buffer<std::uint32_t> items{1, 2, 3};
   const auto out = buffer<std::uint32_t>::unwritten(3);
   const auto out_count = buffer<std::int64_t>::unwritten(1);
-  const auto split = [&](auto rest, std::int64_t count) {
-    lanefold::partition(backend(), items.data(), out.data(), rest, out_count.data(), count,
-                        low_byte_below{2});
-  };
-  EXPECT_TRUE(is_refused([&] { split(out.data(), 3); }, "the output overlaps the output of the rest"));
-  EXPECT_TRUE(out.is_unwritten());
-
-  split(out.data() + 1, 3);
+  lanefold::partition(backend(), items.data(), out.data(), out.data(), out_count.data(), 3,
+                      low_byte_below{0});
   EXPECT_TRUE(holds(out, {1, 2, 3}));
-  split(reverse_iterator(out.data() + 3), 3);
-  EXPECT_TRUE(holds(out, {1, 3, 2}));
-  split(reverse_iterator(out.data() + 1), 1);
-  EXPECT_TRUE(holds(out_count, {1}));
+  EXPECT_TRUE(holds(out_count, {0}));
 }
 
 TEST_F(Selection, OverlapsAreRefused) {

@@ -51,10 +51,9 @@ inline bool is_in_place(const buffer_use& read, const buffer_use& written) {
 }
 
 // Of outputs without a known length only the first item is listed, and a part that gets nothing lacks even
-// that. So two parts of a partition may fill a buffer from its two ends, even if it holds one item.
-inline bool fill_from_two_ends(const buffer_use& a, const buffer_use& b) {
-  const bool are_two_parts = a.role != b.role && is_part(a.role) && is_part(b.role);
-  return are_two_parts && a.count == 1 && b.count == 1 && a.memory.is_backward != b.memory.is_backward;
+// that. So the parts of a partition may share a buffer, one after the other or from its two ends.
+inline bool may_be_an_empty_part(const buffer_use& a, const buffer_use& b) {
+  return a.role != b.role && is_part(a.role) && is_part(b.role) && a.count == 1 && b.count == 1;
 }
 
 [[gnu::noinline]] inline void check_overlap(const buffer_use& written, const buffer_use& other) {
@@ -62,7 +61,7 @@ inline bool fill_from_two_ends(const buffer_use& a, const buffer_use& b) {
   if (other_use == operand_use::read_first) return;
   if (!written.is_contiguous() || !other.is_contiguous() || written.count == 0 || other.count == 0) return;
   if (written.begin() >= other.end() || other.begin() >= written.end()) return;
-  if (fill_from_two_ends(written, other)) return;
+  if (may_be_an_empty_part(written, other)) return;
   if (other.is_written() && other.role == written.role)
     refuse({"two parts of ", role_name(other.role), " overlap"});
   const bool must_stay_apart = other.is_written() || other_use == operand_use::looked_up ||
