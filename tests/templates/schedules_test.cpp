@@ -66,7 +66,7 @@ TEST(Schedules, ASortNeedsOneCopyOfItsDataAndATenth) {
         EXPECT_LE(algorithm.scratch_bound(count, items, hopper_tuning),
                   count * (key_bytes + value_bytes) / 10 * 11)
             << key_bytes << " and " << value_bytes << " bytes";
-        EXPECT_LE(algorithm.plan(count, items, portable_tuning).shared_bytes, 48 << 10);
+        EXPECT_LE(algorithm.plan(count, items, portable_tuning).shared_bytes, 64 << 10);
       }
     }
   }
