@@ -161,10 +161,8 @@ class device_linker {
   [[nodiscard]] bool is_debug() const { return input_.debug == debug_level::full; }
 
   [[nodiscard]] bool can_inline_all() const {
-    const auto can_inline = [](const link_input& each) {
-      return each.kind == code_kind::source || each.kind == code_kind::lto_ir;
-    };
-    return !is_debug() && std::ranges::all_of(input_.links, can_inline);
+    return std::ranges::all_of(input_.links,
+                               [&](const link_input& each) { return can_inline(each.kind, input_.debug); });
   }
 
   void check_inputs() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "compile/device_linker.hpp"
 #include "describe/source_text.hpp"
 #include "generate/entry_point.hpp"
 #include "generate/op_definition.hpp"
@@ -34,6 +35,11 @@ class blueprint_writer {
   void include_last_with_cub() {
     includes_cub_ = true;
     design_.user_includes.append("#include <cub/version.cuh>\n");
+  }
+
+  [[nodiscard]] bool can_inline_all() const {
+    return std::ranges::all_of(used_.linked(),
+                               [&](const linked_code* code) { return can_inline(code->kind, where_.debug); });
   }
 
   // `algorithm_header` is empty for a custom kernel.
@@ -177,9 +183,11 @@ blueprint write_blueprint(job_recipe recipe, const iterator* future_count) {
 
   blueprint_writer writer(recipe.pieces, recipe.body, false);
   if (recipe.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
-  write_algorithm_entry(
-      writer.write_definitions(code_header(recipe.folder, backend), recipe.rules), backend, recipe.body,
-      {.job = recipe.job, .checks = checks, .least_resident_blocks = recipe.least_resident_blocks});
+  // A kernel that is held to few registers does not link with a function that was compiled apart for more.
+  const int resident_blocks = writer.can_inline_all() ? recipe.least_resident_blocks : 0;
+  write_algorithm_entry(writer.write_definitions(code_header(recipe.folder, backend), recipe.rules), backend,
+                        recipe.body,
+                        {.job = recipe.job, .checks = checks, .least_resident_blocks = resident_blocks});
 
   blueprint design = std::move(writer).finish();
   design.algorithm = recipe.name;

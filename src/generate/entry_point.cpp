@@ -11,6 +11,11 @@ namespace {
 
 constexpr std::size_t max_parameter_alignment = 16;
 
+std::string launch_bounds(int resident_blocks) {
+  return concatenate("__launch_bounds__(lanefold::detail::max_block_threads, ",
+                     "lanefold::detail::possible_resident_blocks(", resident_blocks, ")) ");
+}
+
 void open_cuda_entry(source_writer& out, std::string_view attributes, std::string_view first_parameter,
                      const std::vector<parameter>& parameters) {
   std::vector<std::string> declarations{std::string(first_parameter)};
@@ -65,9 +70,8 @@ void write_algorithm_entry(source_writer& out, backend_kind backend, const entry
   out.line();
   switch (backend) {
     case backend_kind::cuda:
-      open_cuda_entry(
-          out, concatenate("__launch_bounds__(lanefold::detail::max_block_threads, ", resident_blocks, ") "),
-          "const lanefold::detail::tiling tiles", body.parameters());
+      open_cuda_entry(out, launch_bounds(resident_blocks), "const lanefold::detail::tiling tiles",
+                      body.parameters());
       break;
     case backend_kind::host:
       open_cpu_entry(out, "const lanefold::detail::host_call& call", body.parameters());

@@ -99,6 +99,14 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_add_test_executable(templates_no_gpu SOURCES no_gpu_test.cu)
   lanefold_register_test(templates.cuda.no_gpu TARGET templates_no_gpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 
+  # For the card with the fewest threads, and against a function that was compiled apart.
+  set(build_bounds ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_75 -Xptxas=--warning-as-error
+                   -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/launch_bounds.cu)
+  add_test(NAME templates.launch_bounds.whole COMMAND ${build_bounds} -cubin -o launch_bounds.cubin)
+  add_test(NAME templates.launch_bounds.linked
+           COMMAND ${build_bounds} ${PROJECT_SOURCE_DIR}/tests/toolchain/linked/hungry.cu -rdc=true -dlink
+                   -o launch_bounds.o)
+
   # With -isystem, as an installed package is included, nvcc's warnings would not even show.
   function(lanefold_expect_nvcc_error mistake message)
     string(TOLOWER templates.mistakes.${mistake} name)

@@ -70,6 +70,15 @@ TEST_F(CodeKinds, MachineCodeLeavesNoLinkedPtx) {
   EXPECT_TRUE(throws([&] { std::ignore = plan.linked_ptx(); }, error_code::unsupported, {"LTO"}));
 }
 
+TEST_F(CodeKinds, MachineCodeMayTakeAnyNumberOfRegisters) {
+  const jit::op hungry = jit::make_op({.entry = "hungry",
+                                       .source = "extern \"C\" int hungry(int, int);",
+                                       .result = int_type(),
+                                       .code = {jit::code_from_file(fixture_path("hungry.cubin"))}});
+  const jit::buffer<int32_t> items;
+  EXPECT_GT(jit::build_inclusive_scan(where, items, items, hungry).resources().registers, 64U);
+}
+
 TEST_F(CodeKinds, AKindThatIsGivenOverridesTheExtension) {
   const scratch_folder folder;
   const std::filesystem::path file = folder.path() / "scramble.bin";

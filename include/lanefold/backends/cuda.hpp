@@ -4,6 +4,7 @@
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/cuda/runtime.hpp>
 #include <lanefold/backends/stream_scratch.hpp>
+#include <lanefold/simt/threads.hpp>
 
 namespace lanefold {
 
@@ -26,10 +27,18 @@ class cuda_backend {
 
 namespace detail {
 
+// A kernel that is held to few registers does not link with a function that was compiled apart for more.
+#if defined(__CUDACC_RDC__)
 template <class Job>
-__global__ __launch_bounds__(max_block_threads,
-                             least_resident_blocks<Job>) void kernel_entry(const tiling tiles,
-                                                                           const Job job) {
+inline constexpr int block_bound = 0;
+#else
+template <class Job>
+inline constexpr int block_bound = possible_resident_blocks(least_resident_blocks<Job>);
+#endif
+
+template <class Job>
+__global__ __launch_bounds__(max_block_threads, block_bound<Job>) void kernel_entry(const tiling tiles,
+                                                                                    const Job job) {
   run_kernel(job, tiles);
 }
 

@@ -39,6 +39,16 @@ LANEFOLD_DEVICE void wait_for_earlier_kernels() {
 #endif
 }
 
+// For a kernel's launch bounds. The assembler warns of more blocks than a multiprocessor has threads for.
+LANEFOLD_HOST_DEVICE constexpr int possible_resident_blocks(int wanted) {
+#if __CUDA_ARCH__ == 750
+  constexpr int most = 1024 / max_block_threads;
+  return wanted < most ? wanted : most;
+#else
+  return wanted;
+#endif
+}
+
 #else
 
 inline int thread_index() { return current_machine->thread_index(); }
