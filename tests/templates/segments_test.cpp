@@ -120,6 +120,31 @@ TEST_F(Segments, ByAFixedLength) {
   expect_segments(fixed_segments(std::numeric_limits<std::int64_t>::max()), {indices_between(0, many)}, many);
 }
 
+#if defined(LANEFOLD_TEST_SIMULATOR)
+// The number of chunks decides how many lanes seek each of their borders.
+TEST_F(Segments, AWarpReducesAnyNumberOfChunks) {
+  const detail::tuning device = detail::kernel_backend<tested_backend>::device_tuning(backend());
+  if (device.filling_tiles > 1) GTEST_SKIP() << "a GPU's tiles have chunks only among millions of items";
+  const detail::scheduler algorithm = detail::fixed_scheduler(sizeof(affine), true);
+  const std::int64_t tile = segmented_tile(sizeof(affine));
+  std::int64_t count = 5;
+  for (int chunks = 2; chunks <= device.segment_chunks; ++chunks) {
+    while (algorithm.plan(count, algorithm.items, device).tiles.chunks < chunks) count += tile;
+    SCOPED_TRACE(testing::Message() << count << " items in " << chunks << " chunks");
+    offset_list offsets = offsets_up_to(count, [&](std::uint64_t segment) {
+      const std::uint64_t bits = scramble(scramble(run_seed() + chunks) + segment);
+      return bits % (4 * tile) >> scramble(bits) % 14;
+    });
+    offsets.insert(offsets.begin() + std::ssize(offsets) / 2, 10 * tile, offsets[offsets.size() / 2]);
+    const buffer borders(offsets);
+    expect_segments(offset_segments(borders.data(), segment_count_of(offsets)), segments_between(offsets),
+                    count, false);
+    for (const std::int64_t length : {std::int64_t{7}, tile / 2, 3 * tile + 1})
+      expect_segments(fixed_segments(length), segments_between(even_offsets(count, length)), count, false);
+  }
+}
+#endif
+
 TEST_F(Segments, DownColumns) {
   struct shape {
     std::int64_t matrices, length, width;
@@ -240,9 +265,9 @@ TEST_F(Segments, FloatSumsHaveTheSameBitsWhereverTheyLie) {
 
 // The guards around each buffer show any write outside it, and under AddressSanitizer any read.
 TEST_F(Segments, WrongOffsetsStayInsideTheBuffers) {
-  const std::int64_t count = 3 * segmented_tile(sizeof(int));
-  const buffer in(std::vector<int>(static_cast<std::size_t>(count), 1));
   for (std::uint64_t draw = 0; draw < 4; ++draw) {
+    const std::int64_t count = (draw < 2 ? 3 : 17) * segmented_tile(sizeof(int));
+    const buffer in(std::vector<int>(static_cast<std::size_t>(count), 1));
     auto wild = tabulate(500, [&](std::int64_t index) {
       return static_cast<int>(scramble(draw * 500 + index) % (3 * count) - count);
     });

@@ -137,6 +137,21 @@ TEST_F(Sort, EachSegmentIsSortedByItself) {
     expect_sorted(fixed_segments(length), even_offsets(count, length));
 }
 
+// A warp splits the merges of 31 tiles, and its last lane finds where the next warp begins.
+TEST_F(Sort, MergesTakeMoreTilesThanAWarpHasLanes) {
+  const std::int64_t tile = merge_tile_items(4, 8, false);
+  const std::int64_t count = detail::runs_kernels<tested_backend> ? 33 * tile + 1 : 5 * tile;
+  const std::vector<std::uint32_t> keys = random_integers<std::uint32_t>(count, run_seed());
+  const by_low_bits order{0xFFF};
+  const std::vector<affine> maps = random_maps(count);
+  const buffer items(keys);
+  const buffer values(maps);
+  const auto out = buffer<affine>::unwritten(count);
+  lanefold::merge_sort_by_key(backend(), items.data(), values.data(), items.data(),
+                              reverse_iterator(out.end()), count, order);
+  EXPECT_TRUE(holds(out, reversed(picked(maps, stable_order(keys, order)))));
+}
+
 struct contradicts_itself {
   LANEFOLD_HOST_DEVICE bool operator()(std::uint32_t a, std::uint32_t b) const {
     return scramble(std::uint64_t{a} << 32 | b) % 2 == 0;
