@@ -50,6 +50,7 @@ class merge_launches {
   LANEFOLD_DEVICE void merge_pieces(int round) const {
     for_each_piece([&](merge_piece piece) {
       if (!is_segmented && warp_index() == 0) prefetch_later_keys(round);
+      // Where the round's pieces do not fit together, each is copied as it is.
       if (is_broken(round) != 0) piece = {piece.out_first, 0, piece.out_first, piece.count, piece.count};
       const sort_place to = is_segmented ? sort_place::spare : place_before(round + 1);
       merge<threads, run>(keys_, values_, place_before(round), to, piece, job_.less,
@@ -135,7 +136,7 @@ class merge_launches {
 template <class Keys, class Values, class Less, class Segments>
 LANEFOLD_DEVICE void run_kernel(const merge_sort_job<Keys, Values, Less, Segments>& job,
                                 const tiling& tiles) {
-  constexpr bool is_segmented = !is_same<Segments, whole_input>;
+  constexpr bool is_segmented = merge_sort_job<Keys, Values, Less, Segments>::is_segmented;
   const merge_launches<Keys, Values, Less, Segments> launches(job, tiles);
   wait_for_earlier_kernels();
   if (tiles.step == 0) return launches.sort_tile();

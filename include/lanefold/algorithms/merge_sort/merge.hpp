@@ -6,6 +6,7 @@
 
 namespace lanefold::detail {
 
+// Fills each place of the piece with the item at source_of(place).
 template <int Rows, class Operands, class Source>
 LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place from, sort_place to,
                                 const merge_piece& piece, const Source& source_of) {

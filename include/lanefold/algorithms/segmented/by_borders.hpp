@@ -82,6 +82,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
   [[maybe_unused]] const int64 segments_per_chunk =
       divide_up(borders.segment_count, launch_threads(scheduled) / warp_lanes * tiles.chunks);
   partial<carrier<T>> held_back;
+  // Only the first warp begins from init. For any other, the end before its first segment passes init on.
   stretch<carrier<T>, false> so_far({start.value, start.exists && launch_thread_index() < warp_lanes}, 0);
 
   LANEFOLD_KEEP_ROLLED
@@ -109,6 +110,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
     sync_warp();
   }
 
+  // The held-back result lacks only what earlier warps left open.
   if (borders.items.first == borders.items.end || block_index() >= tiles.tile_count) return;
   const auto before =
       tile.template exchange<fold_kind::reduce>(so_far, lane_index() == 0 && share.count > 0, combine);

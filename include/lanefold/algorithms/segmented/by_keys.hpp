@@ -16,6 +16,7 @@ LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_
   const int key_room = out.keys.room_for(runs.first + 1, has_last_item ? count - 1 : count);
   const int last_key = has_last_item ? share.count - 1 : share.count;
 
+  // As many rows of keys in flight as twelve registers hold.
   constexpr int rows = clamped<int>(48 / sizeof(value_of<Keys>), 1, 12);
   int written = 0;
   LANEFOLD_KEEP_ROLLED

@@ -79,8 +79,8 @@ LANEFOLD_DEVICE void for_each_segment(const Offsets& offsets, int64 first, int c
   }
 }
 
-// Calls visit(segment, where its last item is parked) for those of `ending` that have items. If that
-// IsRepeatable, empty segments may call it again for the one before them, which saves loads.
+// Calls visit(segment, where its last item is parked) for those of `ending` that have items. If a visit
+// IsRepeatable, an empty segment may repeat that of the one before it, which saves loads.
 template <bool IsRepeatable, class Offsets, class Visitor>
 LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& borders, index_range ending,
                                   const warp_share& items, const Visitor& visit) {
