@@ -91,7 +91,6 @@ template <>
 class sort_items<no_values> {
  public:
   LANEFOLD_DEVICE sort_items(no_values, int64, uint8*&) {}
-  LANEFOLD_DEVICE void prefetch(sort_place, int64, int) const {}
 };
 
 }  // namespace lanefold::detail

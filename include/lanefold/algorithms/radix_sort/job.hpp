@@ -97,6 +97,7 @@ struct radix_tile {
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return rows() * digit_values; }
 
+  // Other tiles wait for memory. On an H100 they lose by prefetching, and by storing several rows at once.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_light() const {
     return value_bytes == 0 && (key_bytes == 1 || key_bytes == 4);
   }

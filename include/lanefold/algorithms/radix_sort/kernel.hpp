@@ -16,6 +16,7 @@ class radix_pass {
   static constexpr int tile_items = shape.items();
   static constexpr int staging_bytes = shape.staging_bytes();
   static constexpr int records_in_flight = shape.records_in_flight();
+  static constexpr bool is_light = shape.is_light();
   static constexpr bool stages_values = shape.staged_value_bytes() > 0;
 
  public:
@@ -31,15 +32,15 @@ class radix_pass {
   LANEFOLD_DEVICE void run(const sort_items<Keys>& keys, const sort_items<Values>& values,
                            digit_records records) const {
     packet<Key, rows> mine = load(keys);
-    if (warp_index() == 0) values.prefetch(source_, first_, count_);
-    if (warp_index() == 1) prefetch_later_keys(keys);
+    [[maybe_unused]] const auto my_values = load_if_staged(values);
+    if (is_light && warp_index() == 0) prefetch_later_keys(keys);
     int ranks[rows];
     const int lower_keys = rank_in_block<staging_bytes>(
         mine.items, ranks, digit_of_, [&](int count) { records.publish_count(count); }, shared_memory());
     sync_block();
 
     stage(mine, ranks, staged_keys());
-    if constexpr (stages_values) stage(load(values), ranks, staged_values());
+    if constexpr (stages_values) stage(my_values, ranks, staged_values());
     note_gap(ranks);
     const int64 place = records.find_place<records_in_flight>(parked_items<uint64>(after_places() + 16));
     places().set(thread_index(), place - lower_keys);
@@ -77,7 +78,16 @@ class radix_pass {
         source_, [&](int row) { return first_ + smaller(ranked_offset<rows>(row), count_ - 1); });
   }
 
-  // Those copies are ranked together, right after that item, and leave a gap among the staged ones.
+  [[nodiscard]] LANEFOLD_DEVICE auto load_if_staged([[maybe_unused]] const sort_items<Values>& values) const {
+    if constexpr (stages_values) {
+      return load(values);
+    } else {
+      return no_values{};
+    }
+  }
+
+  // The copies in a short tile are ranked together, right after its last item, and leave a gap among the
+  // staged ones.
   LANEFOLD_DEVICE void note_gap(const int (&ranks)[rows]) const {
     if (count_ == tile_items) return;
     LANEFOLD_UNROLL
@@ -94,7 +104,8 @@ class radix_pass {
   }
 
   LANEFOLD_DEVICE void write_staged(const sort_items<Keys>& keys, const sort_items<Values>& values) const {
-    constexpr int batch = smaller(lowest_bit(rows), 4);
+    constexpr int batch = is_light ? 4 : 1;
+    static_assert(rows % batch == 0);
     const auto gap_items = static_cast<uint32>(tile_items - count_);
     const int gap_first = gap_items > 0 ? gap().get(0) : 0;
     LANEFOLD_KEEP_ROLLED
