@@ -112,6 +112,14 @@ void bound_call::bind_slot(const slot_use& use) {
       use.is_buffer ? given_.address_of_argument(use.slot) : argument_in(use.slot).data;
 }
 
+void bound_call::copy_values() {
+  for (const slot_use& use : expected_.slots) {
+    if (use.is_buffer || !use.parameter) continue;
+    const auto* bytes = static_cast<const std::byte*>(argument_in(use.slot).data);
+    addresses_[*use.parameter + 1] = value_copies_.emplace_back(bytes, bytes + use.bytes).data();
+  }
+}
+
 void bound_call::set_measure(std::size_t parameter, std::int64_t value) {
   lengths_[parameter] = value;
   addresses_[parameter + 1] = &lengths_[parameter];

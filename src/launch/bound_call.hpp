@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <vector>
 
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
@@ -62,7 +63,10 @@ class bound_call {
   // The address of each of the entry point's parameters.
   [[nodiscard]] const void* const* parameters() const { return addresses_.data() + 1; }
 
-  // The same after `first`, as a kernel launch takes them.
+  // Points those at copies of the values, for a launcher that reads them while results are being written.
+  void copy_values();
+
+  // The addresses after `first`, as a kernel launch takes them.
   void** kernel_parameters(const void* first) {
     addresses_[0] = first;
     return const_cast<void**>(addresses_.data());
@@ -88,6 +92,7 @@ class bound_call {
   const signature& expected_;
   const call& given_;
   std::size_t buffer_count_ = 0;
+  std::vector<std::vector<std::byte>> value_copies_;
   // Clearing these would cost more than all the checks, and whatever is read has been set.
   std::array<const void*, limits::parameter_count.most + 1> addresses_;
   std::array<std::int64_t, limits::parameter_count.most> lengths_;  // By parameter.

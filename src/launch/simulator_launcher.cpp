@@ -37,6 +37,7 @@ class simulator_launcher final : public launcher {
         options_{.seed = options.seed, .tiny_tiles = options.tiny_tiles} {}
 
   void run(bound_call& bound, const detail::schedule& steps, void* scratch) const override {
+    bound.copy_values();
     const auto kernel = [&](detail::simulated_machine& machine, const detail::tiling& tiles) {
       reinterpret_cast<algorithm_entry*>(entry_)(machine, tiles, bound.parameters());
     };
@@ -51,6 +52,7 @@ class simulator_launcher final : public launcher {
 
   // One block at a time, because the kernel's __shared__ variables exist once.
   void run_custom(bound_call& bound, const launch_shape& shape, bool /*is_cooperative*/) const override {
+    bound.copy_values();
     const auto kernel = [&](detail::simulated_machine& machine, const detail::tiling& /*tiles*/) {
       reinterpret_cast<custom_entry*>(entry_)(machine, bound.count(), shape.grid.data(), shape.block.data(),
                                               bound.parameters());

@@ -1,4 +1,6 @@
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "c_api/support/backend_test.hpp"
 
@@ -47,6 +49,19 @@ TEST_P(Transform, TakesOneArgumentFromEachInputInOrder) {
                               half.bind(0.5F), out.bind(results)});
     ASSERT_TRUE(same_items(results.read(),
                            tabulate(count, [&](int64_t i) { return (a[i] - 2 * b[i]) * c[i] + 0.5; })));
+  }
+}
+
+TEST(Values, AreReadBeforeAnyResultIsWritten) {
+  const jit::constant_iterator<int32_t> in;
+  const jit::buffer<int32_t> out;
+  const jit::op add_one = jit::make_op<int32_t>("[](int x) { return x + 1; }");
+  for (const jit::backend backend : {jit::backend::host, jit::backend::simulator}) {
+    std::vector<int32_t> items(100'000, 7);
+    const jit::binding first_result = in.bind_bytes(items.data(), sizeof(int32_t));
+    jit::build_transform({.backend = backend}, in, out, add_one)
+        .compute(std::ssize(items), {first_result, out.bind(std::span(items))});
+    EXPECT_TRUE(same_items(items, std::vector<int32_t>(items.size(), 8)));
   }
 }
 
