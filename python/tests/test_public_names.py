@@ -31,10 +31,9 @@ def public_modules(package=lf):
 
 def signature_of(function):
     """Without annotations and `self`. The extension's functions have none to read."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:
+    if type(function).__module__ == "nanobind":
         return "(...)"
+    parameters = inspect.signature(function).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
     return str(inspect.Signature(bare))
 

@@ -3,6 +3,7 @@
 import collections
 import functools
 import math
+import sys
 import types
 
 import lanefold as lf
@@ -122,6 +123,56 @@ def test_the_kinds_of_call(device):
 
     values = np.array([-128, -3, 0, 2, 5, 44])
     assert run(device, op, values).tolist() == [op(value) for value in values]
+
+
+def test_forms_whose_bytecode_differs_between_pythons():
+    def op(x):
+        def tripled(value: np.int8, factor=3) -> np.float32:
+            return value * factor
+
+        row = tuple(x + k for k in range(4))
+        found = -1
+        for item in row[1:3]:
+            for limit in [5, 2]:
+                if item > limit:
+                    found = item * limit
+                    break
+            else:
+                continue
+            break
+        return (
+            found,
+            max(*row[::2]) + list(k * x for k in row)[-1],  # noqa: C400
+            sum([a * b for a in row for b in (-1, 2)]),
+            all(k > 0 for k in row),
+            tripled(x),
+        )
+
+    values = np.array([-3, 0, 1, 2, 5, 100])
+    result = lf.transform(values, op=op).tolist()
+    assert [row[:-1] for row in result] == [op(value)[:-1] for value in values]
+    assert [row[-1] for row in result] == [-9, 0, 3, 6, 15, 300 - 256]
+
+
+def test_a_built_in_may_be_shadowed():
+    op = eval("lambda x: any(x * k for k in (1, 2))", {"any": sum})
+    assert lf.transform(np.array([3, 4]), op=op).tolist() == [9, 12]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="earlier Pythons evaluate annotations at once")
+def test_an_annotation_may_name_what_is_not_defined():
+    names = {"np": np}
+    exec("def op(x: ForTheTypeChecker) -> np.float32: return x", names)
+    translation = traced(names["op"], I8)
+    assert translation.result == F32
+    assert traced(names["op"], I8) is translation
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="earlier Pythons have no lazy imports")
+def test_a_lazy_import_is_completed():
+    names = {}
+    exec("lazy import math\nlazy from math import floor\nop = lambda x: floor(math.sqrt(x))", names)
+    assert lf.transform(np.array([10.0, 17.0]), op=names["op"]).tolist() == [3, 4]
 
 
 def test_bfloat16_rounds_after_each_step():
@@ -321,6 +372,8 @@ def truncates(x: int):
         (sometimes_nothing, "a number on one branch and None on another"),
         (raises, "cannot raise"),
         (catches, "`try`"),
+        (lambda x: {1: x}[1], "dictionary"),
+        (lambda x: max(x, 1, **{"key": abs}), "keywords"),
         (changes_a_list, "in place"),
         (reuses_an_iterator, "iterator cannot be kept"),
         (lambda x: truncates(x / 2), "annotated as int"),
@@ -335,6 +388,13 @@ def truncates(x: int):
 def test_what_cannot_be_traced_is_refused(op, message):
     with pytest.raises(lf.TraceError, match=message):
         traced(op, I8)
+
+
+def test_an_assertion_on_the_data_is_refused():
+    names = {}
+    exec("def op(x):\n assert x > 0\n return x", names)  # pytest would rewrite it here.
+    with pytest.raises(lf.TraceError, match="cannot assert"):
+        traced(names["op"], I8)
 
 
 def test_a_struct_is_indexed_by_its_own_method(device):

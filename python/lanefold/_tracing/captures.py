@@ -97,6 +97,7 @@ class Captures:
 
     def global_path(self, function: Captured, name: str) -> str:
         if name in function.held.__globals__:
+            eval(name, function.held.__globals__)  # Only a read by name completes a `lazy import`.
             return f"{function.path}.__globals__[{name!r}]"
         if name not in function.held.__builtins__:
             raise Untraceable(f"the name {name} is not defined")

@@ -1,4 +1,4 @@
-"""What each bytecode instruction of Python 3.10 to 3.13 does to a frame. Any other is refused."""
+"""What each bytecode instruction of Python 3.10 to 3.15 does to a frame. Any other is refused."""
 
 from __future__ import annotations
 
@@ -18,10 +18,13 @@ if TYPE_CHECKING:
 
 Handler = Callable[["Frame", Instruction], None]
 
-NEWEST_PYTHON = (3, 13)
+NEWEST_PYTHON = (3, 15)
 _PYTHON = sys.version_info[:2]
 _HANDLERS: dict[str, Handler] = {}
-_NO_SELF = Unusable("it is no value")  # The empty one of the two slots under a call's arguments.
+_EMPTY_SLOT = Unusable("it is no value")  # Such as one of the two under a call's arguments.
+# Python 3.14 runs a loop of its own for `any(...)` and the like, once it has seen that the name is the
+# built-in. Nothing is this stand-in, so tracing goes on to the ordinary call.
+_INLINED_BUILT_IN = Unusable("it is no value")
 
 _REFUSALS = {
     "STORE_ATTR": "an op cannot assign to a field or an attribute: build a new struct",
@@ -52,7 +55,6 @@ _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
     "UNARY_INVERT": arithmetic.invert,
     "UNARY_NOT": lambda value: arithmetic.logical_not(truth(value)),
     "TO_BOOL": truth,
-    "GET_ITER": lambda value: Cursor(items_of(value)),
     "LIST_TO_TUPLE": items_of,
     "INTRINSIC_LIST_TO_TUPLE": items_of,
 }
@@ -60,7 +62,7 @@ _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
 
 def execute(frame: Frame, step: Instruction) -> None:
     if _PYTHON > NEWEST_PYTHON:
-        raise Untraceable("only the bytecode of Python 3.10 to 3.13 is understood")
+        raise Untraceable("only the bytecode of Python 3.10 to 3.15 is understood")
     name = step.argrepr if step.opname == "CALL_INTRINSIC_1" else step.opname
     if name in _UNARY_OPERATORS:
         frame.push(_UNARY_OPERATORS[name](frame.pop()))
@@ -85,14 +87,14 @@ def _count(step: Instruction) -> int:
 # The stack
 
 
-@_handles("NOP", "RESUME", "PRECALL", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "GEN_START")
+@_handles("NOP", "NOT_TAKEN", "RESUME", "PRECALL", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "GEN_START")
 def _nothing(frame: Frame, step: Instruction) -> None:
     """These serve only the real interpreter."""
 
 
 @_handles("PUSH_NULL", "LOAD_CLOSURE", "RETURN_GENERATOR")
 def _push_placeholder(frame: Frame, step: Instruction) -> None:
-    frame.push(_NO_SELF)
+    frame.push(_EMPTY_SLOT)
 
 
 @_handles("POP_TOP")
@@ -122,10 +124,18 @@ def _rotate(frame: Frame, step: Instruction) -> None:
 # Names
 
 
-@_handles("LOAD_CONST")
+@_handles("LOAD_CONST", "LOAD_SMALL_INT")
 def _load_constant(frame: Frame, step: Instruction) -> None:
     # The compiler makes a frozenset of the set in `x in {1, 2}`.
     frame.push(tuple(step.argval) if isinstance(step.argval, frozenset) else step.argval)
+
+
+@_handles("LOAD_COMMON_CONSTANT")
+def _load_common_constant(frame: Frame, step: Instruction) -> None:
+    if step.argrepr == "AssertionError":
+        raise Untraceable(_REFUSALS["LOAD_ASSERTION_ERROR"])
+    is_literal = _PYTHON >= (3, 15) and not callable(step.argval)
+    frame.push(step.argval if is_literal else _INLINED_BUILT_IN)
 
 
 @_handles("LOAD_DEREF")
@@ -134,6 +144,7 @@ def _load_cell(frame: Frame, step: Instruction) -> None:
 
 
 @_handles("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_LOAD_FAST")
+@_handles("LOAD_FAST_BORROW", "LOAD_FAST_BORROW_LOAD_FAST_BORROW")
 def _load_locals(frame: Frame, step: Instruction) -> None:
     for name in step.argval if isinstance(step.argval, tuple) else [step.argval]:
         _load_local(frame, name)
@@ -166,7 +177,7 @@ def _store_then_load(frame: Frame, step: Instruction) -> None:
 @_handles("LOAD_GLOBAL")
 def _load_global(frame: Frame, step: Instruction) -> None:
     if _PYTHON >= (3, 11) and _count(step) & 1:
-        frame.push(_NO_SELF)
+        frame.push(_EMPTY_SLOT)
     captures = frame.tracer.captures
     frame.push(captures.read(captures.global_path(frame.function.origin, step.argval)))
 
@@ -175,7 +186,7 @@ def _load_global(frame: Frame, step: Instruction) -> None:
 def _load_attribute(frame: Frame, step: Instruction) -> None:
     frame.push(frame.tracer.attribute(frame.pop(), step.argval))
     if step.opname == "LOAD_METHOD" or (_PYTHON >= (3, 12) and _count(step) & 1):
-        frame.push(_NO_SELF)
+        frame.push(_EMPTY_SLOT)
 
 
 # Operators
@@ -183,6 +194,9 @@ def _load_attribute(frame: Frame, step: Instruction) -> None:
 
 @_handles("BINARY_OP", *(f"{form}_{name}" for form in ("BINARY", "INPLACE") for name in _OPERATORS_OF_3_10))
 def _binary(frame: Frame, step: Instruction) -> None:
+    if step.argrepr == "[]":
+        _subscript(frame, step)
+        return
     a, b = frame.pop_many(2)
     if isinstance(a, List | Vector) and (step.argrepr.endswith("=") or step.opname.startswith("INPLACE")):
         raise Untraceable("an op cannot change a list or an array in place")
@@ -199,7 +213,7 @@ def _compare(frame: Frame, step: Instruction) -> None:
 @_handles("IS_OP")
 def _is(frame: Frame, step: Instruction) -> None:
     a, b = frame.pop_many(2)
-    if a is not None and b is not None:
+    if a is not None and b is not None and b is not _INLINED_BUILT_IN:
         raise Untraceable("in an op, `is` can only test for None")
     frame.push((a is b) != bool(step.arg))
 
@@ -283,6 +297,14 @@ def _short_circuit(frame: Frame, step: Instruction) -> None:
     frame.branch(truth(frame.route.stack[-1]), "TRUE" in step.opname, step.argval, pops_if_staying=True)
 
 
+@_handles("GET_ITER")
+def _start_loop(frame: Frame, step: Instruction) -> None:
+    cursor = Cursor(items_of(frame.pop()))
+    if _PYTHON >= (3, 15):
+        frame.push(_EMPTY_SLOT)  # There an iterator takes two.
+    frame.push(cursor)
+
+
 @_handles("FOR_ITER")
 def _next_item(frame: Frame, step: Instruction) -> None:
     cursor = frame.pop()
@@ -301,6 +323,11 @@ def _end_loop(frame: Frame, step: Instruction) -> None:
     frame.pop_many(2 if _PYTHON == (3, 12) else 1)
 
 
+@_handles("POP_ITER")
+def _drop_iterator(frame: Frame, step: Instruction) -> None:
+    frame.pop_many(2 if _PYTHON >= (3, 15) else 1)
+
+
 @_handles("RETURN_VALUE", "RETURN_CONST")
 def _return(frame: Frame, step: Instruction) -> None:
     frame.return_(step.argval if step.opname == "RETURN_CONST" else frame.pop())
@@ -313,6 +340,9 @@ def _yield(frame: Frame, step: Instruction) -> None:
 
 
 # Functions
+
+_DEFAULTS, _KEYWORD_DEFAULTS, _ANNOTATIONS, _CLOSURE = 1, 2, 4, 8
+_ANNOTATIONS_AS_VALUES = 1  # annotationlib.Format.VALUE
 
 
 @_handles("KW_NAMES")
@@ -330,14 +360,15 @@ def _call(frame: Frame, step: Instruction) -> None:
 
 @_handles("CALL_FUNCTION_EX")
 def _call_with_star(frame: Frame, step: Instruction) -> None:
-    if _count(step) & 1:
+    has_keywords = frame.pop() is not _EMPTY_SLOT if _PYTHON >= (3, 14) else _count(step) & 1
+    if has_keywords:
         raise Untraceable("an op cannot pass **keywords")
     _finish_call(frame, step, list(items_of(frame.pop())), {})
 
 
 def _finish_call(frame: Frame, step: Instruction, arguments: list[Value], keywords: dict[str, Value]) -> None:
     slots = frame.pop_many(2 if _PYTHON >= (3, 11) or step.opname == "CALL_METHOD" else 1)
-    callee, *leading = (slot for slot in slots if slot is not _NO_SELF)
+    callee, *leading = (slot for slot in slots if slot is not _EMPTY_SLOT)
     frame.push(frame.tracer.call(callee, [*leading, *arguments], keywords))
 
 
@@ -346,7 +377,7 @@ def _make_function(frame: Frame, step: Instruction) -> None:
     if _PYTHON == (3, 10):
         frame.pop()  # Its qualified name.
     function = frame.define(frame.pop())
-    for flag in (8, 4, 2, 1):
+    for flag in (_CLOSURE, _ANNOTATIONS, _KEYWORD_DEFAULTS, _DEFAULTS):
         if _count(step) & flag:
             function = _with_attribute(function, flag, frame.pop())
     frame.push(function)
@@ -355,14 +386,25 @@ def _make_function(frame: Frame, step: Instruction) -> None:
 @_handles("SET_FUNCTION_ATTRIBUTE")
 def _set_function_attribute(frame: Frame, step: Instruction) -> None:
     value, function = frame.pop_many(2)
-    frame.push(_with_attribute(function, _count(step), value))
+    if step.argrepr == "annotate":
+        annotations = frame.tracer.call(value, [_ANNOTATIONS_AS_VALUES], {})
+        frame.push(_with_attribute(function, _ANNOTATIONS, annotations))
+    else:
+        frame.push(_with_attribute(function, _count(step), value))
+
+
+@_handles("BUILD_MAP")
+def _gather_annotations(frame: Frame, step: Instruction) -> None:
+    if frame.function.code.co_name != "__annotate__":
+        raise Untraceable("an op cannot build a dictionary, or pass **keywords")
+    frame.push(tuple(frame.pop_many(2 * _count(step))))
 
 
 def _with_attribute(function: Function, flag: int, value: Value) -> Function:
-    if flag == 1:
+    if flag == _DEFAULTS:
         return replace(function, defaults=value)
-    if flag == 4:
+    if flag == _ANNOTATIONS:
         return replace(function, annotations=dict(zip(value[::2], value[1::2], strict=True)))
-    if flag == 8:
-        return function  # Its closure, which is found by name.
+    if flag == _CLOSURE:
+        return function  # Its variables are found by name.
     raise Untraceable("ops do not support this kind of inner function")

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import inspect
+import sys
 import typing
 from inspect import Parameter
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -26,10 +28,24 @@ def read_function(captures: Captures, origin: Captured) -> Function:
         names = list(held.__kwdefaults__ or ())
         captures.require_equal(f"list({path}.__kwdefaults__ or ())", names)
         keyword_defaults = {name: captures.read(f"{path}.__kwdefaults__[{name!r}]") for name in names}
+    annotations = dict(_annotations(held))
     if held.__code__.co_name != "<lambda>":
-        captures.require_equal(f"{path}.__annotations__", dict(held.__annotations__))
+        captures.require_equal(f"{captures.name_for(_annotations)}({path})", annotations)
     defaults = captures.read(f"{path}.__defaults__") or ()
-    return Function(held.__code__, origin, None, defaults, keyword_defaults, held.__annotations__)
+    return Function(held.__code__, origin, None, defaults, keyword_defaults, annotations)
+
+
+def _annotations(function: FunctionType) -> dict[str, Any]:
+    try:
+        return function.__annotations__
+    except NameError:
+        if sys.version_info >= (3, 14):
+            # Annotations are evaluated late there, so some may name what only a type checker imports.
+            from annotationlib import Format, ForwardRef, get_annotations
+
+            found = get_annotations(function, format=Format.FORWARDREF)
+            return {name: held for name, held in found.items() if not isinstance(held, ForwardRef)}
+        raise
 
 
 def bind(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:
