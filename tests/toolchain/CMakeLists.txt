@@ -47,7 +47,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_add_fixture(scramble.fatbin -fatbin ${machine_code})
   lanefold_add_fixture(scramble.o -c ${machine_code})
   lanefold_add_fixture(scramble.a -lib ${machine_code})
-  lanefold_add_fixture(scramble.ltoir -ltoir -gencode=arch=compute_${fixture_arch},code=lto_${fixture_arch})
+  lanefold_add_fixture(scramble.ltoir -ltoir -dlto -arch=sm_${fixture_arch})
   lanefold_add_fixture(make_range.o -c ${machine_code})
   lanefold_add_fixture(hungry.cubin -cubin ${machine_code})
 
