@@ -188,11 +188,19 @@ class device_linker {
     if (code.kind == code_kind::ptx) {
       symbols_.add_ptx(code.name, code.bytes);
     } else if (code.kind != code_kind::lto_ir) {
-      // A relocatable link of the code alone unpacks it, and keeps all its symbols.
-      symbols_.add_cubin(code.name, link({&code}, {"-r"}).cubin());
+      symbols_.add_cubin(code.name, unpacked(code));
     }
     separate_.push_back(&code);
     optimised_.push_back(&code);
+  }
+
+  // A relocatable link of machine code alone unpacks it, and keeps all its symbols. CUDA 12 has no such link,
+  // and a symbol that is defined twice can crash its nvJitLink, so there only a bare cubin will do.
+  std::string unpacked(const link_input& code) {
+    if (nvrtc().version >= 1300) return link({&code}, {"-r"}).cubin();
+    if (code.kind == code_kind::cubin) return code.bytes;
+    fail(error_code::unsupported, "the linked code \"", code.name, "\" is ", describe_kind(code.kind),
+         ", which needs CUDA 13. With CUDA 12, link source, LTO-IR, PTX or a cubin");
   }
 
   // Returns the source's PTX.

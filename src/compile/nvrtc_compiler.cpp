@@ -43,8 +43,9 @@ std::vector<std::string> options_for(const program& input, const architecture& a
       "--diag-error=940",     // A missing return statement.
       "--diag-suppress=177",  // An unused definition.
   };
-  if (!may_read_other_headers(input)) options.emplace_back("--no-source-include");
-  if (nvrtc().version >= 1204 && !may_read_other_headers(input)) options.emplace_back("--minimal");
+  if (!may_read_other_headers(input)) options.insert(options.end(), {"--no-source-include", "--minimal"});
+  // The CUB of CUDA 12.9 warns of names that it uses itself.
+  if (nvrtc().version < 1300) options.emplace_back("-DCCCL_IGNORE_DEPRECATED_API");
   // NVRTC's own cache would start the driver, which a build for a named architecture must not need.
   if (nvrtc().version >= 1209) options.emplace_back("--no-cache");
   if (input.debug == debug_level::lines) options.emplace_back("--generate-line-info");

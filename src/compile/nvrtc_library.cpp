@@ -12,7 +12,8 @@
 namespace lanefold::runtime {
 namespace {
 
-constexpr int oldest_version = 1200;  // The first that compiles C++20.
+// The CCCL headers of earlier releases do not compile beside ours.
+constexpr int oldest_version = 1206;
 
 shared_library open_nvrtc() {
   std::string failures;
@@ -40,7 +41,8 @@ nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded))
   }
   version = major * 100 + minor;
   if (version < oldest_version) {
-    fail(error_code::unavailable, "NVRTC ", major, ".", minor, " is too old: 12.0 or later is needed");
+    fail(error_code::unavailable, "NVRTC ", major, ".", minor,
+         " is too old: install CUDA 12.6 or later, or set LANEFOLD_NVRTC to the path of a newer libnvrtc.so");
   }
 
   // NVRTC asks the loader for this companion by bare name, which fails outside the loader's path.

@@ -118,7 +118,8 @@ void symbol_table::add_cubin(const std::string& unit, std::string_view cubin) {
   for (std::size_t index = 0; index < header.e_shnum; ++index) {
     const Elf64_Shdr table = section(index);
     if (table.sh_type != SHT_SYMTAB) continue;
-    for (std::size_t offset = 0; offset < table.sh_size; offset += sizeof(Elf64_Sym)) {
+    const std::size_t table_bytes = std::min<std::size_t>(table.sh_size, cubin.size());
+    for (std::size_t offset = 0; offset < table_bytes; offset += sizeof(Elf64_Sym)) {
       const auto entry = record_at<Elf64_Sym>(cubin, table.sh_offset + offset);
       if (ELF64_ST_BIND(entry.st_info) != STB_GLOBAL || entry.st_shndx == SHN_UNDEF) continue;
       const std::string_view names = after(cubin, section(table.sh_link).sh_offset + entry.st_name);

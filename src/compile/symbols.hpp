@@ -15,7 +15,7 @@ namespace lanefold::runtime {
 class symbol_table {
  public:
   void add_ptx(const std::string& unit, std::string_view text);
-  // `cubin` is the linker's own output, and so is trusted. It gives names, but no signatures.
+  // A cubin gives names, but no signatures.
   void add_cubin(const std::string& unit, std::string_view cubin);
 
  private:

@@ -90,8 +90,11 @@ list(APPEND registered_suites Architecture Ptx OneArchitecture EveryArchitecture
 list(JOIN registered_suites ".*:" registered)
 lanefold_register_test(c_api.interface TARGET c_api_test FILTER -${registered}.*)
 
+add_library(old_nvrtc MODULE support/old_nvrtc.cpp)
 lanefold_add_c_api_executable(c_api_missing_tools_test SOURCES missing_tools_test.cpp
-                              LIBRARIES lanefold::c c_api_test_checks)
+                              LIBRARIES lanefold::c c_api_test_checks
+                              DEFINITIONS LANEFOLD_TEST_OLD_NVRTC="$<TARGET_FILE:old_nvrtc>")
+add_dependencies(c_api_missing_tools_test old_nvrtc)
 lanefold_register_test(c_api.missing_tools TARGET c_api_missing_tools_test)
 
 lanefold_add_c_api_executable(c_api_fit_fuzz_test SOURCES fit_fuzz_test.cpp

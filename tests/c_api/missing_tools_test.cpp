@@ -44,6 +44,13 @@ TEST(Missing, Nvrtc) {
   }
 }
 
+TEST(Missing, NvrtcThatIsNewEnough) {
+  const scoped_variable old("LANEFOLD_NVRTC", LANEFOLD_TEST_OLD_NVRTC);
+  EXPECT_TRUE(throws(building_for({.arch = "sm_90"}), error_code::unavailable,
+                     {"12.5 is too old", "12.6", "LANEFOLD_NVRTC"}));
+  expect_host_to_work();
+}
+
 TEST(Missing, Gpu) {
   const scoped_variable hidden("CUDA_VISIBLE_DEVICES", "");
   EXPECT_FALSE(jit::is_available(jit::backend::cuda));

@@ -29,6 +29,14 @@ constexpr sample archive{code_kind::archive, "scramble.a"};
 constexpr sample lto_ir{code_kind::lto_ir, "scramble.ltoir"};
 constexpr std::array every_kind{source, ptx, cubin, fatbin, object, archive, lto_ir};
 
+// CUDA 12 cannot unpack the kinds that wrap machine code.
+bool can_link(const sample& code) {
+  lf_tool_info nvrtc{.size = sizeof nvrtc, .version = 0, .path = nullptr};
+  EXPECT_EQ(lf_tool_query(LF_TOOL_NVRTC, &nvrtc), LF_OK);
+  const bool is_wrapped = code.kind == fatbin.kind || code.kind == object.kind || code.kind == archive.kind;
+  return !is_wrapped || nvrtc.version >= 130000;
+}
+
 jit::op scramble_from(code_kind kind, std::span<const std::byte> bytes) {
   return linked_op("scramble", {jit::code_from_memory(kind, bytes, {.name = "my_library"})});
 }
@@ -49,6 +57,11 @@ class CodeKinds : public testing::Test {
 TEST_F(CodeKinds, EachLinksFromMemoryAndFromAFile) {
   for (const sample& code : every_kind) {
     SCOPED_TRACE(code.file);
+    if (!can_link(code)) {
+      EXPECT_TRUE(throws(building(where, scramble_from_memory(code)), error_code::unsupported,
+                         {"my_library", "CUDA 13"}));
+      continue;
+    }
     EXPECT_GT(mapping(where, scramble_from_memory(code)).plan().resources().registers, 0U);
     EXPECT_GT(mapping(where, scramble_from_file(code)).plan().resources().registers, 0U);
   }
@@ -135,8 +148,19 @@ TEST_F(CodeKinds, MachineCodeForAnotherArchitectureIsRefusedByName) {
 
 TEST_F(CodeKinds, ASymbolThatNoKindDefinesIsNamed) {
   for (const sample& code : {ptx, cubin, archive, lto_ir}) {
+    if (!can_link(code)) continue;
     const jit::op function = linked_op("unscramble", {jit::code_from_file(fixture_path(code.file))});
     EXPECT_TRUE(throws(building(where, function), error_code::link_failed, {"unscramble"})) << code.file;
+  }
+}
+
+TEST_F(CodeKinds, MachineCodeThatDefinesASymbolAgainIsRefused) {
+  const jit::linked_code other =
+      jit::code_from_source("extern \"C\" __device__ int scramble(int) { return 0; }");
+  for (const sample& code : {cubin, fatbin, object}) {
+    if (!can_link(code)) continue;
+    const jit::op function = linked_op("scramble", {other, jit::code_from_file(fixture_path(code.file))});
+    EXPECT_TRUE(throws(building(where, function), error_code::link_failed, {"scramble"})) << code.file;
   }
 }
 
@@ -149,6 +173,7 @@ LANEFOLD_SUITE_ON(RunningCodeKinds, jit::backend::cuda);
 
 TEST_P(RunningCodeKinds, EachRunsFromMemoryAndFromAFile) {
   for (const sample& code : every_kind) {
+    if (!can_link(code)) continue;
     EXPECT_EQ(mapping(target(), scramble_from_memory(code))({0, 1, -2}), (ints{3, 7922, -15835}))
         << code.file;
     EXPECT_EQ(mapping(target(), scramble_from_file(code))({0, 1, -2}), (ints{3, 7922, -15835})) << code.file;
@@ -171,6 +196,7 @@ TEST_P(RunningCodeKinds, SourceCallsMachineCodeInsideAScan) {
 }
 
 TEST_P(RunningCodeKinds, CodeFromNvccSharesTheDeviceRuntime) {
+  if (!can_link(object)) GTEST_SKIP() << "linking an object needs CUDA 13";
   const char* sum_of_range = R"(#include <lanefold/device_runtime.hpp>
     extern "C" void* make_range(int length);
     int sum_of_range(int length) {
