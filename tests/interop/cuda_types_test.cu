@@ -28,8 +28,6 @@ static_assert(stands_for<cuda::std::plus<>, plus>);
 static_assert(stands_for<cuda::std::multiplies<>, multiplies>);
 static_assert(stands_for<cuda::std::bit_xor<>, bit_xor>);
 static_assert(stands_for<cuda::std::logical_or<>, logical_or>);
-static_assert(stands_for<cuda::minimum<>, minimum>);
-static_assert(stands_for<cuda::maximum<>, maximum>);
 
 TEST_F(CudaTypes, PlusWidensToTheOutputAsABuiltInDoes) {
   const buffer ones(std::vector<std::uint8_t>(300, 1));
@@ -38,6 +36,10 @@ TEST_F(CudaTypes, PlusWidensToTheOutputAsABuiltInDoes) {
   EXPECT_TRUE(same_items(out.read(), tabulate(300, [](std::uint64_t index) { return index + 1; })));
 }
 
+#if CCCL_VERSION >= 2008000
+static_assert(stands_for<cuda::minimum<>, minimum>);
+static_assert(stands_for<cuda::maximum<>, maximum>);
+
 TEST_F(CudaTypes, MaximumCarriesNanOnAsABuiltInDoes) {
   const buffer items{2.0F, NAN, 9.0F};
   inclusive_scan(cuda_backend{}, items.data(), items.data(), 3, cuda::maximum<>{});
@@ -45,6 +47,7 @@ TEST_F(CudaTypes, MaximumCarriesNanOnAsABuiltInDoes) {
   EXPECT_EQ(found[0], 2);
   EXPECT_TRUE(std::isnan(found[1]) && std::isnan(found[2]));
 }
+#endif
 
 TEST_F(CudaTypes, WorkGoesToTheStreamOfAStreamRef) {
   const buffer items{1, 2, 3};

@@ -150,18 +150,10 @@ TEST_F(Segments, DownColumns) {
     std::int64_t matrices, length, width;
   };
   const std::int64_t tall = many_tiles(sizeof(affine));
-  for (const auto [matrices, length, width] : {shape{0, 4, 4},
-                                               {1, 1, 1},
-                                               {1, 1, 300},
-                                               {700, 3, 2},
-                                               {1, 31, 5},
-                                               {2, 32, 33},
-                                               {3, 67, 7},
-                                               {1, 70, 600},
-                                               {2, 37, 16},
-                                               {1, 200, 17},
-                                               {1, tall, 1},
-                                               {2, tall / 3, 3}}) {
+  const std::vector<shape> shapes = {{0, 4, 4},   {1, 1, 1},    {1, 1, 300},  {700, 3, 2},
+                                     {1, 31, 5},  {2, 32, 33},  {3, 67, 7},   {1, 70, 600},
+                                     {2, 37, 16}, {1, 200, 17}, {1, tall, 1}, {2, tall / 3, 3}};
+  for (const auto [matrices, length, width] : shapes) {
     SCOPED_TRACE(testing::Message() << matrices << " matrices of " << length << " by " << width);
     segment_list segments;
     for (std::int64_t first = 0; first < matrices * length * width; first += length * width) {
@@ -193,7 +185,7 @@ TEST_F(Segments, TheOperatorStaysInsideASegment) {
     const buffer borders(offsets);
     const buffer<int> was_misused{0};
     const auto expect_folds_by = [&](const auto& cuts) {
-      const auto folds = buffer<interval>::unwritten(cuts.count);
+      const auto folds = buffer<interval>::unwritten(expected.size());
       lanefold::segmented_reduce(backend(), in.data(), cuts, folds.data(), in.size(),
                                  join{was_misused.data()});
       EXPECT_TRUE(holds(folds, expected));

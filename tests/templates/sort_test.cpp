@@ -36,7 +36,8 @@ TEST_F(Sort, RadixSortIsStableInEitherOrderOverAnyBits) {
   const std::int64_t count = 2 * radix_tile_items(8, 4) + 77;
   const std::vector<std::uint64_t> keys = random_integers<std::uint64_t>(count);
   const buffer in(keys, 1);
-  for (const bit_range bits : {bit_range(0, 64), {0, 0}, {64, 64}, {63, 64}, {3, 8}, {20, 37}}) {
+  const std::vector<bit_range> ranges = {{0, 64}, {0, 0}, {64, 64}, {63, 64}, {3, 8}, {20, 37}};
+  for (const bit_range bits : ranges) {
     for (const sort_order order : {sort_order::ascending, sort_order::descending}) {
       SCOPED_TRACE(testing::Message()
                    << "bits " << bits.begin << " to " << bits.end << ", order " << static_cast<int>(order));

@@ -43,6 +43,15 @@ auto terms_of(const Count& count, const Options&... options) {
       bound_of(count), source_of(count), scratch_among(options...), {}};
 }
 
+template <class Backend, class Job>
+void start_job(const Backend& backend, const Job& job, int64 count, const schedule& plan, void* scratch) {
+  if constexpr (runs_kernels<Backend>) {
+    if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, job, plan, scratch);
+  } else {
+    run_on_host(job, host_call{count, openmp_team});
+  }
+}
+
 template <class Backend, class Job, class Source, class Check, class... Iterators>
 void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm,
               const call_terms<Source, Check>& terms, const operand<Iterators>&... operands) {
@@ -64,17 +73,10 @@ void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm
   }
   check_data(backend, sizes, terms.check, count, operands...);
 
-  const auto run = [&](const auto& whole_job) {
-    if constexpr (runs_kernels<Backend>) {
-      if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, whole_job, plan, scratch);
-    } else {
-      run_on_host(whole_job, host_call{sizes.count, openmp_team});
-    }
-  };
   if constexpr (is_same<Source, fixed_count>) {
-    run(job);
+    start_job(backend, job, sizes.count, plan, scratch);
   } else {
-    run(counted_job<Job, Source>{job, terms.count_source});
+    start_job(backend, counted_job<Job, Source>{job, terms.count_source}, sizes.count, plan, scratch);
   }
 }
 

@@ -1,6 +1,7 @@
 // Recognises the function objects of the standard library and of libcu++ as built-ins.
 #pragma once
 
+#include <lanefold/core/call.hpp>
 #include <lanefold/core/standard_library.hpp>
 #include <lanefold/operators/device_check.hpp>
 #include <lanefold/operators/function_objects.hpp>
@@ -34,7 +35,7 @@ struct typed_built_in {
 
   template <class... Operands>
     requires(is_convertible<Operand, Operands> && ...) &&
-            requires(conditional<true, Operand, Operands>... operands) { Op{}(operands...); }
+            callable<Op, conditional<true, Operand, Operands>...>
   LANEFOLD_HOST_DEVICE Result operator()(const Operands&... operands) const {
     return detail::convert<Result>(Op{}(detail::convert<Operand>(operands)...));
   }
@@ -76,8 +77,10 @@ using standard_operators = dictionary<
     counterpart<::cuda::std::less, less>, counterpart<::cuda::std::less_equal, less_equal>,
     counterpart<::cuda::std::greater, greater>, counterpart<::cuda::std::greater_equal, greater_equal>,
     counterpart<::cuda::std::logical_and, logical_and>, counterpart<::cuda::std::logical_or, logical_or>,
-    counterpart<::cuda::std::logical_not, logical_not>, counterpart<::cuda::minimum, minimum>,
-    counterpart<::cuda::maximum, maximum>,
+    counterpart<::cuda::std::logical_not, logical_not>,
+#if CCCL_VERSION >= 2008000
+    counterpart<::cuda::minimum, minimum>, counterpart<::cuda::maximum, maximum>,
+#endif
 #endif
     counterpart<std::plus, plus>, counterpart<std::minus, minus>, counterpart<std::multiplies, multiplies>,
     counterpart<std::divides, divides>, counterpart<std::modulus, modulus>, counterpart<std::negate, negate>,
