@@ -11,6 +11,7 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/memory.h>
+#include <thrust/tuple.h>
 
 #include <lanefold/iterators/discard.hpp>
 #include <lanefold/iterators/record_view.hpp>
@@ -70,9 +71,13 @@ template <class... Traits>
 struct lowering<thrust::counting_iterator<Traits...>>
     : generator_lowering<thrust::counting_iterator<Traits...>> {};
 
+// Later releases of Thrust deprecate it, which should trouble only the programs that use it.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 template <class... Traits>
 struct lowering<thrust::constant_iterator<Traits...>>
     : generator_lowering<thrust::constant_iterator<Traits...>> {};
+#pragma GCC diagnostic pop
 
 template <class System>
 struct lowering<thrust::discard_iterator<System>> {

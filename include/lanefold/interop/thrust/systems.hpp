@@ -6,6 +6,7 @@
 
 #include <thrust/iterator/iterator_facade.h>
 #include <thrust/iterator/iterator_traits.h>
+#include <thrust/version.h>
 #include <cuda/std/iterator>
 
 #include <lanefold/iterators.hpp>
@@ -67,3 +68,9 @@ struct cuda::std::iterator_traits<Iterator> {
   using difference_type = typename Iterator::difference_type;
   using iterator_category = lanefold::detail::thrust_category<Iterator>;
 };
+
+#if THRUST_MAJOR_VERSION < 3
+// Thrust 2 reads the category from traits of its own.
+template <lanefold::detail::own_iterator Iterator>
+struct thrust::iterator_traits<Iterator> : ::cuda::std::iterator_traits<Iterator> {};
+#endif
