@@ -134,6 +134,23 @@ TEST_F(ThrustInOurs, OtherIteratorsWorkAnItemAtATime) {
   });
 }
 
+#if THRUST_VERSION >= 300100
+static_assert(detail::access::packets<zip_iterator<int*, cuda::constant_iterator<int>>>().length == 4);
+
+TEST_F(ThrustInOurs, TheIteratorsOfLibcudacxxWorkToo) {
+  const std::vector<int> items = small_integers(count);
+  on_each_backend([&](auto backend) {
+    const buffer in(items);
+    const auto out = buffer<int>::unwritten(count);
+    const cuda::permutation_iterator in_order(in.data(), cuda::counting_iterator(0));
+    transform(backend, in_order, cuda::constant_iterator(2),
+              cuda::transform_output_iterator(out.data(), times{5}), count, multiplies{});
+    EXPECT_TRUE(
+        same_items(out.read(), tabulate(count, [&](std::int64_t index) { return 10 * items[index]; })));
+  });
+}
+#endif
+
 struct double_first_into_second {
   LANEFOLD_HOST_DEVICE void operator()(thrust::tuple<int&, int&> fields) const {
     thrust::get<1>(fields) = 2 * thrust::get<0>(fields);

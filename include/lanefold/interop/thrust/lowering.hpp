@@ -12,6 +12,11 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/memory.h>
 #include <thrust/tuple.h>
+#include <thrust/version.h>
+
+#if THRUST_VERSION >= 300100
+#include <cuda/iterator>
+#endif
 
 #include <lanefold/iterators/discard.hpp>
 #include <lanefold/iterators/record_view.hpp>
@@ -78,6 +83,13 @@ template <class... Traits>
 struct lowering<thrust::constant_iterator<Traits...>>
     : generator_lowering<thrust::constant_iterator<Traits...>> {};
 #pragma GCC diagnostic pop
+
+#if THRUST_VERSION >= 300100
+// Its successor.
+template <class... Traits>
+struct lowering<::cuda::constant_iterator<Traits...>>
+    : generator_lowering<::cuda::constant_iterator<Traits...>> {};
+#endif
 
 template <class System>
 struct lowering<thrust::discard_iterator<System>> {
