@@ -185,7 +185,7 @@ TEST_F(Segments, TheOperatorStaysInsideASegment) {
     const buffer borders(offsets);
     const buffer<int> was_misused{0};
     const auto expect_folds_by = [&](const auto& cuts) {
-      const auto folds = buffer<interval>::unwritten(expected.size());
+      const auto folds = buffer<interval>::unwritten(std::ssize(expected));
       lanefold::segmented_reduce(backend(), in.data(), cuts, folds.data(), in.size(),
                                  join{was_misused.data()});
       EXPECT_TRUE(holds(folds, expected));
