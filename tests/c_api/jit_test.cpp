@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "c_api/support/checks.hpp"
+#include "c_api/support/scoped_variable.hpp"
 
 namespace {
 
@@ -124,6 +125,24 @@ TEST_F(Jit, ConstMemoryIsNoOutputAtAnyDepth) {
                        {"const"}));
   }
   EXPECT_FALSE(jit::permutation_iterator(out, in).is_const());
+}
+
+TEST_F(Jit, ALoadedPlanNamesItsBackEnd) {
+  for (const jit::backend backend : {jit::backend::host, jit::backend::simulator}) {
+    const jit::plan built = jit::build_exclusive_scan({backend}, in, out, jit::plus{}, init);
+    EXPECT_EQ(jit::plan::load(built.save(), {in, out, init}).backend(), backend);
+  }
+}
+
+TEST_F(Jit, AToolsPathOutlivesTheNextQuery) {
+  const auto query_with = [](const char* program) {
+    const scoped_variable chosen("LANEFOLD_CXX", program);
+    return jit::query_tool(jit::tool::host_compiler);
+  };
+  const jit::tool_info first = query_with("true");
+  const jit::tool_info second = query_with("false");
+  EXPECT_EQ(first.path.filename(), "true");
+  EXPECT_EQ(second.path.filename(), "false");
 }
 
 TEST_F(Jit, OnlyACudaPlanHasPtx) {

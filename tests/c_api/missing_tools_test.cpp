@@ -31,6 +31,8 @@ TEST(Missing, HostCompiler) {
       EXPECT_TRUE(
           throws(building_for({backend}), error_code::unavailable, {"/nonexistent/c++", "LANEFOLD_CXX"}));
     }
+    EXPECT_TRUE(throws([] { std::ignore = jit::query_tool(jit::tool::host_compiler); },
+                       error_code::unavailable, {"/nonexistent/c++", "LANEFOLD_CXX"}));
   }
   expect_host_to_work();
 }

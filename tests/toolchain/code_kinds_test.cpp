@@ -31,10 +31,8 @@ constexpr std::array every_kind{source, ptx, cubin, fatbin, object, archive, lto
 
 // CUDA 12 cannot unpack the kinds that wrap machine code.
 bool can_link(const sample& code) {
-  lf_tool_info nvrtc{.size = sizeof nvrtc, .version = 0, .path = nullptr};
-  EXPECT_EQ(lf_tool_query(LF_TOOL_NVRTC, &nvrtc), LF_OK);
   const bool is_wrapped = code.kind == fatbin.kind || code.kind == object.kind || code.kind == archive.kind;
-  return !is_wrapped || nvrtc.version >= 130000;
+  return !is_wrapped || jit::query_tool(jit::tool::nvrtc).version >= 130000;
 }
 
 jit::op scramble_from(code_kind kind, std::span<const std::byte> bytes) {

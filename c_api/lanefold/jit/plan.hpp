@@ -112,6 +112,13 @@ class plan {
     return {saved.get(), saved.get() + bytes};
   }
 
+  // Says where the buffers of a loaded plan must live.
+  [[nodiscard]] jit::backend backend() const {
+    std::uint32_t number = 0;
+    check(lf_plan_backend(get(), &number));
+    return static_cast<jit::backend>(number);
+  }
+
   // Takes one binding for each slot, in any order. CUDA enqueues the work; the other back ends finish it.
   void compute(detail::integer_argument count, std::span<const binding> bindings,
                const call_options& options = {}) const {
