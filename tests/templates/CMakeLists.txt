@@ -91,10 +91,11 @@ if(LANEFOLD_HAS_CUDA)
                          LABELS gpu sanitizer)
   lanefold_register_test(templates.cuda.long TARGET templates_cuda FILTER Long* LABELS gpu long)
 
-  lanefold_join_sources(wide cuda_wide.cu relatives_wide_test.cpp sort_wide_test.cpp)
-  lanefold_add_test_executable(templates_wide_cuda GPU_ONLY SOURCES ${wide})
-  lanefold_register_test(templates.cuda.relatives_wide TARGET templates_wide_cuda LABELS gpu long)
-  set_target_properties(templates_wide_cuda PROPERTIES EXCLUDE_FROM_ALL ON)
+  # Long on the other back ends, but nothing else takes these keys and items through a GPU's sorts.
+  lanefold_join_sources(wide_relatives cuda_relatives_wide.cu relatives_wide_test.cpp)
+  lanefold_join_sources(wide_sorts cuda_sort_wide.cu sort_wide_test.cpp)
+  lanefold_add_test_executable(templates_wide_cuda GPU_ONLY SOURCES ${wide_relatives} ${wide_sorts})
+  lanefold_register_test(templates.cuda.relatives_wide TARGET templates_wide_cuda LABELS gpu)
 
   lanefold_add_test_executable(templates_no_gpu SOURCES no_gpu_test.cu)
   lanefold_register_test(templates.cuda.no_gpu TARGET templates_no_gpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
