@@ -20,9 +20,9 @@ LANEFOLD_HOST_DEVICE constexpr int reduce_packet_length(int accumulator_bytes, i
 }
 
 // A reduce that does not widen its items waits for memory. Left alone, the compiler saves registers there by
-// making its loads wait for one another.
+// making its loads wait for one another. Packets of the narrowest items do better without a limit.
 LANEFOLD_HOST_DEVICE constexpr int reduce_resident_blocks(int accumulator_bytes, int input_bytes) {
-  if (accumulator_bytes > smaller(input_bytes, 32)) return 0;
+  if (accumulator_bytes <= 2 || accumulator_bytes > smaller(input_bytes, 32)) return 0;
   return accumulator_bytes <= 8 ? 4 : 3;
 }
 
