@@ -128,8 +128,15 @@ TEST_F(Sort, EachSegmentIsSortedByItself) {
     const std::vector<std::uint32_t> sorted = picked(keys, expected);
     EXPECT_TRUE(holds(out_keys, std::vector<std::uint64_t>(sorted.begin(), sorted.end())));
   };
+  // A block of 256 threads has a shorter way for a piece that gives each at most one item.
+  const offset_list around_borders{tile - 256, tile + 257, 2 * tile - 257, 2 * tile + 256, 3 * tile + 1};
+  // With so many empty segments among a warp's items, the items seek their segments.
+  offset_list crowded(20'000, tile + 40);
+  crowded.front() = 3;
+  crowded.insert(crowded.end(), {tile + 41, tile + 90, count - 1});
   for (const offset_list& offsets :
-       {offset_list{7}, offset_list{0, count}, offset_list{9, tile, tile, 10 * tile + 1},
+       {offset_list{7}, offset_list{0, count}, offset_list{9, tile, tile, 10 * tile + 1}, around_borders,
+        crowded,
         offsets_up_to(count, [&](std::uint64_t s) { return bits(s) % (4 * tile) >> bits(~s) % 12; })}) {
     const buffer borders(offsets);
     expect_sorted(offset_segments(borders.data(), borders.size() - 1), offsets);

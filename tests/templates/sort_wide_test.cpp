@@ -79,8 +79,11 @@ void expect_bundles_to_move() {
   const auto as_values = buffer<Bundle>::unwritten(count, 1);
   lanefold::radix_sort_by_key(backend(), keys.data(), in.data(), discard_iterator{}, as_values.data(), count);
   EXPECT_TRUE(holds(as_values, expected));
-  lanefold::segmented_sort_by_key(backend(), keys.data(), in.data(), fixed_segments(count), keys.data(),
-                                  in.data(), count);
+  // Sorting short rows first leaves equal keys in their order.
+  for (const std::int64_t length : {std::int64_t{7}, count}) {
+    lanefold::segmented_sort_by_key(backend(), keys.data(), in.data(), fixed_segments(length), keys.data(),
+                                    in.data(), count);
+  }
   EXPECT_TRUE(holds(in, expected));
 }
 

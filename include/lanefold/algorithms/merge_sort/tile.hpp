@@ -2,41 +2,12 @@
 #pragma once
 
 #include <lanefold/algorithms/merge_sort/guards.hpp>
+#include <lanefold/algorithms/merge_sort/segment_numbers.hpp>
 #include <lanefold/algorithms/sort_kernel.hpp>
 #include <lanefold/simt/block_sort.hpp>
 #include <lanefold/tiles/parked.hpp>
 
 namespace lanefold::detail {
-
-// Numbers a tile's items so that those of one segment have the same number, and later ones a higher one. An
-// item in no segment is one by itself.
-template <class Borders>
-class segment_numbers {
- public:
-  LANEFOLD_DEVICE segment_numbers(const Borders& borders, int64 tile_first, int count)
-      : borders_(borders), tile_first_(tile_first) {
-    const index_range all{0, borders.segment_count};
-    among_ = {borders.segment_of(tile_first, all),
-              smaller(borders.segment_of(tile_first + count - 1, all), all.end - 1)};
-  }
-
-  // Offsets must not decrease from call to call.
-  LANEFOLD_DEVICE uint32 of(int offset) {
-    const int64 item = tile_first_ + offset;
-    if (item < borders_.items.first || item >= borders_.items.end) return static_cast<uint32>(offset);
-    if (item >= known_.end) {
-      const int64 segment = smaller(borders_.segment_of(item, among_), borders_.segment_count - 1);
-      known_ = {borders_.begin_of(segment), borders_.begin_of(segment + 1)};
-    }
-    return static_cast<uint32>(larger<int64>(known_.first - tile_first_, 0));
-  }
-
- private:
-  const Borders& borders_;
-  int64 tile_first_;
-  index_range among_{};
-  index_range known_{};
-};
 
 template <class Keys, class Values, class Less, class Segments>
 class tile_sorter {
@@ -45,6 +16,7 @@ class tile_sorter {
   static constexpr merge_tile shape{Keys::item_bytes, Values::item_bytes, job_type::is_segmented};
   static constexpr int run = shape.run();
   static constexpr int threads = shape.threads();
+  static constexpr int64 tile_items = shape.items();
   static constexpr int item_memory_bytes = shape.item_memory_bytes();
   static constexpr int key_words = shape.key_words();
   using sorted_key = sort_words<key_words>;
@@ -56,8 +28,7 @@ class tile_sorter {
       : job_(job),
         item_count_(tiles.item_count),
         share_(share_of_warp(tiles)),
-        first_(int64{block_index()} * threads * run),
-        count_(static_cast<int>(smaller<int64>(item_count_ - first_, int64{threads} * run))) {}
+        count_(static_cast<int>(smaller(item_count_ - block_index() * tile_items, tile_items))) {}
 
   LANEFOLD_DEVICE void sort(const sort_items<Keys>& keys, const sort_items<Values>& values,
                             sort_place target) const {
@@ -106,12 +77,17 @@ class tile_sorter {
   LANEFOLD_DEVICE void load(sorted_key (&my_keys)[run], sorted_value (&my_values)[run]) const {
     load_words(job_.keys.in, my_keys);
     if constexpr (has_values<Values>) load_words(job_.values.in, my_values);
-    if constexpr (job_type::is_segmented) {
-      const auto borders = borders_of<in_kernel>(job_.segments, item_count_);
-      segment_numbers numbers(borders, first_, count_);
-      LANEFOLD_UNROLL
-      for (int item = 0; item < run; ++item) my_keys[item].words[key_words - 1] = numbers.of(offset_of(item));
-    }
+    if constexpr (job_type::is_segmented) add_segment_numbers(my_keys);
+  }
+
+  LANEFOLD_DEVICE void add_segment_numbers(sorted_key (&my_keys)[run]) const {
+    const auto borders = borders_of<in_kernel>(job_.segments, item_count_);
+    const uint32 ends = ends_of_run<run>(borders, share_, share_memory<uint8>());
+    // The repeats of a short tile's last item stay in its segment.
+    const int before_last = clamped(count_ - 1 - thread_index() * run, 0, run);
+    const segment_numbers numbers(ends & ((1U << before_last) - 1), shared_memory() + item_memory_bytes);
+    LANEFOLD_UNROLL
+    for (int item = 0; item < run; ++item) my_keys[item].words[key_words - 1] = numbers.of(item);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE uint64 fingerprint(const sorted_key (&my_keys)[run],
@@ -154,7 +130,6 @@ class tile_sorter {
   const job_type& job_;
   int64 item_count_;
   warp_share share_;
-  int64 first_;
   int count_;
 };
 
