@@ -1,9 +1,10 @@
 // Calls a function for its effects. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/transform/visit.hpp>
-#include <lanefold/iterators/counting.hpp>
-#include <lanefold/transform.hpp>
+#include <lanefold/algorithms/for_each/host.hpp>
+#include <lanefold/algorithms/for_each/kernel.hpp>
+#include <lanefold/algorithms/for_each/schedule.hpp>
+#include <lanefold/calls/dispatch.hpp>
 
 namespace lanefold {
 namespace detail {
@@ -41,11 +42,9 @@ void for_each(Backend backend, In in, Count count, Function function) {
   using namespace detail;
   using items = decltype(visited_iterator(in));
   if constexpr (report<find_visit_mistake<Backend, items, Count, Function>()>()) {
-    using indices = zip_iterator<counting_iterator<int64>>;
-    const transform_job<1, indices, discard_iterator, visit_at<side_of<Backend>, items, Function>> job{
-        indices(counting_iterator(int64{0})), {}, {visited_iterator(in), function}};
-    detail::dispatch(backend, job, transform_scheduler(access::packets<items>().leaf_bytes, 1),
-                     terms_of(count), operand{job.op.in, every_item, operand_role::input});
+    const for_each_job<false, items, Function> job{visited_iterator(in), function};
+    detail::dispatch(backend, job, for_each_scheduler(access::packets<items>()), terms_of(count),
+                     operand{job.in, every_item, operand_role::input});
   }
 }
 

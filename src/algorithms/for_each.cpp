@@ -1,4 +1,4 @@
-#include <lanefold/algorithms/transform/schedule.hpp>
+#include <lanefold/algorithms/for_each/schedule.hpp>
 
 #include "algorithms/algorithms.hpp"
 #include "generate/packets.hpp"
@@ -12,16 +12,10 @@ job_recipe write_job(builder& pieces, const for_each_description& visit) {
     refuse("a built-in op has no effect, so for_each has no use for one");
 
   job_recipe recipe(pieces, "for_each", conversions({visit.input.piece}));
-  const detail::packet_facts packets = packets_of(*visit.input);
-  recipe.folder = "transform";
-  recipe.scheduler = detail::transform_scheduler(packets.leaf_bytes, packets.length);
-
+  recipe.scheduler = detail::for_each_scheduler(packets_of(*visit.input));
   entry_body& body = recipe.body;
-  body.include("algorithms/transform/visit.hpp");
-  const std::string items = body.add_iterator("zip", {body.add_operand(*visit.input, operand_role::input)});
-  const std::string nowhere = body.add_operand(discard_iterator(*visit.input->item), operand_role::output);
-  const std::string function = body.add_aggregate("visit_copy", {body.add_op(*visit.function)});
-  recipe.job = body.add_aggregate("transform_job", {items, nowhere, function}, concatenate(packets.length));
+  const std::string items = body.add_operand(*visit.input, operand_role::input);
+  recipe.job = body.add_aggregate("for_each_job", {items, body.add_op(*visit.function)}, "true");
   return recipe;
 }
 

@@ -74,6 +74,13 @@ LANEFOLD_HOST_DEVICE constexpr int rows_in_flight(int length) {
   return clamped(64 / (length * item_bytes), 1, 4);
 }
 
+// As many as fill one access, for a kernel whose threads move no more than that.
+template <class In>
+LANEFOLD_HOST_DEVICE constexpr int rows_per_access(int length) {
+  const int packet_bytes = larger(length * access::packets<In>().leaf_bytes, 1);
+  return clamped(widest_access / packet_bytes, 1, rows_in_flight<In>(length));
+}
+
 // Calls visit(offset, packet) for each whole packet of the share. Neighbouring lanes take neighbouring
 // packets, Rows of them at a time. If it MayRepeat a visit, the compiler cannot put a load off until then.
 template <int Length, int Rows, bool MayRepeat = false, class In, class Visitor>
@@ -109,20 +116,24 @@ LANEFOLD_DEVICE int64 loose_item_of_lane(int head, int64 count) {
 }
 
 // Calls visit(item) for each item of the launch, once and in no order.
+template <int Length, int Rows, class In, class Visitor>
+LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visitor& visit) {
+  const auto head = static_cast<int>(smaller<int64>(items_before_packet<Length>(in, 0), tiles.item_count));
+  for_each_packet<Length, Rows>(in, share_of_warp(tiles, head), [&](int, const auto& items) {
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) visit(items[item]);
+  });
+  if (Length > 1 && block_index() == 0 && warp_index() == 0) {
+    const int64 loose = loose_item_of_lane<Length>(head, tiles.item_count);
+    if (loose < tiles.item_count) visit(access::load_item(in, loose));
+  }
+}
+
+// In the input's own packets, with as many in flight as can be.
 template <class In, class Visitor>
 LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visitor& visit) {
   constexpr int length = access::packets<In>().length;
-  const auto head = static_cast<int>(smaller<int64>(items_before_packet<length>(in, 0), tiles.item_count));
-  for_each_packet<length, rows_in_flight<In>(length)>(in, share_of_warp(tiles, head),
-                                                      [&](int, const auto& items) {
-                                                        LANEFOLD_UNROLL
-                                                        for (int item = 0; item < length; ++item)
-                                                          visit(items[item]);
-                                                      });
-  if (length > 1 && block_index() == 0 && warp_index() == 0) {
-    const int64 loose = loose_item_of_lane<length>(head, tiles.item_count);
-    if (loose < tiles.item_count) visit(access::load_item(in, loose));
-  }
+  for_each_item<length, rows_in_flight<In>(length)>(in, tiles, visit);
 }
 
 }  // namespace lanefold::detail

@@ -25,12 +25,8 @@ LANEFOLD_DEVICE void run_kernel(const transform_job<Length, Inputs, Out, Op>& jo
       static_cast<int>(smaller<int64>(items_before_packet<Length>(job.out, 0), tiles.item_count));
   const warp_share share = share_of_warp(tiles, head);
   wait_for_earlier_kernels();
-  // An op that reads memory itself waits for one item after another.
-  if constexpr (requires { visited_items(job.op); })
-    prefetch(visited_items(job.op), share.first, share.count);
 
-  constexpr int packet_bytes = larger(Length * access::packets<Inputs>().leaf_bytes, 1);
-  constexpr int rows = clamped(widest_access / packet_bytes, 1, rows_in_flight<Inputs>(Length));
+  constexpr int rows = rows_per_access<Inputs>(Length);
   for_each_packet<Length, rows>(job.inputs, share, [&](int offset, const auto& items) {
     const auto results = make_packet<result, Length>([&](int item) { return apply(items[item]); });
     access::store(job.out, share.first + offset, results);

@@ -1,0 +1,20 @@
+// Everything that one for_each reads and writes.
+#pragma once
+
+#include <lanefold/iterators/access.hpp>
+
+namespace lanefold::detail {
+
+// Unless it GivesCopies, the function gets the items themselves.
+template <bool GivesCopies, class In, class Function>
+struct for_each_job {
+  In in;
+  Function function;
+};
+
+// Generated items gain nothing from packets, and more threads share the function's work without them.
+LANEFOLD_HOST_DEVICE constexpr int for_each_packet_length(packet_facts input) {
+  return input.leaf_bytes > 0 ? input.length : 1;
+}
+
+}  // namespace lanefold::detail
