@@ -9,8 +9,10 @@ namespace lanefold::detail {
 
 template <class Method, class Item>
 inline constexpr bool has_value_parameter = false;
-template <class Result, class Class, class Item, bool IsNoexcept>
-inline constexpr bool has_value_parameter<Result (Class::*)(Item) const noexcept(IsNoexcept), Item> = true;
+template <class Result, class Class, class Item>
+inline constexpr bool has_value_parameter<Result (Class::*)(Item) const, Item> = true;
+template <class Result, class Class, class Item>
+inline constexpr bool has_value_parameter<Result (Class::*)(Item) const noexcept, Item> = true;
 
 // Of a function with one call operator. Even a const reference would tell it where its item lies.
 template <class Function, class Item>
