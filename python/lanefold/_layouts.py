@@ -13,14 +13,21 @@ from lanefold._views import View, dimensions_of
 
 _MOST_OVERLAP_WORK: Any = 10_000  # NumPy's annotations allow only 0 and -1.
 
-_POSITION_OF_ITEM = """
-int64_t position_of_item(const auto& layout, int64_t index) {
+# By this entry the library knows an array's own layout, whose positions need no check.
+_POSITION_ENTRY = "lanefold::detail::position_in_layout"
+_POSITION_SOURCE = """
+// An op has a namespace of its own, in which these two would hide the library's.
+namespace lanefold { using namespace ::lanefold; }
+namespace lanefold::detail {
+using namespace ::lanefold::detail;
+int64_t position_in_layout(const auto& layout, int64_t index) {
   int64_t position = layout.first;
   for (int axis = sizeof layout.lengths / sizeof(int64_t) - 1; axis >= 0; --axis) {
     position += index % layout.lengths[axis] * layout.strides[axis];
     index /= layout.lengths[axis];
   }
   return position;
+}
 }
 """
 
@@ -91,5 +98,5 @@ def _bind_positions(size: int, first: int, dimensions: list[tuple[int, int]], ca
     layout = np.dtype([("first", INT64), ("lengths", INT64, rank), ("strides", INT64, rank)])
     lengths, strides = zip(*dimensions, strict=True)
     state = State(layout, (), call.add(np.array((first, lengths, strides), layout).tobytes()))
-    positions = Node("generate", INT64, op=SourceOp("position_of_item", _POSITION_OF_ITEM, INT64, state))
+    positions = Node("generate", INT64, op=SourceOp(_POSITION_ENTRY, _POSITION_SOURCE, INT64, state))
     return Node("take", INT64, (positions,), call.add_integer(size))
