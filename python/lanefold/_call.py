@@ -127,11 +127,16 @@ class Call:
         return view.address, view.size * view.dtype.itemsize
 
     def address_of(self, array: object) -> int:
-        """For an array that an op reaches through its state."""
-        address = self.memory_of(array)[0]
-        if address % alignment_of(self.view(array).dtype):
+        """Of the first item of an array that an op reaches through its state."""
+        view = self.view(array)
+        if view.address % alignment_of(view.dtype):
             raise InvalidError("an array that serves as op state must be aligned")
-        return address
+        return view.address
+
+    def pointer_to(self, array: object) -> int:
+        """Likewise, for an op that is not told the array's strides."""
+        self.memory_of(array)
+        return self.address_of(array)
 
     def aligned_copy(self, view: View, is_written: bool) -> View:
         """Stands in for a host array whose items no pointer can reach, such as a packed struct's field."""

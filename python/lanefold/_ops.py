@@ -118,7 +118,7 @@ def _bind_state(state: object, call: Call) -> State:
         if is_value(member):
             values[name] = as_value(member)
         else:
-            values[name] = as_value(call.address_of(member), np.uintp)
+            values[name] = as_value(call.pointer_to(member), np.uintp)
             pointers.append((name, call.view(member).dtype))
     dtype = np.dtype([(name, value.dtype) for name, value in values.items()], align=True)
     return State(dtype, tuple(pointers), call.add(as_value(tuple(values.values()), dtype).tobytes()))

@@ -9,7 +9,6 @@ from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, TakeIterator
-from lanefold._layouts import refuse_overlap
 from lanefold._views import dimensions_of
 from lanefold._work import Work
 
@@ -46,9 +45,6 @@ class Parts:
         is_new = out is None
         if is_new:
             out = work.call.allocate(work.count, dtype, is_cleared=self._out_count is not None)
-        else:
-            for items in work.inputs:
-                refuse_overlap(items, out, work.count, work.call)
         output = work.write(name, out, dtype if stored is None else stored)
         self._outputs.append(_Output(name, out, is_new, output.length, part))
         return output

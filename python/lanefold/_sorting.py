@@ -10,7 +10,6 @@ from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import CountingIterator, DiscardIterator, Items, TransformIterator
-from lanefold._layouts import refuse_overlap
 from lanefold._ops import Operator
 from lanefold._segments import EvenSegments, ListedSegments, read_in_segments
 from lanefold._streams import Stream
@@ -121,8 +120,6 @@ class Sorting:
         count = work.choose_count(work.write(name, out, stored))
         if work.call.runs:
             work.assume_count(count)  # If this output decided it, the next must not.
-        for items in work.inputs:
-            refuse_overlap(items, out, count, work.call)
 
     def run(self, scratch: object) -> Any:
         """The only output or a tuple of them, or the plan if the call is not to run."""

@@ -21,7 +21,7 @@ from .errors import Untraceable
 from .items import assemble
 from .library import is_in_library
 from .number_types import FLOAT32, PYTHON_INT, UINT64, NumberType, is_narrow_float, part_of
-from .tables import Table, contiguous_start, is_array, item_dtype, item_stride
+from .tables import Table, is_array, item_dtype, item_stride
 from .values import Expression, List, Record, Value, is_constant_number, state_field, type_of
 
 _COMPARISON_METHODS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
@@ -57,7 +57,7 @@ class Captures:
         """`constants` has the paths of the numbers that count as structure."""
         self._function = function
         self._constants = constants
-        self._names: dict[str, Any] = {"contiguous_start": contiguous_start, "item_stride": item_stride}
+        self._names: dict[str, Any] = {"item_stride": item_stride}
         self._guards: dict[str, None] = {}
         self._values: dict[str, Value] = {}
 
@@ -159,7 +159,7 @@ class Captures:
         return Record(item.fields, item.dtype, cls)
 
     def pointer_to(self, path: str, array: Any) -> Expression:
-        address = f"address_of(contiguous_start({path}))"
+        address = f"address_of({path})"
         return Expression(NumberType(UINT64), "", (), None, address, item_dtype(array))
 
     def _array(self, path: str, held: Any) -> Value:

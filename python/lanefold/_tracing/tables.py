@@ -25,15 +25,6 @@ def item_dtype(array: Any) -> DType:
     return scalar_named(str(array.dtype).rpartition(".")[2])  # As in "torch.float32".
 
 
-def contiguous_start(array: Any) -> Any:
-    """A contiguous array that starts at the same item, since only those have an address to give."""
-    if hasattr(array, "is_contiguous"):
-        is_contiguous = array.is_contiguous()
-    else:
-        is_contiguous = getattr(getattr(array, "flags", None), "c_contiguous", True)
-    return array if is_contiguous else array[(slice(1),) * len(array.shape)]
-
-
 def item_stride(array: Any, axis: int) -> int:
     if hasattr(array, "stride"):
         return int(array.stride(axis))
