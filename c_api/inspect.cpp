@@ -1,6 +1,8 @@
 // The C ABI's questions about a plan.
 
 #include "boundary.hpp"
+#include "builder_handle.hpp"
+#include "launch/slot_types.hpp"
 #include "plan_handle.hpp"
 
 using namespace lanefold;
@@ -53,6 +55,21 @@ lf_status lf_plan_backend(const lf_plan* plan, uint32_t* out) {
   return guarded([&] {
     const runtime::backend_kind backend = non_null(plan, "the plan").described().pieces->target().backend;
     non_null(out, "the result pointer") = static_cast<uint32_t>(backend);
+  });
+}
+
+lf_status lf_plan_check_slot(const lf_plan* plan, lf_slot slot, uint32_t kind, lf_builder* builder,
+                             const lf_type* item) {
+  return guarded([&] {
+    lf_builder& owner = non_null(builder, "the builder");
+    if (owner.first_failure) std::rethrow_exception(std::exchange(owner.first_failure, nullptr));
+    if (kind < LF_SLOT_VALUE || kind > LF_SLOT_READ_ONLY_BUFFER) {
+      runtime::fail(error_code::unsupported, "unknown kind of arg ", kind);
+    }
+    runtime::check_slot_type(non_null(plan, "the plan").signature(), slot,
+                             {.item = &owner.types.required(item, "the item type"),
+                              .is_buffer = kind != LF_SLOT_VALUE,
+                              .is_writable = kind == LF_SLOT_BUFFER});
   });
 }
 

@@ -791,6 +791,15 @@ LF_API lf_status lf_plan_load(const void* data, size_t bytes, const lf_load_desc
 /* The back end that a plan was built for. That of a loaded plan says where its buffers must live. */
 LF_API lf_status lf_plan_backend(const lf_plan* plan, uint32_t* out);
 
+enum { LF_SLOT_VALUE = 1, LF_SLOT_BUFFER = 2, LF_SLOT_READ_ONLY_BUFFER = 3 };
+
+/* A call's args are untyped. This gives LF_OK if the slot takes that `kind` of arg with items of type `item`,
+ * which `builder` made, and else LF_INVALID and what it takes. Types agree if they have one size and the same
+ * numbers at the same offsets, whatever their names. LF_U8 stands for the raw bytes of any struct or array,
+ * and a 64-bit integer for a pointer. A slot that the plan does not use takes anything. */
+LF_API lf_status lf_plan_check_slot(const lf_plan* plan, lf_slot slot, uint32_t kind, lf_builder* builder,
+                                    const lf_type* item);
+
 enum {
   LF_INSPECT_SOURCE = 1, /* The generated C++. */
   LF_INSPECT_PTX = 2,    /* CUDA plans only. Before linking, so linked functions are still calls. */

@@ -1,6 +1,5 @@
 """Turns a description into a plan, by way of the C ABI's builder."""
 
-import re
 from collections.abc import Hashable
 from functools import lru_cache
 
@@ -21,6 +20,7 @@ from lanefold._description import (
     SourceOp,
 )
 from lanefold._dtypes import DType, alignment_of, scalar_number
+from lanefold._field_names import source_names
 from lanefold._linked_code import KINDS, LinkedCode
 from lanefold._plan import Plan
 from lanefold._target import Target, create_builder
@@ -28,24 +28,11 @@ from lanefold._target import Target, create_builder
 _NULL = 0
 _PARAMETER_ROLES = ("input", "output", "value", "op")
 
-# NumPy allows any field name. Those that C++ does not are replaced by their positions.
-_IDENTIFIER = re.compile(r"(?!.*__)[A-Za-z][A-Za-z0-9_]*")
-_KEYWORDS = re.compile(
-    "and|asm|auto|bool|break|case|catch|char|class|concept|const|continue|default|delete|do|double|else|"
-    "enum|explicit|export|extern|false|float|for|friend|goto|if|inline|int|long|mutable|namespace|new|not|"
-    "operator|or|private|protected|public|register|requires|return|short|signed|static|struct|switch|"
-    "template|this|throw|true|try|union|unsigned|using|virtual|void|volatile|while|xor"
-)
-
 
 @lru_cache(maxsize=1024)
 def plan_for(job: Job, target: Target, device: int | None, type_names: tuple[tuple[DType, str], ...]) -> Plan:
     with _driver.current(device):
         return Plan(_Builder(target, dict(type_names)).build(job), target)
-
-
-def _field_name(name: str, position: int) -> str:
-    return name if _IDENTIFIER.fullmatch(name) and not _KEYWORDS.fullmatch(name) else f"field_{position}"
 
 
 class _Builder:
@@ -102,7 +89,7 @@ class _Builder:
                 member = self._native.type_pointer(self._type(pointees[name]))
             else:
                 member = self._type(held)
-            fields.append((_field_name(name, position), member, offset))
+            fields.append((source_names(dtype)[position], member, offset))
         name = self._type_names.get(dtype, f"record_{len(self._structs)}")
         return self._native.type_struct(name, dtype.itemsize, alignment_of(dtype), fields)
 

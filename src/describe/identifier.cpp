@@ -17,11 +17,17 @@ constexpr std::string_view keywords =
     "for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq "
     "private protected public register reinterpret_cast requires return short signed sizeof static "
     "static_assert static_cast struct switch template this thread_local throw true try typedef typeid "
-    "typename union unsigned using virtual void volatile wchar_t while xor xor_eq";
+    "typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq";
 
 // Generated source spells its own types with these.
-constexpr std::string_view predefined_types =
-    "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t ptrdiff_t std";
+constexpr std::string_view integer_types =
+    "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t";
+constexpr std::string_view predefined_types = "size_t ptrdiff_t std";
+
+// Keywords that one compiler or another adds to the language.
+constexpr std::string_view extensions =
+    "_Pragma _Alignas _Alignof _Atomic _BitInt _Complex _Decimal32 _Decimal64 _Decimal128 _Float16 _Float32 "
+    "_Float32x _Float64 _Float64x _Float128 _Generic _Imaginary _Noreturn _Static_assert _Thread_local";
 
 std::string checked_identifier(const char* text, std::string_view subject) {
   if (text == nullptr) refuse(subject, " is null");
@@ -33,7 +39,8 @@ std::string checked_identifier(const char* text, std::string_view subject) {
     refuse(subject, " \"", printable(name), "\" is not an identifier");
   }
   if (mentions(keywords, name)) refuse(subject, " \"", name, "\" is a C++ keyword, not an identifier");
-  if (name.starts_with("__") || name.starts_with("LANEFOLD_") || name == "_Pragma") {
+  if (name.starts_with("__") || name.starts_with("LANEFOLD_") || mentions(extensions, name) ||
+      mentions(integer_types, name)) {
     refuse(subject, " \"", name, "\" is a reserved identifier");
   }
   return std::string(name);

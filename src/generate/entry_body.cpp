@@ -182,7 +182,9 @@ std::string entry_body::add_buffer(const iterator& node, bool is_written) {
             .is_buffer = true,
             .alignment = node.item->alignment,
             .meaning = "a buffer of " + node.item->name,
-            .parameter = parameters_.size()});
+            .parameter = parameters_.size(),
+            .held = layout_of(*node.item),
+            .is_written = is_written});
   const std::string pointer = types_.spell(*node.item) + (is_written ? "*" : " const*");
   return add_variable(add_parameter(pointer, sizeof(void*), alignof(void*)));
 }
@@ -208,10 +210,12 @@ std::string entry_body::add_iterator(std::string_view kind, const std::vector<st
 }
 
 std::string entry_body::add_value(slot_index slot, const type& held, std::string_view meaning) {
+  limits::parameter_bytes.check(held.bytes);
   use_slot({.slot = slot,
             .bytes = held.bytes,
             .meaning = concatenate(meaning, " of type ", held.name),
-            .parameter = parameters_.size()});
+            .parameter = parameters_.size(),
+            .held = layout_of(held)});
   return add_parameter(types_.spell(held), held.bytes, held.alignment);
 }
 

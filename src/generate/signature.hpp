@@ -10,6 +10,7 @@
 #include <lanefold/backends/buffer_checks.hpp>
 
 #include "describe/iterator.hpp"
+#include "describe/type_layout.hpp"
 
 namespace lanefold::runtime {
 
@@ -21,6 +22,8 @@ struct slot_use {
   std::size_t alignment = 1;  // Of a buffer. A value is copied, so it may lie anywhere.
   std::string meaning;        // For messages: "a buffer of float".
   std::optional<std::size_t> parameter{};
+  std::optional<type_layout> held{};  // Of the value, or of the buffer's items. None for a size, an int64_t.
+  bool is_written = false;
 };
 
 // As much of an iterator as decides its length and the memory that it touches.

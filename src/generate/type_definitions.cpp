@@ -16,6 +16,15 @@ void write_padding(source_writer& out, std::size_t bytes) {
   out.line("  unsigned char ", join(std::vector<std::string_view>(bytes, ": 8")), ";");
 }
 
+// Which names are macros differs among compilers, C libraries and options, so each name is freed.
+void write_undefinitions(source_writer& out, const type& record) {
+  const auto undefine = [&](const std::string& name) {
+    if (name != "defined") out.line("#undef ", name);  // The preprocessor keeps that word for itself.
+  };
+  undefine(record.name);
+  for (const field& member : record.fields) undefine(member.name);
+}
+
 }  // namespace
 
 std::string type_definitions::spell(const type& described) {
@@ -49,6 +58,7 @@ std::string type_definitions::declare(const type& held, const std::string& name)
 }
 
 void type_definitions::write_struct(source_writer& out, const type& record) {
+  write_undefinitions(out, record);
   const bool packed = is_packed(record);
   // Not the `packed` attribute, which GCC ignores for a field that holds a class such as complex.
   if (packed) out.line("#pragma pack(push, 1)");

@@ -39,6 +39,7 @@ class plan {
   [[nodiscard]] const architecture& arch() const { return arch_; }  // That of code().
   [[nodiscard]] const binary& code() const { return *code_; }
   [[nodiscard]] const std::string& source() const { return design_.source; }
+  [[nodiscard]] const runtime::signature& signature() const { return design_.signature; }
   [[nodiscard]] bool has_callbacks() const { return !design_.module.callbacks.empty(); }
   [[nodiscard]] bool has_linked_code() const { return !design_.links.empty(); }
 

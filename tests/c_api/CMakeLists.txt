@@ -26,7 +26,8 @@ lanefold_add_c_api_executable(
           abi_test.cpp algorithm_description_test.cpp bad_call_test.cpp checked_test.cpp description_test.cpp
           huge_test.cpp iterator_test.cpp jit_test.cpp number_test.cpp property_test.cpp reduce_test.cpp
           reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
-          sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp ${cuda_sources}
+          sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp
+          names_and_slots_test.cpp ${cuda_sources}
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory
   DEFINITIONS "LANEFOLD_TEST_VERSION=(${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH})")
 

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <type_traits>
+#include <utility>
 
 #include <lanefold.h>
 #include <lanefold/core/integer_argument.hpp>
@@ -15,15 +17,20 @@ namespace detail {
 
 using lanefold::detail::integer_argument;
 
+class builder;
+
+// Makes the type of a slot's value, or of its buffer's items.
+using type_recipe = std::function<const lf_type*(builder&)>;
+
 // A slot is known by its address, so descriptions need no shared numbering.
 struct slot {
   const char* role;      // For messages: "a buffer".
   bool is_size = false;  // A call's scratch may depend on it.
+  std::uint32_t kind = LF_SLOT_VALUE;
+  type_recipe held{};  // Empty for a number of items or of bits.
 };
 
 using shared_slot = std::shared_ptr<const slot>;
-
-class builder;
 
 }  // namespace detail
 
@@ -65,8 +72,8 @@ class bindable {
   }
 
  protected:
-  explicit bindable(const char* role, bool is_size = false)
-      : slot_(std::make_shared<const detail::slot>(detail::slot{role, is_size})) {}
+  explicit bindable(detail::slot described)
+      : slot_(std::make_shared<const detail::slot>(std::move(described))) {}
 
   [[nodiscard]] const detail::shared_slot& slot() const noexcept { return slot_; }
 
@@ -85,7 +92,7 @@ class bindable_value : public bindable {
   [[nodiscard]] value_binding<Value> bind(const Value& value) const { return {slot().get(), value}; }
 
  protected:
-  using bindable::bindable;
+  bindable_value(const char* role, type_recipe held) : bindable({.role = role, .held = std::move(held)}) {}
 };
 
 // One whose slot takes a number of items or of bits.
@@ -96,7 +103,8 @@ class bindable_count : public bindable {
   }
 
  protected:
-  using bindable::bindable;
+  explicit bindable_count(const char* role, bool is_size = false)
+      : bindable({.role = role, .is_size = is_size}) {}
 };
 
 }  // namespace detail

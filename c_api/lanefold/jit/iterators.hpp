@@ -65,7 +65,9 @@ class buffer : public bindable, public iterator {
   buffer() : buffer(type_of<Item>()) {}
 
   explicit buffer(const type& item)
-      : bindable("a buffer"),
+      : bindable({.role = "a buffer",
+                  .kind = std::is_const_v<Item> ? LF_SLOT_READ_ONLY_BUFFER : LF_SLOT_BUFFER,
+                  .held = detail::recipe_of(item)}),
         iterator(detail::slot_recipe(lf_iter_buffer, item, slot()), std::is_const_v<Item>) {}
 
   [[nodiscard]] binding bind(std::span<Item> items) const noexcept {
@@ -85,7 +87,7 @@ class constant_iterator : public detail::bindable_value<Item>, public iterator {
   constant_iterator() : constant_iterator(type_of<Item>()) {}
 
   explicit constant_iterator(const type& item)
-      : detail::bindable_value<Item>("a constant"),
+      : detail::bindable_value<Item>("a constant", detail::recipe_of(item)),
         iterator(detail::slot_recipe(lf_iter_constant, item, this->slot())),
         item_(item) {}
 
@@ -102,7 +104,7 @@ class counting_iterator : public detail::bindable_value<Item>, public iterator {
   counting_iterator() : counting_iterator(type_of<Item>()) {}
 
   explicit counting_iterator(const type& item)
-      : detail::bindable_value<Item>("a counting iterator's start"),
+      : detail::bindable_value<Item>("a counting iterator's start", detail::recipe_of(item)),
         iterator(detail::slot_recipe(lf_iter_counting, item, this->slot())) {}
 };
 

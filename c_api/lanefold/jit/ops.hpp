@@ -186,7 +186,7 @@ template <class State>
 class stateful_op : public detail::bindable_value<State>, public op {
  public:
   explicit stateful_op(const op_source& code, const type& state = type_of<State>())
-      : detail::bindable_value<State>("an op's state"),
+      : detail::bindable_value<State>("an op's state", detail::recipe_of(state)),
         op(detail::op_recipe(code, state, this->slot()), detail::op_recipe(code, state, nullptr)) {}
 };
 

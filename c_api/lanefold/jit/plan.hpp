@@ -90,7 +90,7 @@ class plan {
 
   // Opens what `save` gave. `slots` stand for the buffers, values, sizes and stateful ops that the plan was
   // built with, in the order of their first use in the build function's arguments; calls then bind through
-  // them.
+  // them. One of another kind or type than the plan's is refused.
   [[nodiscard]] static plan load(std::span<const std::byte> saved, const std::vector<bindable>& slots,
                                  const load_options& options = {}) {
     auto desc = detail::sized<lf_load_desc>();
@@ -204,6 +204,16 @@ class plan {
  private:
   plan(lf_plan* loaded, const std::vector<bindable>& slots) : handle_(loaded, lf_plan_destroy) {
     for (const bindable& each : slots) slots_.push_back(each.slot_);
+    check_slot_types();
+  }
+
+  void check_slot_types() const {
+    detail::builder types({jit::backend::host});
+    for (lf_slot number = 0; number < slots_.size(); ++number) {
+      const detail::slot& given = *slots_[number];
+      const lf_type* held = given.held ? given.held(types) : lf_type_scalar(types.get(), LF_I64);
+      check(lf_plan_check_slot(get(), number, given.kind, types.get(), held));
+    }
   }
 
   static lf_call call_for(std::int64_t count, const lf_launch* shape = nullptr) noexcept {

@@ -80,6 +80,10 @@ type type_of();
 
 namespace detail {
 
+inline type_recipe recipe_of(const type& held) {
+  return [held](builder& builder) { return builder.make(held); };
+}
+
 template <class Struct, class Member>
 std::size_t offset_of(Member Struct::* member) {
   // Only addresses are taken, so Struct needs no default constructor.

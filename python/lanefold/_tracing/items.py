@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._field_names import source_names
 from .errors import Untraceable
 from .number_types import DType, NumberType, cpp_name, field_names
 from .values import Expression, Record, Value, Vector, describe, expression, is_number, type_of
@@ -16,7 +17,7 @@ def parts_of(dtype: DType) -> list[tuple[str, DType]]:
     if dtype.shape:
         element = np.dtype((dtype.base, dtype.shape[1:])) if dtype.ndim > 1 else dtype.base
         return [(f"[{index}]", element) for index in range(dtype.shape[0])]
-    return [(f".{name}", dtype[name]) for name in field_names(dtype)]
+    return [(f".{name}", dtype[position]) for position, name in enumerate(source_names(dtype))]
 
 
 def assemble(dtype: DType, parts: list[Value], cls: Value = None) -> Value:
