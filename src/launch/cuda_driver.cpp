@@ -6,6 +6,7 @@
 #include <string>
 
 #include "refuse.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -35,6 +36,7 @@ shared_library open_driver() {
 
 cuda_driver::cuda_driver(shared_library loaded) : library(std::move(loaded)) {
   bind_functions();
+  bind_green_contexts();
   describe_devices();
 }
 
@@ -50,7 +52,17 @@ void cuda_driver::bind_functions() {
   library.bind(stream_capture_status, "cuStreamIsCapturing");
   library.bind(stream_id, "cuStreamGetId");
   library.bind(synchronize_stream, "cuStreamSynchronize");
-  library.bind(synchronize_context, "cuCtxSynchronize");
+  library.bind(context_id, "cuCtxGetId");
+  library.bind(create_event, "cuEventCreate");
+  library.bind(record_event, "cuEventRecord");
+  library.bind(query_event, "cuEventQuery");
+  library.bind(synchronize_event, "cuEventSynchronize");
+  library.bind(destroy_event, "cuEventDestroy_v2");
+  library.bind(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode");
+  library.bind(stream_capture_info, "cuStreamGetCaptureInfo_v2");
+  library.bind(create_user_object, "cuUserObjectCreate");
+  library.bind(release_user_object, "cuUserObjectRelease");
+  library.bind(retain_in_graph, "cuGraphRetainUserObject");
   library.bind(load_library, "cuLibraryLoadData");
   library.bind(unload_library, "cuLibraryUnload");
   library.bind(get_module, "cuLibraryGetModule");
@@ -67,9 +79,18 @@ void cuda_driver::bind_functions() {
   library.bind(allocate, "cuMemAllocAsync");
   library.bind(allocate_from_pool, "cuMemAllocFromPoolAsync");
   library.bind(fill_bytes, "cuMemsetD8Async");
-  library.bind(copy_to_device, "cuMemcpyHtoD_v2");
-  library.bind(copy_to_host, "cuMemcpyDtoH_v2");
+  library.bind(copy_to_device, "cuMemcpyHtoDAsync_v2");
+  library.bind(copy_to_host, "cuMemcpyDtoHAsync_v2");
   library.bind(release, "cuMemFreeAsync");
+  library.bind(allocate_now, "cuMemAlloc_v2");
+  library.bind(release_now, "cuMemFree_v2");
+}
+
+// The first two date from CUDA 12.4, and the last from 12.5.
+void cuda_driver::bind_green_contexts() {
+  library.bind_if_present(context_resource, "cuCtxGetDevResource");
+  library.bind_if_present(context_from_green, "cuCtxFromGreenCtx");
+  library.bind_if_present(stream_contexts, "cuStreamGetCtx_v2");
 }
 
 void cuda_driver::describe_devices() {
@@ -96,7 +117,8 @@ void cuda_driver::describe_devices() {
     devices.push_back({.architecture = attribute(cu::device_major) * 10 + attribute(cu::device_minor),
                        .multiprocessors = attribute(cu::device_multiprocessors),
                        .max_shared_bytes = attribute(cu::device_max_shared_bytes_opt_in),
-                       .reads_pageable_memory = attribute(cu::device_pageable_memory_access) != 0});
+                       .reads_pageable_memory = attribute(cu::device_pageable_memory_access) != 0,
+                       .has_pools = attribute(cu::device_has_pools) != 0});
   }
 }
 
@@ -123,7 +145,7 @@ const cuda_driver& driver() {
   static std::mutex mutex;
   if (const cuda_driver* ready = loaded.load(std::memory_order_acquire)) return *ready;
 
-  const std::scoped_lock lock(mutex);
+  const fork_safe_lock lock(mutex);
   if (loaded == nullptr) loaded = new cuda_driver(open_driver());
   return *loaded;
 }

@@ -20,6 +20,10 @@ using library = struct opaque_library*;
 using kernel = struct opaque_kernel*;
 using function = struct opaque_function*;
 using pool = struct opaque_pool*;
+using event = struct opaque_event*;
+using graph = struct opaque_graph*;
+using user_object = struct opaque_user_object*;
+using green_context = struct opaque_green_context*;
 
 inline constexpr result success = 0;
 inline constexpr result not_found = 500;
@@ -29,13 +33,26 @@ inline constexpr int device_major = 75;
 inline constexpr int device_minor = 76;
 inline constexpr int device_pageable_memory_access = 88;
 inline constexpr int device_max_shared_bytes_opt_in = 97;
+inline constexpr int device_has_pools = 115;
 inline constexpr int kernel_max_threads = 0;
 inline constexpr int kernel_static_shared_bytes = 1;
 inline constexpr int kernel_max_dynamic_shared_bytes = 8;
 inline constexpr int pointer_memory_type = 2;
 inline constexpr int pool_release_threshold = 4;
 inline constexpr int not_capturing = 0;
-inline constexpr std::uintptr_t last_default_stream = 2;  // Null, legacy and per-thread come first.
+inline constexpr int capture_is_active = 1;
+inline constexpr int relaxed_capture_mode = 2;
+inline constexpr unsigned event_without_timing = 2;
+inline constexpr unsigned user_object_without_sync = 1;
+inline constexpr int multiprocessor_resource = 1;
+inline constexpr std::uintptr_t per_thread_stream = 2;  // The last default one, after null and legacy.
+
+struct device_resource {
+  int type = 0;
+  std::array<unsigned char, 92> internal{};
+  unsigned multiprocessors = 0;
+  std::array<std::uint64_t, 16> unused{};
+};
 
 struct pool_properties {
   int allocation_type = 1;  // Pinned.
@@ -71,6 +88,7 @@ struct device_facts {
   int multiprocessors = 0;
   int max_shared_bytes = 0;
   bool reads_pageable_memory = false;
+  bool has_pools = false;
 };
 
 struct cuda_driver {
@@ -99,7 +117,26 @@ struct cuda_driver {
   cu::result (*stream_capture_status)(cu::stream, int*) = nullptr;
   cu::result (*stream_id)(cu::stream, unsigned long long*) = nullptr;
   cu::result (*synchronize_stream)(cu::stream) = nullptr;
-  cu::result (*synchronize_context)() = nullptr;
+  cu::result (*context_id)(cu::context, unsigned long long*) = nullptr;
+
+  // These three are null in a driver from before green contexts.
+  cu::result (*stream_contexts)(cu::stream, cu::context*, cu::green_context*) = nullptr;
+  cu::result (*context_from_green)(cu::context*, cu::green_context) = nullptr;
+  cu::result (*context_resource)(cu::context, cu::device_resource*, int type) = nullptr;
+
+  cu::result (*create_event)(cu::event*, unsigned flags) = nullptr;
+  cu::result (*record_event)(cu::event, cu::stream) = nullptr;
+  cu::result (*query_event)(cu::event) = nullptr;
+  cu::result (*synchronize_event)(cu::event) = nullptr;
+  cu::result (*destroy_event)(cu::event) = nullptr;
+
+  cu::result (*exchange_capture_mode)(int*) = nullptr;
+  cu::result (*stream_capture_info)(cu::stream, int* status, std::uint64_t* id, cu::graph*, void* nodes,
+                                    std::size_t* node_count) = nullptr;
+  cu::result (*create_user_object)(cu::user_object*, void* data, void (*destroy)(void*), unsigned references,
+                                   unsigned flags) = nullptr;
+  cu::result (*release_user_object)(cu::user_object, unsigned references) = nullptr;
+  cu::result (*retain_in_graph)(cu::graph, cu::user_object, unsigned references, unsigned flags) = nullptr;
 
   cu::result (*load_library)(cu::library*, const void* image, int* jit_options, void** jit_values,
                              unsigned jit_option_count, int* options, void** values,
@@ -122,12 +159,15 @@ struct cuda_driver {
   cu::result (*allocate)(cu::address*, std::size_t, cu::stream) = nullptr;
   cu::result (*allocate_from_pool)(cu::address*, std::size_t, cu::pool, cu::stream) = nullptr;
   cu::result (*fill_bytes)(cu::address, unsigned char, std::size_t, cu::stream) = nullptr;
-  cu::result (*copy_to_device)(cu::address, const void*, std::size_t) = nullptr;
-  cu::result (*copy_to_host)(void*, cu::address, std::size_t) = nullptr;
+  cu::result (*copy_to_device)(cu::address, const void*, std::size_t, cu::stream) = nullptr;
+  cu::result (*copy_to_host)(void*, cu::address, std::size_t, cu::stream) = nullptr;
   cu::result (*release)(cu::address, cu::stream) = nullptr;
+  cu::result (*allocate_now)(cu::address*, std::size_t) = nullptr;
+  cu::result (*release_now)(cu::address) = nullptr;
 
  private:
   void bind_functions();
+  void bind_green_contexts();
   void describe_devices();
 };
 

@@ -46,7 +46,7 @@ void check_block_fits(const cuda_driver& api, cu::kernel kernel, cu::device devi
   }
 }
 
-std::uint32_t count_resident_blocks(const cuda_driver& api, cu::kernel kernel, cu::device device,
+std::uint32_t count_resident_blocks(const cuda_driver& api, cu::kernel kernel, const cuda_stream& stream,
                                     const launch_shape& shape) {
   cu::function function = nullptr;
   api.check(api.get_function(&function, kernel), "load the kernel onto the device");
@@ -54,7 +54,7 @@ std::uint32_t count_resident_blocks(const cuda_driver& api, cu::kernel kernel, c
   api.check(
       api.blocks_per_multiprocessor(&blocks, function, static_cast<int>(shape.threads()), shape.shared_bytes),
       "work out the kernel's occupancy");
-  return static_cast<std::uint32_t>(blocks * api.facts(device).multiprocessors);
+  return static_cast<std::uint32_t>(blocks * stream.multiprocessors());
 }
 
 class cuda_launcher final : public launcher {
@@ -65,7 +65,7 @@ class cuda_launcher final : public launcher {
     const cuda_driver& api = driver();
     if (steps.tiles.tile_count == 0) return;
     const cuda_stream stream(api, bound.stream());
-    const cu::kernel kernel = module_->ready_for(api, stream);
+    module_->ready_for(api, stream);
 
     if (!api.facts(stream.device()).reads_pageable_memory) {
       check_buffers_reachable(api, bound);
@@ -82,8 +82,7 @@ class cuda_launcher final : public launcher {
                              .attribute_count = module_->may_start_early() ? 1U : 0U};
     detail::stream_scratch<cuda_stream>::launch(stream, steps, scratch, [&](const detail::tiling& tiles) {
       config.grid[0] = tiles.tile_count;
-      api.check(api.launch_kernel(&config, kernel, bound.kernel_parameters(&tiles), nullptr),
-                "launch the kernel");
+      module_->launch(api, stream, config, bound.kernel_parameters(&tiles));
     });
   }
 
@@ -102,7 +101,7 @@ class cuda_launcher final : public launcher {
     if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);
     check_block_fits(api, kernel, stream.device(), shape);
     if (is_cooperative) {
-      const std::uint32_t resident = count_resident_blocks(api, kernel, stream.device(), shape);
+      const std::uint32_t resident = count_resident_blocks(api, kernel, stream, shape);
       if (shape.blocks() > resident) {
         refuse("a cooperative grid must be resident all at once: it has ", shape.blocks(), " blocks, but ",
                resident, " fit");
@@ -117,8 +116,7 @@ class cuda_launcher final : public launcher {
                                    .attributes = &cooperative,
                                    .attribute_count = is_cooperative ? 1U : 0U};
     const std::int64_t count = bound.count();
-    api.check(api.launch_kernel(&config, kernel, bound.kernel_parameters(&count), nullptr),
-              "launch the kernel");
+    module_->launch(api, stream, config, bound.kernel_parameters(&count));
   }
 
   [[nodiscard]] std::uint32_t resident_blocks(void* handle, const launch_shape& shape) const override {
@@ -126,7 +124,7 @@ class cuda_launcher final : public launcher {
     const cuda_stream stream(api, handle);
     const cu::kernel kernel = module_->ready_for(api, stream);
     check_block_fits(api, kernel, stream.device(), shape);
-    return count_resident_blocks(api, kernel, stream.device(), shape);
+    return count_resident_blocks(api, kernel, stream, shape);
   }
 
   [[nodiscard]] heap_counts read_heap_counts(void* handle) const override {

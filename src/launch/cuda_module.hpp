@@ -1,22 +1,20 @@
-// A plan's code in the driver.
+// A plan's code, made ready wherever it is called.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "compile/program.hpp"
-#include "launch/cuda_stream.hpp"
-#include "launch/module.hpp"
+#include "launch/cuda_library.hpp"
 
 namespace lanefold::runtime {
 
-// It needs no driver until it is first made ready.
+// It needs no driver until it is first made ready. The binary must outlive it.
 class cuda_module {
  public:
-  // Unless `needs` is private, every plan of this binary gets the same module, which is never unloaded.
+  // Unless `needs` is private, all the plans of one binary share a module.
   static std::shared_ptr<cuda_module> of(const binary& code, const architecture& arch,
                                          const module_needs& needs);
 
@@ -41,12 +39,15 @@ class cuda_module {
   // The same for the current context, which a private module starts if there is none.
   void load_now(const cuda_driver& api);
 
+  // Launches the kernel, once it is ready for the stream, and keeps the code for as long as that needs it.
+  void launch(const cuda_driver& api, const cuda_stream& stream, const cu::launch_config& config,
+              void** parameters);
+
   heap_counts read_heap_counts(const cuda_driver& api, const cuda_stream& stream);
 
  private:
   void prepare_shared(const cuda_driver& api, cu::device device);
   void prepare_private(const cuda_driver& api, const cuda_stream& stream);
-  void load(const cuda_driver& api);
   void load_onto(const cuda_driver& api, cu::device device);
 
   const binary& code_;
@@ -54,11 +55,9 @@ class cuda_module {
   module_needs needs_;
   bool waits_for_earlier_kernels_;
   std::mutex mutex_;
-  const cuda_driver* api_ = nullptr;  // Set with the library.
-  cu::library library_ = nullptr;
+  std::unique_ptr<cuda_library> library_;
   cu::kernel kernel_ = nullptr;
   std::array<std::atomic<bool>, max_devices> is_ready_{};
-  std::vector<cu::context> set_up_in_;  // Each context has its own copy of a module's variables.
 };
 
 }  // namespace lanefold::runtime

@@ -3,6 +3,8 @@
 #include <array>
 #include <mutex>
 
+#include <lanefold/backends/stream_scratch.hpp>
+
 namespace lanefold::runtime {
 namespace {
 
@@ -26,62 +28,64 @@ cu::pool scratch_pool(const cuda_driver& api, cu::device device) {
 
 }  // namespace
 
-cu::context current_context(const cuda_driver& api) {
-  cu::context context = nullptr;
-  api.check(api.get_current_context(&context), "find the current context");
-  return context;
-}
-
-std::optional<cu::device> current_device(const cuda_driver& api) {
-  if (current_context(api) == nullptr) return std::nullopt;
-  cu::device device = 0;
-  api.check(api.current_device(&device), "find the current device");
-  return device;
-}
-
-cuda_stream::context_loan::~context_loan() {
-  if (previous) api.set_current_context(*previous);
-}
-
-void cuda_stream::context_loan::borrow(cu::context wanted, cu::context current) {
-  if (wanted == current) return;
-  api.check(api.set_current_context(wanted), "switch to the stream's context");
-  previous = current;
-}
-
 cuda_stream::cuda_stream(const cuda_driver& api, void* handle)
-    : api_(api), handle_(static_cast<cu::stream>(handle)), loan_(api) {
+    : api_(api), handle_(static_cast<cu::stream>(handle)), relaxed_(api), loan_(api) {
   const cu::context current = current_context(api_);
-  if (current == nullptr) provide_context();
+  if (!is_default()) {
+    loan_.borrow(own_context(), current);
+  } else if (current == nullptr) {
+    provide_context();
+  }
 
   int capture_status = cu::not_capturing;
   api_.check(api_.stream_capture_status(handle_, &capture_status), "query the stream");
   is_capturing_ = capture_status != cu::not_capturing;
-
-  // Some drivers refuse questions about a stream under capture, whose context is normally current anyway.
-  if (current != nullptr && !is_default() && !is_capturing_) {
-    cu::context own = nullptr;
-    api_.check(api_.stream_context(handle_, &own), "find the stream's context");
-    loan_.borrow(own, current);
-  }
   api_.check(api_.current_device(&device_), "find the current device");
 }
 
 bool cuda_stream::is_default() const {
-  return reinterpret_cast<std::uintptr_t>(handle_) <= cu::last_default_stream;
+  return reinterpret_cast<std::uintptr_t>(handle_) <= cu::per_thread_stream;
 }
 
-// For a thread that has not used CUDA yet. Failing the stream's own context, it is given the first
-// device's primary one to keep, as the CUDA runtime would give it.
+// CUDA 12's cuStreamGetCtx refuses the streams of green contexts.
+cu::context cuda_stream::own_context() const {
+  constexpr const char* action = "find the stream's context";
+  cu::context context = nullptr;
+  if (api_.stream_contexts == nullptr) {
+    api_.check(api_.stream_context(handle_, &context), action);
+    return context;
+  }
+  cu::green_context green = nullptr;
+  api_.check(api_.stream_contexts(handle_, &context, &green), action);
+  if (green != nullptr) api_.check(api_.context_from_green(&context, green), action);
+  return context;
+}
+
+// A thread that has not used CUDA yet keeps the first device's primary context, as under the CUDA runtime.
 void cuda_stream::provide_context() {
   cu::context context = nullptr;
-  if (!is_default() && api_.stream_context(handle_, &context) == cu::success) {
-    loan_.borrow(context, nullptr);
-    return;
-  }
   api_.check(api_.retain_primary_context(&context, 0), "start the device");
   api_.check(api_.set_current_context(context), "make the device current");
 }
+
+cu::context cuda_stream::full_context() const {
+  if (api_.stream_contexts == nullptr) return current_context(api_);
+  cu::context context = nullptr;
+  cu::green_context green = nullptr;
+  api_.check(api_.stream_contexts(handle_, &context, &green), "find the stream's context");
+  return context;
+}
+
+// Where the driver cannot divide a device, it may also refuse to say what a context has of it.
+int cuda_stream::multiprocessors() const {
+  cu::device_resource share;
+  const bool is_known =
+      api_.context_resource != nullptr &&
+      api_.context_resource(current_context(api_), &share, cu::multiprocessor_resource) == cu::success;
+  return is_known ? static_cast<int>(share.multiprocessors) : api_.facts(device_).multiprocessors;
+}
+
+std::uint64_t cuda_stream::context_id() const { return id_of(api_, nullptr); }
 
 std::uint64_t cuda_stream::id() const {
   unsigned long long id = 0;
@@ -91,10 +95,15 @@ std::uint64_t cuda_stream::id() const {
 
 void* cuda_stream::allocate(std::uint64_t bytes) const {
   cu::address memory = 0;
-  // A graph owns what is allocated while it is captured, whatever the pool.
-  const cu::result outcome =
-      is_capturing_ ? api_.allocate(&memory, bytes, handle_)
-                    : api_.allocate_from_pool(&memory, bytes, scratch_pool(api_, device_), handle_);
+  cu::result outcome = cu::success;
+  if (!api_.facts(device_).has_pools) {
+    if (is_capturing_) detail::refuse_capture_without_pools();
+    outcome = api_.allocate_now(&memory, bytes);
+  } else if (is_capturing_) {
+    outcome = api_.allocate(&memory, bytes, handle_);  // The graph owns it, whatever the pool.
+  } else {
+    outcome = api_.allocate_from_pool(&memory, bytes, scratch_pool(api_, device_), handle_);
+  }
   api_.check(outcome, "allocate scratch");
   return reinterpret_cast<void*>(memory);
 }
@@ -104,12 +113,19 @@ void cuda_stream::clear(void* memory, std::uint64_t bytes) const {
 }
 
 void cuda_stream::release(void* memory) const {
-  api_.release(reinterpret_cast<cu::address>(memory), handle_);
+  const auto address = reinterpret_cast<cu::address>(memory);
+  if (api_.facts(device_).has_pools) {
+    api_.release(address, handle_);
+    return;
+  }
+  api_.synchronize_stream(handle_);
+  api_.release_now(address);
 }
 
 void cuda_stream::read(void* to, const void* from, std::uint64_t bytes) const {
+  api_.check(api_.copy_to_host(to, reinterpret_cast<cu::address>(from), bytes, handle_),
+             "read a check's result");
   api_.check(api_.synchronize_stream(handle_), "wait for a check");
-  api_.check(api_.copy_to_host(to, reinterpret_cast<cu::address>(from), bytes), "read a check's result");
 }
 
 }  // namespace lanefold::runtime

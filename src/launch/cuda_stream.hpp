@@ -2,17 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
-#include "launch/cuda_driver.hpp"
+#include "launch/cuda_context.hpp"
 
 namespace lanefold::runtime {
-
-// Null if this thread has none.
-cu::context current_context(const cuda_driver& api);
-
-// The device of this thread's current context, if it has one.
-std::optional<cu::device> current_device(const cuda_driver& api);
 
 // While it lives, the stream's context is current. It is also the `Stream` of detail::stream_scratch.
 class cuda_stream {
@@ -22,32 +15,27 @@ class cuda_stream {
   [[nodiscard]] cu::stream handle() const { return handle_; }
   [[nodiscard]] cu::device device() const { return device_; }
 
+  // The stream's context or, if that is a green one, the primary context whose modules and memory it shares.
+  [[nodiscard]] cu::context full_context() const;
+  // Those that the stream's work may use.
+  [[nodiscard]] int multiprocessors() const;
+
   [[nodiscard]] bool is_capturing() const { return is_capturing_; }
   [[nodiscard]] std::uint64_t id() const;
+  [[nodiscard]] std::uint64_t context_id() const;
   [[nodiscard]] void* allocate(std::uint64_t bytes) const;
   void clear(void* memory, std::uint64_t bytes) const;
   void release(void* memory) const;
   void read(void* to, const void* from, std::uint64_t bytes) const;
 
  private:
-  // Puts the thread's own context back, if another was borrowed.
-  struct context_loan {
-    explicit context_loan(const cuda_driver& driver) : api(driver) {}
-    context_loan(const context_loan&) = delete;
-    context_loan& operator=(const context_loan&) = delete;
-    ~context_loan();
-
-    void borrow(cu::context wanted, cu::context current);
-
-    const cuda_driver& api;
-    std::optional<cu::context> previous;
-  };
-
   [[nodiscard]] bool is_default() const;
+  [[nodiscard]] cu::context own_context() const;
   void provide_context();
 
   const cuda_driver& api_;
   cu::stream handle_;
+  relaxed_capture relaxed_;
   context_loan loan_;
   cu::device device_ = 0;
   bool is_capturing_ = false;

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "refuse.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -22,6 +23,7 @@ const link_map& map_of(void* handle) {
 }  // namespace
 
 std::optional<shared_library> shared_library::open(const std::string& name, std::string& failures) {
+  const fork_guard guard;  // A child would inherit the loader's lists half changed.
   if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) return shared_library(handle, name);
   const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
   failures.append("\n  ").append(reason != nullptr ? reason : name);
@@ -57,7 +59,10 @@ bool shared_library::is_writable(const void* address) const {
   });
 }
 
-void shared_library::closer::operator()(void* handle) const { dlclose(handle); }
+void shared_library::closer::operator()(void* handle) const {
+  const fork_guard guard;
+  dlclose(handle);
+}
 
 void* shared_library::address_of(const char* symbol) const { return dlsym(handle_.get(), symbol); }
 

@@ -31,10 +31,15 @@ class shared_library {
     return reinterpret_cast<Function*>(address_of(symbol));
   }
 
+  template <class Function>
+  void bind_if_present(Function*& function, const char* symbol) const {
+    function = find<Function>(symbol);
+  }
+
   // Throws `unavailable` if there is no such symbol.
   template <class Function>
   void bind(Function*& function, const char* symbol) const {
-    function = find<Function>(symbol);
+    bind_if_present(function, symbol);
     if (function == nullptr) fail_on_missing(symbol);
   }
 

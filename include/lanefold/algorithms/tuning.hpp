@@ -66,4 +66,12 @@ constexpr tuning tuning_for(int architecture) {
   return has_large_shared_memory ? hopper_tuning : portable_tuning;
 }
 
+// For PTX, which later cards run too. Those from sm_120 on give a block only 99 KiB of shared memory.
+constexpr tuning tuning_for_later_cards_too(int architecture) {
+  constexpr int max_tile_bytes = 65 << 10;  // 128 of the largest items, with flags.
+  tuning shapes = tuning_for(architecture);
+  if (shapes.max_tile_bytes > max_tile_bytes) shapes.max_tile_bytes = max_tile_bytes;
+  return shapes;
+}
+
 }  // namespace lanefold::detail

@@ -8,21 +8,42 @@
 
 namespace lanefold {
 
+namespace detail {
+
+// Whether nvcc's --default-stream makes null the per-thread stream in this unit.
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+constexpr bool null_is_per_thread = true;
+#else
+constexpr bool null_is_per_thread = false;
+#endif
+
+}  // namespace detail
+
 // Enqueues work on a stream of the current device, and returns at once.
+//
+// The linker keeps one copy of an inline function, from any unit. So the constructors are templates, of which
+// each meaning of the null stream gets its own copy, and nothing after them sees a null stream.
 class cuda_backend {
  public:
-  cuda_backend() = default;
-  explicit cuda_backend(cudaStream_t stream) : stream_(stream) {}
+  template <bool PerThread = detail::null_is_per_thread>
+  constexpr cuda_backend() : null_is_per_thread_(PerThread) {}
+
+  template <bool PerThread = detail::null_is_per_thread>
+  explicit cuda_backend(cudaStream_t stream) : stream_(stream), null_is_per_thread_(PerThread) {}
 
   // From cuda::stream_ref and the like.
-  template <class Stream>
+  template <class Stream, bool PerThread = detail::null_is_per_thread>
     requires requires(const Stream& stream) { cudaStream_t{stream.get()}; }
-  explicit cuda_backend(const Stream& stream) : stream_(stream.get()) {}
+  explicit cuda_backend(const Stream& stream) : stream_(stream.get()), null_is_per_thread_(PerThread) {}
 
-  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  [[nodiscard]] cudaStream_t stream() const {
+    if (stream_ != nullptr) return stream_;
+    return null_is_per_thread_ ? cudaStreamPerThread : cudaStreamLegacy;
+  }
 
  private:
   cudaStream_t stream_ = nullptr;
+  bool null_is_per_thread_;
 };
 
 namespace detail {

@@ -11,9 +11,16 @@
 
 namespace lanefold::detail {
 
+// Without a memory pool, an allocation cannot become part of a graph.
+[[noreturn]] inline void refuse_capture_without_pools() {
+  throw_error(error_code::unsupported,
+              {"this device has no memory pools, so a call that a graph captures must be given scratch"});
+}
+
 // `Stream` is a stream on the current device. Its functions throw on failure, except `release`:
 //   bool is_capturing();
-//   uint64 id();                     unique for the life of the process
+//   uint64 id();                     these two are unique for the life of the process
+//   uint64 context_id();
 //   void* allocate(uint64 bytes);    these three in stream order
 //   void clear(void*, uint64 bytes);
 //   void release(void*);
@@ -33,7 +40,7 @@ class stream_scratch {
     // A graph may be replayed anywhere and always with the same tag, so it cannot use a kept buffer.
     const bool fits_kept = !plan.has_plain_scratch && plan.scratch_bytes <= kept_bytes;
     if (given == nullptr && fits_kept && !stream.is_capturing()) {
-      if (kept_buffer* kept = find_kept(stream.id())) {
+      if (kept_buffer* kept = find_kept(stream)) {
         const std::lock_guard lock(kept->mutex);
         const uint32 tag = kept->next_tag(stream);
         return enqueue_with(kept->records, tag);
@@ -78,6 +85,7 @@ class stream_scratch {
   struct kept_buffer {
     std::mutex mutex;  // Threads may share a stream.
     uint64 stream_id = 0;
+    uint64 context_id = 0;
     void* records = nullptr;
     uint32 tag = 0;
 
@@ -90,17 +98,22 @@ class stream_scratch {
     }
   };
 
-  static kept_buffer* find_kept(uint64 stream_id) {
+  // A default stream is another one in each context, and a context may take its memory with it.
+  static kept_buffer* find_kept(const Stream& stream) {
     static std::mutex mutex;
     static kept_buffer buffers[max_kept_buffers];
     static int used = 0;
 
+    const uint64 stream_id = stream.id();
+    const uint64 context_id = stream.context_id();
     const std::lock_guard lock(mutex);
     for (int index = 0; index < used; ++index) {
-      if (buffers[index].stream_id == stream_id) return &buffers[index];
+      kept_buffer& kept = buffers[index];
+      if (kept.stream_id == stream_id && kept.context_id == context_id) return &kept;
     }
     if (used == max_kept_buffers) return nullptr;
     buffers[used].stream_id = stream_id;
+    buffers[used].context_id = context_id;
     return &buffers[used++];
   }
 };

@@ -5,6 +5,7 @@
 
 #include <lanefold/core/standard_library.hpp>
 
+#include <lanefold/backends/stream_scratch.hpp>
 #include <lanefold/core/config.hpp>
 #include <lanefold/error.hpp>
 
@@ -47,6 +48,45 @@ inline int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
+// While any thread captures a graph, CUDA by default fails every thread's allocations and waits, and the
+// capture with them. Ours concern only their own stream, so this thread is exempt while one of these lives.
+class relaxed_capture {
+ public:
+  relaxed_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  relaxed_capture(const relaxed_capture&) = delete;
+  relaxed_capture& operator=(const relaxed_capture&) = delete;
+  ~relaxed_capture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+// The runtime does not say which context it is in, but it lends out the driver's functions.
+inline uint64 current_context_id() {
+  using id_getter = int(void* context, unsigned long long* id);
+  static id_getter* const get_id = [] {
+    constexpr unsigned first_version = 12000;
+    void* function = nullptr;
+    check_cuda(
+        cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, first_version, cudaEnableLegacyStream),
+        "find cuCtxGetId");
+    return reinterpret_cast<id_getter*>(function);
+  }();
+  unsigned long long id = 0;
+  if (get_id == nullptr || get_id(nullptr, &id) != 0) {
+    throw_error(error_code::device_failed, {"CUDA could not identify the context"});
+  }
+  return id;
+}
+
+inline bool has_memory_pools() {
+  int device = 0;
+  int answer = 0;
+  cudaGetDevice(&device);  // A failure here is that of the allocation too, which reports it.
+  cudaDeviceGetAttribute(&answer, cudaDevAttrMemoryPoolsSupported, device);
+  return answer != 0;
+}
+
 // The default pool returns its memory at every synchronisation, and mapping it again is slow.
 inline cudaMemPool_t scratch_pool() {
   constexpr int max_devices = 64;
@@ -69,7 +109,8 @@ inline cudaMemPool_t scratch_pool() {
   return pools[device];
 }
 
-// A stream as stream_scratch wants it.
+// A stream as stream_scratch wants it. The handle is never null, as that means different streams to the
+// copies of these functions that different units hold.
 struct runtime_stream {
   cudaStream_t handle;
 
@@ -85,12 +126,22 @@ struct runtime_stream {
     return id;
   }
 
+  // Only after id(), which gives the thread a context if it has none.
+  [[nodiscard]] static uint64 context_id() { return current_context_id(); }
+
   [[nodiscard]] void* allocate(uint64 bytes) const {
+    const relaxed_capture relaxed;
     void* memory = nullptr;
-    // A graph owns what is allocated while it is captured, whatever the pool.
-    const cudaError_t status = is_capturing()
-                                   ? cudaMallocAsync(&memory, bytes, handle)
-                                   : cudaMallocFromPoolAsync(&memory, bytes, scratch_pool(), handle);
+    cudaError_t status = cudaSuccess;
+    const bool is_captured = is_capturing();
+    if (!has_memory_pools()) {
+      if (is_captured) refuse_capture_without_pools();
+      status = cudaMalloc(&memory, bytes);
+    } else if (is_captured) {
+      status = cudaMallocAsync(&memory, bytes, handle);  // The graph owns it, whatever the pool.
+    } else {
+      status = cudaMallocFromPoolAsync(&memory, bytes, scratch_pool(), handle);
+    }
     check_cuda(status, "allocate scratch");
     return memory;
   }
@@ -99,9 +150,18 @@ struct runtime_stream {
     check_cuda(cudaMemsetAsync(memory, 0, bytes, handle), "clear scratch");
   }
 
-  void release(void* memory) const { cudaFreeAsync(memory, handle); }
+  void release(void* memory) const {
+    const relaxed_capture relaxed;
+    if (has_memory_pools()) {
+      cudaFreeAsync(memory, handle);
+      return;
+    }
+    cudaStreamSynchronize(handle);
+    cudaFree(memory);
+  }
 
   void read(void* to, const void* from, uint64 bytes) const {
+    const relaxed_capture relaxed;
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, handle), "read a check's result");
     check_cuda(cudaStreamSynchronize(handle), "wait for a check");
   }

@@ -66,6 +66,7 @@ class staging<cuda_backend> {
   void wait() const { check_cuda(cudaStreamSynchronize(stream_.handle), "finish this rank's work"); }
 
  private:
+  relaxed_capture relaxed_;
   runtime_stream stream_;
   void* memory_ = nullptr;
 };
