@@ -93,9 +93,15 @@ def bind_init(init: object, expected: DType, call: Call, is_widened: bool) -> tu
 
     is_known = is_value(init) or isinstance(init, np.ndarray)
     operand = bind(ConstantIterator(init) if is_known else init, call)
-    if operand.shape is not None and operand.length != 1:
+    if operand.length is None and _varies(operand.node):
+        raise InvalidError("the init must hold one item, but it is unbounded: use a TakeIterator")
+    if operand.length not in (None, 1):
         raise InvalidError(f"the init must hold one item, not {operand.length}")
     return operand.node, operand.node.item
+
+
+def _varies(unbounded: Node) -> bool:
+    return unbounded.form in ("counting", "generate") or any(map(_varies, unbounded.parts))
 
 
 def _bind_tuple(

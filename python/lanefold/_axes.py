@@ -18,6 +18,9 @@ from lanefold._iterators import (
     Items,
     Iterator,
     PermutationIterator,
+    ReverseIterator,
+    StridedIterator,
+    TakeIterator,
     TransformIterator,
     ZipIterator,
     length_of,
@@ -34,6 +37,7 @@ class AxisLayout:
 
     def __init__(self, call: Call, items: Items, axis: int, outputs: Sequence[Items], reduces: bool) -> None:
         self._call = call
+        _check_keeps_axes(items, call)
         shape = _shape_of(items, call) or _flat_shape(items, call)
         axis = _checked_axis(axis, len(shape))
 
@@ -104,6 +108,9 @@ class RowLayout:
 
 def row_layout(call: Call, keys: Items, axis: int, operands: Sequence[Items | None]) -> RowLayout | None:
     """None for keys of one dimension, which need no segments."""
+    # A selection returns the start of an output as a TakeIterator, which a sort then takes as flat.
+    if not isinstance(keys, TakeIterator):
+        _check_keeps_axes(keys, call)
     if _rank_of(keys, call) != 1:
         return RowLayout(call, keys, axis, operands)
     _checked_axis(axis, 1)
@@ -146,6 +153,19 @@ def _checked_axis(axis: int, rank: int) -> int:
 
 def _inverse(order: list[int]) -> Axes:
     return None if order == sorted(order) else tuple(order.index(each) for each in range(len(order)))
+
+
+def _check_keeps_axes(items: Items, call: Call, flattener: Iterator | None = None) -> None:
+    if not isinstance(items, Iterator):
+        if flattener is not None and len(shape := tuple(call.view(items).shape)) > 1:
+            raise InvalidError(
+                f"a {type(flattener).__name__} goes through an array of the shape {shape} in C order, "
+                "so it has no axes: slice or flip the array instead, or give `axis=None`"
+            )
+        return
+    flattens = isinstance(items, ReverseIterator | StridedIterator | TakeIterator)
+    for base in items._bases[-1:] if isinstance(items, PermutationIterator) else items._bases:
+        _check_keeps_axes(base, call, items if flattens else flattener)
 
 
 def _rank_of(items: Items, call: Call) -> int:

@@ -54,6 +54,29 @@ NAMESAKES: dict[int, Builtin] = {
     id(np.multiply): multiplies,
     id(np.minimum): minimum,
     id(np.maximum): maximum,
+    id(min): minimum,
+    id(max): maximum,
+    id(np.min): minimum,
+    id(np.max): maximum,
+    id(np.amin): minimum,
+    id(np.amax): maximum,
+    # The library refuses these, since they are not associative.
+    id(operator.sub): minus,
+    id(operator.truediv): divides,
+    id(operator.floordiv): divides,
+    id(operator.mod): modulus,
+    id(np.subtract): minus,
+    id(np.divide): divides,
+    id(np.floor_divide): divides,
+    id(np.mod): modulus,
+}
+
+# Likewise for a sort or a search, whose built-in orders have a place for NaN.
+ORDERS: dict[int, Builtin] = {
+    id(operator.lt): less,
+    id(operator.gt): greater,
+    id(np.less): less,
+    id(np.greater): greater,
 }
 
 # Python's forms of the comparisons, which are exact for signed against unsigned integers.

@@ -55,6 +55,7 @@ class Operand(NamedTuple):
     node: Node
     length: int | None
     shape: tuple[int, ...] | None = None
+    flattened: tuple[int, ...] | None = None  # The shape of arrays whose dimensions the iterator drops.
 
 
 class AlgorithmJob(NamedTuple):

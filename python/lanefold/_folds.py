@@ -20,6 +20,7 @@ from lanefold._dtypes import (
     sum_type,
 )
 from lanefold._iterators import Items, Iterator
+from lanefold._limits import check_tuple_size
 from lanefold._ops import Op, Operator, converted
 from lanefold._work import Work
 
@@ -36,6 +37,7 @@ class Fold:
     has_empty_result = False  # Whether the work writes a result for no items.
 
     def __init__(self, kind: FoldKind, op: Operator, init: object, accumulator: DTypeLike | None) -> None:
+        check_tuple_size(init)
         self.kind = kind
         self.op = NAMESAKES.get(id(op), op)
         self.init = init

@@ -12,7 +12,9 @@ from lanefold._description import Node, Operand
 from lanefold._dtypes import INT64, DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
 from lanefold._errors import InvalidError
 from lanefold._layouts import bind_array
+from lanefold._limits import ITERATOR_DEPTH, ITERATOR_NODES, check_tuple_size
 from lanefold._ops import Operator, bind_op
+from lanefold._shapes import check_paired, flattened_shape
 from lanefold._streams import Stream
 
 # An `Iterator`, or an array of any framework. Those have no common type.
@@ -27,6 +29,13 @@ class Iterator:
     """The base of the iterators. One keeps its arrays alive, and reads nothing until it is used."""
 
     _bases: tuple[Items, ...] = ()
+    _depth = 1
+    _node_count = 1
+
+    def __init__(self, *bases: Items) -> None:
+        self._bases = bases
+        self._depth = 1 + max((base._depth if isinstance(base, Iterator) else 1 for base in bases), default=0)
+        self._node_count = 1 + sum(base._node_count if isinstance(base, Iterator) else 1 for base in bases)
 
     @property
     def dtype(self) -> DType:
@@ -39,7 +48,12 @@ class Iterator:
         return self._structure()
 
     def _structure(self) -> Node:
-        return self._bind(Call("cuda", None, runs=False), None).node
+        return bind(self, Call("cuda", None, runs=False)).node
+
+    def _check_size(self) -> None:
+        """This must precede any walk of the tree."""
+        ITERATOR_DEPTH.check(self._depth)
+        ITERATOR_NODES.check(self._node_count)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         """Adds its state to `call`. `stored` is the type written to it, or None if it is read."""
@@ -48,6 +62,7 @@ class Iterator:
 
 def bind(items: Items, call: Call, stored: DType | None = None) -> Operand:
     if isinstance(items, Iterator):
+        items._check_size()
         return items._bind(call, stored)
     return bind_array(items, call, is_written=stored is not None)
 
@@ -59,17 +74,20 @@ def length_of(items: Items, stream: Stream | None = None) -> int | None:
 
 def first_array(*operands: Items) -> Any:
     """The first array among the operands or beneath them, or None."""
+    found = None
     for items in operands:
-        array = first_array(*items._bases) if isinstance(items, Iterator) else items
-        if array is not None:
-            return array
-    return None
+        if isinstance(items, Iterator):
+            items._check_size()  # A call begins here, so this guards its other walks.
+        if found is None:
+            found = first_array(*items._bases) if isinstance(items, Iterator) else items
+    return found
 
 
 class ConstantIterator(Iterator):
     """`value, value, ...`: an unbounded input."""
 
     def __init__(self, value: object, dtype: DTypeLike | None = None) -> None:
+        check_tuple_size(value)
         self._value = as_value(value, dtype)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
@@ -80,6 +98,7 @@ class CountingIterator(Iterator):
     """`start, start + 1, ...`: an unbounded input."""
 
     def __init__(self, start: object = 0, dtype: DTypeLike | None = None) -> None:
+        check_tuple_size(start)
         self._start = as_value(start, dtype)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
@@ -112,7 +131,7 @@ class TakeIterator(Iterator):
     """The first `length` items of `base`."""
 
     def __init__(self, base: Items, length: int) -> None:
-        self._bases = (base,)
+        super().__init__(base)
         self._length = as_size(length, "the length")
 
     @property
@@ -129,18 +148,19 @@ class ReverseIterator(Iterator):
     """From the last item of `base`, which must be bounded, to its first."""
 
     def __init__(self, base: Items) -> None:
-        self._bases = (base,)
+        super().__init__(base)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         base = bind(self._bases[0], call, stored)
-        return Operand(Node("reverse", base.node.item, (base.node,)), base.length)
+        node = Node("reverse", base.node.item, (base.node,))
+        return Operand(node, base.length, flattened=flattened_shape(base))
 
 
 class StridedIterator(Iterator):
     """`base[0], base[stride], ...`"""
 
     def __init__(self, base: Items, stride: int) -> None:
-        self._bases = (base,)
+        super().__init__(base)
         if operator.index(stride) <= 0:
             raise InvalidError(f"the stride must be positive, not {stride}")
         self._stride = as_size(stride, "the stride")
@@ -155,20 +175,20 @@ class TransformIterator(Iterator):
     """Reads `op(base[i])`: an input."""
 
     def __init__(self, base: Items, op: Operator) -> None:
-        self._bases = (base,)
+        super().__init__(base)
         self._op = op
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         base = bind(self._bases[0], call)
         op, result = bind_op(self._op, call, (base.node.item,))
-        return Operand(Node("transform", result, (base.node,), op=op), base.length, base.shape)
+        return base._replace(node=Node("transform", result, (base.node,), op=op))
 
 
 class TransformOutputIterator(Iterator):
     """Writes `op(x)` to `base[i]`: an output."""
 
     def __init__(self, base: Items, op: Operator) -> None:
-        self._bases = (base,)
+        super().__init__(base)
         self._op = op
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
@@ -176,7 +196,7 @@ class TransformOutputIterator(Iterator):
             return self._bind_alone(call)
         op, result = bind_op(self._op, call, (stored,), record=record_of(self._bases[0], call))
         base = bind(self._bases[0], call, result)
-        return Operand(Node("transform_output", base.node.item, (base.node,), op=op), base.length)
+        return base._replace(node=Node("transform_output", base.node.item, (base.node,), op=op))
 
     def _bind_alone(self, call: Call) -> Operand:
         """Outside a call the op's argument has no type yet, so the base's type stands in for it."""
@@ -194,27 +214,26 @@ class PermutationIterator(Iterator):
     """`values[indices[i]]`: a gather as input, a scatter as output. See `Target.checked`."""
 
     def __init__(self, values: Items, indices: Items) -> None:
-        self._bases = (values, indices)
+        super().__init__(values, indices)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         call.has_data_to_check = True
         values = bind(self._bases[0], call, stored).node
         indices = bind(self._bases[1], call)
-        return Operand(
-            Node("permutation", values.item, (values, indices.node)), indices.length, indices.shape
-        )
+        return indices._replace(node=Node("permutation", values.item, (values, indices.node)))
 
 
 class ZipIterator(Iterator):
     """Items with one field for each part, as long as the shortest part.
 
+    Arrays must have one shape, or differ only in the length of their one dimension. None is broadcast.
     The fields are `value_0`, `value_1`, ..., or those of `record`, a struct class or structured dtype.
     """
 
     def __init__(self, *parts: Items, record: DTypeLike | None = None) -> None:
         if not parts:
             raise InvalidError("a zip needs at least one part")
-        self._bases = parts
+        super().__init__(*parts)
         self._record = None if record is None else as_dtype(record)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
@@ -223,7 +242,12 @@ class ZipIterator(Iterator):
         nodes = tuple(part.node for part in parts)
         item = tuple_dtype(tuple(node.item for node in nodes)) if self._record is None else self._record
         length = min((part.length for part in parts if part.length is not None), default=None)
-        return Operand(Node("zip", item, nodes, detail=self._record is not None), length)
+        if call.runs:
+            check_paired(parts, "a zip's parts", are_written=stored is not None)
+        shapes = (part.shape for part in parts if part.shape is not None and part.length == length)
+        flattened = (part.flattened for part in parts if part.flattened is not None)
+        node = Node("zip", item, nodes, detail=self._record is not None)
+        return Operand(node, length, next(shapes, None), next(flattened, None))
 
     def _stored_fields(self, stored: DType | None) -> tuple[DType | None, ...]:
         if stored is None:
@@ -240,13 +264,12 @@ class CacheModifiedIterator(Iterator):
     def __init__(self, array: object, hint: LoadHint = "streaming") -> None:
         if hint not in _LOAD_HINTS:
             raise InvalidError(f"the hint must be one of {_LOAD_HINTS}, not {hint!r}")
-        self._bases = (array,)
+        super().__init__(array)
         self._hint = _LOAD_HINTS.index(hint)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         base = bind(self._bases[0], call)
-        node = Node("cache_modified", base.node.item, (base.node,), detail=self._hint)
-        return Operand(node, base.length, base.shape)
+        return base._replace(node=Node("cache_modified", base.node.item, (base.node,), detail=self._hint))
 
 
 def record_of(output: Items, call: Call) -> DType | None:

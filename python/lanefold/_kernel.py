@@ -10,6 +10,7 @@ from lanefold._call import Call
 from lanefold._description import KernelJob, Parameter
 from lanefold._dtypes import DTypeLike, as_value, is_value
 from lanefold._iterators import Items, Iterator, bind, first_array
+from lanefold._limits import check_tuple_size
 from lanefold._linked_code import LinkedCode
 from lanefold._ops import Op, bind_callees, check_body
 from lanefold._plan import Extent, launch_shape
@@ -96,5 +97,6 @@ def _bind_parameter(argument: object, call: Call) -> Parameter:
         return Parameter("op", op=argument._bind(call))
     if isinstance(argument, Builtin):
         return Parameter("op", op=argument)
+    check_tuple_size(argument)
     value = as_value(argument)
     return Parameter("value", dtype=value.dtype, slot=call.add(value.tobytes()))

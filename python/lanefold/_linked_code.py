@@ -70,11 +70,13 @@ class LinkedCode:
         self.set_up = set_up
         self.tear_down = tear_down
 
-    def _identity(self) -> tuple[object, ...]:
-        return self.content, self.kind, self.name, self.code, self.cooperative, self.set_up, self.tear_down
+        # Each piece is listed once, since a walk of needs that are shared can take exponential time.
+        own = (self.content, kind, name, cooperative, set_up, tear_down)
+        needed = dict.fromkeys(piece for other in self.code for piece in other._pieces)
+        self._pieces: tuple[object, ...] = (*needed, own)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, LinkedCode) and self._identity() == other._identity()
+        return isinstance(other, LinkedCode) and self._pieces == other._pieces
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(self._pieces)

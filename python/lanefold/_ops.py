@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from lanefold._arguments import as_texts, check_text, check_types
-from lanefold._builtins import COMPARISONS, Builtin
+from lanefold._builtins import COMPARISONS, NAMESAKES, Builtin, maximum, minimum
 from lanefold._call import Call
 from lanefold._description import NO_RESULT, Callees, Node, OpNode, SourceOp, State
 from lanefold._dtypes import (
@@ -23,6 +23,7 @@ from lanefold._dtypes import (
     is_value,
 )
 from lanefold._errors import InvalidError
+from lanefold._limits import OP_COUNT, check_tuple_size
 from lanefold._linked_code import LinkedCode
 from lanefold._tracing import Translation, translate
 
@@ -62,6 +63,12 @@ class Op:
         as_texts(self.overloads, "the targets of `overloads`")
         check_types(self.overloads.values(), (Op,), "an overload")
 
+    @cached_property
+    def _op_count(self) -> int:
+        """An op that is called in several places counts for each."""
+        inner = (*self.callees.values(), *self.overloads.values())
+        return 1 + sum(op._op_count for op in inner if isinstance(op, Op))
+
     def with_state(self, state: object) -> "Op":
         """The same op with other state."""
         return replace(self, state=state)
@@ -72,6 +79,7 @@ class Op:
         return as_dtype(self.result)
 
     def _bind(self, call: Call) -> SourceOp:
+        OP_COUNT.check(self._op_count)
         state = None if self.state is None else _bind_state(self.state, call)
         overloads = tuple(
             (target, overload._bind_body(call, state, self.commutative))
@@ -109,6 +117,7 @@ def bind_callees(callees: Mapping[str, Op | Builtin], call: Call) -> Callees:
 
 def _bind_state(state: object, call: Call) -> State:
     if not isinstance(state, Mapping):
+        check_tuple_size(state)
         value = as_value(state)
         return State(value.dtype, (), call.add(value.tobytes()))
 
@@ -116,6 +125,7 @@ def _bind_state(state: object, call: Call) -> State:
     pointers = []
     for name, member in state.items():
         if is_value(member):
+            check_tuple_size(member)
             values[name] = as_value(member)
         else:
             values[name] = as_value(call.pointer_to(member), np.uintp)
@@ -163,6 +173,26 @@ def promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tu
     return op, tuple(converted(node, common) for node in nodes)
 
 
+def _with_numpy_extrema(function: Callable[..., Any], arguments: tuple[DType, ...]) -> Callable[..., Any]:
+    """Python's `max` and `min` drop a NaN or keep it by its position. As ops they always keep it."""
+    extremum = _EXTREMA.get(NAMESAKES.get(id(function)))
+    if extremum is None or not arguments:
+        return function
+    numbers = field_types(arguments[0]) if len(arguments) == 1 else arguments
+    return extremum if numbers and all(number.base.names is None for number in numbers) else function
+
+
+def _largest(*arguments: Any) -> Any:
+    return reduce(np.maximum, arguments if len(arguments) > 1 else arguments[0])
+
+
+def _smallest(*arguments: Any) -> Any:
+    return reduce(np.minimum, arguments if len(arguments) > 1 else arguments[0])
+
+
+_EXTREMA: dict[Builtin | None, Callable[..., Any]] = {maximum: _largest, minimum: _smallest}
+
+
 def bind_op(
     op: Operator, call: Call, arguments: tuple[DType, ...], record: DType | None = None
 ) -> tuple[OpNode, DType]:
@@ -173,6 +203,7 @@ def bind_op(
         return op, np.dtype(np.bool_) if op._gives_bool else reduce(common_type, arguments)
     if isinstance(op, Op):
         return op._bind(call), op._result_type()
+    op = _with_numpy_extrema(op, arguments)
     translation = trace(op, call, arguments)
     if record is not None and is_tuple(translation.result):
         translation = trace(op, call, arguments, record)

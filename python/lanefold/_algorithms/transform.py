@@ -1,17 +1,14 @@
 """Transform and for_each."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from lanefold._builtins import Builtin
-from lanefold._description import Operand
 from lanefold._dtypes import is_value
-from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._errors import UnsupportedError
 from lanefold._iterators import Items, record_of
 from lanefold._ops import Op, Operator, bind_op, promote_operands
+from lanefold._shapes import check_output_shape, check_paired
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Count, Work, algorithm
@@ -28,7 +25,7 @@ def transform(
 ) -> Any:
     """Computes `out[i] = op(inputs[0][i], inputs[1][i], ...)`, and returns `out`.
 
-    Without `count` the bounded inputs must be equally long, and a new `out` has the shape of the first.
+    Without `count` the bounded inputs must have one shape, and a new `out` has it too.
     The other arguments are those of `inclusive_scan`.
     """
     work = Work("transform", (*inputs, out), count, stream, backend)
@@ -40,26 +37,16 @@ def transform(
     work.members["in"] = nodes
     work.members["op"], result = bind_op(op, call, tuple(node.item for node in nodes), record_of(out, call))
 
+    has_shape = count is None and call.runs
     shape = None
-    if count is None and call.runs:
-        _refuse_broadcast(sources)
-        if out is None:
-            shape = next((tuple(source.shape) for source in sources if source.shape is not None), None)
-    work.write_each(out, result, result, shape)
+    if has_shape:
+        check_paired(sources, "inputs")
+        shape = next((tuple(source.shape) for source in sources if source.shape is not None), None)
+    output = work.write_each(out, result, result, shape)
+    if has_shape and out is not None:
+        for source in sources:
+            check_output_shape(source, output)
     return work.run(None)
-
-
-def _refuse_broadcast(inputs: list[Operand]) -> None:
-    """A row and a column are equally long, but NumPy would pair each item of one with all of the other."""
-    shapes = {tuple(source.shape) for source in inputs if source.shape is not None}
-    if len(shapes) < 2:
-        return
-    try:
-        size = math.prod(np.broadcast_shapes(*shapes))
-    except ValueError:
-        return
-    if all(size > math.prod(shape) for shape in shapes):
-        raise InvalidError(f"inputs of the shapes {sorted(shapes)} are not broadcast: use broadcast_arrays")
 
 
 @algorithm

@@ -68,6 +68,7 @@ def _bind(
 ) -> BoundCall:
     options = {"out": d_out, "op": as_operator(op), "init": init, "segment_count": segment_count}
     length = length_of(d_in, stream)
+    options["count"] = length  # As in cuda.compute, an input of any shape is flat.
     # Work over adjacent segments is cut up by the input's length, so it needs one.
     if length is not None and _are_adjacent(starts, ends, stream):
         options["offsets"] = _JoinedOffsets(starts, ends)
@@ -94,7 +95,7 @@ class _JoinedOffsets(lf.Iterator):
     """The array that adjacent starts and ends are both parts of."""
 
     def __init__(self, starts: Items, ends: Items) -> None:
-        self._bases = (starts, ends)
+        super().__init__(starts, ends)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         starts, ends = map(call.view, self._bases)
