@@ -4,6 +4,9 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from lanefold._dtypes import DType, scalar_name
 from lanefold._errors import InvalidError
 
 
@@ -12,6 +15,22 @@ def as_size(size: int, name: str, bits: int = 63) -> int:
     if not 0 <= size < 2**bits:
         raise InvalidError(f"{name} must not be negative or past {bits} bits, but it is {size}")
     return size
+
+
+def check_holds_indices(output: DType, length: int) -> None:
+    """The output's type must hold each index below `length` exactly."""
+    if output.kind == "b":
+        highest = 1
+    elif output.kind in "iu":
+        highest = np.iinfo(output).max
+    elif output.kind in "fc":
+        highest = 2 ** (np.finfo(output).nmant + 1)
+    elif scalar_name(output) == "bfloat16":
+        highest = 2**8
+    else:
+        raise InvalidError(f"indices cannot be stored as {output}")
+    if length - 1 > highest:
+        raise InvalidError(f"indices up to {length - 1} do not fit in the output's type, {output}")
 
 
 def check_types(values: Iterable[Any], kinds: tuple[type, ...], name: str) -> None:

@@ -69,7 +69,12 @@ class AxisLayout:
 
     def output(self, out: Items | None) -> Items | None:
         """A given output, in the order in which the work writes it."""
-        if out is None or isinstance(out, Iterator):
+        if out is None:
+            return None
+        if isinstance(out, Iterator):
+            shape = _shape_of(out, self._call) if _rank_of(out, self._call) > 1 else None
+            if shape not in (None, self._result_shape):
+                raise InvalidError(f"an output has the shape {shape}, not {self._result_shape}")
             return out
         view = self._call.view(out)
         is_single = view.size == 1 and not self._result_shape

@@ -49,6 +49,13 @@ class Node(NamedTuple):
     detail: Hashable = None  # Whatever else sets it apart, such as a load hint.
 
 
+def stored_as(output: Node) -> DType | None:
+    """The type that an output converts its items to, or None if it drops them or gives them to an op."""
+    if output.form in ("transform_output", "discard"):
+        return None
+    return output.item if output.form in ("buffer", "zip") else stored_as(output.parts[0])
+
+
 class Operand(NamedTuple):
     """An iterator in one call. Its length is None if it is unbounded."""
 

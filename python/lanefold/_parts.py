@@ -1,5 +1,6 @@
 """Outputs whose lengths the data decides."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +10,21 @@ from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, TakeIterator
+from lanefold._shapes import check_flat
 from lanefold._views import dimensions_of
-from lanefold._work import Work
+from lanefold._work import Count, Work
 
 # The part of the items that no count counts.
 REST = -1
+
+
+def read_runs(work: Work, inputs: Mapping[str, Items], count: Count) -> list[DType]:
+    """Describes the inputs of a call over runs of equal keys, by their members' names. Gives their types."""
+    sources = [work.read(name, items) for name, items in inputs.items()]
+    if count is None and work.call.runs:
+        for source in sources:
+            check_flat(source, "each input")
+    return [source.node.item for source in sources]
 
 
 class _Output(NamedTuple):

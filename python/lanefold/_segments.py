@@ -9,6 +9,7 @@ from lanefold._dtypes import INT64
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold
 from lanefold._iterators import Items, bind
+from lanefold._shapes import check_flat
 from lanefold._target import with_checks_decided
 from lanefold._views import Axes
 from lanefold._work import Work
@@ -61,8 +62,8 @@ def describe_segmented(
     out: Items | None,
     shape: tuple[int, ...] | None = None,
     axes: Axes = None,
-) -> None:
-    """A new result is flat, unless it has a `shape` and `axes`."""
+) -> Operand:
+    """Gives the input. A new result is flat, unless it has a `shape` and `axes`."""
     if work.future_count is not None:
         raise InvalidError("segments by position take no future count: end the last segment there instead")
     is_listed = isinstance(segments, ListedSegments)
@@ -83,6 +84,7 @@ def describe_segmented(
         fold.describe(work, source.node.item, out)
         output = work.write_each(out, fold.result, fold.stored, shape, axes, is_cleared=is_listed)
     fold.describe_accumulator(work, output)
+    return source
 
 
 def read_in_segments(work: Work, name: str, items: Items, segments: ListedSegments | EvenSegments) -> Operand:
@@ -119,6 +121,9 @@ def _describe_listed(
     if not call.runs:
         return source, 0
 
+    if segments.count is None:
+        for operand in lists.values():
+            check_flat(operand, "the offsets")
     segment_count = _count_segments(segments, list(lists.values()))
     call.set_integer(count_slot, segment_count)
     if reduces and kind == _RANGES and not work.has_count():

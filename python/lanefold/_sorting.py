@@ -1,17 +1,19 @@
 """Describes and runs one call of a sort."""
 
 from collections.abc import Sequence, Sized
-from typing import Any
+from typing import Any, cast
 
 from lanefold import _builtins
-from lanefold._arguments import as_size
+from lanefold._arguments import as_size, check_holds_indices
 from lanefold._axes import RowLayout, row_layout
+from lanefold._description import Node, Operand, stored_as
 from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import CountingIterator, DiscardIterator, Items, TransformIterator
-from lanefold._ops import Operator
+from lanefold._ops import Operator, converted
 from lanefold._segments import EvenSegments, ListedSegments, read_in_segments
+from lanefold._shapes import check_flat, check_paired
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Work
@@ -38,6 +40,7 @@ class Sorting:
         if work.future_count is not None:
             raise InvalidError("a sort takes no future count: its count decides its launches")
         self._given_outputs = outputs
+        self._checks_shapes = count is None and work.call.runs
         self._new_outputs: dict[int, Any] = {}
         self._rows: RowLayout | None = None
         if axis is not None:
@@ -53,7 +56,7 @@ class Sorting:
 
     def describe_merge(self, less: Operator) -> None:
         key = self._describe_operands()
-        self._work.add_op("less", less, key, key)
+        self._describe_order(less, key)
 
     def describe_radix(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
         work = self._work
@@ -78,38 +81,58 @@ class Sorting:
         key = self._describe_operands()
         if key.kind == "c" or key.names:
             raise InvalidError(f"a radix sort's keys must be real numbers, not {key}")
-        self._work.add_op("less", _builtins.greater if descending else _builtins.less, key, key)
+        self._describe_order(_builtins.greater if descending else _builtins.less, key)
 
     def describe_indices(self, less: Operator) -> None:
         work = self._work
         if self._rows is None:
             work.algorithm = "arg_sort"
-            key = self._read_keys("in")
-            self._write("out", 0, INT64)
+            key = self._read_keys("in").node.item
+            self._write_indices(None)
         else:
-            key = self._read_keys("keys")
+            key = self._read_keys("keys").node.item
             length = self._rows.segments.length
-            work.read("in", TransformIterator(CountingIterator(0), lambda at: at % length))
+            positions = work.read("in", TransformIterator(CountingIterator(0), lambda at: at % length))
             work.write("out_keys", DiscardIterator(), key)
-            self._write("out", 0, INT64)
-        work.add_op("less", less, key, key)
+            # The positions are the sort's values, which its output must not narrow.
+            work.members["in"] = converted(positions.node, self._write_indices(length))
+        self._describe_order(less, key)
+
+    def _write_indices(self, row_length: int | None) -> DType:
+        """Gives the type in which they are stored."""
+        work = self._work
+        self._write("out", 0, INT64)
+        index = stored_as(cast(Node, work.members["out"]))
+        if index is None:
+            return INT64
+        if work.count > 0:
+            check_holds_indices(index, row_length or work.count)
+        return index
+
+    def _describe_order(self, less: Operator, key: DType) -> None:
+        self._work.add_op("less", _builtins.ORDERS.get(id(less), less), key, key)
 
     def _describe_operands(self) -> DType:
         """Returns the type of the keys."""
         if len(self._inputs) == 1:
-            key = self._read_keys("in")
+            key = self._read_keys("in").node.item
             self._write("out", 0, key)
             return key
-        key = self._read_keys("keys")
-        value = self._work.read("in", self._inputs[1]).node.item
-        self._write("out_keys", 0, key)
-        self._write("out", 1, value)
-        return key
+        keys = self._read_keys("keys")
+        values = self._work.read("in", self._inputs[1])
+        if self._checks_shapes:
+            check_paired([keys, values], "keys and items")
+        self._write("out_keys", 0, keys.node.item)
+        self._write("out", 1, values.node.item)
+        return keys.node.item
 
-    def _read_keys(self, name: str) -> DType:
+    def _read_keys(self, name: str) -> Operand:
         if self._segments is None:
-            return self._work.read(name, self._inputs[0]).node.item
-        return read_in_segments(self._work, name, self._inputs[0], self._segments).node.item
+            return self._work.read(name, self._inputs[0])
+        keys = read_in_segments(self._work, name, self._inputs[0], self._segments)
+        if self._checks_shapes and self._rows is None and not _are_rows(self._segments, keys):
+            check_flat(keys, "the input")
+        return keys
 
     def _write(self, name: str, position: int, stored: DType) -> None:
         work, out = self._work, self._outputs[position]
@@ -136,3 +159,8 @@ class Sorting:
         if rows is None:
             return framework_of(like).finish(like, flat, (self._work.count,))
         return framework_of(like).finish(like, flat, rows.new_shape, rows.new_axes)
+
+
+def _are_rows(segments: ListedSegments | EvenSegments, keys: Operand) -> bool:
+    """Whether each segment is a line along the keys' last axis."""
+    return isinstance(segments, EvenSegments) and tuple(keys.shape or ())[-1:] == (segments.length,)

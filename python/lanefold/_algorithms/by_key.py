@@ -7,7 +7,7 @@ from lanefold._dtypes import INT64, DType, DTypeLike
 from lanefold._folds import Fold
 from lanefold._iterators import Items
 from lanefold._ops import Operator
-from lanefold._parts import Parts
+from lanefold._parts import Parts, read_runs
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Count, Work, algorithm
@@ -81,7 +81,7 @@ def reduce_by_key(
     fold = Fold("reduce", op, init, accumulator)
     operands = (keys, items, out_keys, out, out_count, fold.future_init())
     work = Work("reduce_by_key", operands, count, stream, backend)
-    key = _describe_runs(work, fold, keys, items, equal, out)
+    key = _describe_runs(work, fold, keys, items, equal, out, count)
     parts = Parts(work, out_count)
     parts.add("out_keys", out_keys, key)
     fold.describe_accumulator(work, parts.add("out", out, fold.result, fold.stored))
@@ -106,7 +106,7 @@ def run_length_encode(
     The other arguments are those of `unique`.
     """
     work = Work("run_length_encode", (items, out, out_lengths, out_count), count, stream, backend)
-    item = work.read("in", items).node.item
+    (item,) = read_runs(work, {"in": items}, count)
     work.add_equality(equal, item)
     parts = Parts(work, out_count)
     parts.add("out", out, item)
@@ -125,16 +125,16 @@ def _scan(
     backend: Backend | None,
 ) -> Work:
     work = Work("scan_by_key", (keys, items, out, fold.future_init()), count, stream, backend)
-    _describe_runs(work, fold, keys, items, equal, out)
+    _describe_runs(work, fold, keys, items, equal, out, count)
     fold.describe_accumulator(work, work.write_each(out, fold.result, fold.stored))
     return work
 
 
 def _describe_runs(
-    work: Work, fold: Fold, keys: Items, items: Items, equal: Operator | None, out: Items | None
+    work: Work, fold: Fold, keys: Items, items: Items, equal: Operator | None, out: Items | None, count: Count
 ) -> DType:
     """Gives the keys' type."""
-    key = work.read("keys", keys).node.item
-    fold.describe(work, work.read("in", items).node.item, out)
+    key, item = read_runs(work, {"keys": keys, "in": items}, count)
+    fold.describe(work, item, out)
     work.add_equality(equal, key)
     return key

@@ -1,8 +1,10 @@
 """Where the smallest or the largest item is."""
 
-from typing import Any
+from typing import Any, cast
 
+from lanefold._arguments import check_holds_indices
 from lanefold._axes import AxisLayout
+from lanefold._description import Node, stored_as
 from lanefold._dtypes import INT64
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold
@@ -101,6 +103,9 @@ def _describe_along_axis(
     results = ZipIterator(values, TransformOutputIterator(indices, lambda at: at // width % length))
     fold = Fold("reduce", _first_smallest if name == "arg_min" else _first_largest, None, None)
     describe_segmented(work, fold, ZipIterator(layout.items, CountingIterator(0)), layout.segments, results)
+    index = stored_as(cast(Node, work.members["out"]).parts[1].parts[0])
+    if index is not None and layout.count > 0:
+        check_holds_indices(index, length)
     work.out = out
 
 

@@ -1,17 +1,17 @@
 """Histograms, with even bins or with given edges."""
 
 import builtins
-import math
-from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from lanefold._dtypes import INT64, DType, as_value, computed_type, is_value, scalar_name
+from lanefold._dtypes import INT64, DType, is_value, scalar_name
 from lanefold._errors import InvalidError
+from lanefold._even_bins import checked_ends, describe_cub_bins, describe_numpy_bins
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, bind
+from lanefold._shapes import check_flat
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Count, Work, algorithm
@@ -26,7 +26,7 @@ def histogram(
     bins: int | Items,
     *,
     range: tuple[Any, Any] | None = None,
-    include_upper: bool = False,
+    include_upper: bool = True,
     out: Items | None = None,
     count: Count = None,
     stream: Stream | None = None,
@@ -35,12 +35,13 @@ def histogram(
 ) -> Any:
     """Sets `out[b]` to the number of items in bin `b`, and returns `out`.
 
-    A bin holds its lower edge but not its upper one. NaN and items out of range fall in no bin.
+    The counts are those of `numpy.histogram`. A bin holds its lower edge, and only the last holds its upper
+    one too. NaN and items out of range fall in no bin.
 
     Args:
         bins: How many even bins there are, or the bins' edges in order, as a list, array or iterator.
         range: The lower and upper end of even bins.
-        include_upper: The last bin holds its upper edge too, as in NumPy.
+        include_upper: If it is false, the last bin is like the others.
         out: By default, a new array of `int64`.
 
     The other arguments are those of `inclusive_scan`.
@@ -51,22 +52,60 @@ def histogram(
     edges = None if are_even else _checked_if_on_host(bins)
     placed_edges = None if isinstance(edges, np.ndarray) else edges
     work = Work("histogram", (items, out, placed_edges), count, stream, backend)
+    size_slot, sample = _describe_samples(work, items, include_upper)
+    if range is None:
+        bin_count = _checked_bin_count(work, _describe_edges(work, edges))
+    else:
+        bin_count = _checked_bin_count(work, bins)
+        describe_numpy_bins(work, sample, *checked_ends(range), bin_count)
+    return _run(work, size_slot, bin_count, out, scratch)
+
+
+@algorithm
+def cub_histogram(
+    items: Items,
+    bin_count: int,
+    *,
+    range: tuple[Any, Any],
+    out: Items,
+    count: Count,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Any:
+    """A `histogram` by CUB's rules: the last bin is open, and integers are binned exactly."""
+    work = Work("histogram", (items, out), count, stream, backend)
+    size_slot, sample = _describe_samples(work, items, include_upper=False)
+    describe_cub_bins(work, sample, *checked_ends(range))
+    return _run(work, size_slot, _checked_bin_count(work, bin_count), out, scratch)
+
+
+def _describe_samples(work: Work, items: Items, include_upper: bool) -> tuple[int, DType]:
+    """Gives the slot of the number of bins, and the samples' type."""
     work.members["bin_count"] = size_slot = work.call.add_integer(0)
     work.members["flags"] = _INCLUDE_UPPER if include_upper else 0
-
     sample = work.read("in", items).node.item
-    if range is None:
-        bin_count = _describe_edges(work, edges)
-    else:
-        bin_count = bins
-        _describe_range(work, sample, range)
-    if work.call.runs:
-        if not isinstance(bin_count, int | np.integer) or not 1 <= bin_count <= _MOST_BINS:
-            raise InvalidError(f"the number of bins must be an integer from 1 to 2^31 - 1, not {bin_count}")
-        work.call.set_integer(size_slot, int(bin_count))
+    _check_real(sample, "the samples")
+    return size_slot, sample
+
+
+def _checked_bin_count(work: Work, given: Any) -> int:
+    is_valid = isinstance(given, int | np.integer) and 1 <= given <= _MOST_BINS
+    if work.call.runs and not is_valid:
+        raise InvalidError(f"the number of bins must be an integer from 1 to 2^31 - 1, not {given}")
+    return int(given)
+
+
+def _run(work: Work, size_slot: int, bin_count: int, out: Items | None, scratch: object) -> Any:
+    work.call.set_integer(size_slot, bin_count)
     work.choose_count()
-    work.write_result(out, INT64, INT64, (int(bin_count),))
+    work.write_result(out, INT64, INT64, (bin_count,))
     return work.run(scratch)
+
+
+def _check_real(dtype: DType, name: str) -> None:
+    if dtype.kind not in "biuf" and scalar_name(dtype) != "bfloat16":
+        raise InvalidError(f"{name} must be real numbers, not {dtype}")
 
 
 def _checked_if_on_host(edges: Items) -> Items:
@@ -85,8 +124,7 @@ def _checked_if_on_host(edges: Items) -> Items:
 
 
 def _check_order(edges: npt.NDArray[Any]) -> None:
-    if edges.dtype.kind not in "biuf" and scalar_name(edges.dtype) != "bfloat16":
-        raise InvalidError(f"the edges must be real numbers, not {edges.dtype}")
+    _check_real(edges.dtype, "the edges")
     if edges.ndim != 1:
         raise InvalidError(f"the edges must have one dimension, not {edges.ndim}")
     is_in_order = edges[:-1] <= edges[1:]
@@ -108,39 +146,9 @@ def _describe_edges(work: Work, edges: Items) -> int:
     work.members["edges"] = operand.node
     if not call.runs:
         return 0
+    check_flat(operand, "the edges")
     if operand.length is None:
         raise InvalidError("the edges are unbounded: use a TakeIterator")
     if operand.length < 2:
         raise InvalidError(f"there must be at least two edges, not {operand.length}")
     return operand.length - 1
-
-
-def _describe_range(work: Work, sample: DType, ends: Sequence[Any]) -> None:
-    if not isinstance(ends, Sized) or len(ends) != 2:
-        raise InvalidError(f"the range must be a lower and an upper end, not {ends!r}")
-    # An array of any framework stands for its one item.
-    ends = [end.item() if hasattr(end, "item") and not is_value(end) else end for end in ends]
-    numbers = [end.item() if isinstance(end, np.generic) else end for end in ends]
-    if not all(isinstance(number, int | float) for number in numbers):
-        raise InvalidError(f"the range must be two real numbers, not {ends!r}")
-
-    has_double = any(isinstance(end, np.float64) for end in ends)
-    level = _level_type(sample, numbers[0], numbers[1], has_double)
-    work.members["level"] = level
-    for name, number in zip(("lower", "upper"), numbers, strict=True):
-        work.members[name] = work.call.add(as_value(number, level).tobytes())
-
-
-def _level_type(sample: DType, lower: float, upper: float, has_double: bool) -> DType:
-    """Integers stay exact. Otherwise, as in NumPy, the ends take the samples' precision if they can."""
-    if sample.kind in "biu" and isinstance(lower, int) and isinstance(upper, int):
-        for level in (np.int64, np.uint64):
-            if all(np.iinfo(level).min <= end <= np.iinfo(level).max for end in (lower, upper)):
-                return np.dtype(level)
-        raise InvalidError(f"no integer type holds both {lower} and {upper}: see `include_upper`")
-    if computed_type(sample) == np.float32 and not has_double:
-        with np.errstate(over="ignore", invalid="ignore"):
-            span = np.float32(upper) - np.float32(lower)
-        if 0 < span < math.inf:
-            return np.dtype(np.float32)
-    return np.dtype(np.float64)

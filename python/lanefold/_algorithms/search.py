@@ -4,10 +4,12 @@ from typing import Any
 
 from lanefold import _builtins
 from lanefold._arguments import as_size
+from lanefold._description import Operand
 from lanefold._dtypes import INT64, is_value
 from lanefold._errors import InvalidError
 from lanefold._iterators import ConstantIterator, Items, TakeIterator, bind
 from lanefold._ops import Operator, promote_operands
+from lanefold._shapes import check_output_shape, source_shape
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Count, Work, algorithm
@@ -31,6 +33,7 @@ def lower_bound(
         sorted_items: An array or an iterator, in the order of `less`.
         items: The queries: an array, an iterator or one value.
         less: A built-in, `Op` or Python function. It is called as `less(sorted_item, query)`.
+            The default is the order of the sorts, in which NaN is above every number.
         out: By default, a new array of `int64` in the shape of the queries.
         sorted_count: How many sorted items. By default, all.
 
@@ -80,14 +83,28 @@ def _search(
     queries = work.read("in", items)
     if sorted_count is None and haystack.length is None and call.runs:
         raise InvalidError("the sorted items are unbounded: give `sorted_count`")
+    if sorted_count is None and call.runs:
+        _check_one_row(haystack)
     size = (haystack.length or 0) if sorted_count is None else sorted_count
     call.set_integer(size_slot, as_size(size, "the number of sorted items"))
 
     nodes = (haystack.node, queries.node) if name == "lower_bound" else (queries.node, haystack.node)
-    if isinstance(less, _builtins.Builtin) and less in _builtins.COMPARISONS:
+    less = _builtins.ORDERS.get(id(less), less)
+    # The library compares by value in the sorts' two orders. The other built-ins are those of C++.
+    if less is _builtins.less_equal or less is _builtins.greater_equal:
         less = promote_operands(less, nodes)[0]
     work.add_op("less", less, *(node.item for node in nodes))
 
     shape = () if is_single else queries.shape
-    work.write_each(out, INT64, INT64, None if shape is None or count is not None else tuple(shape))
+    output = work.write_each(out, INT64, INT64, None if shape is None or count is not None else tuple(shape))
+    if count is None and call.runs:
+        check_output_shape(queries, output)
     return work.run(None)
+
+
+def _check_one_row(haystack: Operand) -> None:
+    shape = source_shape(haystack)
+    if shape is not None and any(length != 1 for length in shape[:-1]):
+        raise InvalidError(
+            f"the sorted items must have one dimension, not the shape {shape}: search each row, or use ravel()"
+        )

@@ -15,6 +15,7 @@ from lanefold._segments import (
     describe_segmented,
     name_of_segmented,
 )
+from lanefold._shapes import check_flat
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Work, algorithm
@@ -129,5 +130,7 @@ def _run(
 ) -> Any:
     lists = (segments.offsets, segments.ends) if isinstance(segments, ListedSegments) else ()
     work = Work(name_of_segmented(fold), (items, *lists, out, fold.future_init()), count, stream, backend)
-    describe_segmented(work, fold, items, segments, out)
+    source = describe_segmented(work, fold, items, segments, out)
+    if count is None and work.call.runs:
+        check_flat(source, "the input")
     return work.run(scratch)

@@ -7,7 +7,8 @@ from lanefold._dtypes import DType
 from lanefold._errors import InvalidError
 from lanefold._iterators import Items
 from lanefold._ops import Op, Operator
-from lanefold._parts import REST, Parts
+from lanefold._parts import REST, Parts, read_runs
+from lanefold._shapes import check_paired
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Count, Work, algorithm
@@ -39,7 +40,7 @@ def select(
     """
     _check_one_test(flags, predicate)
     work = Work("select", (items, flags, out, out_count), count, stream, backend)
-    item = _describe_test(work, items, flags, predicate)
+    item = _describe_test(work, items, flags, predicate, count)
     parts = Parts(work, out_count)
     parts.add("out", out, item)
     return parts.run(scratch)
@@ -62,7 +63,7 @@ def partition(
     """A `select` that copies the other items to `out_rest`. Returns `(out, out_rest)`."""
     _check_one_test(flags, predicate)
     work = Work("partition", (items, flags, out, out_rest, out_count), count, stream, backend)
-    item = _describe_test(work, items, flags, predicate)
+    item = _describe_test(work, items, flags, predicate, count)
     parts = Parts(work, out_count)
     parts.add("out", out, item)
     parts.add("out_rest", out_rest, item, part=REST)
@@ -118,7 +119,7 @@ def unique(
     `equal` replaces `==`, and gets each pair of neighbours. The other arguments are those of `select`.
     """
     work = Work("unique", (items, out, out_count), count, stream, backend)
-    item = work.read("in", items).node.item
+    (item,) = read_runs(work, {"in": items}, count)
     work.add_equality(equal, item)
     parts = Parts(work, out_count)
     parts.add("out", out, item)
@@ -141,8 +142,7 @@ def unique_by_key(
 ) -> Any:
     """A `unique` of the keys that copies the item of each kept key too. Returns `(out_keys, out)`."""
     work = Work("unique_by_key", (keys, items, out_keys, out, out_count), count, stream, backend)
-    key = work.read("keys", keys).node.item
-    item = work.read("in", items).node.item
+    key, item = read_runs(work, {"keys": keys, "in": items}, count)
     work.add_equality(equal, key)
     parts = Parts(work, out_count)
     parts.add("out_keys", out_keys, key)
@@ -157,10 +157,13 @@ def _check_one_test(flags: Items | None, predicate: Operator | None) -> None:
         raise InvalidError("give either flags or a `predicate`")
 
 
-def _describe_test(work: Work, items: Items, flags: Items | None, predicate: Operator | None) -> DType:
+def _describe_test(work: Work, items: Items, flags: Items | None, predicate: Operator | None, count: Count) -> DType:
     """Gives the items' type."""
-    item = work.read("in", items).node.item
+    sources = [work.read("in", items)]
     if flags is not None:
-        work.read("item_flags", flags)
+        sources.append(work.read("item_flags", flags))
+    if count is None and work.call.runs:
+        check_paired(sources, "items and flags")
+    item = sources[0].node.item
     work.add_op("predicate", predicate, item)
     return item

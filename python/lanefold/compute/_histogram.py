@@ -4,6 +4,7 @@ import operator
 from typing import Any
 
 import lanefold as lf
+from lanefold._algorithms.histogram import cub_histogram
 from lanefold._dtypes import as_value, is_value
 from lanefold._iterators import Items
 from lanefold._streams import Stream
@@ -61,7 +62,7 @@ def _bind(
     if bin_count < 1:
         raise lf.InvalidError(f"there must be at least two levels, not {bin_count + 1}")
     options = {"range": (_number(lower), _number(upper)), "out": out, "count": count}
-    return BoundCall(lf.histogram, (samples, bin_count), options, count, (bin_count,))
+    return BoundCall(cub_histogram, (samples, bin_count), options, count, (bin_count,))
 
 
 def _number(given: object) -> Any:
