@@ -111,6 +111,10 @@ class builder {
     return wrap(lf_iter_zip(get(), as<lf_type>(record), all_as<lf_iter>(parts).data(), parts.size()));
   }
 
+  void check_slot(const plan& checked, lf_slot slot, std::uint32_t kind, handle item) const {
+    check(lf_plan_check_slot(checked.handle.get(), slot, kind, get(), as<lf_type>(item)));
+  }
+
   [[nodiscard]] plan algorithm_build(const std::string& algorithm, const nb::dict& members) const {
     return adopt(build_algorithm(get(), algorithm, members));
   }
@@ -203,6 +207,7 @@ void bind_builder(nb::module_& module) {
       .def("iter_permutation", method(lf_iter_permutation))
       .def("iter_zip", &builder::iter_zip)
       .def("iter_cache_modified", method(lf_iter_cache_modified))
+      .def("check_slot", &builder::check_slot)
       .def("algorithm_build", &builder::algorithm_build)
       .def("kernel_build", &builder::kernel_build);
 }

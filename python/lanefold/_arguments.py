@@ -17,19 +17,21 @@ def as_size(size: int, name: str, bits: int = 63) -> int:
     return size
 
 
+def last_exact_integer(dtype: DType) -> int:
+    """The type holds each integer from zero to this one."""
+    if dtype.kind == "b":
+        return 1
+    if dtype.kind in "iu":
+        return int(np.iinfo(dtype).max)
+    if dtype.kind in "fc":
+        return 2 << int(np.finfo(dtype).nmant)
+    if scalar_name(dtype) == "bfloat16":
+        return 256
+    raise InvalidError(f"indices and counts cannot be stored as {dtype}")
+
+
 def check_holds_indices(output: DType, length: int) -> None:
-    """The output's type must hold each index below `length` exactly."""
-    if output.kind == "b":
-        highest = 1
-    elif output.kind in "iu":
-        highest = np.iinfo(output).max
-    elif output.kind in "fc":
-        highest = 2 ** (np.finfo(output).nmant + 1)
-    elif scalar_name(output) == "bfloat16":
-        highest = 2**8
-    else:
-        raise InvalidError(f"indices cannot be stored as {output}")
-    if length - 1 > highest:
+    if length - 1 > last_exact_integer(output):
         raise InvalidError(f"indices up to {length - 1} do not fit in the output's type, {output}")
 
 

@@ -16,12 +16,11 @@ from lanefold._description import (
     Node,
     OpNode,
     Parameter,
-    Pointers,
     SourceOp,
 )
-from lanefold._dtypes import DType, alignment_of, scalar_number
-from lanefold._field_names import source_names
+from lanefold._dtypes import DType
 from lanefold._linked_code import KINDS, LinkedCode
+from lanefold._native_types import NativeTypes
 from lanefold._plan import Plan
 from lanefold._target import Target, create_builder
 
@@ -38,8 +37,7 @@ def plan_for(job: Job, target: Target, device: int | None, type_names: tuple[tup
 class _Builder:
     def __init__(self, target: Target, type_names: dict[DType, str]) -> None:
         self._native = create_builder(target)
-        self._type_names = type_names
-        self._structs: dict[tuple[DType, Pointers], int] = {}
+        self._types = NativeTypes(self._native, type_names)
         self._linked: dict[LinkedCode, int] = {}
 
     def build(self, job: Job) -> _native.Plan:
@@ -56,7 +54,7 @@ class _Builder:
             case Builtin() | SourceOp():
                 return self._op(member)
             case np.dtype():
-                return self._type(member)
+                return self._types.handle_of(member)
             case Nested():
                 return {name: self._member(inner) for name, inner in member.members}
             case tuple():
@@ -67,31 +65,8 @@ class _Builder:
     def _parameter(self, parameter: Parameter) -> tuple[int, bool, int, int, int, int]:
         kind = _PARAMETER_ROLES.index(parameter.role) + 1
         items = self._iterator(parameter.items)
-        dtype = _NULL if parameter.dtype is None else self._type(parameter.dtype)
+        dtype = _NULL if parameter.dtype is None else self._types.handle_of(parameter.dtype)
         return kind, parameter.any_length, items, self._op(parameter.op), dtype, parameter.slot
-
-    def _type(self, dtype: DType, pointers: Pointers = ()) -> int:
-        if dtype.subdtype is not None:
-            element = self._type(dtype.base)
-            for length in reversed(dtype.shape):
-                element = self._native.type_array(element, length)
-            return element
-        if dtype.names is None:
-            return self._native.type_scalar(scalar_number(dtype))
-        if (dtype, pointers) not in self._structs:
-            self._structs[dtype, pointers] = self._struct(dtype, dict(pointers))
-        return self._structs[dtype, pointers]
-
-    def _struct(self, dtype: DType, pointees: dict[str, DType]) -> int:
-        fields = []
-        for position, (name, (held, offset, *_)) in enumerate((dtype.fields or {}).items()):
-            if name in pointees:
-                member = self._native.type_pointer(self._type(pointees[name]))
-            else:
-                member = self._type(held)
-            fields.append((source_names(dtype)[position], member, offset))
-        name = self._type_names.get(dtype, f"record_{len(self._structs)}")
-        return self._native.type_struct(name, dtype.itemsize, alignment_of(dtype), fields)
 
     def _code(self, code: LinkedCode) -> int:
         if code not in self._linked:
@@ -114,8 +89,8 @@ class _Builder:
             return self._native.op_builtin(op._number)
         state, slot = _NULL, 0
         if op.state is not None:
-            state, slot = self._type(op.state.dtype, op.state.pointers), op.state.slot
-        result = _NULL if op.result is NO_RESULT else self._type(op.result)
+            state, slot = self._types.handle_of(op.state.dtype, op.state.pointers), op.state.slot
+        result = _NULL if op.result is NO_RESULT else self._types.handle_of(op.result)
         handle = self._native.op_create(self._body(op), result, state, slot, op.commutative)
         for target, overload in op.overloads:
             handle = self._native.op_overload(handle, target, self._op(overload))
@@ -128,15 +103,15 @@ class _Builder:
         arguments: list[object]
         match node.form:
             case "buffer" | "constant" | "counting":
-                arguments = [self._type(node.item), node.slot]
+                arguments = [self._types.handle_of(node.item), node.slot]
             case "discard":
-                arguments = [self._type(node.item)]
+                arguments = [self._types.handle_of(node.item)]
             case "take" | "strided":
                 arguments = [*parts, node.slot]
             case "generate" | "transform" | "transform_output":
                 arguments = [*parts, self._op(node.op)]
             case "zip":
-                arguments = [self._type(node.item) if node.detail else _NULL, parts]
+                arguments = [self._types.handle_of(node.item) if node.detail else _NULL, parts]
             case "cache_modified":
                 arguments = [*parts, node.detail]
             case _:

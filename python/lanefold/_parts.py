@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lanefold._description import Operand
+from lanefold._arguments import last_exact_integer
+from lanefold._call import Call
+from lanefold._description import Node, Operand, stored_as
 from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
-from lanefold._iterators import Items, Iterator, TakeIterator
+from lanefold._iterators import Items, Iterator, PermutationIterator, TakeIterator
 from lanefold._shapes import check_flat
 from lanefold._views import dimensions_of
 from lanefold._work import Count, Work
@@ -33,6 +35,8 @@ class _Output(NamedTuple):
     is_new: bool
     room: int | None
     part: int
+    node: Node
+    stored: DType
 
 
 class Parts:
@@ -56,8 +60,9 @@ class Parts:
         is_new = out is None
         if is_new:
             out = work.call.allocate(work.count, dtype, is_cleared=self._out_count is not None)
-        output = work.write(name, out, dtype if stored is None else stored)
-        self._outputs.append(_Output(name, out, is_new, output.length, part))
+        stored = dtype if stored is None else stored
+        output = work.write(name, out, stored)
+        self._outputs.append(_Output(name, out, is_new, output.length, part, output.node, stored))
         return output
 
     def run(self, scratch: object) -> Any:
@@ -65,20 +70,58 @@ class Parts:
         work, call = self._work, self._work.call
         waits = self._out_count is None
         counts = call.temporary(self._counted_parts, INT64) if waits else self._out_count
-        work.write(self._count_name, counts, INT64)
+        count_type = stored_as(work.write(self._count_name, counts, INT64).node)
+        if call.runs and self._may_fail_late(count_type):
+            self._rehearse(count_type, scratch)
         plan = work.run(scratch)
         if not call.runs:
             return plan
 
         lengths = self._read_lengths(counts) if waits or self._is_readable_now(counts) else None
-        for name, _, _, room, part in self._outputs:
-            if lengths is not None and room is not None and room < lengths[part]:
-                raise InvalidError(f"`{name}` is too short: it holds {room} of the {lengths[part]} results")
+        if lengths is not None:
+            self._check_room(lengths)
         results = tuple(
             self._finish(output, lengths[output.part] if waits and lengths is not None else None)
             for output in self._outputs
         )
         return results[0] if len(results) == 1 else results
+
+    def _may_fail_late(self, count_type: DType | None) -> bool:
+        """Whether only the data can tell if every result has a place."""
+        count = self._work.count
+        if count_type is not None and count_type != INT64 and count > last_exact_integer(count_type):
+            return True
+        return any(_may_refuse(output, count) for output in self._outputs if not output.is_new)
+
+    def _rehearse(self, count_type: DType | None, scratch: object) -> None:
+        """Runs the work without its outputs that replace an input, so that a failure loses nothing."""
+        work, call = self._work, self._work.call
+        read = [span for items in work.inputs for span in _spans_of(items, call)]
+        in_place = [output for output in self._outputs if _meet(_spans_of(output.items, call), read)]
+        if not in_place:
+            return
+        call.refuse_capture("it works in place, so it waits to learn whether its other outputs suffice")
+        members = dict(work.members)
+        for output in in_place:
+            work.members[output.name] = Node("discard", output.stored)
+        counts = call.temporary(self._counted_parts, INT64)
+        work.write(self._count_name, counts, INT64)
+        work.run(scratch)
+        work.members = members
+
+        lengths = self._read_lengths(counts)
+        self._check_room(lengths)
+        largest = max(lengths[: self._counted_parts])
+        if count_type is not None and largest > last_exact_integer(count_type):
+            raise InvalidError(f"the count {largest} does not fit in `{self._count_name}`, of {count_type}")
+
+    def _check_room(self, lengths: list[int]) -> None:
+        for output in self._outputs:
+            length = lengths[output.part]
+            if output.room is not None and output.room < length:
+                raise InvalidError(
+                    f"`{output.name}` is too short: it holds {output.room} of the {length} results"
+                )
 
     def _is_readable_now(self, counts: Items) -> bool:
         """Whether the caller's counts can be read without a wait, and cannot have wrapped."""
@@ -111,3 +154,33 @@ class Parts:
             return items
         can_slice = hasattr(items, "__getitem__") and len(call.view(items).shape) == 1
         return items[:length] if can_slice else TakeIterator(items, length)
+
+
+def _may_refuse(output: _Output, count: int) -> bool:
+    """It may be too short, be scattered by a bad index, or get a float that its integers cannot hold."""
+    if output.room is not None and output.room < count:
+        return True
+    return _scatters(output.items) or (output.node.item.kind in "iu" and output.stored.kind not in "biu")
+
+
+def _scatters(out: Items) -> bool:
+    return isinstance(out, Iterator) and (
+        isinstance(out, PermutationIterator) or any(map(_scatters, out._bases))
+    )
+
+
+def _spans_of(items: Items, call: Call) -> list[range]:
+    """The addresses from the first byte to the last of each array."""
+    if isinstance(items, Iterator):
+        return [span for base in items._bases for span in _spans_of(base, call)]
+    view = call.view(items)
+    if view.size == 0:
+        return []
+    item_bytes = view.dtype.itemsize
+    reaches = [(length - 1) * stride for length, stride in dimensions_of(view) or [(view.size, item_bytes)]]
+    first = view.address + sum(reach for reach in reaches if reach < 0)
+    return [range(first, first + sum(map(abs, reaches)) + item_bytes)]
+
+
+def _meet(some: list[range], others: list[range]) -> bool:
+    return any(one.start < other.stop and other.start < one.stop for one in some for other in others)

@@ -6,14 +6,19 @@ from typing import NamedTuple, TypeAlias
 from lanefold import _native
 from lanefold._arguments import as_size, as_texts
 from lanefold._call import Call
-from lanefold._dtypes import as_value, is_value
+from lanefold._dtypes import DType, as_value, is_value
 from lanefold._errors import InvalidError
+from lanefold._limits import check_tuple_size
+from lanefold._native_types import NativeTypes
 from lanefold._streams import Stream, stream_handle
-from lanefold._target import BACKENDS, Backend, Target, as_target
+from lanefold._target import BACKENDS, Backend, Target, as_target, create_builder
 from lanefold._toolkit import find_nvrtc
 
 # The size of a grid or block, in up to three dimensions.
 Extent: TypeAlias = int | Sequence[int]
+
+# The kinds of lf_plan_check_slot.
+_VALUE, _BUFFER, _READ_ONLY_BUFFER = 1, 2, 3
 
 
 class Resources(NamedTuple):
@@ -52,6 +57,7 @@ class Plan:
     def __init__(self, handle: _native.Plan, target: Target) -> None:
         self._handle = handle
         self._target = target
+        self._checked_slots: set[tuple[int, int, DType]] = set()
 
     @property
     def target(self) -> Target:
@@ -79,14 +85,31 @@ class Plan:
     ) -> None:
         """Runs the plan as the C ABI does, on one contiguous array or NumPy scalar for each slot.
 
-        Only sizes are checked, not types or whether an array is writable. A kernel needs `grid` and `block`.
+        Each must have the type that the plan was built for. A kernel needs `grid` and `block`.
         """
         call = Call(self.target, stream)
         call.locate(next((slot for slot in slots if not is_value(slot)), None))
-        for slot in slots:
-            call.add(as_value(slot).tobytes() if is_value(slot) else call.memory_of(slot))
+        for index, slot in enumerate(slots):
+            self._fill_slot(call, index, slot)
         launch = None if grid is None else launch_shape(grid, block, shared_bytes)
         call.compute(self._handle, count, scratch, launch)
+
+    def _fill_slot(self, call: Call, index: int, given: object) -> None:
+        if is_value(given):
+            check_tuple_size(given)
+            value = as_value(given)
+            self._check_slot(index, _VALUE, value.dtype)
+            call.add(value.tobytes())
+            return
+        view = call.view(given)
+        self._check_slot(index, _READ_ONLY_BUFFER if view.is_read_only else _BUFFER, view.dtype)
+        call.add(call.memory_of(given))
+
+    def _check_slot(self, index: int, kind: int, dtype: DType) -> None:
+        if (index, kind, dtype) not in self._checked_slots:
+            builder = create_builder(as_target("host"))
+            builder.check_slot(self._handle, index, kind, NativeTypes(builder, {}).handle_of(dtype))
+            self._checked_slots.add((index, kind, dtype))
 
     @property
     def source(self) -> str:

@@ -9,16 +9,18 @@ SAMPLES = np.append(np.random.default_rng(0).normal(size=20_000), [np.nan, np.in
 
 
 def test_even_bins_agree_with_numpy(backend):
-    result = lf.histogram(backend.array(SAMPLES), 37, range=(-2, 2), include_upper=True)
+    result = lf.histogram(backend.array(SAMPLES), 37, range=(-2, 2))
     assert_array_equal(backend.numpy(result), np.histogram(SAMPLES, 37, (-2, 2))[0], strict=True)
 
 
 @pytest.mark.parametrize("place", ["list", "host", "device"])
-def test_last_edge_is_in_no_bin_by_default(device, place):
+def test_last_edge_is_in_the_last_bin_by_default(device, place):
     edges = [-2, 0, 0, 0.5, 2]
     bins = {"list": list, "host": np.array, "device": device.array}[place](edges)
-    expected = np.histogram(SAMPLES[SAMPLES < 2], edges)[0]
-    assert_array_equal(device.numpy(lf.histogram(device.array(SAMPLES), bins)), expected, strict=True)
+    closed = lf.histogram(device.array(SAMPLES), bins)
+    assert_array_equal(device.numpy(closed), np.histogram(SAMPLES, edges)[0], strict=True)
+    opened = lf.histogram(device.array(SAMPLES), bins, include_upper=False)
+    assert_array_equal(device.numpy(opened), np.histogram(SAMPLES[SAMPLES < 2], edges)[0], strict=True)
 
 
 def test_lower_bound_keeps_the_queries_shape(device):
@@ -63,8 +65,8 @@ def test_for_each_refuses_an_op_without_effects():
         (lambda: lf.histogram(SAMPLES, 0, range=(0, 1)), "number of bins"),
         (lambda: lf.histogram(SAMPLES, 2.5, range=(0, 1)), "number of bins"),
         (lambda: lf.histogram(SAMPLES, 2**40, range=(0, 1)), "number of bins"),
-        (lambda: lf.histogram(SAMPLES, 2, range=(1, 1), include_upper=True), "out of order"),
-        (lambda: lf.histogram(SAMPLES, 2, range=(0, np.inf), include_upper=True), "finite"),
+        (lambda: lf.histogram(SAMPLES, 2, range=(2, 1)), "out of order"),
+        (lambda: lf.histogram(SAMPLES, 2, range=(0, np.inf)), "finite"),
         (lambda: lf.histogram(SAMPLES, 2, range=(0, 1j)), "real numbers"),
         (lambda: lf.histogram(np.uint64([1]), 2, range=(0, 2**64)), "no integer type"),
         (lambda: lf.histogram(SAMPLES.astype(complex), 2, range=(0, 1)), "real numbers"),

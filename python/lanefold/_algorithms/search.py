@@ -90,8 +90,9 @@ def _search(
 
     nodes = (haystack.node, queries.node) if name == "lower_bound" else (queries.node, haystack.node)
     less = _builtins.ORDERS.get(id(less), less)
-    # The library compares by value in the sorts' two orders. The other built-ins are those of C++.
-    if less is _builtins.less_equal or less is _builtins.greater_equal:
+    # Among floats the built-in must stay, since Python's form of it gives NaN no place.
+    are_integers = all(node.item.kind in "iu" for node in nodes)
+    if are_integers and isinstance(less, _builtins.Builtin) and less in _builtins.COMPARISONS:
         less = promote_operands(less, nodes)[0]
     work.add_op("less", less, *(node.item for node in nodes))
 
@@ -106,5 +107,5 @@ def _check_one_row(haystack: Operand) -> None:
     shape = source_shape(haystack)
     if shape is not None and any(length != 1 for length in shape[:-1]):
         raise InvalidError(
-            f"the sorted items must have one dimension, not the shape {shape}: search each row, or use ravel()"
+            f"the sorted items must have one dimension, not the shape {shape}: search each row, or ravel()"
         )

@@ -157,7 +157,9 @@ def _check_one_test(flags: Items | None, predicate: Operator | None) -> None:
         raise InvalidError("give either flags or a `predicate`")
 
 
-def _describe_test(work: Work, items: Items, flags: Items | None, predicate: Operator | None, count: Count) -> DType:
+def _describe_test(
+    work: Work, items: Items, flags: Items | None, predicate: Operator | None, count: Count
+) -> DType:
     """Gives the items' type."""
     sources = [work.read("in", items)]
     if flags is not None:
