@@ -27,27 +27,25 @@ struct versioned_tensor {
   tensor held;
 };
 
-constexpr std::uint64_t read_only_flag = 1;
-
-nb::tuple describe(const tensor& held, bool is_read_only) {
+nb::tuple describe(const tensor& held, std::uint64_t flags) {
   using sizes = std::vector<std::int64_t>;
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(held.data) + held.byte_offset;
   std::optional<sizes> strides;
   if (held.strides != nullptr) strides.emplace(held.strides, held.strides + held.rank);
   return nb::make_tuple(address, std::tuple(held.type_code, held.type_bits, held.type_lanes),
-                        sizes(held.shape, held.shape + held.rank), strides, is_read_only);
+                        sizes(held.shape, held.shape + held.rank), strides, flags);
 }
 
 nb::tuple read_dlpack(nb::handle capsule) {
   const auto content = [&](const char* name) {
     return PyCapsule_IsValid(capsule.ptr(), name) != 0 ? PyCapsule_GetPointer(capsule.ptr(), name) : nullptr;
   };
-  if (const auto* plain = static_cast<const tensor*>(content("dltensor"))) return describe(*plain, false);
+  if (const auto* plain = static_cast<const tensor*>(content("dltensor"))) return describe(*plain, 0);
   const auto* versioned = static_cast<const versioned_tensor*>(content("dltensor_versioned"));
   if (versioned == nullptr || versioned->major != 1) {
     throw nb::type_error("__dlpack__ did not return an unused capsule of DLPack 1 or earlier");
   }
-  return describe(versioned->held, (versioned->flags & read_only_flag) != 0);
+  return describe(versioned->held, versioned->flags);
 }
 
 }  // namespace

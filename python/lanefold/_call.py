@@ -4,6 +4,7 @@ import ctypes
 import os
 import struct
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -16,11 +17,17 @@ from lanefold._arguments import as_size
 from lanefold._dtypes import DType, DTypeLike, alignment_of, as_dtype
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
-from lanefold._streams import Stream, stream_handle
+from lanefold._gaps import may_hold_other_data
+from lanefold._lifetimes import keep_until_done
+from lanefold._streams import Stream, ordered_with, stream_handle
 from lanefold._target import Backend, as_target, target_for
 from lanefold._views import View, dimensions_of
 
 Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
+
+# Fewer items are not worth asking about their scratch, and the library keeps this much for each stream.
+_FEW_ITEMS = 1 << 14
+_SMALL_SCRATCH_BYTES = 1 << 20
 
 os.register_at_fork(before=_fork.stop_host_threads)
 
@@ -35,21 +42,19 @@ def _place(device: int | None) -> str:
     return "the host" if device is None else f"GPU {device}"
 
 
-def _copy_fields(source: npt.NDArray[Any], target: npt.NDArray[Any]) -> None:
-    """Leaves the bytes between fields alone."""
-    if target.dtype.names is None:
-        target[...] = source
-    for name in target.dtype.names or ():
-        _copy_fields(source[name], target[name])
-
-
 class Call:
     """Collects a call's state while its structure is described. Unless it `runs`, only structure counts."""
 
     # Whether there are indices, offsets or edges of the caller's, which the checked mode would look through.
     has_data_to_check = False
-    _has_temporaries = False
-    _preparations: tuple[Callable[[int], None], ...] = ()  # To enqueue ahead of the work, given the stream.
+    op_arrays: tuple[View, ...] = ()  # What ops reach through their state.
+    written: tuple[View, ...] = ()  # The caller's arrays that the work may change.
+    copied_outputs: tuple[View, ...] = ()  # They get their items from a copy, after the work.
+    # To do ahead of the work and after it, given the stream.
+    _preparations: tuple[Callable[[int], None], ...] = ()
+    _completions: tuple[Callable[[int], None], ...] = ()
+    _needs_synchronize = False
+    _has_unknown_stream = False
 
     def __init__(self, backend: Backend | PlanOnly | None, stream: Stream | None, runs: bool = True) -> None:
         if isinstance(backend, PlanOnly):
@@ -62,11 +67,10 @@ class Call:
         self._has_backend = backend is not None
         self._has_stream = stream is not None
         self._stream = stream_handle(stream)
-        self._slots: list[bytes | Memory] = []
+        self.slots: list[Any] = []  # Each holds `bytes` or `Memory`.
+        self.layouts: dict[int, View] = {}  # The arrays with several strides, by the slots of their memory.
         self._views: dict[int, tuple[object, View]] = {}
         self._other_streams: set[int] = set()
-        self._needs_synchronize = False
-        self._copies: list[tuple[npt.NDArray[Any], npt.NDArray[Any]]] = []
 
     def locate(self, first_array: Any) -> None:
         """Takes the device, the back end and the stream from the call's first array, which may be None."""
@@ -111,17 +115,37 @@ class Call:
         if view.device is not None:
             self._needs_synchronize |= framework.needs_synchronize
             stream = framework.stream_of(array)
-            if stream is not None and stream != self._stream:
+            if stream is None:
+                self._has_unknown_stream = True
+            elif stream != self._stream:
                 self._other_streams.add(stream)
         return view
+
+    def view_to_write(self, array: object, name: str) -> View:
+        view = self.view(array)
+        if view.is_read_only:
+            raise InvalidError(f"{name} is read-only")
+        if view.is_copy:
+            raise InvalidError(f"{name} comes by DLPack as a copy, so the array itself cannot be written")
+        if not view.is_new:
+            self.written += (view,)
+        return view
+
+    def let_ops_write(self) -> None:
+        """For work whose ops have effects, which can only be on the arrays in their state."""
+        self.written += self.op_arrays
 
     def stand_in(self, view: View) -> object:
         """What serves this call as an array, for another view of memory that the call has seen."""
         self._views[id(view)] = (view, view)
         return view
 
-    def memory_of(self, array: object) -> Memory:
-        view = self.view(array)
+    def memory_of(self, array: object, is_written: bool = False) -> Memory:
+        view = self.view_to_write(array, "an output") if is_written else self.view(array)
+        if is_written and may_hold_other_data(view):
+            raise InvalidError(
+                "an output is stored whole, but the gaps between its fields may hold other data"
+            )
         if dimensions_of(view):
             raise InvalidError("an array that serves as scratch, as op state or as a slot must be contiguous")
         return view.address, view.size * view.dtype.itemsize
@@ -131,6 +155,7 @@ class Call:
         view = self.view(array)
         if view.address % alignment_of(view.dtype):
             raise InvalidError("an array that serves as op state must be aligned")
+        self.op_arrays += (view,)
         return view.address
 
     def pointer_to(self, array: object) -> int:
@@ -138,21 +163,18 @@ class Call:
         self.memory_of(array)
         return self.address_of(array)
 
-    def aligned_copy(self, view: View, is_written: bool) -> View:
-        """Stands in for a host array whose items no pointer can reach, such as a packed struct's field."""
-        original = view.owner
-        if not isinstance(original, np.ndarray):
-            raise InvalidError("an array is misaligned, or its strides are not whole items: copy it")
-        copy = original.copy(order="C")
-        if is_written:
-            self._copies.append((original, copy))
-        return self.view(copy)
+    def add_steps(self, before: Callable[[int], None] | None, after: Callable[[int], None] | None) -> None:
+        """Each is called with the stream, around the work."""
+        self._preparations += () if before is None else (before,)
+        self._completions += () if after is None else (after,)
 
     def allocate(self, size: int, dtype: DType, is_cleared: bool = False) -> Any:
         """A new flat array for a result. It must be cleared if the work may leave some of it unwritten."""
         if not self.runs:
             return np.empty(0, dtype)
-        array = framework_of(self.first_array).empty(self.first_array, size, dtype, self.device)
+        with nullcontext() if self.device is None else _driver.BesideCaptures():
+            array = framework_of(self.first_array).empty(self.first_array, size, dtype, self.device)
+        self.view(array).is_new = True
         if is_cleared and size > 0:
             address, size_in_bytes = self.memory_of(array)
             if self.device is None:
@@ -165,8 +187,7 @@ class Call:
         """A new array that only this call sees."""
         if self.device is None or not self.runs:
             return np.empty(size, dtype)
-        self._has_temporaries = True
-        # As bytes, since JAX would narrow the type.
+        # As bytes, since only CuPy has arrays of every type.
         memory = self.view(self.allocate(size * dtype.itemsize, np.dtype(np.uint8)))
         return self.stand_in(replace(memory, dtype=dtype, shape=(size,), size=size, strides=None))
 
@@ -182,7 +203,7 @@ class Call:
         if self.device is None or not self.runs:
             return
         with _driver.current(self.device):
-            if _driver.is_capturing(self._stream):
+            if ordered_with(self._stream, self._other_streams)[1]:
                 raise InvalidError(f"a CUDA graph cannot capture this call: {reason}")
 
     def read_integers(self, array: object, count: int) -> list[int]:
@@ -202,7 +223,8 @@ class Call:
         if size == view.size:
             return flat
         framework = framework_of(flat)
-        start = framework.shortened(flat, size)
+        with nullcontext() if self.device is None else _driver.BesideCaptures():
+            start = framework.shortened(flat, size)
         # The framework copies on its own stream, which a caller who names another does not expect.
         if self.device is not None and self._has_stream and (stream := framework.stream_of(flat)):
             with _driver.current(self.device):
@@ -211,14 +233,14 @@ class Call:
 
     def add(self, content: bytes | Memory) -> int:
         """Fills the next slot, and returns its index."""
-        self._slots.append(content)
-        return len(self._slots) - 1
+        self.slots.append(content)
+        return len(self.slots) - 1
 
     def add_integer(self, value: int) -> int:
         return self.add(struct.pack("q", value))
 
     def set_integer(self, slot: int, value: int) -> None:
-        self._slots[slot] = struct.pack("q", value)
+        self.slots[slot] = struct.pack("q", value)
 
     def name_types(self, types: Mapping[str, DTypeLike]) -> None:
         for name, like in types.items():
@@ -230,28 +252,68 @@ class Call:
         self, plan: _native.Plan, count: int, scratch: object, launch: _native.Launch | None = None
     ) -> None:
         count = as_size(count, "the count")
-        if scratch is not None and self.view(scratch).is_read_only:
-            raise InvalidError("the scratch is read-only")
-        memory = None if scratch is None else self.memory_of(scratch)
+        memory = None
+        if scratch is not None:
+            self.view_to_write(scratch, "the scratch")
+            memory = self.memory_of(scratch)
+        for view in self.written:
+            framework_of(view.owner).note_write(view.owner)
         if self.device is None:
-            plan.compute(self._slots, count, 0, memory, launch)
-            for original, copy in self._copies:
-                _copy_fields(copy, original)
+            self._run_steps(plan, count, memory, launch)
             return
 
         with _driver.current(self.device):
-            # A graph cannot depend on work outside it.
-            if self._other_streams and _driver.is_capturing(self._stream):
-                self._other_streams.clear()
-            for stream in self._other_streams:
+            if memory is None and count > _FEW_ITEMS:
+                memory = self._scratch_from_framework(plan, count)
+            if not (self._other_streams or self._has_unknown_stream):
+                self._run_steps(plan, count, memory, launch)
+                return
+            streams, is_captured = ordered_with(self._stream, self._other_streams)
+            if is_captured and self._needs_synchronize:
+                raise InvalidError(
+                    "a CUDA graph cannot capture this call: it waits for its work on JAX arrays"
+                )
+            for stream in streams:
                 _driver.order(stream, self._stream)
-            for prepare in self._preparations:
-                prepare(self._stream)
-            plan.compute(self._slots, count, self._stream, memory, launch)
-            # A caller who names a stream orders later work too, and may want it to overlap. But the memory
-            # of a temporary goes back to its framework's stream at once.
-            if not self._has_stream or self._has_temporaries:
-                for stream in self._other_streams:
-                    _driver.order(self._stream, stream)
-            if self._needs_synchronize:
-                _driver.synchronize(self._stream)
+            try:
+                self._run_steps(plan, count, memory, launch)
+            finally:
+                self._protect_arrays(self.device, streams, is_captured)
+
+    def _run_steps(
+        self, plan: _native.Plan, count: int, scratch: Memory | None, launch: _native.Launch | None
+    ) -> None:
+        stream = self.stream or 0
+        for prepare in self._preparations:
+            prepare(stream)
+        plan.compute(self.slots, count, stream, scratch, launch)
+        for complete in self._completions:
+            complete(stream)
+
+    def _scratch_from_framework(self, plan: _native.Plan, count: int) -> Memory | None:
+        """A framework's pool may hold all the free memory. None leaves the scratch to the library."""
+        if not framework_of(self.first_array).has_pool:
+            return None
+        # The plan reads only the slots that hold its sizes.
+        sizes = [struct.unpack("q", slot)[0] if len(slot) == 8 else 0 for slot in self.slots]
+        needed = plan.scratch_bytes(count, self._stream, sizes)
+        # A graph outlives the call's arrays, so it must own its scratch.
+        if needed <= _SMALL_SCRATCH_BYTES or ordered_with(self._stream, self._other_streams)[1]:
+            return None
+        try:
+            return self.memory_of(self.allocate(needed, np.dtype(np.uint8)))
+        except (MemoryError, RuntimeError):
+            # The library may have room where the pool has none, and else raises OutOfMemoryError.
+            return None
+
+    def _protect_arrays(self, device: int, streams: list[int], is_captured: bool) -> None:
+        """Keeps the arrays' frameworks from using their memory before the work is done."""
+        has_no_order = self._has_unknown_stream and not self._has_stream
+        if self._needs_synchronize or (has_no_order and not is_captured):
+            _driver.synchronize(self._stream)
+        elif self._has_stream and not is_captured:
+            # A caller who names a stream orders later work too, and may want it to overlap.
+            keep_until_done(self._views, device, self._stream)
+        else:
+            for stream in streams:
+                _driver.order(self._stream, stream)

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from ctypes import byref, c_char_p, c_int, c_size_t, c_ubyte, c_void_p
+from ctypes import byref, c_char_p, c_int, c_size_t, c_ubyte, c_uint64, c_void_p
 from functools import cache
 
 from lanefold._errors import DeviceError, UnavailableError
@@ -11,7 +11,8 @@ from lanefold._errors import DeviceError, UnavailableError
 LEGACY_STREAM = 1
 
 _DEVICE_MAJOR, _DEVICE_MINOR = 75, 76
-_EVENT_DISABLE_TIMING = 2
+_CAPTURE_MODE_RELAXED = 2
+_EVENT_BLOCKING_SYNC, _EVENT_DISABLE_TIMING = 1, 2
 _POINTER_DEVICE_ORDINAL = 9
 
 
@@ -97,14 +98,45 @@ def _switched_to(device: int) -> Iterator[None]:
 @cache
 def _primary_context(device: int) -> c_void_p:
     context = c_void_p()
-    _call("cuDevicePrimaryCtxRetain", byref(context), device)
+    with BesideCaptures():
+        _call("cuDevicePrimaryCtxRetain", byref(context), device)
     return context
 
 
-def is_capturing(stream: int) -> bool:
-    status = c_int()
-    _call("cuStreamIsCapturing", c_void_p(stream), byref(status))
-    return status.value != 0
+class BesideCaptures:
+    """Lets this thread allocate and wait while a graph is captured, which by default spoils the capture."""
+
+    def __enter__(self) -> None:
+        self._mode = byref(c_int(_CAPTURE_MODE_RELAXED))
+        _call("cuThreadExchangeStreamCaptureMode", self._mode)
+
+    def __exit__(self, *_: object) -> None:
+        _call("cuThreadExchangeStreamCaptureMode", self._mode)
+
+
+def capture_of(stream: int) -> int | None:
+    """The identity of the capture that the stream is part of, if any."""
+    status, identity = c_int(), c_uint64()
+    _call("cuStreamGetCaptureInfo_v2", c_void_p(stream), byref(status), byref(identity), None, None, None)
+    return identity.value if status.value != 0 else None
+
+
+def create_event() -> c_void_p:
+    """A thread that waits for it sleeps."""
+    event = c_void_p()
+    _call("cuEventCreate", byref(event), _EVENT_BLOCKING_SYNC | _EVENT_DISABLE_TIMING)
+    return event
+
+
+def record(event: c_void_p, stream: int) -> None:
+    _call("cuEventRecord", event, c_void_p(stream))
+
+
+def wait_and_destroy(event: c_void_p) -> None:
+    try:
+        _call("cuEventSynchronize", event)
+    finally:
+        _call("cuEventDestroy_v2", event)
 
 
 def order(earlier: int, later: int) -> None:
@@ -112,7 +144,7 @@ def order(earlier: int, later: int) -> None:
     event = c_void_p()
     _call("cuEventCreate", byref(event), _EVENT_DISABLE_TIMING)
     try:
-        _call("cuEventRecord", event, c_void_p(earlier))
+        record(event, earlier)
         _call("cuStreamWaitEvent", c_void_p(later), event, 0)
     finally:
         _call("cuEventDestroy_v2", event)
@@ -124,16 +156,19 @@ def clear(address: int, size: int, stream: int) -> None:
 
 def write(address: int, content: bytes, stream: int) -> None:
     """The driver has taken its copy of pageable memory by the time it returns."""
-    _call("cuMemcpyHtoDAsync_v2", c_void_p(address), content, c_size_t(len(content)), c_void_p(stream))
+    with BesideCaptures():
+        _call("cuMemcpyHtoDAsync_v2", c_void_p(address), content, c_size_t(len(content)), c_void_p(stream))
 
 
 def read(address: int, size: int, stream: int) -> bytes:
     """Waits for the stream."""
     content = ctypes.create_string_buffer(size)
-    _call("cuMemcpyDtoHAsync_v2", content, c_void_p(address), c_size_t(size), c_void_p(stream))
+    with BesideCaptures():
+        _call("cuMemcpyDtoHAsync_v2", content, c_void_p(address), c_size_t(size), c_void_p(stream))
     synchronize(stream)
     return content.raw
 
 
 def synchronize(stream: int) -> None:
-    _call("cuStreamSynchronize", c_void_p(stream))
+    with BesideCaptures():
+        _call("cuStreamSynchronize", c_void_p(stream))

@@ -1,7 +1,7 @@
 """Item types, which are NumPy dtypes throughout, and single values of them."""
 
 import importlib
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,8 +23,11 @@ _SCALARS = (
 # NumPy has no bfloat16. Without ml_dtypes this stands for that of PyTorch.
 _OPAQUE_BFLOAT16 = np.dtype("V2")
 
+# Bounded, since a program may make struct types without end.
+_cached = lru_cache(maxsize=1024)
 
-@cache
+
+@_cached
 def scalar_named(name: str) -> DType:
     if name not in _SCALARS:
         raise UnsupportedError(f"items of the type {name} are not supported")
@@ -37,7 +40,7 @@ def scalar_named(name: str) -> DType:
     return dtype
 
 
-@cache
+@_cached
 def scalar_name(dtype: DType) -> str:
     return "bfloat16" if dtype == _OPAQUE_BFLOAT16 else dtype.name
 
@@ -81,7 +84,7 @@ def field_types(dtype: DType) -> tuple[DType, ...]:
     return tuple(dtype[name] for name in dtype.names or ())
 
 
-@cache
+@_cached
 def tuple_dtype(fields: tuple[DType, ...]) -> DType:
     """The type of a zip's item."""
     return np.dtype([(f"value_{index}", field) for index, field in enumerate(fields)], align=True)
@@ -92,7 +95,7 @@ def is_tuple(dtype: DType) -> bool:
     return bool(names) and all(name == f"value_{index}" for index, name in enumerate(names))
 
 
-@cache
+@_cached
 def alignment_of(dtype: DType) -> int:
     """Follows from the layout alone, since dtypes that differ only in their `alignment` are equal."""
     if dtype.subdtype is not None:
@@ -105,7 +108,7 @@ def alignment_of(dtype: DType) -> int:
     return 1 if is_packed else widest
 
 
-@cache
+@_cached
 def has_gaps(dtype: DType) -> bool:
     """Whether some of an item's bytes belong to no field."""
     fields = field_types(dtype.base)
@@ -117,7 +120,7 @@ def has_array_fields(dtype: DType) -> bool:
     return any(field.subdtype is not None or has_array_fields(field) for field in field_types(dtype))
 
 
-@cache
+@_cached
 def computed_type(dtype: DType) -> DType:
     """The type in which sums and products of such items are kept: 16-bit floats use 32 bits."""
     if is_tuple(dtype):
@@ -125,7 +128,7 @@ def computed_type(dtype: DType) -> DType:
     return np.dtype(np.float32) if scalar_name(dtype) in ("float16", "bfloat16") else dtype
 
 
-@cache
+@_cached
 def sum_type(dtype: DType) -> DType:
     """The type of a sum or product of such items. As in NumPy, integers take 64 bits."""
     if is_tuple(dtype):
@@ -135,7 +138,7 @@ def sum_type(dtype: DType) -> DType:
     return dtype
 
 
-@cache
+@_cached
 def common_type(first: DType, second: DType) -> DType:
     """NumPy's promotion for numbers, field by field for tuples, and otherwise `second`."""
     if first == second:
@@ -156,7 +159,7 @@ def check_integers_mix(first: DType, second: DType) -> None:
         raise InvalidError(f"no integer type holds both {first} and {second}: convert one of them")
 
 
-@cache
+@_cached
 def joined_type(item: DType, output: DType) -> DType:
     """The type of a sum of items into an output. Unlike NumPy's promotion, it keeps integers exact."""
     if item.names or output.names or item == output:

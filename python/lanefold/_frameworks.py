@@ -6,9 +6,10 @@ NumPy, CuPy and PyTorch are asked directly, which is several times quicker than 
 import importlib
 import math
 import sys
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,20 +18,22 @@ from lanefold._dtypes import DType, as_dtype, scalar_name, scalar_named
 from lanefold._errors import InvalidError, UnavailableError, UnsupportedError
 from lanefold._views import Axes, View
 
+Plain: TypeAlias = tuple[int, int, DType, int]  # An array's address, size, item type and device.
+
 
 class Framework:
     """One kind of array. By itself it reads NumPy's arrays, and anything with the buffer protocol."""
 
-    # Whether work must be over when a call returns, since the framework names no stream to order it with.
+    # Whether work must be over when a call returns, even if the caller names a stream.
     needs_synchronize = False
-    # Whether all its arrays on a device share one stream.
-    has_current_stream = False
+    # Whether it keeps a pool of the GPU's memory, which nothing else can use.
+    has_pool = False
 
     def device_of(self, array: Any) -> int | None:
         return None
 
     def stream_of(self, array: Any) -> int | None:
-        """The stream whose work a device array's contents may still depend on."""
+        """The stream whose work a device array's contents may still depend on, if it is known."""
         return None
 
     def view(self, array: Any, stream: int) -> View:
@@ -42,6 +45,21 @@ class Framework:
         address = array.ctypes.data
         return View(array, address, array.dtype, array.shape, array.size, strides, None, not flags.writeable)
 
+    def plain(self, array: Any) -> Plain | None:
+        """Less than `view`, in less time. None unless the array is contiguous, ordinary and on a GPU."""
+        return None
+
+    def note_write(self, array: Any) -> None:
+        """Tells the framework that the array's items are about to change."""
+
+    def was_made_of(self, array: Any) -> bool:
+        """Whether the array's memory is known to have been allocated for items of its type."""
+        if not isinstance(array, np.ndarray):
+            return False
+        if array.base is None:
+            return array.flags.owndata
+        return self.was_made_of(array.base) and array.base.dtype == array.dtype
+
     def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
         """A new flat array, which `finish` turns into the result once it is written."""
         if device is None:
@@ -50,8 +68,6 @@ class Framework:
 
     def shortened(self, flat: Any, size: int) -> Any:
         """The start of an array from `empty`, once it is written. A view would keep the unwritten rest."""
-        if not isinstance(flat, np.ndarray):
-            return flat[:size].copy()
         flat.resize(size, refcheck=False)
         return flat
 
@@ -79,7 +95,7 @@ def _as_buffer(array: Any) -> memoryview:
 
 
 class _CuPy(Framework):
-    has_current_stream = True
+    has_pool = True
 
     def __init__(self) -> None:
         self._cupy = importlib.import_module("cupy")
@@ -95,16 +111,29 @@ class _CuPy(Framework):
         data = array.data
         return View(array, data.ptr, array.dtype, array.shape, array.size, strides, data.device_id)
 
+    def plain(self, array: Any) -> Plain | None:
+        data = array.data
+        return (data.ptr, array.size, array.dtype, data.device_id) if array.flags.c_contiguous else None
+
+    def was_made_of(self, array: Any) -> bool:
+        return array.base is None or bool(array.base.dtype == array.dtype)
+
     def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
         with self._cupy.cuda.Device(device):
             return self._cupy.empty(size, dtype)
 
+    def shortened(self, flat: Any, size: int) -> Any:
+        with flat.device:
+            return flat[:size].copy()
+
 
 class _Torch(Framework):
-    has_current_stream = True
+    has_pool = True
 
     def __init__(self) -> None:
         self._torch = importlib.import_module("torch")
+        self._forward_mode = importlib.import_module("torch.autograd.forward_ad")
+        self._increment_version = self._torch.autograd.graph.increment_version
         self._dtype_of = cache(as_dtype)
         # The public way makes a Stream object, which takes longer than a launch.
         self._current_stream = getattr(
@@ -128,11 +157,46 @@ class _Torch(Framework):
             raise InvalidError("a tensor requires gradients, which Lanefold does not record: detach it")
         if array.is_conj() or array.is_neg():
             raise InvalidError("a tensor is a lazy view: call resolve_conj() and resolve_neg() on it")
+        if self._may_be_recorded():
+            self._refuse_recording(array)
         dtype = self._dtype_of(array.dtype)
         strides = None if array.is_contiguous() else tuple(step * dtype.itemsize for step in array.stride())
         return View(
             array, array.data_ptr(), dtype, array.shape, array.numel(), strides, self.device_of(array)
         )
+
+    def plain(self, array: Any) -> Plain | None:
+        if array.requires_grad or array.is_conj() or array.is_neg() or self._may_be_recorded():
+            return None
+        if not (array.is_cuda and array.is_contiguous()):
+            return None
+        return array.data_ptr(), array.numel(), self._dtype_of(array.dtype), array.get_device()
+
+    def _may_be_recorded(self) -> bool:
+        """Whether anything watches PyTorch's operations. The public ways to ask are several times slower."""
+        core = self._torch._C
+        return bool(
+            self._forward_mode._current_level >= 0
+            or core._len_torch_dispatch_stack()
+            or core._is_torch_function_mode_enabled()
+            or core._are_functorch_transforms_active()
+            or core._is_tracing()
+        )
+
+    def _refuse_recording(self, array: Any) -> None:
+        """PyTorch would see a result being allocated, but not being written."""
+        if self._torch._C._functorch.is_functorch_wrapped_tensor(array):
+            raise UnsupportedError("a tensor is inside a transform of torch.func, which cannot see this call")
+        if self._forward_mode.unpack_dual(array).tangent is not None:
+            raise InvalidError("a tensor has a forward-mode tangent, which Lanefold would drop: detach it")
+        proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
+        if self._torch.jit.is_tracing() or (proxies is not None and proxies.get_proxy_mode() is not None):
+            raise UnsupportedError(
+                "PyTorch is tracing, and would not record this call: wrap it in torch.library.custom_op"
+            )
+
+    def note_write(self, array: Any) -> None:
+        self._increment_version(array)
 
     def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
         if dtype.names:
@@ -153,7 +217,8 @@ class _CudaArrayInterface(Framework):
         stream: int | None = array.__cuda_array_interface__.get("stream")
         if stream == 0:
             raise InvalidError("the CUDA array interface forbids the stream 0")
-        return stream
+        # Numba names no stream for an array on the default one.
+        return stream or _driver.LEGACY_STREAM
 
     def view(self, array: Any, stream: int) -> View:
         interface = array.__cuda_array_interface__
@@ -178,6 +243,7 @@ def _structured_dtype(description: Any) -> DType:
 class _DLPack(Framework):
     _HOST_DEVICES = (1, 3)  # Ordinary and pinned memory.
     _CUDA_DEVICES = (2, 13)  # Ordinary and managed memory.
+    _READ_ONLY, _IS_COPIED = 1, 2
     _TYPE_NAMES = ("int", "uint", "float", "handle", "bfloat", "complex", "bool")
 
     def device_of(self, array: Any) -> int | None:
@@ -193,10 +259,12 @@ class _DLPack(Framework):
             capsule = array.__dlpack__(stream=consumer, max_version=(1, 0))
         except TypeError:  # A producer from before DLPack 1.0.
             capsule = array.__dlpack__(stream=consumer)
-        address, item, shape, steps, is_read_only = _native.read_dlpack(capsule)
+        address, item, shape, steps, flags = _native.read_dlpack(capsule)
         dtype = self._dtype(*item)
         strides = None if steps is None else tuple(step * dtype.itemsize for step in steps)
-        return View(capsule, address, dtype, tuple(shape), math.prod(shape), strides, device, is_read_only)
+        view = View(capsule, address, dtype, tuple(shape), math.prod(shape), strides, device)
+        view.is_read_only, view.is_copy = bool(flags & self._READ_ONLY), bool(flags & self._IS_COPIED)
+        return view
 
     def _dtype(self, code: int, bits: int, lanes: int) -> DType:
         if code >= len(self._TYPE_NAMES) or lanes != 1:
@@ -214,6 +282,7 @@ class _DLPack(Framework):
 
 class _Jax(_DLPack):
     needs_synchronize = True
+    has_pool = True
 
     def view(self, array: Any, stream: int) -> View:
         if isinstance(array, _UnwrittenJaxArray):
@@ -228,16 +297,41 @@ class _Jax(_DLPack):
     def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
         if dtype.names:
             raise UnsupportedError(f"JAX has no arrays of {dtype}: give `out`")
-        jax = sys.modules["jax"]
-        # JAX narrows 64-bit types unless it is configured to have them.
-        held = jax.numpy.zeros(size, jax.dtypes.canonicalize_dtype(dtype), device=like.device)
+        with _with_64_bits():
+            held = sys.modules["jax"].numpy.zeros(size, dtype, device=like.device)
         return _UnwrittenJaxArray(held.block_until_ready())
 
     def shortened(self, flat: Any, size: int) -> Any:
-        return _UnwrittenJaxArray(flat.held[:size])
+        with _with_64_bits():
+            return _UnwrittenJaxArray(flat.held[:size])
 
     def finish(self, like: Any, flat: Any, shape: tuple[int, ...], axes: Axes = None) -> Any:
-        return _shaped(flat.held, shape, axes)
+        held = flat.held
+        allowed = sys.modules["jax"].dtypes.canonicalize_dtype(held.dtype)
+        with _with_64_bits():
+            # JAX's next operation would wrap an integer that it does not allow, but only round a float.
+            if held.dtype.kind in "iu" and allowed != held.dtype:
+                held = _narrowed(held, allowed)
+            return _shaped(held, shape, axes)
+
+
+def _with_64_bits() -> AbstractContextManager[None]:
+    jax = sys.modules["jax"]
+    # Before release 0.8 the switch was experimental.
+    owner = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
+    switch: AbstractContextManager[None] = owner.enable_x64(True)
+    return switch
+
+
+def _narrowed(wide: Any, dtype: DType) -> Any:
+    narrow = wide.astype(dtype)
+    is_changed = narrow != wide
+    if is_changed.any():
+        raise InvalidError(
+            f"the result {wide[is_changed.argmax()]} does not fit in {dtype}, and JAX is set to have no "
+            f"{wide.dtype}: turn on its option jax_enable_x64"
+        )
+    return narrow
 
 
 @dataclass
@@ -266,11 +360,21 @@ def framework_of(array: Any) -> Framework:
     return _BY_TYPE.get(type(array)) or _recognize(array)
 
 
+def _refuse_tensor_without_memory(array: Any) -> None:
+    """A subclass that takes over PyTorch's operations, as a fake tensor does, need hold no items."""
+    tensor = getattr(sys.modules.get("torch"), "Tensor", None)
+    if tensor is None or not isinstance(array, tensor):
+        return
+    if type(array).__torch_dispatch__ is not tensor.__torch_dispatch__:
+        raise UnsupportedError(f"a {type(array).__name__} only stands for its items: give a plain tensor")
+
+
 def _recognize(array: Any) -> Framework:
     if isinstance(array, np.ma.MaskedArray):
         raise UnsupportedError("masked arrays are not supported")
     if isinstance(array, np.ndarray):
         return HOST
+    _refuse_tensor_without_memory(array)
     known = (("cupy", "ndarray", _CuPy), ("torch", "Tensor", _Torch), ("jax", "Array", _Jax))
     for module, name, framework in known:
         if isinstance(array, getattr(sys.modules.get(module), name, ())):

@@ -1,17 +1,20 @@
 """Expresses an array of any layout as an iterator over its items in C order."""
 
-import contextlib
-from typing import Any
+import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from lanefold._build import plan_for
+from lanefold._builtins import identity
 from lanefold._call import Call
-from lanefold._description import Node, Operand, SourceOp, State
-from lanefold._dtypes import INT64, alignment_of, has_gaps
+from lanefold._description import AlgorithmJob, Node, Operand, SourceOp, State
+from lanefold._dtypes import INT64, DType, alignment_of
 from lanefold._errors import InvalidError
-from lanefold._views import View, dimensions_of
-
-_MOST_OVERLAP_WORK: Any = 10_000  # NumPy's annotations allow only 0 and -1.
+from lanefold._gaps import copy_fields, field_runs, may_hold_other_data
+from lanefold._regions import may_meet_itself, region_of
+from lanefold._views import View, dimensions_of, strides_of
 
 # By this entry the library knows an array's own layout, whose positions need no check.
 _POSITION_ENTRY = "lanefold::detail::position_in_layout"
@@ -33,20 +36,19 @@ int64_t position_in_layout(const auto& layout, int64_t index) {
 
 
 def bind_array(array: object, call: Call, is_written: bool) -> Operand:
-    view = call.view(array)
-    if is_written and view.is_read_only:
-        raise InvalidError("the output is read-only")
+    view = call.view_to_write(array, "the output") if is_written else call.view(array)
     item_bytes = view.dtype.itemsize
     if item_bytes == 0:
         raise InvalidError(f"the type {view.dtype} has no size")
 
     dimensions = dimensions_of(view)
-    if is_written and any(stride == 0 for _, stride in dimensions):
-        raise InvalidError("the output is a broadcast array, whose items share their memory")
+    if is_written and dimensions and may_meet_itself(region_of(view, range(view.size))):
+        raise InvalidError("the output overlaps itself: its items share their memory, as in a broadcast")
     is_misaligned = view.size > 0 and view.address % alignment_of(view.dtype) != 0
-    would_clobber = is_written and _may_hide_fields(view)
-    if is_misaligned or would_clobber or any(stride % item_bytes for _, stride in dimensions):
-        view, dimensions = call.aligned_copy(view, is_written), []
+    if is_misaligned or any(stride % item_bytes for _, stride in dimensions):
+        view, dimensions = _copy_on_host(view, call, is_written), []
+    elif is_written and may_hold_other_data(view):
+        view, dimensions = _copy_to_write(view, call), []
 
     if dimensions:
         node = _bind_strided(view, [(length, stride // item_bytes) for length, stride in dimensions], call)
@@ -55,26 +57,45 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
     return Operand(node, view.size, view.shape)
 
 
-def refuse_overlap(items: object, out: object, count: int, call: Call) -> None:
-    """The library sees overlap only in simple layouts, and not in `transform(a.T, out=a)`."""
-    if not (isinstance(items, np.ndarray) and isinstance(out, np.ndarray)):
-        return
-    read, written = call.view(items), call.view(out)
-    if not (read.strides or written.strides) or not count == read.size == written.size:
-        return
-    places = [(view.address, view.dtype.itemsize, dimensions_of(view)) for view in (read, written)]
-    # The exact answer can take exponential time.
-    with contextlib.suppress(np.exceptions.TooHardError):
-        if places[0] != places[1] and np.shares_memory(items, out, _MOST_OVERLAP_WORK):
-            raise InvalidError("the output overlaps the input without being exactly the same items")
+def _copy_to_write(view: View, call: Call) -> View:
+    """A contiguous copy that stands in for an output. After the work, only its fields are copied back."""
+    if view.device is None:
+        return _copy_on_host(view, call, is_written=True)
+    call.refuse_capture("the gaps between its output's fields may hold other data, so it writes a copy")
+    copy = replace(call.view(call.temporary(view.size, view.dtype)), shape=view.shape)
+    copy_in = partial(_copy_runs, view, copy, ((0, view.dtype.itemsize),))
+    call.add_steps(copy_in, partial(_copy_runs, copy, view, field_runs(view.dtype)))
+    call.copied_outputs += (view,)
+    return copy
 
 
-def _may_hide_fields(view: View) -> bool:
-    """Items are stored whole, but the gaps in a view such as `rows[["a", "c"]]` hold the other fields."""
-    if not has_gaps(view.dtype) or not isinstance(view.owner, np.ndarray):
-        return False
-    base = view.owner.base
-    return base is not None and not (isinstance(base, np.ndarray) and base.dtype == view.dtype)
+def _copy_on_host(view: View, call: Call, is_written: bool) -> View:
+    original = view.owner
+    if not isinstance(original, np.ndarray):
+        raise InvalidError("an array is misaligned, or its strides are not whole items: copy it")
+    copy = original.copy(order="C")
+    if is_written:
+        call.add_steps(None, lambda _: copy_fields(copy, original))
+        call.copied_outputs += (view,)
+    return call.view(copy)
+
+
+def _copy_runs(source: View, target: View, runs: tuple[tuple[int, int], ...], stream: int) -> None:
+    """Copies some runs of each item's bytes, in the widest words that they allow."""
+    for begin, end in runs:
+        word = np.dtype(f"u{math.gcd(begin, end, alignment_of(source.dtype), 8)}")
+        call = Call("cuda", stream)
+        call.device = source.device
+        read = bind_array(call.stand_in(_words_of(source, begin, end, word)), call, is_written=False)
+        written = bind_array(call.stand_in(_words_of(target, begin, end, word)), call, is_written=True)
+        job = AlgorithmJob("transform", (("in", (read.node,)), ("op", identity), ("out", written.node)))
+        call.compute(plan_for(job, call.target, call.device, ())._handle, read.length or 0, None)
+
+
+def _words_of(view: View, begin: int, end: int, word: DType) -> View:
+    count = (end - begin) // word.itemsize
+    shape, strides = (*view.shape, count), (*strides_of(view), word.itemsize)
+    return View(None, view.address + begin, word, shape, view.size * count, strides, view.device)
 
 
 def _bind_strided(view: View, dimensions: list[tuple[int, int]], call: Call) -> Node:
@@ -87,6 +108,7 @@ def _bind_strided(view: View, dimensions: list[tuple[int, int]], call: Call) -> 
 
     stride = dimensions[0][1]
     if len(dimensions) > 1 or stride == 0:
+        call.layouts[node.slot] = view
         return Node("permutation", item, (node, _bind_positions(view.size, first, dimensions, call)))
     if abs(stride) > 1:
         node = Node("strided", item, (node,), call.add_integer(abs(stride)))

@@ -8,9 +8,14 @@ from typing import Any
 from lanefold import _driver, _native
 from lanefold._build import plan_for
 from lanefold._builtins import Builtin
+from lanefold._call import Memory
 from lanefold._description import AlgorithmJob, Node
+from lanefold._dtypes import has_gaps
 from lanefold._frameworks import framework_of
 from lanefold._target import target_for
+
+# A larger call needs enough scratch for the general way to take it from the framework.
+_MOST_BYTES = 1 << 30
 
 _plans: dict[tuple[object, ...], _native.Plan] = {}
 
@@ -23,23 +28,25 @@ def run(algorithm: str, items: Any, out: Any, op: object, options: tuple[object,
         if option is not None:
             return False
     framework = framework_of(items)
-    if not framework.has_current_stream:
+    if (source := framework.plain(items)) is None or (result := framework.plain(out)) is None:
         return False
-    source = framework.view(items, _driver.LEGACY_STREAM)
-    result = framework.view(out, _driver.LEGACY_STREAM)
-    device = source.device
-    if device is None or device != result.device or source.strides or result.strides:
+    address, count, item, device = source
+    out_address, room, out_item, out_device = result
+    size_in_bytes = count * item.itemsize
+    if device != out_device or size_in_bytes > _MOST_BYTES:
         return False
     if _driver.device_count() > 1 and device != _driver.current_device():
         return False
 
-    key = (algorithm, op, source.dtype, result.dtype, device)
+    key = (algorithm, op, item, out_item, device)
     plan = _plans.get(key)
     if plan is None:
-        items_node, out_node = Node("buffer", source.dtype, slot=0), Node("buffer", result.dtype, slot=1)
+        if has_gaps(out_item):
+            return False
+        items_node, out_node = Node("buffer", item, slot=0), Node("buffer", out_item, slot=1)
         job = AlgorithmJob(algorithm, (("in", items_node), ("op", op), ("out", out_node)))
         plan = _plans[key] = plan_for(job, target_for(device), device, ())._handle
-    read = (source.address, source.size * source.dtype.itemsize)
-    written = (result.address, result.size * result.dtype.itemsize)
-    plan.compute([read, written], source.size, framework.stream_of(items) or 0, None, None)
+    framework.note_write(out)
+    slots: list[bytes | Memory] = [(address, size_in_bytes), (out_address, room * out_item.itemsize)]
+    plan.compute(slots, count, framework.stream_of(items) or 0, None, None)
     return True

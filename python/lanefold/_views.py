@@ -1,5 +1,6 @@
 """An array's memory, whichever framework it belongs to."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -19,6 +20,14 @@ class View:
     strides: tuple[int, ...] | None  # In bytes. It may be None for contiguous items in C order.
     device: int | None  # None is the host.
     is_read_only: bool = False
+    is_copy: bool = False  # The producer gave a copy of its items, so writing would not reach them.
+    is_new: bool = False  # The call made the array.
+
+
+def strides_of(view: View) -> tuple[int, ...]:
+    if view.strides is not None:
+        return view.strides
+    return tuple(view.dtype.itemsize * math.prod(view.shape[each + 1 :]) for each in range(len(view.shape)))
 
 
 def dimensions_of(view: View) -> list[tuple[int, int]]:

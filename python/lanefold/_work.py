@@ -12,8 +12,8 @@ from lanefold._dtypes import DType, has_array_fields, is_tuple, is_value
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, bind, first_array
-from lanefold._layouts import refuse_overlap
 from lanefold._ops import Operator, bind_op
+from lanefold._overlap import refuse_overlap
 from lanefold._plan import Plan
 from lanefold._streams import Stream
 from lanefold._target import Backend, with_checks_decided
@@ -60,8 +60,8 @@ class Work:
         self.algorithm = algorithm
         self.members: dict[str, Hashable] = {}
         self.call = Call(backend, stream)
-        self.inputs: list[Items] = []
         self._lengths: set[int] = set()
+        self._result_counts: dict[str, int] = {}
         self._given_count = count
         if count is None or type(count) is int or not _is_array(count):
             self.call.locate(first_array(*operands))
@@ -85,7 +85,6 @@ class Work:
     def read(self, name: str | None, items: Items) -> Operand:
         """An input that the count counts. Without a name, the caller makes it a member."""
         source = bind(items, self.call)
-        self.inputs.append(items)
         if source.length is not None:
             self._lengths.add(source.length)
         if name is not None:
@@ -126,9 +125,7 @@ class Work:
             return self.write_result(None, dtype, stored, shape, axes, is_cleared)
         self.out = out
         output = self.write("out", out, stored)
-        count = self.choose_count(output)
-        for items in self.inputs:
-            refuse_overlap(items, out, count, self.call)
+        self.choose_count(output)
         return output
 
     def write_result(
@@ -142,6 +139,7 @@ class Work:
         name: str = "out",
     ) -> Operand:
         """The call's result, which is given `stored` items. A new one has `dtype`, `shape` and `axes`."""
+        self._result_counts = {name: math.prod(shape)}
         self.out = self.new_result(dtype, shape, axes, is_cleared) if out is None else out
         return self.write(name, self.out, stored)
 
@@ -187,12 +185,21 @@ class Work:
             self.members["future_count"] = bind(self.future_count, self.call).node
         return plan_of(self.call, AlgorithmJob(self.algorithm, tuple(self.members.items())))
 
+    def refuse_overlap(self, scratch: object, checks_all: bool = False) -> None:
+        counts = {"in": self.count, **self._result_counts}
+        refuse_overlap(self.call, self.algorithm, self.members, counts, scratch, checks_all)
+
     def run(self, scratch: object) -> Any:
         """The call's result, or its plan if it is not to run."""
         call = self.call
         plan = self.plan()
         if not call.runs:
             return plan
+        has_hidden_memory = call.layouts or call.op_arrays or call.copied_outputs
+        if has_hidden_memory and (call.written or scratch is not None):
+            self.refuse_overlap(scratch)
+        if self.algorithm == "for_each":
+            call.let_ops_write()
         call.compute(plan._handle, self.count, scratch)
         if self._new_shape is None:
             return self.out

@@ -13,12 +13,10 @@ from lanefold._dtypes import DType, DTypeLike, computed_type, field_types, is_tu
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold, FoldKind
 from lanefold._iterators import Items, record_of
-from lanefold._layouts import refuse_overlap
 from lanefold._ops import Operator
 from lanefold._streams import Stream
 from lanefold._target import Backend
 from lanefold._work import Count, Work
-from lanefold.mpi._early_checks import check_apart, check_holds
 
 
 class Arguments(NamedTuple):
@@ -100,7 +98,8 @@ class RankWork:
         given = self._given
         fold = Fold(self._kind, given.op, given.init, given.accumulator)
         operands = (given.items, given.out, given.total, fold.future_init())
-        work = Work("scan", operands, given.count, given.stream, given.backend)
+        algorithm = "reduce" if self._kind == "reduce" else "scan"
+        work = Work(algorithm, operands, given.count, given.stream, given.backend)
         self._call = work.call
         self._call.refuse_capture("a call across ranks waits for its stream")
         fold.describe(work, work.read("in", given.items).node.item, given.out)
@@ -109,7 +108,7 @@ class RankWork:
 
         self._bound = work.choose_count(None if self._kind == "reduce" else out)
         self._choose_types(fold, out, total)
-        self._check_outputs(out, total)
+        self._check_outputs(work, out, total)
         self._is_future = work.future_count is not None
         self._count = self._read_count(work.future_count) if self._is_future else self._bound
 
@@ -128,31 +127,15 @@ class RankWork:
         needs_default = self._kind == "exclusive_scan" and given.init is None
         self._init = default_init(fold.op, fold.result) if needs_default else given.init
 
-    def _check_outputs(self, out: Operand | None, total: Operand | None) -> None:
-        given = self._given
-        is_scan = self._kind != "reduce"
-        results = self._bound if is_scan else 1
+    def _check_outputs(self, work: Work, out: Operand | None, total: Operand | None) -> None:
+        """The library would refuse these only as it runs, when other ranks may have written their outputs."""
         if out is not None:
-            check_holds("the output", out, results)
+            _check_holds("the output", out, 1 if self._kind == "reduce" else self._bound)
         if total is not None:
-            check_holds("the total", total, 1)
-        if is_scan:
-            refuse_overlap(given.items, given.out, self._bound, self._call)
-        used = {
-            "the input": (given.items, self._bound),
-            "the output": (given.out, results),
-            "the total": (given.total, 1),
-            "the scratch": (given.scratch, self._scratch_size()),
-        }
-        check_apart(self._call, used, is_scan)
-
-    def _scratch_size(self) -> int:
-        if self._given.scratch is None:
-            return 0
-        view = self._call.view(self._given.scratch)
-        if view.is_read_only:
-            raise InvalidError("the scratch is read-only")
-        return view.size
+            _check_holds("the total", total, 1)
+        if self._given.scratch is not None:
+            self._call.view_to_write(self._given.scratch, "the scratch")
+        work.refuse_overlap(self._given.scratch, checks_all=True)
 
     def _read_count(self, source: Items) -> int:
         """The call waits for its stream anyway, so a future count is simply fetched."""
@@ -219,6 +202,11 @@ class RankWork:
     def _values(self, content: bytes) -> npt.NDArray[Any]:
         # A copy, since bytes need not be aligned for their items.
         return np.frombuffer(content, self._accumulator).copy()
+
+
+def _check_holds(name: str, output: Operand, count: int) -> None:
+    if output.length is not None and output.length < count:
+        raise InvalidError(f"{name} is too short: it holds {output.length} items, but needs {count}")
 
 
 def _wait_for(call: Call) -> None:
