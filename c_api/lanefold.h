@@ -865,6 +865,14 @@ typedef struct lf_launch {
   uint32_t block[3];
 } lf_launch;
 
+/* Kernels check indices, offsets, edges and conversions as they go. A bad one fails a device-side assertion,
+ * and with it the stream and the context, unless the call waits for the verdict. */
+enum {
+  /* If the plan has anything to check and no graph is being captured, wait for the stream, and give
+   * LF_INVALID for bad data. The GPU stays usable. Calls on the other back ends always do this. */
+  LF_CALL_WAIT = 1
+};
+
 typedef struct lf_call {
   uint32_t size;
   uint32_t flags;

@@ -17,7 +17,7 @@ runtime::launch_shape read_launch(const lf_launch* given) {
 
 lf_call read_call(const lf_call* given) {
   const lf_call call = read_versioned(given, "the call");
-  check_flags(call.flags, 0, "the call");
+  check_flags(call.flags, LF_CALL_WAIT, "the call");
   return call;
 }
 
@@ -29,7 +29,8 @@ runtime::call with_arguments(const lf_call& given) {
           .arguments = reinterpret_cast<const std::byte*>(given.args),
           .argument_count = given.arg_count,
           .stream = given.stream,
-          .scratch = {.data = given.scratch, .bytes = given.scratch_bytes}};
+          .scratch = {.data = given.scratch, .bytes = given.scratch_bytes},
+          .waits_for_faults = (given.flags & LF_CALL_WAIT) != 0};
 }
 
 }  // namespace

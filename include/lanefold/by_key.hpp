@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/segmented/host.hpp>
 #include <lanefold/algorithms/segmented/kernel.hpp>
+#include <lanefold/algorithms/segmented/run_lengths.hpp>
 #include <lanefold/algorithms/segmented/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
@@ -112,9 +113,15 @@ void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, 
   using namespace detail;
   if constexpr (report<first_mistake(
                     {scratch_option_mistake<Options...>, count_output_mistake<output_type<OutLengths>>})>()) {
-    using length = conditional<has_narrow_lengths<output_type<OutLengths>>, uint32, int64>;
-    lanefold::reduce_by_key(backend, in, constant_iterator(length{1}), out, out_lengths, out_count, count,
-                            plus{}, no_init, accumulator<length>, key_equal(equal), options...);
+    const auto sum_ones = [&]<class Length>(Length one, const auto& lengths, auto add) {
+      lanefold::reduce_by_key(backend, in, constant_iterator(one), out, lengths, out_count, count, add,
+                              no_init, accumulator<Length>, key_equal(equal), options...);
+    };
+    if constexpr (has_narrow_lengths<output_type<OutLengths>>) {
+      sum_ones(uint32{1}, narrow_length_output(native_iterator(out_lengths)), add_narrow_lengths{});
+    } else {
+      sum_ones(int64{1}, exact_output(native_iterator(out_lengths)), plus{});
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // The smallest or largest item, and where it is. docs/algorithms.md states the semantics.
 #pragma once
 
+#include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/reduce/extremum.hpp>
 #include <lanefold/iterators/counting.hpp>
 #include <lanefold/iterators/zip.hpp>
@@ -30,8 +31,9 @@ void find_extremum(const Backend& backend, const In& in, const Out& out, const O
     using op = first_extremum<PrefersSmaller>;
     constexpr int length =
         reduce_packet_length(sizeof(T), access::packets<In>().length, is_number<value_of<In>>);
-    const reduce_job<T, length, pairs, zip_iterator<Out, OutIndex>, op, no_init_t> job{
-        pairs(in, counting_iterator(int64{0})), zip_iterator<Out, OutIndex>(out, out_index), {}, no_init};
+    using results = zip_iterator<Out, decltype(exact_output(out_index))>;
+    const reduce_job<T, length, pairs, results, op, no_init_t> job{
+        pairs(in, counting_iterator(int64{0})), results(out, exact_output(out_index)), {}, no_init};
     const auto terms = terms_of(count, options...);
     if (terms.is_fixed && !is_scratch_query<Backend>) check_has_extremum(terms.sizes.count);
     detail::dispatch(backend, job, reduce_scheduler(sizeof(T), length), terms,

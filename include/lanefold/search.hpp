@@ -1,6 +1,7 @@
 // Binary search for many queries. docs/algorithms.md states the semantics.
 #pragma once
 
+#include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/transform/search.hpp>
 #include <lanefold/transform.hpp>
 
@@ -25,8 +26,8 @@ void search(const Backend& backend, const Sorted& sorted, int64 sorted_count, co
             const Count& count, const Less& less) {
   if constexpr (report<find_search_mistake<Kind, Backend, Sorted, In, Out, Count, Less>()>()) {
     using op = find_bound<side_of<Backend>, Kind, Sorted, Less>;
-    const transform_job<1, zip_iterator<In>, Out, op> job{
-        zip_iterator<In>(in), out, {sorted, sorted_count, less}};
+    const transform_job<1, zip_iterator<In>, decltype(exact_output(out)), op> job{
+        zip_iterator<In>(in), exact_output(out), {sorted, sorted_count, less}};
     detail::dispatch(backend, job, search_scheduler(), terms_of(count).with({bound_of(count), sorted_count}),
                      operand{sorted, sorted_count, operand_role::sorted},
                      operand{in, every_item, operand_role::input},

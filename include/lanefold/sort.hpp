@@ -2,6 +2,7 @@
 // to compile, so lanefold.hpp leaves it out.
 #pragma once
 
+#include <lanefold/algorithms/index_limit.hpp>
 #include <lanefold/calls/sort_call.hpp>
 #include <lanefold/iterators/counting.hpp>
 #include <lanefold/scratch.hpp>
@@ -45,6 +46,8 @@ template <class Backend, class In, class Out, class Count, class Less = less, cl
 void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
   using stored = value_of<output_type<Out>>;
+  if constexpr (!is_same<stored, void> && is_integer<Count>)
+    check_indices_fit(number_of<stored>(), bound_of(count));
   const counting_iterator<conditional<is_integer<stored>, stored, int64>> indices{};
   using Key = value_of<input_type<In>>;
   using Order = order_type<Key, Less>;

@@ -64,6 +64,7 @@ void attach_callbacks(lf_code_desc& desc, code_callbacks& callbacks);
 struct plan {
   std::vector<std::shared_ptr<code_callbacks>> callbacks;  // First, since destroying the plan calls them.
   std::shared_ptr<lf_plan> handle;
+  bool waits_for_faults = true;
 };
 
 // Calls lf_<algorithm>_build. `members` are those of its description, by name, with pieces as integers.

@@ -46,6 +46,7 @@ void compute(const plan& self, const nb::list& slots, std::int64_t count, std::u
     call.scratch = reinterpret_cast<void*>(scratch->first);
     call.scratch_bytes = scratch->second;
   }
+  if (self.waits_for_faults) call.flags = LF_CALL_WAIT;
   if (launch) call.launch = &*launch;
   check_without_gil([&] { return lf_plan_compute(self.handle.get(), &call); });
 }
@@ -126,6 +127,7 @@ void bind_plan(nb::module_& module) {
   nb::class_<lf_launch>(module, "Launch").def("__init__", create_launch);
   nb::class_<plan>(module, "Plan")
       .def("compute", compute, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none())
+      .def_rw("waits_for_faults", &plan::waits_for_faults)
       .def("scratch_bytes", scratch_bytes)
       .def("resident_blocks", resident_blocks)
       .def("backend", backend)

@@ -31,7 +31,9 @@ _PARAMETER_ROLES = ("input", "output", "value", "op")
 @lru_cache(maxsize=1024)
 def plan_for(job: Job, target: Target, device: int | None, type_names: tuple[tuple[DType, str], ...]) -> Plan:
     with _driver.current(device):
-        return Plan(_Builder(target, dict(type_names)).build(job), target)
+        built = _Builder(target, dict(type_names)).build(job)
+    built.waits_for_faults = target.checked is not False
+    return Plan(built, target)
 
 
 class _Builder:

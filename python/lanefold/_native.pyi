@@ -29,6 +29,7 @@ class Launch:
     def __init__(self, grid: Sequence[int], block: Sequence[int], shared_bytes: int, /) -> None: ...
 
 class Plan:
+    waits_for_faults: bool
     def compute(
         self,
         slots: list[bytes | _Memory],

@@ -31,8 +31,11 @@ class Target:
         line_info: Profilers and sanitizers can name the line of an op.
         debug: Not optimised, and a debugger can show an op's variables.
         count_allocations: For `Plan.heap_counts`.
-        checked: Calls first look for a bad permutation index, offset or bin edge, which on a GPU means a
-            wait. By default only the host does, unless LANEFOLD_CHECK=0. LANEFOLD_CHECK=1 always turns it on.
+        checked: How a call finds bad data, such as an index out of range. By default kernels check as they
+            go, and a call with something to check waits for the GPU and raises. If False it never waits, and
+            bad data fails a device-side assertion. If True it looks through indices, offsets and edges
+            before it writes anything, as the host does by default unless LANEFOLD_CHECK=0.
+            LANEFOLD_CHECK=1 always turns that on.
         tiny_tiles: In the simulator, small inputs span many tiles.
         seed: In the simulator, chooses how threads and blocks interleave.
     """
@@ -89,8 +92,8 @@ def with_checks_decided(target: Target) -> Target:
 def _with_checks_decided(target: Target, setting: str) -> Target:
     if setting not in ("", "0"):
         return replace(target, checked=True)
-    if target.checked is None:
-        return replace(target, checked=target.backend == "host" and setting != "0")
+    if target.checked is None and target.backend == "host" and setting != "0":
+        return replace(target, checked=True)
     return target
 
 

@@ -13,13 +13,14 @@ job_recipe start_recipe(builder& pieces, const char* name, const conversions& ru
   return recipe;
 }
 
+// `adaptor` names a function that the results' iterator goes through, if any.
 std::string add_keyed_output(job_recipe& recipe, const iterator& keys, const iterator& out_keys,
-                             const iterator& out, const iterator& out_count) {
+                             const iterator& out, const iterator& out_count, std::string_view adaptor = {}) {
   check_writable(out_keys, "the output of keys");
   recipe.rules.check_store(*keys.item, out_keys, "the keys and their output");
   entry_body& body = recipe.body;
   const std::string key_output = body.add_bounded_output(out_keys, operand_role::result_keys);
-  const std::string output = body.add_bounded_output(out, operand_role::results);
+  const std::string output = body.add_bounded_output(out, operand_role::results, adaptor);
   const std::string count = add_count_output(recipe, out_count, operand_role::result_count, item_use::one);
   return body.add_variable(concatenate("lanefold::detail::keyed_output<",
                                        types_of({key_output + ".items", output + ".items", count}), ">{",
@@ -69,12 +70,16 @@ job_recipe write_job(builder& pieces, const run_length_description& encode) {
   job_recipe recipe = start_recipe(pieces, "run_length_encode", rules, static_cast<int>(length.bytes));
 
   entry_body& body = recipe.body;
+  body.include("algorithms/segmented/run_lengths.hpp");
+  const char* adaptor = is_narrow ? "narrow_length_output" : "exact_output";
   const std::string cuts = add_runs(body, runs, operand_role::input);
   recipe.job =
       add_segmented_job(body, length, detail::fold_kind::reduce, cuts,
                         {body.add_iterator("constant", {body.add_variable(length.name + "{1}")}),
-                         add_keyed_output(recipe, *runs.keys, *out_keys, *out_lengths, *out_count),
-                         body.add_op(builtin_op("plus")), body.add_variable("lanefold::no_init_t{}")});
+                         add_keyed_output(recipe, *runs.keys, *out_keys, *out_lengths, *out_count, adaptor),
+                         is_narrow ? body.add_variable("lanefold::detail::add_narrow_lengths{}")
+                                   : body.add_op(builtin_op("plus")),
+                         body.add_variable("lanefold::no_init_t{}")});
   return recipe;
 }
 

@@ -38,7 +38,8 @@ job_recipe write_job(builder& pieces, const extremum_description& extremum) {
       body.add_iterator("zip", {body.add_operand(*input, operand_role::input), indices});
   const std::string results = body.add_iterator(
       "zip", {body.add_operand(*output, operand_role::output, item_use::one),
-              add_count_output(recipe, *out_index, operand_role::result_indices, item_use::one)});
+              add_exact_output(
+                  body, add_count_output(recipe, *out_index, operand_role::result_indices, item_use::one))});
   const std::string op = body.add_variable(
       concatenate("lanefold::detail::first_extremum<", finds_largest ? "false" : "true", ">{}"));
   const std::string pair = concatenate("lanefold::detail::value_of<", types_of({pairs}), ">");

@@ -31,7 +31,8 @@ job_recipe write_job(builder& pieces, const search_description& search) {
       body.add_variable(concatenate(finder_type, "{", join({items, count, order}), "}"));
 
   const std::string queries = body.add_iterator("zip", {body.add_operand(*input, operand_role::input)});
-  const std::string places = add_count_output(recipe, *output, operand_role::output, item_use::count);
+  const std::string places =
+      add_exact_output(body, add_count_output(recipe, *output, operand_role::output, item_use::count));
   recipe.job = body.add_aggregate("transform_job", {queries, places, finder}, "1");
   return recipe;
 }

@@ -12,7 +12,8 @@ void choose_algorithm(job_recipe& recipe, const segments_description& segments, 
   if (segments.offsets != nullptr) {
     const bool are_ranges = segments.ends != nullptr;
     recipe.folder = are_ranges ? "ranges" : "segmented";
-    recipe.scheduler = are_ranges ? detail::range_scheduler(bytes) : detail::offset_scheduler(bytes, reduces);
+    recipe.scheduler =
+        are_ranges ? detail::range_scheduler(bytes, reduces) : detail::offset_scheduler(bytes, reduces);
   } else {
     recipe.folder = segments.are_columns ? "columns" : "segmented";
     recipe.scheduler = segments.are_columns ? detail::column_scheduler(bytes, reduces)

@@ -1,5 +1,8 @@
 #include <algorithm>
 
+#include <functional>
+
+#include <lanefold/algorithms/index_limit.hpp>
 #include <lanefold/algorithms/merge_sort/schedule.hpp>
 #include <lanefold/algorithms/radix_sort/schedule.hpp>
 #include <lanefold/algorithms/segmented/schedule.hpp>
@@ -41,6 +44,13 @@ added_operands add_output(job_recipe& recipe, const std::string& input, const ty
       .spare_copies = holds_items ? 1 : 2};
 }
 
+// Whether what is written ends up in memory, with no op in between.
+bool stores_as_given(const iterator& output) {
+  if (output.kind == iterator_kind::transform_output || output.parts.empty())
+    return output.kind == iterator_kind::buffer;
+  return stores_as_given(output.base());
+}
+
 added_operands add_values(job_recipe& recipe, const sorted_items& items) {
   entry_body& body = recipe.body;
   if (items.out_values == nullptr) {
@@ -54,6 +64,9 @@ added_operands add_values(job_recipe& recipe, const sorted_items& items) {
   }
   check_writable(*items.out_values, detail::role_name(operand_role::selection));
   const type& stored = *items.out_values->item;
+  if (stores_as_given(*items.out_values)) {
+    recipe.check_fixed_count = std::bind_front(detail::check_indices_fit, stored.number());
+  }
   const bool stores_integers = stored.is_integer() && gives_items_back(*items.out_values);
   const type& index = stores_integers ? stored : recipe.pieces.types().scalar(scalar_kind::i64);
   const std::string indices =

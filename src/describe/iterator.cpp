@@ -132,4 +132,11 @@ iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint) {
   return node;
 }
 
+bool is_layout(const iterator& node) {
+  if (node.kind != iterator_kind::permutation || node.parts.back()->kind != iterator_kind::take) return false;
+  const iterator& positions = node.parts.back()->base();
+  return positions.kind == iterator_kind::generate &&
+         positions.function->entry == "lanefold::detail::position_in_layout";
+}
+
 }  // namespace lanefold::runtime

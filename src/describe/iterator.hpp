@@ -56,4 +56,8 @@ iterator permutation_iterator(const iterator& values, const iterator& indices);
 iterator zip_iterator(type_table& types, const type* record, std::span<const iterator* const> parts);
 iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint);
 
+// Whether a permutation only lays out an array of several dimensions, which is how Python passes one. Its
+// positions follow from the array's strides, so they need no check.
+bool is_layout(const iterator& node);
+
 }  // namespace lanefold::runtime

@@ -54,6 +54,7 @@ class blueprint_writer {
 
     std::vector<std::string> headers = body_.headers();
     if (!algorithm_header.empty() && !includes_cub_) headers.emplace(headers.begin(), algorithm_header);
+    out_.line("#define LANEFOLD_ENTRY_UNIT");
     write_opening(out_, headers);
     if (includes_cub_) out_.line("#include <lanefold/", algorithm_header, ">");
     body_.types().write(out_, rules.zip_items());

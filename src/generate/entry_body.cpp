@@ -22,7 +22,8 @@ bool is_part_written(const iterator& node, std::size_t part, bool is_written) {
 
 bool has_permutation(const iterator& node) {
   const auto in_part = [](const iterator* part) { return has_permutation(*part); };
-  return node.kind == iterator_kind::permutation || std::ranges::any_of(node.parts, in_part);
+  return (node.kind == iterator_kind::permutation && !is_layout(node)) ||
+         std::ranges::any_of(node.parts, in_part);
 }
 
 }  // namespace
@@ -47,8 +48,10 @@ std::string entry_body::add_operand(const iterator& tree, operand_role role, ite
   return variable;
 }
 
-std::string entry_body::add_bounded_output(const iterator& tree, operand_role role) {
-  const std::string items = add_operand(tree, role, item_use::up_to_count);
+std::string entry_body::add_bounded_output(const iterator& tree, operand_role role,
+                                           std::string_view adaptor) {
+  std::string items = add_operand(tree, role, item_use::up_to_count);
+  if (!adaptor.empty()) items = add_variable(concatenate("lanefold::detail::", adaptor, "(", items, ")"));
   const std::string capacity = add_measure(signature_.operands.back().used_parameter);
   return add_variable(
       concatenate("lanefold::detail::bounded_output<", types_of({items}), ">{", items, ", ", capacity, "}"));
@@ -163,8 +166,11 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
     case iterator_kind::transform_output:
       return add_iterator("transform_output", {parts.front(), add_op(*node.function)});
     case iterator_kind::permutation:
-      if (!is_checked_) return add_iterator("permutation", parts);
       include("iterators/permutation.hpp");
+      if (is_layout(node)) {
+        return add_variable(
+            concatenate("lanefold::permutation_iterator<", types_of(parts), ", false>(", join(parts), ")"));
+      }
       return add_variable(concatenate("lanefold::permutation_iterator<", types_of(parts), ">(", join(parts),
                                       ", ", add_measure(shape.length_parameter), ")"));
     case iterator_kind::zip:

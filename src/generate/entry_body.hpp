@@ -29,7 +29,7 @@ class entry_body {
   // Each of these returns the name of a variable that holds the thing.
   std::string add_operand(const iterator& tree, operand_role role, item_use uses = item_use::count);
   // A bounded_output, which holds as many results as its iterator is long.
-  std::string add_bounded_output(const iterator& tree, operand_role role);
+  std::string add_bounded_output(const iterator& tree, operand_role role, std::string_view adaptor = {});
   std::string add_op(const op& function);
   std::string add_value(slot_index slot, const type& held, std::string_view meaning);
   // The slots of call_sizes.

@@ -16,9 +16,9 @@ std::string launch_bounds(int resident_blocks) {
                      "lanefold::detail::possible_resident_blocks(", resident_blocks, ")) ");
 }
 
-void open_cuda_entry(source_writer& out, std::string_view attributes, std::string_view first_parameter,
+void open_cuda_entry(source_writer& out, std::string_view attributes,
                      const std::vector<parameter>& parameters) {
-  std::vector<std::string> declarations{std::string(first_parameter)};
+  std::vector<std::string> declarations{"const lanefold::detail::tiling tiles"};
   std::vector<const parameter*> over_aligned;
   for (const parameter& each : parameters) {
     if (each.alignment > max_parameter_alignment) {
@@ -34,6 +34,7 @@ void open_cuda_entry(source_writer& out, std::string_view attributes, std::strin
   }
   out.line("extern \"C\" __global__ ", attributes, "void ", entry_name, "(");
   out.line("    ", join(declarations, ",\n    "), ") {");
+  out.line("  lanefold::detail::verdict() = tiles.verdict;");
   for (const parameter* each : over_aligned) {
     out.line("  const auto ", each->name, " = lanefold::detail::read_parameter<", each->type, ">(&raw_",
              each->name, ");");
@@ -70,8 +71,7 @@ void write_algorithm_entry(source_writer& out, backend_kind backend, const entry
   out.line();
   switch (backend) {
     case backend_kind::cuda:
-      open_cuda_entry(out, launch_bounds(resident_blocks), "const lanefold::detail::tiling tiles",
-                      body.parameters());
+      open_cuda_entry(out, launch_bounds(resident_blocks), body.parameters());
       break;
     case backend_kind::host:
       open_cpu_entry(out, "const lanefold::detail::host_call& call", body.parameters());
@@ -98,7 +98,8 @@ void write_algorithm_entry(source_writer& out, backend_kind backend, const entry
 void write_kernel_entry(source_writer& out, backend_kind backend, const entry_body& body) {
   out.line();
   if (backend == backend_kind::cuda) {
-    open_cuda_entry(out, "", "const int64_t count", body.parameters());
+    open_cuda_entry(out, "", body.parameters());
+    out.line("  const int64_t count = tiles.item_count;");
   } else {
     open_simulator_entry(out, "const int64_t count, const unsigned* grid, const unsigned* block",
                          body.parameters());

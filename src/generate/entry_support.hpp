@@ -3,6 +3,7 @@
 
 #include <lanefold/items/convert.hpp>
 #include <lanefold/iterators/access.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 #if defined(__CUDACC_RTC__)
 #define LANEFOLD_OFFSET_OF(record, field) __INTADDR__(&((record*)0)->field)

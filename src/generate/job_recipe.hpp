@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include <lanefold/algorithms/schedule.hpp>
@@ -29,7 +30,7 @@ struct job_recipe {
   detail::scheduler scheduler{};
   int least_resident_blocks = 0;  // As detail::least_resident_blocks.
   bool includes_cub = false;
-  void (*check_fixed_count)(std::int64_t) = nullptr;  // Refuses a count for which there is no result.
+  std::function<void(std::int64_t)> check_fixed_count;  // Refuses a count for which there is no result.
 };
 
 // Checks and adds an output of counts or indices, which are 64-bit integers until they are stored.
@@ -38,6 +39,12 @@ inline std::string add_count_output(job_recipe& recipe, const iterator& output, 
   check_writable(output, detail::role_name(role));
   recipe.rules.check_store(recipe.pieces.types().scalar(scalar_kind::i64), output, detail::role_name(role));
   return recipe.body.add_operand(output, role, uses);
+}
+
+// An output's variable, as one that reports a count or index which it cannot hold.
+inline std::string add_exact_output(entry_body& body, const std::string& output) {
+  body.include("algorithms/exact_output.hpp");
+  return body.add_variable(concatenate("lanefold::detail::exact_output(", output, ")"));
 }
 
 }  // namespace lanefold::runtime

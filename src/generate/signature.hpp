@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -71,7 +72,7 @@ struct signature {
   std::optional<std::size_t> extent_slot;  // Places in `slots`.
   std::optional<std::size_t> width_slot;
   std::optional<range_slots> range;
-  void (*check_count)(std::int64_t) = nullptr;
+  std::function<void(std::int64_t)> check_count;
   std::vector<operand_role> checked_roles;  // What each of the code's checks looks at.
   bool may_overlap = false;                 // Only a custom kernel knows what it does with its buffers.
 };

@@ -29,6 +29,7 @@ struct call {
   void* stream = nullptr;
   detail::caller_scratch scratch;
   const launch_shape* shape = nullptr;
+  bool waits_for_faults = false;
 
   [[nodiscard]] const std::byte* address_of_argument(slot_index slot) const {
     return arguments + slot * sizeof(argument);
@@ -58,6 +59,7 @@ class bound_call {
   bound_call& operator=(const bound_call&) = delete;
 
   [[nodiscard]] std::int64_t count() const { return given_.count; }
+  [[nodiscard]] bool waits_for_faults() const { return given_.waits_for_faults; }
   [[nodiscard]] void* stream() const { return given_.stream; }
 
   // The address of each of the entry point's parameters.

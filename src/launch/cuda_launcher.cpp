@@ -1,11 +1,16 @@
 // Enqueues a compiled kernel on a stream.
 
+#include <algorithm>
+#include <array>
+
 #include <lanefold/backends/stream_scratch.hpp>
+#include <lanefold/core/fault_message.hpp>
 
 #include "launch/cuda_module.hpp"
 #include "launch/cuda_stream.hpp"
 #include "launch/launcher.hpp"
 #include "refuse.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -57,9 +62,16 @@ std::uint32_t count_resident_blocks(const cuda_driver& api, cu::kernel kernel, c
   return static_cast<std::uint32_t>(blocks * stream.multiprocessors());
 }
 
+// The compiler keeps the assertion of `report` only in a kernel that has something to check.
+bool can_report(const binary& code) {
+  const auto has_assertion = [](const std::string* image) { return contains(*image, "__assertfail"); };
+  return std::ranges::any_of(std::array{&code.ptx, &code.linked_ptx, &code.cubin}, has_assertion);
+}
+
 class cuda_launcher final : public launcher {
  public:
-  explicit cuda_launcher(std::shared_ptr<cuda_module> code) : module_(std::move(code)) {}
+  cuda_launcher(std::shared_ptr<cuda_module> code, bool has_checks)
+      : module_(std::move(code)), has_checks_(has_checks) {}
 
   void run(bound_call& bound, const detail::schedule& steps, void* scratch) const override {
     const cuda_driver& api = driver();
@@ -80,9 +92,12 @@ class cuda_launcher final : public launcher {
                              .stream = stream.handle(),
                              .attributes = &early_start,
                              .attribute_count = module_->may_start_early() ? 1U : 0U};
-    detail::stream_scratch<cuda_stream>::launch(stream, steps, scratch, [&](const detail::tiling& tiles) {
-      config.grid[0] = tiles.tile_count;
-      module_->launch(api, stream, config, bound.kernel_parameters(&tiles));
+    with_verdict(stream, bound, [&](detail::fault* verdict) {
+      detail::stream_scratch<cuda_stream>::launch(stream, steps, scratch, [&](detail::tiling tiles) {
+        tiles.verdict = verdict;
+        config.grid[0] = tiles.tile_count;
+        module_->launch(api, stream, config, bound.kernel_parameters(&tiles));
+      });
     });
   }
 
@@ -115,8 +130,12 @@ class cuda_launcher final : public launcher {
                                    .stream = stream.handle(),
                                    .attributes = &cooperative,
                                    .attribute_count = is_cooperative ? 1U : 0U};
-    const std::int64_t count = bound.count();
-    module_->launch(api, stream, config, bound.kernel_parameters(&count));
+    with_verdict(stream, bound, [&](detail::fault* verdict) {
+      detail::tiling tiles{};
+      tiles.item_count = bound.count();
+      tiles.verdict = verdict;
+      module_->launch(api, stream, config, bound.kernel_parameters(&tiles));
+    });
   }
 
   [[nodiscard]] std::uint32_t resident_blocks(void* handle, const launch_shape& shape) const override {
@@ -132,7 +151,16 @@ class cuda_launcher final : public launcher {
   }
 
  private:
+  // Calls enqueue(verdict). Given null, a kernel fails the stream for a fault instead.
+  template <class Enqueue>
+  void with_verdict(const cuda_stream& stream, const bound_call& bound, const Enqueue& enqueue) const {
+    if (!has_checks_ || !bound.waits_for_faults() || stream.is_capturing()) return enqueue(nullptr);
+    const detail::fault found = detail::stream_scratch<cuda_stream>::wait_for_verdict(stream, enqueue);
+    if (found.exists()) detail::refuse_fault(found);
+  }
+
   std::shared_ptr<cuda_module> module_;
+  bool has_checks_;
 };
 
 }  // namespace
@@ -141,7 +169,7 @@ std::unique_ptr<launcher> make_cuda_launcher(const binary& code, const module_ne
                                              const architecture& arch, bool loads_now) {
   std::shared_ptr<cuda_module> loaded = cuda_module::of(code, arch, needs);
   if (loads_now) loaded->load_now(driver());
-  return std::make_unique<cuda_launcher>(std::move(loaded));
+  return std::make_unique<cuda_launcher>(std::move(loaded), can_report(code));
 }
 
 }  // namespace lanefold::runtime

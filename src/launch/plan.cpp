@@ -126,8 +126,7 @@ void plan::check_data(bound_call& bound, const detail::call_sizes& sizes) const 
   if (roles.empty()) return;
   const detail::finding found =
       launcher_->inspect(bound, tuning_ ? detail::check_schedule(sizes, *tuning_) : detail::schedule{});
-  if (found.kind != detail::fault::none)
-    detail::refuse_if_faulty(found, roles.at(static_cast<std::size_t>(found.check)));
+  detail::refuse_if_faulty(found, roles.at(static_cast<std::size_t>(found.check)));
 }
 
 std::uint64_t plan::scratch_bytes(const call& given) const {
@@ -149,8 +148,17 @@ std::uint32_t plan::resident_blocks(const call& given) const {
   return launcher_->resident_blocks(given.stream, shape_of(given));
 }
 
-void plan::compute(const call& given) const {
+void plan::compute(call given) const {
   const profiler_range range(design_.algorithm);
+  if (described_.pieces->target().is_checked) given.waits_for_faults = true;
+  try {
+    launch(given);
+  } catch (const detail::fault& found) {
+    detail::refuse_fault(found);  // Code compiled for the CPU has no strings to do this with.
+  }
+}
+
+void plan::launch(const call& given) const {
   const detail::call_sizes sizes = checked_sizes(given);
   bound_call bound(design_.signature, given, sizes);
   if (!design_.scheduler || given.shape != nullptr) {

@@ -52,11 +52,12 @@ class plan {
 
   [[nodiscard]] std::uint64_t scratch_bytes(const call& given) const;
   [[nodiscard]] std::uint32_t resident_blocks(const call& given) const;
-  void compute(const call& given) const;
+  void compute(call given) const;
 
  private:
   void prepare_launcher();
   [[nodiscard]] detail::call_sizes checked_sizes(const call& given) const;
+  void launch(const call& given) const;
   void check_data(bound_call& bound, const detail::call_sizes& sizes) const;
   [[nodiscard]] const launch_shape& shape_of(const call& given) const;
 

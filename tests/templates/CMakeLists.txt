@@ -6,8 +6,8 @@ set(every_backend
     operand_order_test.cpp uses_test.cpp)
 
 # Those of the algorithms beyond scan, reduce and transform. They share few kernels with the others.
-set(relatives by_key_test.cpp checked_mode_test.cpp future_count_test.cpp histogram_test.cpp search_test.cpp
-              segments_test.cpp selection_test.cpp sort_test.cpp)
+set(relatives bad_data_test.cpp by_key_test.cpp checked_mode_test.cpp future_count_test.cpp histogram_test.cpp
+              search_test.cpp segments_test.cpp selection_test.cpp sort_test.cpp)
 
 # Builds sources as one translation unit. They share most of their kernels, and all of their headers.
 function(lanefold_join_sources result file_name)

@@ -25,7 +25,7 @@ std::vector<scheduled_algorithm> algorithms_for(int bytes) {
   return {{"offsets", offset_scheduler(bytes, true), 1000},
           {"fixed", fixed_scheduler(bytes, true), 16},
           {"keys", key_scheduler(bytes)},
-          {"ranges", range_scheduler(bytes), 1000},
+          {"ranges", range_scheduler(bytes, true), 1000},
           {"short columns", column_scheduler(bytes, false), 33, 5, int64{33} * 5},
           {"long columns", column_scheduler(bytes, false), 4099, 1, 4099},
           {"select", select_scheduler<1>(bytes, true)},

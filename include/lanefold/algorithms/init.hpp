@@ -17,9 +17,5 @@ enum class fold_kind { inclusive_scan, exclusive_scan, reduce };
 template <class Init>
 inline constexpr bool has_init = !is_same<Init, no_init_t>;
 
-// Whether a fold of no items has a result: its init, or else a sum's zero, which is T's placeholder.
-template <class T, class Op, class Init>
-inline constexpr bool has_empty_fold = has_init<Init> || (is_number<T> && is_same<unmarked_type<Op>, plus>);
-
 }  // namespace detail
 }  // namespace lanefold

@@ -23,6 +23,11 @@ struct in_kernel {
     return access::load_item(iterator, index);
   }
 
+  template <class Iterator, class Value>
+  static LANEFOLD_DEVICE void write(const Iterator& iterator, int64 index, const Value& value) {
+    access::store_item(iterator, index, value);
+  }
+
   template <class Function, class... Arguments>
   static LANEFOLD_DEVICE bool test(const Function& predicate, const Arguments&... arguments) {
     return detail::convert<bool>(detail::call_in_kernel(predicate, arguments...));
@@ -45,6 +50,11 @@ struct on_host {
   template <class Iterator>
   static value_of<Iterator> read(const Iterator& iterator, int64 index) {
     return access::read(iterator, index);
+  }
+
+  template <class Iterator, class Value>
+  static void write(const Iterator& iterator, int64 index, const Value& value) {
+    access::write(iterator, index, value);
   }
 
   template <class Function, class... Arguments>

@@ -67,6 +67,17 @@ class stream_scratch {
     return found.first;
   }
 
+  // Calls launch_job(verdict), and waits for the fault that its kernels leave there, if any.
+  template <class Launch>
+  static fault wait_for_verdict(const Stream& stream, const Launch& launch_job) {
+    const temporary owned{stream, stream.allocate(sizeof(fault))};
+    stream.clear(owned.records, sizeof(fault));
+    launch_job(static_cast<fault*>(owned.records));
+    fault found;
+    stream.read(&found, owned.records, sizeof found);
+    return found;
+  }
+
  private:
   static constexpr uint32 first_tag = 1;
   static constexpr uint64 kept_bytes = 1 << 20;

@@ -53,7 +53,7 @@ struct segment_kind<range_segments<Begins, Ends>> {
   static auto native(const segments& given) {
     return range_segments(native_input(given.begins), native_input(given.ends), given.count);
   }
-  static scheduler algorithm(int bytes, bool /*reduces*/) { return range_scheduler(bytes); }
+  static scheduler algorithm(int bytes, bool reduces) { return range_scheduler(bytes, reduces); }
   static call_sizes sizes(const segments& given, int64 count) { return {count, given.count}; }
   static constexpr auto results = whole_extent;
   static auto check(const segments& given) {

@@ -1,6 +1,7 @@
 // The conversion behind every store and every step of an accumulation.
 #pragma once
 
+#include <lanefold/items/fit.hpp>
 #include <lanefold/items/numbers.hpp>
 #include <lanefold/items/record.hpp>
 
@@ -62,9 +63,18 @@ LANEFOLD_HOST_DEVICE To convert_number(const From& value) {
     return To(static_cast<part>(value.real()), static_cast<part>(value.imag()));
   } else if constexpr (complex_number<To>) {
     return To(static_cast<typename To::value_type>(value));
+  } else if constexpr (is_integer<To> && !is_same<To, bool> && !is_integer<From>) {
+    return truncate_to<To>(static_cast<conditional<is_narrow_float<From>, float, From>>(value));
   } else {
     return static_cast<To>(value);
   }
+}
+
+// As convert_number, but an integer that To cannot hold is reported too, where that would wrap or round it.
+template <class To, class From>
+LANEFOLD_HOST_DEVICE To exact_cast(const From& value) {
+  if constexpr (is_integer<From> && !complex_number<To>) check_integer_fits<own_number_type<To>>(value);
+  return convert_number<To>(value);
 }
 
 template <class To, class From>

@@ -20,8 +20,6 @@ struct leaf {
   }
 };
 
-inline constexpr int64 unknown_value_count = 0x7fff'ffff'ffff'ffff;
-
 // An index with which a permutation would leave its values.
 struct bad_index {
   bool exists = false;

@@ -6,9 +6,10 @@
 namespace lanefold {
 
 // Reads or writes values[indices[i]]: a gather as an input, a scatter as an output.
-template <class Values, class Indices>
+// Only the library turns IsChecked off, for the positions that follow from an array's own strides.
+template <class Values, class Indices, bool IsChecked = true>
 class permutation_iterator
-    : public detail::iterator_adaptor<permutation_iterator<Values, Indices>, Indices,
+    : public detail::iterator_adaptor<permutation_iterator<Values, Indices, IsChecked>, Indices,
                                       detail::value_of<Values>, detail::reference_of<Values>> {
   static_assert(detail::is_integer<detail::value_of<Indices>>,
                 "lanefold: a permutation iterator's indices must be integers");
@@ -16,7 +17,7 @@ class permutation_iterator
  public:
   permutation_iterator() = default;
 
-  // Only the checked mode uses `value_count`. Without it, only negative indices are found.
+  // Without `value_count`, only negative indices are known to be out of range.
   LANEFOLD_CALLS_USER_CODE
   LANEFOLD_HOST_DEVICE permutation_iterator(
       const Values& values, const Indices& indices,
@@ -24,11 +25,50 @@ class permutation_iterator
       : permutation_iterator::iterator_adaptor(indices), values_(values), value_count_(value_count) {}
 
   LANEFOLD_HOST_DEVICE detail::reference_of<Values> operator[](detail::int64 index) const {
-    return detail::access::reference(values_, detail::access::read(this->base_, index));
+    const detail::int64 chosen = widened(detail::access::read(this->base_, index));
+    if (is_in_range(chosen)) return detail::access::reference(values_, chosen);
+    report_index(index, chosen);
+    return detail::access::reference(values_, 0);
   }
 
  private:
   friend detail::access;
+
+  LANEFOLD_HOST_DEVICE static detail::int64 widened(detail::value_of<Indices> index) {
+    return static_cast<detail::int64>(index);  // NOLINT(bugprone-signed-char-misuse): an int8 is a number
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_in_range(detail::int64 chosen) const {
+    return !IsChecked || static_cast<detail::uint64>(chosen) < static_cast<detail::uint64>(value_count_);
+  }
+
+  LANEFOLD_HOST_DEVICE void report_index(detail::int64 position, detail::int64 chosen) const {
+    if constexpr (IsChecked) {
+      detail::report({detail::fault_kind::index_out_of_range, position, chosen, value_count_});
+    }
+  }
+
+  // Reports a bad one. One branch serves them all, so that no load of a value waits for another.
+  template <int Length, int Rows>
+  [[nodiscard]] LANEFOLD_DEVICE auto load_indices(const detail::packet_rows<Length, Rows>& rows) const {
+    const auto indices = detail::access::load(this->base_, rows);
+    const auto index_at = [&](int place) { return widened(indices[place / Length][place % Length]); };
+    bool are_in_range = true;
+    LANEFOLD_UNROLL
+    for (int place = 0; place < Rows * Length; ++place) are_in_range &= is_in_range(index_at(place));
+    if (are_in_range) return indices;
+
+    detail::int64 position = 0;
+    detail::int64 chosen = 0;
+    LANEFOLD_UNROLL
+    for (int place = Rows * Length - 1; place >= 0; --place) {
+      if (is_in_range(index_at(place))) continue;
+      position = rows.index(place / Length, place % Length);
+      chosen = index_at(place);
+    }
+    report_index(position, chosen);
+    return indices;
+  }
 
   static LANEFOLD_HOST_DEVICE constexpr detail::packet_facts packets() {
     const detail::packet_facts values = detail::access::packets<Values>();
@@ -50,25 +90,28 @@ class permutation_iterator
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {
     const detail::bad_index among_indices = detail::access::find_bad_index(this->base_, index);
     if (among_indices.exists) return among_indices;
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 index is a number, and may be negative
-    const auto chosen = static_cast<detail::int64>(detail::access::read(this->base_, index));
-    if (chosen < 0 || chosen >= value_count_) return {true, chosen, value_count_};
+    const detail::int64 chosen = widened(detail::access::read(this->base_, index));
+    if (!is_in_range(chosen)) return {true, chosen, value_count_};
     return detail::access::find_bad_index(values_, chosen);
   }
 
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
-    const auto indices = detail::access::load(this->base_, rows);
-    return detail::make_batch<detail::value_of<Values>, Length, Rows>(
-        [&](int row, int item) { return detail::access::load_item(values_, indices[row][item]); });
+    const auto indices = load_indices(rows);
+    return detail::make_batch<detail::value_of<Values>, Length, Rows>([&](int row, int item) {
+      const detail::int64 chosen = widened(indices[row][item]);
+      return detail::access::load_item(values_, is_in_range(chosen) ? chosen : 0);
+    });
   }
 
   template <class Value, int Length>
   LANEFOLD_DEVICE void store(detail::int64 first, const detail::packet<Value, Length>& values) const {
-    const auto indices = detail::access::load(this->base_, detail::packet_rows<Length, 1>{first, {0}, false});
+    const auto indices = load_indices(detail::packet_rows<Length, 1>{first, {0}, false});
     LANEFOLD_UNROLL
-    for (int item = 0; item < Length; ++item)
-      detail::access::store_item(values_, indices[0][item], values[item]);
+    for (int item = 0; item < Length; ++item) {
+      const detail::int64 chosen = widened(indices[0][item]);
+      if (is_in_range(chosen)) detail::access::store_item(values_, chosen, values[item]);
+    }
   }
 
   Values values_{};
@@ -80,7 +123,7 @@ permutation_iterator(Values, Indices) -> permutation_iterator<Values, Indices>;
 template <class Values, class Indices>
 permutation_iterator(Values, Indices, detail::integer_argument) -> permutation_iterator<Values, Indices>;
 
-template <class Values, class Indices>
-inline constexpr bool detail::has_indices<permutation_iterator<Values, Indices>> = true;
+template <class Values, class Indices, bool IsChecked>
+inline constexpr bool detail::has_indices<permutation_iterator<Values, Indices, IsChecked>> = IsChecked;
 
 }  // namespace lanefold

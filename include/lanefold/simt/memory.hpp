@@ -104,6 +104,11 @@ LANEFOLD_DEVICE void atomic_minimum(uint64* address, uint64 word) {
   atomicMin(reinterpret_cast<unsigned long long*>(address), word);
 }
 
+// Gives the word as it was.
+LANEFOLD_DEVICE uint64 atomic_or(uint64* address, uint64 bits) {
+  return atomicOr(reinterpret_cast<unsigned long long*>(address), bits);
+}
+
 // Sixteen bytes, which may not arrive before this thread's next wait_for_copies.
 LANEFOLD_DEVICE void copy_async(uint8* shared, const uint8* global) {
 #if __CUDA_ARCH__ >= 800
@@ -178,6 +183,12 @@ void atomic_add(Word* address, Word amount) {
 }
 
 inline void atomic_minimum(uint64* address, uint64 word) { *address = smaller(*address, word); }
+
+inline uint64 atomic_or(uint64* address, uint64 bits) {
+  const uint64 before = *address;
+  *address = before | bits;
+  return before;
+}
 
 inline void copy_async(uint8* shared, const uint8* global) { current_machine->copy_async(shared, global); }
 inline void wait_for_copies() { current_machine->wait_for_copies(); }

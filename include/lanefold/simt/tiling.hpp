@@ -1,7 +1,7 @@
 // How one launch is cut into tiles. It is every kernel's first parameter, so tuning needs no recompile.
 #pragma once
 
-#include <lanefold/core/config.hpp>
+#include <lanefold/core/fault_kinds.hpp>
 
 namespace lanefold::detail {
 
@@ -28,6 +28,7 @@ struct tiling {
   int last_tile_warps;  // How many warps of the last tile have items.
   int chunks;           // Where a block does its work in several parts, one after another: how many.
   int step;             // Which of its schedule's launches this is.
+  fault* verdict;       // Where a caller that waits wants the first fault. Only run-time plans take it.
 };
 
 }  // namespace lanefold::detail

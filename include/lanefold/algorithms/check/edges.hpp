@@ -14,10 +14,10 @@ struct edge_check {
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 positions(int64 /*items*/) const { return bins.count; }
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE finding at(int64 bin, int64 /*items*/) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE fault at(int64 bin, int64 /*items*/) const {
     if (!can_read(bins.edges, bin) || !can_read(bins.edges, bin + 1)) return {};
     const bool is_in_order = is_at_most(access::read(bins.edges, bin), access::read(bins.edges, bin + 1));
-    return {is_in_order ? fault::none : fault::edge_decreases, 0, bin};
+    return {is_in_order ? fault_kind::none : fault_kind::edge_decreases, bin};
   }
 };
 

@@ -1,18 +1,12 @@
 // What a check of a call's data has found.
 #pragma once
 
-#include <lanefold/core/config.hpp>
+#include <lanefold/core/fault_kinds.hpp>
 
 namespace lanefold::detail {
 
-enum class fault : int { none, index_out_of_range, offset_out_of_range, offset_decreases, edge_decreases };
-
-struct finding {
-  fault kind = fault::none;
+struct finding : fault {
   int check = 0;  // Its number among the call's checks.
-  int64 position = 0;
-  int64 value = 0;
-  int64 limit = 0;  // What the value should not have passed.
 };
 
 // The scratch of a check on the GPU.

@@ -7,13 +7,13 @@
 namespace lanefold::detail {
 
 template <class Check>
-finding find_fault(const Check& check, int64 items, const host_call& call) {
-  finding first;
+fault find_fault(const Check& check, int64 items, const host_call& call) {
+  fault first;
   const auto search = [&](const host_block& block, turnstile& turns) {
     int64 position = block.first;
-    while (position < block.end && check.at(position, items).kind == fault::none) ++position;
+    while (position < block.end && !check.at(position, items).exists()) ++position;
     if (!turns.wait(block.index)) return;
-    if (position < block.end && first.kind == fault::none) first = check.at(position, items);
+    if (position < block.end && !first.exists()) first = check.at(position, items);
     turns.pass(block.index);
   };
   for_each_block(call.with_count(check.positions(items)), host_block_items(sizeof(int32)),
@@ -26,9 +26,8 @@ finding inspect_on_host(const check_job<Source, Checks...>& job, const host_call
   if constexpr (Number == sizeof...(Checks)) {
     return {};
   } else {
-    finding first = find_fault(get<Number>(job.checks), job.item_count(call.count), call);
-    first.check = Number;
-    return first.kind != fault::none ? first : inspect_on_host<Number + 1>(job, call);
+    const fault first = find_fault(get<Number>(job.checks), job.item_count(call.count), call);
+    return first.exists() ? finding{first, Number} : inspect_on_host<Number + 1>(job, call);
   }
 }
 

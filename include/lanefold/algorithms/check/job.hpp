@@ -20,9 +20,10 @@ struct index_check {
     return count == every_item ? items : count;
   }
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE finding at(int64 position, int64 /*items*/) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE fault at(int64 position, int64 /*items*/) const {
     const bad_index bad = access::find_bad_index(iterator, position);
-    return {bad.exists ? fault::index_out_of_range : fault::none, 0, position, bad.index, bad.value_count};
+    return {bad.exists ? fault_kind::index_out_of_range : fault_kind::none, position, bad.index,
+            bad.value_count};
   }
 };
 

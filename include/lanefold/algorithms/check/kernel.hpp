@@ -16,13 +16,12 @@ LANEFOLD_DEVICE void run_check(const Check& check, int number, int64 items, cons
   if (tiles.step == search_step) {
     const int64 end = check.positions(items);
     int64 position = launch_thread_index();
-    while (position < end && check.at(position, items).kind == fault::none) position += launch_threads(tiles);
+    while (position < end && !check.at(position, items).exists()) position += launch_threads(tiles);
     const uint64 key = static_cast<uint64>(number) << position_bits | static_cast<uint64>(position);
     if (position < end) atomic_minimum(&memory->first_key, key);
   } else if (launch_thread_index() == 0 && static_cast<int>(memory->first_key >> position_bits) == number) {
     const uint64 position = memory->first_key & ((uint64{1} << position_bits) - 1);
-    memory->first = check.at(static_cast<int64>(position), items);
-    memory->first.check = number;
+    memory->first = {check.at(static_cast<int64>(position), items), number};
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/check/job.hpp>
+#include <lanefold/algorithms/segment_faults.hpp>
 
 namespace lanefold::detail {
 
@@ -16,14 +17,10 @@ struct offset_check {
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 positions(int64 /*items*/) const { return segment_count; }
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE finding at(int64 segment, int64 items) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE fault at(int64 segment, int64 items) const {
     if (!can_read(begins, segment) || !can_read(ends, segment + Shift)) return {};
-    const auto begin = static_cast<int64>(access::read(begins, segment));
-    const auto end = static_cast<int64>(access::read(ends, segment + Shift));
-    if (begin < 0 || begin > items) return {fault::offset_out_of_range, 0, segment, begin, items};
-    if (end < begin) return {fault::offset_decreases, 0, segment, end, begin};
-    if (end > items) return {fault::offset_out_of_range, 0, segment, end, items};
-    return {};
+    return fault_of_segment(segment, static_cast<int64>(access::read(begins, segment)),
+                            static_cast<int64>(access::read(ends, segment + Shift)), items);
   }
 };
 

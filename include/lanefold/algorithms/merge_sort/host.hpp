@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lanefold/algorithms/merge_sort/job.hpp>
+#include <lanefold/algorithms/segmented/host_offset_checks.hpp>
 #include <lanefold/algorithms/sort_host.hpp>
 
 namespace lanefold::detail {
@@ -132,6 +133,7 @@ template <class Keys, class Values, class Less, class Segments>
 void run_on_host(const merge_sort_job<Keys, Values, Less, Segments>& job, const host_call& call) {
   using entry = sort_entry<Keys, Values>;
   const host_merger<entry, Less> merger{job.less};
+  if constexpr (!is_same<Segments, whole_input>) check_offsets_on_host(job.segments, call, [](int64) {});
   sort_entries(job.keys, job.values, call, [&](entry* entries, entry* spare) {
     if constexpr (is_same<Segments, whole_input>) {
       return merger.sort(entries, spare, call);

@@ -9,6 +9,7 @@
 #include <lanefold/algorithms/merge_sort/split.hpp>
 #include <lanefold/algorithms/merge_sort/tile.hpp>
 #include <lanefold/algorithms/scratch_items.hpp>
+#include <lanefold/algorithms/segmented/offset_checks.hpp>
 
 namespace lanefold::detail {
 
@@ -152,7 +153,10 @@ LANEFOLD_DEVICE void run_kernel(const merge_sort_job<Keys, Values, Less, Segment
   constexpr bool is_segmented = merge_sort_job<Keys, Values, Less, Segments>::is_segmented;
   const merge_launches<Keys, Values, Less, Segments> launches(job, tiles);
   wait_for_earlier_kernels();
-  if (tiles.step == 0) return launches.sort_tile();
+  if (tiles.step == 0) {
+    if constexpr (is_segmented) check_offsets(borders_of<in_kernel>(job.segments, tiles.item_count), tiles);
+    return launches.sort_tile();
+  }
 
   const int round = (tiles.step - 1) / merge_phases(is_segmented);
   const int phase = (tiles.step - 1) % merge_phases(is_segmented);

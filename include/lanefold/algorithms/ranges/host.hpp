@@ -3,7 +3,8 @@
 #pragma once
 
 #include <lanefold/algorithms/fold_host.hpp>
-#include <lanefold/algorithms/ranges/job.hpp>
+#include <lanefold/algorithms/host_buffer.hpp>
+#include <lanefold/algorithms/ranges/claims.hpp>
 
 namespace lanefold::detail {
 
@@ -24,9 +25,39 @@ partial<T> carry_through_blocks(partial<T> carry, const Folder& folder, const Ou
   return carry;
 }
 
+// It runs before the work, so that bad segments cost a scan in place none of its items.
+template <class Segments>
+void check_scanned_ranges(const Segments& segments, const host_call& call) {
+  const auto for_each_range = [&](const auto& visit) {
+    const auto visit_block = [&](const host_block& block, turnstile&) {
+      for (int64 segment = block.first; segment < block.end; ++segment) visit(segment);
+    };
+    for_each_block(call.with_count(segments.count), small_host_block_items(sizeof(int64)), block_order::any,
+                   visit_block);
+  };
+  bool is_disordered = false;
+  for_each_range([&](int64 segment) {
+    check_range<on_host>(segments, segment, call.count);
+    const bool is_news =
+        is_out_of_order<on_host>(segments, segment) && !__atomic_load_n(&is_disordered, __ATOMIC_RELAXED);
+    if (is_news) __atomic_store_n(&is_disordered, true, __ATOMIC_RELAXED);
+  });
+  if (!is_disordered) return;
+
+  const host_buffer<uint64> claims(claim_words(call.count));
+  for (int64 word = 0; word < claim_words(call.count); ++word) claims.data()[word] = 0;
+  const auto set_bits = [&](int64 word, uint64 bits) {
+    return __atomic_fetch_or(claims.data() + word, bits, __ATOMIC_RELAXED);
+  };
+  for_each_range([&](int64 segment) {
+    claim_items(segment, items_of<on_host>(segments, segment, call.count), 0, 1, set_bits);
+  });
+}
+
 template <class T, fold_kind Kind, class Begins, class Ends, class In, class Out, class Op, class Init>
 void run_on_host(const segmented_job<T, Kind, range_segments<Begins, Ends>, In, Out, Op, Init>& job,
                  const host_call& call) {
+  if constexpr (Kind != fold_kind::reduce) check_scanned_ranges(job.segments, call);
   const auto folder = make_host_folder<T>(job.in, job.op);
   const partial<T> start = start_on_host<T>(job.init);
   const auto is_long = [](index_range items) {
@@ -34,7 +65,8 @@ void run_on_host(const segmented_job<T, Kind, range_segments<Begins, Ends>, In, 
   };
   const auto finish = [&]([[maybe_unused]] int64 segment, [[maybe_unused]] const partial<T>& sum) {
     if constexpr (Kind == fold_kind::reduce) {
-      if (sum.exists || has_empty_fold<T, Op, Init>) access::write(job.out, segment, sum.value);
+      if (sum.exists) return access::write(job.out, segment, sum.value);
+      write_empty_fold<on_host, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
     }
   };
 
@@ -44,6 +76,7 @@ void run_on_host(const segmented_job<T, Kind, range_segments<Begins, Ends>, In, 
   bool has_long_segments = false;
   const auto do_short_segments = [&](const host_block& block, turnstile&) {
     for (int64 segment = block.first; segment < block.end; ++segment) {
+      if constexpr (Kind == fold_kind::reduce) check_range<on_host>(job.segments, segment, call.count);
       const index_range items = items_of<on_host>(job.segments, segment, call.count);
       if (is_long(items)) {
         __atomic_store_n(&has_long_segments, true, __ATOMIC_RELAXED);

@@ -6,6 +6,7 @@
 //   fold         Each warp goes through its share, starting from those totals.
 #pragma once
 
+#include <lanefold/algorithms/ranges/claims.hpp>
 #include <lanefold/algorithms/ranges/shares.hpp>
 
 namespace lanefold::detail {
@@ -52,6 +53,37 @@ LANEFOLD_DEVICE T fold_totals(const scratch_items<T>& totals, int count, const C
   return detail::shuffle(warp_scan(mine, lanes, combine), lanes - 1);
 }
 
+// Each lane brings a piece of a segment. It claims a short one itself, and the warp the others in turn.
+LANEFOLD_DEVICE void claim_pieces(uint64* claims, int64 segment, index_range piece) {
+  const auto set_bits = [&](int64 word, uint64 bits) { return atomic_or(claims + word, bits); };
+  const bool is_long = piece.end - piece.first > 4 * claims_per_word;
+  if (!is_long) claim_items(segment, piece, 0, 1, set_bits);
+  LANEFOLD_KEEP_ROLLED
+  for (uint32 waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
+    const int lane = first_lane_of(waiting);
+    claim_items(detail::shuffle(segment, lane), detail::shuffle(piece, lane), lane_index(), warp_lanes,
+                set_bits);
+  }
+}
+
+// What a scan's launches do before the last, so that it can find segments that overlap.
+template <class Segments>
+LANEFOLD_DEVICE void prepare_claims(const Segments& segments, uint64* disorder, const tiling& tiles) {
+  const int64 threads = launch_threads(tiles);
+  if (tiles.step == weigh_step && launch_thread_index() == 0) *disorder = 0;
+  if (tiles.step == sum_step) {
+    bool is_disordered = false;
+    for (int64 segment = launch_thread_index(); segment < segments.count; segment += threads) {
+      is_disordered |= is_out_of_order<in_kernel>(segments, segment);
+    }
+    if (ballot(is_disordered) != 0 && lane_index() == 0) atomic_or(disorder, 1);
+  }
+  if (tiles.step == cut_step && *disorder != 0) {
+    for (int64 word = launch_thread_index(); word < claim_words(tiles.item_count); word += threads)
+      disorder[1 + word] = 0;
+  }
+}
+
 // Each lane brings a piece of a segment. It walks a short one itself, and the warp takes the others in turn.
 template <fold_kind Kind, class Operands, class T, class Combine>
 LANEFOLD_DEVICE partial<T> fold_pieces(const Operands& operands, index_range piece, partial<T> sum,
@@ -83,6 +115,7 @@ LANEFOLD_DEVICE void fold_share(const segmented_job<T, Kind, Segments, In, Out, 
     at_cut = combine.append(start, fold_totals(totals, pieces, combine));
   }
 
+  [[maybe_unused]] const bool claims_items = Kind != fold_kind::reduce && *shares.disorder() != 0;
   int64 weight_left = shares.share_weight();
   LANEFOLD_KEEP_ROLLED
   for (int64 first = cut.segment; weight_left > 0 && shares.exists(first); first += warp_lanes) {
@@ -98,12 +131,17 @@ LANEFOLD_DEVICE void fold_share(const segmented_job<T, Kind, Segments, In, Out, 
       piece.end = piece.first + clamped<int64>(room, 0, weight - 1);
     }
 
+    if constexpr (Kind != fold_kind::reduce) {
+      if (claims_items) claim_pieces(shares.disorder() + 1, segment, piece);
+    }
     const partial<carried> sum =
         fold_pieces<Kind>(operand_items<T, In, Out>{job.in, job.out}, piece,
                           segment == cut.segment ? at_cut : start, combine, longest_run);
     if constexpr (Kind == fold_kind::reduce) {
-      if (ends_here && (sum.exists || has_empty_fold<T, Op, Init>))
-        store_result<T>(job.out, sum.value, segment);
+      if (ends_here && sum.exists) store_result<T>(job.out, sum.value, segment);
+      if (ends_here && !sum.exists) {
+        write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
+      }
     }
     weight_left -= detail::shuffle(through, warp_lanes - 1);
   }
@@ -112,8 +150,9 @@ LANEFOLD_DEVICE void fold_share(const segmented_job<T, Kind, Segments, In, Out, 
 template <class T, fold_kind Kind, class Begins, class Ends, class In, class Out, class... Parts>
 LANEFOLD_DEVICE void run_kernel(
     const segmented_job<T, Kind, range_segments<Begins, Ends>, In, Out, Parts...>& job, const tiling& tiles) {
-  const range_shares<range_segments<Begins, Ends>> shares(job.segments, tiles);
+  const range_shares<range_segments<Begins, Ends>> shares(job.segments, tiles, sizeof(T));
   wait_for_earlier_kernels();
+  if constexpr (Kind != fold_kind::reduce) prepare_claims(job.segments, shares.disorder(), tiles);
   if (tiles.step == weigh_step) return shares.weigh_group();
   if (tiles.step == sum_step) {
     if (shares.warp() == 0) shares.sum_weights();

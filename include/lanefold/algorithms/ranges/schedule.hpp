@@ -3,11 +3,12 @@
 #pragma once
 
 #include <lanefold/algorithms/fold_schedule.hpp>
-#include <lanefold/algorithms/ranges/job.hpp>
+#include <lanefold/algorithms/ranges/claims.hpp>
 
 namespace lanefold::detail {
 
-inline schedule range_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+template <bool Reduces>
+schedule range_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.extent == 0) return {};
   fold_shape shape = parking_shape(items.bytes, items.packet_length, items.bytes, device);
   shape.max_packets = shape.min_packets;  // Small tiles, so that all blocks are resident at once.
@@ -22,21 +23,23 @@ inline schedule range_schedule(const call_sizes& sizes, item_facts items, const 
   launch.tiles.item_count = sizes.count;
   launch.shared_bytes = tile_memory{items.bytes, run_length, warps}.size(0);
 
-  const range_scratch layout{int64{launch.tiles.tile_count} * warps};
+  const range_scratch layout{int64{launch.tiles.tile_count} * warps, items.bytes};
   launch.steps = range_steps;
-  launch.scratch_bytes = static_cast<uint64>(layout.totals() + layout.warps * items.bytes);
+  launch.scratch_bytes = static_cast<uint64>(layout.disorder());
+  if (!Reduces) launch.scratch_bytes += static_cast<uint64>(1 + claim_words(sizes.count)) * sizeof(uint64);
   launch.has_plain_scratch = true;
   return launch;
 }
 
-inline uint64 range_scratch_bound(const call_sizes& sizes, item_facts items, const tuning& device) {
-  return with_alignment_slack(range_schedule(sizes, items, device).scratch_bytes);
+template <bool Reduces>
+uint64 range_scratch_bound(const call_sizes& sizes, item_facts items, const tuning& device) {
+  return with_alignment_slack(range_schedule<Reduces>(sizes, items, device).scratch_bytes);
 }
 
-constexpr scheduler range_scheduler(int accumulator_bytes) {
+constexpr scheduler range_scheduler(int accumulator_bytes, bool reduces) {
   return {{accumulator_bytes, packet_length_of(accumulator_bytes)},
-          range_schedule,
-          range_scratch_bound,
+          reduces ? range_schedule<true> : range_schedule<false>,
+          reduces ? range_scratch_bound<true> : range_scratch_bound<false>,
           check_segment_count};
 }
 

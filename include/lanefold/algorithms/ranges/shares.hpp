@@ -13,10 +13,10 @@ namespace lanefold::detail {
 template <class Segments>
 class range_shares {
  public:
-  LANEFOLD_DEVICE range_shares(const Segments& segments, const tiling& tiles)
+  LANEFOLD_DEVICE range_shares(const Segments& segments, const tiling& tiles, int total_bytes)
       : segments_(segments),
         item_count_(tiles.item_count),
-        layout_{launch_threads(tiles) / warp_lanes},
+        layout_{launch_threads(tiles) / warp_lanes, total_bytes},
         scratch_(reinterpret_cast<uint8*>(tiles.records)) {}
 
   [[nodiscard]] static LANEFOLD_DEVICE int64 warp() { return launch_thread_index() / warp_lanes; }
@@ -24,6 +24,9 @@ class range_shares {
     return scratch_items<range_cut>(scratch_);
   }
   [[nodiscard]] LANEFOLD_DEVICE uint8* totals() const { return scratch_ + layout_.totals(); }
+  [[nodiscard]] LANEFOLD_DEVICE uint64* disorder() const {
+    return reinterpret_cast<uint64*>(scratch_ + layout_.disorder());
+  }
 
   // No items for one past the last segment.
   [[nodiscard]] LANEFOLD_DEVICE index_range items(int64 segment) const {
@@ -31,12 +34,13 @@ class range_shares {
   }
   [[nodiscard]] LANEFOLD_DEVICE bool exists(int64 segment) const { return segment < segments_.count; }
 
-  // Notes the weight of this warp's group. Groups have equal numbers of segments.
+  // Checks this warp's group, and notes its weight. Groups have equal numbers of segments.
   LANEFOLD_DEVICE void weigh_group() const {
     const int64 end = (warp() + 1) * group_segments();
     int64 weight = 0;
     for (int64 segment = warp() * group_segments() + lane_index(); segment < end; segment += warp_lanes) {
       weight += weight_of(segment);
+      if (exists(segment)) check_range<in_kernel>(segments_, segment, item_count_);
     }
     weight = sum_through_lane(weight);
     if (lane_index() == warp_lanes - 1) weights().set(warp(), weight);

@@ -1,6 +1,7 @@
 // A reduce on CPU threads. Blocks are folded in parallel, and their totals in order.
 #pragma once
 
+#include <lanefold/algorithms/empty_fold.hpp>
 #include <lanefold/algorithms/fold_host.hpp>
 #include <lanefold/algorithms/reduce/job.hpp>
 
@@ -30,7 +31,7 @@ void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& ca
 // For a future count that turns out to be zero.
 template <class T, int Length, class In, class Out, class Op>
 void run_empty_on_host(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
-  if (has_empty_fold<T, Op, no_init_t>) access::write(job.out, 0, placeholder<T>());
+  write_empty_fold<on_host, T, Op>(job.init, job.out, 0, fault_kind::no_items);
 }
 
 }  // namespace lanefold::detail

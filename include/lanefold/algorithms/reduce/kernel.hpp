@@ -2,6 +2,7 @@
 // of packets, and only the last tile needs its whole prefix.
 #pragma once
 
+#include <lanefold/algorithms/empty_fold.hpp>
 #include <lanefold/algorithms/fold_kernel.hpp>
 #include <lanefold/algorithms/reduce/job.hpp>
 
@@ -80,8 +81,7 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
 // For a future count that turns out to be zero.
 template <class T, int Length, class In, class Out, class Op>
 LANEFOLD_DEVICE void run_empty_kernel(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
-  if (has_empty_fold<T, Op, no_init_t> && thread_index() == 0)
-    access::store_item(job.out, 0, placeholder<T>());
+  if (thread_index() == 0) write_empty_fold<in_kernel, T, Op>(job.init, job.out, 0, fault_kind::no_items);
 }
 
 }  // namespace lanefold::detail

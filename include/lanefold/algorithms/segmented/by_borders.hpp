@@ -2,7 +2,8 @@
 #pragma once
 
 #include <lanefold/algorithms/counted/kernel.hpp>
-#include <lanefold/algorithms/segmented/ends.hpp>
+#include <lanefold/algorithms/empty_fold.hpp>
+#include <lanefold/algorithms/segmented/offset_checks.hpp>
 #include <lanefold/algorithms/segmented/tile.hpp>
 
 namespace lanefold::detail {
@@ -30,31 +31,22 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts
   const partial<carrier<T>> start = segment_start<T>(job.init);
   const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
   const int64 item_count = borders.items.end - borders.items.first;
-  if (item_count == 0 || is_past_items(scheduled, item_count)) return;
+  if (item_count == 0 || is_past_items(scheduled, item_count)) return check_offsets(borders, scheduled);
 
-  const tiling tiles = item_count == scheduled.item_count ? scheduled : tiles_over(scheduled, borders.items);
+  const bool is_as_scheduled = item_count == scheduled.item_count && borders.segment_count <= item_count;
+  const tiling tiles = is_as_scheduled ? scheduled : tiles_over(scheduled, borders.items);
   const warp_share share = share_of_warp(tiles, borders.items.first);
   const segmented_tile<T, false> tile(tiles, tiles.items_per_thread);
 
   // The offsets are read while the items are on their way.
   if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
   park<false>(job.in, share, tile.items());
+  check_offsets(borders, scheduled);
   flag_ends(tile, borders, chunk_segments(borders, share, 1, share.count).ending_in(0), share);
   finish_parking();
 
   tile.template fold<Kind>(share.count, start, combiner<T>(job.op));
   unpark(tile.items(), share, job.out);
-}
-
-// Empty segments belong to no tile, so all chunks of the launch share them out.
-template <class T, class Borders, class Out>
-LANEFOLD_DEVICE void write_empty_segments(const Borders& borders, index_range segments, const Out& out,
-                                          const carrier<T>& result) {
-  const auto count =
-      static_cast<int>(larger<int64>(smaller(segments.end, borders.segment_count) - segments.first, 0));
-  for_each_segment(borders.offsets, segments.first, count, [&](int number, auto begin, auto end) {
-    if (begin >= end) store_result<T>(out, result, segments.first + number);
-  });
 }
 
 // Only one result of a warp depends on other warps: that of the segment in which its share begins. So a warp
@@ -79,8 +71,6 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
   park<false>(job.in, items_of(0), tile.items());
   const chunk_segments segments(borders, share, tiles.chunks, tile.capacity());
   const int64 first_segment = segments.holding_first_item_of(0);
-  [[maybe_unused]] const int64 segments_per_chunk =
-      divide_up(borders.segment_count, launch_threads(scheduled) / warp_lanes * tiles.chunks);
   partial<carrier<T>> held_back;
   // Only the first warp begins from init. For any other, the end before its first segment passes init on.
   stretch<carrier<T>, false> so_far({start.value, start.exists && launch_thread_index() < warp_lanes}, 0);
@@ -89,9 +79,10 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
   for (int chunk = 0; chunk < tiles.chunks; ++chunk) {
     const warp_share items = items_of(chunk);
     if (chunk > 0) park<false>(job.in, items, tile.items());
-    if constexpr (decltype(borders)::allows_empty && has_empty_fold<T, Op, Init>) {
-      const int64 first = (launch_thread_index() / warp_lanes * tiles.chunks + chunk) * segments_per_chunk;
-      write_empty_segments<T>(borders, {first, first + segments_per_chunk}, job.out, start.value);
+    if constexpr (decltype(borders)::allows_empty) {
+      check_offsets(borders, scheduled, chunk, tiles.chunks, [&](int64 segment) {
+        write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
+      });
     }
     if (items.count == 0) continue;
 

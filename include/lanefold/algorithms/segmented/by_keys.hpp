@@ -1,6 +1,7 @@
 // A scan or reduce over runs of equal keys.
 #pragma once
 
+#include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/segmented/job.hpp>
 #include <lanefold/algorithms/segmented/tile.hpp>
 
@@ -37,7 +38,7 @@ LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_
     }
   }
 
-  if (has_last_item && lane_index() == 0) access::store_item(out.count, 0, runs.end);
+  if (has_last_item && lane_index() == 0) access::store_item(exact_output(out.count), 0, runs.end);
   if (launch_thread_index() == 0 && out.keys.capacity > 0) {
     access::store_item(out.keys.items, 0, access::load_item(keys, 0));
   }

@@ -1,7 +1,7 @@
 // Finds the segments that end among a warp's items, in a time that depends on the items alone.
 //
-// Offsets are read as they are, and only their low bits say where an item is parked. Wrong ones can give
-// wrong results, but no place outside the warp's items.
+// Offsets are read as they are, and only their low bits say where an item is parked. Wrong ones, which
+// offset_checks.hpp reports, give no place outside the warp's items.
 #pragma once
 
 #include <lanefold/algorithms/segmented/job.hpp>

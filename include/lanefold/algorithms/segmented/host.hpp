@@ -2,8 +2,10 @@
 // segment that it leaves open, trades that for the one that is open before it, and then does its segments.
 #pragma once
 
+#include <lanefold/algorithms/empty_fold.hpp>
+#include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/fold_host.hpp>
-#include <lanefold/algorithms/segmented/job.hpp>
+#include <lanefold/algorithms/segmented/host_offset_checks.hpp>
 
 namespace lanefold::detail {
 
@@ -100,22 +102,15 @@ int64 fold_segments(const segmented_job<T, Kind, Parts...>& job, const host_call
 template <class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init>
   requires has_borders<Segments>
 void run_on_host(const segmented_job<T, Kind, Segments, In, Out, Op, Init>& job, const host_call& call) {
+  check_offsets_on_host(job.segments, call, [&]([[maybe_unused]] int64 segment) {
+    if constexpr (Kind == fold_kind::reduce) {
+      write_empty_fold<on_host, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
+    }
+  });
   const auto borders = borders_of<on_host>(job.segments, call.count);
   fold_segments(
       job, call, borders.items, [&](index_range items) { return ends_by_borders(borders, items); },
       [&](int64 segment, int64 /*end*/, const T& result) { access::write(job.out, segment, result); });
-
-  if constexpr (Kind == fold_kind::reduce && decltype(borders)::allows_empty && has_empty_fold<T, Op, Init>) {
-    const T result = read_init<T>(job.init);
-    const auto write_empty = [&](const host_block& block, turnstile&) {
-      for (int64 segment = block.first; segment < block.end; ++segment) {
-        if (borders.begin_of(segment) >= borders.begin_of(segment + 1))
-          access::write(job.out, segment, result);
-      }
-    };
-    for_each_block(call.with_count(borders.segment_count), small_host_block_items(sizeof(int64)),
-                   block_order::any, write_empty);
-  }
 }
 
 template <class T, fold_kind Kind, class Keys, class Equal, class... Parts>
@@ -131,7 +126,8 @@ void run_on_host(const segmented_job<T, Kind, key_runs<Keys, Equal>, Parts...>& 
       write_key(run + 1, end);
     };
     write_key(0, 0);
-    access::write(job.out.count, 0, fold_segments(job, call, {0, call.count}, find_ends, finish));
+    access::write(exact_output(job.out.count), 0,
+                  fold_segments(job, call, {0, call.count}, find_ends, finish));
   } else {
     fold_segments(job, call, {0, call.count}, find_ends, nullptr);
   }

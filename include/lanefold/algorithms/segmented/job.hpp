@@ -17,7 +17,7 @@ struct keyed_output {
   OutCount count;
 };
 
-// Where segments begin. Offsets are cut to the items, so that wrong ones give wrong results and no worse.
+// Where segments begin. Offsets are cut to the items, so that a call with wrong ones stays within them.
 template <class Side, class Offsets>
 struct offset_borders {
   static constexpr bool allows_empty = true;

@@ -39,9 +39,10 @@ inline schedule chunked_schedule(const call_sizes& sizes, item_facts items, cons
   return launch;
 }
 
-// Where there are far more segments than items, the extra blocks only write the empty ones.
-inline schedule offset_reduce_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
-  schedule launch = chunked_schedule(sizes, items, device);
+// Where there are far more segments than items, the extra blocks only check offsets and write empty segments.
+template <bool Reduces>
+schedule offset_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+  schedule launch = (Reduces ? chunked_schedule : segmented_schedule)(sizes, items, device);
   const int segments_per_thread = larger(launch.tiles.items_per_thread, 16);
   const schedule for_segments = cut_into_tiles(sizes.extent, launch.threads, segments_per_thread);
   launch.tiles.tile_count = larger(launch.tiles.tile_count, for_segments.tiles.tile_count);
@@ -72,7 +73,7 @@ constexpr scheduler fixed_scheduler(int accumulator_bytes, bool reduces) {
 
 constexpr scheduler offset_scheduler(int accumulator_bytes, bool reduces) {
   scheduler algorithm = key_scheduler(accumulator_bytes);
-  if (reduces) algorithm.plan = offset_reduce_schedule;
+  algorithm.plan = reduces ? offset_schedule<true> : offset_schedule<false>;
   algorithm.check = check_segment_count;
   return algorithm;
 }

@@ -2,6 +2,7 @@
 // they go, and copies them there. By then all earlier blocks have read their items, so it works in place.
 #pragma once
 
+#include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/host_call.hpp>
 #include <lanefold/algorithms/select/job.hpp>
 
@@ -52,7 +53,8 @@ void select_on_host(const Job& job, const host_call& call, index_list<Part...>) 
 
     (copy_part(packed[Part].items, mine.of[Part], get<Part>(job.outs), before.of[Part]), ...);
   });
-  for (int part = 0; part < Job::reported_counts; ++part) access::write(job.counts, part, all.of[part]);
+  for (int part = 0; part < Job::reported_counts; ++part)
+    access::write(exact_output(job.counts), part, all.of[part]);
 }
 
 template <class... Parts>

@@ -2,6 +2,7 @@
 // learns from the look-back tree where they go, and writes them out in whole packets.
 #pragma once
 
+#include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/fold_kernel.hpp>
 #include <lanefold/algorithms/select/job.hpp>
 
@@ -101,7 +102,7 @@ LANEFOLD_DEVICE part_sizes<Parts> exchange_sizes(const Job& job, const part_size
   if (is_last_tile(tiles) && thread_index() == 0) {
     const sizes all = add.append(earlier_tiles, in_tile.total).value;
     for (int part = 0; part < Job::reported_counts; ++part)
-      access::store_item(job.counts, part, all.of[part]);
+      access::store_item(exact_output(job.counts), part, all.of[part]);
   }
   const partial<sizes> before = add.join(earlier_tiles, in_tile.before);
   return detail::shuffle(before.exists ? before.value : sizes{}, 0);

@@ -54,10 +54,10 @@ inline bool has_prefix(const std::vector<call_summary>& calls, int rank) {
   return calls.front().has_init;
 }
 
-// As on one device, only a future count excuses it.
-inline void check_empty_reduce(const std::vector<call_summary>& calls) {
+// As on one device, only a future count and an identity excuse it.
+inline void check_empty_reduce(const std::vector<call_summary>& calls, bool has_identity) {
   for (const call_summary& call : calls) {
-    if (call.has_future_count) return;
+    if (call.has_future_count && has_identity) return;
   }
   refuse({"a reduce of no items needs an init, and no rank has any items"});
 }

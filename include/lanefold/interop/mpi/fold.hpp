@@ -74,7 +74,8 @@ void run_across(const rank_group& ranks, const Backend& backend, const Job& job)
   const std::vector<call_summary> calls = ranks.gather_everywhere(own_call);
   check_calls_agree(calls);
   const bool has_total = has_prefix(calls, ranks.size());
-  if (!Job::is_scan && !has_total) check_empty_reduce(calls);
+  constexpr bool has_empty_fold = has_identity<value, typename Job::operation>;
+  if (!Job::is_scan && !has_total) check_empty_reduce(calls, has_empty_fold);
 
   // One rank combines the totals for all, since two kinds of back end may round differently.
   ranks.gather(own_total, totals.at(1), sizeof own_total);
@@ -84,9 +85,11 @@ void run_across(const rank_group& ranks, const Backend& backend, const Job& job)
   ranks.scatter(replies.at(0), own_reply, sizeof own_reply);
 
   // Each rank scans its items from its prefix.
-  const bool writes_total = has_total || (!Job::is_scan && Job::sums_nothing_to_zero);
-  on_every_rank(ranks,
-                [&] { work->write_results(own_reply, has_prefix(calls, ranks.rank()), writes_total); });
+  if constexpr (!Job::is_scan && has_empty_fold) {
+    const auto identity = identity_of<value, typename Job::operation>();
+    if (!has_total) copy_bytes(own_reply + sizeof(value), &identity, sizeof(value));
+  }
+  on_every_rank(ranks, [&] { work->write_results(own_reply, has_prefix(calls, ranks.rank()), has_total); });
 }
 
 template <fold_kind Kind, class Local, class In, class Out, class Count, class Op, class Init,

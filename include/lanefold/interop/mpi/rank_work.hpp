@@ -25,7 +25,7 @@ struct rank_job {
   using value = typename Types::accumulator;
   static constexpr bool is_scan = Kind != fold_kind::reduce;
   static constexpr bool starts_from_init = has_init<typename Types::init>;
-  static constexpr bool sums_nothing_to_zero = has_empty_fold<value, typename Types::op, no_init_t>;
+  using operation = typename Types::op;
 
   typename Types::in in;
   typename Types::out out;
@@ -116,7 +116,7 @@ class rank_work {
       if (has_items()) job_.scan_items(backend_, count_, has_prefix ? staged() : nullptr);
       if (has_total) write_total(job_.total);
     } else {
-      if (has_total) write_total(job_.out);
+      write_total(job_.out);
     }
     staging_.wait();
   }

@@ -1,0 +1,81 @@
+// How kernels, host loops, iterators and ops report bad data. See "Bad data" in docs/algorithms.md.
+#pragma once
+
+#include <lanefold/core/fault_kinds.hpp>
+
+#if !defined(LANEFOLD_JIT)
+#include <lanefold/core/fault_message.hpp>
+#endif
+
+namespace lanefold::detail {
+
+#if defined(__CUDA_ARCH__)
+
+// The text of a device-side assertion, which cannot hold numbers.
+LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
+  switch (kind) {
+    case fault_kind::index_out_of_range:
+      return "a gather or scatter index is out of range";
+    case fault_kind::subscript_out_of_range:
+      return "an op's index is out of range";
+    case fault_kind::offset_out_of_range:
+      return "a segment's offset lies outside the items";
+    case fault_kind::offset_decreases:
+      return "a segment ends before it begins";
+    case fault_kind::segments_overlap:
+      return "the segments of a scan overlap";
+    case fault_kind::empty_segment:
+      return "a segment is empty, and there is neither an init nor an identity";
+    case fault_kind::no_items:
+      return "the future count is zero, and there is neither an init nor an identity";
+    case fault_kind::edge_decreases:
+      return "the edges of the bins are out of order";
+    default:
+      return "a number does not fit the type that it is converted to";
+  }
+}
+
+// Where the launch's caller waits for the first fault, or null. Ops and iterators have no way to a kernel's
+// parameters, so each thread notes it here. The compiler drops it from a kernel that never reports.
+#if defined(LANEFOLD_ENTRY_UNIT)
+LANEFOLD_DEVICE fault*& verdict() {
+  __shared__ fault* lanefold_verdict;
+  return lanefold_verdict;
+}
+#else
+LANEFOLD_DEVICE fault* verdict() { return nullptr; }
+#endif
+
+LANEFOLD_DEVICE void fail_assertion(const char* cause) {
+#if defined(__CUDACC_RTC__)
+  __assertfail(cause, "lanefold", 0, "", 1);
+#else
+  __assert_fail(cause, "lanefold", 0, "");
+#endif
+  __builtin_unreachable();
+}
+
+#endif
+
+// On the CPU it throws. A kernel leaves the fault for a caller that waits, and must then go on to its end
+// within the call's arrays, since other blocks may be waiting for this one. Otherwise it fails the stream.
+LANEFOLD_HOST_DEVICE void report(const fault& found) {
+#if defined(__CUDA_ARCH__)
+  fault* const first = verdict();
+  if (first == nullptr) fail_assertion(cause_of(found.kind));
+  if (atomicCAS(reinterpret_cast<int*>(&first->kind), 0, static_cast<int>(found.kind)) == 0) *first = found;
+#elif defined(LANEFOLD_JIT)
+  throw found;  // NOLINT(misc-throw-by-value-catch-by-reference): the library puts it into words
+#else
+  refuse_fault(found);
+#endif
+}
+
+// Whether an op may use `index` for one of `length` items. If not, that is reported.
+LANEFOLD_HOST_DEVICE bool check_index(int64 index, int64 length) {
+  if (static_cast<uint64>(index) < static_cast<uint64>(length)) return true;
+  report({fault_kind::subscript_out_of_range, 0, index, length});
+  return false;
+}
+
+}  // namespace lanefold::detail

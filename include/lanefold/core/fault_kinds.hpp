@@ -1,0 +1,34 @@
+// The bad data that a call can come upon as it runs.
+#pragma once
+
+#include <lanefold/core/config.hpp>
+
+namespace lanefold::detail {
+
+enum class fault_kind : int {
+  none,
+  index_out_of_range,      // Item `position` has the index `value`, and there are `limit` values.
+  subscript_out_of_range,  // An op has the index `value` for `limit` items.
+  offset_out_of_range,     // Segment `position` has the offset `value`, and there are `limit` items.
+  offset_decreases,        // Segment `position` begins at `limit` and ends at `value`.
+  segments_overlap,        // Segment `position` shares the item `value` with another.
+  empty_segment,           // Segment `position` has no items, and so no result.
+  no_items,                // A future count is zero, which leaves no result.
+  edge_decreases,          // Of bin `position`.
+  integer_does_not_fit,    // `value` does not fit a type of `limit` bits.
+  real_does_not_fit,       // Likewise, and `value` holds the bits of a double.
+};
+
+// The `limit` of a permutation that was not told how many values it has.
+inline constexpr int64 unknown_value_count = 0x7fff'ffff'ffff'ffff;
+
+struct fault {
+  fault_kind kind = fault_kind::none;
+  int64 position = 0;
+  int64 value = 0;
+  int64 limit = 0;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool exists() const { return kind != fault_kind::none; }
+};
+
+}  // namespace lanefold::detail

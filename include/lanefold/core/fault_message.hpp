@@ -1,0 +1,60 @@
+// Puts a fault into words, as the error of its call.
+#pragma once
+
+#include <cstdio>
+#include <cstring>
+
+#include <lanefold/core/fault_kinds.hpp>
+#include <lanefold/error.hpp>
+
+namespace lanefold::detail {
+
+[[noreturn]] inline void refuse_misfit(message_part number, int64 bits) {
+  refuse({"the number ", number, " does not fit the ", bits, "-bit type that it is converted to"});
+}
+
+[[noreturn]] inline void refuse_real(const fault& found) {
+  double number = 0;
+  std::memcpy(&number, &found.value, sizeof number);
+  char text[32] = {};
+  static_cast<void>(std::snprintf(text, sizeof text, "%.15g", number));
+  refuse_misfit(number != number ? "NaN" : text, found.limit);
+}
+
+// `operand` names what holds a bad index, where that is known.
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_fault(const fault& found,
+                                                                const char* operand = "a permutation") {
+  const auto& [kind, position, value, limit] = found;
+  switch (kind) {
+    case fault_kind::index_out_of_range:
+      if (limit == unknown_value_count) {
+        refuse({"item ", position, " of ", operand, " has the negative index ", value});
+      }
+      refuse({"item ", position, " of ", operand, " has the index ", value, ", but there are ", limit,
+              " values"});
+    case fault_kind::subscript_out_of_range:
+      refuse({"an op's index ", value, " is out of range for ", limit, " items"});
+    case fault_kind::offset_out_of_range:
+      refuse({"segment ", position, " has the offset ", value, ", but there are ", limit, " items"});
+    case fault_kind::offset_decreases:
+      refuse({"segment ", position, " ends at ", value, ", before it begins at ", limit});
+    case fault_kind::segments_overlap:
+      refuse(
+          {"segment ", position, " overlaps another at item ", value, ", so a scan has two results there"});
+    case fault_kind::empty_segment:
+      refuse({"segment ", position, " is empty and the operator has no identity: give an init"});
+    case fault_kind::no_items:
+      refuse({"the future count is zero, and with no init or identity there is no result"});
+    case fault_kind::edge_decreases:
+      refuse({"the edges are out of order: bin ", position, " ends before it begins, or at NaN"});
+    case fault_kind::integer_does_not_fit:
+      refuse_misfit(value, limit);
+    case fault_kind::real_does_not_fit:
+      refuse_real(found);
+    case fault_kind::none:
+      break;
+  }
+  throw_error(error_code::internal, {"a fault of no known kind"});
+}
+
+}  // namespace lanefold::detail
