@@ -60,6 +60,7 @@ class Work:
         self.algorithm = algorithm
         self.members: dict[str, Hashable] = {}
         self.call = Call(backend, stream)
+        self.inputs: list[Items] = []
         self._lengths: set[int] = set()
         self._result_counts: dict[str, int] = {}
         self._given_count = count
@@ -85,6 +86,7 @@ class Work:
     def read(self, name: str | None, items: Items) -> Operand:
         """An input that the count counts. Without a name, the caller makes it a member."""
         source = bind(items, self.call)
+        self.inputs.append(items)
         if source.length is not None:
             self._lengths.add(source.length)
         if name is not None:

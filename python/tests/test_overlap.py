@@ -36,7 +36,7 @@ REFUSED = {
     ),
     "with a count": lambda a, new: lf.transform(square(a).T, op=lf.identity, out=a, count=8),
     "reversed": lambda a, new: lf.transform(lf.ReverseIterator(window(a)), op=lf.identity, out=window(a)),
-    "zipped": lambda a, new: lf.transform(lf.ZipIterator(a[:36], square(a).T), op=sum, out=a),
+    "zipped": lambda a, new: lf.transform(lf.ZipIterator(square(a), square(a).T), op=sum, out=a),
     "gathered": lambda a, new: lf.transform(
         lf.PermutationIterator(window(a), new([1, 0])), op=lf.identity, out=a
     ),
@@ -51,12 +51,12 @@ REFUSED = {
     "state": lambda a, new: lf.transform(a, op=FIRST_OF_STATE.with_state({"table": a}), out=a),
     "total": lambda a, new: lf.inclusive_scan(window(a), out=window(a), total=a[6:7]),
     "future count": lambda a, new: lf.inclusive_scan(window(a), out=window(a), count=a[6:7]),
-    "offsets": lambda a, new: lf.segmented_inclusive_scan(window(a), a[:3], out=window(a)),
+    "offsets": lambda a, new: lf.segmented_inclusive_scan(new([1] * 18), a[:3], out=window(a)),
     "init of segments": lambda a, new: lf.inclusive_scan(
         window(a), axis=1, init=lf.TakeIterator(a, 1), out=window(a)
     ),
     "reduce along an axis": lambda a, new: lf.reduce(window(a), axis=1, out=a[:6]),
-    "sorted items": lambda a, new: lf.lower_bound(window(a), a[:18], out=a[:18]),
+    "sorted items": lambda a, new: lf.lower_bound(a[:18], window(a), out=window(a)),
     "two outputs": lambda a, new: lf.merge_sort_by_key(
         new([1] * 18), new([2] * 18), out_keys=window(a), out=a[:18]
     ),
