@@ -67,6 +67,7 @@ class Kernel:
         """Launches the kernel, on the GPU or the simulator."""
         call = Call(backend, stream)
         plan = plan_of(call, self._describe(call, arguments))
+        call.let_ops_write()
         call.compute(plan._handle, count, None, launch_shape(grid, block, shared_bytes))
 
     def _describe(self, call: Call, arguments: Sequence[object]) -> KernelJob:

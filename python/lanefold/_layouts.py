@@ -14,10 +14,8 @@ from lanefold._dtypes import INT64, DType, alignment_of
 from lanefold._errors import InvalidError
 from lanefold._gaps import copy_fields, field_runs, may_hold_other_data
 from lanefold._regions import may_meet_itself, region_of
-from lanefold._views import View, dimensions_of, strides_of
+from lanefold._views import LAYOUT_ENTRY, View, dimensions_of, strides_of
 
-# By this entry the library knows an array's own layout, whose positions need no check.
-_POSITION_ENTRY = "lanefold::detail::position_in_layout"
 _POSITION_SOURCE = """
 // An op has a namespace of its own, in which these two would hide the library's.
 namespace lanefold { using namespace ::lanefold; }
@@ -120,5 +118,5 @@ def _bind_positions(size: int, first: int, dimensions: list[tuple[int, int]], ca
     layout = np.dtype([("first", INT64), ("lengths", INT64, rank), ("strides", INT64, rank)])
     lengths, strides = zip(*dimensions, strict=True)
     state = State(layout, (), call.add(np.array((first, lengths, strides), layout).tobytes()))
-    positions = Node("generate", INT64, op=SourceOp(_POSITION_ENTRY, _POSITION_SOURCE, INT64, state))
+    positions = Node("generate", INT64, op=SourceOp(LAYOUT_ENTRY, _POSITION_SOURCE, INT64, state))
     return Node("take", INT64, (positions,), call.add_integer(size))

@@ -21,18 +21,21 @@ _UNBOUNDED = 2**63 - 1
 
 class _Use(Enum):
     READ_IN_ORDER = auto()  # An output may replace it.
+    READ_TWICE = auto()  # Also as the next item's neighbour, so only the same value may replace it.
     LOOKED_UP = auto()  # At any time, so nothing may overwrite it.
     WRITTEN_IN_ORDER = auto()
     WRITTEN_APART = auto()
     COPIED_BACK = auto()  # After the work, when nothing is left to read.
 
 
-_READS = (_Use.READ_IN_ORDER, _Use.LOOKED_UP)
+_COUNTED_READS = (_Use.READ_IN_ORDER, _Use.READ_TWICE)
+_READS = (*_COUNTED_READS, _Use.LOOKED_UP)
 
 _COUNTED_INPUTS = ("in", "keys", "item_flags")
 _SINGLE_OUTPUTS = {"total": 1, "out_index": 1, "out_count": 1, "out_counts": 2}
 _NEVER_IN_PLACE = ("histogram", "segmented_reduce", "reduce_by_key", "run_length_encode")
 _WITH_ONE_RESULT = ("reduce", "arg_min", "arg_max")
+_KEYS_AND_THEIR_OUTPUTS = {"unique": ("in", "out"), "unique_by_key": ("keys", "out_keys")}
 _WITH_INIT_READ_FIRST = ("scan", "reduce")
 
 _NAMES = {
@@ -57,6 +60,7 @@ class _Leaf(NamedTuple):
     region: Region
     is_hidden: bool  # From the library.
     permutations: tuple[Hashable, ...] = ()  # What reorders the region on the way up.
+    key_part: Hashable = None  # For the keys of a `unique`, equal only where they are stored unchanged.
 
 
 def refuse_overlap(
@@ -78,7 +82,12 @@ def refuse_overlap(
         use, count = _use_of(algorithm, member, counts)
         for node in _nodes_in(content):
             indices = range(min(count, _length_of(node, call)))
-            leaves += _leaves_of(node, indices, _NAMES.get(member, f"`{member}`"), use, call)
+            found = _leaves_of(node, indices, _NAMES.get(member, f"`{member}`"), use, call)
+            if member in _KEYS_AND_THEIR_OUTPUTS.get(algorithm, ()):
+                found = [
+                    leaf._replace(key_part=(place, _storage_of(node))) for place, leaf in enumerate(found)
+                ]
+            leaves += found
     for view in call.op_arrays:
         leaves += _whole("an array that an op captures", _Use.LOOKED_UP, view, is_hidden=True)
     for view in call.copied_outputs:
@@ -95,7 +104,8 @@ def refuse_overlap(
 def _use_of(algorithm: str, member: str, counts: Mapping[str, int]) -> tuple[_Use, int]:
     """How the work uses a member, and at most how many of its items."""
     if member in _COUNTED_INPUTS:
-        return _Use.READ_IN_ORDER, counts["in"]
+        is_key = member in _KEYS_AND_THEIR_OUTPUTS.get(algorithm, ())
+        return _Use.READ_TWICE if is_key else _Use.READ_IN_ORDER, counts["in"]
     if member in _SINGLE_OUTPUTS:
         return _Use.WRITTEN_APART, _SINGLE_OUTPUTS[member]
     if not member.startswith("out"):
@@ -107,7 +117,9 @@ def _use_of(algorithm: str, member: str, counts: Mapping[str, int]) -> tuple[_Us
 def _check_pair(written: _Leaf, other: _Leaf, has_one_result: bool) -> None:
     if written.use is _Use.COPIED_BACK and other.use in _READS:
         return
-    may_replace = written.use is _Use.WRITTEN_IN_ORDER and other.use is _Use.READ_IN_ORDER
+    may_replace = written.use is _Use.WRITTEN_IN_ORDER and other.use in _COUNTED_READS
+    if other.use is _Use.READ_TWICE and written.key_part != other.key_part:
+        may_replace = False
     if may_replace and written.permutations == other.permutations:
         # A single result may replace the first item, whatever its size.
         replaced = other.region._replace(item_bytes=written.region.item_bytes)
@@ -162,6 +174,14 @@ def _leaves_of_permutation(node: Node, indices: range, name: str, use: _Use, cal
     reached = _leaves_of(values, range(_length_of(values, call)), name, use, call)
     leaves = [leaf._replace(permutations=(*leaf.permutations, permutation)) for leaf in reached]
     return leaves + _leaves_of(positions, indices, name, use if use in _READS else _Use.LOOKED_UP, call)
+
+
+def _storage_of(node: Node) -> Hashable:
+    """Equal for an input and an output that hold items in the same types, with no function between."""
+    if node.form in ("buffer", "transform", "transform_output"):
+        return node.form, node.item
+    parts = tuple(map(_storage_of, node.parts))
+    return parts if node.form == "zip" or not parts else parts[0]
 
 
 def _length_of(node: Node, call: Call) -> int:

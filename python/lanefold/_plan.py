@@ -1,6 +1,7 @@
 """Compiled plans: running, inspecting, saving and loading them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from lanefold import _native
@@ -13,6 +14,7 @@ from lanefold._native_types import NativeTypes
 from lanefold._streams import Stream, stream_handle
 from lanefold._target import BACKENDS, Backend, Target, as_target, create_builder
 from lanefold._toolkit import find_nvrtc
+from lanefold._views import LAYOUT_ENTRY
 
 # The size of a grid or block, in up to three dimensions.
 Extent: TypeAlias = int | Sequence[int]
@@ -58,6 +60,7 @@ class Plan:
         self._handle = handle
         self._target = target
         self._checked_slots: set[tuple[int, int, DType]] = set()
+        self._written_slots: dict[tuple[int, DType], bool] = {}
 
     @property
     def target(self) -> Target:
@@ -87,6 +90,8 @@ class Plan:
 
         Each must have the type that the plan was built for. A kernel needs `grid` and `block`.
         """
+        if self._has_layout:
+            raise InvalidError("the plan was built for an array with several strides, which no slot can hold")
         call = Call(self.target, stream)
         call.locate(next((slot for slot in slots if not is_value(slot)), None))
         for index, slot in enumerate(slots):
@@ -103,13 +108,27 @@ class Plan:
             return
         view = call.view(given)
         self._check_slot(index, _READ_ONLY_BUFFER if view.is_read_only else _BUFFER, view.dtype)
-        call.add(call.memory_of(given))
+        call.add(call.memory_of(given, self._is_written(index, view.dtype)))
+
+    def _is_written(self, index: int, dtype: DType) -> bool:
+        """For a slot that takes such an array. If it is written, it does not take a read-only one."""
+        if (index, dtype) not in self._written_slots:
+            try:
+                self._check_slot(index, _READ_ONLY_BUFFER, dtype)
+                self._written_slots[index, dtype] = False
+            except InvalidError:
+                self._written_slots[index, dtype] = True
+        return self._written_slots[index, dtype]
 
     def _check_slot(self, index: int, kind: int, dtype: DType) -> None:
         if (index, kind, dtype) not in self._checked_slots:
             builder = create_builder(as_target("host"))
             builder.check_slot(self._handle, index, kind, NativeTypes(builder, {}).handle_of(dtype))
             self._checked_slots.add((index, kind, dtype))
+
+    @cached_property
+    def _has_layout(self) -> bool:
+        return LAYOUT_ENTRY in self.source
 
     @property
     def source(self) -> str:

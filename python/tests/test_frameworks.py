@@ -185,9 +185,9 @@ def test_jax_arrays_by_axis_and_by_selection():
         results = (
             lf.reduce(items, axis=0),
             lf.arg_max(items, axis=1),
-            *lf.run_length_encode(items),
+            *lf.run_length_encode(items.ravel()),
             lf.histogram(items, [0.5, 1.5, 9]),
-            lf.segmented_inclusive_scan(items, jax.numpy.array([1, 3], device=place)),
+            lf.segmented_inclusive_scan(items.ravel(), jax.numpy.array([1, 3], device=place)),
         )
         assert all(isinstance(result, jax.Array) and result.device == place for result in results)
         expected = [[4, 6], [0, 1], [1, 3, 5], [2, 1, 1], [2, 2], [0, 1, 4, 0]]

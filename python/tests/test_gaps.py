@@ -62,3 +62,10 @@ def test_other_fields_survive_the_plainest_call(device):
     some = rows.view(ROW_TYPES[1][["a", "c"]])
     lf.inclusive_scan(some, out=some)
     assert device.numpy(rows).tolist() == [(1, 7, 10), (3, 8, 30)]
+
+
+def test_plan_refuses_an_output_that_it_would_store_whole():
+    rows = np.ones(2, ROW_TYPES[1])
+    some = rows[["a", "c"]]
+    with pytest.raises(lf.InvalidError, match="gaps"):
+        lf.plan(lf.inclusive_scan, some, out=some).compute(some, some, count=2)

@@ -63,6 +63,9 @@ REFUSED = {
     "parts of a zip": lambda a, new: lf.transform(
         new([1] * 18), op=lambda x: (x, -x), out=lf.ZipIterator(window(a), window(a[1:]))
     ),
+    "unique that changes its keys": lambda a, new: lf.unique(
+        window(a), out=lf.TransformOutputIterator(window(a), lf.negate), count=18
+    ),
     "scratch": lambda a, new: lf.reduce(window(a), scratch=a),
 }
 
@@ -108,6 +111,20 @@ def test_one_permutation_of_a_window_in_place():
     some = lf.PermutationIterator(window(items), np.array([3, 1]))
     lf.transform(some, op=lf.negate, out=some)
     assert items[:8].tolist() == [0, -1, 2, 3, 4, 5, -6, 7]
+
+
+def test_unique_of_a_window_in_place():
+    items = np.arange(40) // 2
+    assert lf.unique(window(items), out=window(items), count=6).length == 4
+    assert window(items)[:2].tolist() == [[0, 1, 3], [4, 3, 4]]
+
+
+def test_plan_runs_only_on_slots_whose_overlap_it_can_see():
+    items = np.arange(40)
+    with pytest.raises(lf.InvalidError, match="overlap"):
+        lf.plan(lf.inclusive_scan, items, out=items).compute(items, items[1:], count=8)
+    with pytest.raises(lf.InvalidError, match="several strides"):
+        lf.plan(lf.reduce, window(items)).compute(items, items, count=8)
 
 
 def test_init_of_a_scan_and_result_of_a_reduce_may_lie_in_a_window():

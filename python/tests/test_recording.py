@@ -27,6 +27,7 @@ WRITES = {
     "under an iterator": lambda x: lf.inclusive_scan(x.clone(), out=lf.ReverseIterator(x)),
     "along an axis": lambda x: lf.inclusive_scan(x.view(2, 2).T, axis=0, out=x.view(2, 2).T),
     "as a total": lambda x: lf.inclusive_scan(x.clone(), total=x[:1]),
+    "by a plan": lambda x: lf.plan(lf.inclusive_scan, x, out=x).compute(x.clone(), x, count=4),
     "as state": lambda x: lf.for_each(lf.CountingIterator(0), op=FILL.with_state({"target": x}), count=4),
 }
 
@@ -44,6 +45,7 @@ def test_autograd_keeps_a_tensor_that_was_only_read(torch, place):
     weights, items = torch.ones(2, device=place, requires_grad=True), torch.ones(2, device=place)
     loss = (weights * items).sum()
     lf.inclusive_scan(items, out=torch.empty_like(items))
+    lf.plan(lf.inclusive_scan, items).compute(items, torch.empty_like(items), count=2)
     loss.backward()
     assert weights.grad.tolist() == [1, 1]
 

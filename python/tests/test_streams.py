@@ -118,7 +118,7 @@ def test_large_sort_of_a_jax_array():
 @pytest.mark.parametrize("kind", ["tensor", "cupy"])
 def test_calls_leave_another_threads_capture_alone(torch, cupy, kind):
     def sort_and_count():
-        with torch.cuda.stream(stream), cupy.cuda.ExternalStream(stream.cuda_stream):
+        with torch.cuda.stream(stream), cupy.cuda.Stream(non_blocking=True):
             ordered = lf.radix_sort(keys)
             return lf.unique(ordered, stream=side), lf.histogram(ordered, [0, 2, 3])
 
@@ -126,6 +126,7 @@ def test_calls_leave_another_threads_capture_alone(torch, cupy, kind):
     keys = cupy.asarray(keys) if kind == "cupy" else keys
     stream, side, counter = torch.cuda.Stream(), torch.cuda.Stream(), torch.zeros(1, device="cuda")
     graph = torch.cuda.CUDAGraph()
+    torch.cuda.synchronize()
     cupy.get_default_memory_pool().free_all_blocks()
     with ThreadPoolExecutor(1) as other_thread, torch.cuda.graph(graph):
         counter += 1
