@@ -84,7 +84,7 @@ from lanefold._kernel import Input, Kernel, Output
 from lanefold._linked_code import LinkedCode
 from lanefold._native import Module, compile_count
 from lanefold._native import version as _version
-from lanefold._ops import Op
+from lanefold._ops import Op, associative
 from lanefold._plan import HeapCounts, Plan, Resources
 from lanefold._planning import plan
 from lanefold._structs import struct
@@ -131,6 +131,7 @@ __all__ = [
     "arg_max",
     "arg_min",
     "arg_sort",
+    "associative",
     "bit_and",
     "bit_not",
     "bit_or",

@@ -1,12 +1,13 @@
 """The init and the op of a scan or reduce, and the type of partial results that they imply."""
 
 import math
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from lanefold._builtins import (
-    Builtin,
     bit_and,
     bit_or,
     bit_xor,
@@ -18,7 +19,7 @@ from lanefold._builtins import (
     plus,
 )
 from lanefold._call import Call
-from lanefold._description import Node, OpNode
+from lanefold._description import Node
 from lanefold._dtypes import (
     DType,
     computed_type,
@@ -31,7 +32,8 @@ from lanefold._dtypes import (
 )
 from lanefold._errors import InvalidError
 from lanefold._iterators import ConstantIterator, bind
-from lanefold._ops import Op, Operator, bind_translation, trace
+from lanefold._ops import Operator, trace
+from lanefold._tracing import Translation
 
 
 def widens(op: Operator) -> bool:
@@ -142,18 +144,12 @@ def check_init_fits(init: object, accumulator: DType) -> None:
         raise InvalidError(f"the init {init} does not fit in the accumulator's type, {accumulator}")
 
 
-def bind_fold_op(op: Operator, call: Call, operands: DType, is_fixed: bool) -> tuple[OpNode, DType]:
-    """The op and the type of its results, which is that of its `operands` if that `is_fixed`."""
-    if isinstance(op, Builtin):
-        return op, operands
-    if isinstance(op, Op):
-        declared = op._result_type()
-        return op._bind(call), operands if is_fixed else declared
-
-    translation = trace(op, call, (operands, operands), operands if is_fixed else None)
-    if translation.result != operands:
-        # The op is given its own results, so it is traced again for those. A tuple stands for a struct.
-        keeps_struct = is_tuple(translation.result) and operands.names and not is_tuple(operands)
-        accumulator = operands if keeps_struct else translation.result
-        translation = trace(op, call, (accumulator, accumulator), accumulator)
-    return bind_translation(op, translation, call), translation.result
+def trace_fold_op(function: Callable[..., Any], call: Call, operands: DType, is_fixed: bool) -> Translation:
+    """Its result is the accumulator, which is the type of the `operands` if that `is_fixed`."""
+    translation = trace(function, call, (operands, operands), operands if is_fixed else None)
+    if translation.result == operands:
+        return translation
+    # The op is given its own results, so it is traced again for those. A tuple stands for a struct.
+    keeps_struct = is_tuple(translation.result) and operands.names and not is_tuple(operands)
+    accumulator = operands if keeps_struct else translation.result
+    return trace(function, call, (accumulator, accumulator), accumulator)

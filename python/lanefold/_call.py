@@ -199,12 +199,15 @@ class Call:
         self._preparations += (partial(_driver.write, self.view(copy).address, values.tobytes()),)
         return copy
 
-    def refuse_capture(self, reason: str) -> None:
+    def is_captured(self) -> bool:
         if self.device is None or not self.runs:
-            return
+            return False
         with _driver.current(self.device):
-            if ordered_with(self._stream, self._other_streams)[1]:
-                raise InvalidError(f"a CUDA graph cannot capture this call: {reason}")
+            return ordered_with(self._stream, self._other_streams)[1]
+
+    def refuse_capture(self, reason: str) -> None:
+        if self.is_captured():
+            raise InvalidError(f"a CUDA graph cannot capture this call: {reason}")
 
     def read_integers(self, array: object, count: int) -> list[int]:
         """The first items of a contiguous array, as they are after the work. On a GPU this waits."""

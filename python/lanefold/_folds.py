@@ -1,10 +1,17 @@
 """The op, init and accumulator that every kind of scan and reduce has."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
-from lanefold._accumulators import bind_fold_op, bind_init, check_init_fits, default_init, identity_of, widens
+from lanefold._accumulators import (
+    bind_init,
+    check_init_fits,
+    default_init,
+    identity_of,
+    trace_fold_op,
+    widens,
+)
 from lanefold._builtins import NAMESAKES, Builtin, plus
 from lanefold._call import Call
 from lanefold._description import Node, Operand
@@ -14,14 +21,16 @@ from lanefold._dtypes import (
     as_dtype,
     check_integers_mix,
     common_type,
-    computed_type,
     is_value,
     joined_type,
     sum_type,
 )
 from lanefold._iterators import Items, Iterator
 from lanefold._limits import check_tuple_size
-from lanefold._ops import Op, Operator, converted
+from lanefold._ops import Associative, Op, Operator, bind_translation, converted
+from lanefold._tracing import Translation
+from lanefold._trial import Lines, try_op, whole_input
+from lanefold._widening import has_narrow_struct, read_as, widened, written_from
 from lanefold._work import Work
 
 FoldKind: TypeAlias = Literal["inclusive_scan", "exclusive_scan", "reduce"]
@@ -35,11 +44,14 @@ class Fold:
     result: DType  # Of a new output.
     stored: DType  # What an output is given.
     has_empty_result = False  # Whether the work writes a result for no items.
+    _translation: Translation | None = None  # Of a Python function.
 
     def __init__(self, kind: FoldKind, op: Operator, init: object, accumulator: DTypeLike | None) -> None:
         check_tuple_size(init)
         self.kind = kind
-        self.op = NAMESAKES.get(id(op), op)
+        self._is_trusted = isinstance(op, Associative)
+        function = op.function if isinstance(op, Associative) else op
+        self.op = NAMESAKES.get(id(function), function)
         self.init = init
         self._chosen = None if accumulator is None else as_dtype(accumulator)
 
@@ -62,21 +74,62 @@ class Fold:
             self.has_empty_result = is_sum or init is not None
 
         if init is not None:
-            start, init_type = bind_init(init, result, call, is_widened=widens(op))
+            start, init_type = bind_init(init, result, call, is_widened=widens(op) or callable(op))
             result = common_type(result, init_type) if chosen is None else chosen
             if isinstance(op, Builtin) and not widens(op) and chosen is None and result != item:
                 check_integers_mix(item, init_type)
                 start = converted(start, result)
             members["init"] = start
-        members["op"], result = bind_fold_op(op, call, result, is_fixed=chosen is not None)
-        check_init_fits(init, result)
+        self._describe_op(work, result)
+        check_init_fits(init, self.result)
 
-        self.result = result
-        # An output iterator's function takes the accumulator, so both must agree on its type.
-        self.stored = computed_type(result) if widens(op) and chosen is None else result
+    def _describe_op(self, work: Work, operands: DType) -> None:
+        op, call, is_fixed = self.op, work.call, self._chosen is not None
+        if isinstance(op, Builtin):
+            work.members["op"], self.result = op, operands
+            # An output iterator's function takes the accumulator, so both must agree on its type.
+            self.stored = widened(operands) if widens(op) and not is_fixed else operands
+        elif isinstance(op, Op):
+            declared = op._result_type()
+            work.members["op"] = op._bind(call)
+            self.result = self.stored = operands if is_fixed else declared
+        else:
+            translation = trace_fold_op(op, call, operands, is_fixed)
+            self.result = translation.result
+            if not is_fixed and widened(self.result) != self.result:
+                # An op that declares its type keeps it, whatever it is given.
+                translation = trace_fold_op(op, call, widened(self.result), is_fixed=False)
+            work.members["op"] = bind_translation(op, translation, call)
+            self.stored, self._translation = translation.result, translation
+
+    def try_op(self, work: Work, items: Items, lines: Lines = whole_input) -> None:
+        """Refuses a Python function that is not associative on the items, once their count is chosen."""
+        if self._translation is not None and callable(self.op) and not self._is_trusted:
+            try_op(self.op, self._translation, work, items, lines)
+
+    def convert_structs(self, work: Work) -> bool:
+        """Converts structs with 16-bit floats to the accumulator and back. Says whether it had to."""
+        if self.stored.names is None or isinstance(self.op, Op):
+            return False
+        members = cast(dict[str, Node], work.members)
+        sources: list[str] = [name for name in ("in", "init") if name in members]
+        # A built-in's accumulator is otherwise a zip's item, which converts to any struct.
+        is_left_to_library = isinstance(self.op, Builtin) and self._chosen is None
+        if is_left_to_library and not (
+            widens(self.op) and any(has_narrow_struct(members[name]) for name in sources)
+        ):
+            return False
+        for name in sources:
+            members[name] = read_as(members[name], self.stored, work.call)
+        for name in members.keys() & {"out", "total"}:
+            members[name] = written_from(members[name], self.stored, work.call)
+        return True
 
     def describe_accumulator(self, work: Work, output: Operand) -> None:
-        if isinstance(self.op, Builtin) and self.stored.names is None and _hides_its_type(output.node):
+        """Completes the description, once it has the outputs."""
+        converts = self.convert_structs(work)
+        is_hidden = self.stored.names is None and _hides_its_type(output.node)
+        if isinstance(self.op, Builtin) and (converts or is_hidden):
             work.members["accumulator"] = self.stored
         elif self._chosen is not None:
             work.members["accumulator"] = self._chosen

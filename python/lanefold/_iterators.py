@@ -272,6 +272,19 @@ class CacheModifiedIterator(Iterator):
         return base._replace(node=Node("cache_modified", base.node.item, (base.node,), detail=self._hint))
 
 
+class JoinedOffsets(Iterator):
+    """The array that adjacent starts and ends are both parts of."""
+
+    def __init__(self, starts: Items, ends: Items) -> None:
+        super().__init__(starts, ends)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        starts, ends = map(call.view, self._bases)
+        length = min(starts.size, ends.size) + 1
+        slot = call.add((starts.address, length * starts.dtype.itemsize))
+        return Operand(Node("buffer", starts.dtype, slot=slot), length)
+
+
 def record_of(output: Items, call: Call) -> DType | None:
     """The structured type of an output array, which a Python function may then return as a tuple."""
     while isinstance(output, TakeIterator | ReverseIterator | StridedIterator | PermutationIterator):

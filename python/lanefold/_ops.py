@@ -99,6 +99,21 @@ class Op:
 Operator: TypeAlias = Builtin | Op | Callable[..., Any]
 
 
+@dataclass(frozen=True, eq=False)
+class Associative:
+    """A Python function that is not put on trial."""
+
+    function: Callable[..., Any]
+
+    def __call__(self, left: Any, right: Any) -> Any:
+        return self.function(left, right)
+
+
+def associative(op: Operator) -> Operator:
+    """Vouches for a Python function, so that a scan or reduce does not try it on its input first."""
+    return Associative(op) if callable(op) and not isinstance(op, Associative) else op
+
+
 def check_body(
     entry: str, source: str, name: str | None, code: Sequence[LinkedCode], callees: Mapping[str, Op | Builtin]
 ) -> None:
@@ -203,7 +218,7 @@ def bind_op(
         return op, np.dtype(np.bool_) if op._gives_bool else reduce(common_type, arguments)
     if isinstance(op, Op):
         return op._bind(call), op._result_type()
-    op = _with_numpy_extrema(op, arguments)
+    op = _with_numpy_extrema(op.function if isinstance(op, Associative) else op, arguments)
     translation = trace(op, call, arguments)
     if record is not None and is_tuple(translation.result):
         translation = trace(op, call, arguments, record)

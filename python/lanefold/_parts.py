@@ -12,6 +12,7 @@ from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import Items, Iterator, PermutationIterator, TakeIterator
+from lanefold._regions import Region, may_meet, region_of
 from lanefold._shapes import check_flat
 from lanefold._views import dimensions_of
 from lanefold._work import Count, Work
@@ -72,7 +73,7 @@ class Parts:
         counts = call.temporary(self._counted_parts, INT64) if waits else self._out_count
         count_type = stored_as(work.write(self._count_name, counts, INT64).node)
         if call.runs and self._may_fail_late(count_type):
-            self._rehearse(count_type, scratch)
+            self._rehearse(count_type)
         plan = work.run(scratch)
         if not call.runs:
             return plan
@@ -93,11 +94,11 @@ class Parts:
             return True
         return any(_may_refuse(output, count) for output in self._outputs if not output.is_new)
 
-    def _rehearse(self, count_type: DType | None, scratch: object) -> None:
+    def _rehearse(self, count_type: DType | None) -> None:
         """Runs the work without its outputs that replace an input, so that a failure loses nothing."""
         work, call = self._work, self._work.call
-        read = [span for items in work.inputs for span in _spans_of(items, call)]
-        in_place = [output for output in self._outputs if _meet(_spans_of(output.items, call), read)]
+        read = [region for items in work.inputs for region in _regions_of(items, call)]
+        in_place = [output for output in self._outputs if _meet(_regions_of(output.items, call), read)]
         if not in_place:
             return
         call.refuse_capture("it works in place, so it waits to learn whether its other outputs suffice")
@@ -106,7 +107,7 @@ class Parts:
             work.members[output.name] = Node("discard", output.stored)
         counts = call.temporary(self._counted_parts, INT64)
         work.write(self._count_name, counts, INT64)
-        work.run(scratch)
+        work.run(None)
         work.members = members
 
         lengths = self._read_lengths(counts)
@@ -169,18 +170,13 @@ def _scatters(out: Items) -> bool:
     )
 
 
-def _spans_of(items: Items, call: Call) -> list[range]:
-    """The addresses from the first byte to the last of each array."""
+def _regions_of(items: Items, call: Call) -> list[Region]:
+    """The memory of each array, whole."""
     if isinstance(items, Iterator):
-        return [span for base in items._bases for span in _spans_of(base, call)]
+        return [region for base in items._bases for region in _regions_of(base, call)]
     view = call.view(items)
-    if view.size == 0:
-        return []
-    item_bytes = view.dtype.itemsize
-    reaches = [(length - 1) * stride for length, stride in dimensions_of(view) or [(view.size, item_bytes)]]
-    first = view.address + sum(reach for reach in reaches if reach < 0)
-    return [range(first, first + sum(map(abs, reaches)) + item_bytes)]
+    return [region_of(view, range(view.size))] if view.size else []
 
 
-def _meet(some: list[range], others: list[range]) -> bool:
-    return any(one.start < other.stop and other.start < one.stop for one in some for other in others)
+def _meet(some: list[Region], others: list[Region]) -> bool:
+    return any(may_meet(one, other) for one in some for other in others)

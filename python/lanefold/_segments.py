@@ -1,6 +1,7 @@
 """Describes segments that are given by position, and a scan or reduce over them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from lanefold._arguments import as_size
 from lanefold._builtins import maximum
@@ -11,6 +12,7 @@ from lanefold._folds import Fold
 from lanefold._iterators import Items, bind
 from lanefold._shapes import check_flat
 from lanefold._target import with_checks_decided
+from lanefold._trial import Sampler
 from lanefold._views import Axes
 from lanefold._work import Work
 
@@ -84,7 +86,32 @@ def describe_segmented(
         fold.describe(work, source.node.item, out)
         output = work.write_each(out, fold.result, fold.stored, shape, axes, is_cleared=is_listed)
     fold.describe_accumulator(work, output)
+    if isinstance(segments, ListedSegments):
+        fold.try_op(work, items, partial(_some_listed, segments, segment_count))
+    else:
+        fold.try_op(work, items, partial(_some_even, segments))
     return source
+
+
+def _some_listed(segments: ListedSegments, segment_count: int, sampler: Sampler, count: int) -> list[range]:
+    chosen = sampler.some_of(segment_count)
+    begins = sampler.integers_at(segments.offsets, chosen)
+    if segments.ends is None:
+        ends = sampler.integers_at(segments.offsets, [segment + 1 for segment in chosen])
+    else:
+        ends = sampler.integers_at(segments.ends, chosen)
+    return [range(begin, end) for begin, end in zip(begins, ends, strict=True) if 0 <= begin <= end <= count]
+
+
+def _some_even(segments: EvenSegments, sampler: Sampler, count: int) -> list[range]:
+    width = segments.width or 1
+    matrix_size = max(segments.length, 1) * width
+    matrices = range(0, count, matrix_size)
+    lines = []
+    for segment in sampler.some_of(len(matrices) * width):
+        first = matrices[segment // width]
+        lines.append(range(first + segment % width, min(first + matrix_size, count), width))
+    return lines
 
 
 def read_in_segments(work: Work, name: str, items: Items, segments: ListedSegments | EvenSegments) -> Operand:

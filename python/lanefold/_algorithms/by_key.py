@@ -1,6 +1,11 @@
 """Scan and reduce over the runs of equal keys."""
 
+import operator
+from functools import partial
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from lanefold._builtins import plus
 from lanefold._dtypes import INT64, DType, DTypeLike
@@ -10,6 +15,7 @@ from lanefold._ops import Operator
 from lanefold._parts import Parts, read_runs
 from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._trial import Sampler
 from lanefold._work import Count, Work, algorithm
 
 
@@ -85,6 +91,7 @@ def reduce_by_key(
     parts = Parts(work, out_count)
     parts.add("out_keys", out_keys, key)
     fold.describe_accumulator(work, parts.add("out", out, fold.result, fold.stored))
+    fold.try_op(work, items, partial(_some_runs, keys, equal))
     return parts.run(scratch)
 
 
@@ -127,6 +134,7 @@ def _scan(
     work = Work("scan_by_key", (keys, items, out, fold.future_init()), count, stream, backend)
     _describe_runs(work, fold, keys, items, equal, out, count)
     fold.describe_accumulator(work, work.write_each(out, fold.result, fold.stored))
+    fold.try_op(work, items, partial(_some_runs, keys, equal))
     return work
 
 
@@ -138,3 +146,13 @@ def _describe_runs(
     fold.describe(work, item, out)
     work.add_equality(equal, key)
     return key
+
+
+def _some_runs(keys: Items, equal: Operator | None, sampler: Sampler, count: int) -> list[range]:
+    """Triples of indices whose keys are equal."""
+    triples = sampler.triples_of([range(count)])
+    if not triples:
+        return []
+    first, second, third = (sampler.items_at(keys, column) for column in zip(*triples, strict=True))
+    compare = operator.eq if equal is None else partial(sampler.apply, equal, np.dtype(np.bool_))
+    return list(compress(triples, compare(first, second) & compare(second, third)))

@@ -16,6 +16,7 @@ from lanefold._iterators import (
     TransformOutputIterator,
     ZipIterator,
 )
+from lanefold._ops import associative
 from lanefold._segments import describe_segmented
 from lanefold._streams import Stream
 from lanefold._target import Backend
@@ -109,9 +110,11 @@ def _describe_along_axis(
     work.out = out
 
 
+@associative
 def _first_smallest(left: Any, right: Any) -> Any:
     return right if left[0] == left[0] and not left[0] <= right[0] else left
 
 
+@associative
 def _first_largest(left: Any, right: Any) -> Any:
     return right if left[0] == left[0] and not left[0] >= right[0] else left

@@ -134,4 +134,5 @@ def _run_fold(
     if total is not None:
         work.write("total", total, fold.stored)
     fold.describe_accumulator(work, output)
+    fold.try_op(work, items)
     return work.run(scratch)

@@ -1,11 +1,8 @@
 """Segmented reduction, as a single call and as an object that is compiled ahead of its calls."""
 
 import lanefold as lf
-from lanefold._call import Call
-from lanefold._description import Node, Operand
-from lanefold._dtypes import DType
 from lanefold._frameworks import framework_of
-from lanefold._iterators import Items, length_of
+from lanefold._iterators import Items, JoinedOffsets, length_of
 from lanefold._segments import EVERY_ITEM
 from lanefold._streams import Stream, stream_handle
 from lanefold._views import dimensions_of
@@ -71,7 +68,7 @@ def _bind(
     options["count"] = length  # As in cuda.compute, an input of any shape is flat.
     # Work over adjacent segments is cut up by the input's length, so it needs one.
     if length is not None and _are_adjacent(starts, ends, stream):
-        options["offsets"] = _JoinedOffsets(starts, ends)
+        options["offsets"] = JoinedOffsets(starts, ends)
     else:
         options.update(begins=starts, ends=ends)
     item_count = EVERY_ITEM if length is None else length
@@ -89,16 +86,3 @@ def _are_adjacent(starts: Items, ends: Items, stream: Stream | None) -> bool:
         return False
     item_bytes = first.dtype.itemsize
     return second.address - first.address == item_bytes and first.address % item_bytes == 0
-
-
-class _JoinedOffsets(lf.Iterator):
-    """The array that adjacent starts and ends are both parts of."""
-
-    def __init__(self, starts: Items, ends: Items) -> None:
-        super().__init__(starts, ends)
-
-    def _bind(self, call: Call, stored: DType | None) -> Operand:
-        starts, ends = map(call.view, self._bases)
-        length = min(starts.size, ends.size) + 1
-        slot = call.add((starts.address, length * starts.dtype.itemsize))
-        return Operand(Node("buffer", starts.dtype, slot=slot), length)

@@ -16,6 +16,7 @@ from lanefold._iterators import Items, record_of
 from lanefold._ops import Operator
 from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._widening import widened
 from lanefold._work import Count, Work
 
 
@@ -60,7 +61,7 @@ class RankWork:
         total = None
         if self._count > 0 or init is not None:
             work = self._start("reduce", self._count)
-            self._describe(work, "reduce", self._given.items, init)
+            self._describe(work, "reduce", self._given.items, init).convert_structs(work)
             total = self._run_and_fetch(work, 1, self._given.scratch)
         return Summary(self._kind, str(self._accumulator), self._init is not None, self._is_future, total)
 
@@ -109,6 +110,7 @@ class RankWork:
         self._bound = work.choose_count(None if self._kind == "reduce" else out)
         self._choose_types(fold, out, total)
         self._check_outputs(work, out, total)
+        fold.try_op(work, given.items)
         self._is_future = work.future_count is not None
         self._count = self._read_count(work.future_count) if self._is_future else self._bound
 
@@ -123,7 +125,9 @@ class RankWork:
         if is_tuple(self._accumulator) and given.accumulator is None:
             # Named as the accumulator, a zip's item becomes a struct, and converts to no other struct.
             records = (record_of(output, self._call) for output in (given.out, given.total))
-            self._accumulator = next((each for each in records if each is not None), self._accumulator)
+            record = next((each for each in records if each is not None), self._accumulator)
+            is_wide = widened(self._accumulator) == self._accumulator
+            self._accumulator = widened(record) if is_wide else record
         needs_default = self._kind == "exclusive_scan" and given.init is None
         self._init = default_init(fold.op, fold.result) if needs_default else given.init
 
@@ -148,19 +152,21 @@ class RankWork:
         """Work on the call's device and stream, whatever its own operands are."""
         return Work(algorithm, (self._call.first_array,), count, self._given.stream, self._given.backend)
 
-    def _describe(self, work: Work, kind: FoldKind, items: Items, init: object) -> None:
+    def _describe(self, work: Work, kind: FoldKind, items: Items, init: object) -> Fold:
         fold = Fold(kind, self._op, init, self._accumulator)
         fold.describe(work, work.read("in", items).node.item, None)
         work.members["accumulator"] = self._accumulator
         work.choose_count()
+        return fold
 
     def _describe_scan(self, init: object) -> Work:
         work = self._start("scan", self._count)
-        self._describe(work, self._kind, self._given.items, init)
+        fold = self._describe(work, self._kind, self._given.items, init)
         shape = (self._bound,)
         work.write_result(
             self._given.out, self._result_type, self._accumulator, shape, is_cleared=self._is_future
         )
+        fold.convert_structs(work)
         plan = work.plan()
         if self._given.scratch is not None:
             with _driver.current(work.call.device):
@@ -184,8 +190,9 @@ class RankWork:
     def _describe_store(self, value: bytes, out: Items | None) -> Work:
         """A reduce of one item converts it as the call would, and often shares a plan with the first step."""
         work = self._start("reduce", 1)
-        self._describe(work, "reduce", work.call.on_device(self._values(value)), None)
+        fold = self._describe(work, "reduce", work.call.on_device(self._values(value)), None)
         work.write_result(out, self._result_type, self._accumulator, ())
+        fold.convert_structs(work)
         work.plan()
         return work
 

@@ -1,0 +1,111 @@
+"""Tries a new Python op on neighbouring triples of its input, and refuses it if it is not associative."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeAlias, cast
+from weakref import WeakKeyDictionary
+
+from lanefold._description import SourceOp
+from lanefold._errors import Error, InvalidError
+from lanefold._iterators import Items
+from lanefold._tracing import Translation
+from lanefold._trial.evaluation import NeedsCompilingError, as_type, evaluate_compiled, evaluate_in_python
+from lanefold._trial.grouping import Verdict, compare_groupings
+from lanefold._trial.sampling import Sampler, UnreadableError
+from lanefold._widening import widened
+from lanefold._work import Work
+
+__all__ = ["Lines", "Sampler", "try_op", "whole_input"]
+
+# Given the number of items, it finds the indices of some of the sequences that a call folds.
+Lines: TypeAlias = Callable[[Sampler, int], list[range]]
+
+_ENOUGH_TRIPLES = 8
+_MOST_TRIES = 8
+
+_WAY_OUT = """\
+A scan or reduce groups the items as it likes, so it cannot carry a state from left to right.
+Write the linear recurrence h[t] = a[t] * h[t - 1] + b[t] as a scan of the pairs (a, b):
+  lf.inclusive_scan(lf.ZipIterator(a, b), op=lambda f, g: (f[0] * g[0], g[0] * f[1] + g[1]),
+                    out=lf.ZipIterator(lf.DiscardIterator(), h))
+To skip this trial, give op=lf.associative(op)."""
+
+
+@dataclass
+class _History:
+    """The trials of one function. Those that settle nothing are repeated, but not for ever."""
+
+    passed_states: set[bytes] = field(default_factory=set)
+    tries: int = 0
+    largest_count: int = 0
+
+    def is_due(self, state: bytes, count: int) -> bool:
+        return state not in self.passed_states and (
+            self.tries < _MOST_TRIES or count >= 2 * self.largest_count
+        )
+
+
+_histories: WeakKeyDictionary[Translation, _History] = WeakKeyDictionary()
+
+
+def whole_input(sampler: Sampler, count: int) -> list[range]:
+    return [range(count)]
+
+
+def try_op(
+    function: Callable[..., Any], translation: Translation, work: Work, items: Items, lines: Lines
+) -> None:
+    """The work's count must have been chosen."""
+    call = work.call
+    if not call.runs or work.count < 3:
+        return
+    history = _histories.get(translation) or _histories.setdefault(translation, _History())
+    captures = cast(SourceOp, work.members["op"]).state
+    state = b"" if captures is None else call.slots[captures.slot]
+    if not history.is_due(state, work.count):
+        return
+    must_not_wait = call.device is not None and call.target.checked is False
+    if must_not_wait or call.is_captured():
+        return
+
+    verdict = _judge(function, translation, work, items, lines)
+    if 2 * verdict.differing > verdict.telling:
+        name = getattr(function, "__name__", "op")
+        raise InvalidError(
+            f"the op {name} is not associative: op(op(a, b), c) and op(a, op(b, c)) differ for "
+            f"{verdict.differing} of {verdict.telling} triples of neighbouring items.\n{_WAY_OUT}"
+        )
+    history.tries += 1
+    history.largest_count = max(history.largest_count, work.count)
+    # On a GPU another trial means another wait, so any items but zeros settle it.
+    evidence = verdict.telling if call.device is None else max(verdict.telling, verdict.nonzero)
+    if verdict.differing == 0 and evidence >= _ENOUGH_TRIPLES:
+        history.passed_states.add(state)
+
+
+def _judge(
+    function: Callable[..., Any], translation: Translation, work: Work, items: Items, lines: Lines
+) -> Verdict:
+    """What cannot be read or evaluated settles nothing, and is left for the call itself to report."""
+    accumulator = translation.result
+    dtype = widened(accumulator)
+    sampler = Sampler(work.call)
+    try:
+        count = work.count
+        if work.future_count is not None:
+            count = min(count, sampler.integers_at(work.future_count, [0])[0])
+        triples = sampler.triples_of(lines(sampler, count))
+        if not triples:
+            return Verdict()
+        columns = [as_type(sampler.items_at(items, column), dtype) for column in zip(*triples, strict=True)]
+
+        # Python acquits most ops with no compile, but only the compiled op is what the call would run.
+        with suppress(NeedsCompilingError):
+            verdict = compare_groupings(partial(evaluate_in_python, function, dtype), columns, accumulator)
+            if verdict.differing == 0:
+                return verdict
+        return compare_groupings(partial(evaluate_compiled, work.call, function, dtype), columns, accumulator)
+    except (Error, UnreadableError):
+        return Verdict()
