@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "algorithms/new_plans.hpp"
 #include "builder_handle.hpp"
 #include "plan_handle.hpp"
 
@@ -23,6 +24,7 @@ lf_status build(lf_builder* builder, const Desc* desc, lf_plan** out, const char
     const Desc given = read_versioned(desc, subject.c_str());
     check_flags(given.flags, known_flags, subject.c_str());
     const runtime::algorithm_description algorithm = read(owner, given);
+    runtime::check_new_plan(algorithm);
     const runtime::iterator* future_count = nullptr;
     if constexpr (requires { given.future_count; }) {
       future_count = owner.iterators.optional(given.future_count, "the future count");

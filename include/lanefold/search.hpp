@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/transform/search.hpp>
+#include <lanefold/calls/order.hpp>
 #include <lanefold/transform.hpp>
 
 namespace lanefold {
@@ -44,7 +45,7 @@ void lower_bound(Backend backend, Sorted sorted, detail::integer_argument sorted
                  Count count, Less order = {}) {
   using namespace detail;
   detail::search<bound_kind::lower>(backend, native_input(sorted), sorted_count, native_input(in),
-                                    native_iterator(out), count, native_operator(order));
+                                    native_iterator(out), count, native_order<void>(order));
 }
 
 // out[i] = how many of the sorted items in[i] is not less than.
@@ -54,7 +55,7 @@ void upper_bound(Backend backend, Sorted sorted, detail::integer_argument sorted
                  Count count, Less order = {}) {
   using namespace detail;
   detail::search<bound_kind::upper>(backend, native_input(sorted), sorted_count, native_input(in),
-                                    native_iterator(out), count, native_operator(order));
+                                    native_iterator(out), count, native_order<void>(order));
 }
 
 }  // namespace lanefold

@@ -2,7 +2,6 @@
 // to compile, so lanefold.hpp leaves it out.
 #pragma once
 
-#include <lanefold/algorithms/index_limit.hpp>
 #include <lanefold/calls/sort_call.hpp>
 #include <lanefold/iterators/counting.hpp>
 #include <lanefold/scratch.hpp>
@@ -45,17 +44,15 @@ void radix_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out 
 template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
 void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
-  using stored = value_of<output_type<Out>>;
-  if constexpr (!is_same<stored, void> && is_integer<Count>)
-    check_indices_fit(number_of<stored>(), bound_of(count));
-  const counting_iterator<conditional<is_integer<stored>, stored, int64>> indices{};
+  const auto keys = pair_to_sort(in, discard_iterator{});
+  const auto indices = indices_to_sort(out, count);
   using Key = value_of<input_type<In>>;
   using Order = order_type<Key, Less>;
   if constexpr (is_one_of<Order, less, greater> && has_digits<Key>) {
     constexpr sort_order direction = is_same<Order, less> ? sort_order::ascending : sort_order::descending;
-    lanefold::radix_sort_by_key(backend, in, indices, discard_iterator{}, out, count, direction, options...);
+    run_radix_sort(backend, keys, indices, count, direction, options...);
   } else {
-    lanefold::merge_sort_by_key(backend, in, indices, discard_iterator{}, out, count, order, options...);
+    run_merge_sort(backend, keys, indices, whole_input{}, count, order, options...);
   }
 }
 

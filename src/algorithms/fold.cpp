@@ -9,12 +9,20 @@
 namespace lanefold::runtime {
 namespace {
 
-// The type that an output stores, if it stores what it is given.
-const type* stored_type(const iterator* output) {
-  if (output == nullptr || output->kind == iterator_kind::transform_output) return nullptr;
+// The type that an output counts as. What a function takes is unknown, and must not make integers wrap.
+const type* counted_type(type_table& types, const iterator* output) {
+  if (output == nullptr) return nullptr;
+  if (output->kind == iterator_kind::transform_output) return &types.scalar(scalar_kind::i64);
   if (output->parts.empty()) return output->item;
-  if (output->kind != iterator_kind::zip) return stored_type(&output->base());
-  return std::ranges::all_of(output->parts, stored_type) ? output->item : nullptr;
+  if (output->kind != iterator_kind::zip) return counted_type(types, &output->base());
+
+  std::vector<const type*> fields;
+  bool stores_items = true;
+  for (const iterator* part : output->parts) {
+    fields.push_back(counted_type(types, part));
+    stores_items = stores_items && fields.back() == part->item;
+  }
+  return stores_items ? output->item : &types.zip_record(fields);
 }
 
 // The types that the accumulator follows from. All but the input may be null.
@@ -29,9 +37,28 @@ struct value_types {
       const bool matches = record != nullptr && record->fields.size() == input->fields.size();
       return matches ? record->fields[index].held : nullptr;
     };
-    return {field_of(input), field_of(init), field_of(output), field_of(total)};
+    // Only a function takes a record and counts as a number.
+    const auto of_output = [&](const type* stored) {
+      return stored != nullptr && stored->is_integer() ? stored : field_of(stored);
+    };
+    return {field_of(input), field_of(init), of_output(output), of_output(total)};
   }
 };
+
+bool has_narrow_floats(const type& record) {
+  return record.kind == type_kind::named_struct && record.splits_into_fields() &&
+         std::ranges::any_of(record.fields,
+                             [](const field& member) { return member.held->number().is_narrow_float(); });
+}
+
+const type& widened_fields(type_table& types, const type& record) {
+  std::vector<const type*> fields;
+  fields.reserve(record.fields.size());
+  for (const field& member : record.fields) {
+    fields.push_back(member.held->number().is_narrow_float() ? &types.scalar(scalar_kind::f32) : member.held);
+  }
+  return types.zip_record(fields);
+}
 
 const type& accumulator_of_values(type_table& types, const value_types& values, bool widens) {
   const type& input = *values.input;
@@ -43,6 +70,9 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
     return types.scalar(detail::accumulator_number(
         input.number(), number_of(values.init), number_of(values.output), number_of(values.total), widens));
   }
+  // A struct's 16-bit floats are summed in a zip's item, which converts back to it.
+  const bool stores_records = values.output != nullptr && values.output->is_record();
+  if (widens && stores_records && has_narrow_floats(first_value)) return widened_fields(types, first_value);
   const bool are_zips = input.kind == type_kind::zip_record && first_value.kind == type_kind::zip_record;
   if (!are_zips || input.fields.size() != first_value.fields.size()) return first_value;
 
@@ -54,13 +84,17 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
 }
 
 const type& choose_accumulator(type_table& types, const fold_description& fold, const iterator* total) {
+  const builtin* built_in = fold.function->built_in;
+  const bool has_real_numbers =
+      fold.input->item->is_real_number() && (fold.accumulator == nullptr || fold.accumulator->is_real_number());
+  if (built_in != nullptr && built_in->is_logical() && has_real_numbers) return types.scalar(scalar_kind::boolean);
   if (fold.accumulator != nullptr) return *fold.accumulator;
-  if (fold.function->built_in == nullptr) return declared_result(*fold.function);
+  if (built_in == nullptr) return declared_result(*fold.function);
   const value_types values{.input = fold.input->item,
                            .init = fold.init != nullptr ? fold.init->item : nullptr,
-                           .output = stored_type(fold.output.piece),
-                           .total = stored_type(total)};
-  return accumulator_of_values(types, values, fold.function->built_in->widens_accumulator());
+                           .output = counted_type(types, fold.output.piece),
+                           .total = counted_type(types, total)};
+  return accumulator_of_values(types, values, built_in->widens_accumulator());
 }
 
 void check_fold_op(type_table& types, const op& function, const type& accumulator, const conversions& rules) {

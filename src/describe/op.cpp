@@ -80,6 +80,11 @@ bool builtin::is_exact_on_integers() const {
   return mentions("plus multiplies minimum maximum bit_and bit_or bit_xor logical_and logical_or", name);
 }
 
+bool builtin::is_never_associative(const type& operand) const {
+  if (mentions("equal_to not_equal_to", name)) return operand.scalar != scalar_kind::boolean;
+  return mentions("minus divides modulus less less_equal greater greater_equal", name);
+}
+
 op builtin_op(std::uint32_t kind) {
   if (kind == 0 || kind > builtins.size()) fail(error_code::unsupported, "unknown built-in op ", kind);
   op made;

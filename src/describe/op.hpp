@@ -30,9 +30,11 @@ struct builtin {
   op_domain domain;
   bool gives_bool = false;
 
-  // These two say of a name what operators/properties.hpp says of a type.
+  // These say of a name what the headers of operators/ say of a type.
   [[nodiscard]] bool widens_accumulator() const { return name == "plus" || name == "multiplies"; }
+  [[nodiscard]] bool is_logical() const { return name == "logical_and" || name == "logical_or"; }
   [[nodiscard]] bool is_exact_on_integers() const;
+  [[nodiscard]] bool is_never_associative(const type& operand) const;
 };
 
 struct op;

@@ -1,6 +1,7 @@
 // The type that a scan or reduce accumulates in. Absent types are void.
 #pragma once
 
+#include <lanefold/calls/stored_type.hpp>
 #include <lanefold/core/call.hpp>
 #include <lanefold/operators/properties.hpp>
 
@@ -47,9 +48,23 @@ constexpr auto declared_type() {
 template <bool Widens, class Input, class Init, class Output, class Total>
 constexpr auto accumulator_of_values();
 
+// A function's parameter stands for the output. One that is unknown, or a float, must not make integers wrap
+// or round.
+template <class Stored>
+struct counted_output : type_tag<Stored> {};
+template <class Parameter>
+struct counted_output<passed_on<Parameter>> : type_tag<conditional<is_integer<Parameter>, Parameter, int64>> {};
+
+template <class Stored>
+inline constexpr bool is_passed_on = false;
+template <class Parameter>
+inline constexpr bool is_passed_on<passed_on<Parameter>> = true;
+
 template <int Index, class Record, int Fields>
 constexpr auto field_or_void() {
-  if constexpr (field_count<Record> == Fields) {
+  if constexpr (is_passed_on<Record>) {
+    return type_tag<passed_on<void>>{};
+  } else if constexpr (field_count<Record> == Fields) {
     return type_tag<field_type<Index, fields_type<Record>>>{};
   } else {
     return type_tag<void>{};
@@ -75,9 +90,11 @@ template <bool Widens, class Input, class Init, class Output, class Total>
 constexpr auto accumulator_of_values() {
   using first_value = conditional<is_same<Init, void>, Input, Init>;
   if constexpr (is_number<first_value>) {
-    constexpr number chosen = accumulator_number(number_of<Input>(), number_of<Init>(), number_of<Output>(),
-                                                 number_of<Total>(), Widens);
-    return type_tag<number_type<chosen.kind, chosen.bytes, Input, Init, Output, Total>>{};
+    using output = typename counted_output<Output>::type;
+    using total = typename counted_output<Total>::type;
+    constexpr number chosen = accumulator_number(number_of<Input>(), number_of<Init>(), number_of<output>(),
+                                                 number_of<total>(), Widens);
+    return type_tag<number_type<chosen.kind, chosen.bytes, Input, Init, output, total>>{};
   } else if constexpr (own_tuple<Input> && own_tuple<first_value> &&
                        field_count<Input> == field_count<first_value>) {
     return accumulator_by_field<Widens, Input, Init, Output, Total>::of(make_index_list<Input::size>{});
@@ -86,15 +103,40 @@ constexpr auto accumulator_of_values() {
   }
 }
 
-template <class Given, class Op, class Input, class... Others>
+// T with float in place of each 16-bit float, also in tuples.
+template <class T>
+struct widened : type_tag<conditional<is_narrow_float<T>, float, T>> {};
+template <template <class...> class Tuple, class... Fields>
+  requires is_zip_item<Tuple<Fields...>>
+struct widened<Tuple<Fields...>> : type_tag<Tuple<typename widened<Fields>::type...>> {};
+
+// Arithmetic on a struct with no operator of its own goes field by field, and so can go through a tuple.
+template <class Op, class T, class Output>
+constexpr auto widened_for() {
+  if constexpr (is_one_of<Op, minimum, maximum>) {
+    return type_tag<T>{};  // They round nothing.
+  } else if constexpr (widens_accumulator<Op> && !is_zip_item<T> && !is_passed_on<Output> &&
+                       field_count<T> > 0 && !applies_to<Op, T, T>) {
+    using fields = typename widened<fields_type<T>>::type;
+    return type_tag<conditional<is_same<fields, fields_type<T>>, T, fields>>{};
+  } else {
+    return type_tag<typename widened<T>::type>{};
+  }
+}
+
+template <class Given, class Marked, class Input, class Init, class Output, class Total>
 constexpr auto choose_accumulator() {
-  using declared = typename decltype(declared_type<unmarked_type<Op>, Input>())::type;
-  if constexpr (!is_same<Given, void>) {
+  using op = unmarked_type<Marked>;
+  using declared = typename decltype(declared_type<op, Input>())::type;
+  if constexpr (is_logical<op> && is_number<Input> && (is_same<Given, void> || is_number<Given>)) {
+    return type_tag<bool>{};
+  } else if constexpr (!is_same<Given, void>) {
     return type_tag<Given>{};
   } else if constexpr (!is_same<declared, void>) {
     return type_tag<declared>{};
   } else {
-    return accumulator_of_values<widens_accumulator<unmarked_type<Op>>, Input, Others...>();
+    using of_values = decltype(accumulator_of_values<widens_accumulator<op>, Input, Init, Output, Total>());
+    return widened_for<op, typename of_values::type, Output>();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <lanefold/calls/accumulator.hpp>
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/mistakes.hpp>
+#include <lanefold/operators/associativity.hpp>
 
 namespace lanefold::detail {
 
@@ -19,7 +20,7 @@ struct fold_call {
   using init = decltype(native_init(declval<GivenInit>()));
   using total = decltype(total_among(declval<Options>()...));
   using accumulator = accumulator_type<typename accumulator_among<Options...>::type, op, value_of<in>,
-                                       value_of<init>, value_of<out>, value_of<total>>;
+                                       value_of<init>, stored_type<out>, stored_type<total>>;
 
   static constexpr bool options_are_known() {
     constexpr int totals = (0 + ... + is_total_option<Options>);
@@ -62,6 +63,8 @@ struct fold_call {
       return mistake::init;
     } else if constexpr (!is_convertible<accumulator, value_of<in>>) {
       return mistake::accumulator;
+    } else if constexpr (is_not_associative<unmarked_type<op>, accumulator>) {
+      return mistake::not_associative;
     } else if constexpr (!accepts_result<accumulator*, unmarked_type<op>, accumulator, accumulator>()) {
       return mistake::fold_operator;
     } else if constexpr (!access::accepts<out, accumulator>()) {

@@ -27,6 +27,7 @@ enum class mistake {
   init,
   accumulator,
   fold_operator,
+  not_associative,
   transform_operator,
   output,
   total,
@@ -46,6 +47,7 @@ enum class mistake {
   samples,
   unordered_items,
   sort_order,
+  narrowing_sort,
   sorted_segments,
   radix_keys,
   radix_options,
@@ -76,6 +78,9 @@ constexpr bool report() {
                 "lanefold: the input's items do not convert to the accumulator");
   static_assert(Found != mistake::fold_operator,
                 "lanefold: the operator must take two accumulators and give something that converts to one");
+  static_assert(Found != mistake::not_associative,
+                "lanefold: the operator is not associative, as that of a scan or reduce must be; to subtract or "
+                "divide, fold with plus or multiplies first");
   static_assert(Found != mistake::transform_operator,
                 "lanefold: the operator cannot be called with one item of each input");
   static_assert(Found != mistake::output,
@@ -109,6 +114,9 @@ constexpr bool report() {
   static_assert(Found != mistake::samples, "lanefold: a histogram's samples must be real numbers");
   static_assert(Found != mistake::unordered_items, "lanefold: the items cannot be compared with <");
   static_assert(Found != mistake::sort_order, "lanefold: the order must take two keys and give a bool");
+  static_assert(Found != mistake::narrowing_sort,
+                "lanefold: a sort's output would narrow its keys or values; the arguments come in the order "
+                "keys, values, sorted keys, sorted values");
   static_assert(Found != mistake::sorted_segments,
                 "lanefold: a sort's segments must be offset_segments over integers, or fixed_segments");
   static_assert(Found != mistake::radix_keys,

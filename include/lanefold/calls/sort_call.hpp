@@ -1,6 +1,7 @@
 // From the arguments of a sort to its job.
 #pragma once
 
+#include <lanefold/algorithms/index_limit.hpp>
 #include <lanefold/algorithms/merge_sort/host.hpp>
 #include <lanefold/algorithms/merge_sort/kernel.hpp>
 #include <lanefold/algorithms/merge_sort/schedule.hpp>
@@ -8,12 +9,15 @@
 #include <lanefold/algorithms/radix_sort/kernel.hpp>
 #include <lanefold/algorithms/radix_sort/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/order.hpp>
 #include <lanefold/calls/segment_kinds.hpp>
+#include <lanefold/calls/stored_type.hpp>
+#include <lanefold/iterators/counting.hpp>
 
 namespace lanefold::detail {
 
-// An input and its output, before their types have been checked.
-template <class In, class Out>
+// An input and its output, before their types have been checked. Indices may go to any type that holds them.
+template <class In, class Out, bool AreIndices = false>
 struct sorted_pair {
   In in;
   Out out;
@@ -24,13 +28,21 @@ sorted_pair<input_type<In>, output_type<Out>> pair_to_sort(const In& in, const O
   return {native_input(in), native_iterator(out)};
 }
 
-template <class Backend, class Count, class In, class Out>
-constexpr mistake find_pair_mistake(type_tag<sorted_pair<In, Out>>) {
+template <class Out, class Count>
+auto indices_to_sort(const Out& out, const Count& count) {
+  using stored = stored_type<output_type<Out>>;
+  if constexpr (integer_like<Count>) check_indices_fit(number_of<stored>(), bound_of(count));
+  using indices = counting_iterator<conditional<is_integer<stored>, stored, int64>>;
+  return sorted_pair<indices, output_type<Out>, true>{indices{}, native_iterator(out)};
+}
+
+template <class Backend, class Count, class In, class Out, bool AreIndices>
+constexpr mistake find_pair_mistake(type_tag<sorted_pair<In, Out, AreIndices>>) {
   if constexpr (constexpr mistake found = find_input_mistake<Backend, Count, In>(); found != mistake::none) {
     return found;
   } else {
     return first_mistake(
-        {unless(integer_like<Count>, mistake::fixed_count), output_mistake<Out, value_of<In>>});
+        {unless(integer_like<Count>, mistake::fixed_count), output_mistake<Out, value_of<In>>, unless(AreIndices || !is_narrowed<stored_type<Out>, value_of<In>>(), mistake::narrowing_sort)});
   }
 }
 
@@ -44,8 +56,8 @@ inline constexpr mistake sort_mistake =
     first_mistake({find_pair_mistake<Backend, Count>(type_tag<Keys>{}),
                    find_pair_mistake<Backend, Count>(type_tag<Values>{})});
 
-template <class In, class Out>
-auto operands_of(const sorted_pair<In, Out>& pair) {
+template <class In, class Out, bool AreIndices>
+auto operands_of(const sorted_pair<In, Out, AreIndices>& pair) {
   constexpr bool out_holds_items = access::is_readable<Out>() && is_same<value_of<Out>, value_of<In>>;
   return sort_operands<out_holds_items, In, Out>{pair.in, pair.out};
 }
@@ -70,39 +82,6 @@ void dispatch_sort(const Backend& backend, const Job& job, const scheduler& algo
   } else {
     detail::dispatch(backend, job, algorithm, terms, operand{job.keys.in, every_item, operand_role::input},
                      operand{job.keys.out, every_item, operand_role::selection}, offsets...);
-  }
-}
-
-// Such as std::less<double> over other keys than doubles.
-template <class Op, class Operand>
-struct converting_order {
-  template <class Key>
-    requires is_convertible<Operand, Key>
-  LANEFOLD_HOST_DEVICE bool operator()(const Key& a, const Key& b) const {
-    const auto left = detail::convert<Operand>(a);
-    const auto right = detail::convert<Operand>(b);
-    return is_same<Op, less> ? detail::beats<false>(right, left) : detail::beats<false>(left, right);
-  }
-};
-
-template <class Key, class Less>
-struct order_for : type_tag<Less> {};
-
-// std::less<float> must give NaN its place, as std::less<> does.
-template <class Key, class Op, class Operand>
-  requires is_one_of<Op, less, greater>
-struct order_for<Key, typed_built_in<Op, Operand, bool>>
-    : type_tag<conditional<is_same<Key, Operand>, Op, converting_order<Op, Operand>>> {};
-
-template <class Key, class Less>
-using order_type = typename order_for<Key, operator_type<Less>>::type;
-
-template <class Key, class Less>
-order_type<Key, Less> native_order(const Less& order) {
-  if constexpr (is_same<order_type<Key, Less>, operator_type<Less>>) {
-    return native_operator(order);
-  } else {
-    return {};
   }
 }
 

@@ -46,6 +46,25 @@ LANEFOLD_HOST_DEVICE constexpr number common_number(number a, number b) {
   return {general.kind, larger(general.bytes, other.bytes * (gains_imaginary_part ? 2 : 1))};
 }
 
+// How many binary digits the type holds, in each part of a complex number. A sign is none.
+LANEFOLD_HOST_DEVICE constexpr int digits_of(number type) {
+  if (type.kind == number_kind::boolean) return 1;
+  if (type.is_integer()) return 8 * type.bytes - (type.kind == number_kind::signed_integer ? 1 : 0);
+  if (type.is_narrow_float()) return type.kind == number_kind::float16 ? 11 : 8;
+  const int bytes = type.kind == number_kind::complex ? type.bytes / 2 : type.bytes;
+  if (bytes > 8) return 64;
+  return bytes == 4 ? 24 : 53;
+}
+
+LANEFOLD_HOST_DEVICE constexpr bool holds_every(number to, number from) {
+  if (to == from) return true;
+  if (to.is_integer() && !from.is_integer()) return false;
+  if (to.is_integer() && from.kind == number_kind::signed_integer && to.kind != from.kind) return false;
+  if (from.kind == number_kind::complex && to.kind != from.kind) return false;
+  if (from.is_narrow_float() && to.is_narrow_float()) return false;
+  return digits_of(to) >= digits_of(from);
+}
+
 // The accumulator of a scan or reduce over numbers, where none is given or declared. `init`, `output` and
 // `total` need not exist. `widens` holds for the built-in plus and multiplies.
 LANEFOLD_HOST_DEVICE constexpr number accumulator_number(number input, number init, number output,

@@ -9,6 +9,10 @@ namespace lanefold::detail {
 template <class Op>
 inline constexpr bool widens_accumulator = is_one_of<Op, plus, multiplies>;
 
+// Over numbers it accumulates truth values, so that even a fold of one item is 0 or 1.
+template <class Op>
+inline constexpr bool is_logical = is_one_of<Op, logical_and, logical_or>;
+
 // Neither bracketing nor operand order can show in the result.
 template <class Op, class T>
 inline constexpr bool is_exact =

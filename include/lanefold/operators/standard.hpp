@@ -58,12 +58,19 @@ struct counterpart {
   static auto translate(type_tag<Foreign<Operand>>) {
     return with_operand_type(Op{}, type_tag<Operand>{});
   }
+
+  // For any type. Some releases of Thrust derive their function objects from libcu++'s.
+  template <class Operand>
+  static type_tag<Op> name(const Foreign<Operand>*);
 };
 
 template <class... Counterparts>
 struct dictionary : Counterparts... {
+  using Counterparts::name...;
   using Counterparts::translate...;
   static identity translate(type_tag<std::identity>) { return {}; }
+  static less translate(type_tag<std::ranges::less>) { return {}; }
+  static greater translate(type_tag<std::ranges::greater>) { return {}; }
 };
 
 using standard_operators = dictionary<

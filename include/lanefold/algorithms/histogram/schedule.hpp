@@ -55,11 +55,8 @@ void check_even_range(const Lower& lower, const Upper& upper) {
     if (spans_zero && static_cast<uint64>(upper) >= static_cast<uint64>(lower)) {
       throw_error(error_code::unsupported, {"even bins over integers need a range narrower than 2^64"});
     }
-  } else {
-    using real = real_for<Lower, Upper>;
-    if (!__builtin_isfinite(detail::convert<real>(upper) - detail::convert<real>(lower))) {
-      refuse({"even bins need a range of finite width"});
-    }
+  } else if (!__builtin_isfinite(detail::convert<double>(upper) - detail::convert<double>(lower))) {
+    refuse({"even bins need a range of finite width"});
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/segmented/job.hpp>
 #include <lanefold/algorithms/sort_job.hpp>
+#include <lanefold/operators/order.hpp>
 #include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
@@ -19,17 +20,6 @@ struct merge_sort_job {
   Less less;
   Segments segments;
 };
-
-// The built-in orders put NaN above every number, which makes them the strict weak orders that a sort needs.
-LANEFOLD_CALLS_USER_CODE
-template <class Side, class Less, class Key>
-LANEFOLD_HOST_DEVICE bool goes_before(const Less& order, const Key& a, const Key& b) {
-  if constexpr (is_one_of<Less, less, greater> && (is_number<Key> || is_zip_item<Key>)) {
-    return is_same<Less, less> ? detail::beats<false>(b, a) : detail::beats<false>(a, b);
-  } else {
-    return Side::test(order, a, b);
-  }
-}
 
 // How many of a stable merge's first `taken` items come from its left run. Whatever right_goes_first(left
 // index, right index) answers, the result is one that both runs' lengths allow.

@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/sides.hpp>
 #include <lanefold/core/search.hpp>
+#include <lanefold/operators/order.hpp>
 
 namespace lanefold::detail {
 
@@ -18,9 +19,9 @@ struct find_bound {
   template <class Query>
   [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_before_bound(int64 index, const Query& query) const {
     if constexpr (Kind == bound_kind::lower) {
-      return Side::test(less, Side::read(sorted, index), query);
+      return goes_before<Side>(less, Side::read(sorted, index), query);
     } else {
-      return !Side::test(less, query, Side::read(sorted, index));
+      return !goes_before<Side>(less, query, Side::read(sorted, index));
     }
   }
 

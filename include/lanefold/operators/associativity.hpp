@@ -1,0 +1,31 @@
+// Which operators are known not to be associative, so that no scan or reduce can take them.
+#pragma once
+
+#include <lanefold/operators/standard.hpp>
+
+namespace lanefold::detail {
+
+// Between truth values, == and != are associative.
+template <class Op, class T>
+inline constexpr bool is_never_associative =
+    is_one_of<Op, minus, divides, modulus, less, less_equal, greater, greater_equal> ||
+    (is_one_of<Op, equal_to, not_equal_to> && !is_same<T, bool>);
+
+// The built-in that Op stands for, whatever its operands, or else Op.
+template <class Op>
+constexpr auto built_in_behind() {
+  if constexpr (requires(const Op* op) { standard_operators::name(op); }) {
+    return decltype(standard_operators::name(declval<const Op*>())){};
+  } else {
+    return type_tag<Op>{};
+  }
+}
+
+template <class Op, class T>
+inline constexpr bool is_not_associative =
+    is_never_associative<typename decltype(built_in_behind<Op>())::type, T>;
+template <class Op, class Operand, class Result, class T>
+inline constexpr bool is_not_associative<typed_built_in<Op, Operand, Result>, T> =
+    is_never_associative<Op, Operand>;
+
+}  // namespace lanefold::detail

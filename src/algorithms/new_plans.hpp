@@ -1,0 +1,10 @@
+// What is refused when a plan is built, but not when it is loaded, since a saved plan must keep opening.
+#pragma once
+
+#include "describe/description.hpp"
+
+namespace lanefold::runtime {
+
+void check_new_plan(const algorithm_description& algorithm);
+
+}  // namespace lanefold::runtime
