@@ -42,7 +42,9 @@ void for_each(Backend backend, In in, Count count, Function function) {
   using namespace detail;
   using items = decltype(visited_iterator(in));
   if constexpr (report<find_visit_mistake<Backend, items, Count, Function>()>()) {
-    const for_each_job<false, items, Function> job{visited_iterator(in), function};
+    // Only a copy can have its bools normalised.
+    constexpr bool gives_copies = has_bools<value_of<items>> && takes_by_value<Function, value_of<items>>;
+    const for_each_job<gives_copies, items, Function> job{visited_iterator(in), function};
     detail::dispatch(backend, job, for_each_scheduler(access::packets<items>()), terms_of(count),
                      operand{job.in, every_item, operand_role::input});
   }

@@ -85,9 +85,10 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
 
 const type& choose_accumulator(type_table& types, const fold_description& fold, const iterator* total) {
   const builtin* built_in = fold.function->built_in;
-  const bool has_real_numbers =
-      fold.input->item->is_real_number() && (fold.accumulator == nullptr || fold.accumulator->is_real_number());
-  if (built_in != nullptr && built_in->is_logical() && has_real_numbers) return types.scalar(scalar_kind::boolean);
+  const bool has_real_numbers = fold.input->item->is_real_number() &&
+                                (fold.accumulator == nullptr || fold.accumulator->is_real_number());
+  if (built_in != nullptr && built_in->is_logical() && has_real_numbers)
+    return types.scalar(scalar_kind::boolean);
   if (fold.accumulator != nullptr) return *fold.accumulator;
   if (built_in == nullptr) return declared_result(*fold.function);
   const value_types values{.input = fold.input->item,

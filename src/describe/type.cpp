@@ -87,6 +87,13 @@ detail::number type::number() const {
   return kind == type_kind::scalar ? facts_of(scalar).number : detail::number{};
 }
 
+bool type::has_bools() const {
+  if (bytes > limits::item_bytes.most) return false;
+  if (kind == type_kind::array) return element->has_bools();
+  return scalar == scalar_kind::boolean ||
+         std::ranges::any_of(fields, [](const field& member) { return member.held->has_bools(); });
+}
+
 bool type::splits_into_fields() const {
   if (kind == type_kind::zip_record) return true;
   const auto is_array = [](const field& member) { return member.held->kind == type_kind::array; };

@@ -65,6 +65,8 @@ struct type {
   [[nodiscard]] detail::number number() const;  // One that does not exist, unless this is a scalar.
   // Whether kernels can take it apart, to convert it or to do arithmetic on it.
   [[nodiscard]] bool splits_into_fields() const;
+  // Whether it is a bool or holds one, and is small enough to be an item.
+  [[nodiscard]] bool has_bools() const;
 
   std::strong_ordering operator<=>(const type&) const = default;
 };

@@ -25,6 +25,23 @@ void write_undefinitions(source_writer& out, const type& record) {
   for (const field& member : record.fields) undefine(member.name);
 }
 
+void collect_bool_offsets(const type& held, std::size_t offset, std::vector<std::string>& offsets) {
+  if (held.scalar == scalar_kind::boolean) offsets.push_back(std::to_string(offset));
+  for (const field& member : held.fields) collect_bool_offsets(*member.held, offset + member.offset, offsets);
+  for (std::size_t index = 0; index < held.length; ++index) {
+    collect_bool_offsets(*held.element, offset + index * held.element->bytes, offsets);
+  }
+}
+
+void write_bool_bytes(source_writer& out, const type& record, const std::string& name) {
+  if (!record.has_bools()) return;
+  std::vector<std::string> offsets;
+  collect_bool_offsets(record, 0, offsets);
+  out.line("template <> struct lanefold::detail::bool_bytes<", name, "> {");
+  out.line("  using type = lanefold::detail::index_list<", join(offsets), ">;");
+  out.line("};");
+}
+
 }  // namespace
 
 std::string type_definitions::spell(const type& described) {
@@ -115,6 +132,7 @@ void type_definitions::write(source_writer& out, const std::set<const type*>& zi
     }
     out.line("template <> inline constexpr int lanefold::detail::field_count<", name,
              "> = ", record->splits_into_fields() ? record->fields.size() : 0, ";");
+    write_bool_bytes(out, *record, name);
     if (zip_items.contains(record)) {
       out.line("template <> inline constexpr bool lanefold::detail::is_zip_item<", name, "> = true;");
     }

@@ -6,8 +6,8 @@ set(every_backend
     operand_order_test.cpp uses_test.cpp)
 
 # Those of the algorithms beyond scan, reduce and transform. They share few kernels with the others.
-set(relatives bad_data_test.cpp by_key_test.cpp checked_mode_test.cpp future_count_test.cpp histogram_test.cpp
-              search_test.cpp segments_test.cpp selection_test.cpp sort_test.cpp)
+set(relatives bad_data_test.cpp bools_test.cpp by_key_test.cpp checked_mode_test.cpp future_count_test.cpp
+              histogram_test.cpp search_test.cpp segments_test.cpp selection_test.cpp sort_test.cpp)
 
 # Builds sources as one translation unit. They share most of their kernels, and all of their headers.
 function(lanefold_join_sources result file_name)
@@ -82,7 +82,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_join_sources(joined cuda.cu ${others})
   lanefold_join_sources(cuda_relatives cuda_relatives.cu ${relatives})
   lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_relatives})
-  set(relative_suites ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*:Sort.*)
+  set(relative_suites Bools.*:ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*:Sort.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
                          FILTER -Long*:ItemTypes.*:IteratorTrees.*:${relative_suites} LABELS gpu)
   lanefold_register_test(templates.cuda.relatives TARGET templates_cuda FILTER ${relative_suites}

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -25,6 +26,29 @@ struct generic_sum {
   LANEFOLD_HOST_DEVICE T operator()(T a, T b) const {
     return static_cast<T>(a + b);
   }
+};
+
+struct copy_of_int {
+  LANEFOLD_HOST_DEVICE int operator()(int x) const { return x; }
+};
+
+struct generic_half {
+  template <class T>
+  LANEFOLD_HOST_DEVICE T operator()(T x) const {
+    return x / 2;
+  }
+};
+
+struct generic_sum_of_pairs {
+  template <class Pair>
+  LANEFOLD_HOST_DEVICE Pair operator()(const Pair& a, const Pair& b) const {
+    return {get<0>(a) + get<0>(b), get<1>(a) + get<1>(b)};
+  }
+};
+
+struct weighted_count {
+  bfloat16 weight;
+  int count;
 };
 
 // Reduces `items` into one Out. Its guard bytes show a store that is too wide.
@@ -62,6 +86,50 @@ TEST_F(Accumulator, SixteenBitFloatsAddUpInThirtyTwoBits) {
   expect_sums_of_ones<float16>(4096);
   expect_sums_of_ones<bfloat16>(1024);
   expect_sums_of_ones<bfloat16>(many_tiles(sizeof(float)));
+}
+
+TEST_F(Accumulator, SixteenBitFloatsWidenUnderAnyOperatorThatDeclaresNoType) {
+  const std::vector ones(4000, bfloat16(1));
+  EXPECT_EQ(reduced_into<float>(ones, generic_sum{}), 4000);
+
+  const buffer in(ones);
+  const auto sums = buffer<float>::unwritten(2);
+  lanefold::reduce(backend(), zip_iterator(in.data(), constant_iterator(float16(0.5F + 0x1p-10F))),
+                   zip_iterator(sums.data(), sums.data() + 1), in.size(), generic_sum_of_pairs{});
+  EXPECT_TRUE(holds(sums, {4000, 2003.90625F}));
+}
+
+TEST_F(Accumulator, AStructsSixteenBitFloatsAreRoundedOnce) {
+  const buffer in(std::vector(1000, weighted_count{1, 1}));
+  lanefold::inclusive_scan(backend(), in.data(), in.data(), in.size());
+  for (const weighted_count& sum : in.read()) ASSERT_EQ(sum.weight, bfloat16(sum.count));
+}
+
+TEST_F(Accumulator, ASumDoesNotWrapOnItsWayToAFunction) {
+  const buffer<bool> truths{true, true, true};
+  const auto out = buffer<int>::unwritten(3);
+  lanefold::inclusive_scan(backend(), truths.data(), transform_output_iterator(out.data(), copy_of_int{}), 3);
+  EXPECT_TRUE(holds(out, {1, 2, 3}));
+
+  const buffer<std::uint8_t> bytes{200, 200, 200};
+  const transform_output_iterator halves(out.end(), generic_half{});
+  lanefold::inclusive_scan(backend(), zip_iterator(bytes.data(), truths.data()),
+                           zip_iterator(reverse_iterator(halves), discard_iterator{}), 3);
+  EXPECT_TRUE(holds(out, {300, 200, 100}));
+}
+
+TEST_F(Accumulator, ALogicalFoldIsZeroOrOneFromTheFirstItemOn) {
+  const buffer<float> in{0.5F, 7, 0};
+  const auto out = buffer<int>::unwritten(3);
+  lanefold::inclusive_scan(backend(), in.data(), out.data(), 3, logical_and{});
+  EXPECT_TRUE(holds(out, {1, 1, 0}));
+  lanefold::exclusive_scan(backend(), in.data(), out.data(), 3, std::logical_or<>{}, 9, accumulator<int>);
+  EXPECT_TRUE(holds(out, {1, 1, 1}));
+  EXPECT_EQ(reduced_into<int>(std::vector{256}, logical_or{}), 1);
+}
+
+TEST_F(Accumulator, TruthValuesMayBeFoldedByInequality) {
+  EXPECT_TRUE(reduced_into<bool>(std::vector(1001, true), not_equal_to{}));
 }
 
 TEST_F(Accumulator, AnIntegerInitOverFloatsAddsFloats) {

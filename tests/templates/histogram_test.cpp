@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -104,6 +105,48 @@ TEST_F(Histogram, EachRealEdgeBeginsItsBin) {
     ++expected.back();
     EXPECT_EQ(histogram_of(samples, even_bins(bin_count, -1, 1.0, upper_edge::included)), expected);
   }
+}
+
+// Each edge, and the sample just below it, so that every bin gets two.
+template <class Sample, class Bits>
+void expect_rounded_edges(int bin_count, double lower, double upper) {
+  SCOPED_TRACE(testing::Message() << bin_count << " bins from " << lower << " to " << upper);
+  std::vector<Sample> samples{Sample(not_a_number), Sample(infinity)};
+  for (int bin = 0; bin <= bin_count; ++bin) {
+    const volatile double distance = bin * ((upper - lower) / bin_count);
+    const auto edge = static_cast<Sample>(bin == bin_count ? upper : lower + distance);
+    const Sample nonzero = edge == 0 ? Sample(-0.0F) : edge;
+    samples.push_back(edge);
+    samples.push_back(
+        std::bit_cast<Sample>(static_cast<Bits>(std::bit_cast<Bits>(nonzero) + (edge > 0 ? -1 : 1))));
+  }
+  counts_type expected(static_cast<std::size_t>(bin_count), 2);
+  EXPECT_EQ(histogram_of(samples, even_bins(bin_count, lower, upper)), expected);
+  ++expected.back();
+  EXPECT_EQ(histogram_of(samples, even_bins(bin_count, lower, upper, upper_edge::included)), expected);
+}
+
+TEST_F(Histogram, EdgesAreRoundedOnceToTheSamplesType) {
+  const std::vector tenths{0.0F, 0.1F, 0.2F, 0.3F, 0.4F, 0.5F, 0.6F, 0.7F, 0.8F, 0.9F};
+  EXPECT_EQ(histogram_of(tenths, even_bins(10, 0.0F, 1.0F)), counts_type(10, 1));
+  EXPECT_EQ(histogram_of(tenths, even_bins(10, 0, 1)), counts_type(10, 1));
+  for (const int bin_count : {1, 7, 1000, 20'001}) {
+    expect_rounded_edges<float, std::uint32_t>(bin_count, -0.3, 0.9);
+    expect_rounded_edges<float, std::uint32_t>(bin_count, 1000.1, 1007.7);
+    expect_rounded_edges<float, std::uint32_t>(bin_count, -3e38, 3e38);
+    expect_rounded_edges<float, std::uint32_t>(bin_count, 1e-40, 7e-39);
+    expect_rounded_edges<double, std::uint64_t>(bin_count, 1e9 + 0.1, 1e9 + 0.7);
+  }
+  expect_rounded_edges<float16, std::uint16_t>(100, -0.3, 0.9);
+  expect_rounded_edges<bfloat16, std::uint16_t>(30, -0.3, 0.9);
+}
+
+TEST_F(Histogram, BinsTooFineForTheSamplesTypeKeepTheirEdges) {
+  counts_type expected(1024);
+  expected[800] = 1;
+  EXPECT_EQ(histogram_of(std::vector{bfloat16(200)}, even_bins(1024, 0, 256)), expected);
+  const std::vector samples{1.0F, static_cast<float>(infinity)};
+  EXPECT_EQ(histogram_of(samples, even_bins(2, 0.0, 1e300, upper_edge::included)), (counts_type{1, 0}));
 }
 
 TEST_F(Histogram, TakesEdgesAndAnyOutput) {

@@ -43,6 +43,31 @@ TEST_F(Search, BoundsAreThoseOfTheStandardLibrary) {
   }
 }
 
+TEST_F(Search, NotANumberIsWhereTheSortsPutIt) {
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  const buffer<float> sorted{-0.0F, 1, 2, nan, nan, nan};
+  const buffer<double> in{0, 1, 2, std::numeric_limits<double>::infinity(), nan};
+  const auto out = buffer<int>::unwritten(5);
+  lanefold::upper_bound(backend(), sorted.data(), 6, in.data(), out.data(), 5);
+  EXPECT_TRUE(holds(out, {1, 2, 3, 3, 6}));
+  lanefold::lower_bound(backend(), sorted.data(), 6, in.data(), out.data(), 5, std::less<float>{});
+  EXPECT_TRUE(holds(out, {0, 1, 2, 3, 3}));
+  lanefold::lower_bound(backend(), reverse_iterator(sorted.end()), 6, in.data(), out.data(), 5, greater{});
+  EXPECT_TRUE(holds(out, {5, 4, 3, 3, 0}));
+  lanefold::upper_bound(backend(), zip_iterator(sorted.data(), counting_iterator(0)), 6,
+                        zip_iterator(sorted.data() + 1, constant_iterator(3)), out.data(), 5);
+  EXPECT_TRUE(holds(out, {2, 3, 4, 4, 4}));
+}
+
+TEST_F(Search, ComparesNumbersOfTwoTypesByValue) {
+  const buffer<int> sorted{-2, -1, 1 << 24, (1 << 24) + 1};
+  const auto out = buffer<int>::unwritten(1);
+  lanefold::lower_bound(backend(), sorted.data(), 4, constant_iterator(0U), out.data(), 1);
+  EXPECT_TRUE(holds(out, {2}));
+  lanefold::upper_bound(backend(), sorted.data(), 4, constant_iterator(0x1p24F), out.data(), 1);
+  EXPECT_TRUE(holds(out, {3}));
+}
+
 TEST_F(Search, ReachesBeyondThirtyTwoBits) {
   constexpr std::int64_t far = std::int64_t{5} << 40;
   const buffer<std::int64_t> places{-1, far, 2 * far};

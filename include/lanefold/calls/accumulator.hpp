@@ -53,7 +53,8 @@ constexpr auto accumulator_of_values();
 template <class Stored>
 struct counted_output : type_tag<Stored> {};
 template <class Parameter>
-struct counted_output<passed_on<Parameter>> : type_tag<conditional<is_integer<Parameter>, Parameter, int64>> {};
+struct counted_output<passed_on<Parameter>> : type_tag<conditional<is_integer<Parameter>, Parameter, int64>> {
+};
 
 template <class Stored>
 inline constexpr bool is_passed_on = false;

@@ -78,9 +78,10 @@ constexpr bool report() {
                 "lanefold: the input's items do not convert to the accumulator");
   static_assert(Found != mistake::fold_operator,
                 "lanefold: the operator must take two accumulators and give something that converts to one");
-  static_assert(Found != mistake::not_associative,
-                "lanefold: the operator is not associative, as that of a scan or reduce must be; to subtract or "
-                "divide, fold with plus or multiplies first");
+  static_assert(
+      Found != mistake::not_associative,
+      "lanefold: the operator is not associative, as that of a scan or reduce must be; to subtract or "
+      "divide, fold with plus or multiplies first");
   static_assert(Found != mistake::transform_operator,
                 "lanefold: the operator cannot be called with one item of each input");
   static_assert(Found != mistake::output,

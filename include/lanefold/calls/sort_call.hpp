@@ -42,7 +42,8 @@ constexpr mistake find_pair_mistake(type_tag<sorted_pair<In, Out, AreIndices>>) 
     return found;
   } else {
     return first_mistake(
-        {unless(integer_like<Count>, mistake::fixed_count), output_mistake<Out, value_of<In>>, unless(AreIndices || !is_narrowed<stored_type<Out>, value_of<In>>(), mistake::narrowing_sort)});
+        {unless(integer_like<Count>, mistake::fixed_count), output_mistake<Out, value_of<In>>,
+         unless(AreIndices || !is_narrowed<stored_type<Out>, value_of<In>>(), mistake::narrowing_sort)});
   }
 }
 

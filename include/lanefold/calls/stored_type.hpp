@@ -48,8 +48,9 @@ template <class Out>
 struct stored_under : type_tag<discarded> {};
 template <template <class...> class Adaptor, class Base, class... Others>
 struct stored_under<Adaptor<Base, Others...>> : stored_by<Base> {};
-template <class... Parts>
-struct stored_under<zip_iterator<Parts...>> : type_tag<tuple<stored_type<Parts>...>> {};
+template <class First, class... Rest>
+struct stored_under<zip_iterator<First, Rest...>>
+    : type_tag<tuple<stored_type<First>, stored_type<Rest>...>> {};
 template <class Base, class Function>
 struct stored_under<transform_output_iterator<Base, Function>>
     : type_tag<passed_on<typename decltype(declared_parameter<Function>())::type>> {};

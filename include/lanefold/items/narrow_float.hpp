@@ -86,8 +86,10 @@ class narrow_float {
  public:
   narrow_float() = default;
 
+  // What converts to anything, as the probes of a struct's fields do, makes the conversion itself.
   template <class Number>
-    requires requires(Number number) { static_cast<float>(number); }
+    requires requires(Number number) { static_cast<float>(number); } &&
+             (!requires(Number number) { static_cast<Format*>(number); })
   LANEFOLD_HOST_DEVICE narrow_float(Number number) : bits_(Format::encode(static_cast<float>(number))) {}
   LANEFOLD_HOST_DEVICE narrow_float(double number) : narrow_float(round_to_odd(number)) {}
 

@@ -163,8 +163,13 @@ struct access {
       return load(lowering<Iterator>::lower(iterator), rows);
     } else {
       Iterator base = iterator;
-      return make_batch<value_of<Iterator>, Length, Rows>(
-          [&](int row, int item) -> value_of<Iterator> { return base[rows.index(row, item)]; });
+      return make_batch<value_of<Iterator>, Length, Rows>([&](int row, int item) -> value_of<Iterator> {
+        if constexpr (refers_to_bools<reference_of<Iterator>>()) {
+          return detail::normalised(base[rows.index(row, item)]);
+        } else {
+          return base[rows.index(row, item)];
+        }
+      });
     }
   }
 
@@ -206,7 +211,13 @@ struct access {
   LANEFOLD_CALLS_USER_CODE
   template <class Iterator>
   static LANEFOLD_HOST_DEVICE value_of<Iterator> read(Iterator iterator, int64 index) {
-    return iterator[index];
+    if constexpr (refers_to_bools<reference_of<Iterator>>()) {
+      return detail::normalised(iterator[index]);
+    } else if constexpr (lowered_iterator<Iterator> && has_bools<value_of<Iterator>>) {
+      return read(lowering<Iterator>::lower(iterator), index);
+    } else {
+      return iterator[index];
+    }
   }
 
   LANEFOLD_CALLS_USER_CODE

@@ -17,7 +17,7 @@ class cache_modified_iterator
 #if defined(__CUDA_ARCH__)
     return detail::access::load_item(*this, index);
 #else
-    return this->base_[index];
+    return detail::access::read(this->base_, index);
 #endif
   }
 

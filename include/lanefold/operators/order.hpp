@@ -24,26 +24,13 @@ LANEFOLD_HOST_DEVICE bool is_at_most(const A& a, const B& b) {
   }
 }
 
+// a < b, with NaN above every number, also as a field of a zip's item. Only numbers may differ in type.
 template <class A, class B>
-inline constexpr bool are_zip_items_alike =
-    is_zip_item<A> && is_zip_item<B> && field_count<A> == field_count<B>;
-
-// a < b, with NaN above every number, also as a field of a zip's item.
-template <int Field = 0, class A, class B>
 LANEFOLD_HOST_DEVICE bool is_below(const A& a, const B& b) {
   if constexpr (is_same<A, B>) {
     return detail::beats<false>(b, a);
-  } else if constexpr (is_number<A> && is_number<B>) {
-    return !is_at_most(b, a) && is_at_most(a, a);
-  } else if constexpr (!are_zip_items_alike<A, B>) {
-    return a < b;
-  } else if constexpr (Field == field_count<A>) {
-    return false;
   } else {
-    const auto of_a = get<Field>(fields_of(a));
-    const auto of_b = get<Field>(fields_of(b));
-    if (detail::is_below(of_a, of_b)) return true;
-    return !detail::is_below(of_b, of_a) && detail::is_below<Field + 1>(a, b);
+    return !is_at_most(b, a) && is_at_most(a, a);
   }
 }
 
@@ -52,7 +39,7 @@ LANEFOLD_CALLS_USER_CODE
 template <class Side, class Less, class A, class B>
 LANEFOLD_HOST_DEVICE bool goes_before(const Less& order, const A& a, const B& b) {
   if constexpr (is_one_of<Less, less, greater> &&
-                ((is_number<A> && is_number<B>) || are_zip_items_alike<A, B>)) {
+                ((is_number<A> && is_number<B>) || (is_same<A, B> && is_zip_item<A>))) {
     return is_same<Less, less> ? detail::is_below(a, b) : detail::is_below(b, a);
   } else {
     return Side::test(order, a, b);

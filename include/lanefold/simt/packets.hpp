@@ -1,7 +1,7 @@
 // Moves packets between memory and registers, with the widest accesses that their address allows.
 #pragma once
 
-#include <lanefold/items/convert.hpp>
+#include <lanefold/items/bools.hpp>
 #include <lanefold/simt/memory.hpp>
 #include <lanefold/simt/packet_length.hpp>
 
@@ -134,6 +134,10 @@ LANEFOLD_DEVICE batch<T, Length, Rows> load_packets(const T* items, const packet
   batch<T, Length, Rows> packets;
   LANEFOLD_UNROLL
   for (int row = 0; row < Rows; ++row) detail::copy_bytes(packets[row].items, loaded[row].words, bytes);
+  if constexpr (has_bools<T>) {
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Rows * Length; ++item) normalise_bools(packets[item / Length][item % Length]);
+  }
   return packets;
 }
 

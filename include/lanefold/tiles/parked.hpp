@@ -113,7 +113,7 @@ LANEFOLD_DEVICE void finish_parking() {
 // do other work while the items arrive, and then calls finish_parking.
 template <bool Finishes = true, class T, class In>
 LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_items<T>& parked) {
-  if constexpr (is_one_of<In, T*, const T*>) {
+  if constexpr (is_one_of<In, T*, const T*> && !has_bools<T>) {
     if (moves_as_bytes(in, share)) {
       const auto* bytes = reinterpret_cast<const uint8*>(in + share.first);
       for_each_access<T>(share, [&](int at) { copy_async(parked.address(at), bytes + at); });

@@ -29,6 +29,8 @@ void mistakes(lf::host_backend host, int* in, int* out, point* points, std::stri
   lf::exclusive_scan(host, in, points, 3, lf::plus{}, point{});
   // error: the operator must take two accumulators
   lf::inclusive_scan(host, points, points, 3, lf::maximum{});
+  // error: the operator is not associative
+  lf::inclusive_scan(host, in, out, 3, lf::minus{});
   // error: the accumulator cannot be written to total's iterator
   lf::exclusive_scan(host, in, out, 3, lf::plus{}, 0, lf::total(points));
   // error: options come after the operator and init

@@ -7,7 +7,7 @@ struct point {
   int x, y;
 };
 
-void mistakes(lf::host_backend host, const int* in, int* out, point* points) {
+void mistakes(lf::host_backend host, const int* in, int* out, point* points, long* keys) {
   // error: the order must take two keys
   lf::merge_sort(host, points, points, 3);
   // error: the count must be an integer
@@ -23,6 +23,8 @@ void mistakes(lf::host_backend host, const int* in, int* out, point* points) {
   lf::radix_sort(host, points, points, 3);
   // error: a radix sort's options are
   lf::radix_sort(host, in, out, 3, lf::sort_order::ascending, 8);
+  // error: a sort's output would narrow its keys or values
+  lf::radix_sort_by_key(host, keys, keys + 3, out, out + 3, 3);
   // error: a sort's segments must be
   lf::segmented_sort(host, in, lf::column_segments(3, 1), out, 3);
   // error: the output must be a random-access iterator

@@ -5,6 +5,17 @@
 
 namespace lanefold::detail {
 
+template <class Method, class Item>
+inline constexpr bool has_value_parameter = false;
+template <class Result, class Class, class Item>
+inline constexpr bool has_value_parameter<Result (Class::*)(Item) const, Item> = true;
+template <class Result, class Class, class Item>
+inline constexpr bool has_value_parameter<Result (Class::*)(Item) const noexcept, Item> = true;
+
+// Of a function with one call operator. Even a const reference would tell it where its item lies.
+template <class Function, class Item>
+concept takes_by_value = has_value_parameter<decltype(&Function::operator()), Item>;
+
 // Unless it GivesCopies, the function gets the items themselves.
 template <bool GivesCopies, class In, class Function>
 struct for_each_job {

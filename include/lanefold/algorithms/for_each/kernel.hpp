@@ -7,17 +7,6 @@
 
 namespace lanefold::detail {
 
-template <class Method, class Item>
-inline constexpr bool has_value_parameter = false;
-template <class Result, class Class, class Item>
-inline constexpr bool has_value_parameter<Result (Class::*)(Item) const, Item> = true;
-template <class Result, class Class, class Item>
-inline constexpr bool has_value_parameter<Result (Class::*)(Item) const noexcept, Item> = true;
-
-// Of a function with one call operator. Even a const reference would tell it where its item lies.
-template <class Function, class Item>
-concept takes_by_value = has_value_parameter<decltype(&Function::operator()), Item>;
-
 // A load cannot pass a store of the function's, unless the compiler sees that their offsets differ.
 template <class In, class Function>
 LANEFOLD_DEVICE void visit_in_place(const In& in, const Function& function, const tiling& tiles) {

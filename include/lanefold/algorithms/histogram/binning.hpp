@@ -29,8 +29,8 @@ struct edge_binning {
 
 template <class Side, class Sample, class Lower, class Upper>
 LANEFOLD_HOST_DEVICE auto binning_of(const even_bins<Lower, Upper>& bins) {
-  using binning =
-      conditional<is_integer<Sample> && is_integer<Lower>, integer_binning<Lower, Upper>, real_binning<Sample>>;
+  using binning = conditional<is_integer<Sample> && is_integer<Lower>, integer_binning<Lower, Upper>,
+                              real_binning<Sample>>;
   return binning(bins);
 }
 

@@ -77,8 +77,8 @@ LANEFOLD_HOST_DEVICE double rounding_error(double magnitude) {
   }
 }
 
-// As in NumPy, edge b is `lower + b * width` in double, rounded once to the samples' type. Doubles are slow on
-// most GPUs, so a sample is first placed roughly, and compared only with the edges that are then in doubt.
+// As in NumPy, edge b is `lower + b * width` in double, rounded once to the samples' type. Doubles are slow
+// on most GPUs, so a sample is first placed roughly, and compared only with the edges that are then in doubt.
 template <class Sample>
 class real_binning {
   static constexpr bool is_narrow = !is_integer<Sample> && sizeof(Sample) <= 4;
@@ -102,7 +102,8 @@ class real_binning {
     const double magnitude = larger(magnitude_of(lower_), magnitude_of(upper_));
     if (magnitude > 0x1p100 || width_ < 0x1p-100) return;
     const double scale = 1 / width_;
-    const double edge_error = 2 * rounding_error<edge_type>(magnitude) + 8 * rounding_error<double>(magnitude);
+    const double edge_error =
+        2 * rounding_error<edge_type>(magnitude) + 8 * rounding_error<double>(magnitude);
     const double doubt = edge_error * scale + 5 * rounding_error<real>(count_ + 1.0);
     scale_ = static_cast<real>(scale);
     least_offset_ = static_cast<real>(1 - doubt);
