@@ -46,7 +46,7 @@ TEST_P(SafeDefaults, ALogicalScanIsZeroOrOneFromTheFirstItemOn) {
 TEST_P(SafeDefaults, ASumDoesNotWrapOnItsWayToAFunction) {
   const jit::buffer<uint8_t> in;
   const jit::buffer<int32_t> out;
-  const jit::transform_output_iterator halves(out, jit::make_op<int32_t>("[](int x) { return x / 2; }"));
+  const jit::iterator halves = jit::transform_output_iterator(out, jit::make_op<int32_t>("[](int x) { return x / 2; }"));
   const auto sums = blank<int32_t>(3);
   jit::build_inclusive_scan(target(), in, halves)
       .compute(3, {in.bind(upload<uint8_t>({200, 200, 200})), out.bind(sums)});
