@@ -360,13 +360,14 @@ def framework_of(array: Any) -> Framework:
     return _BY_TYPE.get(type(array)) or _recognize(array)
 
 
-def _refuse_tensor_without_memory(array: Any) -> None:
-    """A subclass that takes over PyTorch's operations, as a fake tensor does, need hold no items."""
+def _refuse_placeholder(array: Any) -> None:
+    """JAX's tracers hold no items. Nor need a tensor that takes over PyTorch's operations, as a fake does."""
+    is_placeholder = isinstance(array, getattr(sys.modules.get("jax.core"), "Tracer", ()))
     tensor = getattr(sys.modules.get("torch"), "Tensor", None)
-    if tensor is None or not isinstance(array, tensor):
-        return
-    if type(array).__torch_dispatch__ is not tensor.__torch_dispatch__:
-        raise UnsupportedError(f"a {type(array).__name__} only stands for its items: give a plain tensor")
+    if tensor is not None and isinstance(array, tensor):
+        is_placeholder = type(array).__torch_dispatch__ is not tensor.__torch_dispatch__
+    if is_placeholder:
+        raise UnsupportedError(f"a {type(array).__name__} only stands for its items: give a plain array")
 
 
 def _recognize(array: Any) -> Framework:
@@ -374,7 +375,7 @@ def _recognize(array: Any) -> Framework:
         raise UnsupportedError("masked arrays are not supported")
     if isinstance(array, np.ndarray):
         return HOST
-    _refuse_tensor_without_memory(array)
+    _refuse_placeholder(array)
     known = (("cupy", "ndarray", _CuPy), ("torch", "Tensor", _Torch), ("jax", "Array", _Jax))
     for module, name, framework in known:
         if isinstance(array, getattr(sys.modules.get(module), name, ())):

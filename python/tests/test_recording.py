@@ -117,6 +117,12 @@ def test_jax_results_of_other_calls_are_never_cut(jax):
     assert lf.reduce(floats, accumulator=np.float64).tolist() == 2**24 + 1
 
 
+def test_jax_tracers_are_refused(jax):
+    for transform in (jax.jit, jax.grad):
+        with pytest.raises(lf.UnsupportedError, match="Tracer only stands"):
+            transform(lf.reduce)(jax.numpy.ones(2))
+
+
 def test_dlpack_copy_is_read_but_not_written():
     class Copying:
         def __dlpack__(self, stream, max_version):
