@@ -13,7 +13,7 @@ from lanefold._description import AlgorithmJob, Node, Operand, SourceOp, State
 from lanefold._dtypes import INT64, DType, alignment_of
 from lanefold._errors import InvalidError
 from lanefold._gaps import copy_fields, field_runs, may_hold_other_data
-from lanefold._regions import may_meet_itself, region_of
+from lanefold._regions import may_meet_itself
 from lanefold._views import LAYOUT_ENTRY, View, dimensions_of, strides_of
 
 _POSITION_SOURCE = """
@@ -40,7 +40,7 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
         raise InvalidError(f"the type {view.dtype} has no size")
 
     dimensions = dimensions_of(view)
-    if is_written and dimensions and may_meet_itself(region_of(view, range(view.size))):
+    if is_written and dimensions and may_meet_itself(item_bytes, dimensions):
         raise InvalidError("the output overlaps itself: its items share their memory, as in a broadcast")
     is_misaligned = view.size > 0 and view.address % alignment_of(view.dtype) != 0
     if is_misaligned or any(stride % item_bytes for _, stride in dimensions):

@@ -7,14 +7,14 @@ that is written through a copy. The rules here are its own, from backends/operan
 import struct
 from collections.abc import Hashable, Iterator, Mapping
 from enum import Enum, auto
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from lanefold._call import Call
 from lanefold._description import Nested, Node, SourceOp
 from lanefold._errors import InvalidError
 from lanefold._regions import Region, are_in_step, may_meet, region_of
-from lanefold._views import View
+from lanefold._views import View, span_of
 
 _UNBOUNDED = 2**63 - 1
 
@@ -75,6 +75,8 @@ def refuse_overlap(
 
     With `checks_all` it also refuses what the library would.
     """
+    if _are_far_apart(call, scratch):
+        return
     leaves = []
     for member, content in members.items():
         if member == "init" and algorithm in _WITH_INIT_READ_FIRST:
@@ -99,6 +101,16 @@ def refuse_overlap(
         written, other = (first, second) if second.use in _READS else (second, first)
         if written.use not in _READS and (written.is_hidden or other.is_hidden or checks_all):
             _check_pair(written, other, has_one_result=algorithm in _WITH_ONE_RESULT)
+
+
+def _are_far_apart(call: Call, scratch: object) -> bool:
+    """Whether no array of the call begins within another, which settles most calls cheaply."""
+    spans = [slot for slot in call.slots if type(slot) is tuple]
+    spans += map(span_of, call.op_arrays + call.copied_outputs)
+    if scratch is not None:
+        spans.append(span_of(call.view(scratch)))
+    spans.sort()
+    return all(address + size <= following for (address, size), (following, _) in pairwise(spans))
 
 
 def _use_of(algorithm: str, member: str, counts: Mapping[str, int]) -> tuple[_Use, int]:

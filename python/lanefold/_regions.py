@@ -70,22 +70,24 @@ def may_meet(first: Region, second: Region) -> bool:
     return bool((ending_before < starting_before_the_end).any())
 
 
-def may_meet_itself(region: Region) -> bool:
-    """For the region of a whole array. False only if no two of its items share a byte."""
-    reach = region.item_bytes
-    for stride, length in sorted((abs(stride), length) for length, stride in region.dimensions):
+def may_meet_itself(item_bytes: int, dimensions: Sequence[tuple[int, int]]) -> bool:
+    """False only if no two items of an array share a byte."""
+    reach = item_bytes
+    for stride, length in sorted([(abs(stride), length) for length, stride in dimensions]):
         if stride < reach:
-            return _may_slices_meet(region)
+            return _may_slices_meet(item_bytes, dimensions)
         reach += (length - 1) * stride
     return False
 
 
-def _may_slices_meet(region: Region) -> bool:
+def _may_slices_meet(item_bytes: int, dimensions: Sequence[tuple[int, int]]) -> bool:
     """Two items that meet can be moved together until one is first along the axis where they first differ."""
-    for axis, (length, stride) in enumerate(region.dimensions):
-        inner = region.dimensions[axis + 1 :]
-        first = _whole(region.address, region.item_bytes, ((1, stride), *inner))
-        later = _whole(region.address + stride, region.item_bytes, ((length - 1, stride), *inner))
+    # Any address serves from which no item's is negative.
+    address = 1 + sum(length * abs(stride) for length, stride in dimensions)
+    for axis, (length, stride) in enumerate(dimensions):
+        inner = dimensions[axis + 1 :]
+        first = _whole(address, item_bytes, ((1, stride), *inner))
+        later = _whole(address + stride, item_bytes, ((length - 1, stride), *inner))
         if may_meet(first, later):
             return True
     return False

@@ -28,6 +28,16 @@ class View:
     is_new: bool = False  # The call made the array.
 
 
+def span_of(view: View) -> tuple[int, int]:
+    """The address of the lowest of its bytes, and how many there are from there to the highest."""
+    dimensions = dimensions_of(view)
+    if not dimensions:
+        return view.address, view.size * view.dtype.itemsize
+    reaches = [(length - 1) * stride for length, stride in dimensions]
+    lowest = view.address + sum(reach for reach in reaches if reach < 0)
+    return lowest, sum(map(abs, reaches)) + view.dtype.itemsize
+
+
 def strides_of(view: View) -> tuple[int, ...]:
     if view.strides is not None:
         return view.strides

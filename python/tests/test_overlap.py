@@ -4,7 +4,7 @@ import lanefold as lf
 import numpy as np
 import pytest
 from lanefold import _regions
-from lanefold._views import View
+from lanefold._views import View, dimensions_of
 from numpy.lib.stride_tricks import as_strided
 from numpy.testing import assert_array_equal
 
@@ -168,8 +168,8 @@ def test_regions_agree_with_a_list_of_their_bytes(monkeypatch, solver_work):
     random = np.random.default_rng(0)
     for _ in range(1000):
         (view, places), other = draw(), draw()
-        whole = _regions.region_of(view, range(view.size))
-        assert _regions.may_meet_itself(whole) == (len(set(places.flat)) < places.size)
+        meets_itself = _regions.may_meet_itself(view.dtype.itemsize, dimensions_of(view))
+        assert meets_itself == (len(set(places.flat)) < places.size)
         (first, first_bytes), (second, second_bytes) = some_of(view, places), some_of(*other)
         assert _regions.may_meet(first, second) == bool(first_bytes & second_bytes)
 
