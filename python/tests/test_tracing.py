@@ -198,7 +198,7 @@ def test_captured_values_are_state(device):
     compiles = lf.compile_count()
     second = device.array(np.arange(12).reshape(4, 3), F32).T[::-1]
     assert run(device, make(0.5, second, 1 + 0j), indices).tolist() == [9.5, 9, 8.5]
-    assert run(device, make(1.0, first, 0j), np.array([2, -3, 2**40])).tolist() == [2, 2, 2]
+    assert run(device, make(1.0, first, 0j), np.array([1, -2])).tolist() == [6, 4]
     assert lf.compile_count() == compiles
 
 

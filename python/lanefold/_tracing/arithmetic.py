@@ -1,33 +1,32 @@
-"""Python's operators on numbers, with NumPy's promotion. Constants are folded by Python itself."""
+"""Python's operators on numbers, with NumPy's promotion.
+
+Python itself folds constants, and computes what depends on captures alone. NumPy's integers wrap. Python's
+have 64 bits in an op, which reports a result that needs more.
+"""
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from . import faults, trail
+from .bounds import bounds_after, bounds_of, if_held_by, is_unbounded, lie_within
+from .derived import can_derive, derive
 from .errors import NeedsConstants, Untraceable
 from .number_types import (
-    BOOL,
-    FLOAT32,
     FLOAT64,
     INT64,
     PYTHON_BOOL,
-    PYTHON_FLOAT,
     PYTHON_INT,
-    UINT64,
     NumberType,
     cpp_name,
-    fits,
-    is_bfloat16,
-    is_narrow_float,
-    part_of,
     promote,
 )
-from .values import Expression, Value, expression, state_field, type_of
+from .scalars import NOT, are_constants, cast, compare, compute, fold, operand
+from .values import Bounds, Expression, Value, expression, type_of
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -43,15 +42,6 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "|": operator.or_,
     "^": operator.xor,
 }
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-
 _INTEGER_FUNCTIONS = {
     "//": "py_floor_divide_integers",
     "%": "py_modulo_integers",
@@ -60,107 +50,14 @@ _INTEGER_FUNCTIONS = {
     ">>": "py_shift_right",
 }
 _FLOAT_FUNCTIONS = {"//": "py_floor_divide_floats", "%": "py_modulo_floats", "**": "::pow"}
-
-
-def are_constants(*values: Value) -> bool:
-    return not any(isinstance(value, Expression) for value in values)
-
-
-def fold(function: Callable[..., Any], *constants: Value) -> Value:
-    try:
-        with np.errstate(all="ignore"):
-            return function(*constants)
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-        raise Untraceable(f"it raises {type(error).__name__}: {error}") from None
-
-
-def cast(value: Value, target: NumberType) -> Value:
-    """The number as another type. A constant stays one."""
-    source = type_of(value)
-    if source == target:
-        return value
-    if source.kind == "c" and target.kind == "b":
-        return cast(compare("!=", value, 0), target)
-    if source.kind == "c" and target.kind != "c":
-        raise Untraceable(f"a complex number does not convert to {target.dtype}")
-    name = cpp_name(target.dtype)
-    if not isinstance(value, Expression):
-        return _cast_constant(value, target)
-    if source == PYTHON_INT and value.path is not None and target.kind in "iu":
-        # A field of the narrower type, so that a captured value that does not fit is refused at the call.
-        return state_field(target, value.path)
-    if source.dtype == target.dtype:
-        return expression(target, "{0}", value)
-    if target.kind == "c":
-        return make_complex(real_part(value), imaginary_part(value), target)
-    if is_narrow_float(source.dtype):
-        return expression(target, f"{name}(float({{0}}))", value)
-    return expression(target, f"{name}({{0}})", value)
-
-
-def _cast_constant(value: Value, target: NumberType) -> Value:
-    if is_bfloat16(target.dtype):
-        return cast(operand(value, PYTHON_FLOAT), target)
-    if type(value) is int and target.kind in "iu" and not fits(value, target.dtype):
-        raise Untraceable(f"{value} does not fit in {target.dtype}")
-    converted = fold(target.dtype.type, value)
-    return converted.item() if target.weak else converted
-
-
-def operand(value: Value, target: NumberType) -> Expression:
-    """The number as an expression of that type."""
-    value = cast(value, target)
-    if isinstance(value, Expression):
-        return value
-    if target.kind == "c":
-        return make_complex(value.real, value.imag, target)
-    return expression(target, _literal(value, target))
-
-
-def _literal(value: Value, number_type: NumberType) -> str:
-    name = cpp_name(number_type.dtype)
-    if number_type.kind == "b":
-        return "true" if value else "false"
-    if number_type.kind == "f":
-        text = repr(float(value)).replace("inf", "INFINITY").replace("nan", "NAN")
-        return f"{name}({text})"
-    if not fits(int(value), number_type.dtype):
-        raise Untraceable(f"{value} does not fit in {number_type.dtype}")
-    if int(value) == -(2**63):
-        return "int64_t(INT64_MIN)"
-    return f"{name}({int(value)}{'ULL' if number_type.dtype == UINT64 else ''})"
-
-
-def compute(number_type: NumberType, template: str, *values: Value) -> Expression:
-    """C++ over operands of one type, with a result of that type. 16-bit floats go by way of float."""
-    operands = [operand(value, number_type) for value in values]
-    if not is_narrow_float(number_type.dtype):
-        return expression(number_type, template, *operands)
-    return operand(compute(NumberType(FLOAT32), template, *operands), number_type)
-
-
-def make_complex(real: Value, imaginary: Value, target: NumberType) -> Expression:
-    part = NumberType(part_of(target.dtype))
-    template = f"{cpp_name(target.dtype)}({{0}}, {{1}})"
-    return expression(target, template, operand(real, part), operand(imaginary, part))
-
-
-def real_part(value: Value) -> Value:
-    source = type_of(value)
-    if are_constants(value):
-        return value.real
-    if source.kind != "c":
-        return value
-    return expression(NumberType(part_of(source.dtype), source.weak), "{0}.real()", value)
-
-
-def imaginary_part(value: Value) -> Value:
-    source = type_of(value)
-    if are_constants(value):
-        return value.imag
-    if source.kind != "c":
-        return cast(0, source)
-    return expression(NumberType(part_of(source.dtype), source.weak), "{0}.imag()", value)
+_OVERFLOW_TESTS = {
+    "+": "py_sum_overflows",
+    "-": "py_difference_overflows",
+    "*": "py_product_overflows",
+    "//": "py_quotient_overflows",
+    "**": "py_power_overflows",
+    "<<": "py_shift_overflows",
+}
 
 
 def binary(symbol: str, a: Value, b: Value) -> Value:
@@ -177,15 +74,48 @@ def binary(symbol: str, a: Value, b: Value) -> Value:
     has_negative_exponent = symbol == "**" and common.kind in "iu" and are_constants(b) and b < 0
     if common.kind in "biu" and (symbol == "/" or has_negative_exponent):
         common = NumberType(FLOAT64, common.weak)
+    if can_derive(common, a, b) and not _is_only_for_ops(symbol, a, b):
+        return derive(common, OPERATORS[symbol], a, b, bounds=_bounds_in_python(symbol, common, a, b))
     if symbol == "**" and type(b) is int and b == 2:
         return binary("*", cast(a, common), cast(a, common))
     if common.kind in "biu":
-        return compute(common, _integer_template(symbol, common), a, b)
+        return _on_integers(symbol, common, a, b)
     if symbol in ("+", "-", "*", "/"):
         return compute(common, f"({{0}} {symbol} {{1}})", a, b)
     if common.kind == "f" and symbol in _FLOAT_FUNCTIONS:
         return compute(common, f"{_FLOAT_FUNCTIONS[symbol]}({{0}}, {{1}})", a, b)
     raise Untraceable(f"the operator {symbol} is not available for {common.dtype}")
+
+
+def _is_only_for_ops(symbol: str, a: Value, b: Value) -> bool:
+    """NumPy refuses a few things to which an op gives Python's meaning."""
+    common = promote(type_of(a), type_of(b))
+    if common.weak or common.kind not in "biu":
+        return False
+    return symbol == "-" if common.kind == "b" else symbol == "**" and are_constants(b) and bool(b < 0)
+
+
+def _bounds_in_python(symbol: str, common: NumberType, a: Value, b: Value) -> Bounds | None:
+    if common != PYTHON_INT or is_unbounded(a) or is_unbounded(b):
+        return None
+    return if_held_by(INT64, bounds_after(symbol, bounds_of(a), bounds_of(b)))
+
+
+def _on_integers(symbol: str, common: NumberType, a: Value, b: Value) -> Expression:
+    left, right = operand(a, common), operand(b, common)
+    may_be_negative = bounds_of(right)[0] < 0
+    if symbol == "**" and may_be_negative:
+        trail.report_if(compare("<", b, 0), faults.NEGATIVE_POWER)
+    bounds = if_held_by(common.dtype, bounds_after(symbol, bounds_of(left), bounds_of(right)))
+    if common == PYTHON_INT:
+        if symbol in ("//", "%") and lie_within((0, 0), bounds_of(right)):
+            trail.report_if(compare("==", b, 0), faults.DIVISION_BY_ZERO)
+        if symbol in ("<<", ">>") and may_be_negative:
+            trail.report_if(compare("<", b, 0), faults.NEGATIVE_SHIFT)
+        if bounds is None:
+            overflows = expression(PYTHON_BOOL, f"{_OVERFLOW_TESTS[symbol]}({{0}}, {{1}})", left, right)
+            trail.report_if(overflows, faults.OVERFLOW)
+    return expression(common, _integer_template(symbol, common), left, right, bounds=bounds)
 
 
 def _type_for_arithmetic_on_bools(symbol: str, common: NumberType) -> NumberType:
@@ -208,7 +138,11 @@ def negative(value: Value) -> Value:
     source = type_of(value)
     if are_constants(value):
         return fold(operator.neg, value)
-    return binary("-", 0, value) if source.kind in "biu" else compute(source, "(-{0})", value)
+    if source.kind in "biu":
+        return binary("-", 0, value)
+    return (
+        derive(source, operator.neg, value) if can_derive(source, value) else compute(source, "(-{0})", value)
+    )
 
 
 def positive(value: Value) -> Value:
@@ -223,92 +157,8 @@ def invert(value: Value) -> Value:
         return invert(cast(value, PYTHON_INT))
     if are_constants(value):
         return ~value
-    return compute(source, "(!{0})" if source.kind == "b" else f"{cpp_name(source.dtype)}(~{{0}})", value)
-
-
-def compare(symbol: str, a: Value, b: Value) -> Value:
-    left, right = type_of(a), type_of(b)
-    if are_constants(a, b):
-        return fold(COMPARISONS[symbol], a, b)
-    result = NumberType(BOOL, left.weak and right.weak)
-    common = promote(left, right)
-    if left.kind in "biu" and right.kind in "biu" and not (_holds(common, a) and _holds(common, b)):
-        return cast(_compare_unlike_integers(symbol, a, b), result)
-    if common.kind == "c" and symbol not in ("==", "!="):
-        raise Untraceable("complex numbers have no order")
-    operands = [operand(value, common) for value in (a, b)]
-    if is_narrow_float(common.dtype):
-        operands = [operand(value, NumberType(FLOAT32)) for value in operands]
-    return expression(result, f"({{0}} {symbol} {{1}})", *operands)
-
-
-def _holds(number_type: NumberType, integer: Value) -> bool:
-    """Whether the type is integral, and has room for every value that `integer` can take."""
-    if number_type.kind not in "biu":
-        return False
-    if type(integer) is int:
-        return fits(integer, number_type.dtype)
-    return bool(np.can_cast(type_of(integer).dtype, number_type.dtype))
-
-
-def _compare_unlike_integers(symbol: str, a: Value, b: Value) -> Value:
-    signed, unsigned = NumberType(INT64), NumberType(UINT64)
-    if _holds(signed, a) and _holds(signed, b):
-        return compare(symbol, cast(a, signed), cast(b, signed))
-    if any(type(value) is int and not -(2**63) <= value < 2**64 for value in (a, b)):
-        return COMPARISONS[symbol](*(value if type(value) is int else 0 for value in (a, b)))
-
-    # No type holds both. A negative one is the smaller; otherwise both are unsigned.
-    a_is_signed = _holds(signed, a)
-    a, b = (operand(value, signed if _holds(signed, value) else unsigned) for value in (a, b))
-    if_negative = COMPARISONS[symbol](-1, 0) if a_is_signed else COMPARISONS[symbol](0, -1)
-    otherwise = compare(symbol, cast(a, unsigned), cast(b, unsigned))
-    return select(compare("<", a if a_is_signed else b, 0), if_negative, otherwise)
-
-
-def logical_not(value: Value) -> Value:
-    condition = cast(value, PYTHON_BOOL)
-    return not condition if are_constants(condition) else expression(PYTHON_BOOL, "(!{0})", condition)
-
-
-def both(a: Value, b: Value) -> Value:
-    a, b = cast(a, PYTHON_BOOL), cast(b, PYTHON_BOOL)
-    if are_constants(a):
-        return b if a else False
-    return both(b, a) if are_constants(b) else expression(PYTHON_BOOL, "({0} && {1})", a, b)
-
-
-def either(a: Value, b: Value) -> Value:
-    a, b = cast(a, PYTHON_BOOL), cast(b, PYTHON_BOOL)
-    if are_constants(a):
-        return True if a else b
-    return either(b, a) if are_constants(b) else expression(PYTHON_BOOL, "({0} || {1})", a, b)
-
-
-def select(condition: Value, a: Value, b: Value) -> Value:
-    """`a if condition else b`, in a type that suits both."""
-    if are_constants(condition):
-        return a if condition else b
-    if a is b or (are_constants(a, b) and type(a) is type(b) and _same_constant(a, b)):
-        return a
-    common = _type_for_either(a, b)
-    operands = operand(condition, PYTHON_BOOL), operand(a, common), operand(b, common)
-    return expression(common, "({0} ? {1} : {2})", *operands)
-
-
-def _same_constant(a: Value, b: Value) -> bool:
-    return bool(a == b) and math.copysign(1, a.real) == math.copysign(1, b.real)
-
-
-def _type_for_either(a: Value, b: Value) -> NumberType:
-    common = promote(type_of(a), type_of(b))
-    if type_of(a).kind not in "iu" or type_of(b).kind not in "iu":
-        return common
-    for value in (a, b):
-        is_checked_at_the_call = isinstance(value, Expression) and value.path and value.type.weak
-        if not _holds(common, value) and not is_checked_at_the_call:
-            needed = np.min_scalar_type(value) if type(value) is int else type_of(value).dtype
-            common = NumberType(np.promote_types(common.dtype, needed))
-    if common.kind not in "iu":
-        raise Untraceable("no integer type holds both of these values: convert one of them")
-    return common
+    if can_derive(source, value):
+        return derive(source, operator.invert, value)
+    if source.kind == "i":
+        return binary("-", -1, value)
+    return compute(source, NOT if source.kind == "b" else f"{cpp_name(source.dtype)}(~{{0}})", value)

@@ -15,16 +15,27 @@ from typing import Any
 
 import numpy as np
 
-from .._structs import is_struct_class
-from .arithmetic import cast, make_complex
+from .classes import is_named_tuple_class, is_record_class
 from .errors import Untraceable
 from .items import assemble
 from .library import is_in_library
-from .number_types import FLOAT32, PYTHON_INT, UINT64, NumberType, is_narrow_float, part_of
+from .limits import MOST_STEPS, MOST_VALUES, TOO_MANY_CAPTURES
+from .number_types import FLOAT32, INT64, UINT64, NumberType, is_narrow_float, part_of
+from .scalars import cast, make_complex
 from .tables import Table, is_array, item_dtype, item_stride
-from .values import Expression, List, Record, Value, is_constant_number, state_field, type_of
+from .values import (
+    Bounds,
+    Expression,
+    List,
+    LongSequence,
+    Record,
+    Value,
+    is_constant_number,
+    state_field,
+    type_of,
+)
 
-_COMPARISON_METHODS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+_LENGTHS = (0, 2**60)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +49,6 @@ class Captured:
     def description(self) -> str:
         return str(getattr(self.held, "__name__", f"a {type(self.held).__name__}"))
 
-    def defines_comparisons(self) -> bool:
-        return any(is_handwritten(getattr(self.held, name)) for name in _COMPARISON_METHODS)
-
-
-def is_handwritten(method: object) -> bool:
-    # Those that `dataclass` and `namedtuple` write have no file.
-    code = getattr(method, "__code__", None)
-    return code is not None and code.co_filename != "<string>"
-
-
-def is_named_tuple_class(candidate: object) -> bool:
-    return isinstance(candidate, type) and issubclass(candidate, tuple) and hasattr(candidate, "_fields")
-
 
 class Captures:
     def __init__(self, function: object, constants: frozenset[str] = frozenset()) -> None:
@@ -60,6 +58,7 @@ class Captures:
         self._names: dict[str, Any] = {"item_stride": item_stride}
         self._guards: dict[str, None] = {}
         self._values: dict[str, Value] = {}
+        self._count = 0
 
     def name_for(self, held: object) -> str:
         """A name by which paths and guards can refer to an object."""
@@ -106,8 +105,22 @@ class Captures:
 
     def read(self, path: str) -> Value:
         if path not in self._values:
-            self._values[path] = self._capture(path, self.peek(path))
+            return self._remember(path, self.peek(path))
         return self._values[path]
+
+    def _remember(self, path: str, held: Any) -> Value:
+        self._count += 1
+        if self._count > MOST_VALUES:
+            raise Untraceable(TOO_MANY_CAPTURES)
+        self._values[path] = self._capture(path, held)
+        return self._values[path]
+
+    def _sequence(self, path: str, held: list[Any] | tuple[Any, ...]) -> Value:
+        self.require(f"len({path}) == {len(held)}")
+        if len(held) > MOST_STEPS:
+            return LongSequence(path, len(held))
+        items = [self._remember(f"{path}[{index}]", item) for index, item in enumerate(held)]
+        return List(items) if isinstance(held, list) else tuple(items)
 
     def _capture(self, path: str, held: Any) -> Value:
         if held is None or isinstance(held, type | types.ModuleType) or is_in_library(held):
@@ -127,17 +140,15 @@ class Captures:
         elif isinstance(held, np.void) and held.dtype.names:
             self.require_equal(f"{path}.dtype", held.dtype)
             return assemble(held.dtype, [self.read(f"{path}[{name!r}]") for name in held.dtype.names])
-        elif is_struct_class(type(held)) or is_named_tuple_class(type(held)):
+        elif is_record_class(type(held)):
             return self._record(path, held)
         elif type(held) in (tuple, list):
-            self.require(f"len({path}) == {len(held)}")
-            items = (self.read(f"{path}[{index}]") for index in range(len(held)))
-            return List(items) if isinstance(held, list) else tuple(items)
+            return self._sequence(path, held)
         elif is_array(held):
             return self._array(path, held)
         return Captured(path, held)
 
-    def _number(self, path: str, held: Any) -> Value:
+    def _number(self, path: str, held: Any, bounds: Bounds | None = None) -> Value:
         if path in self._constants:
             self.require_same_number(path, held)
             return held
@@ -147,13 +158,16 @@ class Captures:
             real, imaginary = (state_field(part, f"{path}.{name}", origin=path) for name in ("real", "imag"))
             return make_complex(real, imaginary, number_type)
         if is_narrow_float(number_type.dtype):
-            return cast(state_field(NumberType(FLOAT32), path), number_type)
-        return state_field(number_type, path)
+            widened = state_field(NumberType(FLOAT32), f"float({path})", origin=path)
+            return cast(widened, number_type)
+        return state_field(number_type, path, bounds=bounds)
 
     def _record(self, path: str, held: Any) -> Record:
         cls = self.read(f"type({path})")
         if is_named_tuple_class(type(held)):
-            return Record({name: self.read(f"{path}.{name}") for name in held._fields}, None, cls)
+            # By position, since the class may index or name its fields in a way of its own.
+            members = (self.read(f"tuple.__getitem__({path}, {index})") for index in range(len(held._fields)))
+            return Record(dict(zip(held._fields, members, strict=True)), None, cls)
         # As an item, so that each field has its declared type.
         item = self.read(f"{self.name_for(np.asarray)}({path})[()]")
         return Record(item.fields, item.dtype, cls)
@@ -170,8 +184,11 @@ class Captures:
         if not dtype.isnative:
             raise Untraceable("a captured array has a foreign byte order")
         shape = tuple(
-            self._number(f"{path}.shape[{axis}]", int(held.shape[axis])) for axis in range(dimensions)
+            self._number(f"{path}.shape[{axis}]", int(held.shape[axis]), _LENGTHS)
+            for axis in range(dimensions)
         )
-        strides = tuple(state_field(PYTHON_INT, f"item_stride({path}, {axis})") for axis in range(dimensions))
+        strides = tuple(
+            state_field(NumberType(INT64), f"item_stride({path}, {axis})") for axis in range(dimensions)
+        )
         table = Table(self.pointer_to(path, held), dtype, shape, strides)
         return table if dimensions else table.load()

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
-from . import arithmetic
-from .arithmetic import both, either, fold, logical_not
+from . import arithmetic, scalars, trail
+from .classes import class_of_record, compared_fields, has_own, is_named_tuple_class
 from .errors import Untraceable
 from .items import assemble, parts_of
-from .number_types import PYTHON_BOOL, PYTHON_INT, DType, NumberType
-from .tables import Table
+from .iteration import advance, iterate, members_of
+from .limits import check_size
+from .number_types import PYTHON_BOOL, DType, NumberType
+from .scalars import both, either, fold, logical_not
+from .tables import Table, locate
 from .values import (
     Cursor,
     Expression,
@@ -26,38 +30,12 @@ from .values import (
     type_of,
 )
 
-MOST_STEPS = 2048  # Loops are unrolled and calls inlined, and the compiler's time grows with them.
-TOO_LONG = f"it takes more than {MOST_STEPS} loop steps and calls, or a loop's length depends on the data"
-
-
-def length_of(value: Value) -> Value:
-    if isinstance(value, Table):
-        return value.shape[0]
-    if isinstance(value, Record):
-        return len(value.fields)
-    if isinstance(value, tuple | range | str):
-        return len(value)
-    raise Untraceable(f"{describe(value)} has no length")
-
-
-def items_of(value: Value) -> tuple[Value, ...]:
-    if isinstance(value, Cursor):
-        return value.items[value.position :]
-    if isinstance(value, Record):
-        return tuple(value.fields.values())
-    if isinstance(value, tuple):
-        return tuple(value)
-    if not isinstance(value, Table | range | str):
-        raise Untraceable(f"{describe(value)} cannot be unpacked or iterated over")
-    length = fixed(length_of(value), "the length of a loop")
-    if length > MOST_STEPS:
-        raise Untraceable(TOO_LONG)
-    return tuple(map(value.at, range(length))) if isinstance(value, Table) else tuple(value)
+_COMPARISON_METHODS = {symbol: f"__{test.__name__}__" for symbol, test in scalars.COMPARISONS.items()}
 
 
 def truth(value: Value) -> Value:
     if is_number(value):
-        return arithmetic.cast(value, PYTHON_BOOL)
+        return scalars.cast(value, PYTHON_BOOL)
     if value is None or type(value) in (tuple, List, range, str):
         return bool(value)
     raise Untraceable(f"{describe(value)} is neither true nor false")
@@ -73,20 +51,23 @@ def subscript(container: Value, index: Value) -> Value:
     if not isinstance(container, Record | tuple | range):
         raise Untraceable(f"{describe(container)} cannot be indexed")
 
-    items = items_of(container)
+    items = members_of(container)
     if isinstance(index, slice):
         kind = type(container) if isinstance(container, tuple) else tuple
         return kind(fold(operator.getitem, items, index))
-    if not isinstance(index, Expression):
-        return fold(operator.getitem, items, index)
-    if index.type.kind not in "biu" or not items:
+    if not is_number(index) or type_of(index).kind not in "biu" or not items:
         raise Untraceable("an index must be an integer within the sequence")
+    if not isinstance(index, Expression):
+        if -len(items) <= index < len(items) or not trail.decisions():
+            return fold(operator.getitem, items, index)
+        locate(index, len(items))  # The op reports it, if the data leads here.
+        return items[0]
     if index.captures and not all(map(is_number, items)):
         return subscript(container, fixed(index, "an index"))
-    position = arithmetic.binary("%", arithmetic.cast(index, PYTHON_INT), len(items))
+    position, _ = locate(index, len(items))
     chosen = items[-1]
     for candidate, item in enumerate(items[:-1]):
-        chosen = choose(arithmetic.compare("==", position, candidate), item, chosen)
+        chosen = choose(scalars.compare("==", position, candidate), item, chosen)
     return chosen
 
 
@@ -94,20 +75,19 @@ def choose(condition: Value, a: Value, b: Value) -> Value:
     """`a if condition else b`."""
     if a is b:
         return a
-    if arithmetic.are_constants(condition):
+    if scalars.are_constants(condition):
         return a if condition else b
     if is_number(a) and is_number(b):
-        return arithmetic.select(condition, a, b)
+        return scalars.select(condition, a, b)
     if isinstance(a, Unusable) or isinstance(b, Unusable):
         return a if isinstance(a, Unusable) else b
     if isinstance(a, Cursor) and isinstance(b, Cursor):
         # Routes that have left a loop on different turns still hold its iterator, but only to drop it.
-        is_in_step = a.items is b.items and a.position == b.position
-        return a if is_in_step else Unusable("the iterator depends on the data")
+        return Unusable("the iterator depends on the data")
     if isinstance(a, str | range) and type(a) is type(b) and a == b:
         return a
     if _can_mix(a, b):
-        parts = [choose(condition, *pair) for pair in zip(items_of(a), items_of(b), strict=True)]
+        parts = [choose(condition, *pair) for pair in zip(members_of(a), members_of(b), strict=True)]
         return _like_both(a, b, parts)
     raise Untraceable(f"the value is {describe(a)} on one branch and {describe(b)} on another")
 
@@ -117,9 +97,11 @@ def _can_mix(a: Value, b: Value) -> bool:
         return False
     if isinstance(a, Record) and isinstance(b, Record) and list(a.fields) != list(b.fields):
         return False
+    if len({class_of_record(a), class_of_record(b)} - {None}) > 1:
+        return False
     if isinstance(a, tuple) and isinstance(b, tuple) and type(a) is not type(b):
         return False
-    return bool(length_of(a) == length_of(b))
+    return len(members_of(a)) == len(members_of(b))
 
 
 def _like_both(a: Value, b: Value, parts: list[Value]) -> Value:
@@ -136,12 +118,12 @@ def convert(value: Value, dtype: DType, cls: Value = None) -> Value:
     """The value as an item of that type. Tuples and structs convert by position."""
     parts = parts_of(dtype)
     if not parts:
-        return arithmetic.cast(value, NumberType(dtype))
-    if not isinstance(value, Record | tuple | Table) or len(items_of(value)) != len(parts):
+        return scalars.cast(value, NumberType(dtype))
+    if not isinstance(value, Record | tuple | Table) or len(members_of(value)) != len(parts):
         raise Untraceable(f"{describe(value)} does not convert to {dtype}")
     if cls is None and isinstance(value, Record) and value.dtype == dtype:
         return value
-    converted = [convert(held, part) for held, (_, part) in zip(items_of(value), parts, strict=True)]
+    converted = [convert(held, part) for held, (_, part) in zip(members_of(value), parts, strict=True)]
     return assemble(dtype, converted, cls)
 
 
@@ -149,9 +131,12 @@ def binary(symbol: str, a: Value, b: Value) -> Value:
     if isinstance(a, Vector) or isinstance(b, Vector):
         return _each_element(symbol, a, b)
     if symbol == "+" and isinstance(a, tuple) and type(a) is type(b):
+        check_size((*a, *b))
         return type(a)((*a, *b))
     if symbol == "*" and isinstance(a, tuple) and is_number(b):
-        return type(a)(fold(operator.mul, a, fixed(b, "the length of a sequence")))
+        copies = fold(operator.index, fixed(b, "the length of a sequence"))
+        check_size(a, copies)
+        return type(a)(fold(operator.mul, a, copies))
     return arithmetic.binary(symbol, a, b)
 
 
@@ -175,18 +160,55 @@ def _dimensions(value: Value) -> int:
 
 def compare(symbol: str, a: Value, b: Value) -> Value:
     if is_number(a) and is_number(b):
-        return arithmetic.compare(symbol, a, b)
+        return scalars.compare(symbol, a, b)
     if all(value is None or isinstance(value, str) for value in (a, b)):
-        return fold(arithmetic.COMPARISONS[symbol], a, b)
-    if not (_compares_as_tuple(a) and _compares_as_tuple(b)):
+        return fold(scalars.COMPARISONS[symbol], a, b)
+    outcome = _compare_by_method(symbol, a, b)
+    if outcome is not None:
+        return outcome
+    if not all(isinstance(value, Record) or type(value) is tuple for value in (a, b)):
         raise Untraceable(f"{describe(a)} cannot be compared with {describe(b)}")
-    if symbol == "!=":
-        return logical_not(compare("==", a, b))
+    if _are_unlike(a, b) or _are_unlike(b, a):
+        return fold(scalars.COMPARISONS[symbol], object(), object())
+    return _compare_in_turn(symbol, *(compared_fields(v) if isinstance(v, Record) else v for v in (a, b)))
 
+
+def _compare_by_method(symbol: str, a: Value, b: Value) -> Value:
+    """What a struct's own method says, or None if neither has one."""
+    is_declined = False
+    for owner, sign, other in ((a, symbol, b), (b, scalars.swapped(symbol), a)):
+        name = _COMPARISON_METHODS[sign]
+        # A tuple has a `!=` of its own. For any other class it is the opposite of `==`.
+        negates = (
+            sign == "!=" and not has_own(owner, name) and not is_named_tuple_class(class_of_record(owner))
+        )
+        if not has_own(owner, "__eq__" if negates else name):
+            continue
+        outcome = trail.call_method(owner, "__eq__" if negates else name, other)
+        if getattr(outcome, "held", None) is NotImplemented:
+            is_declined = True
+        elif outcome is None:
+            raise Untraceable(f"{name} returns None")
+        else:
+            return logical_not(truth(outcome)) if negates else outcome
+    return fold(scalars.COMPARISONS[symbol], object(), object()) if is_declined else None
+
+
+def _are_unlike(a: Value, b: Value) -> bool:
+    """An instance of a struct class equals only another of that class. An item without a class may be one."""
+    cls = class_of_record(a)
+    if cls is None or is_named_tuple_class(cls):
+        return False
+    return not isinstance(b, Record) or class_of_record(b) not in (cls, None)
+
+
+def _compare_in_turn(symbol: str, a: tuple[Value, ...], b: tuple[Value, ...]) -> Value:
+    if symbol == "!=":
+        return logical_not(_compare_in_turn("==", a, b))
     # The first pair that differs decides; failing that, the lengths do.
-    outcome = arithmetic.COMPARISONS[symbol](length_of(a), length_of(b))
-    for left, right in reversed(list(zip(items_of(a), items_of(b), strict=False))):
-        equal = compare("==", left, right)
+    outcome = scalars.COMPARISONS[symbol](len(a), len(b))
+    for left, right in reversed(list(zip(a, b, strict=False))):
+        equal = truth(compare("==", left, right))
         if symbol == "==":
             outcome = both(equal, outcome)
         else:
@@ -194,15 +216,27 @@ def compare(symbol: str, a: Value, b: Value) -> Value:
     return outcome
 
 
-def _compares_as_tuple(value: Value) -> bool:
-    if isinstance(value, Record):
-        return value.cls is None or not value.cls.defines_comparisons()
-    return type(value) is tuple
-
-
 def contains(container: Value, item: Value) -> Value:
+    if has_own(container, "__contains__"):
+        return truth(trail.call_method(container, "__contains__", item))
     if isinstance(container, range) and container.step == 1 and type_of(item).kind in "biu":
         return both(compare(">=", item, container.start), compare("<", item, container.stop))
     if isinstance(container, str):
         return fold(operator.contains, container, item)
-    return reduce(either, (compare("==", item, held) for held in items_of(container)), False)
+    if is_named_tuple_class(class_of_record(container)):
+        container = members_of(container)
+    return holds_for_any(lambda held: truth(compare("==", held, item)), container)
+
+
+def holds_for_any(test: Callable[[Value], Value], values: Value) -> Value:
+    """As in Python, nothing after the first that passes is computed, so nothing there can fail."""
+    cursor = iterate(values)
+    found: Value = False
+    while found is not True:
+        with trail.assuming(() if found is False else ((found, False),)):
+            step = advance(cursor)
+            if step is None:
+                break
+            item, cursor = step
+            found = either(found, test(item))
+    return found

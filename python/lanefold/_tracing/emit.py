@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 
-from .arithmetic import operand
+from . import trail
 from .captures import Captures
+from .derived import is_known
+from .evaluation import Ways
 from .items import leaves_of, parts_of
-from .number_types import DType, NumberType, cpp_name
+from .number_types import PYTHON_BOOL, DType, NumberType, cpp_name
+from .scalars import all_hold, both, operand
 from .state import State
 from .support import support_for
 from .translation import Translation
-from .values import Expression, Value
+from .values import Decisions, Expression, Value, in_order_of_need
 
 ENTRY = "python_op{}"
 
@@ -33,9 +36,10 @@ def emit(
 ) -> Translation:
     """The op that computes `value`, which already has the type `result`."""
     outputs = [operand(leaf, NumberType(dtype)) for _, dtype, leaf in leaves_of(value, result)]
-    expressions = _in_order_of_need(outputs)
+    reports = [_report_of(check) for check in _checks_that_can_fail(captures)]
+    expressions = in_order_of_need([*reports, *outputs], lambda node: node.operands)
     state = State(expressions)
-    statements, texts = _write_expressions(expressions, outputs, state)
+    statements, texts = _write_expressions(expressions, reports, outputs, state)
 
     leaves = [(access, dtype) for access, dtype, _ in leaves_of(value, result)]
     source = _write_op(argument_count, statements, result, leaves, texts, has_state=bool(state.names))
@@ -45,24 +49,43 @@ def emit(
     return Translation(ENTRY, source, result, state.dtype(), state.pointers(), code, state.packer(captures))
 
 
-def _in_order_of_need(outputs: list[Expression]) -> list[Expression]:
-    """Each after its operands. The order depends on structure alone, so equal ops get equal source."""
-    ordered: dict[Expression, None] = {}
-    pending = outputs[::-1]
-    while pending:
-        missing = [needed for needed in pending[-1].operands if needed not in ordered]
-        if missing:
-            pending.extend(reversed(missing))
-        else:
-            ordered.setdefault(pending.pop())
-    return list(ordered)
+def _checks_that_can_fail(captures: Captures) -> list[trail.Check]:
+    """Leaves out those that the captured values rule out, such as a fixed index within a captured array.
+    A call waits for an op that can report, so this is worth a compile when they no longer do."""
+    checks = list(trail.current().checks)
+    failures: dict[trail.Check, Decisions] = {}
+    for check in checks:
+        if not isinstance(check.fails, Expression):
+            failures[check] = check.decisions
+        elif is_known(check.fails):
+            failures[check] = (*check.decisions, (check.fails, True))
+    if not failures:
+        return checks
+    ways = Ways(captures, failures.values())
+    is_open = ways.open_for(captures.peek("f"))
+    ruled_out = {check: way for check, way in failures.items() if not is_open(way)}
+
+    def stay_ruled_out(function: object) -> bool:
+        return not any(map(ways.open_for(function), ruled_out.values()))
+
+    if ruled_out:
+        captures.require(f"{captures.name_for(stay_ruled_out)}(f)")
+    return [check for check in checks if check not in ruled_out]
+
+
+def _report_of(check: trail.Check) -> Expression:
+    """A statement, whose last operand is its condition."""
+    condition = operand(both(all_hold(check.decisions), check.fails), PYTHON_BOOL)
+    template = f"if ({{{len(check.operands)}}}) {check.report}"
+    return Expression(PYTHON_BOOL, template, (*check.operands, condition), None)
 
 
 def _write_expressions(
-    expressions: list[Expression], outputs: list[Expression], state: State
+    expressions: list[Expression], reports: list[Expression], outputs: list[Expression], state: State
 ) -> tuple[list[str], list[str]]:
     # What has one use is written in place, so that the side of a branch that is not taken is not computed.
     uses = Counter(outputs) + Counter(needed for node in expressions for needed in node.operands)
+    is_statement = set(reports)
     statements: list[str] = []
     texts: dict[Expression, str] = {}
     for node in expressions:
@@ -70,7 +93,9 @@ def _write_expressions(
             text = f"state.{state.names[node]}"
         else:
             text = node.template.format(*(texts[needed] for needed in node.operands))
-        if node.operands and (uses[node] > 1 or len(text) > _LONGEST_INLINE):
+        if node in is_statement:
+            statements.append(text)
+        elif node.operands and (uses[node] > 1 or len(text) > _LONGEST_INLINE):
             name = f"v{len(statements)}"
             statements.append(f"const auto {name} = {text};")
             text = name

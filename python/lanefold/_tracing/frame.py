@@ -5,31 +5,39 @@ Bytecode is read rather than source, which a function typed at a prompt does not
 
 from __future__ import annotations
 
-import dis
 import inspect
+import sys
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import TYPE_CHECKING
 
+from . import trail
 from .captures import Captured
-from .compounds import TOO_LONG
 from .errors import Untraceable
 from .flow import Agenda, Route, merge
 from .instructions import execute
-from .values import UNASSIGNED, Cursor, Expression, Unusable, Value
+from .limits import TOO_LONG
+from .values import UNASSIGNED, Cursor, Expression, Step, Unusable, Value
 
 if TYPE_CHECKING:
     from .tracer import Tracer
 
 _MOST_OPEN_DECISIONS = 256
-_HANDLES_EXCEPTIONS = ("SETUP_FINALLY", "PUSH_EXC_INFO")
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A variable that inner functions share. The routes of the frame that made it hold its value."""
+
+    owner: Frame
+    description = "a variable of a closure"
 
 
 @dataclass(frozen=True, eq=False)
 class Function:
     code: CodeType
     origin: Captured  # The Python function whose globals it has: itself, or one that it is defined in.
-    enclosing: Frame | None = None
+    closure: tuple[Cell | str, ...] = ()  # A cell made outside the op is given by the path of its contents.
     defaults: tuple[Value, ...] = ()
     keyword_defaults: dict[str, Value] = field(default_factory=dict)
     annotations: dict[str, Value] = field(default_factory=dict)
@@ -40,44 +48,62 @@ class Frame:
     def __init__(self, tracer: Tracer, function: Function, arguments: dict[str, Value]) -> None:
         self.tracer = tracer
         self.function = function
-        self.route = Route(arguments)
         self.keyword_names: tuple[str, ...] = ()
-
-        code = function.code
-        instructions = list(dis.get_instructions(code))
-        self._instructions = {step.offset: step for step in instructions}
-        self._successors = dict(zip(self._instructions, list(self._instructions)[1:], strict=False))
-        self._agenda = Agenda(instructions)
+        self._bytecode = tracer.decode(function.code)
+        self._agenda = Agenda(self._bytecode.loop_ends)
         self._offset = 0
         self._continues = False
         self._returned: list[Route] = []
         self._yielded: list[Value] = []
 
+        names = self._bytecode.slot_names
+        self.route = Route({names.index(name): value for name, value in arguments.items()})
+        self.route.variables.update(enumerate(function.closure, self._bytecode.first_free_slot))
+        if sys.version_info < (3, 11):  # Later ones have an instruction for this.
+            for slot in range(function.code.co_nlocals, self._bytecode.first_free_slot):
+                self.route.variables[slot] = arguments.get(names[slot], UNASSIGNED)
+                self.make_cell(slot)
+
     def run(self) -> Value:
+        if self.function.code.co_flags & inspect.CO_GENERATOR:
+            return self._suspended(0)
+        self._run_from(0, self.route)
+        return self.route.stack[0]
+
+    def _suspended(self, offset: int) -> Cursor:
+        """The generator that goes on from there."""
+        route = self.route
+
+        def step() -> Step:
+            self._run_from(offset, Route(dict(route.variables), list(route.stack)))
+            if not self._yielded:
+                return None
+            return self._yielded.pop(), self._suspended(self._bytecode.successors[self._offset])
+
+        return Cursor(step)
+
+    def _run_from(self, offset: int, route: Route) -> None:
+        """Runs until the function yields, or has returned on every route."""
         try:
-            self._refuse_exception_handlers()
-            self._agenda.add(0, self.route)
+            if self._bytecode.exception_handlers:
+                self._offset = self._bytecode.exception_handlers[0]
+                raise Untraceable("an op cannot use `try` or `with`")
+            self._returned = []
+            self._agenda.add(offset, route)
             while self._agenda:
                 self._step()
-            if not self._returned:
+            if self._returned:
+                self.route = merge(self._returned)
+            elif not self._yielded:
                 raise Untraceable("it never returns")
-            self.route = merge(self._returned)
         except Untraceable as error:
             error.places.append(self.place())
             raise
-        is_generator = self.function.code.co_flags & inspect.CO_GENERATOR
-        return Cursor(tuple(self._yielded)) if is_generator else self.route.stack[0]
 
     def place(self) -> tuple[str, int, str]:
         code = self.function.code
         lines = [line for start, _, line in code.co_lines() if start <= self._offset and line]
         return code.co_filename, lines[-1] if lines else code.co_firstlineno, code.co_name
-
-    def _refuse_exception_handlers(self) -> None:
-        for step in self._instructions.values():
-            if step.opname in _HANDLES_EXCEPTIONS:
-                self._offset = step.offset
-                raise Untraceable("an op cannot use `try` or `with`")
 
     def _step(self) -> None:
         self._offset, routes = self._agenda.take()
@@ -85,9 +111,10 @@ class Frame:
         if not self._agenda and not self._returned:
             self.route.decisions = ()
         self._continues = True
-        execute(self, self._instructions[self._offset])
+        with trail.assuming(self.route.decisions):
+            execute(self, self._bytecode.instructions[self._offset])
         if self._continues:
-            self._agenda.add(self._successors[self._offset], self.route)
+            self._agenda.add(self._bytecode.successors[self._offset], self.route)
 
     def jump(self, target: int) -> None:
         self._send(self.route, target)
@@ -122,6 +149,8 @@ class Frame:
         if self.route.decisions:
             raise Untraceable("the number of items that this generator gives depends on the data")
         self._yielded.append(value)
+        self.push(None)  # What the generator is sent.
+        self._continues = False
 
     def push(self, *values: Value) -> None:
         self.route.stack.extend(values)
@@ -132,24 +161,31 @@ class Frame:
     def pop_many(self, count: int) -> list[Value]:
         return [self.pop() for _ in range(count)][::-1]
 
-    def load(self, name: str) -> Value:
-        code = self.function.code
-        if name not in code.co_freevars:
-            value = self.route.variables.get(name, UNASSIGNED)
-            if isinstance(value, Unusable):
-                raise Untraceable(f"{name} cannot be read: {value.reason}")
-            return value
-        if self.function.enclosing is not None:
-            return self.function.enclosing.load(name)
-        cell = f"{self.function.origin.path}.__closure__[{code.co_freevars.index(name)}]"
-        return self.tracer.captures.read(f"{cell}.cell_contents")
+    def load(self, slot: int) -> Value:
+        return self._usable(self.route.variables.get(slot, UNASSIGNED), slot)
 
-    def store(self, name: str, value: Value) -> None:
-        if name in self.function.code.co_freevars:
+    def _usable(self, value: Value, slot: int) -> Value:
+        if isinstance(value, Unusable):
+            raise Untraceable(f"{self._bytecode.slot_names[slot]} cannot be read: {value.reason}")
+        return value
+
+    def make_cell(self, slot: int) -> None:
+        cell = Cell(self)
+        self.route.variables[cell] = self.route.variables.get(slot, UNASSIGNED)
+        self.route.variables[slot] = cell
+
+    def load_from_cell(self, slot: int) -> Value:
+        cell = self.load(slot)
+        if not isinstance(cell, Cell):
+            return self.tracer.captures.read(cell)
+        return self._usable(cell.owner.route.variables[cell], slot)
+
+    def store_in_cell(self, slot: int, value: Value) -> None:
+        cell = self.load(slot)
+        if not isinstance(cell, Cell) or cell.owner is not self:
+            name = self._bytecode.slot_names[slot]
             raise Untraceable(f"an op cannot assign to the nonlocal variable {name}")
-        if isinstance(value, Cursor):
-            raise Untraceable("an iterator cannot be kept in a variable: make a tuple of it")
-        self.route.variables[name] = value
+        self.route.variables[cell] = value
 
     def define(self, code: CodeType) -> Function:
-        return Function(code, self.function.origin, enclosing=self)
+        return Function(code, self.function.origin)

@@ -8,10 +8,12 @@ from dataclasses import replace
 from dis import Instruction
 from typing import TYPE_CHECKING
 
-from . import arithmetic, compounds
-from .compounds import items_of, truth
+from . import arithmetic, compounds, scalars
+from .compounds import truth
 from .errors import Untraceable
-from .values import UNASSIGNED, Cursor, List, Unusable, Value, Vector, fixed
+from .iteration import advance, items_of, iterate
+from .limits import check_size
+from .values import UNASSIGNED, List, Unusable, Value, Vector, fixed
 
 if TYPE_CHECKING:
     from .frame import Frame, Function
@@ -53,7 +55,7 @@ _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
     "UNARY_POSITIVE": arithmetic.positive,
     "INTRINSIC_UNARY_POSITIVE": arithmetic.positive,
     "UNARY_INVERT": arithmetic.invert,
-    "UNARY_NOT": lambda value: arithmetic.logical_not(truth(value)),
+    "UNARY_NOT": lambda value: scalars.logical_not(truth(value)),
     "TO_BOOL": truth,
     "LIST_TO_TUPLE": items_of,
     "INTRINSIC_LIST_TO_TUPLE": items_of,
@@ -87,12 +89,12 @@ def _count(step: Instruction) -> int:
 # The stack
 
 
-@_handles("NOP", "NOT_TAKEN", "RESUME", "PRECALL", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "GEN_START")
+@_handles("NOP", "NOT_TAKEN", "RESUME", "PRECALL", "EXTENDED_ARG", "COPY_FREE_VARS", "GEN_START")
 def _nothing(frame: Frame, step: Instruction) -> None:
     """These serve only the real interpreter."""
 
 
-@_handles("PUSH_NULL", "LOAD_CLOSURE", "RETURN_GENERATOR")
+@_handles("PUSH_NULL", "RETURN_GENERATOR")
 def _push_placeholder(frame: Frame, step: Instruction) -> None:
     frame.push(_EMPTY_SLOT)
 
@@ -138,40 +140,57 @@ def _load_common_constant(frame: Frame, step: Instruction) -> None:
     frame.push(step.argval if is_literal else _INLINED_BUILT_IN)
 
 
-@_handles("LOAD_DEREF")
+def _slots(step: Instruction) -> tuple[int, ...]:
+    """An instruction with two names has four bits for the slot of each."""
+    return divmod(_count(step), 16) if isinstance(step.argval, tuple) else (_count(step),)
+
+
+def _cell_slot(frame: Frame, step: Instruction) -> int:
+    return _count(step) + (frame.function.code.co_nlocals if _PYTHON == (3, 10) else 0)
+
+
+@_handles("MAKE_CELL")
+def _make_cell(frame: Frame, step: Instruction) -> None:
+    frame.make_cell(_count(step))
+
+
+@_handles("LOAD_CLOSURE")
 def _load_cell(frame: Frame, step: Instruction) -> None:
-    frame.push(frame.load(step.argval))
+    frame.push(frame.load(_cell_slot(frame, step)))
+
+
+@_handles("LOAD_DEREF")
+def _load_from_cell(frame: Frame, step: Instruction) -> None:
+    frame.push(frame.load_from_cell(_cell_slot(frame, step)))
+
+
+@_handles("STORE_DEREF")
+def _store_in_cell(frame: Frame, step: Instruction) -> None:
+    frame.store_in_cell(_cell_slot(frame, step), frame.pop())
 
 
 @_handles("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_LOAD_FAST")
 @_handles("LOAD_FAST_BORROW", "LOAD_FAST_BORROW_LOAD_FAST_BORROW")
 def _load_locals(frame: Frame, step: Instruction) -> None:
-    for name in step.argval if isinstance(step.argval, tuple) else [step.argval]:
-        _load_local(frame, name)
-
-
-def _load_local(frame: Frame, name: str) -> None:
-    # Python 3.13 gathers a closure's cells this way. An inner function finds them by name instead.
-    code = frame.function.code
-    is_cell = name in code.co_cellvars or name in code.co_freevars
-    frame.push(frame.route.variables.get(name, UNASSIGNED) if is_cell else frame.load(name))
+    frame.push(*map(frame.load, _slots(step)))
 
 
 @_handles("LOAD_FAST_AND_CLEAR")
 def _set_local_aside(frame: Frame, step: Instruction) -> None:
-    frame.push(frame.route.variables.pop(step.argval, UNASSIGNED))
+    frame.push(frame.route.variables.pop(_count(step), UNASSIGNED))
 
 
-@_handles("STORE_FAST", "STORE_DEREF", "STORE_FAST_STORE_FAST")
+@_handles("STORE_FAST", "STORE_FAST_STORE_FAST")
 def _store_locals(frame: Frame, step: Instruction) -> None:
-    for name in step.argval if isinstance(step.argval, tuple) else [step.argval]:
-        frame.store(name, frame.pop())
+    for slot in _slots(step):
+        frame.route.variables[slot] = frame.pop()
 
 
 @_handles("STORE_FAST_LOAD_FAST")
 def _store_then_load(frame: Frame, step: Instruction) -> None:
-    frame.store(step.argval[0], frame.pop())
-    _load_local(frame, step.argval[1])
+    stored, loaded = _slots(step)
+    frame.route.variables[stored] = frame.pop()
+    frame.push(frame.load(loaded))
 
 
 @_handles("LOAD_GLOBAL")
@@ -213,16 +232,15 @@ def _compare(frame: Frame, step: Instruction) -> None:
 @_handles("IS_OP")
 def _is(frame: Frame, step: Instruction) -> None:
     a, b = frame.pop_many(2)
-    if a is not None and b is not None and b is not _INLINED_BUILT_IN:
-        raise Untraceable("in an op, `is` can only test for None")
-    frame.push((a is b) != bool(step.arg))
+    is_same = b is not _INLINED_BUILT_IN and frame.tracer.are_identical(a, b)
+    frame.push(is_same != bool(step.arg))
 
 
 @_handles("CONTAINS_OP")
 def _contains(frame: Frame, step: Instruction) -> None:
     item, container = frame.pop_many(2)
     found = compounds.contains(container, item)
-    frame.push(arithmetic.logical_not(found) if step.arg else found)
+    frame.push(scalars.logical_not(found) if step.arg else found)
 
 
 # Sequences
@@ -243,6 +261,7 @@ def _slice(frame: Frame, step: Instruction) -> None:
 @_handles("BUILD_TUPLE", "BUILD_LIST")
 def _build(frame: Frame, step: Instruction) -> None:
     items = frame.pop_many(_count(step))
+    check_size(tuple(items))
     frame.push(List(items) if step.opname == "BUILD_LIST" else tuple(items))
 
 
@@ -251,6 +270,11 @@ def _grow_list(frame: Frame, step: Instruction) -> None:
     added = items_of(frame.pop()) if step.opname == "LIST_EXTEND" else (frame.pop(),)
     stack, position = frame.route.stack, -_count(step)
     stack[position] = List((*stack[position], *added))
+    # A comprehension's items are alike, and counting them all at each turn would take long.
+    if step.opname == "LIST_APPEND":
+        check_size(added, copies=len(stack[position]))
+    else:
+        check_size(stack[position])
 
 
 @_handles("UNPACK_SEQUENCE")
@@ -299,7 +323,7 @@ def _short_circuit(frame: Frame, step: Instruction) -> None:
 
 @_handles("GET_ITER")
 def _start_loop(frame: Frame, step: Instruction) -> None:
-    cursor = Cursor(items_of(frame.pop()))
+    cursor = iterate(frame.pop())
     if _PYTHON >= (3, 15):
         frame.push(_EMPTY_SLOT)  # There an iterator takes two.
     frame.push(cursor)
@@ -307,11 +331,9 @@ def _start_loop(frame: Frame, step: Instruction) -> None:
 
 @_handles("FOR_ITER")
 def _next_item(frame: Frame, step: Instruction) -> None:
-    cursor = frame.pop()
-    if isinstance(cursor, Unusable):
-        raise Untraceable(cursor.reason)
-    if cursor.position < len(cursor.items):
-        frame.push(Cursor(cursor.items, cursor.position + 1), cursor.items[cursor.position])
+    if found := advance(iterate(frame.pop())):
+        item, rest = found
+        frame.push(rest, item)
         return
     if _PYTHON >= (3, 12):
         frame.push(None, None)  # For END_FOR to drop.
@@ -336,7 +358,6 @@ def _return(frame: Frame, step: Instruction) -> None:
 @_handles("YIELD_VALUE")
 def _yield(frame: Frame, step: Instruction) -> None:
     frame.yield_(frame.pop())
-    frame.push(None)
 
 
 # Functions
@@ -406,5 +427,5 @@ def _with_attribute(function: Function, flag: int, value: Value) -> Function:
     if flag == _ANNOTATIONS:
         return replace(function, annotations=dict(zip(value[::2], value[1::2], strict=True)))
     if flag == _CLOSURE:
-        return function  # Its variables are found by name.
+        return replace(function, closure=value)
     raise Untraceable("ops do not support this kind of inner function")

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from .._field_names import source_names
 from .errors import Untraceable
-from .number_types import DType, NumberType, cpp_name, field_names
+from .limits import MOST_VALUES
+from .number_types import BOOL, DType, NumberType, cpp_name, field_names
 from .values import Expression, Record, Value, Vector, describe, expression, is_number, type_of
 
 
 def parts_of(dtype: DType) -> list[tuple[str, DType]]:
     """How C++ reaches each field or element, and its type. Empty for a number."""
     if dtype.shape:
+        if math.prod(dtype.shape) > MOST_VALUES:
+            raise Untraceable(f"a struct has an array of more than {MOST_VALUES} values")
         element = np.dtype((dtype.base, dtype.shape[1:])) if dtype.ndim > 1 else dtype.base
         return [(f"[{index}]", element) for index in range(dtype.shape[0])]
     return [(f".{name}", dtype[position]) for position, name in enumerate(source_names(dtype))]
@@ -29,6 +33,8 @@ def assemble(dtype: DType, parts: list[Value], cls: Value = None) -> Value:
 def read_item(item: Expression, dtype: DType, access: str = "") -> Value:
     if parts := parts_of(dtype):
         return assemble(dtype, [read_item(item, part, access + step) for step, part in parts])
+    if dtype == BOOL:
+        return expression(NumberType(dtype), f"py_truth({{0}}{access})", item)
     return expression(NumberType(dtype), f"{cpp_name(dtype)}({{0}}{access})", item)
 
 

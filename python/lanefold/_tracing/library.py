@@ -12,10 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from . import arithmetic, compounds, maths
-from .arithmetic import cast, fold
-from .compounds import choose, items_of, truth
+from . import arithmetic, compounds, maths, scalars, trail
+from .classes import has_own
+from .compounds import choose, holds_for_any, truth
+from .derived import can_derive, derive
 from .errors import Untraceable
+from .iteration import each, items_of, iterate, length_of, mapped, members_of, zipped
+from .limits import check_size
 from .maths import NUMBER_RULES, Rule
 from .number_types import (
     COMPLEX64,
@@ -26,14 +29,15 @@ from .number_types import (
     is_number_class,
     promote,
 )
-from .values import Cursor, List, Value, fixed, is_constant_number, type_of
+from .scalars import cast, fold
+from .values import Cursor, Expression, List, Value, fixed, is_constant_number, is_number, type_of
 
 
 def _extreme(symbol: str, *values: Value, key: Callable[[Value], Value] | None = None) -> Value:
-    candidates = items_of(values[0]) if len(values) == 1 else values
-    if not candidates:
-        raise Untraceable("an empty sequence has no least or greatest item")
+    candidates = each(values[0]) if len(values) == 1 else values
     ranked = [(key(candidate) if key else candidate, candidate) for candidate in candidates]
+    if not ranked:
+        raise Untraceable("an empty sequence has no least or greatest item")
     best = ranked[0]
     for rival in ranked[1:]:
         best = choose(truth(compounds.compare(symbol, rival[0], best[0])), rival, best)
@@ -41,7 +45,7 @@ def _extreme(symbol: str, *values: Value, key: Callable[[Value], Value] | None =
 
 
 def _fold_with(symbol: str, values: Value, start: Value) -> Value:
-    return reduce(partial(compounds.binary, symbol), items_of(values), start)
+    return reduce(partial(compounds.binary, symbol), each(values), start)
 
 
 def _complex(real: Value = 0, imag: Value = None) -> Value:
@@ -49,7 +53,7 @@ def _complex(real: Value = 0, imag: Value = None) -> Value:
         return cast(real, PYTHON_COMPLEX)
     # As with `math`, float32 parts keep their precision.
     is_single = promote(promote(type_of(real), type_of(imag)), PYTHON_COMPLEX).dtype == COMPLEX64
-    return arithmetic.make_complex(real, imag, NumberType(COMPLEX64) if is_single else PYTHON_COMPLEX)
+    return scalars.make_complex(real, imag, NumberType(COMPLEX64) if is_single else PYTHON_COMPLEX)
 
 
 def _range(*bounds: Value) -> Value:
@@ -57,23 +61,39 @@ def _range(*bounds: Value) -> Value:
 
 
 def _enumerate(values: Value, start: Value = 0) -> Cursor:
-    numbered = enumerate(items_of(values))
-    return Cursor(tuple((arithmetic.binary("+", start, index), item) for index, item in numbered))
+    first = cast(start, PYTHON_INT)
+    return mapped(lambda position, item: (arithmetic.binary("+", first, position), item), iterate(values))
 
 
 def _zip(*sequences: Value, strict: Value = False) -> Cursor:
-    rows = zip(*map(items_of, sequences), strict=fixed(strict, "strict"))
-    return Cursor(fold(tuple, rows))
+    return zipped(list(map(iterate, sequences)), is_strict=fixed(strict, "strict"))
 
 
 def _map(function: Callable[..., Value], *sequences: Value) -> Cursor:
-    return Cursor(tuple(function(*row) for row in _zip(*sequences).items))
+    return mapped(lambda _, row: function(*row), _zip(*sequences))
+
+
+def _reversed(values: Value) -> Cursor:
+    if isinstance(values, Cursor) or any(has_own(values, name) for name in _DECIDE_REVERSAL):
+        raise Untraceable("only a plain sequence can be reversed")
+    return iterate(members_of(values)[::-1])
 
 
 def _reduce(function: Callable[[Value, Value], Value], values: Value, *initial: Value) -> Value:
-    return fold(reduce, function, items_of(values), *initial)
+    return fold(reduce, function, each(values), *initial)
 
 
+def _tuple(values: Value = ()) -> tuple[Value, ...]:
+    items = items_of(values)
+    check_size(items)
+    return items
+
+
+def _is_false(value: Value) -> Value:
+    return scalars.logical_not(truth(value))
+
+
+_DECIDE_REVERSAL = ("__reversed__", "__getitem__", "__len__")
 _NUMBER_BUILT_INS: dict[object, Rule] = {
     abs: maths.absolute,
     int: lambda value: cast(value, PYTHON_INT),
@@ -92,28 +112,29 @@ _RULES: dict[object, Rule] = {
     **NUMBER_RULES,
     **_NUMBER_BUILT_INS,
     **{function: partial(compounds.binary, symbol) for symbol, function in arithmetic.OPERATORS.items()},
-    **{function: partial(compounds.compare, symbol) for symbol, function in arithmetic.COMPARISONS.items()},
-    operator.not_: lambda value: arithmetic.logical_not(truth(value)),
+    **{function: partial(compounds.compare, symbol) for symbol, function in scalars.COMPARISONS.items()},
+    operator.not_: _is_false,
     bool: truth,
-    len: compounds.length_of,
+    len: length_of,
     ord: lambda character: fold(ord, character),
     min: partial(_extreme, "<"),
     max: partial(_extreme, ">"),
     sum: lambda values, start=0: _fold_with("+", values, start),
     math.prod: lambda values, start=1: _fold_with("*", values, start),
-    all: lambda values: reduce(arithmetic.both, map(truth, items_of(values)), True),
-    any: lambda values: reduce(arithmetic.either, map(truth, items_of(values)), False),
-    tuple: lambda values=(): items_of(values),
-    list: lambda values=(): List(items_of(values)),
+    all: lambda values: scalars.logical_not(holds_for_any(_is_false, values)),
+    any: lambda values: holds_for_any(truth, values),
+    iter: iterate,
+    tuple: _tuple,
+    list: lambda values=(): List(_tuple(values)),
     range: _range,
     enumerate: _enumerate,
     zip: _zip,
-    reversed: lambda values: Cursor(items_of(values)[::-1]),
+    reversed: _reversed,
     map: _map,
     functools.reduce: _reduce,
 }
 _IDENTITIES = frozenset(map(id, _RULES))  # Not everything that is asked about can be hashed.
-_NEVER_FOLDED = (enumerate, zip, reversed, list)
+_NEVER_FOLDED = (enumerate, zip, reversed, list, iter)
 
 
 def is_in_library(function: object) -> bool:
@@ -122,7 +143,8 @@ def is_in_library(function: object) -> bool:
 
 def call_library(function: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
     values = [*arguments, *keywords.values()]
-    if function not in _NEVER_FOLDED and values and all(map(_is_literal, values)):
+    is_conversion = is_number_class(function) and all(map(is_number, values))
+    if function not in _NEVER_FOLDED and not is_conversion and values and all(map(_is_literal, values)):
         return fold(partial(function, **keywords), *arguments)
 
     rule = _RULES.get(function) or (lambda value: cast(value, NumberType(np.dtype(function))))
@@ -130,7 +152,19 @@ def call_library(function: Any, arguments: list[Value], keywords: dict[str, Valu
         inspect.signature(rule).bind(*arguments, **keywords)
     except TypeError as error:
         raise Untraceable(f"{function.__name__} cannot be traced with these arguments: {error}") from None
+    if (function in NUMBER_RULES or function is round) and not keywords:
+        return call_on_numbers(function, rule, arguments)
     return rule(*arguments, **keywords)
+
+
+def call_on_numbers(function: Callable[..., Any], rule: Rule, arguments: list[Value]) -> Value:
+    """Leaves the call to Python if that has all of the arguments. The rule then gives only the type."""
+    if can_derive(PYTHON_FLOAT, *arguments):
+        with trail.unchecked():
+            traced = rule(*arguments)
+        if isinstance(traced, Expression) and can_derive(traced.type, *arguments):
+            return derive(traced.type, function, *arguments)
+    return rule(*arguments)
 
 
 def _is_literal(value: Value) -> bool:

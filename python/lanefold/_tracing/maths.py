@@ -8,35 +8,36 @@ from functools import partial, reduce
 
 import numpy as np
 
-from .arithmetic import (
-    COMPARISONS,
-    binary,
-    both,
-    cast,
-    compare,
-    compute,
-    either,
-    imaginary_part,
-    invert,
-    logical_not,
-    make_complex,
-    negative,
-    positive,
-    real_part,
-    select,
-)
+from .arithmetic import binary, invert, negative, positive
+from .bounds import bounds_of
+from .derived import can_derive, derive
 from .errors import Untraceable
 from .number_types import (
     BOOL,
     FLOAT16,
     FLOAT32,
+    PYTHON_BOOL,
     PYTHON_FLOAT,
     PYTHON_INT,
     UINT64,
     NumberType,
     promote,
 )
-from .values import Value, fixed, type_of
+from .scalars import (
+    COMPARISONS,
+    both,
+    cast,
+    compare,
+    compute,
+    either,
+    imaginary_part,
+    logical_not,
+    make_complex,
+    operand,
+    real_part,
+    select,
+)
+from .values import Value, expression, fixed, type_of
 
 Rule = Callable[..., Value]
 
@@ -80,6 +81,8 @@ def absolute(value: Value) -> Value:
         return compute(type_of(real), "::hypot({0}, {1})", real, imaginary_part(value))
     if source.kind == "f":
         return compute(source, "::fabs({0})", value)
+    if source == PYTHON_BOOL:
+        return cast(value, PYTHON_INT)
     return select(compare("<", value, 0), negative(value), value) if source.kind == "i" else value
 
 
@@ -92,7 +95,10 @@ def conjugate(value: Value) -> Value:
 def bit_count(value: Value) -> Value:
     if type_of(value).kind not in "biu":
         raise Untraceable("only integers have bits to count")
-    return cast(compute(NumberType(UINT64), "uint64_t(py_bit_count({0}))", _magnitude(value)), PYTHON_INT)
+    if can_derive(PYTHON_INT, value):
+        return derive(PYTHON_INT, int.bit_count, cast(value, PYTHON_INT))
+    magnitude = operand(_magnitude(value), NumberType(UINT64))
+    return expression(PYTHON_INT, "int64_t(py_bit_count({0}))", magnitude, bounds=(0, 64))
 
 
 def _magnitude(integer: Value) -> Value:
@@ -104,7 +110,8 @@ def _magnitude(integer: Value) -> Value:
 def _gcd(a: Value, b: Value) -> Value:
     if any(type_of(value).kind not in "biu" for value in (a, b)):
         raise Untraceable("gcd takes integers")
-    return compute(NumberType(UINT64), "py_gcd({0}, {1})", _magnitude(a), _magnitude(b))
+    largest = max(abs(end) for value in (a, b) for end in bounds_of(value))
+    return compute(NumberType(UINT64), "py_gcd({0}, {1})", _magnitude(a), _magnitude(b), bounds=(0, largest))
 
 
 def _rounded(name: str, value: Value) -> Value:
@@ -193,7 +200,7 @@ def _scaled(factor: float, float_type: Callable[..., NumberType]) -> Rule:
 
 def _ldexp(float_type: Callable[..., NumberType], value: Value, exponent: Value) -> Value:
     # Past these bounds every float has overflowed or vanished, and within them the exponent is exact.
-    exponent = _clip(cast(exponent, PYTHON_INT), -4096, 4096)
+    exponent = _clip(cast(exponent, PYTHON_FLOAT), -4096, 4096)
     scaled = compute(PYTHON_FLOAT, "::ldexp({0}, int({1}))", value, exponent)
     return cast(scaled, float_type(value))
 

@@ -19,16 +19,18 @@ from typing import Any
 import numpy as np
 
 from .._structs import is_struct_class
-from .arithmetic import operand
+from . import trail
 from .captures import Captured, Captures
 from .compounds import convert
 from .emit import emit
 from .errors import Untraceable
 from .items import assemble, dtype_of, leaves_of, parts_of
 from .number_types import DType, NumberType, cpp_name, field_names
+from .scalars import operand
 from .signatures import annotation_of, as_annotated, read_function
 from .tables import is_array
 from .trace import Guard, read_arguments
+from .tracer import Tracer
 from .translation import Translation
 from .values import Expression, Value, expression, is_constant_number
 
@@ -53,6 +55,14 @@ def compile_with_numba(
     if not isinstance(function, types.FunctionType):
         raise Untraceable("it takes only plain functions")
     captures = Captures(function)
+    with trail.following(trail.Trail(Tracer(captures).call_method)):
+        translation = _compile(function, captures, arguments, result)
+    return captures.guard(), translation
+
+
+def _compile(
+    function: types.FunctionType, captures: Captures, arguments: tuple[DType, ...], result: DType | None
+) -> Translation:
     freezer = _Freezer(captures)
     device_function = freezer.freeze("f")
     declared = read_function(captures, Captured("f", function))
@@ -76,7 +86,7 @@ def compile_with_numba(
     value = annotated("return", _call(inputs, freezer.pointers, returned))
     if result is None:
         result = dtype_of(value)
-    translation = emit(
+    return emit(
         convert(value, result),
         result,
         len(arguments),
@@ -84,7 +94,6 @@ def compile_with_numba(
         declarations=_declarations(symbol, [leaf.type.dtype for leaf in inputs], _leaf_dtypes(returned)),
         code=(code,),
     )
-    return captures.guard(), translation
 
 
 class _Freezer:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -80,6 +81,7 @@ def is_narrow_float(dtype: DType) -> bool:
     return dtype.itemsize == 2 and kind_of(dtype) == "f"
 
 
+@cache
 def cpp_name(dtype: DType) -> str:
     if is_bfloat16(dtype):
         return "lanefold::bfloat16"
@@ -92,9 +94,17 @@ def part_of(dtype: DType) -> DType:
     return FLOAT32 if dtype == COMPLEX64 else FLOAT64
 
 
-def fits(value: int, dtype: DType) -> bool:
+@cache
+def limits_of(dtype: DType) -> tuple[int, int]:
+    if dtype == BOOL:
+        return 0, 1
     limits = np.iinfo(dtype)
-    return limits.min <= value <= limits.max
+    return limits.min, limits.max
+
+
+def fits(value: int, dtype: DType) -> bool:
+    lowest, highest = limits_of(dtype)
+    return lowest <= value <= highest
 
 
 def promote(a: NumberType, b: NumberType) -> NumberType:

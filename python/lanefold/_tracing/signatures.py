@@ -12,13 +12,18 @@ from typing import Any
 import numpy as np
 
 from .._structs import is_struct_class
-from .arithmetic import cast
-from .captures import Captured, Captures, is_named_tuple_class
-from .compounds import convert, items_of
+from .captures import Captured, Captures
+from .classes import class_of_record, is_record_class
+from .compounds import convert
 from .errors import Untraceable
 from .frame import Function
+from .iteration import members_of
 from .number_types import PYTHON_TYPES, NumberType, is_number_class
-from .values import Cursor, Record, Value, describe, type_of
+from .scalars import cast
+from .values import Record, Value, describe, type_of
+
+_REFUSED_KINDS = inspect.CO_VARKEYWORDS | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_UNUSUAL_KINDS = _REFUSED_KINDS | inspect.CO_VARARGS
 
 
 def read_function(captures: Captures, origin: Captured) -> Function:
@@ -32,7 +37,9 @@ def read_function(captures: Captures, origin: Captured) -> Function:
     if held.__code__.co_name != "<lambda>":
         captures.require_equal(f"{captures.name_for(_annotations)}({path})", annotations)
     defaults = captures.read(f"{path}.__defaults__") or ()
-    return Function(held.__code__, origin, None, defaults, keyword_defaults, annotations)
+    cells = range(len(held.__code__.co_freevars))
+    closure = tuple(f"{path}.__closure__[{index}].cell_contents" for index in cells)
+    return Function(held.__code__, origin, closure, defaults, keyword_defaults, annotations)
 
 
 def _annotations(function: FunctionType) -> dict[str, Any]:
@@ -52,8 +59,9 @@ def bind(function: Function, arguments: list[Value], keywords: dict[str, Value])
     code = function.code
     if code.co_varnames[:1] == (".0",):  # A comprehension, which is given its iterator.
         return {".0": arguments[0]}
-    if any(isinstance(value, Cursor) for value in (*arguments, *keywords.values())):
-        raise Untraceable("an iterator cannot be passed to a Python function: make a tuple of it")
+    has_only_plain_parameters = not code.co_kwonlyargcount and not code.co_flags & _UNUSUAL_KINDS
+    if has_only_plain_parameters and not keywords and len(arguments) == code.co_argcount:
+        return dict(zip(code.co_varnames, arguments, strict=False))  # `inspect` takes far longer.
     try:
         bound = _signature(function).bind(*arguments, **keywords)
     except TypeError as error:
@@ -64,7 +72,7 @@ def bind(function: Function, arguments: list[Value], keywords: dict[str, Value])
 
 def _signature(function: Function) -> inspect.Signature:
     code = function.code
-    if code.co_flags & (inspect.CO_VARKEYWORDS | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+    if code.co_flags & _REFUSED_KINDS:
         raise Untraceable("an op cannot be async or take **keywords")
     positional = code.co_varnames[: code.co_argcount]
     keyword_only = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
@@ -113,7 +121,7 @@ def as_annotated(captures: Captures, value: Value, annotation: Any) -> Value:
     if value is None:
         return None
     if typing.get_origin(annotation) is tuple and ... not in typing.get_args(annotation):
-        items, annotations = items_of(value), typing.get_args(annotation)
+        items, annotations = members_of(value), typing.get_args(annotation)
         if len(items) != len(annotations):
             raise Untraceable(f"{describe(value)} does not convert to {annotation}")
         return tuple(as_annotated(captures, *pair) for pair in zip(items, annotations, strict=True))
@@ -127,14 +135,17 @@ def as_annotated(captures: Captures, value: Value, annotation: Any) -> Value:
         return cast(value, PYTHON_TYPES[annotation])
     if is_number_class(annotation):
         return cast(value, NumberType(np.dtype(annotation)))
-    if is_struct_class(annotation) or is_named_tuple_class(annotation):
+    if is_record_class(annotation):
         return as_instance(captures, value, annotation)
     return value
 
 
 def as_instance(captures: Captures, value: Value, cls: Any) -> Record:
     """The value as a struct or a named tuple of that class, by position."""
-    items = items_of(value)
+    own_class = class_of_record(value)
+    if isinstance(value, Record) and own_class is not None and issubclass(own_class, cls):
+        cls = own_class  # A subclass keeps its methods.
+    items = members_of(value)
     declared = cls.__lanefold_struct__ if is_struct_class(cls) else dict.fromkeys(cls._fields)
     if len(items) != len(declared):
         raise Untraceable(f"{describe(value)} does not convert to {cls.__name__}")

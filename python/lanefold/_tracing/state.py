@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from . import trail
 from .captures import Captures
-from .errors import Untraceable
+from .errors import NeedsConstants, Untraceable
+from .evaluation import Evaluator, Failure, Ways
+from .limits import MOST_STATE_FIELDS, TOO_MANY_CAPTURES
 from .number_types import DType
 from .translation import AddressOf
-from .values import Expression
+from .values import Decisions, Expression
 
-_MOST_FIELDS = 512
 _FORMATS = {
     **{"b1": "?", "f4": "f", "f8": "d"},
     **{"i1": "b", "i2": "h", "i4": "i", "i8": "q"},
@@ -24,9 +26,12 @@ _FORMATS = {
 
 class State:
     def __init__(self, expressions: list[Expression]) -> None:
-        fields = [node for node in expressions if node.path is not None]
-        if len(fields) > _MOST_FIELDS:
-            raise Untraceable(f"it captures more than {_MOST_FIELDS} numbers: put them in an array")
+        fields = [node for node in expressions if node.path is not None or node.recipe is not None]
+        if len(fields) > MOST_STATE_FIELDS:
+            sources = frozenset[str]().union(*(node.captures or () for node in fields))
+            if len(sources) > MOST_STATE_FIELDS:
+                raise Untraceable(TOO_MANY_CAPTURES)
+            raise NeedsConstants(sources)  # A few numbers lead to many, which then become literals.
         # The widest come first, which leaves no gaps.
         fields.sort(key=lambda node: -node.type.dtype.itemsize)
         self.names = {node: f"captured_{index}" for index, node in enumerate(fields)}
@@ -42,18 +47,23 @@ class State:
         formats = "".join(_FORMATS[f"{dtype.kind}{dtype.itemsize}"] for dtype in dtypes)
         padding = self.dtype().itemsize - sum(dtype.itemsize for dtype in dtypes)
         pack = struct.Struct(f"={formats}{padding}x").pack
-        read = captures.compile("f, address_of", f"[{', '.join(str(node.path) for node in self.names)}]")
+        evaluator = Evaluator(captures, self.names)
+        ways_to = [trail.current().evaluations.get(node, set()) for node in evaluator.nodes]
+        ways = Ways(captures, (way for found in ways_to for way in found))
 
         def pack_state(function: object, address_of: AddressOf) -> bytes:
-            values = read(function, address_of)
-            try:
-                return pack(*values)
-            except struct.error:
-                for value, dtype in zip(values, dtypes, strict=True):
-                    if dtype.kind in "iu" and not np.iinfo(dtype).min <= value <= np.iinfo(dtype).max:
-                        raise OverflowError(
-                            f"the op captures {value}, which does not fit in {dtype}"
-                        ) from None
-                raise
+            values, has_failed = evaluator.run(function, address_of)
+            if has_failed:
+                _raise_if_reached(values, ways_to, ways.open_for(function))
+                values = [0 if isinstance(value, Failure) else value for value in values]
+            return pack(*[values[place] for place in evaluator.places])
 
         return pack_state
+
+
+def _raise_if_reached(
+    values: list[Any], ways_to: list[set[Decisions]], is_open: Callable[[Decisions], bool]
+) -> None:
+    for value, ways in zip(values, ways_to, strict=False):
+        if isinstance(value, Failure) and value.error is not None and any(map(is_open, ways)):
+            raise value.error

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 # Each one comes after those that it calls.
 _FUNCTIONS = {
     "py_floor_divide_integers": """
@@ -74,9 +76,68 @@ template <class T> T py_logaddexp(T a, T b) {
   const T distance = a == b ? T(0) : ::fabs(a - b);
   return (a > b ? a : b) + ::log1p(::exp(-distance));
 }""",
+    "py_truth": """
+inline bool py_truth(const bool& value) { return *reinterpret_cast<const unsigned char*>(&value) != 0; }""",
     "py_load": """
 template <class T> T py_load(const T* items, int64_t offset, bool in_range) {
   return in_range ? items[offset] : T{};
+}
+inline bool py_load(const bool* items, int64_t offset, bool in_range) {
+  return in_range && py_truth(items[offset]);
+}""",
+    "py_from_start": """
+inline int64_t py_from_start(int64_t index, int64_t length) { return index < 0 ? index + length : index; }""",
+    "py_fits": """
+template <class To, class From> bool py_fits(From value) {
+  constexpr bool is_signed = To(-1) < To(0);
+  constexpr From half = From(uint64_t(1) << (8 * sizeof(To) - 1));
+  // Below the wider types, the next integer rounds to the lowest one.
+  if (is_signed) return value < half && (value > -half - 1 || value == -half);
+  return value < 2 * half && value > From(-1);
+}""",
+    "py_truncate": """
+template <class To, class From> To py_truncate(From value) {
+  return py_fits<To>(value) ? To(value) : To(0);
+}""",
+    "py_lost_in_rounding": """
+inline int64_t py_lost_in_rounding(int64_t value) {
+  const double rounded = double(value);
+  return int64_t(uint64_t(value) - (rounded < 0 ? uint64_t(int64_t(rounded)) : uint64_t(rounded)));
+}""",
+    "py_sum_overflows": """
+inline bool py_sum_overflows(int64_t a, int64_t b) {
+  const int64_t sum = int64_t(uint64_t(a) + uint64_t(b));
+  return ((a ^ sum) & (b ^ sum)) < 0;
+}""",
+    "py_difference_overflows": """
+inline bool py_difference_overflows(int64_t a, int64_t b) {
+  const int64_t difference = int64_t(uint64_t(a) - uint64_t(b));
+  return ((a ^ b) & (a ^ difference)) < 0;
+}""",
+    "py_product_overflows": """
+inline bool py_product_overflows(int64_t a, int64_t b) {
+#ifdef __CUDA_ARCH__
+  return __mul64hi(a, b) != (int64_t(uint64_t(a) * uint64_t(b)) >> 63);
+#else
+  int64_t product;
+  return __builtin_mul_overflow(a, b, &product);
+#endif
+}""",
+    "py_quotient_overflows": """
+inline bool py_quotient_overflows(int64_t a, int64_t b) {
+  return b == -1 && py_difference_overflows(0, a);
+}""",
+    "py_power_overflows": """
+inline bool py_power_overflows(int64_t base, int64_t exponent) {
+  if (base >= -1 && base <= 1) return false;
+  for (int64_t product = 1; exponent > 0; --exponent, product *= base) {
+    if (py_product_overflows(product, base)) return true;
+  }
+  return false;
+}""",
+    "py_shift_overflows": """
+inline bool py_shift_overflows(int64_t a, int64_t count) {
+  return a != 0 && count > 0 && (count > 63 || (int64_t(uint64_t(a) << count) >> count) != a);
 }""",
 }
 
@@ -85,6 +146,6 @@ def support_for(body: str) -> str:
     """The definitions that `body` needs."""
     needed = ""
     for name, definition in reversed(_FUNCTIONS.items()):
-        if f"{name}(" in body + needed:
+        if re.search(rf"{name}[(<]", body + needed):
             needed = f"{definition.lstrip()}\n\n{needed}"
     return needed

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import scalar_named
-from . import arithmetic
+from . import arithmetic, faults, scalars, trail
+from .bounds import bounds_of, is_unbounded
 from .errors import Untraceable
 from .items import read_item
-from .number_types import PYTHON_BOOL, PYTHON_INT, DType, NumberType
+from .number_types import INT64, PYTHON_BOOL, PYTHON_INT, DType, NumberType
 from .values import Expression, Value, describe, expression, is_number, type_of
+
+_OFFSET = NumberType(INT64)
 
 
 def is_array(candidate: object) -> bool:
@@ -36,6 +39,25 @@ def item_stride(array: Any, axis: int) -> int:
     return int(stride)
 
 
+def locate(index: Value, length: Value) -> tuple[Value, Value]:
+    """An index as a position from the start, and whether there is one. If not, the op reports the index."""
+    if type_of(index).kind == "b":
+        index = scalars.cast(index, PYTHON_INT)
+    may_be_negative = is_unbounded(index) or bounds_of(index)[0] < 0
+    is_outside: Value = False
+    if is_unbounded(index) or bounds_of(index)[1] >= bounds_of(length)[0]:
+        is_outside = scalars.compare(">=", index, length)
+    if is_unbounded(index) or bounds_of(index)[0] < -bounds_of(length)[0]:
+        is_before = scalars.compare("<", index, arithmetic.negative(length))
+        is_outside = scalars.either(is_outside, is_before)
+    position = scalars.operand(index, _OFFSET)
+    count = scalars.operand(length, PYTHON_INT)
+    trail.report_if(is_outside, faults.INDEX_OUT_OF_RANGE, scalars.operand(index, type_of(index)), count)
+    if may_be_negative:
+        position = expression(_OFFSET, "py_from_start({0}, {1})", position, count)
+    return position, scalars.logical_not(is_outside)
+
+
 @dataclass(frozen=True)
 class Table:
     """An array, or the part of one that the indices so far have chosen."""
@@ -51,25 +73,19 @@ class Table:
     def at(self, index: Value) -> Value:
         if not is_number(index) or type_of(index).kind not in "iu":
             raise Untraceable(f"an index into a captured array must be an integer, not {describe(index)}")
-        length = self.shape[0]
-        position = arithmetic.cast(index, PYTHON_INT)
-        if type_of(index).kind == "i":
-            from_the_end = arithmetic.binary("+", position, length)
-            position = arithmetic.select(arithmetic.compare("<", position, 0), from_the_end, position)
-        inside = arithmetic.both(
-            arithmetic.compare(">=", position, 0), arithmetic.compare("<", position, length)
-        )
+        position, is_inside = locate(index, self.shape[0])
+        step = arithmetic.binary("*", position, self.strides[0])
         part = replace(
             self,
             shape=self.shape[1:],
             strides=self.strides[1:],
-            offset=arithmetic.binary("+", self.offset, arithmetic.binary("*", position, self.strides[0])),
-            in_range=arithmetic.both(self.in_range, inside),
+            offset=arithmetic.binary("+", self.offset, step),
+            in_range=scalars.both(self.in_range, is_inside),
         )
         return part if part.shape else part.load()
 
     def load(self) -> Value:
-        offset = arithmetic.operand(self.offset, PYTHON_INT)
-        in_range = arithmetic.operand(self.in_range, PYTHON_BOOL)
+        offset = scalars.operand(self.offset, _OFFSET)
+        in_range = scalars.operand(self.in_range, PYTHON_BOOL)
         item = expression(NumberType(self.dtype), "py_load({0}, {1}, {2})", self.pointer, offset, in_range)
         return read_item(item, self.dtype)

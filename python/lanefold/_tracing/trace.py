@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from . import trail
 from .captures import Captures
 from .compounds import convert
 from .emit import argument_name, emit
@@ -22,7 +23,8 @@ def trace(function: object, arguments: tuple[DType, ...], result: DType | None) 
     while True:
         tracer = Tracer(Captures(function, constants))
         try:
-            translation = _trace_once(tracer, arguments, result)
+            with trail.following(trail.Trail(tracer.call_method)):
+                translation = _trace_once(tracer, arguments, result)
             return tracer.captures.guard(), translation
         except NeedsConstants as need:
             found = need.paths
@@ -30,6 +32,9 @@ def trace(function: object, arguments: tuple[DType, ...], result: DType | None) 
         except Untraceable as error:
             found = tracer.suspected_structure()
             failure = error
+        except RecursionError:
+            found = frozenset()
+            failure = Untraceable("its values or its iterators nest too deeply")
         if found <= constants:
             if not failure.places and (code := getattr(function, "__code__", None)):
                 failure.places.append((code.co_filename, code.co_firstlineno, code.co_name))

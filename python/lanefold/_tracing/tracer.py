@@ -10,19 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from .._structs import is_struct_class
-from . import arithmetic, compounds, maths
-from .captures import Captured, Captures, is_handwritten, is_named_tuple_class
+from . import arithmetic, compounds, maths, scalars
+from .bytecode import Bytecode
+from .captures import Captured, Captures
+from .classes import class_of_record, has_own, is_handwritten, is_record_class
 from .errors import Untraceable
 from .frame import Frame, Function
 from .library import call_library, is_in_library
+from .limits import MOST_STEPS, TOO_LONG, check_size
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
 from .tables import Table
-from .values import Expression, Record, Value, Vector, describe, fixed, is_number, type_of
+from .values import Expression, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
 
 _DEEPEST_CALL = 48
 _CONSTANT_MODULES = ("math", "cmath", "numpy")
-_NUMBER_PARTS = {"real": arithmetic.real_part, "imag": arithmetic.imaginary_part}
+_NUMBER_PARTS = {"real": scalars.real_part, "imag": scalars.imaginary_part}
 _NUMBER_METHODS = {"conjugate": maths.conjugate, "conj": maths.conjugate, "bit_count": maths.bit_count}
 
 
@@ -42,11 +44,17 @@ class Tracer:
         self._captured_conditions: dict[Expression, None] = {}
         self._steps = 0
         self._depth = 0
+        self._decoded: dict[types.CodeType, Bytecode] = {}
+
+    def decode(self, code: types.CodeType) -> Bytecode:
+        if code not in self._decoded:
+            self._decoded[code] = Bytecode(code)
+        return self._decoded[code]
 
     def count_step(self) -> None:
         self._steps += 1
-        if self._steps > compounds.MOST_STEPS:
-            raise Untraceable(compounds.TOO_LONG)
+        if self._steps > MOST_STEPS:
+            raise Untraceable(TOO_LONG)
 
     def note_branch(self, condition: Expression) -> None:
         if condition.captures:
@@ -69,14 +77,43 @@ class Tracer:
             return callee(*arguments)
         raise Untraceable(f"{describe(callee)} cannot be called in this way")
 
+    def call_method(self, record: Record, name: str, *arguments: Value) -> Value:
+        return self.call(self.attribute(record, name), list(arguments), {})
+
+    def are_identical(self, a: Value, b: Value) -> bool:
+        held = [value.held if isinstance(value, Captured) else value for value in (a, b)]
+        if not any(value is None or value is NotImplemented or isinstance(value, type) for value in held):
+            raise Untraceable("in an op, `is` can only test for None or a class")
+        return held[0] is held[1]
+
+    def _class_of(self, value: Value) -> Captured:
+        if class_of_record(value) is None:
+            raise Untraceable(f"the class of {describe(value)} is unknown (for a struct, annotate it)")
+        cls: Captured = value.cls
+        return cls
+
+    def _is_instance(self, value: Value, classes: Value) -> bool:
+        if type(classes) is tuple:
+            return any(self._is_instance(value, cls) for cls in classes)
+        if not isinstance(classes, Captured) or not is_record_class(classes.held):
+            raise Untraceable("in an op, `isinstance` can only test for a struct or a named tuple")
+        if value is None or is_number(value) or isinstance(value, tuple):
+            return False
+        return issubclass(self._class_of(value).held, classes.held)
+
     def _call_captured(self, callee: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         held = callee.held
         if held is np.finfo or held is np.iinfo:
-            limits = arithmetic.fold(held, *(getattr(value, "held", value) for value in arguments))
+            limits = scalars.fold(held, *(getattr(value, "held", value) for value in arguments))
             return Captured(self.captures.name_for(limits), limits)
         if is_in_library(held):
             return self._call_library(held, arguments, keywords)
-        if is_struct_class(held) or is_named_tuple_class(held):
+        if held is type and len(arguments) == 1:
+            return self._class_of(*arguments)
+        if held is isinstance and len(arguments) == 2:
+            self.captures.require_same(callee.path, held)
+            return self._is_instance(*arguments)
+        if is_record_class(held):
             return self._construct(callee, arguments, keywords)
         return self.call(self._unwrap(callee), arguments, keywords)
 
@@ -110,15 +147,21 @@ class Tracer:
     def _construct(self, cls: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Record:
         if hasattr(cls.held, "__post_init__"):
             raise Untraceable(f"{cls.description} has a __post_init__, which an op cannot run")
-        if any(is_handwritten(getattr(cls.held, name)) for name in ("__new__", "__init__")):
+        if any(is_handwritten(cls.held, name) for name in ("__new__", "__init__")):
             raise Untraceable(f"{cls.description} has a constructor of its own, which an op cannot run")
         signature = inspect.signature(cls.held)
-        given = arithmetic.fold(lambda: signature.bind(*arguments, **keywords).arguments)
+        given = scalars.fold(lambda: signature.bind(*arguments, **keywords).arguments)
+        names = cls.held._fields if issubclass(cls.held, tuple) else cls.held.dtype.names
+        if set(names) != set(signature.parameters):
+            raise Untraceable(f"the constructor of {cls.description} does not take each of its fields")
         fields = tuple(
-            given[name] if name in given else self.captures.read(self.captures.name_for(parameter.default))
-            for name, parameter in signature.parameters.items()
+            given[name] if name in given else self._default_of(signature.parameters[name]) for name in names
         )
+        check_size(fields)
         return as_instance(self.captures, fields, cls.held)
+
+    def _default_of(self, parameter: inspect.Parameter) -> Value:
+        return self.captures.read(self.captures.name_for(parameter.default))
 
     def _run(self, function: Function, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         def annotated(name: str, value: Value) -> Value:
@@ -128,6 +171,8 @@ class Tracer:
         if self._depth == _DEEPEST_CALL:
             raise Untraceable(f"calls nest more than {_DEEPEST_CALL} deep, or as deep as the data says")
         bound = bind(function, arguments, keywords)
+        if function.code.co_flags & inspect.CO_VARARGS:
+            check_size(tuple(arguments))
         frame = Frame(self, function, {name: annotated(name, value) for name, value in bound.items()})
         self._depth += 1
         result = frame.run()
@@ -162,11 +207,15 @@ class Tracer:
         return self.captures.read(f"{owner.path}.{name}")
 
     def _record_attribute(self, record: Record, name: str) -> Value:
-        if name in record.fields:
+        if name == "__class__":
+            return self._class_of(record)
+        if has_own(record, "__getattribute__"):
+            raise Untraceable(f"{record.cls.description} has a __getattribute__, which an op cannot run")
+        member = record.cls and inspect.getattr_static(record.cls.held, name, None)
+        if name in record.fields and not isinstance(member, property):
             return record.fields[name]
         if record.cls is None:
             raise Untraceable(f"{describe(record)} has no field {name} (for methods, annotate its class)")
-        member = inspect.getattr_static(record.cls.held, name, None)
         path = f"{record.cls.path}.{name}"
         if isinstance(member, property):
             return self.call(self.captures.read(f"{path}.fget"), [record], {})
@@ -174,10 +223,13 @@ class Tracer:
         return Bound(found, (record,)) if isinstance(member, types.FunctionType) else found
 
     def subscript(self, container: Value, index: Value) -> Value:
-        if isinstance(container, Record) and container.cls is not None:
-            method = container.cls.held.__getitem__
-            if isinstance(method, types.FunctionType) and method.__module__ != is_struct_class.__module__:
-                return self.call(self.attribute(container, "__getitem__"), [index], {})
+        if has_own(container, "__getitem__"):
+            return self.call_method(container, "__getitem__", index)
+        if isinstance(container, LongSequence):
+            if isinstance(index, Expression) and not index.captures:
+                raise Untraceable(f"{describe(container)} is too long: put its numbers in an array")
+            place = fixed(index, "an index")
+            return self.captures.read(f"{container.path}[{self.captures.name_for(place)}]")
         if not isinstance(container, Captured) or type(container.held) is not dict:
             return compounds.subscript(container, index)
         key = fixed(index, "a dictionary's key")

@@ -6,13 +6,20 @@ Whatever is known at tracing time stands for itself: literal numbers, None, stri
 from __future__ import annotations
 
 import weakref
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
 
 from .errors import NeedsConstants, Untraceable
 from .number_types import PYTHON_TYPES, DType, NumberType, is_number_class
 
 Value: TypeAlias = Any
+Bounds: TypeAlias = tuple[int, int]
+
+
+class Recipe(NamedTuple):
+    function: Callable[..., Any]
+    inputs: tuple[Value, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,27 +33,55 @@ class Expression:
     captures: frozenset[str] | None  # The captured numbers that decide it, or None if data does too.
     path: str | None = None  # For a field of the state: the Python expression that gives its value.
     pointee: DType | None = None
+    recipe: Recipe | None = None  # For a field of the state that Python computes from other ones.
+    bounds: Bounds | None = None  # For an integer, if they are narrower than its type's.
 
     def __bool__(self) -> bool:
         raise AssertionError("an expression has no truth value at tracing time")
 
 
+# The conditions that lead along one way through a function, each with its outcome.
+Decisions: TypeAlias = tuple[tuple[Expression, bool], ...]
+
 # Equal expressions are one object, so that they are computed once and branches on them can be matched up.
 _expressions: weakref.WeakValueDictionary[object, Expression] = weakref.WeakValueDictionary()
 
 
-def expression(number_type: NumberType, template: str, *operands: Expression) -> Expression:
+def interned(key: object, made: Expression) -> Expression:
+    return _expressions.setdefault((key, made.bounds), made)
+
+
+def expression(
+    number_type: NumberType, template: str, *operands: Expression, bounds: Bounds | None = None
+) -> Expression:
     captures: frozenset[str] | None = frozenset()
     for operand in operands:
         captures = None if captures is None or operand.captures is None else captures | operand.captures
-    made = Expression(number_type, template, operands, captures)
-    return _expressions.setdefault((number_type, template, tuple(map(id, operands))), made)
+    made = Expression(number_type, template, operands, captures, bounds=bounds)
+    return interned((number_type, template, tuple(map(id, operands))), made)
 
 
-def state_field(number_type: NumberType, path: str, *, origin: str | None = None) -> Expression:
+def state_field(
+    number_type: NumberType, path: str, *, origin: str | None = None, bounds: Bounds | None = None
+) -> Expression:
     """`origin` is the captured number that `path` is a part of, if it is not the whole."""
-    made = Expression(number_type, "", (), frozenset([origin or path]), path)
-    return _expressions.setdefault((number_type, path, origin), made)
+    made = Expression(number_type, "", (), frozenset([origin or path]), path, bounds=bounds)
+    return interned((number_type, path, origin), made)
+
+
+def in_order_of_need(
+    outputs: list[Expression], needs: Callable[[Expression], Sequence[Expression]]
+) -> list[Expression]:
+    """Each after what it needs. The order depends on structure alone, so equal ops get equal source."""
+    ordered: dict[Expression, None] = {}
+    pending = outputs[::-1]
+    while pending:
+        missing = [needed for needed in needs(pending[-1]) if needed not in ordered]
+        if missing:
+            pending.extend(reversed(missing))
+        else:
+            ordered.setdefault(pending.pop())
+    return list(ordered)
 
 
 @dataclass(frozen=True)
@@ -66,12 +101,28 @@ class Vector(tuple[Value, ...]):
     """An array inside an item. Arithmetic applies to each element."""
 
 
-@dataclass(frozen=True)
-class Cursor:
-    """An iterator, as its items and how many of them are used up."""
+@dataclass(frozen=True, eq=False)
+class LongSequence:
+    """A captured list or tuple that is too long to take apart. It has a length, and items at fixed places."""
 
-    items: tuple[Value, ...]
-    position: int = 0
+    path: str
+    length: int
+
+    @property
+    def description(self) -> str:
+        return f"a captured sequence of {self.length}"
+
+
+@dataclass(frozen=True, eq=False)
+class Cursor:
+    """An iterator at one point of its life. A step leaves it as it is, and gives the one that follows."""
+
+    step: Callable[[], Step]
+    uses: list[Decisions] = field(default_factory=list)
+    description = "an iterator"
+
+
+Step: TypeAlias = tuple[Value, Cursor] | None
 
 
 @dataclass(frozen=True)

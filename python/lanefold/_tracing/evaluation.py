@@ -1,0 +1,117 @@
+"""Python's share of a call: the values of captured numbers, and of those derived from them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .captures import Captures
+from .derived import class_of, is_known
+from .scalars import BOTH, EITHER, NOT, pick
+from .translation import AddressOf
+from .values import Decisions, Expression, in_order_of_need
+
+
+class Failure(NamedTuple):
+    """Stands for a number that Python could not compute. Only the first of a chain has the error."""
+
+    error: Exception | None = None
+
+
+class Evaluator:
+    """Computes some expressions. A failure is a value, as it may lie on a branch that is not taken."""
+
+    def __init__(self, captures: Captures, wanted: Iterable[Expression]) -> None:
+        wanted = list(wanted)
+        nodes = in_order_of_need(wanted, _inputs_of)
+        read = [node for node in nodes if node.recipe is None]
+        recipes = {node: node.recipe for node in nodes if node.recipe is not None}
+        self.nodes = [*read, *recipes]
+        self._read = captures.compile("f, address_of", f"[{', '.join(str(node.path) for node in read)}]")
+
+        # A call's list of values has a place for each node, and after those come the constants.
+        places = {node: place for place, node in enumerate(self.nodes)}
+        self._blank: list[Any] = [None] * len(recipes)
+        self._steps: list[tuple[int, Callable[..., Any], list[int], type]] = []
+        for node, recipe in recipes.items():
+            inputs = []
+            for value in recipe.inputs:
+                if isinstance(value, Expression):
+                    inputs.append(places[value])
+                else:
+                    inputs.append(len(read) + len(self._blank))
+                    self._blank.append(value)
+            self._steps.append((places[node], recipe.function, inputs, class_of(node.type)))
+        self.places = [places[node] for node in wanted]
+
+    def run(self, function: object, address_of: AddressOf) -> tuple[list[Any], bool]:
+        """The value of each of `nodes`, and whether any is a failure."""
+        values = self._read(function, address_of)
+        if not self._steps:
+            return values, False
+        values += self._blank
+        has_failed = False
+        with np.errstate(all="ignore"):
+            for place, step, inputs, cls in self._steps:
+                arguments = [values[source] for source in inputs]
+                if has_failed and _follows_failure(step, arguments):
+                    values[place] = Failure()
+                    continue
+                try:
+                    values[place] = cls(step(*arguments))
+                except (ArithmeticError, TypeError, ValueError) as error:
+                    values[place] = Failure(error)
+                    has_failed = True
+        return values, has_failed
+
+
+def _inputs_of(node: Expression) -> list[Expression]:
+    inputs = node.recipe.inputs if node.recipe else ()
+    return [value for value in inputs if isinstance(value, Expression)]
+
+
+def _follows_failure(step: Callable[..., Any], arguments: list[Any]) -> bool:
+    if step is pick:
+        arguments = [arguments[0], pick(*arguments)]
+    return any(isinstance(argument, Failure) for argument in arguments)
+
+
+class Ways:
+    """Tells which ways through a function its captured numbers leave open to the data."""
+
+    def __init__(self, captures: Captures, ways: Iterable[Decisions]) -> None:
+        self._captures = captures
+        tests = dict.fromkeys(test for way in ways for test, _ in way)
+        self._tests = in_order_of_need(list(tests), _logical_operands)
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self._captures, filter(is_known, self._tests))
+
+    def open_for(self, function: object) -> Callable[[Decisions], bool]:
+        values, _ = self._evaluator.run(function, id)
+        known = dict(zip(self._evaluator.nodes, values, strict=False))
+        outcomes: dict[Expression, set[bool]] = {}
+        for test in self._tests:
+            if test in known:
+                outcomes[test] = set() if isinstance(known[test], Failure) else {bool(known[test])}
+            else:
+                outcomes[test] = _outcomes_of(test, [outcomes[part] for part in _logical_operands(test)])
+        return lambda way: all(outcome in outcomes[test] for test, outcome in way)
+
+
+def _logical_operands(test: Expression) -> tuple[Expression, ...]:
+    return test.operands if test.template in (BOTH, EITHER, NOT) else ()
+
+
+def _outcomes_of(test: Expression, parts: list[set[bool]]) -> set[bool]:
+    if not parts:
+        return {False, True}
+    if test.template == NOT:
+        return {not outcome for outcome in parts[0]}
+    deciding = test.template == EITHER
+    first, second = parts
+    return (first & {deciding}) | (second if first - {deciding} else set())

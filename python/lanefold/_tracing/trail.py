@@ -1,0 +1,84 @@
+"""What tracing notes beside its values: the decisions that lead to the present step, and what can fail there.
+
+Expressions have no effects, and both sides of a branch may be computed. So whatever can fail is noted here
+with its decisions, and counts only where all of them hold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+from .values import Decisions, Expression, Record, Value
+
+
+class Check(NamedTuple):
+    decisions: Decisions
+    fails: Expression | bool
+    report: str  # A C++ statement, in which {0}, {1}, ... stand for the operands.
+    operands: tuple[Expression, ...]
+
+
+@dataclass
+class Trail:
+    call_method: Callable[..., Value]
+    checks: dict[Check, None] = field(default_factory=dict)
+    # For each expression that Python computes, the ways by which the function gets to it.
+    evaluations: dict[Expression, set[Decisions]] = field(default_factory=dict)
+    assumptions: list[Decisions] = field(default_factory=list)
+
+
+_trail: ContextVar[Trail] = ContextVar("trail")
+
+
+@contextmanager
+def following(trail: Trail) -> Iterator[None]:
+    token = _trail.set(trail)
+    try:
+        yield
+    finally:
+        _trail.reset(token)
+
+
+def current() -> Trail:
+    return _trail.get()
+
+
+def decisions() -> Decisions:
+    return tuple(chain.from_iterable(current().assumptions))
+
+
+@contextmanager
+def assuming(further: Decisions) -> Iterator[None]:
+    assumptions = current().assumptions
+    assumptions.append(further)
+    try:
+        yield
+    finally:
+        assumptions.pop()
+
+
+@contextmanager
+def unchecked() -> Iterator[None]:
+    """For tracing whose outcome is thrown away."""
+    with following(Trail(current().call_method)):
+        yield
+
+
+def report_if(fails: Value, report: str, *operands: Expression) -> None:
+    if isinstance(fails, Expression):
+        current().checks[Check(decisions(), fails, report, operands)] = None
+    elif fails:
+        current().checks[Check(decisions(), True, report, operands)] = None
+
+
+def note_evaluation(node: Expression) -> None:
+    current().evaluations.setdefault(node, set()).add(decisions())
+
+
+def call_method(record: Record, name: str, *arguments: Value) -> Value:
+    return current().call_method(record, name, *arguments)
