@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from .number_types import DType, cpp_name
 
-INDEX_OUT_OF_RANGE = "lanefold::detail::check_index({0}, {1});"
-OVERFLOW = "OVERFLOW"
-DIVISION_BY_ZERO = "DIV"
-NEGATIVE_SHIFT = "SHIFT"
-NEGATIVE_POWER = "POW"
+
+def _report(kind: str, *numbers: str) -> str:
+    members = ", ".join([f"lanefold::detail::fault_kind::{kind}", *numbers])
+    return f"lanefold::detail::report({{{{{members}}}}});"
+
+
+INDEX_OUT_OF_RANGE = _report("subscript_out_of_range", "0", "{0}", "{1}")
+OVERFLOW = _report("python_integer_overflows")
+DIVISION_BY_ZERO = _report("division_by_zero")
+NEGATIVE_SHIFT = _report("negative_shift")
+NEGATIVE_POWER = _report("negative_power")
+FAILED_IN_NUMBA = _report("failed_in_numba")
 
 
 def integer_does_not_fit(target: DType) -> str:

@@ -19,13 +19,13 @@ from typing import Any
 import numpy as np
 
 from .._structs import is_struct_class
-from . import trail
+from . import faults, trail
 from .captures import Captured, Captures
 from .compounds import convert
 from .emit import emit
 from .errors import Untraceable
 from .items import assemble, dtype_of, leaves_of, parts_of
-from .number_types import DType, NumberType, cpp_name, field_names
+from .number_types import PYTHON_BOOL, DType, NumberType, cpp_name, field_names
 from .scalars import operand
 from .signatures import annotation_of, as_annotated, read_function
 from .tables import is_array
@@ -47,6 +47,11 @@ def _numba() -> Any:
         vars(np)["row_stack"] = np.vstack  # numba-cuda 0.30 still names what NumPy 2.5 has removed.
     importlib.import_module("numba.cuda")
     return importlib.import_module("numba")
+
+
+def _checks() -> Any:
+    _numba()
+    return importlib.import_module(f"{__package__}.numba_checks")
 
 
 def compile_with_numba(
@@ -82,8 +87,8 @@ def _compile(
 
     wrapper = _Wrapper(device_function, dtypes)
     returned = wrapper.infer_result()
-    symbol, code = wrapper.compile(returned)
-    value = annotated("return", _call(inputs, freezer.pointers, returned))
+    symbol, code, can_fail = wrapper.compile(returned)
+    value = annotated("return", _call(inputs, freezer.pointers, returned, can_fail))
     if result is None:
         result = dtype_of(value)
     return emit(
@@ -138,7 +143,7 @@ class _Freezer:
         self._callers.append(function)
         paths = [f"{path}.__closure__[{index}].cell_contents" for index in range(len(code.co_freevars))]
         cells = tuple(types.CellType(self._variable(cell, steps)) for cell in paths)
-        names: dict[str, Any] = {"__name__": __name__}
+        names: dict[str, Any] = {"__name__": __name__, _checks().MARK: True}
         for name in sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"}):
             names[name] = self._variable(self._captures.global_path(Captured(path, function), name), steps)
         copy = types.FunctionType(code, names, "python_function", self.freeze(f"{path}.__defaults__"), cells)
@@ -192,17 +197,21 @@ class _Wrapper:
         _, returned = self._compile([f"return {self._call}"], self._inputs, "probe", "ptx")
         return _dtype_from_numba(returned)
 
-    def compile(self, returned: DType) -> tuple[str, bytes]:
+    def compile(self, returned: DType) -> tuple[str, bytes, bool]:
+        """The symbol, its code, and whether that can fail a check. If it does it returns 0, and otherwise 1."""
         stores = [
             f"pointer_{index}[0] = value{access}"
             for index, access in enumerate(_positions(returned), len(self._inputs))
         ]
-        lines, pointees = [f"value = {self._call}", *stores], self._inputs + _leaf_dtypes(returned)
+        lines, pointees = (
+            [f"value = {self._call}", *stores, "return 1"],
+            self._inputs + _leaf_dtypes(returned),
+        )
         # The symbol is named after the code, so that different ops can share a plan.
         ptx, _ = self._compile(lines, pointees, "probe", "ptx")
         symbol = f"lanefold_numba_{hashlib.sha256(_without_names(ptx).encode()).hexdigest()[:24]}"
         code, _ = self._compile(lines, pointees, symbol, "ltoir")
-        return symbol, bytes(code)
+        return symbol, bytes(code), not _always_returns_one(ptx)
 
     def _compile(self, lines: list[str], pointees: list[DType], symbol: str, output: str) -> Any:
         numba = _numba()
@@ -218,6 +227,14 @@ class _Wrapper:
             cc=_OLDEST_ARCHITECTURE,
             output=output,
         )
+
+
+def _always_returns_one(ptx: str) -> bool:
+    returned = re.findall(r"st\.param\.\w+\s+\[func_retval0(?:\+0)?\], (\S+);", ptx)
+    if len(returned) != 1:
+        return False
+    sources = re.findall(rf"\s(\S+)\s+{re.escape(returned[0])}, (.*);", ptx)
+    return returned == ["1"] or [(name[:3], source) for name, source in sources] == [("mov", "1")]
 
 
 def _without_names(ptx: str) -> str:
@@ -245,10 +262,12 @@ def _leaf_dtypes(dtype: DType) -> list[DType]:
     return [leaf for _, part in parts_of(dtype) for leaf in _leaf_dtypes(part)] or [dtype]
 
 
-def _call(inputs: list[Expression], pointers: list[Expression], returned: DType) -> Value:
+def _call(inputs: list[Expression], pointers: list[Expression], returned: DType, can_fail: bool) -> Value:
     # The pointers go unused, but as state their arrays get the checks and the stream rules of any other.
     operands = ", ".join(f"{{{index}}}" for index in range(len(inputs)))
     outputs = expression(NumberType(returned), f"call_numba({operands})", *inputs, *pointers)
+    if can_fail:
+        trail.report_if(expression(PYTHON_BOOL, "{0}.has_failed", outputs), faults.FAILED_IN_NUMBA)
     indices = iter(range(len(_leaf_dtypes(returned))))
 
     def gather(dtype: DType) -> Value:
@@ -265,13 +284,14 @@ def _declarations(symbol: str, inputs: list[DType], outputs: list[DType]) -> str
     addresses = [f"&input_{index}" for index in range(len(inputs))]
     addresses += [f"&outputs.output_{index}" for index in range(len(outputs))]
     lines = [
-        f'extern "C" __device__ void* {symbol}({pointers});',
+        f'extern "C" __device__ int64_t {symbol}({pointers});',
         "struct numba_outputs {",
+        "  bool has_failed;",
         *(f"  {cpp_name(dtype)} output_{index};" for index, dtype in enumerate(outputs)),
         "};",
         f"inline numba_outputs call_numba({parameters}) {{",
-        "  numba_outputs outputs;",
-        f"  {symbol}({', '.join(addresses)});",
+        "  numba_outputs outputs{};",
+        f"  outputs.has_failed = {symbol}({', '.join(addresses)}) == 0;",
         "  return outputs;",
         "}",
     ]

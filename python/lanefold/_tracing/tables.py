@@ -52,7 +52,7 @@ def locate(index: Value, length: Value) -> tuple[Value, Value]:
         is_outside = scalars.either(is_outside, is_before)
     position = scalars.operand(index, _OFFSET)
     count = scalars.operand(length, PYTHON_INT)
-    trail.report_if(is_outside, faults.INDEX_OUT_OF_RANGE, scalars.operand(index, type_of(index)), count)
+    trail.report_if(is_outside, faults.INDEX_OUT_OF_RANGE, position, count)
     if may_be_negative:
         position = expression(_OFFSET, "py_from_start({0}, {1})", position, count)
     return position, scalars.logical_not(is_outside)
