@@ -74,7 +74,7 @@ class Functions:
             lambda: f"{pick(['min', 'max'])}({part()}, {part()})",
             lambda: f"int({pick(['table', 'numbers', '(a, b, 4)'])}[{data()}{pick(['', ' % 3', ' & 3'])}])",
             lambda: f"(int(table[{pick(['2', '-3', '3', 'k'])}]) if {self.condition(0, names)} else a)",
-            lambda: f"int({data()} % 1000 * {pick(['0.5', '-1e16', '1e300 * 1e300'])})",
+            lambda: self.operation(f"int({data()} % 1000 * {pick(['0.5', '-1e16', '1e999'])})", "|", "0"),
             lambda: f"max({part('i')} for i in ({part()}, 2))",
             lambda: f"[lambda: {part('i')} for i in range(3)][0]()",
             lambda: f"min(f() for f in (lambda: {part('i')} for i in range(3)))",

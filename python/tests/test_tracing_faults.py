@@ -137,7 +137,8 @@ def test_an_op_that_cannot_fail_has_no_report():
         lambda x: x**power + (x < step),
         lambda x: int(x) * 1000 + int(x > 0) - sum(int(x > k) for k in range(9)),
         lambda x: (1, 5, 7)[x % 3] + (2, 4)[x & 1] + (2, 4)[int(x > 0)],
-        lambda x: x + (1 if x > 0 else 100) + int(x) % step,
+        lambda x: x + (1 if x > 0 else 100),
+        lambda x: int(x) % step,
         lambda x: table[0] * x + table[-1] if x > 0 else sum(table),
     ]:
         assert not can_report(op, I32)

@@ -66,18 +66,43 @@ def test_the_host_has_no_fallback():
 
 @on_gpu
 def test_a_search_of_a_captured_array(device):
-    def search_in(edges):
-        def search(value):
-            position = 0
-            while edges[position] <= value:
-                position += 1
-            return position
-
-        return search
-
     values = device.array([0, 5, 50])
     for edges, expected in [([1, 10, 100], [0, 1, 2]), ([6, 60, 600], [0, 0, 1])]:
-        assert device.numpy(lf.transform(values, op=search_in(device.array(edges)))).tolist() == expected
+        assert device.numpy(lf.transform(values, op=first_above(device.array(edges)))).tolist() == expected
+
+
+def first_above(edges):
+    def search(value):
+        position = 0
+        while edges[position] <= value:
+            position += 1
+        return position
+
+    return search
+
+
+def halved_until_small(x):
+    while x > 1e30:
+        x /= 2
+    return int(x)
+
+
+def test_only_an_op_that_can_fail_reports():
+    def can_report(op, *dtypes):
+        return "::report(" in translate(op, tuple(map(np.dtype, dtypes)), backend="cuda").source
+
+    assert can_report(first_above(np.arange(3)), "i8")
+    assert can_report(halved_until_small, "f8")
+    assert not can_report(euclid, "i8", "i8")
+
+
+@on_gpu
+def test_an_index_or_a_float_out_of_range_is_an_error(device):
+    search = first_above(device.array([1, 10, 100]))
+    for op, bad, good, expected in [(search, 100, 50, 2), (halved_until_small, 1e40, 2.5, 2)]:
+        with pytest.raises(lf.InvalidError, match="out of range, or a float"):
+            lf.transform(device.array([good, bad]), op=op)
+        assert device.numpy(lf.transform(device.array([good]), op=op)).tolist() == [expected]
 
 
 @on_gpu

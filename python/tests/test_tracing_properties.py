@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import re
 
 import lanefold as lf
 import numpy as np
@@ -202,3 +203,22 @@ def test_random_programs(device, seed):
     op = define("\n".join([*sources, f"def op(row):\n    return {calls}"]))
     rows = np.random.default_rng(seed).integers(-9, 10, 3 * 400).view("i8, i8, i8")
     check(device, op, rows, sources)
+
+
+def test_captured_numbers_act_as_they_do_in_python(device):
+    """One operand is captured, or both are, and each new value comes without a compile."""
+    rng = random.Random(0)
+    expressions = rng.sample(list(operator_expressions()), 36)
+    for dtype in ("int8", "uint64", "float16", "float32"):
+        expressions += [f"a_{dtype} {symbol} whole" for symbol in ("<", "==", ">=") if "int" in dtype]
+        expressions += [f"a_{dtype} * -b_{dtype}", f"np.maximum(abs(b_{dtype}), 2) + a_{dtype} / real"]
+    expressions += [re.sub(r"\ba_", "b_", expression) for expression in expressions[::2]]
+    read = [name for name in ROW.names if name.startswith("a_")]
+    op = define(f"def op(row):\n    {', '.join(read)}, *_ = row\n    return {', '.join(expressions)}")
+    rows = awkward_rows(rng, 40)
+    for turn, row in enumerate(rows[:12]):
+        op.__globals__.update({name: row[name] for name in ROW.names})
+        op.__globals__.update(whole=rng.choice([-(2**70), -1, 100, 2**64 - 1, 2**64]), real=turn + 0.5)
+        compiles = lf.compile_count()
+        check(device, op, rows, expressions)
+        assert turn == 0 or lf.compile_count() == compiles

@@ -125,7 +125,7 @@ def test_iterators_are_lazy(device):
     "op",
     [
         lambda x: [sum(held[0]) + sum(held[0]) for held in [(map(abs, (x, 1)),)]][0],  # noqa: RUF015
-        lambda x: tuple(zip(*[iter((x, 1, 2, 3))] * 2, strict=True)),
+        lambda x: tuple(zip(*[iter((x, 1, 2, 3))] * 2)),  # noqa: B905
     ],
 )
 def test_an_iterator_is_not_replayed(op):
@@ -202,7 +202,7 @@ def with_classes(body):
 
 def test_a_structs_own_methods_are_called(device):
     expressions = [
-        *("Near(x, 1) == Near(0, 2)", "Near(x, 1) != Near(0, 2)", "Near(x, 1) == x"),
+        *("Near(x, 1) == Near(0, 2)", "Near(x, 1) != Near(0, 2)", "Near(x, 1) == 1"),
         *("Near(x, 1) in (Near(8, 0),)", "(Near(x, 1), 2) == (Near(0, 0), 2)"),
         *(f"Backwards(x) {symbol} Backwards(1)" for symbol in ("<", "<=", ">", ">=", "==")),
         "min(Backwards(x), Backwards(1)).value",

@@ -233,7 +233,7 @@ def holds_for_any(test: Callable[[Value], Value], values: Value) -> Value:
     cursor = iterate(values)
     found: Value = False
     while found is not True:
-        with trail.assuming(() if found is False else ((found, False),)):
+        with trail.Assuming(() if found is False else ((found, False),)):
             step = advance(cursor)
             if step is None:
                 break

@@ -7,7 +7,7 @@ from collections import Counter
 from . import trail
 from .captures import Captures
 from .derived import is_known
-from .evaluation import Ways
+from .evaluation import Evaluator, Ways
 from .items import leaves_of, parts_of
 from .number_types import PYTHON_BOOL, DType, NumberType, cpp_name
 from .scalars import all_hold, both, operand
@@ -65,7 +65,15 @@ def _checks_that_can_fail(captures: Captures) -> list[trail.Check]:
     is_open = ways.open_for(captures.peek("f"))
     ruled_out = {check: way for check, way in failures.items() if not is_open(way)}
 
+    # The last decision of each way is nearly always enough to close it, and is far quicker to look at.
+    lasts = [way[-1] for way in ruled_out.values() if is_known(way[-1][0])]
+    evaluator = Evaluator(captures, (test for test, _ in lasts))
+    closing = [not outcome for _, outcome in lasts] if len(lasts) == len(ruled_out) else None
+
     def stay_ruled_out(function: object) -> bool:
+        values, _ = evaluator.run(function, id)
+        if [values[place] for place in evaluator.places] == closing:
+            return True
         return not any(map(ways.open_for(function), ruled_out.values()))
 
     if ruled_out:

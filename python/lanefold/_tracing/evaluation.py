@@ -12,7 +12,9 @@ from .captures import Captures
 from .derived import class_of, is_known
 from .scalars import BOTH, EITHER, NOT, pick
 from .translation import AddressOf
-from .values import Decisions, Expression, in_order_of_need
+from .values import Decisions, Expression, Value, in_order_of_need
+
+_ERRORS = (ArithmeticError, TypeError, ValueError)
 
 
 class Failure(NamedTuple):
@@ -32,51 +34,55 @@ class Evaluator:
         self.nodes = [*read, *recipes]
         self._read = captures.compile("f, address_of", f"[{', '.join(str(node.path) for node in read)}]")
 
-        # A call's list of values has a place for each node, and after those come the constants.
+        self._recipes = recipes
         places = {node: place for place, node in enumerate(self.nodes)}
-        self._blank: list[Any] = [None] * len(recipes)
-        self._steps: list[tuple[int, Callable[..., Any], list[int], type]] = []
-        for node, recipe in recipes.items():
-            inputs = []
-            for value in recipe.inputs:
-                if isinstance(value, Expression):
-                    inputs.append(places[value])
-                else:
-                    inputs.append(len(read) + len(self._blank))
-                    self._blank.append(value)
-            self._steps.append((places[node], recipe.function, inputs, class_of(node.type)))
         self.places = [places[node] for node in wanted]
+
+        def named(value: Value) -> str:
+            return f"v{places[value]}" if isinstance(value, Expression) else captures.name_for(value)
+
+        # Every call runs this, so it is compiled as one expression.
+        parameters = [named(node) for node in read]
+        steps = []
+        for node, (step, inputs) in recipes.items():
+            computed = f"{captures.name_for(step)}({', '.join(map(named, inputs))})"
+            steps.append(f"({named(node)} := {captures.name_for(class_of(node.type))}({computed}))")
+        self._compute = captures.compile(", ".join(parameters), f"[{', '.join([*parameters, *steps])}]")
+        if not all(node.type.weak for node in self.nodes if node.pointee is None):
+            self._compute = np.errstate(all="ignore")(self._compute)
 
     def run(self, function: object, address_of: AddressOf) -> tuple[list[Any], bool]:
         """The value of each of `nodes`, and whether any is a failure."""
         values = self._read(function, address_of)
-        if not self._steps:
+        if not self._recipes:
             return values, False
-        values += self._blank
-        has_failed = False
-        with np.errstate(all="ignore"):
-            for place, step, inputs, cls in self._steps:
-                arguments = [values[source] for source in inputs]
-                if has_failed and _follows_failure(step, arguments):
-                    values[place] = Failure()
-                    continue
-                try:
-                    values[place] = cls(step(*arguments))
-                except (ArithmeticError, TypeError, ValueError) as error:
-                    values[place] = Failure(error)
-                    has_failed = True
-        return values, has_failed
+        try:
+            return self._compute(*values), False
+        except _ERRORS:
+            return self._compute_in_turn(values), True
+
+    def _compute_in_turn(self, read: list[Any]) -> list[Any]:
+        values = dict(zip(self.nodes, read, strict=False))
+        for node, (step, inputs) in self._recipes.items():
+            arguments = [values[value] if isinstance(value, Expression) else value for value in inputs]
+            values[node] = _attempt(step, arguments, class_of(node.type))
+        return list(values.values())
+
+
+@np.errstate(all="ignore")
+def _attempt(step: Callable[..., Any], arguments: list[Any], cls: type) -> Any:
+    needed = [arguments[0], pick(*arguments)] if step is pick else arguments
+    if any(isinstance(argument, Failure) for argument in needed):
+        return Failure()
+    try:
+        return cls(step(*arguments))
+    except _ERRORS as error:
+        return Failure(error)
 
 
 def _inputs_of(node: Expression) -> list[Expression]:
     inputs = node.recipe.inputs if node.recipe else ()
     return [value for value in inputs if isinstance(value, Expression)]
-
-
-def _follows_failure(step: Callable[..., Any], arguments: list[Any]) -> bool:
-    if step is pick:
-        arguments = [arguments[0], pick(*arguments)]
-    return any(isinstance(argument, Failure) for argument in arguments)
 
 
 class Ways:

@@ -43,7 +43,7 @@ def _merge_two(a: Route, b: Route) -> Route:
     if only_a and only_b and not are_opposites:
         decisions += ((either(takes_a, all_hold(only_b)), True),)
 
-    with trail.assuming(decisions):
+    with trail.Assuming(decisions):
         stack = [choose(takes_a, *pair) for pair in zip(a.stack, b.stack, strict=True)]
         variables = {key: _merge_variable(takes_a, a, b, key) for key in a.variables | b.variables}
     return Route(variables, stack, decisions)

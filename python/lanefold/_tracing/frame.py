@@ -111,7 +111,7 @@ class Frame:
         if not self._agenda and not self._returned:
             self.route.decisions = ()
         self._continues = True
-        with trail.assuming(self.route.decisions):
+        with trail.Assuming(self.route.decisions):
             execute(self, self._bytecode.instructions[self._offset])
         if self._continues:
             self._agenda.add(self._bytecode.successors[self._offset], self.route)

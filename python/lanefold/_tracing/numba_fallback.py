@@ -198,7 +198,7 @@ class _Wrapper:
         return _dtype_from_numba(returned)
 
     def compile(self, returned: DType) -> tuple[str, bytes, bool]:
-        """The symbol, its code, and whether that can fail a check. If it does it returns 0, and otherwise 1."""
+        """The symbol, its code, and whether a check in it can fail. It returns 1, or 0 if one does."""
         stores = [
             f"pointer_{index}[0] = value{access}"
             for index, access in enumerate(_positions(returned), len(self._inputs))

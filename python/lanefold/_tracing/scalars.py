@@ -95,7 +95,13 @@ def cast(value: Value, target: NumberType) -> Value:
 
 @cache
 def _conversion_to(target: NumberType) -> Callable[[Any], Any]:
+    if target.weak or target.kind not in "iu":
+        return _unchanged  # Whatever is derived gets its type in any case.
     return partial(converted, target=target)
+
+
+def _unchanged(number: Any) -> Any:
+    return number
 
 
 def _bounds_after_cast(value: Expression, target: NumberType) -> Bounds | None:
@@ -323,7 +329,7 @@ def select(condition: Value, a: Value, b: Value) -> Value:
 
     arms = []
     for value, outcome in ((a, True), (b, False)):
-        with trail.assuming(((condition, outcome),)):
+        with trail.Assuming(((condition, outcome),)):
             arms.append(cast(value, common) if stays_in_python else operand(value, common))
     is_bounded = common.kind in "iu" and not any(map(is_unbounded, arms))
     bounds = if_held_by(common.dtype, bounds_of_either(*arms)) if is_bounded else None

@@ -48,6 +48,8 @@ class State:
         padding = self.dtype().itemsize - sum(dtype.itemsize for dtype in dtypes)
         pack = struct.Struct(f"={formats}{padding}x").pack
         evaluator = Evaluator(captures, self.names)
+        # What an unreached failure is sent as. It keeps to the bounds, on which guards of loads rely.
+        spares = [node.bounds[0] if node.bounds else 0 for node in evaluator.nodes]
         ways_to = [trail.current().evaluations.get(node, set()) for node in evaluator.nodes]
         ways = Ways(captures, (way for found in ways_to for way in found))
 
@@ -55,7 +57,10 @@ class State:
             values, has_failed = evaluator.run(function, address_of)
             if has_failed:
                 _raise_if_reached(values, ways_to, ways.open_for(function))
-                values = [0 if isinstance(value, Failure) else value for value in values]
+                values = [
+                    spare if isinstance(value, Failure) else value
+                    for value, spare in zip(values, spares, strict=False)
+                ]
             return pack(*[values[place] for place in evaluator.places])
 
         return pack_state

@@ -45,6 +45,7 @@ class Tracer:
         self._steps = 0
         self._depth = 0
         self._decoded: dict[types.CodeType, Bytecode] = {}
+        self._unwrapped: dict[Captured, Value] = {}
 
     def decode(self, code: types.CodeType) -> Bytecode:
         if code not in self._decoded:
@@ -115,7 +116,9 @@ class Tracer:
             return self._is_instance(*arguments)
         if is_record_class(held):
             return self._construct(callee, arguments, keywords)
-        return self.call(self._unwrap(callee), arguments, keywords)
+        if callee not in self._unwrapped:
+            self._unwrapped[callee] = self._unwrap(callee)
+        return self.call(self._unwrapped[callee], arguments, keywords)
 
     def _unwrap(self, callee: Captured) -> Value:
         """The simpler callable that a captured one stands for."""

@@ -52,14 +52,17 @@ def decisions() -> Decisions:
     return tuple(chain.from_iterable(current().assumptions))
 
 
-@contextmanager
-def assuming(further: Decisions) -> Iterator[None]:
-    assumptions = current().assumptions
-    assumptions.append(further)
-    try:
-        yield
-    finally:
-        assumptions.pop()
+class Assuming:
+    """A context in which further decisions hold. Each instruction enters one, so it is no generator."""
+
+    def __init__(self, further: Decisions) -> None:
+        self._further = further
+
+    def __enter__(self) -> None:
+        current().assumptions.append(self._further)
+
+    def __exit__(self, *error: object) -> None:
+        current().assumptions.pop()
 
 
 @contextmanager
