@@ -59,6 +59,9 @@ class Functions:
         if depth == 0:
             return pick([*names, *names, self.captured()])
 
+        # A list's variable hides only the function's own `i`. CPython 3.12 and 3.13 lose one from further out.
+        own = "i" if names == "abci" else next(name for name in "pqrs" if name not in names)
+
         def part(*more):
             return self.value(self.rng.randrange(depth), names + "".join(more) * 2)
 
@@ -76,10 +79,10 @@ class Functions:
             lambda: f"(int(table[{pick(['2', '-3', '3', 'k'])}]) if {self.condition(0, names)} else a)",
             lambda: self.operation(f"int({data()} % 1000 * {pick(['0.5', '-1e16', '1e999'])})", "|", "0"),
             lambda: f"max({part('i')} for i in ({part()}, 2))",
-            lambda: f"[lambda: {part('i')} for i in range(3)][0]()",
+            lambda: f"[lambda: {part(own)} for {own} in range(3)][0]()",
             lambda: f"min(f() for f in (lambda: {part('i')} for i in range(3)))",
-            lambda: f"[lambda i=i: {part('i')} for i in (a, b)][1]()",
-            lambda: f"min([{part('i')} for i, _ in zip(({part('j')} for j in range(4)), 'xy')])",
+            lambda: f"[lambda i={own}: {part('i')} for {own} in (a, b)][1]()",
+            lambda: f"min([{part(own)} for {own}, _ in zip(({part('j')} for j in range(4)), 'xy')])",
             lambda: f"int({self.condition(depth - 1, names)})",
         ]
         return pick(forms)()

@@ -63,8 +63,6 @@ def test_many_numbers_may_follow_from_one_capture():
 
 
 def test_closures_share_variables_as_in_python(device):
-    outer = 100
-
     def comprehension_has_its_own(x):
         i = 10
         functions = [lambda: x + i for i in range(3)]  # noqa: B023
@@ -86,7 +84,6 @@ def test_closures_share_variables_as_in_python(device):
             comprehension_has_its_own(x),
             each_run_has_a_new_cell(x),
             outer_is_seen_during_a_comprehension(x),
-            sum([x + outer for outer in (1, 2)]) + (lambda: outer)(),
         )
 
     assert agrees(device, op)
@@ -216,7 +213,7 @@ def test_a_structs_own_methods_are_called(device):
     ("body", "message"),
     [
         ("Doubled(x)", "constructor of its own"),
-        ("0 in (Span(0, 1) if x else Wide(0, 1))", "on one branch"),
+        ("0 in (Span(0, 1), Wide(0, 1))[x]", "on one branch"),
         ("tuple(reversed(Span(x, 1)))", "plain sequence"),
     ],
 )
