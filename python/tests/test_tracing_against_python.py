@@ -59,7 +59,7 @@ class Functions:
         if depth == 0:
             return pick([*names, *names, self.captured()])
 
-        # A list's variable hides only the function's own `i`. CPython 3.12 and 3.13 lose one from further out.
+        # A list's variable hides only the function's own `i`: CPython 3.12 and 3.13 lose an outer one.
         own = "i" if names == "abci" else next(name for name in "pqrs" if name not in names)
 
         def part(*more):

@@ -30,6 +30,16 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
       return "the future count is zero, and there is neither an init nor an identity";
     case fault_kind::edge_decreases:
       return "the edges of the bins are out of order";
+    case fault_kind::python_integer_overflows:
+      return "a Python integer in an op needs more than 64 bits: use a NumPy integer, which wraps";
+    case fault_kind::division_by_zero:
+      return "an op divides a Python integer by zero";
+    case fault_kind::negative_shift:
+      return "an op shifts a Python integer by a negative count";
+    case fault_kind::negative_power:
+      return "an op raises an integer to a negative power";
+    case fault_kind::failed_in_numba:
+      return "an op's index is out of range, or a float in it does not fit an integer";
     default:
       return "a number does not fit the type that it is converted to";
   }

@@ -17,6 +17,13 @@ enum class fault_kind : int {
   edge_decreases,          // Of bin `position`.
   integer_does_not_fit,    // `value` does not fit a type of `limit` bits.
   real_does_not_fit,       // Likewise, and `value` holds the bits of a double.
+
+  // What an op that was written in Python finds, where Python would raise an exception.
+  python_integer_overflows,
+  division_by_zero,
+  negative_shift,
+  negative_power,
+  failed_in_numba,
 };
 
 // The `limit` of a permutation that was not told how many values it has.

@@ -51,6 +51,16 @@ namespace lanefold::detail {
       refuse_misfit(value, limit);
     case fault_kind::real_does_not_fit:
       refuse_real(found);
+    case fault_kind::python_integer_overflows:
+      refuse({"a Python integer in an op needs more than 64 bits: use a NumPy integer, which wraps"});
+    case fault_kind::division_by_zero:
+      refuse({"an op divides a Python integer by zero"});
+    case fault_kind::negative_shift:
+      refuse({"an op shifts a Python integer by a negative count"});
+    case fault_kind::negative_power:
+      refuse({"an op raises an integer to a negative power"});
+    case fault_kind::failed_in_numba:
+      refuse({"an op's index is out of range, or a float in it does not fit an integer"});
     case fault_kind::none:
       break;
   }
