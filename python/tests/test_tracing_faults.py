@@ -1,6 +1,9 @@
 """What Python would raise for is an error in an op too, but only where the function gets to it."""
 
 import math
+import multiprocessing
+import threading
+import time
 
 import lanefold as lf
 import numpy as np
@@ -231,3 +234,26 @@ def test_what_would_never_finish_expanding_is_refused(op, message):
 def test_a_long_list_still_gives_its_length_and_fixed_items():
     numbers = list(range(100_000))
     assert lf.transform(np.array([1]), op=lambda x: x + numbers[-1] + len(numbers)).tolist() == [200_000]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_that_is_forked_during_a_trace_can_trace():
+    is_tracing = threading.Event()
+
+    class Slow:
+        @property
+        def gain(self):
+            is_tracing.set()
+            time.sleep(0.2)
+            return 2
+
+    settings = Slow()
+    tracing = threading.Thread(target=can_report, args=(lambda x: x * settings.gain, I32))
+    tracing.start()
+    assert is_tracing.wait(30)
+    child = multiprocessing.get_context("fork").Process(target=can_report, args=(lambda x: -x, I32))
+    child.start()
+    tracing.join()
+    child.join(30)
+    child.kill()
+    assert child.exitcode == 0

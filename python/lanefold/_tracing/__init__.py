@@ -6,6 +6,7 @@ go through `numba_fallback`.
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -25,6 +26,8 @@ _MOST_VARIANTS = 64
 # Functions with the same code share an entry. Guards tell apart those that capture different structure.
 _variants: dict[object, list[tuple[Guard, Translation]]] = {}
 _lock = threading.RLock()
+# A child would have the lock without the thread that holds it.
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 def translate(
