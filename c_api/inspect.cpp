@@ -73,6 +73,11 @@ lf_status lf_plan_check_slot(const lf_plan* plan, lf_slot slot, uint32_t kind, l
   });
 }
 
+lf_status lf_plan_is_stale(const lf_plan* plan, uint32_t* out) {
+  return guarded(
+      [&] { non_null(out, "the result pointer") = non_null(plan, "the plan").is_stale() ? 1 : 0; });
+}
+
 lf_status lf_plan_inspect(const lf_plan* plan, uint32_t what, const char** text) {
   return guarded([&] {
     non_null(text, "the result pointer") = nullptr;

@@ -243,12 +243,13 @@ typedef struct lf_code_desc {
   const char* name;           /* For messages and debuggers. NULL: the path, else "linked_code". */
   const lf_code* const* code; /* Other code that this code needs. */
   size_t code_count;
-  /* A plan that links code with a callback loads a module of its own. `set_up` runs once for each device,
+  /* A plan that links code with a callback loads a module of its own. `set_up` runs once for each context,
    * before the plan's first work there: in the build if that is for the current device, the host or the
    * simulator, else in the first compute. It runs after that of the code it needs. Any status but LF_OK
    * fails that call with the same status. `tear_down` runs in lf_plan_destroy, which then waits for the
-   * plan's work, once for each set-up that succeeded and in the reverse order. Either may be NULL. Neither
-   * may use the plan, and a graph that captured its work must not be launched once it is destroyed. */
+   * plan's work, once for each set-up that succeeded and in the reverse order. If a graph that captured the
+   * plan's work still exists, it runs instead in a later call that loads CUDA code, once the graph has gone,
+   * and `user_data` must last until then. Either may be NULL. Neither may use the plan. */
   lf_status (*set_up)(lf_module* module, void* user_data);
   void (*tear_down)(lf_module* module, void* user_data);
   void* user_data;
@@ -790,6 +791,10 @@ LF_API lf_status lf_plan_load(const void* data, size_t bytes, const lf_load_desc
 
 /* The back end that a plan was built for. That of a loaded plan says where its buffers must live. */
 LF_API lf_status lf_plan_backend(const lf_plan* plan, uint32_t* out);
+
+/* 1 if a header or other file that the build read has changed since, so that a new build may differ; else 0,
+ * as for a loaded plan. It is quick enough for a program that keeps plans to ask before each use. */
+LF_API lf_status lf_plan_is_stale(const lf_plan* plan, uint32_t* out);
 
 enum { LF_SLOT_VALUE = 1, LF_SLOT_BUFFER = 2, LF_SLOT_READ_ONLY_BUFFER = 3 };
 

@@ -7,7 +7,6 @@
 #include "compile/nvjitlink_library.hpp"
 #include "compile/nvrtc_compiler.hpp"
 #include "compile/nvrtc_library.hpp"
-#include "launch/cuda_driver.hpp"
 #include "launch/plan.hpp"
 
 using namespace lanefold;
@@ -26,8 +25,10 @@ found_tool find_tool(uint32_t tool) {
       return {runtime::find_host_compiler()};
     case LF_TOOL_NVRTC:
       return {runtime::nvrtc().library.path(), runtime::nvrtc().version};
-    case LF_TOOL_NVJITLINK:
-      return {runtime::nvjitlink().library.path(), runtime::nvjitlink().version};
+    case LF_TOOL_NVJITLINK: {
+      const runtime::nvjitlink_library& linker = runtime::nvjitlink(runtime::nvrtc());
+      return {linker.library.path(), linker.version};
+    }
     case LF_TOOL_CUB_HEADERS:
       return {runtime::find_cub_headers()};
     case LF_TOOL_NVDISASM:
@@ -48,7 +49,7 @@ uint64_t lf_compile_count(void) { return runtime::compile_count(); }
 lf_status lf_backend_check(uint32_t backend) {
   return guarded([&] {
     const runtime::backend_kind kind = checked_backend(backend);
-    if (kind == runtime::backend_kind::cuda) runtime::driver();
+    if (kind == runtime::backend_kind::cuda) runtime::architecture_to_build({});
     runtime::require_compiler(kind);
   });
 }

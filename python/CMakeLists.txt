@@ -13,6 +13,9 @@ endif()
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
+if(nanobind_VERSION VERSION_LESS 2.5)
+  message(FATAL_ERROR "The Python package needs nanobind 2.5 or later, not ${nanobind_VERSION}.")
+endif()
 
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.cpp)
 nanobind_add_module(lanefold_python NB_SUPPRESS_WARNINGS ${extension_sources})

@@ -53,9 +53,14 @@ inline std::vector<const char*> c_strings(const std::vector<std::string>& texts)
 }
 
 // The Python functions of one piece of linked code. Either may be None.
-struct code_callbacks {
+struct code_callbacks : std::enable_shared_from_this<code_callbacks> {
+  code_callbacks(nb::object on_set_up, nb::object on_tear_down)
+      : set_up(std::move(on_set_up)), tear_down(std::move(on_tear_down)) {}
+
   nb::object set_up;
   nb::object tear_down;
+  // One from each set-up to its tear-down, which a graph can put off until after the plan has gone.
+  std::vector<std::shared_ptr<code_callbacks>> holds;
 };
 
 // Points `desc` to functions that call `callbacks`, which must outlive every plan that links the code.

@@ -15,7 +15,7 @@ struct lent_module {
 };
 
 lf_status call_with_module(const nb::object& function, lf_module* handle) {
-  const nb::gil_scoped_acquire acquired;
+  if (function.is_none()) return LF_OK;
   const nb::object lent = nb::cast(lent_module{handle});
   lf_status status = LF_OK;
   try {
@@ -27,6 +27,22 @@ lf_status call_with_module(const nb::object& function, lf_module* handle) {
   }
   nb::cast<lent_module&>(lent).handle = nullptr;
   return status;
+}
+
+lf_status run_set_up(lf_module* module, void* user_data) {
+  const nb::gil_scoped_acquire acquired;
+  auto& callbacks = *static_cast<code_callbacks*>(user_data);
+  const lf_status status = call_with_module(callbacks.set_up, module);
+  if (status == LF_OK) callbacks.holds.push_back(callbacks.shared_from_this());
+  return status;
+}
+
+void run_tear_down(lf_module* module, void* user_data) {
+  const nb::gil_scoped_acquire acquired;
+  auto& callbacks = *static_cast<code_callbacks*>(user_data);
+  const std::shared_ptr<code_callbacks> hold = std::move(callbacks.holds.back());
+  callbacks.holds.pop_back();
+  call_with_module(callbacks.tear_down, module);
 }
 
 void write_variable(const lent_module& module, const char* name, const nb::bytes& data) {
@@ -53,18 +69,10 @@ std::uintptr_t driver_handle(const lent_module& module) {
 }  // namespace
 
 void attach_callbacks(lf_code_desc& desc, code_callbacks& callbacks) {
-  if (!callbacks.set_up.is_none()) {
-    desc.user_data = &callbacks;
-    desc.set_up = [](lf_module* module, void* user_data) {
-      return call_with_module(static_cast<code_callbacks*>(user_data)->set_up, module);
-    };
-  }
-  if (!callbacks.tear_down.is_none()) {
-    desc.user_data = &callbacks;
-    desc.tear_down = [](lf_module* module, void* user_data) {
-      call_with_module(static_cast<code_callbacks*>(user_data)->tear_down, module);
-    };
-  }
+  if (callbacks.set_up.is_none() && callbacks.tear_down.is_none()) return;
+  desc.user_data = &callbacks;
+  desc.set_up = run_set_up;
+  desc.tear_down = run_tear_down;
 }
 
 void bind_callbacks(nb::module_& module) {

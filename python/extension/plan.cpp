@@ -80,6 +80,12 @@ std::uint32_t backend(const plan& self) {
   return number;
 }
 
+bool is_stale(const plan& self) {
+  std::uint32_t answer = 0;
+  check(lf_plan_is_stale(self.handle.get(), &answer));
+  return answer != 0;
+}
+
 const char* inspect(const plan& self, std::uint32_t what) {
   const char* text = nullptr;
   check_without_gil([&] { return lf_plan_inspect(self.handle.get(), what, &text); });
@@ -131,6 +137,7 @@ void bind_plan(nb::module_& module) {
       .def("scratch_bytes", scratch_bytes)
       .def("resident_blocks", resident_blocks)
       .def("backend", backend)
+      .def("is_stale", is_stale)
       .def("inspect", inspect)
       .def("resources", resources)
       .def("heap_counts", heap_counts)

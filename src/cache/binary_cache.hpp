@@ -1,9 +1,8 @@
-// Compiles each distinct program once: for the life of the process and, through the disk, for later ones.
-//
-// Nothing is ever evicted from memory. That is what lets a plan be destroyed while its work is queued, and
-// lets a captured graph outlive the plan that it came from.
+// Compiles each distinct program once. A binary is loaded while something uses it, and is then found again
+// among the recent ones in memory, or on the disk.
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "cache/included_files.hpp"
@@ -11,17 +10,20 @@
 
 namespace lanefold::runtime {
 
+struct cached_code : binary {
+  header_set headers;  // What it was compiled against.
+};
+
+using shared_binary = std::shared_ptr<const cached_code>;
+
 // Threads that ask for the same program wait for one compile; different programs compile side by side.
 // A failure is not remembered, since its cause may have been put right by the next call.
-const binary& cached_binary(const program& input);
+shared_binary cached_binary(const program& input);
 
 // The same, with these headers in place of the user's files.
-const binary& cached_binary(const program& input, const header_set& headers);
+shared_binary cached_binary(const program& input, const header_set& headers);
 
-// Keeps what encode_binary gave in an earlier process, once however often it is brought.
-const binary& adopt_binary(std::string_view encoded, backend_kind backend, const header_set& headers);
-
-// What a binary from one of these functions was compiled against.
-const header_set& headers_of(const binary& code);
+// Loads what encode_binary gave in an earlier process, once however many plans bring it.
+shared_binary adopt_binary(std::string_view encoded, backend_kind backend, const header_set& headers);
 
 }  // namespace lanefold::runtime

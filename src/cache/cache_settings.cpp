@@ -5,20 +5,19 @@
 #include <string>
 
 #include "system/environment.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
 constexpr std::uint64_t default_cache_bytes = std::uint64_t{1} << 30;
 
-struct chosen_settings {
-  std::mutex mutex;
-  cache_settings value;
-};
+std::mutex settings_mutex;
 
-chosen_settings& settings_of_process() {
+// Only under the mutex.
+cache_settings& settings_of_process() {
   // Never destroyed: other threads may still be building while the process exits.
-  static auto* const settings = new chosen_settings;
+  static auto* const settings = new cache_settings;
   return *settings;
 }
 
@@ -45,13 +44,13 @@ std::uint64_t max_bytes_from_environment() {
 void configure_disk_cache(cache_settings chosen) {
   // So that the cache stays where it is when the working directory changes.
   if (!chosen.folder.empty()) chosen.folder = std::filesystem::absolute(chosen.folder);
-  const std::scoped_lock lock(settings_of_process().mutex);
-  settings_of_process().value = std::move(chosen);
+  const fork_safe_lock lock(settings_mutex);
+  settings_of_process() = std::move(chosen);
 }
 
 cache_settings disk_cache_settings() {
-  const std::scoped_lock lock(settings_of_process().mutex);
-  cache_settings settings = settings_of_process().value;
+  const fork_safe_lock lock(settings_mutex);
+  cache_settings settings = settings_of_process();
   if (settings.folder.empty()) settings.folder = folder_from_environment();
   if (settings.max_bytes == 0) settings.max_bytes = max_bytes_from_environment();
   if (settings.folder.empty() || environment_variable("LANEFOLD_CACHE") == "0") settings.is_disabled = true;

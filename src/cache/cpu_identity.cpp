@@ -8,6 +8,7 @@
 #endif
 
 #include "cache/encoding.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -67,6 +68,7 @@ std::string describe_cpu() {
 }  // namespace
 
 const std::string& cpu_identity() {
+  const fork_guard guard;
   static const auto* const identity = new std::string(describe_cpu());
   return *identity;
 }

@@ -68,11 +68,11 @@ class include_walk {
     found_.forced.push_back(fs::is_regular_file(name, ignored) ? normal_path(name) : name);
   }
 
-  header_set finish() {
+  header_search finish() {
     for (const std::string& folder : folders_) {
       if (fruitful_folders_.contains(folder)) found_.folders.push_back(normal_path(folder));
     }
-    return std::move(found_);
+    return {.found = std::move(found_), .tried = std::move(tried_)};
   }
 
  private:
@@ -87,6 +87,7 @@ class include_walk {
 
   // Whether there is such a file.
   bool visit(const fs::path& path) {
+    tried_.insert(path);
     std::error_code missing;
     const fs::path real_path = fs::canonical(path, missing);
     if (missing) return false;
@@ -115,6 +116,7 @@ class include_walk {
   std::set<std::string> fruitful_folders_;
   std::map<std::string, fs::path> real_paths_;
   std::map<std::pair<fs::path, fs::path>, std::string> first_names_;  // By real file and real folder.
+  std::set<std::string> tried_;
   header_set found_;
 };
 
@@ -129,7 +131,9 @@ void check_stored_path(const decoder& in, const std::string& text) {
 
 }  // namespace
 
-header_set included_files(const program& input) {
+header_set included_files(const program& input) { return search_headers(input).found; }
+
+header_search search_headers(const program& input) {
   const sorted_options options = sort_options(input.options);
   include_walk walk(search_path(input.backend, options));
   for (const std::string& name : options.forced) walk.follow_forced(name);

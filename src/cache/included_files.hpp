@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,13 @@ struct header_set {
 // The headers that the program may reach, other than ours, the system's and the toolkit's. It ignores #if,
 // so it may find more than the compiler reads.
 header_set included_files(const program& input);
+
+struct header_search {
+  header_set found;
+  std::set<std::string> tried;  // Every path that was looked at, whether or not it names a file.
+};
+
+header_search search_headers(const program& input);
 
 // A part of the saved format.
 void encode_headers(encoder& out, const header_set& headers);

@@ -7,6 +7,7 @@
 #include "cache/disk_cache.hpp"
 #include "cache/encoding.hpp"
 #include "cache/kernel_digest.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -95,16 +96,16 @@ std::string file_stamp(const std::filesystem::path& path) {
 }
 
 library_facts remembered_library::facts() {
-  const std::scoped_lock lock(mutex_);
+  const fork_safe_lock lock(mutex_);
   if (known_) return *known_;
-  key_ = key_of_search(list_candidates_());
+  key_ = key_of_search(list_candidates_()) + purpose_;
   known_ = recall_facts(key_);
   if (!known_) known_ = load_and_record();
   return *known_;
 }
 
 void remembered_library::confirm() {
-  const std::scoped_lock lock(mutex_);
+  const fork_safe_lock lock(mutex_);
   known_ = load_and_record();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -22,11 +23,12 @@ struct library_facts {
 // A record holds while its file is unchanged, and so is every other file that the loader might take instead.
 class remembered_library {
  public:
-  using candidate_lister = std::vector<std::string>();  // What the loader would be asked for.
-  using loader = library_facts();
+  using candidate_lister = std::function<std::vector<std::string>()>;  // What the loader would be asked for.
+  using loader = std::function<library_facts()>;
 
-  remembered_library(candidate_lister* list_candidates, loader* load)
-      : list_candidates_(list_candidates), load_(load) {}
+  // `purpose` tells apart the records of libraries that are chosen from the same candidates.
+  remembered_library(std::string purpose, candidate_lister list_candidates, loader load)
+      : purpose_(std::move(purpose)), list_candidates_(std::move(list_candidates)), load_(std::move(load)) {}
 
   // Loads the library only if no record holds.
   library_facts facts();
@@ -37,8 +39,9 @@ class remembered_library {
  private:
   [[nodiscard]] library_facts load_and_record() const;
 
-  candidate_lister* list_candidates_;
-  loader* load_;
+  std::string purpose_;
+  candidate_lister list_candidates_;
+  loader load_;
   std::mutex mutex_;
   std::string key_;  // From before the load, which changes what the loader would do.
   std::optional<library_facts> known_;

@@ -1,37 +1,64 @@
 #include "cache/tool_identity.hpp"
 
+#include <map>
+
 #include "cache/cpu_identity.hpp"
 #include "cache/encoding.hpp"
 #include "cache/remembered_library.hpp"
+#include "compile/driver_version.hpp"
 #include "compile/host_compiler.hpp"
 #include "compile/nvjitlink_library.hpp"
+#include "compile/nvrtc_compiler.hpp"
 #include "compile/nvrtc_library.hpp"
 #include "compile/toolkit.hpp"
+#include "refuse.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
-library_facts ask_nvrtc() {
-  const nvrtc_library& loaded = nvrtc();
-  return {.file = loaded.library.path(), .version = loaded.version, .architectures = loaded.architectures};
-}
+// The tools that are chosen for one architecture.
+struct remembered_tools {
+  explicit remembered_tools(const architecture& arch)
+      : compiler(arch.name(), files_that_choose_nvrtc, [arch] { return ask_nvrtc(arch); }),
+        linker(
+            arch.name(), [this] { return candidates_beside_nvrtc(); },
+            [arch] { return ask_nvjitlink(arch); }) {}
 
-remembered_library& remembered_nvrtc() {
+  static std::vector<std::string> files_that_choose_nvrtc() {
+    std::vector<std::string> files = nvrtc_candidates();
+    files.emplace_back(driver_file_name);
+    return files;
+  }
+
+  static library_facts ask_nvrtc(const architecture& arch) {
+    const nvrtc_library& loaded = nvrtc(arch);
+    return {.file = loaded.library.path(), .version = loaded.version, .architectures = loaded.architectures};
+  }
+
+  static library_facts ask_nvjitlink(const architecture& arch) {
+    return {.file = nvjitlink(nvrtc(arch)).library.path()};
+  }
+
+  std::vector<std::string> candidates_beside_nvrtc() {
+    const library_facts facts = compiler.facts();
+    return nvjitlink_candidates(facts.file, facts.version);
+  }
+
+  remembered_library compiler;
+  remembered_library linker;
+};
+
+remembered_tools& tools_for(const architecture& arch) {
+  static std::mutex mutex;
+  const fork_safe_lock lock(mutex);
   // Never destroyed: other threads may still be building while the process exits.
-  static auto* const remembered = new remembered_library(nvrtc_candidates, ask_nvrtc);
-  return *remembered;
+  static auto* const tools = new std::map<std::string, remembered_tools>;
+  return tools->try_emplace(arch.name(), arch).first->second;
 }
 
-std::vector<std::string> candidates_beside_nvrtc() {
-  const library_facts compiler = remembered_nvrtc().facts();
-  return nvjitlink_candidates(compiler.file, compiler.version);
-}
-
-library_facts ask_nvjitlink() { return {.file = nvjitlink().library.path()}; }
-
-remembered_library& remembered_nvjitlink() {
-  static auto* const remembered = new remembered_library(candidates_beside_nvrtc, ask_nvjitlink);
-  return *remembered;
+std::string version_text(int version) {
+  return std::to_string(version / 100) + "." + std::to_string(version % 100);
 }
 
 }  // namespace
@@ -40,11 +67,11 @@ std::string tool_identity(const program& input) {
   encoder identity;
   std::filesystem::path nvrtc_file;
   if (input.backend == backend_kind::cuda) {
-    const library_facts compiler = remembered_nvrtc().facts();
+    const library_facts compiler = tools_for(input.arch).compiler.facts();
     nvrtc_file = compiler.file;
     identity.u32(static_cast<std::uint32_t>(compiler.version));
     identity.string(compiler.stamp);
-    if (!input.links.empty()) identity.string(remembered_nvjitlink().facts().stamp);
+    if (!input.links.empty()) identity.string(tools_for(input.arch).linker.facts().stamp);
   } else {
     const std::filesystem::path compiler = find_host_compiler();
     identity.string(compiler.filename().native());  // A wrapper such as ccache goes by the name of its link.
@@ -58,12 +85,26 @@ std::string tool_identity(const program& input) {
   return identity.take();
 }
 
-std::vector<int> nvrtc_architectures() { return remembered_nvrtc().facts().architectures; }
+architecture architecture_for_device(int device) {
+  const architecture own{.number = device, .suffix = {}, .is_virtual = false};
+  library_facts compiler = tools_for(own).compiler.facts();
+  // One that is older may not know the device, but its PTX will serve.
+  if (!driver_loads(compiler.version, own)) compiler = tools_for({}).compiler.facts();
+
+  architecture arch = best_architecture_for(device, compiler.architectures);
+  if (!driver_loads(compiler.version, arch)) {
+    const std::string newest = version_text(driver_version().value_or(0));
+    fail(error_code::unavailable, "NVRTC ", version_text(compiler.version),
+         " is too new for this driver, which supports CUDA ", newest,
+         ": update the driver, or install the NVRTC of CUDA ", newest);
+  }
+  return arch;
+}
 
 void confirm_tools(const program& input) {
   if (input.backend != backend_kind::cuda) return;
-  remembered_nvrtc().confirm();
-  if (!input.links.empty()) remembered_nvjitlink().confirm();
+  tools_for(input.arch).compiler.confirm();
+  if (!input.links.empty()) tools_for(input.arch).linker.confirm();
 }
 
 }  // namespace lanefold::runtime

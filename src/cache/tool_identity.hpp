@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "compile/program.hpp"
 
@@ -12,8 +11,8 @@ namespace lanefold::runtime {
 // Changes with any tool that the program needs, and with the CPU that it would be tuned for.
 std::string tool_identity(const program& input);
 
-// Those that NVRTC can build for, ascending.
-std::vector<int> nvrtc_architectures();
+// The best that some NVRTC can build, and the driver can load, for this compute capability times ten.
+architecture architecture_for_device(int device);
 
 // After a compile, when the tools are loaded anyway: puts right what was only remembered of them.
 void confirm_tools(const program& input);

@@ -42,7 +42,8 @@ nvjitlink_library::input_type input_type_of(code_kind kind) {
 // One run of the linker.
 class link_run {
  public:
-  link_run(const std::vector<std::string>& options, const input_list& inputs) {
+  link_run(const nvjitlink_library& api, const std::vector<std::string>& options, const input_list& inputs)
+      : api_(api), link_(api) {
     std::vector<const char*> arguments;
     arguments.reserve(options.size());
     for (const std::string& option : options) arguments.push_back(option.c_str());
@@ -80,13 +81,14 @@ class link_run {
 
  private:
   struct owned_handle {
-    owned_handle() = default;
+    explicit owned_handle(const nvjitlink_library& linker) : api(linker) {}
     owned_handle(const owned_handle&) = delete;
     owned_handle& operator=(const owned_handle&) = delete;
     ~owned_handle() {
-      if (handle != nullptr) nvjitlink().destroy(&handle);
+      if (handle != nullptr) api.destroy(&handle);
     }
 
+    const nvjitlink_library& api;
     nvjitlink_library::handle handle = nullptr;
   };
 
@@ -118,7 +120,7 @@ class link_run {
     return result;
   }
 
-  const nvjitlink_library& api_ = nvjitlink();
+  const nvjitlink_library& api_;
   owned_handle link_;
   bool is_complete_ = false;
 };
@@ -173,7 +175,7 @@ class device_linker {
       fail(error_code::unsupported, "a plan for ", input_.arch.name(),
            " can link only source and LTO-IR, and not in a debug build: name an sm_ architecture");
     }
-    nvjitlink();  // Its absence is better found before the compiles than after.
+    nvjitlink(compiler_);  // Its absence is better found before the compiles than after.
   }
 
   const link_input& keep(code_kind kind, const std::string& name, std::string bytes) {
@@ -197,7 +199,7 @@ class device_linker {
   // A relocatable link of machine code alone unpacks it, and keeps all its symbols. CUDA 12 has no such link,
   // and a symbol that is defined twice can crash its nvJitLink, so there only a bare cubin will do.
   std::string unpacked(const link_input& code) {
-    if (nvrtc().version >= 1300) return link({&code}, {"-r"}).cubin();
+    if (compiler_.version >= 1300) return link({&code}, {"-r"}).cubin();
     if (code.kind == code_kind::cubin) return code.bytes;
     fail(error_code::unsupported, "the linked code \"", code.name, "\" is ", describe_kind(code.kind),
          ", which needs CUDA 13. With CUDA 12, link source, LTO-IR, PTX or a cubin");
@@ -221,7 +223,7 @@ class device_linker {
     architecture arch = input_.arch;
     arch.is_virtual = is_virtual;
     options.insert(options.end(), {"-arch=" + arch.name(), "-lto"});
-    if (nvrtc().version >= 1209) options.emplace_back("-no-cache");  // Its cache would start the driver.
+    if (compiler_.version >= 1209) options.emplace_back("-no-cache");  // Its cache would start the driver.
     if (input_.debug == debug_level::lines) options.emplace_back("-lineinfo");
     if (is_debug()) options.emplace_back("-g");
     // Registers are allotted here, not by NVRTC.
@@ -229,7 +231,7 @@ class device_linker {
       if (option.starts_with("-maxrregcount=")) options.push_back(option);
       if (option.starts_with("--maxrregcount=")) options.push_back(option.substr(1));
     }
-    return {options, inputs};
+    return {nvjitlink(compiler_), options, inputs};
   }
 
   const link_input& empty_unit() {
@@ -261,6 +263,7 @@ class device_linker {
   }
 
   const program& input_;
+  const nvrtc_library& compiler_ = nvrtc(input_.arch);
   symbol_table symbols_;
   const link_input* empty_unit_ = nullptr;
   std::deque<link_input> compiled_;

@@ -15,10 +15,14 @@
 namespace lanefold::runtime {
 namespace {
 
+// Its name says nothing: `c++` may be a copy of any compiler, or a wrapper. Others define __GNUC__ as well.
 bool is_gcc(const std::filesystem::path& compiler) {
-  std::error_code ignored;
-  const std::string name = std::filesystem::canonical(compiler, ignored).filename();
-  return contains(name, "g++") && !contains(name, "clang");
+  const temporary_folder folder;
+  const std::filesystem::path listing = folder.path() / "macros";
+  run_program({compiler, "-dM", "-E", "-x", "c++", "/dev/null"}, listing);
+  const std::string macros = read_file(listing).value_or("");
+  const auto defines = [&](const std::string& name) { return contains(macros, "#define " + name + " "); };
+  return defines("__GNUC__") && !defines("__clang__") && !defines("__EDG__");
 }
 
 std::vector<std::string> optimisation_options(const program& input) {

@@ -1,23 +1,22 @@
 #include "compile/nvjitlink_library.hpp"
 
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
-#include "compile/nvrtc_library.hpp"
 #include "compile/toolkit.hpp"
 #include "refuse.hpp"
 #include "system/environment.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
-std::string major_version() { return std::to_string(nvrtc().version / 100); }
-
-shared_library open_nvjitlink() {
+shared_library open_nvjitlink(const nvrtc_library& compiler) {
   std::string failures;
-  for (const std::string& path : nvjitlink_candidates(nvrtc().library.path(), nvrtc().version)) {
+  for (const std::string& path : nvjitlink_candidates(compiler.library.path(), compiler.version)) {
     if (auto library = shared_library::open(path, failures)) return std::move(*library);
   }
   fail(error_code::unavailable,
@@ -39,10 +38,10 @@ std::vector<std::string> nvjitlink_candidates(const std::filesystem::path& nvrtc
   return paths;
 }
 
-nvjitlink_library::nvjitlink_library(shared_library loaded) : library(std::move(loaded)) {
+nvjitlink_library::nvjitlink_library(shared_library loaded, int major_version) : library(std::move(loaded)) {
   // Every release keeps the names of the first of its major version.
-  const auto bind = [this](auto*& function, const std::string& name) {
-    library.bind(function, ("__nvJitLink" + name + "_" + major_version() + "_0").c_str());
+  const auto bind = [&](auto*& function, const std::string& name) {
+    library.bind(function, ("__nvJitLink" + name + "_" + std::to_string(major_version) + "_0").c_str());
   };
   bind(create, "Create");
   bind(destroy, "Destroy");
@@ -65,13 +64,13 @@ nvjitlink_library::nvjitlink_library(shared_library loaded) : library(std::move(
   }
 }
 
-const nvjitlink_library& nvjitlink() {
-  // Never destroyed: other threads may still be linking while the process exits.
-  static const nvjitlink_library* loaded = nullptr;
+const nvjitlink_library& nvjitlink(const nvrtc_library& compiler) {
   static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  if (loaded == nullptr) loaded = new nvjitlink_library(open_nvjitlink());
-  return *loaded;
+  const fork_safe_lock lock(mutex);
+  // Never destroyed: other threads may still be linking while the process exits.
+  static auto* const linkers = new std::map<const nvrtc_library*, nvjitlink_library>;
+  if (const auto found = linkers->find(&compiler); found != linkers->end()) return found->second;
+  return linkers->try_emplace(&compiler, open_nvjitlink(compiler), compiler.version / 100).first->second;
 }
 
 }  // namespace lanefold::runtime

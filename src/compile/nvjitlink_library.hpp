@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/nvrtc_library.hpp"
 #include "system/shared_library.hpp"
 
 namespace lanefold::runtime {
@@ -28,7 +29,7 @@ struct nvjitlink_library {
     archive_input
   };
 
-  explicit nvjitlink_library(shared_library loaded);
+  nvjitlink_library(shared_library loaded, int major_version);
 
   shared_library library;
   int version = 0;  // 1209 for 12.9. The oldest releases do not say.
@@ -50,7 +51,7 @@ struct nvjitlink_library {
 // What to ask the loader for, best first.
 std::vector<std::string> nvjitlink_candidates(const std::filesystem::path& nvrtc_file, int nvrtc_version);
 
-// That of NVRTC's major version. Throws `unavailable`, and tries again at the next call.
-const nvjitlink_library& nvjitlink();
+// That of the compiler's major version. Throws `unavailable`, and tries again at the next call.
+const nvjitlink_library& nvjitlink(const nvrtc_library& compiler);
 
 }  // namespace lanefold::runtime

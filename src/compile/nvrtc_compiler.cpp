@@ -11,6 +11,7 @@
 #include "compile/symbols.hpp"
 #include "compile/toolkit.hpp"
 #include "refuse.hpp"
+#include "system/fork_guard.hpp"
 #include "system/large_stack.hpp"
 #include "text.hpp"
 
@@ -36,6 +37,7 @@ bool may_read_other_headers(const program& input) {
 }
 
 std::vector<std::string> options_for(const program& input, const architecture& arch) {
+  const nvrtc_library& compiler = nvrtc(input.arch);
   std::vector<std::string> options{
       "--gpu-architecture=" + arch.name(),
       "--std=c++20",
@@ -45,14 +47,14 @@ std::vector<std::string> options_for(const program& input, const architecture& a
   };
   if (!may_read_other_headers(input)) options.insert(options.end(), {"--no-source-include", "--minimal"});
   // The CUB of CUDA 12.9 warns of names that it uses itself.
-  if (nvrtc().version < 1300) options.emplace_back("-DCCCL_IGNORE_DEPRECATED_API");
+  if (compiler.version < 1300) options.emplace_back("-DCCCL_IGNORE_DEPRECATED_API");
   // NVRTC's own cache would start the driver, which a build for a named architecture must not need.
-  if (nvrtc().version >= 1209) options.emplace_back("--no-cache");
+  if (compiler.version >= 1209) options.emplace_back("--no-cache");
   if (input.debug == debug_level::lines) options.emplace_back("--generate-line-info");
   if (input.debug == debug_level::full) options.emplace_back("--device-debug");
   options.insert(options.end(), input.options.begin(), input.options.end());
   if (may_read_other_headers(input)) {
-    for (const auto& folder : toolkit_include_folders(nvrtc().library.path())) {
+    for (const auto& folder : toolkit_include_folders(compiler.library.path())) {
       options.push_back("-I" + folder.string());
     }
   }
@@ -60,8 +62,8 @@ std::vector<std::string> options_for(const program& input, const architecture& a
 }
 
 // NVRTC from a wheel comes without any headers.
-std::optional<std::filesystem::path> cub_folder() {
-  for (const std::filesystem::path& folder : toolkit_include_folders(nvrtc().library.path())) {
+std::optional<std::filesystem::path> cub_folder(const nvrtc_library& compiler) {
+  for (const std::filesystem::path& folder : toolkit_include_folders(compiler.library.path())) {
     std::error_code ignored;
     if (std::filesystem::exists(folder / "cub" / "version.cuh", ignored)) return folder;
   }
@@ -74,7 +76,7 @@ constexpr const char* missing_cub_advice =
 
 class compilation {
  public:
-  compilation(const program& input, const std::string& source) {
+  compilation(const program& input, const std::string& source) : api_(nvrtc(input.arch)) {
     std::vector<const char*> names;
     std::vector<const char*> texts;
     for (const embedded_header& header : embedded_headers()) {
@@ -118,7 +120,7 @@ class compilation {
         if (const auto faults = symbol_faults_in(log); faults && contains(log, "ptxas fatal")) {
           fail_to_link(*faults);
         }
-        if (contains(log, "source file \"cub/") && !cub_folder()) {
+        if (contains(log, "source file \"cub/") && !cub_folder(api_)) {
           fail(error_code::unavailable, missing_cub_advice, ":\n", log);
         }
         fail(error_code::compile_failed, "the source does not compile:\n", log);
@@ -147,7 +149,7 @@ class compilation {
     return result;
   }
 
-  const nvrtc_library& api_ = nvrtc();
+  const nvrtc_library& api_;
   nvrtc_library::program handle_ = nullptr;
 };
 
@@ -167,10 +169,10 @@ binary compile_whole(const program& input) {
 }
 
 void require_supported(const architecture& arch) {
-  const std::vector<int>& known = nvrtc().architectures;
-  if (std::ranges::binary_search(known, arch.number)) return;
+  const nvrtc_library& compiler = nvrtc(arch);
+  if (compiler.knows(arch)) return;
   std::string names;
-  for (const int number : known) names += " sm_" + std::to_string(number);
+  for (const int number : compiler.architectures) names += " sm_" + std::to_string(number);
   fail(error_code::unsupported, "this NVRTC cannot build for the architecture ", arch.name(), "; it knows",
        names);
 }
@@ -180,12 +182,15 @@ void require_supported(const architecture& arch) {
 binary compile_with_nvrtc(const program& input) {
   require_supported(input.arch);
   binary output;
-  run_on_large_stack([&] { output = input.links.empty() ? compile_whole(input) : compile_and_link(input); });
+  run_on_large_stack([&] {
+    const fork_guard guard;  // NVRTC and nvJitLink hold locks of their own.
+    output = input.links.empty() ? compile_whole(input) : compile_and_link(input);
+  });
   return output;
 }
 
 std::filesystem::path find_cub_headers() {
-  if (auto folder = cub_folder()) return std::move(*folder);
+  if (auto folder = cub_folder(nvrtc())) return std::move(*folder);
   fail(error_code::unavailable, missing_cub_advice);
 }
 

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 
+#include "compile/driver_version.hpp"
 #include "compile/toolkit.hpp"
 #include "refuse.hpp"
 #include "system/environment.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -15,21 +19,53 @@ namespace {
 // The CCCL headers of earlier releases do not compile beside ours.
 constexpr int oldest_version = 1206;
 
-shared_library open_nvrtc() {
+// Null, with a line added to `failures`, if the candidate is missing or of no use.
+std::unique_ptr<nvrtc_library> open_nvrtc(const std::string& path, std::string& failures) {
+  std::optional<shared_library> library = shared_library::open_for_good(path, failures);
+  if (!library) return nullptr;
+  try {
+    return std::make_unique<nvrtc_library>(std::move(*library));
+  } catch (const error& failure) {
+    failures.append("\n  ").append(path).append(": ").append(failure.what());
+    return nullptr;
+  }
+}
+
+// Knowing the architecture comes first, as code that the driver cannot load can still be saved for another.
+int merit_of(const nvrtc_library& compiler, const architecture& arch) {
+  return (compiler.knows(arch) ? 2 : 0) + (driver_loads(compiler.version, arch) ? 1 : 0);
+}
+constexpr int full_merit = 3;
+
+std::unique_ptr<nvrtc_library> choose_nvrtc(const architecture& arch) {
+  std::unique_ptr<nvrtc_library> best;
   std::string failures;
   for (const std::string& path : nvrtc_candidates()) {
-    if (auto library = shared_library::open(path, failures)) return std::move(*library);
+    std::unique_ptr<nvrtc_library> next = open_nvrtc(path, failures);
+    if (next && (!best || merit_of(*next, arch) > merit_of(*best, arch))) best = std::move(next);
+    if (best && merit_of(*best, arch) == full_merit) break;
   }
+  if (best) return best;
   fail(error_code::unavailable,
-       "NVRTC was not found: install the CUDA toolkit, or set LANEFOLD_NVRTC to the path of libnvrtc.so",
+       "NVRTC was not found: install the CUDA toolkit, 12.6 or later, or set LANEFOLD_NVRTC to the path of "
+       "libnvrtc.so",
        failures);
 }
 
 }  // namespace
 
 std::vector<std::string> nvrtc_candidates() {
-  if (const auto chosen = environment_variable("LANEFOLD_NVRTC")) return {*chosen};
-  return toolkit_library_paths({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
+  std::vector<std::string> usual = toolkit_library_paths({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
+  if (!environment_variable("LANEFOLD_NVRTC")) return usual;
+  std::vector<std::string> paths;
+  for (const std::string& path : folders_in_variable("LANEFOLD_NVRTC")) {
+    if (path.empty()) {
+      paths.insert(paths.end(), usual.begin(), usual.end());
+    } else {
+      paths.push_back(path);
+    }
+  }
+  return paths;
 }
 
 nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded)) {
@@ -37,12 +73,11 @@ nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded))
   int major = 0;
   int minor = 0;
   if (get_version == nullptr || get_version(&major, &minor) != success) {
-    fail(error_code::unavailable, "the library found for NVRTC is not NVRTC: check LANEFOLD_NVRTC");
+    fail(error_code::unavailable, "this library is not NVRTC");
   }
   version = major * 100 + minor;
   if (version < oldest_version) {
-    fail(error_code::unavailable, "NVRTC ", major, ".", minor,
-         " is too old: install CUDA 12.6 or later, or set LANEFOLD_NVRTC to the path of a newer libnvrtc.so");
+    fail(error_code::unavailable, "NVRTC ", major, ".", minor, " is too old");
   }
 
   // NVRTC asks the loader for this companion by bare name, which fails outside the loader's path.
@@ -77,13 +112,18 @@ nvrtc_library::nvrtc_library(shared_library loaded) : library(std::move(loaded))
   std::ranges::sort(architectures);
 }
 
-const nvrtc_library& nvrtc() {
-  // Never destroyed: other threads may still be compiling while the process exits.
-  static const nvrtc_library* loaded = nullptr;
+bool nvrtc_library::knows(const architecture& arch) const {
+  return arch.number == 0 || std::ranges::binary_search(architectures, arch.number);
+}
+
+const nvrtc_library& nvrtc(const architecture& arch) {
   static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  if (loaded == nullptr) loaded = new nvrtc_library(open_nvrtc());
-  return *loaded;
+  const fork_safe_lock lock(mutex);
+  // Never destroyed: other threads may still be compiling while the process exits.
+  static auto* const chosen = new std::map<std::string, std::unique_ptr<nvrtc_library>>;
+  std::unique_ptr<nvrtc_library>& compiler = (*chosen)[arch.name()];
+  if (!compiler) compiler = choose_nvrtc(arch);
+  return *compiler;
 }
 
 }  // namespace lanefold::runtime

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "describe/target.hpp"
 #include "system/shared_library.hpp"
 
 namespace lanefold::runtime {
@@ -23,6 +24,8 @@ struct nvrtc_library {
   static constexpr result builtins_missing = 7;
 
   explicit nvrtc_library(shared_library loaded);
+
+  [[nodiscard]] bool knows(const architecture& arch) const;
 
   shared_library library;
   std::optional<shared_library> builtins;
@@ -47,7 +50,9 @@ struct nvrtc_library {
 // What to ask the loader for, best first.
 std::vector<std::string> nvrtc_candidates();
 
-// Throws `unavailable`, with the places that it tried, and tries again at the next call.
-const nvrtc_library& nvrtc();
+// The first candidate that can build for `arch` what the driver can load, else the nearest to that. An
+// architecture numbered 0 is any. Throws `unavailable`, with the places that it tried, and tries again at the
+// next call.
+const nvrtc_library& nvrtc(const architecture& arch = {});
 
 }  // namespace lanefold::runtime

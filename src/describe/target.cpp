@@ -17,8 +17,7 @@ std::string architecture::name() const {
 
 bool architecture::runs_on(int device) const {
   if (suffix == "a") return device == number;
-  const bool outlives_its_generation = is_virtual && suffix.empty();
-  return device >= number && (outlives_its_generation || device / 10 == number / 10);
+  return device >= number && (outlives_its_generation() || device / 10 == number / 10);
 }
 
 architecture parse_architecture(std::string_view name) {

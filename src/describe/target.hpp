@@ -20,6 +20,7 @@ struct architecture {
   bool is_virtual = false;  // compute_80: PTX only.
 
   [[nodiscard]] std::string name() const;
+  [[nodiscard]] bool outlives_its_generation() const { return is_virtual && suffix.empty(); }
   // `device` is a compute capability times ten.
   [[nodiscard]] bool runs_on(int device) const;
 };

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "compile/driver_version.hpp"
 #include "refuse.hpp"
 #include "system/fork_guard.hpp"
 
@@ -28,7 +29,7 @@ std::string explain(const cuda_driver& api, cu::result outcome) {
 
 shared_library open_driver() {
   std::string failure;
-  if (auto library = shared_library::open("libcuda.so.1", failure)) return std::move(*library);
+  if (auto library = shared_library::open(driver_file_name, failure)) return std::move(*library);
   fail(error_code::unavailable, "there is no GPU to use: the NVIDIA driver was not found", failure);
 }
 

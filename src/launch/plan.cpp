@@ -7,13 +7,12 @@
 #include <lanefold/backends/simulator/options.hpp>
 
 #include "algorithms/algorithms.hpp"
-#include "cache/binary_cache.hpp"
 #include "cache/tool_identity.hpp"
 #include "compile/disassembler.hpp"
-#include "compile/nvrtc_compiler.hpp"
-#include "launch/cuda_stream.hpp"
+#include "launch/cuda_context.hpp"
 #include "launch/profiler_range.hpp"
 #include "system/environment.hpp"
+#include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
 namespace {
@@ -43,13 +42,19 @@ std::optional<header_set> headers_of_all_overloads(const builder& pieces, progra
   return included_files(built);
 }
 
+// A named architecture gets its own tuning on any device, so newer cards can test an older one's path.
+detail::tuning cuda_tuning(const target& where, const architecture& built) {
+  const int number = where.arch ? where.arch->number : current_architecture();
+  return built.outlives_its_generation() ? detail::tuning_for_later_cards_too(number)
+                                         : detail::tuning_for(number);
+}
+
 }  // namespace
 
 architecture architecture_to_build(const target& where) {
   if (where.backend != backend_kind::cuda) return {};
   if (where.arch) return *where.arch;
-  const int device = current_architecture();  // First, as a missing GPU matters more than a missing NVRTC.
-  return best_architecture_for(device, nvrtc_architectures());
+  return architecture_for_device(current_architecture());
 }
 
 program program_for(const description& described, const architecture& arch) {
@@ -67,16 +72,17 @@ plan::plan(description described)
       arch_(architecture_to_build(described_.pieces->target())),
       design_(generate(described_, arch_)) {
   program input = program_of(design_, described_.pieces->target(), arch_);
-  code_ = &cached_binary(input);
+  inputs_ = input_watch(input);
+  code_ = cached_binary(input);
   headers_of_all_overloads_ = headers_of_all_overloads(*described_.pieces, std::move(input));
   prepare_launcher();
 }
 
-plan::plan(description described, architecture arch, const binary& code)
+plan::plan(description described, architecture arch, shared_binary code)
     : described_(std::move(described)),
       arch_(std::move(arch)),
       design_(generate(described_, arch_)),
-      code_(&code) {
+      code_(std::move(code)) {
   prepare_launcher();
 }
 
@@ -84,8 +90,7 @@ void plan::prepare_launcher() {
   const target& where = described_.pieces->target();
   switch (where.backend) {
     case backend_kind::cuda:
-      // A named architecture gets its own tuning on any device, so newer cards can test an older one's path.
-      tuning_ = detail::tuning_for(where.arch ? where.arch->number : current_architecture());
+      tuning_ = cuda_tuning(where, arch_);
       launcher_ = make_cuda_launcher(*code_, design_.module, arch_, !where.arch);
       break;
     case backend_kind::host:
@@ -99,12 +104,14 @@ void plan::prepare_launcher() {
 }
 
 const header_set& plan::headers() const {
-  return headers_of_all_overloads_ ? *headers_of_all_overloads_ : headers_of(*code_);
+  return headers_of_all_overloads_ ? *headers_of_all_overloads_ : code_->headers;
 }
 
 const std::string& plan::sass() const {
-  const std::scoped_lock lock(sass_mutex_);
-  if (!sass_) sass_ = disassemble(code_->cubin);
+  if (const fork_safe_lock lock(sass_mutex_); sass_) return *sass_;
+  std::string text = disassemble(code_->cubin);
+  const fork_safe_lock lock(sass_mutex_);
+  if (!sass_) sass_ = std::move(text);
   return *sass_;
 }
 

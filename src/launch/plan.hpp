@@ -7,7 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "cache/included_files.hpp"
+#include "cache/binary_cache.hpp"
+#include "cache/input_watch.hpp"
 #include "compile/program.hpp"
 #include "describe/description.hpp"
 #include "generate/blueprint.hpp"
@@ -31,9 +32,9 @@ class plan {
   // Compiles for the description's target, unless the cache has the binary.
   explicit plan(description described);
 
-  // Needs no compiler: `code` was compiled from program_for(described, arch), and lasts as long as the
-  // process. If the target names no architecture, it is tuned for the current device and loaded there now.
-  plan(description described, architecture arch, const binary& code);
+  // Needs no compiler: `code` was compiled from program_for(described, arch).
+  // If the target names no architecture, it is tuned for the current device and loaded there now.
+  plan(description described, architecture arch, shared_binary code);
 
   [[nodiscard]] const description& described() const { return described_; }
   [[nodiscard]] const architecture& arch() const { return arch_; }  // That of code().
@@ -45,6 +46,9 @@ class plan {
 
   // What a build of its description for any architecture would read, as it was at this build.
   [[nodiscard]] const header_set& headers() const;
+
+  // Whether a file that the build read has changed since, or one that it sought has appeared.
+  [[nodiscard]] bool is_stale() const { return inputs_.sees_change(); }
 
   // Disassembled at the first call.
   [[nodiscard]] const std::string& sass() const;
@@ -64,7 +68,8 @@ class plan {
   description described_;
   architecture arch_;
   blueprint design_;
-  const binary* code_ = nullptr;
+  input_watch inputs_;
+  shared_binary code_;
   std::optional<header_set> headers_of_all_overloads_;
   std::optional<detail::tuning> tuning_;  // None on the host, which has no tiles.
   std::unique_ptr<launcher> launcher_;

@@ -41,7 +41,7 @@ saved_contents read_contents(std::string_view bytes, const std::optional<archite
 // Whether code for `built` runs on every device that `wanted` stands for.
 bool serves(const architecture& built, const architecture& wanted) {
   if (built.name() == wanted.name()) return true;
-  if (wanted.is_virtual && !(built.is_virtual && built.suffix.empty())) return false;
+  if (wanted.is_virtual && !built.outlives_its_generation()) return false;
   return built.runs_on(wanted.number);
 }
 
@@ -75,8 +75,8 @@ loaded_plan rebuild(saved_contents contents, const architecture& wanted,
     const architecture arch =
         needs_suffix ? *saved : architecture_to_build(contents.described.pieces->target());
     const program wanted_program = program_for(contents.described, arch);
-    const binary& code = cached_binary(wanted_program, contents.headers);
-    return {.described = std::move(contents.described), .arch = arch, .code = code};
+    shared_binary code = cached_binary(wanted_program, contents.headers);
+    return {.described = std::move(contents.described), .arch = arch, .code = std::move(code)};
   } catch (const error& failure) {
     if (failure.code() != error_code::unavailable) throw;
     fail(error_code::incompatible, "the saved plan ", why_no_code_suits(contents, wanted),
@@ -87,15 +87,15 @@ loaded_plan rebuild(saved_contents contents, const architecture& wanted,
 loaded_plan load_for_cuda(saved_contents contents, const architecture& wanted) {
   const std::optional<architecture> arch = best_saved_architecture(contents, wanted);
   if (!arch || !contents.has_our_kernels) return rebuild(std::move(contents), wanted, arch);
-  const binary& code = adopt_binary(contents.builds.at(arch->name()), backend_kind::cuda, contents.headers);
-  return {.described = std::move(contents.described), .arch = *arch, .code = code};
+  shared_binary code = adopt_binary(contents.builds.at(arch->name()), backend_kind::cuda, contents.headers);
+  return {.described = std::move(contents.described), .arch = *arch, .code = std::move(code)};
 }
 
-const binary* code_for_this_cpu(const saved_contents& contents) {
+shared_binary code_for_this_cpu(const saved_contents& contents) {
   const auto build = contents.builds.find(cpu_identity());
   if (build == contents.builds.end() || !contents.has_our_kernels) return nullptr;
   try {
-    return &adopt_binary(build->second, contents.backend(), contents.headers);
+    return adopt_binary(build->second, contents.backend(), contents.headers);
   } catch (const error& failure) {
     if (failure.code() != error_code::link_failed) throw;
     return nullptr;  // It needs newer system libraries than these.
@@ -103,9 +103,9 @@ const binary* code_for_this_cpu(const saved_contents& contents) {
 }
 
 loaded_plan load_for_cpu(saved_contents contents) {
-  const binary* code = code_for_this_cpu(contents);
+  shared_binary code = code_for_this_cpu(contents);
   if (code == nullptr) return rebuild(std::move(contents), {});
-  return {.described = std::move(contents.described), .arch = {}, .code = *code};
+  return {.described = std::move(contents.described), .arch = {}, .code = std::move(code)};
 }
 
 }  // namespace
@@ -118,11 +118,11 @@ std::string save_plan(const plan& saved, std::span<const architecture> more_arch
   }
 
   const header_set& headers = saved.headers();
-  std::map<std::string, const binary*> builds{
-      {is_cuda ? saved.arch().name() : cpu_identity(), &saved.code()}};
+  std::map<std::string, std::string> builds{
+      {is_cuda ? saved.arch().name() : cpu_identity(), encode_binary(saved.code())}};
   for (const architecture& arch : more_architectures) {
     if (builds.contains(arch.name())) continue;
-    builds.emplace(arch.name(), &cached_binary(program_for(saved.described(), arch), headers));
+    builds.emplace(arch.name(), encode_binary(*cached_binary(program_for(saved.described(), arch), headers)));
   }
 
   encoder out;
@@ -132,7 +132,7 @@ std::string save_plan(const plan& saved, std::span<const architecture> more_arch
   out.count(builds.size());
   for (const auto& [platform, code] : builds) {
     out.string(platform);
-    out.string(encode_binary(*code));
+    out.string(code);
   }
   return seal_envelope(out.bytes());
 }

@@ -18,7 +18,7 @@ std::string save_plan(const plan& saved, std::span<const architecture> more_arch
 struct loaded_plan {
   description described;
   architecture arch;
-  const binary& code;
+  shared_binary code;
 };
 
 // With no architecture, a CUDA plan is loaded for the current device.

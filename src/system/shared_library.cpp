@@ -23,8 +23,17 @@ const link_map& map_of(void* handle) {
 }  // namespace
 
 std::optional<shared_library> shared_library::open(const std::string& name, std::string& failures) {
+  return open_with(0, name, failures);
+}
+
+std::optional<shared_library> shared_library::open_for_good(const std::string& name, std::string& failures) {
+  return open_with(RTLD_NODELETE, name, failures);
+}
+
+std::optional<shared_library> shared_library::open_with(int flags, const std::string& name,
+                                                        std::string& failures) {
   const fork_guard guard;  // A child would inherit the loader's lists half changed.
-  if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) return shared_library(handle, name);
+  if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | flags)) return shared_library(handle, name);
   const char* reason = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one for each thread.
   failures.append("\n  ").append(reason != nullptr ? reason : name);
   return std::nullopt;

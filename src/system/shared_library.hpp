@@ -15,6 +15,9 @@ class shared_library {
   // On failure, adds a line with the loader's reason to `failures`.
   static std::optional<shared_library> open(const std::string& name, std::string& failures);
 
+  // The same for NVIDIA's libraries, which are never unloaded: they leave threads and handlers behind.
+  static std::optional<shared_library> open_for_good(const std::string& name, std::string& failures);
+
   [[nodiscard]] const std::string& name() const { return name_; }
 
   // Where the loader found it.
@@ -47,6 +50,8 @@ class shared_library {
   struct closer {
     void operator()(void* handle) const;
   };
+
+  static std::optional<shared_library> open_with(int flags, const std::string& name, std::string& failures);
 
   shared_library(void* handle, std::string name) : handle_(handle), name_(std::move(name)) {}
 

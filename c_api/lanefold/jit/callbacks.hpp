@@ -5,10 +5,12 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <lanefold.h>
 #include <lanefold/jit/builder.hpp>
@@ -67,10 +69,38 @@ using module_callback = std::function<void(const loaded_module&)>;
 
 namespace detail {
 
-// The user data of linked code.
-struct callbacks {
-  module_callback set_up;
-  module_callback tear_down;
+// The user data of linked code. It keeps itself from each set-up to its tear-down, which a graph can put off
+// until after the plan has gone.
+class callbacks : public std::enable_shared_from_this<callbacks> {
+ public:
+  callbacks(module_callback set_up, module_callback tear_down)
+      : set_up_(std::move(set_up)), tear_down_(std::move(tear_down)) {}
+
+  [[nodiscard]] bool empty() const noexcept { return !set_up_ && !tear_down_; }
+
+  void set_up(const loaded_module& module) {
+    if (set_up_) set_up_(module);
+    const std::scoped_lock lock(mutex_);
+    holds_.push_back(shared_from_this());
+  }
+
+  void tear_down(const loaded_module& module) {
+    const std::shared_ptr<callbacks> hold = take_hold();
+    if (tear_down_) tear_down_(module);
+  }
+
+ private:
+  std::shared_ptr<callbacks> take_hold() {
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<callbacks> hold = std::move(holds_.back());
+    holds_.pop_back();
+    return hold;
+  }
+
+  module_callback set_up_;
+  module_callback tear_down_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<callbacks>> holds_;
 };
 
 // What a set-up threw, while the C ABI unwinds to the call that ran it.
@@ -78,7 +108,7 @@ inline thread_local std::exception_ptr set_up_failure;
 
 inline lf_status run_set_up(lf_module* module, void* user_data) noexcept {
   try {
-    static_cast<const callbacks*>(user_data)->set_up(loaded_module(module));
+    static_cast<callbacks*>(user_data)->set_up(loaded_module(module));
     return LF_OK;
   } catch (...) {
     set_up_failure = std::current_exception();
@@ -88,7 +118,7 @@ inline lf_status run_set_up(lf_module* module, void* user_data) noexcept {
 
 inline void run_tear_down(lf_module* module, void* user_data) noexcept {
   try {
-    static_cast<const callbacks*>(user_data)->tear_down(loaded_module(module));
+    static_cast<callbacks*>(user_data)->tear_down(loaded_module(module));
   } catch (...) {  // NOLINT(bugprone-empty-catch): a plan's destructor has nobody to tell.
   }
 }

@@ -56,8 +56,7 @@ struct code_origin {
 };
 
 inline linked_code describe_code(code_origin origin, code_options options) {
-  const auto user_data =
-      std::make_shared<callbacks>(callbacks{std::move(options.set_up), std::move(options.tear_down)});
+  const auto user_data = std::make_shared<callbacks>(std::move(options.set_up), std::move(options.tear_down));
   return linked_code([user_data, origin = std::move(origin), options = std::move(options)](builder& builder) {
     const std::vector<const lf_code*> needed = builder.make(options.code);
     auto desc = sized<lf_code_desc>();
@@ -69,9 +68,11 @@ inline linked_code describe_code(code_origin origin, code_options options) {
     desc.name = c_string_or_null(options.name);
     desc.code = needed.data();
     desc.code_count = needed.size();
-    if (user_data->set_up) desc.set_up = run_set_up;
-    if (user_data->tear_down) desc.tear_down = run_tear_down;
-    if (user_data->set_up || user_data->tear_down) desc.user_data = builder.keep_for_plan(user_data);
+    if (!user_data->empty()) {
+      desc.set_up = run_set_up;
+      desc.tear_down = run_tear_down;
+      desc.user_data = builder.keep_for_plan(user_data);
+    }
     return lf_code_create(builder.get(), &desc);
   });
 }
