@@ -1,7 +1,6 @@
 """Turns a description into a plan, by way of the C ABI's builder."""
 
 from collections.abc import Hashable
-from functools import lru_cache
 
 import numpy as np
 
@@ -22,13 +21,14 @@ from lanefold._dtypes import DType
 from lanefold._linked_code import KINDS, LinkedCode
 from lanefold._native_types import NativeTypes
 from lanefold._plan import Plan
+from lanefold._plan_cache import keeps_plans
 from lanefold._target import Target, create_builder
 
 _NULL = 0
 _PARAMETER_ROLES = ("input", "output", "value", "op")
 
 
-@lru_cache(maxsize=1024)
+@keeps_plans
 def plan_for(job: Job, target: Target, device: int | None, type_names: tuple[tuple[DType, str], ...]) -> Plan:
     with _driver.current(device):
         built = _Builder(target, dict(type_names)).build(job)

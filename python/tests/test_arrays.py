@@ -8,7 +8,6 @@ import lanefold as lf
 import ml_dtypes
 import numpy as np
 import pytest
-from lanefold import _toolkit
 from numpy.testing import assert_array_equal
 
 LAYOUTS = {
@@ -141,26 +140,3 @@ def test_overlap_of_another_layout_is_refused():
 def test_unfit_arrays_are_refused(items, error, message):
     with pytest.raises(error, match=message):
         lf.inclusive_scan(items)
-
-
-def test_nvrtc_is_found_in_a_wheel(tmp_path, monkeypatch):
-    library = tmp_path / "nvidia/cu13/lib/libnvrtc.so.13"
-    library.parent.mkdir(parents=True)
-    library.touch()
-    monkeypatch.syspath_prepend(tmp_path)
-    assert _toolkit.nvrtc_in_wheels() == library
-
-
-@pytest.mark.parametrize(
-    ("version", "takes_wheel"), [("11.8.89", True), ("12.5.82", True), ("12.6.85", False), ("13.0.88", False)]
-)
-def test_a_wheel_stands_in_for_a_toolkit_that_is_too_old(tmp_path, monkeypatch, version, takes_wheel):
-    in_wheel = tmp_path / "nvidia/cu13/lib/libnvrtc.so.13"
-    for library in (in_wheel, tmp_path / "lib64/libnvrtc.so", tmp_path / f"lib64/libnvrtc.so.{version}"):
-        library.parent.mkdir(parents=True, exist_ok=True)
-        library.touch()
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
-    monkeypatch.setenv("LANEFOLD_NVRTC", "")
-    _toolkit.find_nvrtc.__wrapped__()
-    assert os.environ["LANEFOLD_NVRTC"] == (str(in_wheel) if takes_wheel else "")

@@ -127,8 +127,9 @@ TEST_F(CacheKey, CoversTheHostCompilerWithoutRunningIt) {
   const words arguments{"entry=[](int) { return RELEASE; }"};
   const scoped_variable compiler("LANEFOLD_CXX", wrap_compiler("-DRELEASE=9").c_str());
   EXPECT_THAT(probe(arguments), compiled_and_gave("result=9,9"));
+  EXPECT_TRUE(fs::remove(wrapper.string() + ".runs"));
   EXPECT_THAT(probe(arguments), reused_and_gave("result=9,9"));
-  EXPECT_EQ(read_bytes(wrapper.string() + ".runs"), "run\n");
+  EXPECT_FALSE(fs::exists(wrapper.string() + ".runs"));
 
   wrap_compiler("-DRELEASE=10");
   EXPECT_THAT(probe(arguments), compiled_and_gave("result=10,10"));

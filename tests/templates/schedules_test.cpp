@@ -67,6 +67,8 @@ TEST(Schedules, ASortNeedsOneCopyOfItsDataAndATenth) {
                   count * (key_bytes + value_bytes) / 10 * 11)
             << key_bytes << " and " << value_bytes << " bytes";
         EXPECT_LE(algorithm.plan(count, items, portable_tuning).shared_bytes, 64 << 10);
+        EXPECT_LE(algorithm.plan(sizes, algorithm.items, tuning_for_later_cards_too(90)).shared_bytes,
+                  99 << 10);
       }
     }
   }
