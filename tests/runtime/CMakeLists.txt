@@ -19,6 +19,8 @@ set_target_properties(modest_nvrtc PROPERTIES CXX_VISIBILITY_PRESET default)
 
 lanefold_add_c_api_executable(runtime_driver_test SOURCES driver_test.cpp
                               LIBRARIES lanefold::c c_api_test_checks modest_driver)
+# An RPATH comes before LD_LIBRARY_PATH, which may lead to a real driver.
+target_link_options(runtime_driver_test PRIVATE LINKER:--disable-new-dtags)
 add_dependencies(runtime_driver_test modest_nvrtc old_nvrtc)
 set(candidates $<TARGET_FILE:old_nvrtc> $<TARGET_FILE:CUDA::nvrtc> $<TARGET_FILE:modest_nvrtc>)
 list(JOIN candidates ":" candidates)

@@ -54,8 +54,8 @@ class ModestDriver : public testing::Test {
 };
 
 bool has_cuda_13_nvrtc() {
-  const std::string ptx = jit::build_reduce({.arch = "sm_120"}, jit::buffer<int>(), jit::buffer<int>()).ptx();
-  return ptx.find("release 12.") == std::string::npos;
+  const jit::buffer<int> items;
+  return jit::build_reduce({.arch = "sm_120"}, items, items).ptx().find("release 12.") == std::string::npos;
 }
 
 TEST_F(ModestDriver, GetsTheNvrtcWhoseCodeItCanLoad) {
@@ -73,7 +73,7 @@ TEST(OnlyANewerNvrtc, IsRefusedForTheDeviceWithBothVersions) {
   const jit::buffer<int> items;
   EXPECT_FALSE(jit::is_available(jit::backend::cuda));
   EXPECT_TRUE(throws([&] { std::ignore = jit::build_reduce({}, items, items); }, error_code::unavailable,
-                     {"is too new for this driver", "CUDA 12.8"}));
+                     {"is too new for this driver", "CUDA 12.9"}));
 }
 
 TEST_F(ModestDriver, HasSharedMemoryEnoughForHoppersPtx) {

@@ -59,7 +59,7 @@ CUstreamCaptureStatus capture_status(const void* stream) {
 extern "C" {
 
 CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int* version) { return give(version, 12080); }
+CUresult cuDriverGetVersion(int* version) { return give(version, 12090); }
 CUresult cuGetErrorString(CUresult, const char** text) { return give(text, "a rule was broken"); }
 CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 

@@ -1,4 +1,4 @@
-// A stand-in for the driver of a machine that tests seldom get: CUDA 12.8, and an sm_120 card with no memory
+// A stand-in for the driver of a machine that tests seldom get: CUDA 12.9, and an sm_120 card with no memory
 // pools. It runs no kernel. It keeps the driver's documented rules, and a record of what it was asked.
 #pragma once
 

@@ -1,11 +1,11 @@
-// Passes for the NVRTC of CUDA 12.8, knowing sm_75 alone. The real one, which it links, does all the rest.
+// Passes for the NVRTC of CUDA 12.9, knowing sm_75 alone. The real one, which it links, does all the rest.
 
 // NOLINTBEGIN(readability-identifier-naming): NVRTC's own names.
 extern "C" {
 
 int nvrtcVersion(int* major, int* minor) {
   *major = 12;
-  *minor = 8;
+  *minor = 9;
   return 0;
 }
 
