@@ -11,7 +11,7 @@ _USUAL_PLACES = ""  # As an entry of LANEFOLD_NVRTC.
 
 @cache
 def find_nvrtc() -> None:
-    """Lists the wheels' copies in LANEFOLD_NVRTC, unless it is set. The library takes the first that suits."""
+    """Lists the wheels' copies in LANEFOLD_NVRTC, unless it is set. The first that suits is used."""
     wheels = [str(library) for library in nvrtc_in_wheels()]
     if os.environ.get("LANEFOLD_NVRTC") or not wheels:
         return

@@ -1,7 +1,6 @@
 """Arrays of every layout, type and protocol."""
 
 import array
-import os
 import sys
 
 import lanefold as lf
