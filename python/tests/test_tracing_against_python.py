@@ -66,12 +66,12 @@ class Functions:
             return self.value(self.rng.randrange(depth), names + "".join(more) * 2)
 
         def data():
-            return self.operation(pick("abc"), pick("+-^"), part())
+            return self.operation(pick("xyz"), pick("+-^"), part())
 
         forms = [
             lambda: self.operation(data(), pick(["+", "-", "*", "//", "%", "&", "|", "^"]), part()),
             lambda: self.operation(data(), pick(["<<", ">>"]), pick([f"({data()} % 70)", data(), "3"])),
-            lambda: self.operation(data(), "**", pick([f"({data()} & 3)", "3", pick("abc")])),
+            lambda: self.operation(data(), "**", pick([f"({data()} & 3)", "3", pick("xyz")])),
             lambda: f"({part()} {pick(['and', 'or'])} {part()})",
             lambda: f"({part()} if {self.condition(depth - 1, names)} else {part()})",
             lambda: f"{pick(['min', 'max'])}({part()}, {part()})",
@@ -117,7 +117,13 @@ class Functions:
         return self.rng.choice(forms)
 
     def function(self, name):
-        lines = ["i = 5", *self.statement(), *self.statement(), "return a ^ b >> 1 ^ c >> 2 ^ i"]
+        # Nothing assigns to x, y and z, so what fails depends on the data, and is not refused beforehand.
+        lines = [
+            "i, x, y, z = 5, a, b, c",
+            *self.statement(),
+            *self.statement(),
+            "return a ^ b >> 1 ^ c >> 2 ^ i",
+        ]
         return "\n    ".join([f"def {name}(a, b, c):", *lines])
 
 

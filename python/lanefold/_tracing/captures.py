@@ -56,13 +56,14 @@ class Captures:
         self._function = function
         self._constants = constants
         self._names: dict[str, Any] = {"item_stride": item_stride}
+        self._names_by_identity: dict[int, str] = {}
         self._guards: dict[str, None] = {}
         self._values: dict[str, Value] = {}
         self._count = 0
 
     def name_for(self, held: object) -> str:
         """A name by which paths and guards can refer to an object."""
-        name = f"known_{len(self._names)}"
+        name = self._names_by_identity.setdefault(id(held), f"known_{len(self._names)}")
         self._names[name] = held
         return name
 
