@@ -27,6 +27,21 @@ def test_bad_offsets(backend, call):
     assert_still_works(backend)
 
 
+@pytest.mark.parametrize("call", [lf.segmented_reduce, lf.segmented_inclusive_scan, lf.segmented_sort])
+def test_wild_offsets_reach_no_neighbour(backend, call):
+    count, margin = 50_000, 4096
+    target = lf.Target(backend, tiny_tiles=backend == "simulator")
+    items = backend.array(np.ones(count, np.int32))
+    length = 499 if call is lf.segmented_reduce else count
+    for seed in range(3):
+        offsets = np.random.default_rng(seed).integers(-count, 2 * count, 500)
+        offsets[[0, -1]] = 0, count
+        memory = backend.array(np.full(length + 2 * margin, -1, np.int32))
+        with pytest.raises(lf.InvalidError, match="segment"):
+            call(items, backend.array(offsets), out=memory[margin:-margin], backend=target)
+        assert (backend.numpy(memory)[np.r_[:margin, -margin:0]] == -1).all()
+
+
 def test_ranges_of_a_scan_that_overlap(backend):
     items, begins = backend.array(np.ones(6, np.int32)), backend.array([3, 0])
     sums = lf.segmented_inclusive_scan(items, begins=begins, ends=backend.array([6, 3]))
@@ -71,7 +86,7 @@ def test_counts_and_indices_that_do_not_fit(backend):
         lf.upper_bound(items, items[-1:], out=byte)
     with pytest.raises(lf.InvalidError, match=message):
         lf.run_length_encode(backend.array(np.zeros(300)), out_lengths=backend.array([0] * 300, np.uint8))
-    with pytest.raises(lf.InvalidError, match="indices.* do not fit"):
+    with pytest.raises(lf.InvalidError, match=r"indices.* do not fit"):
         lf.arg_sort(items, out=backend.array([0] * 300, np.uint8))
 
 

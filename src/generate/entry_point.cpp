@@ -78,6 +78,7 @@ void write_algorithm_entry(source_writer& out, backend_kind backend, const entry
       break;
     case backend_kind::simulator:
       open_simulator_entry(out, "const lanefold::detail::tiling& tiles", body.parameters());
+      out.line("  lanefold::detail::verdict() = tiles.verdict;");
       break;
   }
   write_statements(out, body);

@@ -1,6 +1,7 @@
 // Runs a compiled kernel on the simulator's fibers.
 
 #include <lanefold/backends/simulator/simulate.hpp>
+#include <lanefold/core/fault_message.hpp>
 
 #include "launch/cpu_module.hpp"
 #include "launch/launcher.hpp"
@@ -38,10 +39,14 @@ class simulator_launcher final : public launcher {
 
   void run(bound_call& bound, const detail::schedule& steps, void* scratch) const override {
     bound.copy_values();
-    const auto kernel = [&](detail::simulated_machine& machine, const detail::tiling& tiles) {
+    // As on a GPU, the kernel goes on after a fault.
+    detail::fault found;
+    const auto kernel = [&](detail::simulated_machine& machine, detail::tiling tiles) {
+      tiles.verdict = &found;
       reinterpret_cast<algorithm_entry*>(entry_)(machine, tiles, bound.parameters());
     };
     detail::simulate(steps, options_, scratch, kernel);
+    if (found.exists()) detail::refuse_fault(found);
   }
 
   [[nodiscard]] detail::finding inspect(bound_call& bound, const detail::schedule& steps) const override {

@@ -135,7 +135,7 @@ TEST(Fuzz, CallsOfACheckedGatherBySegments) {
   });
 }
 
-// Unchecked, bad offsets give undefined results but no access outside the call's memory.
+// A kernel that has found bad offsets goes on to its end, with no access outside the call's memory.
 TEST(LongFuzz, CallsByOffsetsAndRanges) {
   fuzz(
       [](const jit::target& where) {

@@ -57,7 +57,10 @@ TEST_F(AcrossRanks, NeedsNoInitWhicheverRanksAreEmpty) {
 TEST_F(AcrossRanks, HasNoFoldOfNothingWithoutInit) {
   affine* const none = nullptr;
   const auto fold = buffer<affine>::unwritten(1);
-  lanefold::inclusive_scan(world(), none, none, 0, compose{}, no_init, total(fold.data()));
+  lanefold::inclusive_scan(world(), none, none, 0, compose{});
+  EXPECT_TRUE(is_refused(
+      [&] { lanefold::inclusive_scan(world(), none, none, 0, compose{}, no_init, total(fold.data())); },
+      "no items"));
   EXPECT_TRUE(
       is_refused([&] { lanefold::reduce(world(), none, fold.data(), 0, compose{}); }, "needs an init"));
   EXPECT_TRUE(fold.is_unwritten());

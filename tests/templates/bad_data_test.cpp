@@ -103,7 +103,16 @@ TEST_F(BadData, AnEmptySegmentGivesAnIdentityOrIsReported) {
 
   const auto none = future_count(offsets.data(), 3);
   expect_fault([&] { lanefold::reduce(backend(), in.data(), out.data(), none, keep_later{}); },
-               "the future count is zero", "future count is zero");
+               "there are no items", "there are no items");
+
+  int* const nowhere = nullptr;
+  lanefold::inclusive_scan(backend(), nowhere, nowhere, 0, multiplies{}, no_init, total(out.data()));
+  EXPECT_EQ(out.read().front(), 1);
+  expect_fault(
+      [&] {
+        lanefold::inclusive_scan(backend(), nowhere, nowhere, 0, keep_later{}, no_init, total(out.data()));
+      },
+      "there are no items", "there are no items");
 }
 
 TEST_F(BadData, CountsAndIndicesThatDoNotFit) {

@@ -79,7 +79,7 @@ TEST_F(FutureCount, OfZeroWithNoInit) {
   lanefold::reduce(backend(), in.data(), sum.data(), future_count(zero.data(), 2));
   lanefold::reduce(backend(), in.data(), largest.data(), future_count(zero.data(), 2), maximum{});
   EXPECT_TRUE(holds(sum, {0}));
-  EXPECT_TRUE(largest.is_unwritten());
+  EXPECT_TRUE(holds(largest, {0}));
 }
 
 TEST_F(FutureCount, CannotLieInAnOutput) {

@@ -24,6 +24,7 @@ namespace lanefold::jit {
 struct call_options {
   void* stream = nullptr;          // A cudaStream_t or CUstream. Null is the legacy default stream.
   std::span<std::byte> scratch{};  // Of any alignment and contents. By default the library provides it.
+  bool wait = false;  // On CUDA, bad data throws instead of failing the stream. See LF_CALL_WAIT.
 };
 
 struct dimensions {
@@ -238,6 +239,7 @@ class plan {
 
     call.args = args.data();
     call.arg_count = args.size();
+    call.flags = options.wait ? LF_CALL_WAIT : 0;
     call.stream = options.stream;
     call.scratch = options.scratch.data();
     call.scratch_bytes = options.scratch.size();

@@ -27,7 +27,7 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
     case fault_kind::empty_segment:
       return "a segment is empty, and there is neither an init nor an identity";
     case fault_kind::no_items:
-      return "the future count is zero, and there is neither an init nor an identity";
+      return "there are no items, and there is neither an init nor an identity";
     case fault_kind::edge_decreases:
       return "the edges of the bins are out of order";
     case fault_kind::python_integer_overflows:
@@ -65,17 +65,28 @@ LANEFOLD_DEVICE void fail_assertion(const char* cause) {
   __builtin_unreachable();
 }
 
+#elif defined(LANEFOLD_JIT)
+
+// The same in the simulator. On the host it stays null.
+inline fault*& verdict() {
+  static thread_local fault* lanefold_verdict = nullptr;
+  return lanefold_verdict;
+}
+
 #endif
 
-// On the CPU it throws. A kernel leaves the fault for a caller that waits, and must then go on to its end
-// within the call's arrays, since other blocks may be waiting for this one. Otherwise it fails the stream.
+// On the host it throws. A plan's kernel leaves the fault for a caller that waits, and must then go on to its
+// end within the call's arrays, since other blocks may be waiting for this one. Otherwise it fails the
+// stream.
 LANEFOLD_HOST_DEVICE void report(const fault& found) {
 #if defined(__CUDA_ARCH__)
   fault* const first = verdict();
   if (first == nullptr) fail_assertion(cause_of(found.kind));
   if (atomicCAS(reinterpret_cast<int*>(&first->kind), 0, static_cast<int>(found.kind)) == 0) *first = found;
 #elif defined(LANEFOLD_JIT)
-  throw found;  // NOLINT(misc-throw-by-value-catch-by-reference): the library puts it into words
+  fault* const first = verdict();
+  if (first == nullptr) throw found;  // The library puts it into words.
+  if (!first->exists()) *first = found;
 #else
   refuse_fault(found);
 #endif

@@ -13,7 +13,7 @@ enum class fault_kind : int {
   offset_decreases,        // Segment `position` begins at `limit` and ends at `value`.
   segments_overlap,        // Segment `position` shares the item `value` with another.
   empty_segment,           // Segment `position` has no items, and so no result.
-  no_items,                // A future count is zero, which leaves no result.
+  no_items,                // Likewise for a total, or for a reduce by a future count.
   edge_decreases,          // Of bin `position`.
   integer_does_not_fit,    // `value` does not fit a type of `limit` bits.
   real_does_not_fit,       // Likewise, and `value` holds the bits of a double.

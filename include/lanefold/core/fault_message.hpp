@@ -44,7 +44,7 @@ namespace lanefold::detail {
     case fault_kind::empty_segment:
       refuse({"segment ", position, " is empty and the operator has no identity: give an init"});
     case fault_kind::no_items:
-      refuse({"the future count is zero, and with no init or identity there is no result"});
+      refuse({"there are no items and the operator has no identity, so there is no result without an init"});
     case fault_kind::edge_decreases:
       refuse({"the edges are out of order: bin ", position, " ends before it begins, or at NaN"});
     case fault_kind::integer_does_not_fit:

@@ -9,6 +9,7 @@ namespace lanefold::detail {
 
 template <class T, bool Exclusive, class... Parts>
 void run_on_host(const scan_job<T, Exclusive, Parts...>& job, const host_call& call) {
+  if (call.count == 0) return write_empty_total<on_host>(job);
   constexpr bool starts_from_init = has_init<decltype(job.init)>;
   const auto folder = make_host_folder<T>(job.in, job.op);
   T carry = read_init<T>(job.init);
@@ -32,7 +33,7 @@ void run_on_host(const scan_job<T, Exclusive, Parts...>& job, const host_call& c
                    if (is_last) carry = sum;
                  });
 
-  if (starts_from_init || call.count > 0) access::write(job.total, 0, carry);
+  access::write(job.total, 0, carry);
 }
 
 }  // namespace lanefold::detail

@@ -1,8 +1,8 @@
 // Everything that one scan reads and writes.
 #pragma once
 
-#include <lanefold/algorithms/init.hpp>
-#include <lanefold/iterators/access.hpp>
+#include <lanefold/algorithms/empty_fold.hpp>
+#include <lanefold/iterators/discard.hpp>
 #include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
@@ -19,6 +19,15 @@ struct scan_job {
   Init init;
   Total total;
 };
+
+// All that a scan of no items writes.
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class T, bool Exclusive, class In, class Out, class Op, class Init, class Total>
+LANEFOLD_HOST_DEVICE void write_empty_total(const scan_job<T, Exclusive, In, Out, Op, Init, Total>& job) {
+  if constexpr (!is_same<Total, discard_iterator>) {
+    write_empty_fold<Side, T, Op>(job.init, job.total, 0, fault_kind::no_items);
+  }
+}
 
 // Shared memory holds five tiles, so the compiler need not save registers for more at the cost of its loads.
 // Other sizes gained nothing by this on an H100.

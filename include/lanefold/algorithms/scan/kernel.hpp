@@ -24,7 +24,7 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
   const partial<carried> init = init_of_thread<T>(job.init);
   const partial<carried> run_total = fold_run<length>(storage.runs, run, init, combine);
   if (tiles.item_count == 0) {
-    if (init.exists) store_result<T>(job.total, init.value);
+    if (thread_index() == 0) write_empty_total<in_kernel>(job);
     return;
   }
   const block_prefix<carried> in_tile =

@@ -85,11 +85,13 @@ void run_across(const rank_group& ranks, const Backend& backend, const Job& job)
   ranks.scatter(replies.at(0), own_reply, sizeof own_reply);
 
   // Each rank scans its items from its prefix.
-  if constexpr (!Job::is_scan && has_empty_fold) {
+  if constexpr (has_empty_fold) {
     const auto identity = identity_of<value, typename Job::operation>();
     if (!has_total) copy_bytes(own_reply + sizeof(value), &identity, sizeof(value));
   }
-  on_every_rank(ranks, [&] { work->write_results(own_reply, has_prefix(calls, ranks.rank()), has_total); });
+  on_every_rank(ranks, [&] {
+    work->write_results(own_reply, has_prefix(calls, ranks.rank()), has_total || has_empty_fold);
+  });
 }
 
 template <fold_kind Kind, class Local, class In, class Out, class Count, class Op, class Init,

@@ -111,10 +111,11 @@ class rank_work {
 
   // Takes two accumulators, either of which may be absent. It waits, so that a fault shows in this step.
   void write_results(const std::byte* prefix_and_total, bool has_prefix, bool has_total) const {
+    if (!has_total && !is_same<decltype(job_.total), discard_iterator>) refuse_fault({fault_kind::no_items});
     staging_.write(prefix_and_total, 2 * sizeof(value));
     if constexpr (Job::is_scan) {
       if (has_items()) job_.scan_items(backend_, count_, has_prefix ? staged() : nullptr);
-      if (has_total) write_total(job_.total);
+      write_total(job_.total);
     } else {
       write_total(job_.out);
     }
