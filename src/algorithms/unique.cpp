@@ -25,7 +25,8 @@ job_recipe write_job(builder& pieces, const unique_description& unique) {
   if (has_values) check_copy(recipe.rules, *unique.values, *unique.out_values, operand_role::output);
 
   entry_body& body = recipe.body;
-  const std::string runs = add_runs(body, unique.runs, has_values ? operand_role::keys : operand_role::input);
+  const std::string runs =
+      add_runs(body, unique.runs, has_values ? operand_role::unique_keys : operand_role::unique_items);
   std::string items = runs + ".keys";
   if (has_values)
     items = body.add_iterator("zip", {items, body.add_operand(*unique.values, operand_role::input)});

@@ -33,6 +33,9 @@ type_layout layout_of(const type& whole) {
   type_layout layout{.bytes = whole.bytes,
                      .is_compound = whole.is_record() || whole.kind == type_kind::array};
   append_entries(whole, 0, layout.entries);
+  for (const layout_entry& entry : layout.entries) {
+    if (entry.is_pointer()) layout.pointers.push_back(entry);
+  }
   return layout;
 }
 

@@ -20,8 +20,9 @@ struct layout_entry {
 
 struct type_layout {
   std::size_t bytes = 0;
-  bool is_compound = false;             // A struct or an array.
-  std::vector<layout_entry> entries{};  // In the order of their offsets.
+  bool is_compound = false;              // A struct or an array.
+  std::vector<layout_entry> entries{};   // In the order of their offsets.
+  std::vector<layout_entry> pointers{};  // Those of the entries.
 };
 
 type_layout layout_of(const type& whole);

@@ -107,6 +107,7 @@ std::string entry_body::add_op(const op& function) {
   if (function.state != nullptr) {
     state = concatenate(holds_state_by_address(function) ? "&" : "",
                         add_value(function.state_slot, *function.state, "an op's state"));
+    signature_.slots.back().is_state = true;
   }
   return add_variable(concatenate(functor_name(number), "{", state, "}"));
 }
@@ -122,9 +123,7 @@ void entry_body::include(std::string path) {
 }
 
 std::string entry_body::add_node(const iterator& node, bool is_written, extent& shape) {
-  shape.kind = node.kind;
-  shape.slot = node.slot;
-  shape.item_bytes = static_cast<int>(node.item->bytes);
+  shape = extent_of(node);
   std::vector<std::string> parts;
   parts.reserve(node.parts.size());
   for (std::size_t i = 0; i < node.parts.size(); ++i) {

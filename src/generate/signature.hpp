@@ -25,6 +25,7 @@ struct slot_use {
   std::optional<std::size_t> parameter{};
   std::optional<type_layout> held{};  // Of the value, or of the buffer's items. None for a size, an int64_t.
   bool is_written = false;
+  bool is_state = false;  // Of an op, which may follow the pointers in it.
 };
 
 // As much of an iterator as decides its length and the memory that it touches.
@@ -32,6 +33,10 @@ struct extent {
   iterator_kind kind = iterator_kind::buffer;
   slot_index slot = 0;
   int item_bytes = 0;
+  scalar_kind scalar = scalar_kind::none;
+  bool is_layout = false;
+  std::uint64_t hash_of_op = 0;  // Of its code.
+  std::optional<slot_index> state_slot{};
   // Through which a reverse learns where its base ends, or a checked permutation how many values it has.
   std::optional<std::size_t> length_parameter{};
   std::vector<extent> parts;
@@ -76,5 +81,8 @@ struct signature {
   std::vector<operand_role> checked_roles;  // What each of the code's checks looks at.
   bool may_overlap = false;                 // Only a custom kernel knows what it does with its buffers.
 };
+
+// Without its parts and its parameter.
+extent extent_of(const iterator& node);
 
 }  // namespace lanefold::runtime

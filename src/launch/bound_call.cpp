@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "launch/call_overlap.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
@@ -92,16 +93,22 @@ bound_call::bound_call(const signature& expected, const call& given, const detai
   for (const slot_use& use : expected.slots) bind_slot(use);
   if (const auto& range = expected.range)
     range->check(argument_in(range->lower).data, argument_in(range->upper).data);
-  for (const operand& used : expected.operands) {
-    const std::int64_t length = measure(used.shape);
-    const std::int64_t needed = items_used(used.uses, length, sizes);
-    if (used.used_parameter) set_measure(*used.used_parameter, needed);
-    if (length < needed) refuse_short(used, length, needed);
-    list_buffers(used.shape, 0, {.memory = {}, .count = needed, .role = used.role});
+  for (const operand& used : expected.operands) bind_operand(used, sizes);
+  if (!expected.may_overlap) check_overlap(expected, given, buffers());
+}
+
+void bound_call::bind_operand(const operand& used, const detail::call_sizes& sizes) {
+  const std::size_t first = buffer_count_;
+  const std::int64_t length = measure(used.shape);
+  const std::int64_t needed = items_used(used.uses, length, sizes);
+  if (used.used_parameter) set_measure(*used.used_parameter, needed);
+  if (length < needed) refuse_short(used, length, needed);
+  for (std::size_t each = first; each < buffer_count_; ++each) {
+    detail::buffer_use& use = buffers_.items[each];
+    use.count = needed;
+    use.role = used.role;
+    use.place = static_cast<int>(each - first);
   }
-  if (expected.may_overlap) return;
-  detail::check_buffers([this](const auto& visit) { std::ranges::for_each(buffers(), visit); });
-  for (const detail::buffer_use& use : buffers()) detail::check_scratch_overlap(given.scratch, use);
 }
 
 void bound_call::bind_slot(const slot_use& use) {
@@ -125,11 +132,48 @@ void bound_call::set_measure(std::size_t parameter, std::int64_t value) {
   addresses_[parameter + 1] = &lengths_[parameter];
 }
 
-// The node's length. On the way it sets the parameters that depend on lengths.
+std::int64_t bound_call::add_buffer(const extent& node) {
+  const argument memory = argument_in(node.slot);
+  buffer_slots_[buffer_count_] = node.slot;
+  // bind_slot has checked the alignment, and can name the slot.
+  buffers_.items[buffer_count_++] = {
+      .memory = {.origin = memory.data, .item_bytes = node.item_bytes, .alignment = 1},
+      .count = 0,
+      .role = operand_role::input,
+      .scalar = static_cast<int>(node.scalar)};
+  return static_cast<std::int64_t>(memory.bytes) / node.item_bytes;
+}
+
+template <class Change>
+void bound_call::change_buffers(std::size_t first, const Change& change) {
+  for (std::size_t each = first; each < buffer_count_; ++each) change(buffers_.items[each].memory);
+}
+
+std::int64_t bound_call::measure_permutation(const extent& node) {
+  const std::size_t first_of_values = buffer_count_;
+  const std::int64_t values = measure(node.parts.front());
+  if (node.length_parameter) set_measure(*node.length_parameter, values);
+  if (node.is_layout) {
+    for (std::size_t each = first_of_values; each < buffer_count_; ++each)
+      buffers_.items[each].is_laid_out = true;
+  } else {
+    change_buffers(first_of_values,
+                   detail::leaf_change::permuted{fingerprint_of(node.parts.back(), given_), values});
+  }
+
+  const std::size_t first_of_indices = buffer_count_;
+  const std::int64_t indices = measure(node.parts.back());
+  change_buffers(first_of_indices, detail::leaf_change::indices{});
+  // With no values every index is out of range, so there is no item to be had.
+  return values > 0 ? indices : 0;
+}
+
+// The node's length. On the way it lists the node's buffers, and sets the parameters that depend on lengths.
 std::int64_t bound_call::measure(const extent& node) {
+  const std::size_t first = buffer_count_;
   switch (node.kind) {
     case iterator_kind::buffer:
-      return static_cast<std::int64_t>(argument_in(node.slot).bytes) / node.item_bytes;
+      return add_buffer(node);
     case iterator_kind::take: {
       const std::int64_t available = measure(node.parts.front());
       const std::int64_t taken = given_.integer_in(node.slot);
@@ -143,61 +187,29 @@ std::int64_t bound_call::measure(const extent& node) {
     case iterator_kind::reverse: {
       const std::int64_t length = measure(node.parts.front());
       set_measure(length_parameter_of(node), length);
+      change_buffers(first, detail::leaf_change::reversed{length});
       return length;
     }
     case iterator_kind::strided: {
       const std::int64_t stride = given_.integer_in(node.slot);
       if (stride <= 0) refuse("slot ", node.slot, " gives the stride ", stride, ", which is not positive");
-      return detail::divide_up(measure(node.parts.front()), stride);
+      const std::int64_t length = measure(node.parts.front());
+      change_buffers(first, detail::leaf_change::strided{0, stride});
+      return detail::divide_up(length, stride);
     }
-    case iterator_kind::permutation: {
-      // With no values every index is out of range, so there is no item to be had.
-      const std::int64_t values = measure(node.parts.front());
-      if (node.length_parameter) set_measure(*node.length_parameter, values);
-      const std::int64_t indices = measure(node.parts.back());
-      return values > 0 ? indices : 0;
+    case iterator_kind::permutation:
+      return measure_permutation(node);
+    case iterator_kind::transform:
+    case iterator_kind::transform_output: {
+      const std::int64_t length = measure(node.parts.front());
+      change_buffers(first, detail::leaf_change::transformed{});
+      return length;
     }
     default: {
       std::int64_t shortest = unbounded;
       for (const extent& part : node.parts) shortest = std::min(shortest, measure(part));
       return shortest;
     }
-  }
-}
-
-// `start` is where, among the node's own items, the call sets out forwards or backwards.
-void bound_call::list_buffers(const extent& node, std::int64_t start, detail::buffer_use use) {
-  detail::leaf& memory = use.memory;
-  const auto list_scattered = [&](const extent& base) {
-    detail::buffer_use scattered = use;
-    scattered.memory.is_scattered = true;
-    scattered.memory.is_backward = false;
-    list_buffers(base, 0, scattered);
-  };
-
-  switch (node.kind) {
-    case iterator_kind::buffer:
-      memory.origin = static_cast<const std::byte*>(argument_in(node.slot).data) + start * node.item_bytes;
-      memory.item_bytes = node.item_bytes;
-      memory.alignment = 1;  // bind_slot has checked it, and can name the slot.
-      buffer_slots_[buffer_count_] = node.slot;
-      buffers_.items[buffer_count_++] = use;
-      break;
-    case iterator_kind::reverse:
-      memory.is_backward = !memory.is_backward && !memory.is_scattered;
-      list_buffers(node.parts.front(), memory.is_scattered ? 0 : lengths_[length_parameter_of(node)] - start,
-                   use);
-      break;
-    case iterator_kind::strided:
-      list_scattered(node.parts.front());
-      break;
-    case iterator_kind::permutation:
-      list_scattered(node.parts.front());
-      memory.holds_indices = true;
-      list_buffers(node.parts.back(), start, use);
-      break;
-    default:
-      for (const extent& part : node.parts) list_buffers(part, start, use);
   }
 }
 

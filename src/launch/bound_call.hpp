@@ -88,8 +88,12 @@ class bound_call {
 
   void set_measure(std::size_t parameter, std::int64_t value);
   void bind_slot(const slot_use& use);
+  void bind_operand(const operand& used, const detail::call_sizes& sizes);
   std::int64_t measure(const extent& node);
-  void list_buffers(const extent& node, std::int64_t start, detail::buffer_use use);
+  std::int64_t measure_permutation(const extent& node);
+  std::int64_t add_buffer(const extent& node);
+  template <class Change>
+  void change_buffers(std::size_t first, const Change& change);
 
   const signature& expected_;
   const call& given_;

@@ -78,7 +78,7 @@ TEST(Calls, ABuffersProbedByteLiesInsideIt) {
   const auto gather = [](auto values) { return permutation_iterator(values, counting_iterator(0)) + 2; };
   using bytes = std::vector<const void*>;
   EXPECT_EQ(probed_bytes(reverse_iterator(items + 4)), bytes{items + 3});
-  EXPECT_EQ(probed_bytes(reverse_iterator(strided_iterator(items, 2) + 2)), bytes{items});
+  EXPECT_EQ(probed_bytes(reverse_iterator(strided_iterator(items, 2) + 2)), bytes{items + 2});
   EXPECT_EQ(probed_bytes(reverse_iterator(gather(&items[0]))), bytes{items});
   EXPECT_EQ(probed_bytes(reverse_iterator(gather(reverse_iterator(items + 4)))), bytes{items + 3});
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/backends/footprint.hpp>
 #include <lanefold/backends/operand_role.hpp>
 #include <lanefold/error.hpp>
 #include <lanefold/iterators/leaf.hpp>
@@ -13,15 +14,23 @@ struct buffer_use {
   leaf memory;
   int64 count;
   operand_role role;
+  int place = 0;             // Among the operand's leaves.
+  int scalar = 0;            // At run time, where one buffer can be given as two types.
+  bool is_laid_out = false;  // By an array's own strides, which whoever has them must check.
 
   [[nodiscard]] bool is_written() const { return detail::is_written(role) && !memory.holds_indices; }
-  [[nodiscard]] bool is_contiguous() const { return !memory.is_scattered; }
-  [[nodiscard]] uint64 begin() const { return memory.lowest_address(0, count); }
-  [[nodiscard]] uint64 end() const { return begin() + static_cast<uint64>(count) * memory.item_bytes; }
 
-  // A byte of the leaf's allocation. The origin of a backward leaf may lie just past it.
+  // Indices may pick any of a permutation's values. Where their number is unknown, only one is sure to exist.
+  [[nodiscard]] footprint bytes() const {
+    if (count == 0 || is_laid_out) return {};
+    int64 items = count;
+    if (memory.is_permuted) items = memory.value_count == unknown_value_count ? 1 : memory.value_count;
+    return footprint_of(memory.first_address(), memory.step, items, memory.item_bytes);
+  }
+
+  // A byte of the leaf's allocation, which its origin need not be.
   [[nodiscard]] const void* used_byte() const {
-    return static_cast<const uint8*>(memory.origin) - (memory.is_backward ? 1 : 0);
+    return static_cast<const uint8*>(memory.origin) + static_cast<int64>(memory.offset);
   }
 };
 
@@ -42,11 +51,28 @@ inline void check_address(const buffer_use& use) {
   }
 }
 
+// Whether the i-th item written can meet only the i-th item read, as a record's field does the record.
+inline bool go_in_step(const leaf& read, const leaf& written) {
+  if (read.step != written.step || read.is_permuted != written.is_permuted || read.route != written.route)
+    return false;
+  const auto distance = static_cast<int64>(smaller(read.step, -read.step));
+  const auto shift = static_cast<int64>(written.first_address() - read.first_address());
+  return shift <= distance - written.item_bytes && shift >= read.item_bytes - distance;
+}
+
 // Results replace the very items that they come from. A reduce's one result may replace the first.
 inline bool is_in_place(const buffer_use& read, const buffer_use& written) {
-  if (written.role == operand_role::output && written.count == 1) return read.begin() == written.begin();
-  return read.memory.origin == written.memory.origin &&
-         read.memory.is_backward == written.memory.is_backward &&
+  if (read.count == 1) return true;
+  if (written.role == operand_role::output && written.count == 1) {
+    const uint64 address = written.memory.first_address();
+    return address == read.memory.first_address() || address == read.bytes().begin;
+  }
+  return go_in_step(read.memory, written.memory);
+}
+
+inline bool stores_unchanged(const buffer_use& read, const buffer_use& written) {
+  if (read.memory.holds_indices || read.memory.is_transformed || written.memory.is_transformed) return false;
+  return read.place == written.place && read.scalar == written.scalar &&
          read.memory.item_bytes == written.memory.item_bytes;
 }
 
@@ -56,20 +82,28 @@ inline bool may_be_an_empty_part(const buffer_use& a, const buffer_use& b) {
   return a.role != b.role && is_part(a.role) && is_part(b.role) && a.count == 1 && b.count == 1;
 }
 
+inline void check_items_stay_apart(const buffer_use& written) {
+  if (written.memory.step == 0 && written.count > 1) {
+    refuse({role_name(written.role), " has a stride of zero, so its items overlap"});
+  }
+}
+
 [[gnu::noinline]] inline void check_overlap(const buffer_use& written, const buffer_use& other) {
   const operand_use other_use = facts_of(other.role).use;
-  if (other_use == operand_use::read_first) return;
-  if (!written.is_contiguous() || !other.is_contiguous() || written.count == 0 || other.count == 0) return;
-  if (written.begin() >= other.end() || other.begin() >= written.end()) return;
+  if (other_use == operand_use::read_first || !meet(written.bytes(), other.bytes())) return;
   if (may_be_an_empty_part(written, other)) return;
-  if (other.is_written() && other.role == written.role)
-    refuse({"two parts of ", role_name(other.role), " overlap"});
+  const char* const name = role_name(written.role);
+  const char* const other_name = role_name(other.role);
+  if (other.is_written() && other.role == written.role) refuse({"two parts of ", name, " overlap"});
+  if (is_written(other.role) && !other.is_written()) refuse({name, " overlaps the indices of ", other_name});
   const bool must_stay_apart = other.is_written() || other_use == operand_use::looked_up ||
                                facts_of(written.role).use == operand_use::written_apart;
-  if (must_stay_apart) refuse({role_name(written.role), " overlaps ", role_name(other.role)});
+  if (must_stay_apart) refuse({name, " overlaps ", other_name});
   if (!is_in_place(other, written)) {
-    refuse({role_name(written.role), " overlaps ", role_name(other.role),
-            " without being exactly the same items"});
+    refuse({name, " overlaps ", other_name, " without being exactly the same items"});
+  }
+  if (other_use == operand_use::read_twice && !stores_unchanged(other, written)) {
+    refuse({name, " overlaps ", other_name, " without storing the keys unchanged"});
   }
 }
 
@@ -81,6 +115,7 @@ void check_buffers(const Uses& for_each_use) {
   for_each_use([&](const buffer_use& written) {
     int other_position = 0;
     if (written.is_written()) {
+      check_items_stay_apart(written);
       for_each_use([&](const buffer_use& other) {
         if (other_position++ != written_position) check_overlap(written, other);
       });
@@ -96,10 +131,10 @@ struct caller_scratch {
 };
 
 inline void check_scratch_overlap(caller_scratch scratch, const buffer_use& use) {
-  if (scratch.data == nullptr || !use.is_contiguous() || use.count == 0) return;
+  if (scratch.data == nullptr) return;
   const uint64 begin = address_of(scratch.data);
-  const bool overlaps = use.begin() >= begin ? use.begin() - begin < scratch.bytes : begin < use.end();
-  if (overlaps && scratch.bytes != 0) refuse({"the scratch overlaps ", role_name(use.role)});
+  const footprint claimed{begin, smaller(scratch.bytes, ~begin)};
+  if (meet(claimed, use.bytes())) refuse({"the scratch overlaps ", role_name(use.role)});
 }
 
 // The aligned start of a caller's scratch. `required` is the size that the caller was told to provide.

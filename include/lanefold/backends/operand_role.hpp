@@ -5,6 +5,7 @@ namespace lanefold::detail {
 
 enum class operand_use {
   read_in_order,     // An output may replace it.
+  read_twice,        // Also as the next item's neighbour, so only the same value may replace it.
   read_first,        // Before anything is written, so it may lie anywhere.
   looked_up,         // At any time, so nothing may overwrite it.
   written_in_order,  // Never over an item that is still to be read.
@@ -18,11 +19,14 @@ enum class operand_role {
   total,
   count,
   keys,
+  unique_items,
+  unique_keys,
   flags,
   offsets,
   edges,
   sorted,
   segment_init,
+  op_state,
   results,
   result_keys,
   result_indices,
@@ -46,11 +50,14 @@ inline role_facts facts_of(operand_role role) {
       {"the total", operand_use::written_apart},
       {"the future count", operand_use::looked_up},
       {"the input of keys", operand_use::read_in_order},
+      {"the input", operand_use::read_twice},
+      {"the input of keys", operand_use::read_twice},
       {"the input of flags", operand_use::read_in_order},
       {"the input of offsets", operand_use::looked_up},
       {"the input of edges", operand_use::looked_up},
       {"the sorted input", operand_use::looked_up},
       {"the init", operand_use::looked_up},
+      {"what an op's state points to", operand_use::looked_up},
       {"the output", operand_use::written_apart},
       {"the output of keys", operand_use::written_apart},
       {"the output of indices", operand_use::written_apart},

@@ -16,7 +16,9 @@ struct operand {
   template <class Visitor>
   void for_each_use(int64 call_count, const Visitor& visit) const {
     const int64 items = count == every_item ? call_count : count;
-    access::for_each_leaf(iterator, [&](const leaf& memory) { visit(buffer_use{memory, items, role}); });
+    int place = 0;
+    access::for_each_leaf(iterator,
+                          [&](const leaf& memory) { visit(buffer_use{memory, items, role, place++}); });
   }
 };
 

@@ -55,11 +55,20 @@ by_flags<input_type<Flags>> choose_by_flags(const Flags& flags) {
   return {native_input(flags)};
 }
 
-// Keys are among the items, and a predicate is no operand.
+// A predicate is no operand.
 template <class Chooser>
 auto flags_among(const Chooser& chooser) {
   if constexpr (requires { chooser.flags; }) {
     return chooser.flags;
+  } else {
+    return discard_iterator{};
+  }
+}
+
+template <class Chooser>
+auto keys_among(const Chooser& chooser) {
+  if constexpr (requires { chooser.keys; }) {
+    return chooser.keys;
   } else {
     return discard_iterator{};
   }
@@ -72,6 +81,7 @@ void dispatch_select(const Backend& backend, const Job& job, const Terms& terms,
       backend, job, select_scheduler<Job::parts>(sizeof(value_of<In>), parks_flags<decltype(job.chooser)>),
       terms, operand{job.in, every_item, operand_role::input},
       operand{flags_among(job.chooser), every_item, operand_role::flags},
+      operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
       open_ended(get<Part>(job.outs).items, terms.sizes.count, role_of_part(Part, Job::parts))...,
       operand{job.counts, Job::reported_counts, operand_role::result_count});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanefold/iterators/facade.hpp>
+#include <lanefold/iterators/fingerprint.hpp>
 
 namespace lanefold {
 
@@ -20,6 +21,11 @@ class constant_iterator : public detail::iterator_facade<constant_iterator<T>, T
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::int64 distance(const constant_iterator& to) const {
     return to.position_ - position_;
+  }
+
+  template <class Visitor>
+  LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
+    detail::visit_state(value_, visit);
   }
 
   T value_;

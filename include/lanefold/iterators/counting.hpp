@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanefold/iterators/facade.hpp>
+#include <lanefold/iterators/fingerprint.hpp>
 #include <lanefold/operators.hpp>
 
 namespace lanefold {
@@ -29,6 +30,11 @@ class counting_iterator : public detail::iterator_facade<counting_iterator<T>, T
     using wide = detail::conditional<detail::is_integer<T>, detail::int64, double>;
     const wide between_starts = minus{}(detail::convert<wide>(to.start_), detail::convert<wide>(start_));
     return static_cast<detail::int64>(between_starts) + to.position_ - position_;
+  }
+
+  template <class Visitor>
+  LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
+    if constexpr (detail::takes_states<Visitor>) detail::visit_state((*this)[0], visit);
   }
 
   T start_{};

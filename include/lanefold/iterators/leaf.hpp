@@ -2,8 +2,15 @@
 #pragma once
 
 #include <lanefold/core/config.hpp>
+#include <lanefold/core/fault_kinds.hpp>
 
 namespace lanefold::detail {
+
+// Adds a word to a hash.
+LANEFOLD_HOST_DEVICE constexpr uint64 mixed(uint64 hash, uint64 word) {
+  const uint64 product = (hash ^ word ^ 0x2545'F491'4F6C'DD1D) * 0x9E37'79B9'7F4A'7C15;
+  return product ^ (product >> 29);
+}
 
 struct leaf {
   const void* origin;
@@ -13,10 +20,33 @@ struct leaf {
   bool is_scattered = false;   // Items are picked from it by an index or a stride.
   bool holds_indices = false;  // Only read, even under an output.
 
+  // The rest serves the checks for overlap. Item i lies offset + i * step bytes past the origin, modulo 2^64.
+  // Under a permutation that is where value i lies.
+  bool is_transformed = false;
+  bool is_permuted = false;
+  uint64 offset = 0;
+  uint64 step = static_cast<uint64>(item_bytes);
+  int64 value_count = 0;
+  uint64 route = 0;  // A hash of all that decides which value is item i.
+
   // The lowest address of `count` items from index `first` on. Not for scattered leaves.
   [[nodiscard]] LANEFOLD_HOST_DEVICE uint64 lowest_address(int64 first, int64 count) const {
     const int64 items = is_backward ? -first - count : first;
     return reinterpret_cast<uint64>(origin) + static_cast<uint64>(items) * item_bytes;
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE uint64 first_address() const {
+    return reinterpret_cast<uint64>(origin) + offset;
+  }
+
+  // Item i becomes what was item first + i * stride.
+  LANEFOLD_HOST_DEVICE void renumber(int64 first, int64 stride) {
+    if (is_permuted) {
+      route = mixed(mixed(route, static_cast<uint64>(first)), static_cast<uint64>(stride));
+    } else {
+      offset += static_cast<uint64>(first) * step;
+      step *= static_cast<uint64>(stride);
+    }
   }
 };
 
@@ -27,25 +57,73 @@ struct bad_index {
   int64 value_count = 0;
 };
 
-enum class leaf_change { reversed, scattered, indices };
+// What adaptors do to the leaves beneath them.
+namespace leaf_change {
+
+struct reversed {
+  int64 end = 0;
+
+  LANEFOLD_HOST_DEVICE void operator()(leaf& memory) const {
+    if (!memory.is_scattered) memory.is_backward = !memory.is_backward;
+    memory.renumber(end - 1, -1);
+  }
+};
+
+struct strided {
+  int64 first;
+  int64 stride;
+
+  LANEFOLD_HOST_DEVICE void operator()(leaf& memory) const {
+    memory.is_scattered = true;
+    memory.renumber(first, stride);
+  }
+};
+
+struct permuted {
+  uint64 hash_of_indices;
+  int64 value_count;
+
+  LANEFOLD_HOST_DEVICE void operator()(leaf& memory) const {
+    if (!memory.is_permuted) memory.value_count = value_count;
+    memory.is_scattered = true;
+    memory.is_permuted = true;
+    memory.route = mixed(memory.route, hash_of_indices);
+  }
+};
+
+struct indices {
+  LANEFOLD_HOST_DEVICE void operator()(leaf& memory) const { memory.holds_indices = true; }
+};
+
+struct transformed {
+  LANEFOLD_HOST_DEVICE void operator()(leaf& memory) const { memory.is_transformed = true; }
+};
+
+}  // namespace leaf_change
+
+// Whether a visitor is also shown what generators and functions hold. See fingerprint.hpp.
+template <class Visitor>
+inline constexpr bool takes_states = false;
 
 // Passes leaves on to a visitor as an adaptor sees them.
-template <leaf_change Change, class Visitor>
+template <class Change, class Visitor>
 struct changing_visitor {
+  Change change;
   const Visitor& visit;
 
   LANEFOLD_CALLS_USER_CODE
   LANEFOLD_HOST_DEVICE void operator()(leaf memory) const {
-    if (Change == leaf_change::reversed && !memory.is_scattered) memory.is_backward = !memory.is_backward;
-    if (Change == leaf_change::scattered) memory.is_scattered = true;
-    if (Change == leaf_change::indices) memory.holds_indices = true;
+    change(memory);
     visit(memory);
   }
 };
 
-template <leaf_change Change, class Visitor>
-LANEFOLD_HOST_DEVICE changing_visitor<Change, Visitor> seen_as(const Visitor& visit) {
-  return {visit};
+template <class Change, class Visitor>
+inline constexpr bool takes_states<changing_visitor<Change, Visitor>> = takes_states<Visitor>;
+
+template <class Change, class Visitor>
+LANEFOLD_HOST_DEVICE changing_visitor<Change, Visitor> seen_as(const Change& change, const Visitor& visit) {
+  return {change, visit};
 }
 
 }  // namespace lanefold::detail

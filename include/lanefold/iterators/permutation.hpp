@@ -2,6 +2,7 @@
 
 #include <lanefold/core/integer_argument.hpp>
 #include <lanefold/iterators/adaptor.hpp>
+#include <lanefold/iterators/fingerprint.hpp>
 
 namespace lanefold {
 
@@ -83,8 +84,9 @@ class permutation_iterator
 
   template <class Visitor>
   LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
-    detail::access::for_each_leaf(this->base_, detail::seen_as<detail::leaf_change::indices>(visit));
-    detail::access::for_each_leaf(values_, detail::seen_as<detail::leaf_change::scattered>(visit));
+    detail::access::for_each_leaf(this->base_, detail::seen_as(detail::leaf_change::indices{}, visit));
+    const detail::leaf_change::permuted change{detail::fingerprint_of(this->base_), value_count_};
+    detail::access::for_each_leaf(values_, detail::seen_as(change, visit));
   }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {

@@ -33,7 +33,7 @@ class reverse_iterator : public detail::iterator_adaptor<reverse_iterator<Base>,
 
   template <class Visitor>
   LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
-    detail::access::for_each_leaf(this->base_, detail::seen_as<detail::leaf_change::reversed>(visit));
+    detail::access::for_each_leaf(this->base_, detail::seen_as(detail::leaf_change::reversed{}, visit));
   }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {

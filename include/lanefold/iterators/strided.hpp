@@ -43,7 +43,8 @@ class strided_iterator : public detail::iterator_adaptor<strided_iterator<Base>,
 
   template <class Visitor>
   LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
-    detail::access::for_each_leaf(this->base_, detail::seen_as<detail::leaf_change::scattered>(visit));
+    const detail::leaf_change::strided change{base_index(0), stride_};
+    detail::access::for_each_leaf(this->base_, detail::seen_as(change, visit));
   }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::bad_index find_bad_index(detail::int64 index) const {

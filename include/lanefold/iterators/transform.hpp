@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanefold/iterators/adaptor.hpp>
+#include <lanefold/iterators/fingerprint.hpp>
 #include <lanefold/iterators/functor_box.hpp>
 
 namespace lanefold {
@@ -47,6 +48,12 @@ class transform_iterator : public detail::iterator_adaptor<transform_iterator<Ba
 
  private:
   friend detail::access;
+
+  template <class Visitor>
+  LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
+    detail::visit_state(box_.function, visit);
+    detail::access::for_each_leaf(this->base_, detail::seen_as(detail::leaf_change::transformed{}, visit));
+  }
 
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {

@@ -47,6 +47,11 @@ class transform_output_iterator
     return detail::accepts_result<Base, Function, Value>();
   }
 
+  template <class Visitor>
+  LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
+    detail::access::for_each_leaf(this->base_, detail::seen_as(detail::leaf_change::transformed{}, visit));
+  }
+
   template <class Value, int Length>
   LANEFOLD_DEVICE void store(detail::int64 first, const detail::packet<Value, Length>& values) const {
     const auto result_at = [&](int item) { return detail::call_in_kernel(box_.function, values[item]); };

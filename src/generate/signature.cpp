@@ -1,0 +1,30 @@
+#include "generate/signature.hpp"
+
+#include <functional>
+#include <string_view>
+
+namespace lanefold::runtime {
+namespace {
+
+std::uint64_t hash_of_code(const op& function) {
+  const std::hash<std::string_view> hash_of;
+  if (function.built_in != nullptr) return hash_of(function.built_in->name);
+  return detail::mixed(hash_of(function.entry), hash_of(function.source));
+}
+
+}  // namespace
+
+extent extent_of(const iterator& node) {
+  extent shape{.kind = node.kind,
+               .slot = node.slot,
+               .item_bytes = static_cast<int>(node.item->bytes),
+               .scalar = node.item->scalar,
+               .is_layout = is_layout(node),
+               .parts = {}};
+  if (node.function == nullptr) return shape;
+  shape.hash_of_op = hash_of_code(*node.function);
+  if (node.function->state != nullptr) shape.state_slot = node.function->state_slot;
+  return shape;
+}
+
+}  // namespace lanefold::runtime
