@@ -44,7 +44,8 @@ enum {
   LF_OUT_OF_MEMORY = 6,
   LF_DEVICE_FAILED = 7,
   LF_INCOMPATIBLE = 8, /* The plan was built for another architecture. */
-  LF_INTERNAL = 9
+  LF_INTERNAL = 9,
+  LF_INTERRUPTED = 10 /* The call's `should_stop` asked for it. */
 };
 
 /* Why this thread's latest failing call failed. Never NULL; valid until its next failing call. */
@@ -888,6 +889,11 @@ typedef struct lf_call {
   void* scratch; /* Of any alignment and contents. If NULL, the library provides it. */
   size_t scratch_bytes;
   const lf_launch* launch; /* Required for a custom kernel, and NULL for any other plan. */
+  /* Host and simulator only, or NULL. The calling thread asks it between blocks of items, so it must be
+   * quick. If it gives non-zero the call ends with LF_INTERRUPTED, and may have written any part of its
+   * outputs. */
+  int (*should_stop)(void* user_data);
+  void* user_data;
 } lf_call;
 
 /* The scratch that suffices for call->count items or fewer. Of the call's args, only those are read that

@@ -1,5 +1,7 @@
 // The C ABI's plans, once they are built.
 
+#include <lanefold/backends/interruption.hpp>
+
 #include "boundary.hpp"
 #include "plan_handle.hpp"
 
@@ -64,6 +66,7 @@ lf_status lf_plan_compute(const lf_plan* plan, const lf_call* call) {
       shape = read_launch(given.launch);
       whole.shape = &shape;
     }
+    const detail::interruption_scope scope({given.should_stop, given.user_data});
     chosen.compute(whole);
   });
 }

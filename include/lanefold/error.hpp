@@ -19,6 +19,7 @@ enum class error_code : int {
   device_failed,  // The GPU or the simulator reported a fault.
   incompatible,   // Compiled code does not suit this device or release.
   internal,
+  interrupted,  // The caller asked a running call to stop.
 };
 
 class error : public std::runtime_error {

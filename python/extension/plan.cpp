@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "bindings.hpp"
+#include "signal_watch.hpp"
 
 namespace lanefold::python {
 namespace {
@@ -48,7 +49,7 @@ void compute(const plan& self, const nb::list& slots, std::int64_t count, std::u
   }
   if (self.waits_for_faults) call.flags = LF_CALL_WAIT;
   if (launch) call.launch = &*launch;
-  check_without_gil([&] { return lf_plan_compute(self.handle.get(), &call); });
+  signal_watch().compute(self.handle.get(), call);
 }
 
 // `sizes` fill the first slots.

@@ -1,6 +1,8 @@
 // The host back end's results do not depend on its number of threads.
 #include <gtest/gtest.h>
 #include <omp.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <vector>
@@ -42,6 +44,25 @@ TEST_F(HostThreads, AnyNumberGivesTheSameBits) {
     return sums;
   };
   for (const int threads : {2, 3, 16}) EXPECT_TRUE(same_items(sums_with(threads), sums_with(1)));
+}
+
+TEST_F(HostThreads, ServeAForkedChildAndItsParent) {
+  omp_set_num_threads(2);
+  const auto counts_right = [] {
+    int sum = 0;
+    lanefold::reduce(backend(), constant_iterator(1), &sum, 1'000'000);
+    return sum == 1'000'000;
+  };
+  ASSERT_TRUE(counts_right());
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    _exit(counts_right() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(counts_right());
 }
 
 }  // namespace

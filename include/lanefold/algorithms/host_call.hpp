@@ -27,6 +27,7 @@ struct block_task {
   block_order order;
   const void* context;
   void (*run)(const void* context, int64 block, turnstile& turns);
+  bool may_stop = true;  // Between blocks, if the caller asks.
 };
 
 // Runs a task once for each block, and rethrows what a block throws.
@@ -36,8 +37,10 @@ struct host_call {
   int64 count;
   host_team team;
   finding* found = nullptr;  // If set, compiled code runs its checks instead of its job.
+  bool may_stop = true;
 
   [[nodiscard]] host_call with_count(int64 other) const { return {other, team}; }
+  [[nodiscard]] host_call to_the_end() const { return {count, team, nullptr, false}; }
 };
 
 struct host_block {
@@ -63,7 +66,7 @@ void for_each_block(const host_call& call, int64 block_items, block_order order,
   const auto run = [](const void* context, int64 index, turnstile& turns) {
     (*static_cast<decltype(&run_block)>(context))(index, turns);
   };
-  call.team(divide_up(call.count, block_items), block_task{order, &run_block, run});
+  call.team(divide_up(call.count, block_items), block_task{order, &run_block, run, call.may_stop});
 }
 
 }  // namespace lanefold::detail

@@ -24,19 +24,20 @@ void sort_entries(const Keys& keys, const Values& values, const host_call& call,
   using entry = sort_entry<Keys, Values>;
   const host_buffer<entry> entries(call.count);
   const host_buffer<entry> spare(call.count);
-  const auto for_each_index = [&](const auto& visit) {
-    for_each_block(call, small_host_block_items(sizeof(entry)), block_order::any,
+  const auto for_each_index = [&](const host_call& pass, const auto& visit) {
+    for_each_block(pass, small_host_block_items(sizeof(entry)), block_order::any,
                    [&](const host_block& block, turnstile&) {
                      for (int64 index = block.first; index < block.end; ++index) visit(index);
                    });
   };
 
-  for_each_index([&](int64 index) {
+  for_each_index(call, [&](int64 index) {
     entries.data()[index].key = access::read(keys.in, index);
     if constexpr (has_values<Values>) entries.data()[index].value = access::read(values.in, index);
   });
   const entry* const sorted = sort(entries.data(), spare.data());
-  for_each_index([&](int64 index) {
+  // Stopped halfway, a sort in place would lose items.
+  for_each_index(call.to_the_end(), [&](int64 index) {
     access::write(keys.out, index, sorted[index].key);
     if constexpr (has_values<Values>) access::write(values.out, index, sorted[index].value);
   });

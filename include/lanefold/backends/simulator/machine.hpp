@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/backends/interruption.hpp>
 #include <lanefold/backends/simulator/blocks.hpp>
 #include <lanefold/backends/simulator/diagnosis.hpp>
 #include <lanefold/backends/simulator/fiber.hpp>
@@ -44,9 +45,13 @@ class machine final : public simulated_machine {
 
   // Throws the first fault, or whatever the kernel threw.
   void run() {
-    simulated_machine* const outer = std::exchange(current_machine, this);
-    caller_.switch_to(next_context());
-    current_machine = outer;
+    do {
+      interruption_.throw_if_asked();
+      turns_since_pause_ = 0;
+      simulated_machine* const outer = std::exchange(current_machine, this);
+      caller_.switch_to(next_context());
+      current_machine = outer;
+    } while (turns_since_pause_ > turns_between_pauses);
     if (failure_) std::rethrow_exception(failure_);
     if (blocks_ended_ < launch_.tiles.tile_count) throw fault(diagnose_stall(blocks_));
   }
@@ -135,6 +140,8 @@ class machine final : public simulated_machine {
   // more than reading every record of a look-back takes.
   static constexpr int loads_that_prove_a_spin = 1 << 15;
 
+  static constexpr int turns_between_pauses = 256;
+
   static uint64 address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
   void furnish(std::size_t place) {
@@ -214,8 +221,10 @@ class machine final : public simulated_machine {
     thread.warp->ready.push_back(&thread);
   }
 
-  // When no thread is ready, the launch has either ended or stalled, and run() finds out which.
+  // When no thread is ready, the launch has either ended or stalled, and run() finds out which. It also gets
+  // a turn now and then to ask whether to stop, which needs more stack than a fiber has.
   context& next_context() {
+    if (interruption_.is_possible() && ++turns_since_pause_ > turns_between_pauses) return caller_;
     running_ = turns_.take_next(blocks_);
     return running_ != nullptr ? *running_->runs_on : caller_;
   }
@@ -253,6 +262,8 @@ class machine final : public simulated_machine {
   uint32 blocks_started_ = 0;
   uint32 blocks_ended_ = 0;
   uint64 stores_ = 0;
+  interruption interruption_ = current_interruption;
+  int turns_since_pause_ = 0;
   std::exception_ptr failure_;
 };
 
