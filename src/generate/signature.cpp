@@ -3,6 +3,8 @@
 #include <functional>
 #include <string_view>
 
+#include <lanefold/simt/memory.hpp>
+
 namespace lanefold::runtime {
 namespace {
 
@@ -20,6 +22,7 @@ extent extent_of(const iterator& node) {
                .item_bytes = static_cast<int>(node.item->bytes),
                .scalar = node.item->scalar,
                .is_layout = is_layout(node),
+               .loads_read_only = node.load_hint == static_cast<std::uint32_t>(load_hint::read_only),
                .parts = {}};
   if (node.function == nullptr) return shape;
   shape.hash_of_op = hash_of_code(*node.function);

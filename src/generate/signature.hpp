@@ -35,6 +35,7 @@ struct extent {
   int item_bytes = 0;
   scalar_kind scalar = scalar_kind::none;
   bool is_layout = false;
+  bool loads_read_only = false;
   std::uint64_t hash_of_op = 0;  // Of its code.
   std::optional<slot_index> state_slot{};
   // Through which a reverse learns where its base ends, or a checked permutation how many values it has.

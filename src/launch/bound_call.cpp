@@ -205,6 +205,11 @@ std::int64_t bound_call::measure(const extent& node) {
       change_buffers(first, detail::leaf_change::transformed{});
       return length;
     }
+    case iterator_kind::cache_modified: {
+      const std::int64_t length = measure(node.parts.front());
+      if (node.loads_read_only) change_buffers(first, detail::leaf_change::promised_constant{});
+      return length;
+    }
     default: {
       std::int64_t shortest = unbounded;
       for (const extent& part : node.parts) shortest = std::min(shortest, measure(part));

@@ -82,6 +82,14 @@ TEST_F(Overlap, StridesThatMeetAreRefused) {
   EXPECT_TRUE(copy_is_refused(pairs, zip_iterator(every(2, 0), every(4, 2)), 5, "two parts of the output"));
 }
 
+TEST_F(Overlap, WhatIsLoadedAsReadOnlyIsNotWritten) {
+  const buffer<int> items{1, 2};
+  EXPECT_TRUE(
+      copy_is_refused(cache_modified<load_hint::read_only>(items.data()), items.data(), 2, "read_only"));
+  lanefold::inclusive_scan(backend(), cache_modified<load_hint::streaming>(items.data()), items.data(), 2);
+  EXPECT_TRUE(holds(items, {1, 3}));
+}
+
 TEST_F(Overlap, ViewsMayInterleave) {
   const buffer<int> items{1, 0, 2, 0, 3, 0};
   lanefold::inclusive_scan(backend(), strided_iterator(items.data(), 2),

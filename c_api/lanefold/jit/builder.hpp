@@ -113,7 +113,14 @@ class builder {
     const auto& recipe = described.recipe_;
     if (!recipe)
       throw error(error_code::invalid, "a type, code, op or iterator was used after it was moved from");
-    if (!made_.contains(recipe)) made_.emplace(recipe, (*recipe)(*this));
+    if (!made_.contains(recipe)) {
+      // The library's limits on depth come only once the innermost part is made, which could exhaust the
+      // stack.
+      if (++depth_ > deepest)
+        throw error(error_code::unsupported, "a description is nested above the limit of its depth");
+      made_.emplace(recipe, (*recipe)(*this));
+      --depth_;
+    }
     return static_cast<const Handle*>(made_.at(recipe));
   }
 
@@ -152,6 +159,9 @@ class builder {
   [[nodiscard]] const std::vector<std::shared_ptr<void>>& kept() const noexcept { return kept_; }
 
  private:
+  static constexpr int deepest = 256;  // More than the limits for iterators, ops, code and types add up to.
+
+  int depth_ = 0;
   std::unique_ptr<lf_builder, void (*)(lf_builder*)> handle_{nullptr, lf_builder_destroy};
   std::map<std::shared_ptr<const void>, const void*> made_;
   std::vector<shared_slot> slots_;

@@ -99,6 +99,8 @@ inline void check_items_stay_apart(const buffer_use& written) {
   const bool must_stay_apart = other.is_written() || other_use == operand_use::looked_up ||
                                facts_of(written.role).use == operand_use::written_apart;
   if (must_stay_apart) refuse({name, " overlaps ", other_name});
+  if (other.memory.is_promised_constant)
+    refuse({name, " overlaps ", other_name, ", which is loaded as read_only"});
   if (!is_in_place(other, written)) {
     refuse({name, " overlaps ", other_name, " without being exactly the same items"});
   }

@@ -24,6 +24,16 @@ class cache_modified_iterator
  private:
   friend detail::access;
 
+  template <class Visitor>
+  LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
+    if constexpr (Hint == load_hint::read_only) {
+      detail::access::for_each_leaf(this->base_,
+                                    detail::seen_as(detail::leaf_change::promised_constant{}, visit));
+    } else {
+      detail::access::for_each_leaf(this->base_, visit);
+    }
+  }
+
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
     return detail::load_packets<Hint>(this->base_, rows);

@@ -24,6 +24,7 @@ struct leaf {
   // Under a permutation that is where value i lies.
   bool is_transformed = false;
   bool is_permuted = false;
+  bool is_promised_constant = false;  // The GPU may load it again at any time.
   uint64 offset = 0;
   uint64 step = static_cast<uint64>(item_bytes);
   int64 value_count = 0;
@@ -97,6 +98,10 @@ struct indices {
 
 struct transformed {
   LANEFOLD_HOST_DEVICE void operator()(leaf& memory) const { memory.is_transformed = true; }
+};
+
+struct promised_constant {
+  LANEFOLD_HOST_DEVICE void operator()(leaf& memory) const { memory.is_promised_constant = true; }
 };
 
 }  // namespace leaf_change
