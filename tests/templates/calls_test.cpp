@@ -71,6 +71,10 @@ TEST(Calls, OverlapShowsThroughAVectorsIterators) {
     lanefold::transform(host_backend{}, reverse_iterator(items.end()), items.begin(), 4, identity{});
   };
   EXPECT_TRUE(is_refused(reverse_in_place, "overlaps the input"));
+  EXPECT_TRUE(is_refused([&] { lanefold::inclusive_scan(host_backend{}, items.rbegin(), items.begin(), 4); },
+                         "overlaps the input"));
+  lanefold::inclusive_scan(host_backend{}, items.rbegin(), items.rbegin(), 4);
+  EXPECT_EQ(items, (std::vector{10, 9, 7, 4}));
 }
 
 TEST(Calls, ABuffersProbedByteLiesInsideIt) {

@@ -4,6 +4,7 @@
 #include <lanefold/algorithms/check/job.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/iterators/access.hpp>
+#include <lanefold/iterators/reverse.hpp>  // It lets the checks see beneath std::reverse_iterator.
 
 namespace lanefold::detail {
 

@@ -64,4 +64,16 @@ reverse_iterator(reverse_iterator<Base>) -> reverse_iterator<reverse_iterator<Ba
 template <class Base>
 reverse_iterator(Base) -> reverse_iterator<Base>;
 
+// As in access.hpp, kernels can call the standard library only under --expt-relaxed-constexpr.
+#if !defined(LANEFOLD_JIT) && (!defined(__CUDACC__) || defined(__CUDACC_RELAXED_CONSTEXPR__))
+template <class Base>
+  requires(detail::is_pointer<Base> || detail::own_iterator<Base> || detail::lowered_iterator<Base>)
+struct detail::lowering<std::reverse_iterator<Base>> {
+  LANEFOLD_CALLS_USER_CODE
+  static LANEFOLD_HOST_DEVICE reverse_iterator<Base> lower(const std::reverse_iterator<Base>& iterator) {
+    return reverse_iterator<Base>(iterator.base());
+  }
+};
+#endif
+
 }  // namespace lanefold
