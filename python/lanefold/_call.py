@@ -1,7 +1,6 @@
 """The state of one call: where it runs, its stream, and what fills its slots."""
 
 import ctypes
-import os
 import struct
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from lanefold import _driver, _fork, _native
+from lanefold import _driver, _native
 from lanefold._arguments import as_size
 from lanefold._dtypes import DType, DTypeLike, alignment_of, as_dtype
 from lanefold._errors import InvalidError
@@ -28,8 +27,6 @@ Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
 # Fewer items are not worth asking about their scratch, and the library keeps this much for each stream.
 _FEW_ITEMS = 1 << 14
 _SMALL_SCRATCH_BYTES = 1 << 20
-
-os.register_at_fork(before=_fork.stop_host_threads)
 
 
 class PlanOnly(NamedTuple):

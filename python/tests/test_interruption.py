@@ -37,14 +37,16 @@ def test_ctrl_c_stops_a_scan_and_the_next_call_works(backend, count):
 
 
 def test_ctrl_c_is_seen_once_the_calling_thread_has_done_its_share():
-    entry = "[](int64_t x) { for (volatile int i = 0; i < 20000 * (x >> 27); i = i + 1) {} }"
+    entry = "[](int64_t x) { for (volatile int i = 0; i < 20000 * (x >> 20); i = i + 1) {} return true; }"
+    done = np.zeros(2**21, bool)
 
-    def visit(count):
-        lf.for_each(lf.CountingIterator(np.int64(0)), op=lf.Op(entry), count=count, backend="host")
+    def mark(out):
+        lf.transform(np.arange(out.size), op=lf.Op(entry, result=np.bool_), out=out)
 
-    visit(1)
+    mark(done[:2])
     with pytest.raises(KeyboardInterrupt), alarm(signal.default_int_handler):
-        visit(2**28)
+        mark(done)
+    assert not done[-1]
 
 
 def test_a_handler_that_returns_lets_the_call_go_on():

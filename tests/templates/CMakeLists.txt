@@ -3,7 +3,7 @@
 set(every_backend
     accumulator_test.cpp bad_input_test.cpp buffers_test.cpp built_in_test.cpp init_test.cpp
     item_types_test.cpp iterator_trees_test.cpp iterators_test.cpp large_counts_test.cpp
-    operand_order_test.cpp uses_test.cpp)
+    operand_order_test.cpp overlap_test.cpp uses_test.cpp)
 
 # Those of the algorithms beyond scan, reduce and transform. They share few kernels with the others.
 set(relatives bad_data_test.cpp bools_test.cpp by_key_test.cpp checked_mode_test.cpp future_count_test.cpp
