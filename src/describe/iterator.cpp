@@ -135,8 +135,10 @@ iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint) {
 bool is_layout(const iterator& node) {
   if (node.kind != iterator_kind::permutation || node.parts.back()->kind != iterator_kind::take) return false;
   const iterator& positions = node.parts.back()->base();
-  return positions.kind == iterator_kind::generate &&
-         positions.function->entry == "lanefold::detail::position_in_layout";
+  if (positions.kind != iterator_kind::generate) return false;
+  // Plans that release 0.1 saved have the second name.
+  const std::string& entry = positions.function->entry;
+  return entry == "lanefold::detail::position_in_layout" || entry == "position_of_item";
 }
 
 }  // namespace lanefold::runtime
