@@ -79,9 +79,8 @@ def describe_segmented(
         count = work.choose_count()
         if isinstance(segments, EvenSegments):
             segment_count = len(range(0, count, segments.length or 1))
-        is_cleared = is_listed and not fold.has_empty_result
         shape = (segment_count,) if shape is None else shape
-        output = work.write_result(out, fold.result, fold.stored, shape, axes, is_cleared)
+        output = work.write_result(out, fold.result, fold.stored, shape, axes)
     else:
         fold.describe(work, source.node.item, out)
         output = work.write_each(out, fold.result, fold.stored, shape, axes, is_cleared=is_listed)

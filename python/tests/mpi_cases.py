@@ -57,6 +57,12 @@ class TestQuick:
         sums = lf.mpi.inclusive_scan(WORLD, np.array([1, 10]), count=count)
         assert sums.tolist() == ([11 * RANK - 10, 11 * RANK] if RANK else [0, 0])
         assert lf.mpi.reduce(WORLD, np.array([1, 10]), count=np.array([0])) == 0
+        with pytest.raises(lf.InvalidError, match="no init or identity"):
+            lf.mpi.reduce(WORLD, np.array([1, 10]), count=np.array([0]), op=lambda a, b: b)
+
+    def test_refuses_an_op_that_only_the_last_rank_finds_not_associative(self):
+        with pytest.raises(lf.InvalidError, match="not associative"):
+            lf.mpi.reduce(WORLD, numbers(50 if RANK == LAST else 0), op=lambda a, b: 2 * a + b)
 
     @pytest.mark.parametrize(
         ("mistake", "kind", "message"),
@@ -140,6 +146,12 @@ class TestWide:
         small, total = np.full(2, 100, np.int8), np.zeros(1, np.int64)
         lf.mpi.inclusive_scan(WORLD, small, out=small, total=total)
         assert total == 200 * WORLD.size
+
+    @pytest.mark.parametrize("op", [lf.plus, lambda a, b: (a[0] + b[0], a[1] + b[1])])
+    def test_accumulates_the_halves_of_a_struct_in_32_bits(self, op):
+        rows = np.ones(3000, "f2,i4")
+        lf.mpi.inclusive_scan(WORLD, rows, op=op, out=rows)
+        assert rows[-1].tolist() == (3000 * (RANK + 1),) * 2
 
     def test_gives_the_same_bits_on_mixed_back_ends(self):
         items = np.random.default_rng(RANK).random(3000, np.float32)

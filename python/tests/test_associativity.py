@@ -199,6 +199,16 @@ def test_integers_that_wrap_are_not_refused():
     assert lf.reduce(items, op=lambda a, b: a * b) == np.prod(items, dtype=np.int32)
 
 
+@pytest.mark.parametrize("op", [lf.minus, lf.divides, lf.modulus, lf.less, operator.sub, np.subtract])
+@pytest.mark.parametrize(
+    "call",
+    [lf.reduce, lf.inclusive_scan, lambda items, op: lf.segmented_reduce(items, length=2, op=op)],
+)
+def test_built_ins_that_are_not_associative_are_refused(op, call):
+    with pytest.raises(lf.InvalidError, match="not associative"):
+        call(np.ones(2, np.int64), op=op)
+
+
 @pytest.mark.gpu
 def test_a_graph_captures_an_op_that_has_not_been_tried():
     cupy = pytest.importorskip("cupy")

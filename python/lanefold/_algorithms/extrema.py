@@ -75,7 +75,7 @@ def _find(
         item = work.read("in", items).node.item
         work.choose_count()
         work.write("out", DiscardIterator() if out_value is None else out_value, item)
-        work.write_result(out, INT64, INT64, (), is_cleared=work.future_count is not None, name="out_index")
+        work.write_result(out, INT64, INT64, (), name="out_index")
     elif count is not None:
         raise InvalidError("`count` does not go with `axis`: slice the array instead")
     else:

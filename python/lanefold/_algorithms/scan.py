@@ -127,8 +127,7 @@ def _run_fold(
     fold.describe(work, work.read("in", items).node.item, out, may_be_empty)
     if reduces:
         work.choose_count()
-        is_cleared = may_be_empty and not fold.has_empty_result
-        output = work.write_result(out, fold.result, fold.stored, (), is_cleared=is_cleared)
+        output = work.write_result(out, fold.result, fold.stored, ())
     else:
         output = work.write_each(out, fold.result, fold.stored)
     if total is not None:

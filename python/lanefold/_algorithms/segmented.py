@@ -99,8 +99,8 @@ def segmented_reduce(
 ) -> Any:
     """Sets `out[s]` to the `reduce` of segment `s`, and returns `out`.
 
-    An empty segment gives `init`, or else a built-in op's identity. With neither it is not written, and is
-    zero in a new `out`. The arguments are those of `segmented_inclusive_scan`.
+    An empty segment gives `init`, or else a built-in op's identity. With neither it is an error. The
+    arguments are those of `segmented_inclusive_scan`.
     """
     segments = _as_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("reduce", op, init, accumulator)

@@ -47,12 +47,12 @@ class RankWork:
     """Its public methods are the steps of a call, in their order."""
 
     result: object = None
+    _final_work: Work
 
     def __init__(self, kind: FoldKind, given: Arguments, is_first: bool) -> None:
         self._kind = kind
         self._given = given
         self._is_first = is_first
-        self._final_work: Work | None = None
         self._total_work: Work | None = None
 
     def fold_items(self) -> Summary:
@@ -87,7 +87,7 @@ class RankWork:
 
     def write_results(self) -> None:
         scratch = None if self._kind == "reduce" else self._given.scratch
-        self.result = self._given.out if self._final_work is None else self._final_work.run(scratch)
+        self.result = self._final_work.run(scratch)
         # After the scan, since the total may be where the init was.
         if self._total_work is not None:
             self._total_work.run(None)
@@ -176,16 +176,13 @@ class RankWork:
                 raise InvalidError(f"too little scratch: this call needs {needed} bytes and was given {size}")
         return work
 
-    def _describe_reduce_result(self, total: bytes | None) -> Work | None:
+    def _describe_reduce_result(self, total: bytes | None) -> Work:
         if total is not None:
             return self._describe_store(total, self._given.out)
-        # Future counts left no items. As on one device, a new result with no identity is zero.
         identity = identity_of(self._op, self._accumulator)
-        if identity is not None:
-            return self._describe_store(np.array(identity, self._accumulator).tobytes(), self._given.out)
-        if self._given.out is None:
-            return self._describe_store(bytes(self._accumulator.itemsize), None)
-        return None
+        if identity is None:
+            raise InvalidError("the future counts are zero, and with no init or identity there is no result")
+        return self._describe_store(np.array(identity, self._accumulator).tobytes(), self._given.out)
 
     def _describe_store(self, value: bytes, out: Items | None) -> Work:
         """A reduce of one item converts it as the call would, and often shares a plan with the first step."""
