@@ -49,6 +49,19 @@ class Node(NamedTuple):
     detail: Hashable = None  # Whatever else sets it apart, such as a load hint.
 
 
+# The iterators whose items are those of their first part.
+REARRANGING_FORMS = ("take", "reverse", "strided", "permutation")
+
+
+def structs_in(node: Node) -> list[DType]:
+    """The structs among its items. A plain zip's item is none: the library compares and converts that."""
+    if node.form == "zip" and not node.detail:
+        return [struct for part in node.parts for struct in structs_in(part)]
+    if node.form in REARRANGING_FORMS:
+        return structs_in(node.parts[0])
+    return [node.item] if node.item.names else []
+
+
 def stored_as(output: Node) -> DType | None:
     """The type that an output converts its items to, or None if it drops them or gives them to an op."""
     if output.form in ("transform_output", "discard"):

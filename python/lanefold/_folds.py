@@ -12,9 +12,9 @@ from lanefold._accumulators import (
     trace_fold_op,
     widens,
 )
-from lanefold._builtins import NAMESAKES, Builtin, plus
+from lanefold._builtins import NAMESAKES, Builtin, maximum, minimum, plus
 from lanefold._call import Call
-from lanefold._description import Node, Operand
+from lanefold._description import Node, Operand, structs_in
 from lanefold._dtypes import (
     DType,
     DTypeLike,
@@ -50,8 +50,8 @@ class Fold:
         check_tuple_size(init)
         self.kind = kind
         self._is_trusted = isinstance(op, Associative)
-        function = op.function if isinstance(op, Associative) else op
-        self.op = NAMESAKES.get(id(function), function)
+        self._given_op = op.function if isinstance(op, Associative) else op
+        self.op = NAMESAKES.get(id(self._given_op), self._given_op)
         self.init = init
         self._chosen = None if accumulator is None else as_dtype(accumulator)
 
@@ -62,6 +62,9 @@ class Fold:
     def describe(self, work: Work, item: DType, out: Items | None, may_be_empty: bool = False) -> None:
         """Adds the init and the op. A reduce that `may_be_empty` starts from a built-in's identity."""
         call, members = work.call, work.members
+        # The built-ins compare no structs, where Python's `max` and `min` do.
+        if item.names and (self.op is minimum or self.op is maximum) and self._has_structs(work):
+            self.op = self._given_op
         op, init, chosen = self.op, self.init, self._chosen
         result = _type_before_init(item, op, chosen, out, call)
         if self.kind == "exclusive_scan":
@@ -82,6 +85,11 @@ class Fold:
             members["init"] = start
         self._describe_op(work, result)
         check_init_fits(init, self.result)
+
+    def _has_structs(self, work: Work) -> bool:
+        """Whether a fold of zips' items or of structs has a struct as its accumulator."""
+        has_struct_init = is_value(self.init) and not isinstance(self.init, tuple)
+        return self._chosen is not None or has_struct_init or bool(structs_in(cast(Node, work.members["in"])))
 
     def _describe_op(self, work: Work, operands: DType) -> None:
         op, call, is_fixed = self.op, work.call, self._chosen is not None
@@ -114,10 +122,8 @@ class Fold:
         members = cast(dict[str, Node], work.members)
         sources: list[str] = [name for name in ("in", "init") if name in members]
         # A built-in's accumulator is otherwise a zip's item, which converts to any struct.
-        is_left_to_library = isinstance(self.op, Builtin) and self._chosen is None
-        if is_left_to_library and not (
-            widens(self.op) and any(has_narrow_struct(members[name]) for name in sources)
-        ):
+        must_widen = widens(self.op) and any(has_narrow_struct(members[name]) for name in sources)
+        if isinstance(self.op, Builtin) and self._chosen is None and not must_widen:
             return False
         for name in sources:
             members[name] = read_as(members[name], self.stored, work.call)

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lanefold._arguments import as_texts, check_text, check_types
-from lanefold._builtins import COMPARISONS, NAMESAKES, Builtin, maximum, minimum
+from lanefold._builtins import COMPARISONS, NAMESAKES, ORDERS, Builtin, maximum, minimum
 from lanefold._call import Call
-from lanefold._description import NO_RESULT, Callees, Node, OpNode, SourceOp, State
+from lanefold._description import NO_RESULT, Callees, Node, OpNode, SourceOp, State, structs_in
 from lanefold._dtypes import (
     DType,
     DTypeLike,
@@ -186,6 +186,12 @@ def promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tu
         return COMPARISONS[op], nodes
     check_integers_mix(left, right)
     return op, tuple(converted(node, common) for node in nodes)
+
+
+def as_order(less: Operator, *operands: Node) -> Operator:
+    """The built-in that a function stands for. Only the function can compare structs."""
+    built_in = ORDERS.get(id(less))
+    return less if built_in is None or any(map(structs_in, operands)) else built_in
 
 
 def _with_numpy_extrema(function: Callable[..., Any], arguments: tuple[DType, ...]) -> Callable[..., Any]:

@@ -11,7 +11,7 @@ from lanefold._dtypes import INT64, DType
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._frameworks import framework_of
 from lanefold._iterators import CountingIterator, DiscardIterator, Items, TransformIterator
-from lanefold._ops import Operator, converted
+from lanefold._ops import Operator, as_order, converted
 from lanefold._segments import EvenSegments, ListedSegments, read_in_segments
 from lanefold._shapes import check_flat, check_paired
 from lanefold._streams import Stream
@@ -110,7 +110,9 @@ class Sorting:
         return index
 
     def _describe_order(self, less: Operator, key: DType) -> None:
-        self._work.add_op("less", _builtins.ORDERS.get(id(less), less), key, key)
+        members = self._work.members
+        keys = cast(Node, members.get("keys", members["in"]))
+        self._work.add_op("less", as_order(less, keys), key, key)
 
     def _describe_operands(self) -> DType:
         """Returns the type of the keys."""

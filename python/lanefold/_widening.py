@@ -6,12 +6,9 @@ from typing import Any
 import numpy as np
 
 from lanefold._call import Call
-from lanefold._description import Node, SourceOp
+from lanefold._description import REARRANGING_FORMS, Node, SourceOp, structs_in
 from lanefold._dtypes import DType, computed_type, field_types
 from lanefold._ops import bind_translation, trace
-
-# The iterators whose items are those of their first part.
-_REARRANGING = ("take", "reverse", "strided", "permutation")
 
 
 @cache
@@ -28,12 +25,7 @@ def widened(dtype: DType) -> DType:
 
 
 def has_narrow_struct(node: Node) -> bool:
-    """Whether its items hold a 16-bit float within a struct. The library converts those of a plain zip."""
-    if node.item.names is None or widened(node.item) == node.item:
-        return False
-    if node.form == "zip" and not node.detail:
-        return any(map(has_narrow_struct, node.parts))
-    return has_narrow_struct(node.parts[0]) if node.form in _REARRANGING else True
+    return any(widened(struct) != struct for struct in structs_in(node))
 
 
 def read_as(source: Node, accumulator: DType, call: Call) -> Node:
@@ -48,7 +40,7 @@ def written_from(output: Node, accumulator: DType, call: Call) -> Node:
     if output.form == "zip" and not output.detail:
         fields = zip(output.parts, field_types(accumulator), strict=True)
         return output._replace(parts=tuple(written_from(part, field, call) for part, field in fields))
-    if output.form in _REARRANGING:
+    if output.form in REARRANGING_FORMS:
         return output._replace(parts=(written_from(output.parts[0], accumulator, call), *output.parts[1:]))
     return Node("transform_output", output.item, (output,), op=_conversion(accumulator, output.item, call))
 

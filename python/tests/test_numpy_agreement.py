@@ -112,6 +112,12 @@ def test_max_and_min_keep_nan_wherever_it_is(device, op, ufunc):
     )
 
 
+def test_functions_of_python_still_compare_structs():
+    rows = np.array([(1, 5), (2, 1), (2, 0)], "i4,i4")
+    assert lf.reduce(rows, op=max).tolist() == (2, 1)
+    assert lf.merge_sort(rows, less=operator.gt).tolist() == [(2, 1), (2, 0), (1, 5)]
+
+
 def test_sort_refuses_an_output_that_narrows(device):
     keys, out = device.array([2**40, 1]), device.array([0, 0], np.int32)
     with pytest.raises(lf.InvalidError, match="narrow"):

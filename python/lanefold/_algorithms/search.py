@@ -8,7 +8,7 @@ from lanefold._description import Operand
 from lanefold._dtypes import INT64, is_value
 from lanefold._errors import InvalidError
 from lanefold._iterators import ConstantIterator, Items, TakeIterator, bind
-from lanefold._ops import Operator, promote_operands
+from lanefold._ops import Operator, as_order, promote_operands
 from lanefold._shapes import check_output_shape, source_shape
 from lanefold._streams import Stream
 from lanefold._target import Backend
@@ -89,7 +89,7 @@ def _search(
     call.set_integer(size_slot, as_size(size, "the number of sorted items"))
 
     nodes = (haystack.node, queries.node) if name == "lower_bound" else (queries.node, haystack.node)
-    less = _builtins.ORDERS.get(id(less), less)
+    less = as_order(less, *nodes)
     # Among floats the built-in must stay, since Python's form of it gives NaN no place.
     are_integers = all(node.item.kind in "iu" for node in nodes)
     if are_integers and isinstance(less, _builtins.Builtin) and less in _builtins.COMPARISONS:

@@ -72,9 +72,8 @@ def try_op(
 
     verdict = _judge(function, translation, work, items, lines)
     if 2 * verdict.differing > verdict.telling:
-        name = getattr(function, "__name__", "op")
         raise InvalidError(
-            f"the op {name} is not associative: op(op(a, b), c) and op(a, op(b, c)) differ for "
+            "the op is not associative: op(op(a, b), c) and op(a, op(b, c)) differ for "
             f"{verdict.differing} of {verdict.telling} triples of neighbouring items.\n{_WAY_OUT}"
         )
     history.tries += 1

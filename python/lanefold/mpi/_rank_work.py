@@ -153,7 +153,7 @@ class RankWork:
         return Work(algorithm, (self._call.first_array,), count, self._given.stream, self._given.backend)
 
     def _describe(self, work: Work, kind: FoldKind, items: Items, init: object) -> Fold:
-        fold = Fold(kind, self._op, init, self._accumulator)
+        fold = Fold(kind, self._given.op, init, self._accumulator)
         fold.describe(work, work.read("in", items).node.item, None)
         work.members["accumulator"] = self._accumulator
         work.choose_count()
