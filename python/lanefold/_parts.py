@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from lanefold._arguments import last_exact_integer
 from lanefold._call import Call
 from lanefold._description import Node, Operand, stored_as
@@ -125,14 +123,12 @@ class Parts:
                 )
 
     def _is_readable_now(self, counts: Items) -> bool:
-        """Whether the caller's counts can be read without a wait, and cannot have wrapped."""
+        """Whether the caller's counts can be read without a wait."""
         call = self._work.call
         if call.device is not None or isinstance(counts, Iterator):
             return False
         view = call.view(counts)
-        if view.dtype.kind not in "iu" or dimensions_of(view):
-            return False
-        return self._work.count <= np.iinfo(view.dtype).max
+        return view.dtype.kind in "iu" and not dimensions_of(view)
 
     def _read_lengths(self, counts: Items) -> list[int]:
         work = self._work

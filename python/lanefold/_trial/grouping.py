@@ -36,7 +36,7 @@ def compare_groupings(evaluate: Evaluate, triples: Sequence[Values], accumulator
         gaps = _gaps(steps)
         is_finite = np.all([np.isfinite(number).all(axis=0) for step in steps for number in step], axis=0)
         is_varied = np.any([_are_unequal(step, steps[0]) for step in steps], axis=0)
-        is_nonzero = np.any([(number != 0).any(axis=0) for number in steps[0]], axis=0)
+        is_nonzero = np.any([(number != 0).any(axis=0) for number in steps[0]], axis=0) & is_finite
 
         differs = (abs(gaps) > _tolerances(steps, accumulator)) & is_finite
         if differs.any() and any(number.dtype.kind in "fc" for number in steps[0]):
