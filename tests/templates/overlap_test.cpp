@@ -144,6 +144,21 @@ TEST_F(Overlap, UniqueInPlaceMustStoreItsKeysUnchanged) {
   EXPECT_TRUE(holds(values, {15, 17, 7}));
 }
 
+TEST_F(Overlap, PartsMayShareABufferUntilTheyMeet) {
+  const buffer<int> items{1, 2, 3}, flags{1, 0, 1}, shared{0, 0, 0}, count{0};
+  const auto split = [&](auto rest) {
+    lanefold::partition_flagged(backend(), items.data(), flags.data(), shared.data(), rest, count.data(), 3);
+  };
+  split(shared.data() + 2);
+  EXPECT_TRUE(holds(shared, {1, 3, 2}));
+  split(reverse_iterator(shared.data() + 3));
+#if !defined(__CUDACC__)  // There the assertion would end the context for every later test.
+  EXPECT_TRUE(is_refused([&] { split(shared.data()); }, "two parts of the partition overlap"));
+  EXPECT_TRUE(
+      is_refused([&] { split(reverse_iterator(shared.data() + 2)); }, "two parts of the partition overlap"));
+#endif
+}
+
 TEST(Footprints, MeetExactlyWhereTheyShareAByte) {
   struct sample {
     detail::footprint runs;

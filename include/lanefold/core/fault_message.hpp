@@ -45,6 +45,8 @@ namespace lanefold::detail {
       refuse({"segment ", position, " is empty and the operator has no identity: give an init"});
     case fault_kind::no_items:
       refuse({"there are no items and the operator has no identity, so there is no result without an init"});
+    case fault_kind::parts_overlap:
+      refuse({"two parts of the partition overlap: one output runs into another"});
     case fault_kind::edge_decreases:
       refuse({"the edges are out of order: bin ", position, " ends before it begins, or at NaN"});
     case fault_kind::integer_does_not_fit:

@@ -5,6 +5,7 @@
 #include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/host_call.hpp>
 #include <lanefold/algorithms/select/job.hpp>
+#include <lanefold/algorithms/select/shared_buffer.hpp>
 
 namespace lanefold::detail {
 
@@ -55,6 +56,7 @@ void select_on_host(const Job& job, const host_call& call, index_list<Part...>) 
   });
   for (int part = 0; part < Job::reported_counts; ++part)
     access::write(exact_output(job.counts), part, all.of[part]);
+  check_parts_stay_apart(job, all);
 }
 
 template <class... Parts>

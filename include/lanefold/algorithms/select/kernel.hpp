@@ -5,6 +5,7 @@
 #include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/fold_kernel.hpp>
 #include <lanefold/algorithms/select/job.hpp>
+#include <lanefold/algorithms/select/shared_buffer.hpp>
 
 namespace lanefold::detail {
 
@@ -137,8 +138,12 @@ LANEFOLD_DEVICE void select_share(const Job& job, const tiling& tiles, index_lis
   pack_rows<length>(job.chooser, storage, 0, whole_items, counts);
   if constexpr (length > 1) pack_rows<1>(job.chooser, storage, whole_items, share.count, counts);
 
-  const auto before = exchange_sizes(job, part_sizes<Job::parts>{{counts[Part]...}}, tiles, layout);
+  const part_sizes<Job::parts> mine{{counts[Part]...}};
+  const auto before = exchange_sizes(job, mine, tiles, layout);
   (write_part(storage.part(Part), counts[Part], get<Part>(job.outs), before.of[Part]), ...);
+  // Last of all, where it takes no registers from the rest.
+  if (is_last_tile(tiles) && thread_index() == block_threads() - 1)
+    check_parts_stay_apart(job, before + mine);
 }
 
 template <class... Parts>
