@@ -196,7 +196,9 @@ class _Torch(Framework):
             )
 
     def note_write(self, array: Any) -> None:
-        self._increment_version(array)
+        # An inference tensor has no version, which older releases take for an error.
+        if not array.is_inference():
+            self._increment_version(array)
 
     def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
         if dtype.names:

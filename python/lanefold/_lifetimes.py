@@ -35,14 +35,21 @@ class _Keeper:
         # The per-thread default stream has one handle, but is another stream in each thread.
         key = (device, stream, threading.get_ident())
         with self._lock:
-            if not self._is_running:
-                threading.Thread(target=self._run, name="lanefold-keeper", daemon=False).start()
-                self._is_running = True
+            if not (self._is_running or self._start()):
+                _driver.synchronize(stream)
+                return
             if key not in self._batches:
                 self._batches[key] = _Batch(device, _driver.create_event(), [])
             batch = self._batches[key]
             batch.held.append(held)
             _driver.record(batch.event, stream)
+
+    def _start(self) -> bool:
+        """False once the interpreter is exiting, when no thread can start."""
+        with suppress(RuntimeError):
+            threading.Thread(target=self._run, name="lanefold-keeper", daemon=False).start()
+            self._is_running = True
+        return self._is_running
 
     def _run(self) -> None:
         # Neither a wait nor a framework's freeing of memory may spoil another thread's capture.
