@@ -190,7 +190,8 @@ class _Torch(Framework):
         if self._forward_mode.unpack_dual(array).tangent is not None:
             raise InvalidError("a tensor has a forward-mode tangent, which Lanefold would drop: detach it")
         proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-        if self._torch.jit.is_tracing() or (proxies is not None and proxies.get_proxy_mode() is not None):
+        is_in_make_fx = proxies is not None and proxies.get_innermost_proxy_mode() is not None
+        if is_in_make_fx or self._torch.jit.is_tracing():
             raise UnsupportedError(
                 "PyTorch is tracing, and would not record this call: wrap it in torch.library.custom_op"
             )
