@@ -46,7 +46,7 @@ class TestQuick:
         total = device.array([-1], np.int64)
         assert lf.mpi.inclusive_scan(WORLD, items, out=items, total=total) is items
         assert device.numpy(items).tolist() == np.cumsum(numbers(count))[own].tolist()
-        assert device.numpy(total) == (numbers(count).sum() if count else -1)
+        assert device.numpy(total) == numbers(count).sum()
 
     def test_has_no_reduce_of_nothing(self):
         with pytest.raises(lf.InvalidError, match="needs an init"):

@@ -78,12 +78,12 @@ class RankWork:
         """Compiles too, so that little is left that can fail once a rank has written."""
         given = self._given
         if self._kind == "reduce":
-            self._final_work = self._describe_reduce_result(total)
+            self._final_work = self._describe_store(self._total_or_identity(total), given.out)
             return
         init = None if prefix is None else self._values(prefix)
         self._final_work = self._describe_scan(self._init if self._is_first else init)
-        if given.total is not None and total is not None:
-            self._total_work = self._describe_store(total, given.total)
+        if given.total is not None:
+            self._total_work = self._describe_store(self._total_or_identity(total), given.total)
 
     def write_results(self) -> None:
         scratch = None if self._kind == "reduce" else self._given.scratch
@@ -176,13 +176,13 @@ class RankWork:
                 raise InvalidError(f"too little scratch: this call needs {needed} bytes and was given {size}")
         return work
 
-    def _describe_reduce_result(self, total: bytes | None) -> Work:
+    def _total_or_identity(self, total: bytes | None) -> bytes:
         if total is not None:
-            return self._describe_store(total, self._given.out)
+            return total
         identity = identity_of(self._op, self._accumulator)
         if identity is None:
-            raise InvalidError("the future counts are zero, and with no init or identity there is no result")
-        return self._describe_store(np.array(identity, self._accumulator).tobytes(), self._given.out)
+            raise InvalidError("no rank has any items, and with no init or identity there is no result")
+        return np.array(identity, self._accumulator).tobytes()
 
     def _describe_store(self, value: bytes, out: Items | None) -> Work:
         """A reduce of one item converts it as the call would, and often shares a plan with the first step."""
