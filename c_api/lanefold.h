@@ -395,7 +395,8 @@ LF_API const lf_iter* lf_iter_cache_modified(lf_builder* builder, const lf_iter*
  * work runs and is the number of items, cut to the range from zero to the call's count.
  *
  * Where the data decides how many results there are, their output may have any length. Results that do not
- * fit are counted, but not written. Counts and indices are int64_t, and are converted as they are stored. */
+ * fit are counted, but not written. Counts and indices are int64_t, and must fit the type that stores them.
+ */
 
 typedef struct lf_plan lf_plan;
 

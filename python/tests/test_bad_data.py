@@ -67,6 +67,7 @@ def test_an_empty_segment_with_no_identity(backend):
     with pytest.raises(lf.InvalidError, match="segment 1 is empty"):
         lf.segmented_reduce(items, offsets, op=later)
     assert backend.numpy(lf.segmented_reduce(items, offsets, op=later, init=9)).tolist() == [2, 9, 3]
+    assert backend.numpy(lf.segmented_reduce(items, offsets, op=later, segment_count=1)).tolist() == [2]
 
 
 @pytest.mark.parametrize(("number", "text"), [(np.nan, "NaN"), (1e20, r"1e\+20"), (-np.inf, "-inf")])

@@ -48,18 +48,6 @@ def test_empty_range_gives_the_identity_of_a_built_in(device):
     assert device.numpy(result).tolist() == [5, np.iinfo(np.int64).max, 1]
 
 
-def test_empty_segment_without_an_identity_is_zero_or_untouched(device):
-    def reduce(**options):
-        result = lf.segmented_reduce(items, offsets, op=lambda left, right: right, **options)
-        return device.numpy(result).tolist()
-
-    items, offsets = device.array(ITEMS), device.array(OFFSETS)
-    assert reduce(out=device.array([-1, -1, -1, -1])) == [1, -1, 7, -1]
-    device.array([9, 9, 9])  # The result is likely to get this freed memory.
-    assert reduce() == [1, 0, 7]
-    assert reduce(segment_count=1) == [1]
-
-
 def test_scan_by_key_takes_an_equality(device):
     keys = device.array([10, 11, 25, 27, 12])
     result = lf.exclusive_scan_by_key(keys, device.array(ITEMS), equal=lambda a, b: a // 10 == b // 10)
@@ -94,8 +82,8 @@ def test_host_checks_offsets_before_it_writes(offsets, message):
 def test_environment_and_target_choose_the_checked_mode(monkeypatch):
     def is_checked(backend):
         plan = lf.plan(lf.segmented_inclusive_scan, ITEMS, OFFSETS, backend=backend)
-        assert plan.target.checked == ("offset_check" in plan.source)
-        return plan.target.checked
+        assert bool(plan.target.checked) == ("offset_check<" in plan.source)
+        return bool(plan.target.checked)
 
     assert (is_checked("host"), is_checked("simulator")) == (True, False)
     monkeypatch.setenv("LANEFOLD_CHECK", "0")
