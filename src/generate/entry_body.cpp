@@ -221,7 +221,11 @@ std::string entry_body::add_value(slot_index slot, const type& held, std::string
             .meaning = concatenate(meaning, " of type ", held.name),
             .parameter = parameters_.size(),
             .held = layout_of(held)});
-  return add_parameter(types_.spell(held), held.bytes, held.alignment);
+  const std::string name = types_.spell(held);
+  if (!held.has_bools()) return add_parameter(name, held.bytes, held.alignment);
+  const std::string bytes =
+      add_parameter(concatenate("lanefold::detail::bytes_of<", name, ">"), held.bytes, held.alignment);
+  return add_variable(concatenate("lanefold::detail::read_bytes_as<", name, ">(&", bytes, ")"));
 }
 
 std::string entry_body::add_parameter(std::string type, std::size_t bytes, std::size_t alignment) {

@@ -36,7 +36,7 @@ void open_cuda_entry(source_writer& out, std::string_view attributes,
   out.line("    ", join(declarations, ",\n    "), ") {");
   out.line("  lanefold::detail::verdict() = tiles.verdict;");
   for (const parameter* each : over_aligned) {
-    out.line("  const auto ", each->name, " = lanefold::detail::read_parameter<", each->type, ">(&raw_",
+    out.line("  const auto ", each->name, " = lanefold::detail::read_bytes_as<", each->type, ">(&raw_",
              each->name, ");");
   }
 }
@@ -47,7 +47,7 @@ void open_cpu_entry(source_writer& out, std::string_view first_parameters,
   out.line("    ", first_parameters, ",");
   out.line("    const void* const* parameters) {");
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    out.line("  const auto ", parameters[i].name, " = lanefold::detail::read_parameter<", parameters[i].type,
+    out.line("  const auto ", parameters[i].name, " = lanefold::detail::read_bytes_as<", parameters[i].type,
              ">(parameters[", i, "]);");
   }
 }

@@ -40,13 +40,11 @@ struct alignas(16) parameter_bytes {
   uint8 bytes[Bytes];
 };
 
-// The bytes may lie at any alignment.
+// Carries one that holds bools, which the compiler would take for 0 or 1 unseen.
 template <class T>
-LANEFOLD_HOST_DEVICE T read_parameter(const void* bytes) {
-  packet<T, 1> value;
-  copy_bytes(value.items, bytes, sizeof(T));
-  return value[0];
-}
+struct alignas(T) bytes_of {
+  uint8 bytes[sizeof(T)];
+};
 
 template <class Result, class Returned>
 LANEFOLD_DEVICE Result to_declared_result(const Returned& value) {

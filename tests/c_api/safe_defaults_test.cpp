@@ -36,6 +36,14 @@ TEST_P(SafeDefaults, AnyByteButZeroIsTrueInItemsAndFields) {
   EXPECT_EQ(sums.read(), (vector{11, 22, 31}));
 }
 
+TEST_P(SafeDefaults, AnyByteButZeroIsTrueInConstants) {
+  const jit::constant_iterator<uint8_t> truth(jit::scalar_type(jit::scalar::boolean));
+  const jit::buffer<int32_t> out;
+  const auto sum = blank<int32_t>(1);
+  jit::build_reduce(target(), truth, out, jit::plus{}, truth).compute(5, {truth.bind(254), out.bind(sum)});
+  EXPECT_EQ(sum.front(), 6);
+}
+
 TEST_P(SafeDefaults, ALogicalScanIsZeroOrOneFromTheFirstItemOn) {
   const jit::buffer<int32_t> items;
   const auto values = upload<int32_t>({256, 7, 0});
@@ -46,7 +54,8 @@ TEST_P(SafeDefaults, ALogicalScanIsZeroOrOneFromTheFirstItemOn) {
 TEST_P(SafeDefaults, ASumDoesNotWrapOnItsWayToAFunction) {
   const jit::buffer<uint8_t> in;
   const jit::buffer<int32_t> out;
-  const jit::iterator halves = jit::transform_output_iterator(out, jit::make_op<int32_t>("[](int x) { return x / 2; }"));
+  const jit::iterator halves =
+      jit::transform_output_iterator(out, jit::make_op<int32_t>("[](int x) { return x / 2; }"));
   const auto sums = blank<int32_t>(3);
   jit::build_inclusive_scan(target(), in, halves)
       .compute(3, {in.bind(upload<uint8_t>({200, 200, 200})), out.bind(sums)});
@@ -77,7 +86,7 @@ TEST_P(SafeDefaults, AnArgSortRefusesIndicesThatDoNotFit) {
   const auto items = upload(vector<int32_t>(257));
   const auto indices = blank<uint8_t>(257);
   EXPECT_TRUE(throws([&] { sort.compute(257, {in.bind(items), out.bind(indices)}); }, error_code::invalid,
-                     {"257 items", "up to 255"}));
+                     {"257 items", "do not fit"}));
   EXPECT_TRUE(indices.is_untouched());
   sort.compute(256, {in.bind(items), out.bind(indices)});
   EXPECT_EQ(indices.read()[254], 254);

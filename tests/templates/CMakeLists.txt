@@ -1,7 +1,7 @@
 # One set of sources, built once for each back end; support/backend.hpp picks it. Suites whose names begin
 # with Long run in `make test-long` only.
 set(every_backend
-    accumulator_test.cpp bad_input_test.cpp buffers_test.cpp built_in_test.cpp init_test.cpp
+    accumulator_test.cpp accuracy_test.cpp bad_input_test.cpp buffers_test.cpp built_in_test.cpp init_test.cpp
     item_types_test.cpp iterator_trees_test.cpp iterators_test.cpp large_counts_test.cpp
     operand_order_test.cpp overlap_test.cpp uses_test.cpp)
 

@@ -171,6 +171,19 @@ TEST_F(Histogram, TakesEdgesAndAnyOutput) {
   }
 }
 
+// On a GPU this fails the stream.
+#if !defined(__CUDACC__)
+TEST_F(Histogram, ACountThatDoesNotFitIsReported) {
+  const auto out = buffer<std::uint8_t>::unwritten(2);
+  const auto count_ones = [&](int count) {
+    lanefold::histogram(backend(), constant_iterator(1), even_bins(2, 0, 2), out.data(), count);
+  };
+  count_ones(255);
+  EXPECT_TRUE(holds(out, {0, 255}));
+  EXPECT_TRUE(is_refused([&] { count_ones(300); }, "300 does not fit"));
+}
+#endif
+
 TEST_F(Histogram, BadBinsAreRefused) {
   const buffer<double> in{1, 2};
   const auto out = buffer<std::int64_t>::unwritten(2);

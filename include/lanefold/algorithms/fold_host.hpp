@@ -2,102 +2,91 @@
 #pragma once
 
 #include <lanefold/algorithms/host_call.hpp>
-#include <lanefold/algorithms/init.hpp>
-#include <lanefold/core/partial.hpp>
-#include <lanefold/iterators/access.hpp>
-#include <lanefold/operators/properties.hpp>
+#include <lanefold/algorithms/host_folder.hpp>
 
 namespace lanefold::detail {
 
-// An input and an operator, both in terms of the accumulator T. Loops work on a copy of it, so that the
-// compiler knows that no store changes it.
-template <class T, class In, class Op>
-struct host_folder {
-  In in;
-  Op op;
+// These write the prefixes of items [first, end), starting from `sum`, and give the fold up to the end.
 
-  [[nodiscard]] T item(int64 index) const { return detail::convert<T>(access::read(in, index)); }
-
-  [[nodiscard]] T combine(const T& left, const T& right) const {
-    return detail::convert<T>(detail::call_on_host(unmarked(op), left, right));
-  }
-
-  [[nodiscard]] partial<T> join(const partial<T>& left, const partial<T>& right) const {
-    if (!left.exists || !right.exists) return left.exists ? left : right;
-    return {combine(left.value, right.value), true};
-  }
-
-  // Of at least one item.
-  [[nodiscard]] T fold(int64 first, int64 end) const {
-    // Independent chains hide the operator's latency. Where the order is free they interleave, which
-    // lets the compiler use vector instructions.
-    constexpr bool interleaves = is_commutative<Op, T>;
-    constexpr int chains = clamped<int>(128 / sizeof(T), 1, interleaves ? 64 : 4);
-    const int64 steps = (end - first) / chains;
-    if (steps == 0) return fold_onto(item(first), first + 1, end);
-
-    const auto item_of = [&](int chain, int64 step) {
-      return item(first + (interleaves ? step * chains + chain : chain * steps + step));
-    };
-    packet<T, chains> sums;
-    for (int chain = 0; chain < chains; ++chain) sums[chain] = item_of(chain, 0);
-    for (int64 step = 1; step < steps; ++step) {
-      for (int chain = 0; chain < chains; ++chain) sums[chain] = combine(sums[chain], item_of(chain, step));
-    }
-    T sum = sums[0];
-    for (int chain = 1; chain < chains; ++chain) sum = combine(sum, sums[chain]);
-    return fold_onto(sum, first + steps * chains, end);
-  }
-
-  [[nodiscard]] T fold_onto(T sum, int64 first, int64 end) const {
-    for (int64 index = first; index < end; ++index) sum = combine(sum, item(index));
-    return sum;
-  }
-};
-
-template <class T, class In, class Op>
-host_folder<T, In, Op> make_host_folder(const In& in, const Op& op) {
-  return {in, op};
-}
-
-// A placeholder where there is no init.
-template <class T, class Init>
-T read_init(const Init& init) {
-  if constexpr (has_init<Init>) {
-    return detail::convert<T>(access::read(init, 0));
-  } else {
-    return placeholder<T>();
-  }
-}
-
-// Writes the prefixes of items [first, end), starting from `sum`. Gives the fold up to the end.
-template <bool Exclusive, class T, class Folder, class Out>
+template <bool Exclusive, class Folder, class Out>
 // NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
-T scan_onto(T sum, const Folder folder, const Out out, int64 first, int64 end) {
+sum_of<Folder> scan_in_order(sum_of<Folder> sum, const Folder folder, const Out out, int64 first, int64 end) {
   for (int64 index = first; index < end; ++index) {
-    const T next = folder.combine(sum, folder.item(index));
-    access::write(out, index, Exclusive ? sum : next);
+    const sum_of<Folder> next = folder.combine(sum, folder.item(index));
+    folder.write(out, index, Exclusive ? sum : next);
     sum = next;
   }
   return sum;
 }
 
-template <class T, class Init>
-partial<T> start_on_host(const Init& init) {
-  return {read_init<T>(init), has_init<Init>};
+// A few items at a time are summed by themselves, so that the chain from sum to sum is shorter. That pays for
+// the conversions to and from double.
+template <bool Exclusive, class Folder, class Out>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
+double scan_in_double(double sum, const Folder folder, const Out out, int64 first, int64 end) {
+  constexpr int length = 4;
+  for (; first + length <= end; first += length) {
+    double sums[length];
+    for (int item = 0; item < length; ++item) sums[item] = folder.item(first + item);
+    for (int item = 1; item < length; ++item) sums[item] += sums[item - 1];
+    const double before = sum;
+    for (int item = 0; item < length; ++item) {
+      const double next = before + sums[item];
+      folder.write(out, first + item, Exclusive ? sum : next);
+      sum = next;
+    }
+  }
+  return scan_in_order<Exclusive>(sum, folder, out, first, end);
+}
+
+// Each run of items is scanned by itself, and joined to the fold of the runs before it.
+template <bool Exclusive, class Folder, class Out>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): no store can change a copy
+sum_of<Folder> scan_in_runs(sum_of<Folder> sum, const Folder folder, const Out out, int64 first, int64 end) {
+  running_fold<Folder> earlier({sum, true});
+  while (first < end) {
+    const int64 run_end = first + smaller<int64>(longest_chain, end - first);
+    const sum_of<Folder> before = earlier.so_far(folder).value;
+    sum_of<Folder> in_run = folder.item(first);
+    sum = folder.combine(before, in_run);
+    folder.write(out, first, Exclusive ? before : sum);
+    for (++first; first < run_end; ++first) {
+      in_run = folder.combine(in_run, folder.item(first));
+      const sum_of<Folder> next = folder.combine(before, in_run);
+      folder.write(out, first, Exclusive ? sum : next);
+      sum = next;
+    }
+    if (first < end) earlier.append(folder, in_run);
+  }
+  return sum;
 }
 
 // Carries `sum` through items [first, end), which a scan writes out on the way.
-template <fold_kind Kind, class T, class Folder, class Out>
-partial<T> carry_through(const partial<T>& sum, const Folder& folder, const Out& out, int64 first,
-                         int64 end) {
+template <fold_kind Kind, class Folder, class Out>
+partial<sum_of<Folder>> carry_through(partial<sum_of<Folder>> sum, const Folder& folder, const Out& out,
+                                      int64 first, int64 end) {
+  constexpr bool is_exclusive = Kind == fold_kind::exclusive_scan;
   if (first >= end) return sum;
   if constexpr (Kind == fold_kind::reduce) {
-    return folder.join(sum, {folder.fold(first, end), true});
+    const sum_of<Folder> total = folder.fold(first, end);
+    return {sum.exists ? folder.combine(sum.value, total) : total, true};
   } else {
-    const T start = sum.exists ? sum.value : folder.item(first);
-    if (!sum.exists) access::write(out, first++, start);
-    return {scan_onto<Kind == fold_kind::exclusive_scan>(start, folder, out, first, end), true};
+    if (!sum.exists) {
+      // With nothing before it, the first run needs no joining.
+      const int64 run_end = first + smaller<int64>(longest_chain, end - first);
+      const sum_of<Folder> item = folder.item(first);
+      folder.write(out, first, item);
+      sum.value = scan_in_order<is_exclusive>(item, folder, out, first + 1, run_end);
+      if (run_end == end) return {sum.value, true};
+      first = run_end;
+    }
+    if constexpr (Folder::widens) {
+      return {scan_in_double<is_exclusive>(sum.value, folder, out, first, end), true};
+    } else if constexpr (Folder::rounds) {
+      return {scan_in_runs<is_exclusive>(sum.value, folder, out, first, end), true};
+    } else {
+      return {scan_in_order<is_exclusive>(sum.value, folder, out, first, end), true};
+    }
   }
 }
 

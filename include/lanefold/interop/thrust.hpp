@@ -10,4 +10,5 @@
 #pragma once
 
 #include <lanefold/interop/thrust/lowering.hpp>
+#include <lanefold/interop/thrust/operators.hpp>
 #include <lanefold/interop/thrust/systems.hpp>

@@ -14,8 +14,8 @@ inline constexpr bool is_never_associative =
 // The built-in that Op stands for, whatever its operands, or else Op.
 template <class Op>
 constexpr auto built_in_behind() {
-  if constexpr (requires(const Op* op) { standard_operators::name(op); }) {
-    return decltype(standard_operators::name(declval<const Op*>())){};
+  if constexpr (requires(const Op* op) { dictionary_for<Op>::type::name(op); }) {
+    return decltype(dictionary_for<Op>::type::name(declval<const Op*>())){};
   } else {
     return type_tag<Op>{};
   }

@@ -19,6 +19,19 @@ inline constexpr bool is_exact =
     is_integer<T> &&
     is_one_of<Op, plus, multiplies, minimum, maximum, bit_and, bit_or, bit_xor, logical_and, logical_or>;
 
+// Whether Op adds two T as they are.
+template <class Op, class T>
+inline constexpr bool is_sum = is_same<Op, plus>;
+
+template <class T>
+inline constexpr bool may_hold_floats = is_number<T> ? !is_integer<T> : __is_class(T);
+template <class... Fields>
+inline constexpr bool may_hold_floats<tuple<Fields...>> = (may_hold_floats<Fields> || ...);
+
+// Whether a long chain of steps could drift.
+template <class Op, class T>
+inline constexpr bool may_round = may_hold_floats<T> && !is_one_of<Op, minimum, maximum>;
+
 // Not minimum and maximum of floats: their order tells zero from negative zero.
 template <class Op, class T>
 inline constexpr bool is_commutative = is_exact<Op, T> || (is_number<T> && is_one_of<Op, plus, multiplies>);

@@ -4,7 +4,7 @@
 #include <lanefold/core/call.hpp>
 #include <lanefold/core/standard_library.hpp>
 #include <lanefold/operators/device_check.hpp>
-#include <lanefold/operators/function_objects.hpp>
+#include <lanefold/operators/properties.hpp>
 
 // libcu++'s public headers would double the time to compile a scan, so take its small ones if they exist.
 #if __has_include(<cuda/std/__functional/operations.h>) && __has_include(<cuda/__functional/maximum.h>)
@@ -41,6 +41,9 @@ struct typed_built_in {
   }
 };
 
+template <class T>
+inline constexpr bool is_sum<typed_built_in<plus, T, T>, T> = true;
+
 template <class Op, operator_kind Kind, class Operand>
 auto with_operand_type(const built_in<Op, Kind>&, type_tag<Operand>) {
   if constexpr (is_same<Operand, void>) {
@@ -59,7 +62,7 @@ struct counterpart {
     return with_operand_type(Op{}, type_tag<Operand>{});
   }
 
-  // For any type. Some releases of Thrust derive their function objects from libcu++'s.
+  // For any type of operand.
   template <class Operand>
   static type_tag<Op> name(const Foreign<Operand>*);
 };
@@ -98,11 +101,14 @@ using standard_operators = dictionary<
     counterpart<std::greater_equal, greater_equal>, counterpart<std::logical_and, logical_and>,
     counterpart<std::logical_or, logical_or>, counterpart<std::logical_not, logical_not>>;
 
+template <class Op>
+struct dictionary_for : type_tag<standard_operators> {};
+
 // The built-in that `op` stands for, else `op` itself.
 template <class Op>
 auto native_operator(const Op& op) {
-  if constexpr (requires { standard_operators::translate(type_tag<Op>{}); }) {
-    return standard_operators::translate(type_tag<Op>{});
+  if constexpr (requires { dictionary_for<Op>::type::translate(type_tag<Op>{}); }) {
+    return dictionary_for<Op>::type::translate(type_tag<Op>{});
   } else {
     return op;
   }

@@ -33,7 +33,7 @@ struct cub_digit_extractor {
 template <int MemoryBytes, class Key, int Rows, class Digit, class Report>
 LANEFOLD_DEVICE int rank_in_block(Key (&keys)[Rows], int (&ranks)[Rows], const Digit& digit_of,
                                   const Report& report_count, uint8* memory) {
-  using ranker = cub::BlockRadixRankMatchEarlyCounts<max_block_threads, 8, false>;
+  using ranker = CUB_NS_QUALIFIER::BlockRadixRankMatchEarlyCounts<max_block_threads, 8, false>;
   static_assert(sizeof(typename ranker::TempStorage) <= MemoryBytes && ranker::BINS_PER_THREAD == 1);
   int lower_keys[1];
   ranker(*reinterpret_cast<typename ranker::TempStorage*>(memory))

@@ -18,6 +18,28 @@ struct alignas(access_width(4 * Words)) sort_words {
   uint32 words[Words];
 };
 
+// The last in order of the block's keys. Every thread must call it.
+template <int Threads, class Key, int Run, class Less>
+LANEFOLD_DEVICE Key last_in_block(const Key (&keys)[Run], const Less& is_less, uint8* memory) {
+  auto* const all = reinterpret_cast<Key*>(memory);
+  LANEFOLD_UNROLL
+  for (int item = 0; item < Run; ++item) all[thread_index() * Run + item] = keys[item];
+  sync_block();
+  LANEFOLD_KEEP_ROLLED
+  for (int left = Threads * Run; left > 1;) {
+    const int kept = (left + 1) / 2;
+    LANEFOLD_KEEP_ROLLED
+    for (int at = thread_index(); kept + at < left; at += Threads) {
+      if (is_less(all[at], all[kept + at])) all[at] = all[kept + at];
+    }
+    sync_block();
+    left = kept;
+  }
+  const Key last = all[0];
+  sync_block();
+  return last;
+}
+
 // Each thread has Run consecutive keys and values, of which the tile's first `count` are real. The others
 // repeat real ones. With no values, Value is `bool`. Every thread must call it, and `memory` is in use until
 // the next barrier.
@@ -26,14 +48,17 @@ LANEFOLD_DEVICE void sort_in_block(Key (&keys)[Run], [[maybe_unused]] Value (&va
                                    const Less& is_less, uint8* memory) {
 #if defined(__CUDACC__)
   constexpr bool keys_only = is_same<Value, bool>;
-  using sorter = cub::BlockMergeSort<Key, Threads, Run, conditional<keys_only, cub::NullType, Value>>;
+  using sorter = CUB_NS_QUALIFIER::BlockMergeSort<Key, Threads, Run,
+                                                  conditional<keys_only, CUB_NS_QUALIFIER::NullType, Value>>;
   // In a short tile, idle threads read up to a run past its storage.
   static_assert(sizeof(typename sorter::TempStorage) + Run * sizeof(Key) <= MemoryBytes);
+  // CUB pads a short tile with this key, which no real one may come after. A whole tile has no padding.
+  const Key padding = count < Threads * Run ? last_in_block<Threads>(keys, is_less, memory) : keys[0];
   sorter block(*reinterpret_cast<typename sorter::TempStorage*>(memory));
   if constexpr (keys_only) {
-    block.StableSort(keys, is_less, count, keys[0]);
+    block.StableSort(keys, is_less, count, padding);
   } else {
-    block.StableSort(keys, values, is_less, count, keys[0]);
+    block.StableSort(keys, values, is_less, count, padding);
   }
 #else
   static_assert(Threads * Run * larger(sizeof(Key), sizeof(Value)) <= MemoryBytes);

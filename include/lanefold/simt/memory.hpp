@@ -94,10 +94,11 @@ LANEFOLD_DEVICE void atomic_store(uint64* address, const uint64* words) {
   }
 }
 
-LANEFOLD_DEVICE void atomic_add(uint32* address, uint32 amount) { atomicAdd(address, amount); }
+// These give the word as it was.
+LANEFOLD_DEVICE uint32 atomic_add(uint32* address, uint32 amount) { return atomicAdd(address, amount); }
 
-LANEFOLD_DEVICE void atomic_add(uint64* address, uint64 amount) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(address), amount);
+LANEFOLD_DEVICE uint64 atomic_add(uint64* address, uint64 amount) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(address), amount);
 }
 
 LANEFOLD_DEVICE void atomic_minimum(uint64* address, uint64 word) {
@@ -174,12 +175,13 @@ void atomic_store(uint64* address, const uint64* words) {
 
 // Simulated threads take turns, and none can wait for these.
 template <class Word>
-void atomic_add(Word* address, Word amount) {
+Word atomic_add(Word* address, Word amount) {
   check_alignment(address, sizeof(Word));
-  Word sum = 0;
-  detail::copy_bytes(&sum, address, sizeof(Word));
-  sum += amount;
+  Word before = 0;
+  detail::copy_bytes(&before, address, sizeof(Word));
+  const Word sum = before + amount;
   detail::copy_bytes(address, &sum, sizeof(Word));
+  return before;
 }
 
 inline void atomic_minimum(uint64* address, uint64 word) { *address = smaller(*address, word); }

@@ -1,6 +1,7 @@
 // A histogram on CPU threads. Each block tallies on its stack, and adds that to counters that all share.
 #pragma once
 
+#include <lanefold/algorithms/exact_output.hpp>
 #include <lanefold/algorithms/histogram/job.hpp>
 #include <lanefold/algorithms/host_buffer.hpp>
 #include <lanefold/algorithms/host_call.hpp>
@@ -49,7 +50,7 @@ void run_on_host(const histogram_job<Bins, In, Out>& job, const host_call& call)
   for_each_block(call, block_items, block_order::any, [&](const host_block& block, turnstile&) {
     slots <= max_tallies ? tally(block) : count_directly(block);
   });
-  for (int64 bin = 0; bin < job.bins.count; ++bin) access::write(job.out, bin, counters[bin]);
+  for (int64 bin = 0; bin < job.bins.count; ++bin) access::write(exact_output(job.out), bin, counters[bin]);
 }
 
 }  // namespace lanefold::detail

@@ -9,20 +9,21 @@
 namespace lanefold::detail {
 
 template <fold_kind Kind, class T, class Folder, class Out>
-partial<T> carry_through_blocks(partial<T> carry, const Folder& folder, const Out& out, index_range items,
-                                const host_call& call) {
+partial<sum_of<Folder>> carry_through_blocks(const partial<sum_of<Folder>>& start, const Folder& folder,
+                                             const Out& out, index_range items, const host_call& call) {
+  running_fold<Folder> carry(start);
   const auto do_block = [&](const host_block& block, turnstile& turns) {
     const index_range mine{items.first + block.first, items.first + block.end};
-    const partial<T> total{folder.fold(mine.first, mine.end), true};
+    const sum_of<Folder> total = folder.fold(mine.first, mine.end);
     if (!turns.wait(block.index)) return;
-    [[maybe_unused]] const partial<T> before = carry;
-    carry = folder.join(carry, total);
+    [[maybe_unused]] const auto before = carry.so_far(folder);
+    carry.append(folder, total);
     turns.pass(block.index);
     if constexpr (Kind != fold_kind::reduce) carry_through<Kind>(before, folder, out, mine.first, mine.end);
   };
   for_each_block(call.with_count(items.end - items.first), host_block_items(sizeof(T)), block_order::in_turn,
                  do_block);
-  return carry;
+  return carry.so_far(folder);
 }
 
 // It runs before the work, so that bad segments cost a scan in place none of its items.
@@ -58,12 +59,12 @@ template <class T, fold_kind Kind, class Begins, class Ends, class In, class Out
 void run_on_host(const segmented_job<T, Kind, range_segments<Begins, Ends>, In, Out, Op, Init>& job,
                  const host_call& call) {
   if constexpr (Kind != fold_kind::reduce) check_scanned_ranges(job.segments, call);
-  const auto folder = make_host_folder<T>(job.in, job.op);
-  const partial<T> start = start_on_host<T>(job.init);
+  const auto folder = make_host_folder<T, Kind>(job.in, job.op);
+  const auto start = folder.start_from(job.init);
   const auto is_long = [](index_range items) {
     return items.end - items.first > 4 * host_block_items(sizeof(T));
   };
-  const auto finish = [&]([[maybe_unused]] int64 segment, [[maybe_unused]] const partial<T>& sum) {
+  const auto finish = [&]([[maybe_unused]] int64 segment, [[maybe_unused]] const auto& sum) {
     if constexpr (Kind == fold_kind::reduce) {
       if (sum.exists) return access::write(job.out, segment, sum.value);
       write_empty_fold<on_host, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
@@ -90,7 +91,7 @@ void run_on_host(const segmented_job<T, Kind, range_segments<Begins, Ends>, In, 
 
   for (int64 segment = 0; has_long_segments && segment < job.segments.count; ++segment) {
     const index_range items = items_of<on_host>(job.segments, segment, call.count);
-    if (is_long(items)) finish(segment, carry_through_blocks<Kind>(start, folder, job.out, items, call));
+    if (is_long(items)) finish(segment, carry_through_blocks<Kind, T>(start, folder, job.out, items, call));
   }
 }
 

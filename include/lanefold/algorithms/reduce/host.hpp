@@ -9,7 +9,7 @@ namespace lanefold::detail {
 
 template <class T, int Length, class... Parts>
 void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& call) {
-  const auto folder = make_host_folder<T>(job.in, job.op);
+  const auto folder = make_host_folder<T, fold_kind::reduce>(job.in, job.op);
 
   // Blocks grow with the input, so that their totals fit on the stack.
   constexpr int max_blocks = smaller<int>((32 << 10) / sizeof(T), 1024);
@@ -20,12 +20,10 @@ void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& ca
     totals[static_cast<int>(block.index)] = folder.fold(block.first, block.end);
   });
 
-  constexpr bool starts_from_init = has_init<decltype(job.init)>;
   const auto blocks = static_cast<int>(divide_up(call.count, block_items));
-  T sum = starts_from_init ? read_init<T>(job.init) : totals[0];
-  for (int block = starts_from_init ? 0 : 1; block < blocks; ++block)
-    sum = folder.combine(sum, totals[block]);
-  access::write(job.out, 0, sum);
+  auto sum = fold_from(folder, folder.start_from(job.init));
+  for (int block = 0; block < blocks; ++block) sum.append(folder, totals[block]);
+  folder.write(job.out, 0, sum.so_far(folder).value);
 }
 
 // For a future count that turns out to be zero.

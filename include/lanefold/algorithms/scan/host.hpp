@@ -10,30 +10,26 @@ namespace lanefold::detail {
 template <class T, bool Exclusive, class... Parts>
 void run_on_host(const scan_job<T, Exclusive, Parts...>& job, const host_call& call) {
   if (call.count == 0) return write_empty_total<on_host>(job);
-  constexpr bool starts_from_init = has_init<decltype(job.init)>;
-  const auto folder = make_host_folder<T>(job.in, job.op);
-  T carry = read_init<T>(job.init);
+  constexpr fold_kind kind = Exclusive ? fold_kind::exclusive_scan : fold_kind::inclusive_scan;
+  const auto folder = make_host_folder<T, kind>(job.in, job.op);
+  using sum_type = sum_of<decltype(folder)>;
+  partial<sum_type> total = folder.start_from(job.init);
+  auto carry = fold_from(folder, total);
 
-  for_each_block(call, host_block_items(sizeof(T)), block_order::in_turn,
-                 [&](const host_block& block, turnstile& turns) {
-                   const bool is_last = block.end == call.count;
-                   const bool has_prefix = starts_from_init || block.index > 0;
-                   const T block_total = is_last ? placeholder<T>() : folder.fold(block.first, block.end);
+  const auto do_block = [&](const host_block& block, turnstile& turns) {
+    const bool is_last = block.end == call.count;
+    const sum_type block_total = is_last ? placeholder<sum_type>() : folder.fold(block.first, block.end);
 
-                   if (!turns.wait(block.index)) return;
-                   T sum = carry;
-                   if (!is_last) carry = has_prefix ? folder.combine(sum, block_total) : block_total;
-                   turns.pass(block.index);
+    if (!turns.wait(block.index)) return;
+    const partial<sum_type> before = carry.so_far(folder);
+    if (!is_last) carry.append(folder, block_total);
+    turns.pass(block.index);
 
-                   if (!has_prefix) {
-                     sum = folder.item(0);
-                     access::write(job.out, 0, sum);
-                   }
-                   sum = scan_onto<Exclusive>(sum, folder, job.out, has_prefix ? block.first : 1, block.end);
-                   if (is_last) carry = sum;
-                 });
-
-  access::write(job.total, 0, carry);
+    const partial<sum_type> after = carry_through<kind>(before, folder, job.out, block.first, block.end);
+    if (is_last) total = after;
+  };
+  for_each_block(call, host_block_items(sizeof(T)), block_order::in_turn, do_block);
+  folder.write(job.total, 0, total.value);
 }
 
 }  // namespace lanefold::detail

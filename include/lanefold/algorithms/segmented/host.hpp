@@ -68,21 +68,23 @@ struct ends_by_keys {
 template <class T, fold_kind Kind, class... Parts, class FindEnds, class Finish>
 int64 fold_segments(const segmented_job<T, Kind, Parts...>& job, const host_call& call, index_range items,
                     const FindEnds& find_ends, const Finish& finish) {
-  const auto folder = make_host_folder<T>(job.in, job.op);
-  const partial<T> start = start_on_host<T>(job.init);
-  partial<T> carry = start;
+  const auto folder = make_host_folder<T, Kind>(job.in, job.op);
+  using partial_sum = partial<sum_of<decltype(folder)>>;
+  const partial_sum start = folder.start_from(job.init);
+  auto carry = fold_from(folder, start);
   int64 segment_count = 0;
 
   const auto do_block = [&](const host_block& block, turnstile& turns) {
     const index_range mine{items.first + block.first, items.first + block.end};
     const auto ends = find_ends(mine);
-    const partial<T> open =
-        carry_through<fold_kind::reduce>(partial<T>{}, folder, job.out, ends.open_first, mine.end);
+    const partial_sum open =
+        carry_through<fold_kind::reduce>(partial_sum{}, folder, job.out, ends.open_first, mine.end);
 
     if (!turns.wait(block.index)) return;
-    partial<T> sum = carry;
+    partial_sum sum = carry.so_far(folder);
     const int64 segments_before = segment_count;
-    carry = folder.join(ends.open_first > mine.first ? start : carry, open);
+    if (ends.open_first > mine.first) carry.restart(start);
+    if (open.exists) carry.append(folder, open.value);
     segment_count += ends.count();
     turns.pass(block.index);
 

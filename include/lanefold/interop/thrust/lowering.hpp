@@ -18,6 +18,7 @@
 #include <cuda/iterator>
 #endif
 
+#include <lanefold/interop/thrust/namespace.hpp>
 #include <lanefold/iterators/discard.hpp>
 #include <lanefold/iterators/record_view.hpp>
 #include <lanefold/iterators/reverse.hpp>

@@ -9,6 +9,7 @@
 #include <thrust/version.h>
 #include <cuda/std/iterator>
 
+#include <lanefold/interop/thrust/namespace.hpp>
 #include <lanefold/iterators.hpp>
 
 namespace lanefold::detail {
@@ -56,9 +57,6 @@ using thrust_category =
 
 }  // namespace lanefold::detail
 
-template <lanefold::detail::own_iterator Iterator>
-struct thrust::iterator_system<Iterator> : lanefold::detail::thrust_system<Iterator> {};
-
 // Thrust's transform iterator takes its system from its base's category instead.
 template <lanefold::detail::own_iterator Iterator>
 struct cuda::std::iterator_traits<Iterator> {
@@ -69,8 +67,15 @@ struct cuda::std::iterator_traits<Iterator> {
   using iterator_category = lanefold::detail::thrust_category<Iterator>;
 };
 
+THRUST_NAMESPACE_BEGIN
+
+template <lanefold::detail::own_iterator Iterator>
+struct iterator_system<Iterator> : lanefold::detail::thrust_system<Iterator> {};
+
 #if THRUST_MAJOR_VERSION < 3
 // Thrust 2 reads the category from traits of its own.
 template <lanefold::detail::own_iterator Iterator>
-struct thrust::iterator_traits<Iterator> : ::cuda::std::iterator_traits<Iterator> {};
+struct iterator_traits<Iterator> : ::cuda::std::iterator_traits<Iterator> {};
 #endif
+
+THRUST_NAMESPACE_END
