@@ -59,7 +59,7 @@ inline constexpr bool has_narrow_lengths<Length*> = is_integer<Length> && sizeof
 // out[i] = init op in[first] op ... op in[i], where `first` begins the run of keys[i].
 template <class Backend, class Keys, class In, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Keys, In, Out, Op>
 void inclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count count, Op op = {},
                            Init init = Init(), Options... options) {
   detail::scan_by_key<detail::fold_kind::inclusive_scan>(backend, keys, in, out, count, op, init, options...);
@@ -68,7 +68,7 @@ void inclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count cou
 // out[i] = init op in[first] op ... op in[i - 1]. It needs an init.
 template <class Backend, class Keys, class In, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Keys, In, Out, Op>
 void exclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count count, Op op = {},
                            Init init = Init(), Options... options) {
   detail::scan_by_key<detail::fold_kind::exclusive_scan>(backend, keys, in, out, count, op, init, options...);
@@ -77,7 +77,7 @@ void exclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count cou
 // For each run: its first key, and the fold of init and its items. *out_count is the number of runs.
 template <class Backend, class Keys, class In, class OutKeys, class Out, class OutCount, class Count,
           class Op = plus, class Init = no_init_t, class... Options>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Keys, In, Out, Op>
 void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count,
                    Count count, Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
@@ -108,6 +108,7 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
 // For each run of equal items: its first item, and its length. *out_count is the number of runs.
 template <class Backend, class In, class Out, class OutLengths, class OutCount, class Count,
           class Equal = equal_to, class... Options>
+  requires detail::has_code_for<Backend, In, Out, Equal>
 void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, OutCount out_count,
                        Count count, Equal equal = {}, Options... options) {
   using namespace detail;

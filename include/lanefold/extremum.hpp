@@ -46,6 +46,7 @@ void find_extremum(const Backend& backend, const In& in, const Out& out, const O
 
 // *out is the smallest item, and *out_index the index of the first such. NaN is smaller than any number.
 template <class Backend, class In, class Out, class OutIndex, class Count, class... Options>
+  requires detail::has_code_for<Backend, In, Out>
 void arg_min(Backend backend, In in, Out out, OutIndex out_index, Count count, Options... options) {
   using namespace detail;
   find_extremum<true>(backend, native_input(in), native_iterator(out), native_iterator(out_index), count,
@@ -54,6 +55,7 @@ void arg_min(Backend backend, In in, Out out, OutIndex out_index, Count count, O
 
 // Likewise the largest. NaN is larger than any number.
 template <class Backend, class In, class Out, class OutIndex, class Count, class... Options>
+  requires detail::has_code_for<Backend, In, Out>
 void arg_max(Backend backend, In in, Out out, OutIndex out_index, Count count, Options... options) {
   using namespace detail;
   find_extremum<false>(backend, native_input(in), native_iterator(out), native_iterator(out_index), count,

@@ -37,7 +37,7 @@ constexpr mistake find_visit_mistake() {
 
 // Calls function(in[i]) once for each item, in any order. It may change the item through a reference.
 template <class Backend, class In, class Count, class Function>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Function>
 void for_each(Backend backend, In in, Count count, Function function) {
   using namespace detail;
   using items = decltype(visited_iterator(in));

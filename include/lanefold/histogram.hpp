@@ -55,6 +55,7 @@ void count_in_bins(const Backend& backend, const In& in, const bin_edges<Edges>&
 
 // out[b] = how many samples fall in bin b.
 template <class Backend, class In, class Bins, class Out, class Count, class... Options>
+  requires detail::has_code_for<Backend, In, Out>
 void histogram(Backend backend, In in, Bins bins, Out out, Count count, Options... options) {
   using namespace detail;
   if constexpr (report<first_mistake({find_input_mistake<Backend, Count, input_type<In>>(),

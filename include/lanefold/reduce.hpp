@@ -13,7 +13,7 @@ namespace lanefold {
 // *out = init op in[0] op ... op in[count - 1]
 template <class Backend, class In, class Out, class Count, class Op = plus, class Init = no_init_t,
           class... Options>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Op>
 void reduce(Backend backend, In in, Out out, Count count, Op op = {}, Init init = Init(),
             Options... options) {
   using namespace detail;

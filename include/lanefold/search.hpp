@@ -40,7 +40,7 @@ void search(const Backend& backend, const Sorted& sorted, int64 sorted_count, co
 
 // out[i] = how many of the sorted items are less than in[i].
 template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Sorted, In, Out, Less>
 void lower_bound(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
                  Count count, Less order = {}) {
   using namespace detail;
@@ -50,7 +50,7 @@ void lower_bound(Backend backend, Sorted sorted, detail::integer_argument sorted
 
 // out[i] = how many of the sorted items in[i] is not less than.
 template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Sorted, In, Out, Less>
 void upper_bound(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
                  Count count, Less order = {}) {
   using namespace detail;

@@ -9,6 +9,7 @@ namespace lanefold {
 
 // Copies the items for which the predicate holds. *out_count is how many.
 template <class Backend, class In, class Out, class OutCount, class Count, class Predicate, class... Options>
+  requires detail::has_code_for<Backend, In, Out, Predicate>
 void select(Backend backend, In in, Out out, OutCount out_count, Count count, Predicate predicate,
             Options... options) {
   detail::run_select(backend, detail::make_select_job(in, detail::choose_by(predicate), out_count, out),
@@ -17,6 +18,7 @@ void select(Backend backend, In in, Out out, OutCount out_count, Count count, Pr
 
 // Copies the items whose flag is set.
 template <class Backend, class In, class Flags, class Out, class OutCount, class Count, class... Options>
+  requires detail::has_code_for<Backend, In, Flags, Out>
 void select_flagged(Backend backend, In in, Flags flags, Out out, OutCount out_count, Count count,
                     Options... options) {
   detail::run_select(backend, detail::make_select_job(in, detail::choose_by_flags(flags), out_count, out),
@@ -26,7 +28,7 @@ void select_flagged(Backend backend, In in, Flags flags, Out out, OutCount out_c
 // As select, and the other items go to `out_rest`.
 template <class Backend, class In, class Out, class OutRest, class OutCount, class Count, class Predicate,
           class... Options>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Predicate>
 void partition(Backend backend, In in, Out out, OutRest out_rest, OutCount out_count, Count count,
                Predicate predicate, Options... options) {
   const auto job = detail::make_select_job(in, detail::choose_by(predicate), out_count, out, out_rest);
@@ -35,6 +37,7 @@ void partition(Backend backend, In in, Out out, OutRest out_rest, OutCount out_c
 
 template <class Backend, class In, class Flags, class Out, class OutRest, class OutCount, class Count,
           class... Options>
+  requires detail::has_code_for<Backend, In, Flags, Out>
 void partition_flagged(Backend backend, In in, Flags flags, Out out, OutRest out_rest, OutCount out_count,
                        Count count, Options... options) {
   const auto job = detail::make_select_job(in, detail::choose_by_flags(flags), out_count, out, out_rest);
@@ -45,6 +48,7 @@ void partition_flagged(Backend backend, In in, Flags flags, Out out, OutRest out
 // out_counts[1] are the sizes of the first two parts.
 template <class Backend, class In, class OutFirst, class OutSecond, class OutRest, class OutCounts,
           class Count, class IsFirst, class IsSecond, class... Options>
+  requires detail::has_code_for<Backend, In, IsFirst, IsSecond>
 void three_way_partition(Backend backend, In in, OutFirst out_first, OutSecond out_second, OutRest out_rest,
                          OutCounts out_counts, Count count, IsFirst is_first, IsSecond is_second,
                          Options... options) {

@@ -10,6 +10,7 @@ namespace lanefold {
 
 // For any items, by `order(a, b)`: whether a goes before b.
 template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
+  requires detail::has_code_for<Backend, In, Out, Less>
 void merge_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
   run_merge_sort(backend, pair_to_sort(in, out), no_values{}, whole_input{}, count, order, options...);
@@ -18,6 +19,7 @@ void merge_sort(Backend backend, In in, Out out, Count count, Less order = {}, O
 // Sorts the keys, and moves each item with its key.
 template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class Less = less,
           class... Options>
+  requires detail::has_code_for<Backend, Keys, In, Out, Less>
 void merge_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count,
                        Less order = {}, Options... options) {
   using namespace detail;
@@ -27,6 +29,7 @@ void merge_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out 
 
 // For real numbers. It takes the option bit_range.
 template <class Backend, class In, class Out, class Count, class... Options>
+  requires detail::has_code_for<Backend, In, Out>
 void radix_sort(Backend backend, In in, Out out, Count count, sort_order order = sort_order::ascending,
                 Options... options) {
   using namespace detail;
@@ -34,6 +37,7 @@ void radix_sort(Backend backend, In in, Out out, Count count, sort_order order =
 }
 
 template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class... Options>
+  requires detail::has_code_for<Backend, Keys, In, Out>
 void radix_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count,
                        sort_order order = sort_order::ascending, Options... options) {
   using namespace detail;
@@ -42,6 +46,7 @@ void radix_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out 
 
 // out[i] = the index of the item that a sort would put at i.
 template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
+  requires detail::has_code_for<Backend, In, Out, Less>
 void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
   const auto keys = pair_to_sort(in, discard_iterator{});
@@ -59,6 +64,7 @@ void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Opt
 // Sorts each segment by itself. Items in no segment are copied as they are.
 template <class Backend, class In, class Segments, class Out, class Count, class Less = less,
           class... Options>
+  requires detail::has_code_for<Backend, In, Out, Less>
 void segmented_sort(Backend backend, In in, Segments segments, Out out, Count count, Less order = {},
                     Options... options) {
   using namespace detail;
@@ -67,6 +73,7 @@ void segmented_sort(Backend backend, In in, Segments segments, Out out, Count co
 
 template <class Backend, class Keys, class In, class Segments, class OutKeys, class Out, class Count,
           class Less = less, class... Options>
+  requires detail::has_code_for<Backend, Keys, In, Out, Less>
 void segmented_sort_by_key(Backend backend, Keys keys, In in, Segments segments, OutKeys out_keys, Out out,
                            Count count, Less order = {}, Options... options) {
   using namespace detail;

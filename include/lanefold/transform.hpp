@@ -67,7 +67,7 @@ void transform_arguments(const Backend& backend, const Arguments& arguments, ind
 
 // transform(backend, inputs..., out, count, op): out[i] = op(inputs[i]...)
 template <class Backend, class... Arguments>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Arguments...>
 void transform(Backend backend, Arguments... arguments) {
   constexpr int inputs = static_cast<int>(sizeof...(Arguments)) - 3;
   if constexpr (detail::report<inputs >= 0 ? detail::mistake::none : detail::mistake::arguments>()) {

@@ -10,7 +10,7 @@ namespace lanefold {
 // *out_count is the number of runs.
 template <class Backend, class In, class Out, class OutCount, class Count, class Equal = equal_to,
           class... Options>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Equal>
 void unique(Backend backend, In in, Out out, OutCount out_count, Count count, Equal equal = {},
             Options... options) {
   using namespace detail;
@@ -21,7 +21,7 @@ void unique(Backend backend, In in, Out out, OutCount out_count, Count count, Eq
 // The runs are those of the keys, and each keeps its first key and its first item.
 template <class Backend, class Keys, class In, class OutKeys, class Out, class OutCount, class Count,
           class Equal = equal_to, class... Options>
-  requires detail::not_a_thrust_policy<Backend>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Keys, In, Out, Equal>
 void unique_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count,
                    Count count, Equal equal = {}, Options... options) {
   using namespace detail;

@@ -112,13 +112,20 @@ if(LANEFOLD_HAS_CUDA)
   function(lanefold_expect_nvcc_error mistake message)
     string(TOLOWER templates.mistakes.${mistake} name)
     add_test(NAME ${name}
-             COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --extended-lambda -ptx -o ${name}.ptx -D${mistake}
+             COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --extended-lambda -cuda -o ${name}.ii -D${mistake}
                      -isystem ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/mistakes/wrong_side.cu)
     set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${message}")
   endfunction()
   lanefold_expect_nvcc_error(HOST_OPERATOR "host_number::operator")
   lanefold_expect_nvcc_error(FUNCTION_POINTER "through its host address")
   lanefold_expect_nvcc_error(DEVICE_LAMBDA "cannot call a __device__ lambda")
+  lanefold_expect_nvcc_error(DEVICE_FUNCTOR "__device__ function..device_sum")
+  lanefold_expect_nvcc_error(DEVICE_FUNCTOR_IN_ITERATOR "__device__ function..device_negation")
+
+  # PyTorch's extensions are built like this.
+  add_test(NAME templates.wrapped_namespace
+           COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -ptx -o wrapped_namespace.ptx -DTHRUST_CUB_WRAPPED_NAMESPACE=wrapped
+                   -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/wrapped_namespace.cu)
 endif()
 
 foreach(topic scan reduce transform iterators relatives sort)

@@ -9,6 +9,7 @@
 #include <lanefold/backends/scratch_query.hpp>
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/data_checks.hpp>
+#include <lanefold/calls/host_code.hpp>
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/calls/operand.hpp>
 
@@ -48,7 +49,7 @@ void start_job(const Backend& backend, const Job& job, int64 count, const schedu
   if constexpr (runs_kernels<Backend>) {
     if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, job, plan, scratch);
   } else {
-    run_on_host(job, host_call{count, openmp_team});
+    run_host_job(job, count);
   }
 }
 
