@@ -366,7 +366,7 @@ LF_API const lf_iter* lf_iter_transform(lf_builder* builder, const lf_iter* base
 LF_API const lf_iter* lf_iter_transform_output(lf_builder* builder, const lf_iter* base, const lf_op* op);
 
 /* values[indices[i]]: a gather as input, a scatter as output, as long as `indices`. The indices are
- * data, so keeping them within `values` is the caller's job; see LF_TARGET_CHECKED. */
+ * data, which kernels check against the length of `values`; see LF_CALL_WAIT. */
 LF_API const lf_iter* lf_iter_permutation(lf_builder* builder, const lf_iter* values, const lf_iter* indices);
 
 /* Items of the struct `record`, one field for each part, as long as the shortest part. If `record` is
