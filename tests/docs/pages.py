@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
-PAGES = [PROJECT / "README.md", PROJECT / "examples/README.md", *sorted(PROJECT.glob("docs/*.md"))]
+PAGES = [
+    PROJECT / "README.md",
+    PROJECT / "CHANGELOG.md",
+    PROJECT / "examples/README.md",
+    *sorted(PROJECT.glob("docs/*.md")),
+]
 
 FENCE = re.compile(r"^ *(?P<fence>```+|~~~+)(?P<mark>.*)\n(?P<code>(?:.*\n)*?) *(?P=fence)$", re.MULTILINE)
 
