@@ -7,6 +7,12 @@
 // This header stands alone and is C++17, so that code which nvcc builds ahead of time can include it too.
 #pragma once
 
+#if defined(LANEFOLD_JIT)
+#include <lanefold/core/fault.hpp>
+#elif !defined(__CUDACC__)
+#include <stdexcept>
+#endif
+
 // All the code in a plan shares one of these. The library sets the first word and reads the others.
 #if defined(__CUDACC_RTC__) || defined(__CUDACC_RDC__)
 inline __device__ unsigned long long lanefold_heap_counts[4];  // CUDA ignores the attribute `weak`.
@@ -93,6 +99,23 @@ LANEFOLD_HEAP_FUNCTION block<Item>* allocate(size count, size alignment) {
   return made;
 }
 
+// Reports an index out of range. Where the op must run on to its end, it gets an item that nothing else uses.
+template <class Item>
+LANEFOLD_HEAP_FUNCTION Item& refuse_index([[maybe_unused]] size index, [[maybe_unused]] size count) {
+  [[maybe_unused]] constexpr const char* cause = "an index of a heap_buffer is out of range";
+#if defined(LANEFOLD_JIT)
+  check_index(static_cast<int64>(index), static_cast<int64>(count));
+#elif defined(__CUDACC_RTC__)
+  __assertfail(cause, "lanefold", 0, "", 1);
+#elif defined(__CUDA_ARCH__)
+  __assert_fail(cause, "lanefold", 0, "");
+#elif !defined(__CUDACC__)
+  throw std::out_of_range(cause);
+#endif
+  alignas(Item) static unsigned char stand_in[sizeof(Item)];
+  return *reinterpret_cast<Item*>(stand_in);
+}
+
 }  // namespace detail::heap
 
 // Copies share the items, from any thread, and the last one to go frees them.
@@ -155,7 +178,9 @@ class heap_buffer {
   LANEFOLD_HEAP_FUNCTION size_type size() const noexcept { return block_ != nullptr ? block_->count : 0; }
   LANEFOLD_HEAP_FUNCTION Item* begin() const noexcept { return data(); }
   LANEFOLD_HEAP_FUNCTION Item* end() const noexcept { return data() + size(); }
-  LANEFOLD_HEAP_FUNCTION Item& operator[](size_type index) const noexcept { return block_->items[index]; }
+  LANEFOLD_HEAP_FUNCTION Item& operator[](size_type index) const {
+    return index < size() ? block_->items[index] : detail::heap::refuse_index<Item>(index, size());
+  }
 
   LANEFOLD_HEAP_FUNCTION size_type use_count() const noexcept {
     return block_ != nullptr ? detail::heap::read(block_->owners) : 0;

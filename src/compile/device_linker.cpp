@@ -9,6 +9,7 @@
 #include "compile/nvrtc_compiler.hpp"
 #include "compile/nvrtc_library.hpp"
 #include "compile/resource_report.hpp"
+#include "compile/signature_check.hpp"
 #include "compile/symbols.hpp"
 #include "describe/binary_formats.hpp"
 #include "refuse.hpp"
@@ -149,6 +150,7 @@ class device_linker {
     output_.ptx = add_source("generated", input_.source);
     require_entry(output_.ptx, output_.log);
     for (const link_input& each : input_.links) add(each);
+    check_signatures(input_, [&](const std::string& source) { return diagnose_unit(input_, source); });
 
     // Even a plan that will be PTX is linked to machine code, since only that finds undefined symbols.
     link_to_cubin(optimised_);

@@ -5,6 +5,7 @@
 
 #include "compile/embedded_headers.hpp"
 #include "compile/log.hpp"
+#include "compile/signature_check.hpp"
 #include "compile/toolkit.hpp"
 #include "refuse.hpp"
 #include "system/environment.hpp"
@@ -36,7 +37,7 @@ std::vector<std::string> optimisation_options(const program& input) {
   return options;
 }
 
-std::vector<std::string> options_for(const program& input, const std::filesystem::path& compiler) {
+std::vector<std::string> options_for(const program& input, bool is_for_gcc) {
   std::vector<std::string> options{
       "-std=c++20",
       "-shared",
@@ -50,7 +51,7 @@ std::vector<std::string> options_for(const program& input, const std::filesystem
       "-Wl,-Bsymbolic",  // A plan's own definitions win over the program's.
   };
   std::ranges::copy(optimisation_options(input), std::back_inserter(options));
-  if (is_gcc(compiler)) {
+  if (is_for_gcc) {
     // The loader would merge the static variables of like-named inline functions across plans.
     options.emplace_back("-fno-gnu-unique");
     if (!input.links.empty()) options.insert(options.end(), {"-flto", "-Werror=lto-type-mismatch"});
@@ -60,6 +61,18 @@ std::vector<std::string> options_for(const program& input, const std::filesystem
       options.insert(options.end(), {"-idirafter", folder});
   }
   return options;
+}
+
+// `command` is the compiler, with the options that come before the user's.
+std::string diagnose(std::vector<std::string> command, const program& input, const std::string& text) {
+  const temporary_folder folder;
+  const std::filesystem::path source = folder.path() / "probe.cpp";
+  const std::filesystem::path log = folder.path() / "log";
+  write_file(source, text);
+  command.insert(command.end(), {"-fsyntax-only", "-ferror-limit=0", source});
+  command.insert(command.end(), input.options.begin(), input.options.end());
+  run_program(std::move(command), log);
+  return read_file(log).value_or("");
 }
 
 [[noreturn]] void fail_to_load(const std::string& reason) {
@@ -109,9 +122,13 @@ binary compile_for_host(const program& input) {
   write_file(source, input.source);
 
   const std::filesystem::path compiler = find_host_compiler();
-  std::vector<std::string> command = options_for(input, compiler);
-  command.insert(command.begin(), compiler);
-  command.insert(command.end(), {"-I", headers, source, "-o", library});
+  const bool is_for_gcc = is_gcc(compiler);
+  std::vector<std::string> start = options_for(input, is_for_gcc);
+  start.insert(start.begin(), compiler);
+  start.insert(start.end(), {"-I", headers});
+
+  std::vector<std::string> command = start;
+  command.insert(command.end(), {source, "-o", library});
   for (std::size_t i = 0; i < input.links.size(); ++i) {
     command.push_back(folder.path() / ("linked_" + std::to_string(i + 1) + ".cpp"));
     write_file(command.back(), input.links[i].bytes);
@@ -127,6 +144,10 @@ binary compile_for_host(const program& input) {
            " made nothing and said nothing");
     }
     fail_to_compile(output.log);
+  }
+  // GCC has compared them as it linked.
+  if (!is_for_gcc) {
+    check_signatures(input, [&](const std::string& text) { return diagnose(start, input, text); });
   }
   output.library = load(library);
   output.library_image = read_file(library).value_or("");

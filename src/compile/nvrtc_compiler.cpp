@@ -95,18 +95,22 @@ class compilation {
   compilation& operator=(const compilation&) = delete;
   ~compilation() { api_.destroy_program(&handle_); }
 
-  resource_report run(const std::vector<std::string>& options) {
+  nvrtc_library::result attempt(const std::vector<std::string>& options) {
     std::vector<const char*> arguments;
     arguments.reserve(options.size());
     for (const std::string& option : options) arguments.push_back(option.c_str());
-    const auto outcome = api_.compile_program(handle_, static_cast<int>(arguments.size()), arguments.data());
+    return api_.compile_program(handle_, static_cast<int>(arguments.size()), arguments.data());
+  }
 
-    resource_report report = read_resource_report(text(api_.log_size, api_.log));
+  resource_report run(const std::vector<std::string>& options) {
+    const nvrtc_library::result outcome = attempt(options);
+    resource_report report = read_resource_report(whole_log());
     report.other_lines = readable_log(without_folder(report.other_lines, empty_folder));
     check(outcome, report.other_lines);
     return report;
   }
 
+  [[nodiscard]] std::string whole_log() const { return text(api_.log_size, api_.log); }
   [[nodiscard]] std::string ptx() const { return text(api_.ptx_size, api_.ptx); }
   [[nodiscard]] std::string cubin() const { return bytes(api_.cubin_size, api_.cubin); }
   [[nodiscard]] std::string lto_ir() const { return bytes(api_.lto_ir_size, api_.lto_ir); }
@@ -206,6 +210,14 @@ compiled_unit compile_unit(const program& input, const std::string& source, unit
   compilation compiler(input, source);
   std::string log = compiler.run(options).other_lines;
   return {.code = form == unit_form::lto_ir ? compiler.lto_ir() : compiler.ptx(), .log = std::move(log)};
+}
+
+std::string diagnose_unit(const program& input, const std::string& source) {
+  std::vector<std::string> options = options_for(input, input.arch);
+  options.emplace_back("--relocatable-device-code=true");
+  compilation compiler(input, source);
+  compiler.attempt(options);
+  return compiler.whole_log();
 }
 
 void require_entry(const std::string& ptx, const std::string& log) {

@@ -22,6 +22,9 @@ struct compiled_unit {
 // Compiles one of the sources of a program that will be linked.
 compiled_unit compile_unit(const program& input, const std::string& source, unit_form form);
 
+// All the messages about one such source, which is not meant to compile.
+std::string diagnose_unit(const program& input, const std::string& source);
+
 // Throws `compile_failed` unless `ptx` has the entry point.
 void require_entry(const std::string& ptx, const std::string& log);
 

@@ -15,6 +15,12 @@ std::optional<cu::device> current_device(const cuda_driver& api) {
   return device;
 }
 
+void provide_context(const cuda_driver& api) {
+  cu::context context = nullptr;
+  api.check(api.retain_primary_context(&context, 0), "start the device");
+  api.check(api.set_current_context(context), "make the device current");
+}
+
 std::uint64_t id_of(const cuda_driver& api, cu::context context) {
   unsigned long long id = 0;
   api.check(api.context_id(context, &id), "identify the context");

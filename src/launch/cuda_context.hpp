@@ -14,6 +14,9 @@ cu::context current_context(const cuda_driver& api);
 // The device of this thread's current context, if it has one.
 std::optional<cu::device> current_device(const cuda_driver& api);
 
+// For a thread that has none. It keeps the first device's primary context, as under the CUDA runtime.
+void provide_context(const cuda_driver& api);
+
 // A context that is made again can have the address of the old one, but never its id. Null is the current
 // one.
 std::uint64_t id_of(const cuda_driver& api, cu::context context);

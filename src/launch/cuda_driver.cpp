@@ -49,6 +49,8 @@ void cuda_driver::bind_functions() {
   library.bind(set_current_context, "cuCtxSetCurrent");
   library.bind(current_device, "cuCtxGetDevice");
   library.bind(retain_primary_context, "cuDevicePrimaryCtxRetain");
+  library.bind(create_stream, "cuStreamCreate");
+  library.bind(destroy_stream, "cuStreamDestroy_v2");
   library.bind(stream_context, "cuStreamGetCtx");
   library.bind(stream_capture_status, "cuStreamIsCapturing");
   library.bind(stream_id, "cuStreamGetId");

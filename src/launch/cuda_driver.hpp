@@ -42,6 +42,7 @@ inline constexpr int pool_release_threshold = 4;
 inline constexpr int not_capturing = 0;
 inline constexpr int capture_is_active = 1;
 inline constexpr int relaxed_capture_mode = 2;
+inline constexpr unsigned non_blocking_stream = 1;
 inline constexpr unsigned event_without_timing = 2;
 inline constexpr unsigned user_object_without_sync = 1;
 inline constexpr int multiprocessor_resource = 1;
@@ -113,6 +114,8 @@ struct cuda_driver {
   cu::result (*set_current_context)(cu::context) = nullptr;
   cu::result (*current_device)(cu::device*) = nullptr;
   cu::result (*retain_primary_context)(cu::context*, cu::device) = nullptr;
+  cu::result (*create_stream)(cu::stream*, unsigned flags) = nullptr;
+  cu::result (*destroy_stream)(cu::stream) = nullptr;
   cu::result (*stream_context)(cu::stream, cu::context*) = nullptr;
   cu::result (*stream_capture_status)(cu::stream, int*) = nullptr;
   cu::result (*stream_id)(cu::stream, unsigned long long*) = nullptr;

@@ -32,12 +32,17 @@ cuda_module::~cuda_module() {
 }
 
 void cuda_module::load_now(const cuda_driver& api) {
-  if (needs_.is_private()) {
-    prepare_private(api, cuda_stream(api, nullptr));
-  } else if (const auto device = current_device(api)) {
-    const relaxed_capture relaxed(api);
-    prepare_shared(api, *device);
+  const relaxed_capture relaxed(api);
+  if (!needs_.is_private()) {
+    if (const auto device = current_device(api)) prepare_shared(api, *device);
+    return;
   }
+  if (current_context(api) == nullptr) provide_context(api);
+  // The legacy stream refuses even questions while a stream that it would join is being captured.
+  cu::stream created = nullptr;
+  api.check(api.create_stream(&created, cu::non_blocking_stream), "create a stream");
+  const std::unique_ptr<cu::opaque_stream, decltype(api.destroy_stream)> own(created, api.destroy_stream);
+  prepare_private(api, cuda_stream(api, own.get()));
 }
 
 void cuda_module::launch(const cuda_driver& api, const cuda_stream& stream, const cu::launch_config& config,

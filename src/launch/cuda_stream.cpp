@@ -34,7 +34,7 @@ cuda_stream::cuda_stream(const cuda_driver& api, void* handle)
   if (!is_default()) {
     loan_.borrow(own_context(), current);
   } else if (current == nullptr) {
-    provide_context();
+    provide_context(api_);
   }
 
   int capture_status = cu::not_capturing;
@@ -59,13 +59,6 @@ cu::context cuda_stream::own_context() const {
   api_.check(api_.stream_contexts(handle_, &context, &green), action);
   if (green != nullptr) api_.check(api_.context_from_green(&context, green), action);
   return context;
-}
-
-// A thread that has not used CUDA yet keeps the first device's primary context, as under the CUDA runtime.
-void cuda_stream::provide_context() {
-  cu::context context = nullptr;
-  api_.check(api_.retain_primary_context(&context, 0), "start the device");
-  api_.check(api_.set_current_context(context), "make the device current");
 }
 
 cu::context cuda_stream::full_context() const {

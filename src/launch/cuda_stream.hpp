@@ -31,7 +31,6 @@ class cuda_stream {
  private:
   [[nodiscard]] bool is_default() const;
   [[nodiscard]] cu::context own_context() const;
-  void provide_context();
 
   const cuda_driver& api_;
   cu::stream handle_;

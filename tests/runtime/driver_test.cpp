@@ -19,7 +19,10 @@ using testing::HasSubstr;
 
 class ModestDriver : public testing::Test {
  protected:
-  ~ModestDriver() override { driver.another_thread_captures = false; }
+  ~ModestDriver() override {
+    driver.another_thread_captures = false;
+    driver.blocking_stream_captures = false;
+  }
 
   [[nodiscard]] jit::plan adding(int amount, std::vector<jit::linked_code> code = {}) const {
     const jit::op add = jit::make_op({.entry = "[](int x) { return x + " + std::to_string(amount) + "; }",
@@ -113,6 +116,14 @@ TEST_F(ModestDriver, GivesANewContextNewScratchAndANewSetUp) {
   EXPECT_EQ(driver.allocations, allocations + 1);
   plan.reset();
   EXPECT_EQ(log, "up up down down ");
+}
+
+TEST_F(ModestDriver, SetsUpAModuleWhileABlockingStreamIsCaptured) {
+  const int before = libraries_after_a_load();
+  card = {.count_allocations = true};
+  driver.blocking_stream_captures = true;
+  const jit::plan plan = adding(1);
+  EXPECT_EQ(driver.libraries, before + 1);
 }
 
 TEST_F(ModestDriver, FitsACooperativeGridToAGreenContext) {

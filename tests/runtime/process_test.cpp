@@ -11,6 +11,7 @@
 #include <string>
 #include <thread>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "c_api/support/checks.hpp"
@@ -123,24 +124,22 @@ TEST_F(Process, ForksWhileNvrtcRuns) {
   }
 }
 
-// Only GCC compares the signatures of linked functions.
-TEST_F(Process, KnowsGccByAnyName) {
-  if (!fs::exists("/usr/bin/g++")) GTEST_SKIP() << "needs GCC";
-  const scoped_variable compiler("LANEFOLD_CXX", script("compiler", "exec /usr/bin/g++ \"$@\"").c_str());
-  const jit::op mismatched = jit::make_op(
-      {.entry = "twice",
-       .source = "extern \"C\" int twice(int);",
-       .result = jit::type_of<int>(),
-       .code = {jit::code_from_source("extern \"C\" double twice(double x) { return 2 * x; }")}});
-  EXPECT_TRUE(
-      throws([&] { std::ignore = jit::build_transform({jit::backend::host}, items, items, mismatched); },
-             error_code::link_failed, {"twice"}));
-}
-
-TEST_F(Process, KnowsClangByAnyName) {
-  if (!fs::exists("/usr/bin/clang++")) GTEST_SKIP() << "needs Clang";
-  const scoped_variable compiler("LANEFOLD_CXX", script("g++", "exec /usr/bin/clang++ \"$@\"").c_str());
-  EXPECT_EQ(result_of(adding(4)), 5);
+TEST_F(Process, KnowsGccAndClangByAnyName) {
+  const auto linking = [&](const std::string& type) {
+    const std::string definition = "extern \"C\" " + type + " twice(" + type + " x) { return 2 * x; }";
+    const jit::op twice = jit::make_op({.entry = "twice",
+                                        .source = "extern \"C\" int twice(int);",
+                                        .result = jit::type_of<int>(),
+                                        .code = {jit::code_from_source(definition)}});
+    return jit::build_transform({jit::backend::host}, items, items, twice);
+  };
+  for (const auto& [name, real] :
+       {std::pair{"clang", "/usr/bin/g++"}, std::pair{"g++", "/usr/bin/clang++"}}) {
+    if (!fs::exists(real)) GTEST_SKIP() << "needs " << real;
+    const scoped_variable compiler("LANEFOLD_CXX", script(name, std::string(real) + " \"$@\"").c_str());
+    EXPECT_EQ(result_of(linking("int")), 2) << real;
+    EXPECT_TRUE(throws([&] { std::ignore = linking("float"); }, error_code::link_failed, {"twice"})) << real;
+  }
 }
 
 }  // namespace

@@ -53,6 +53,16 @@ class DeviceRuntime : public BackendTest {
 
 INSTANTIATE_TEST_SUITE_P(, DeviceRuntime, all_backends(), backend_name);
 
+TEST_P(DeviceRuntime, RefusesAnIndexOutOfRange) {
+  if (backend() == jit::backend::cuda)
+    GTEST_SKIP() << "the assertion would end this process's use of the GPU";
+  const mapping third(target(), using_the_heap("const buffer row(x); return row[2] = 7;"));
+  EXPECT_EQ(third({3}), ints{7});
+  for (const int length : {2, -1}) {
+    EXPECT_TRUE(throws([&] { third({length}); }, error_code::invalid, {"index"})) << length;
+  }
+}
+
 TEST_P(DeviceRuntime, CountsEveryThreadsBufferForEachPlanApart) {
   const mapping sum(counting(), sum_of_range());
   const mapping idle(counting(), sum_of_range());

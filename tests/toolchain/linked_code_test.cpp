@@ -121,5 +121,20 @@ TEST_F(Signatures, ThatDifferAreRefused) {
   EXPECT_TRUE(throws(building(where, linked_op("scale", {binary})), error_code::link_failed, {"scale"}));
 }
 
+TEST_F(Signatures, TellAFloatFromAnIntAndLetPointersDiffer) {
+  const auto linking = [&](const char* definitions) {
+    return building(where, jit::make_op({.entry = "[](int x) { return scale(x, nullptr); }",
+                                         .source = R"(extern "C" __device__ int scale(int, void*);)",
+                                         .result = int_type(),
+                                         .code = {jit::code_from_source(definitions)}}));
+  };
+  for (const char* wrong :
+       {R"(extern "C" __device__ int scale(float x, void*) { return x; })",
+        R"(extern "C" { __device__ float scale(int x, void*) noexcept { return x; } })"}) {
+    EXPECT_TRUE(throws(linking(wrong), error_code::link_failed, {"scale", "signature"})) << wrong;
+  }
+  EXPECT_NO_THROW(linking(R"(extern "C" __device__ unsigned scale(int x, const int*) { return x; })")());
+}
+
 }  // namespace
 }  // namespace lanefold::test

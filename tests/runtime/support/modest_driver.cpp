@@ -102,6 +102,8 @@ CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
   return give(id, reinterpret_cast<unsigned long long>(stream));
 }
 
+CUresult cuStreamCreate(CUstream* stream, unsigned) { return give_handle(stream); }
+CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
 CUresult cuStreamSynchronize(CUstream) { return unsafe_in_capture(); }
 CUresult cuEventCreate(CUevent* event, unsigned) { return give_handle(event); }
 CUresult cuEventRecord(CUevent, CUstream) { return CUDA_SUCCESS; }
@@ -114,6 +116,8 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  if (stream == nullptr && modest_driver().blocking_stream_captures)
+    return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   return give(status, capture_status(stream));
 }
 

@@ -18,6 +18,7 @@ struct driver_state {
 
   unsigned long long context_id = 1;  // Raising it makes the context again, at the same address.
   bool another_thread_captures = false;
+  bool blocking_stream_captures = false;
 
   int libraries = 0;
   int allocations = 0;
