@@ -91,6 +91,8 @@ class TestQuick:
             lf.mpi.reduce(WORLD, np.array([]) if differs else numbers(3))
         with pytest.raises(lf.InvalidError, match=f"rank {LAST} has an init"):
             lf.mpi.reduce(WORLD, numbers(3), init=0 if differs else None)
+        with pytest.raises(lf.InvalidError, match=f"rank {LAST} has the op maximum"):
+            lf.mpi.reduce(WORLD, numbers(3), op=lf.maximum if differs else lf.plus)
 
     def test_refuses_the_null_communicator(self):
         with pytest.raises(lf.InvalidError, match="COMM_NULL"):

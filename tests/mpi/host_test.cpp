@@ -145,7 +145,19 @@ TEST_F(AcrossRanks, RefusesRanksThatDisagree) {
   EXPECT_TRUE(
       refuses([&] { lanefold::reduce(world(), &real, &real, 1); }, " has an accumulator of another type"));
   EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &item, &item, 1, plus{}, 0); }, " has an init"));
+  EXPECT_TRUE(
+      refuses([&] { lanefold::reduce(world(), &item, &item, 1, maximum{}); }, " has another operator"));
   EXPECT_EQ(item, 1);
+}
+
+TEST_F(AcrossRanks, RefusesRanksWithOtherStructsOfOneSize) {
+  tuple<int, float> first(1, 2);
+  tuple<float, int> second(1, 2);
+  const auto call = [&] {
+    is_last_rank() ? lanefold::reduce(world(), &second, &second, 1)
+                   : lanefold::reduce(world(), &first, &first, 1);
+  };
+  EXPECT_TRUE(is_refused(call, last_rank() + " has an accumulator of another type"));
 }
 
 TEST_F(AcrossRanks, FindsABadOutputIndexBeforeAnyRankWrites) {

@@ -1,4 +1,6 @@
 // Saving and loading: in this release and across releases, with a compiler and without.
+#include <algorithm>
+
 #include "storage/support/saved_parts.hpp"
 #include "storage/support/storage_test.hpp"
 #include "storage/support/tours.hpp"
@@ -124,6 +126,18 @@ TEST_F(SavedPlan, BindsSizesThroughTheSlotsThatItIsLoadedWith) {
   loaded.compute(3, {in.bind(items), length.bind(2), out.bind(sums)});
   EXPECT_THAT(sums, ElementsAre(3, 3));
   EXPECT_EQ(loaded.scratch_bytes(1 << 20, {length.bind(2)}), built.scratch_bytes(1 << 20, {length.bind(2)}));
+}
+
+TEST_F(SavedPlan, OpensWithAnOpThatANewBuildRefuses) {
+  const jit::buffer<int> in, out;
+  const jit::target host{jit::backend::host};
+  saved_parts sum(as_text(jit::build_reduce(host, in, out, jit::plus{}).save()));
+  const saved_parts product(as_text(jit::build_reduce(host, in, out, jit::multiplies{}).save()));
+  *std::ranges::mismatch(sum.description, product.description).in1 = LF_MINUS;
+
+  const std::vector<int> items{5, 3}, difference(1);
+  compute(load(as_from_another_release(sum.sealed())), 2, {arg_of(items), arg_of(difference)});
+  EXPECT_THAT(difference, ElementsAre(2));
 }
 
 TEST_F(SavedPlan, IsBuiltAgainForOtherKernelsOrAnotherCpu) {

@@ -12,8 +12,13 @@ inline constexpr bool is_never_associative =
     (is_one_of<Op, equal_to, not_equal_to> && !is_same<T, bool>);
 
 // The built-in that Op stands for, whatever its operands, or else Op.
+template <class Op, class Operand, class Result>
+constexpr type_tag<Op> built_in_behind(type_tag<typed_built_in<Op, Operand, Result>>) {
+  return {};
+}
+
 template <class Op>
-constexpr auto built_in_behind() {
+constexpr auto built_in_behind(type_tag<Op>) {
   if constexpr (requires(const Op* op) { dictionary_for<Op>::type::name(op); }) {
     return decltype(dictionary_for<Op>::type::name(declval<const Op*>())){};
   } else {
@@ -21,9 +26,11 @@ constexpr auto built_in_behind() {
   }
 }
 
+template <class Op>
+using built_in_type = typename decltype(built_in_behind(type_tag<Op>{}))::type;
+
 template <class Op, class T>
-inline constexpr bool is_not_associative =
-    is_never_associative<typename decltype(built_in_behind<Op>())::type, T>;
+inline constexpr bool is_not_associative = is_never_associative<built_in_type<Op>, T>;
 template <class Op, class Operand, class Result, class T>
 inline constexpr bool is_not_associative<typed_built_in<Op, Operand, Result>, T> =
     is_never_associative<Op, Operand>;

@@ -1,5 +1,7 @@
 """A scan or reduce across ranks. Only its last step writes to the caller's memory."""
 
+from itertools import pairwise
+
 from lanefold._errors import InvalidError
 from lanefold._folds import FoldKind
 from lanefold.mpi._rank_work import Arguments, RankWork, Summary
@@ -40,3 +42,7 @@ def _check_calls_agree(summaries: list[Summary]) -> None:
         if other.has_init != first.has_init:
             difference = "an init, but rank 0 has none" if other.has_init else "no init, but rank 0 has one"
             raise InvalidError(f"rank {rank} has {difference}")
+    built_ins = [(rank, summary.built_in) for rank, summary in enumerate(summaries) if summary.built_in]
+    for (earlier, expected), (rank, name) in pairwise(built_ins):
+        if name != expected:
+            raise InvalidError(f"rank {rank} has the op {name}, but rank {earlier} has {expected}")

@@ -7,6 +7,7 @@ import numpy.typing as npt
 
 from lanefold import _driver
 from lanefold._accumulators import default_init, identity_of, widens
+from lanefold._builtins import Builtin
 from lanefold._call import Call
 from lanefold._description import Node, Operand
 from lanefold._dtypes import DType, DTypeLike, computed_type, field_types, is_tuple, joined_type, tuple_dtype
@@ -38,6 +39,7 @@ class Summary(NamedTuple):
 
     kind: FoldKind
     accumulator: str
+    built_in: str | None  # Ranks may spell one function in two ways, so only built-ins are compared.
     has_init: bool
     has_future_count: bool
     total: bytes | None  # Rank 0's includes the init.
@@ -63,7 +65,10 @@ class RankWork:
             work = self._start("reduce", self._count)
             self._describe(work, "reduce", self._given.items, init).convert_structs(work)
             total = self._run_and_fetch(work, 1, self._given.scratch)
-        return Summary(self._kind, str(self._accumulator), self._init is not None, self._is_future, total)
+        built_in = self._op.name if isinstance(self._op, Builtin) else None
+        return Summary(
+            self._kind, str(self._accumulator), built_in, self._init is not None, self._is_future, total
+        )
 
     def scan_totals(self, totals: list[bytes]) -> list[bytes]:
         if len(totals) < 2:

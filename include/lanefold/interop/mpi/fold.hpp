@@ -62,6 +62,8 @@ void run_across(const rank_group& ranks, const Backend& backend, const Job& job)
   call_summary own_call{.kind = Kind,
                         .accumulator_bytes = sizeof(value),
                         .accumulator_kind = number_of<value>().kind,
+                        .accumulator_name = hash_of_name<value>(),
+                        .built_in = built_in_number<typename Job::operation>,
                         .has_init = Job::starts_from_init,
                         .has_items = false,
                         .has_future_count = !decltype(job.terms)::is_fixed};
