@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <iterator>
 #include <thread>
 
 #include "refuse.hpp"
@@ -105,9 +104,10 @@ void cuda_library::unload_retired() {
   library_list unused;  // Destroyed after the lock, since a tear-down may destroy other plans.
   const fork_safe_lock lock(retired_mutex);
   library_list& retired = retired_libraries();
-  const auto not_held = std::ranges::partition(retired, &cuda_library::is_held);
-  std::ranges::move(not_held, std::back_inserter(unused));
-  retired.erase(not_held.begin(), not_held.end());
+  for (std::unique_ptr<cuda_library>& library : retired) {
+    if (!library->is_held()) unused.push_back(std::move(library));
+  }
+  std::erase(retired, nullptr);
 }
 
 // The driver reports a graph's end a little late, from a thread of its own. A program that destroys its
