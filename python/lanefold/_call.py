@@ -44,6 +44,7 @@ class Call:
 
     # Whether there are indices, offsets or edges of the caller's, which the checked mode would look through.
     has_data_to_check = False
+    is_flat = False  # Whether the caller's count has put the arrays' shapes aside.
     op_arrays: tuple[View, ...] = ()  # What ops reach through their state.
     written: tuple[View, ...] = ()  # The caller's arrays that the work may change.
     copied_outputs: tuple[View, ...] = ()  # They get their items from a copy, after the work.

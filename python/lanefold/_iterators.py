@@ -194,7 +194,7 @@ class TransformOutputIterator(Iterator):
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         if stored is None:
             return self._bind_alone(call)
-        op, result = bind_op(self._op, call, (stored,), record=record_of(self._bases[0], call))
+        op, result = bind_op(self._op, call, (stored,), stored_type_of(self._bases[0], call))
         base = bind(self._bases[0], call, result)
         return base._replace(node=Node("transform_output", base.node.item, (base.node,), op=op))
 
@@ -242,7 +242,7 @@ class ZipIterator(Iterator):
         nodes = tuple(part.node for part in parts)
         item = tuple_dtype(tuple(node.item for node in nodes)) if self._record is None else self._record
         length = min((part.length for part in parts if part.length is not None), default=None)
-        if call.runs:
+        if call.runs and not call.is_flat:
             check_paired(parts, "a zip's parts", are_written=stored is not None)
         shapes = (part.shape for part in parts if part.shape is not None and part.length == length)
         flattened = (part.flattened for part in parts if part.flattened is not None)
@@ -285,11 +285,10 @@ class JoinedOffsets(Iterator):
         return Operand(Node("buffer", starts.dtype, slot=slot), length)
 
 
-def record_of(output: Items, call: Call) -> DType | None:
-    """The structured type of an output array, which a Python function may then return as a tuple."""
+def stored_type_of(output: Items, call: Call) -> DType | None:
+    """The type of the array that an output stores its items in, unchanged."""
     while isinstance(output, TakeIterator | ReverseIterator | StridedIterator | PermutationIterator):
         output = output._bases[0]
     if output is None or isinstance(output, Iterator):
         return None
-    item = call.view(output).dtype
-    return item if item.names else None
+    return call.view(output).dtype

@@ -66,6 +66,7 @@ class Kernel:
     ) -> None:
         """Launches the kernel, on the GPU or the simulator."""
         call = Call(backend, stream)
+        call.is_flat = True
         plan = plan_of(call, self._describe(call, arguments))
         call.let_ops_write()
         call.compute(plan._handle, count, None, launch_shape(grid, block, shared_bytes))

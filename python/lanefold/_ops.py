@@ -214,10 +214,17 @@ def _smallest(*arguments: Any) -> Any:
 _EXTREMA: dict[Builtin | None, Callable[..., Any]] = {maximum: _largest, minimum: _smallest}
 
 
+def _is_for_the_op_to_convert(result: DType, stored: DType) -> bool:
+    """The library makes no struct of a tuple, and cannot tell Python's integers, which must not wrap."""
+    if stored.names:
+        return is_tuple(result)
+    return result.kind in "iu" and stored.kind in "iu" and not np.can_cast(result, stored)
+
+
 def bind_op(
-    op: Operator, call: Call, arguments: tuple[DType, ...], record: DType | None = None
+    op: Operator, call: Call, arguments: tuple[DType, ...], stored: DType | None = None
 ) -> tuple[OpNode, DType]:
-    """The op and its result's type. A tuple that a Python function returns becomes a `record`, if given."""
+    """The op and its result's type. `stored` is that of the array which gets the result, if it is known."""
     if isinstance(op, Builtin):
         if not arguments:
             raise TypeError(f"the built-in op {op.name} needs an input")
@@ -226,6 +233,6 @@ def bind_op(
         return op._bind(call), op._result_type()
     op = _with_numpy_extrema(op.function if isinstance(op, Associative) else op, arguments)
     translation = trace(op, call, arguments)
-    if record is not None and is_tuple(translation.result):
-        translation = trace(op, call, arguments, record)
+    if stored is not None and _is_for_the_op_to_convert(translation.result, stored):
+        translation = trace(op, call, arguments, stored)
     return bind_translation(op, translation, call), translation.result

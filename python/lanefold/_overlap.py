@@ -5,9 +5,9 @@ that is written through a copy. The rules here are its own, from backends/operan
 """
 
 import struct
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from lanefold._call import Call
@@ -103,6 +103,21 @@ def refuse_overlap(
             _check_pair(written, other, has_one_result=algorithm in _WITH_ONE_RESULT)
 
 
+def is_read_from(arrays: Sequence[View], node: Node, count: int, call: Call) -> bool:
+    """Whether any of the arrays shares memory with an input's first items, or with what its ops capture."""
+    leaves = _leaves_of(node, range(min(count, _length_of(node, call))), "", _Use.LOOKED_UP, call)
+    pairs = product(_regions_of(arrays), [leaf.region for leaf in leaves])
+    return any(may_meet(*pair) for pair in pairs) or may_share(arrays, call.op_arrays)
+
+
+def may_share(arrays: Sequence[View], others: Sequence[View]) -> bool:
+    return any(may_meet(*pair) for pair in product(_regions_of(arrays), _regions_of(others)))
+
+
+def _regions_of(views: Sequence[View]) -> list[Region]:
+    return [region_of(view, range(view.size)) for view in views if view.size]
+
+
 def _are_far_apart(call: Call, scratch: object) -> bool:
     """Whether no array of the call begins within another, which settles most calls cheaply."""
     spans = [slot for slot in call.slots if type(slot) is tuple]
@@ -156,7 +171,7 @@ def _nodes_in(content: object) -> Iterator[Node]:
 
 
 def _whole(name: str, use: _Use, view: View, is_hidden: bool) -> list[_Leaf]:
-    return [_Leaf(name, use, region_of(view, range(view.size)), is_hidden)] if view.size else []
+    return [_Leaf(name, use, region, is_hidden) for region in _regions_of([view])]
 
 
 def _leaves_of(node: Node, indices: range, name: str, use: _Use, call: Call) -> list[_Leaf]:

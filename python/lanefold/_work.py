@@ -64,6 +64,7 @@ class Work:
         self._lengths: set[int] = set()
         self._result_counts: dict[str, int] = {}
         self._given_count = count
+        self.call.is_flat = count is not None
         if count is None or type(count) is int or not _is_array(count):
             self.call.locate(first_array(*operands))
         else:

@@ -62,6 +62,8 @@ def test_transform_of_a_zip_has_its_shape():
 
 def test_count_and_boolean_indexing_take_items_in_c_order():
     assert lf.transform(WIDE, TALL, op=lf.plus, count=6).tolist() == [0, 2, 4, 6, 8, 10]
+    assert lf.reduce(lf.ZipIterator(WIDE, TALL), count=6).tolist() == (15, 15)
+    assert lf.reduce(lf.ZipIterator(FLAT[5:], FLAT), count=1).tolist() == (5, 0)
     assert_array_equal(lf.select(WIDE, WIDE > 1), WIDE[WIDE > 1], strict=True)
 
 

@@ -1,16 +1,20 @@
 """Transform and for_each."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from lanefold._builtins import Builtin
+from lanefold._builtins import Builtin, identity
+from lanefold._description import Node
 from lanefold._dtypes import is_value
-from lanefold._errors import UnsupportedError
-from lanefold._iterators import Items, record_of
+from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._iterators import Items, stored_type_of
 from lanefold._ops import Op, Operator, bind_op, promote_operands
+from lanefold._overlap import is_read_from, may_share
 from lanefold._shapes import check_output_shape, check_paired
 from lanefold._streams import Stream
 from lanefold._target import Backend
+from lanefold._views import View
 from lanefold._work import Count, Work, algorithm
 
 
@@ -35,7 +39,7 @@ def transform(
     if isinstance(op, Builtin) and len(nodes) == 2:
         op, nodes = promote_operands(op, nodes)
     work.members["in"] = nodes
-    work.members["op"], result = bind_op(op, call, tuple(node.item for node in nodes), record_of(out, call))
+    work.members["op"], result = bind_op(op, call, tuple(node.item for node in nodes), stored_type_of(out, call))
 
     has_shape = count is None and call.runs
     shape = None
@@ -67,8 +71,35 @@ def for_each(
         raise UnsupportedError("for_each needs an Op, since built-ins and Python functions have no effects")
     state = op.state.values() if isinstance(op.state, Mapping) else ()
     arrays = [member for member in state if not is_value(member)]
-    work = Work("for_each", (items, *arrays), count, stream, backend)
-    work.read("in", items)
-    work.members["op"] = op._bind(work.call)
+    start = partial(Work, operands=(items, *arrays), count=count, stream=stream, backend=backend)
+    work = start("for_each")
+    source = work.read("in", items)
     work.choose_count()
+    if work.call.runs and _may_overwrite_its_items(work, source.node, arrays):
+        copy = _copy_of(items, start("transform"))
+        work = start("for_each")
+        work.read("in", work.call.stand_in(copy))
+        work.choose_count()
+    work.members["op"] = op._bind(work.call)
     return work.run(None)
+
+
+def _may_overwrite_its_items(work: Work, source: Node, arrays: list[object]) -> bool:
+    """Nothing tells which arrays of its state an op writes, so it may be any that can be written."""
+    call = work.call
+    writable = [view for view in map(call.view, arrays) if not view.is_read_only]
+    if work.future_count is not None and may_share(writable, [call.view(work.future_count)]):
+        raise InvalidError("the op's state overlaps the future count: give a copy of the count")
+    return is_read_from(writable, source, work.count, call)
+
+
+def _copy_of(items: Items, work: Work) -> View:
+    """The items as they are before any op has run."""
+    call = work.call
+    call.refuse_capture("the op's state overlaps its input, so it reads a copy")
+    source = work.read(None, items).node
+    work.members.update({"in": (source,), "op": identity})
+    copy = call.temporary(work.choose_count(), source.item)
+    work.write("out", copy, source.item)
+    work.run(None)
+    return call.view(copy)

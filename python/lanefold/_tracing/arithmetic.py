@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from . import faults, trail
 from .bounds import bounds_after, bounds_of, if_held_by, is_unbounded, lie_within
 from .derived import can_derive, derive
 from .errors import NeedsConstants, Untraceable
+from .mixed import checked_as_python
 from .number_types import (
     FLOAT64,
     INT64,
@@ -61,6 +63,10 @@ _OVERFLOW_TESTS = {
 
 
 def binary(symbol: str, a: Value, b: Value) -> Value:
+    return checked_as_python(_binary(symbol, a, b), partial(_binary, symbol), a, b)
+
+
+def _binary(symbol: str, a: Value, b: Value) -> Value:
     common = promote(type_of(a), type_of(b))
     if symbol not in OPERATORS:
         raise Untraceable(f"numbers have no operator {symbol}")
@@ -161,4 +167,5 @@ def invert(value: Value) -> Value:
         return derive(source, operator.invert, value)
     if source.kind == "i":
         return binary("-", -1, value)
-    return compute(source, NOT if source.kind == "b" else f"{cpp_name(source.dtype)}(~{{0}})", value)
+    template = NOT if source.kind == "b" else f"{cpp_name(source.dtype)}(~{{0}})"
+    return checked_as_python(compute(source, template, value), invert, value)

@@ -13,6 +13,7 @@ from .errors import Untraceable
 from .items import assemble, parts_of
 from .iteration import advance, iterate, members_of
 from .limits import check_size
+from .mixed import convert_number, select_mixed
 from .number_types import PYTHON_BOOL, DType, NumberType
 from .scalars import both, either, fold, logical_not
 from .tables import Table, locate
@@ -78,7 +79,7 @@ def choose(condition: Value, a: Value, b: Value) -> Value:
     if scalars.are_constants(condition):
         return a if condition else b
     if is_number(a) and is_number(b):
-        return scalars.select(condition, a, b)
+        return select_mixed(condition, a, b)
     if isinstance(a, Unusable) or isinstance(b, Unusable):
         return a if isinstance(a, Unusable) else b
     if isinstance(a, Cursor) and isinstance(b, Cursor):
@@ -118,7 +119,7 @@ def convert(value: Value, dtype: DType, cls: Value = None) -> Value:
     """The value as an item of that type. Tuples and structs convert by position."""
     parts = parts_of(dtype)
     if not parts:
-        return scalars.cast(value, NumberType(dtype))
+        return convert_number(value, NumberType(dtype))
     if not isinstance(value, Record | tuple | Table) or len(members_of(value)) != len(parts):
         raise Untraceable(f"{describe(value)} does not convert to {dtype}")
     if cls is None and isinstance(value, Record) and value.dtype == dtype:

@@ -147,7 +147,7 @@ def call_library(function: Any, arguments: list[Value], keywords: dict[str, Valu
     if function not in _NEVER_FOLDED and not is_conversion and values and all(map(_is_literal, values)):
         return fold(partial(function, **keywords), *arguments)
 
-    rule = _RULES.get(function) or (lambda value: cast(value, NumberType(np.dtype(function))))
+    rule = _RULES.get(function) or (lambda value: compounds.convert(value, np.dtype(function)))
     try:
         inspect.signature(rule).bind(*arguments, **keywords)
     except TypeError as error:

@@ -12,6 +12,7 @@ from .arithmetic import binary, invert, negative, positive
 from .bounds import bounds_of
 from .derived import can_derive, derive
 from .errors import Untraceable
+from .mixed import select_mixed
 from .number_types import (
     BOOL,
     FLOAT16,
@@ -83,7 +84,7 @@ def absolute(value: Value) -> Value:
         return compute(source, "::fabs({0})", value)
     if source == PYTHON_BOOL:
         return cast(value, PYTHON_INT)
-    return select(compare("<", value, 0), negative(value), value) if source.kind == "i" else value
+    return select_mixed(compare("<", value, 0), negative(value), value) if source.kind == "i" else value
 
 
 def conjugate(value: Value) -> Value:

@@ -31,7 +31,7 @@ from .number_types import (
     part_of,
     promote,
 )
-from .values import Bounds, Decisions, Expression, Value, expression, type_of
+from .values import Bounds, Decisions, Expression, Value, expression, is_mixed, type_of
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -61,6 +61,8 @@ def fold(function: Callable[..., Any], *constants: Value) -> Value:
 
 def cast(value: Value, target: NumberType) -> Value:
     """The number as another type. A constant stays one."""
+    if is_mixed(value):
+        (value,) = value.operands
     source = type_of(value)
     if source == target:
         return value

@@ -18,7 +18,7 @@ from .compounds import convert
 from .errors import Untraceable
 from .frame import Function
 from .iteration import members_of
-from .number_types import PYTHON_TYPES, NumberType, is_number_class
+from .number_types import PYTHON_TYPES, is_number_class
 from .scalars import cast
 from .values import Record, Value, describe, type_of
 
@@ -134,7 +134,7 @@ def as_annotated(captures: Captures, value: Value, annotation: Any) -> Value:
             raise Untraceable("a float is annotated as int: convert it with int(), or change the annotation")
         return cast(value, PYTHON_TYPES[annotation])
     if is_number_class(annotation):
-        return cast(value, NumberType(np.dtype(annotation)))
+        return convert(value, np.dtype(annotation))
     if is_record_class(annotation):
         return as_instance(captures, value, annotation)
     return value

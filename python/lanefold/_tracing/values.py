@@ -22,6 +22,13 @@ class Recipe(NamedTuple):
     inputs: tuple[Value, ...]
 
 
+class PythonPart(NamedTuple):
+    """The condition under which an integer of NumPy's type is one of Python's, and its bounds there."""
+
+    holds: Value
+    bounds: Bounds
+
+
 @dataclass(frozen=True, eq=False)
 class Expression:
     """A value that is computed when the op runs. It has no effects and cannot fail, so that both sides of a
@@ -35,6 +42,7 @@ class Expression:
     pointee: DType | None = None
     recipe: Recipe | None = None  # For a field of the state that Python computes from other ones.
     bounds: Bounds | None = None  # For an integer, if they are narrower than its type's.
+    python: PythonPart | None = None  # For a mixed integer, whose only operand is the same but unmarked.
 
     def __bool__(self) -> bool:
         raise AssertionError("an expression has no truth value at tracing time")
@@ -141,6 +149,10 @@ def is_constant_number(value: Value) -> bool:
 
 def is_number(value: Value) -> bool:
     return isinstance(value, Expression) or is_constant_number(value)
+
+
+def is_mixed(value: Value) -> bool:
+    return isinstance(value, Expression) and value.python is not None
 
 
 def type_of(value: Value) -> NumberType:

@@ -13,7 +13,7 @@ from lanefold._description import Node, Operand
 from lanefold._dtypes import DType, DTypeLike, computed_type, field_types, is_tuple, joined_type, tuple_dtype
 from lanefold._errors import InvalidError
 from lanefold._folds import Fold, FoldKind
-from lanefold._iterators import Items, record_of
+from lanefold._iterators import Items, stored_type_of
 from lanefold._ops import Operator
 from lanefold._streams import Stream
 from lanefold._target import Backend
@@ -129,8 +129,8 @@ class RankWork:
                 self._accumulator = _widened_for(output.node, self._accumulator)
         if is_tuple(self._accumulator) and given.accumulator is None:
             # Named as the accumulator, a zip's item becomes a struct, and converts to no other struct.
-            records = (record_of(output, self._call) for output in (given.out, given.total))
-            record = next((each for each in records if each is not None), self._accumulator)
+            stored = (stored_type_of(output, self._call) for output in (given.out, given.total))
+            record = next((each for each in stored if each is not None and each.names), self._accumulator)
             is_wide = widened(self._accumulator) == self._accumulator
             self._accumulator = widened(record) if is_wide else record
         needs_default = self._kind == "exclusive_scan" and given.init is None
