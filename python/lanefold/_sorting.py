@@ -88,25 +88,25 @@ class Sorting:
         if self._rows is None:
             work.algorithm = "arg_sort"
             key = self._read_keys("in").node.item
-            self._write_indices(None)
+            self._write("out", 0, INT64)
         else:
             key = self._read_keys("keys").node.item
             length = self._rows.segments.length
             positions = work.read("in", TransformIterator(CountingIterator(0), lambda at: at % length))
             work.write("out_keys", DiscardIterator(), key)
             # The positions are the sort's values, which its output must not narrow.
-            work.members["in"] = converted(positions.node, self._write_indices(length))
+            work.members["in"] = converted(positions.node, self._write_positions(length))
         self._describe_order(less, key)
 
-    def _write_indices(self, row_length: int | None) -> DType:
-        """Gives the type in which they are stored."""
+    def _write_positions(self, row_length: int) -> DType:
+        """Gives the type in which they are stored. To the library they are mere values, of any size."""
         work = self._work
         self._write("out", 0, INT64)
         index = stored_as(cast(Node, work.members["out"]))
         if index is None:
             return INT64
         if work.count > 0:
-            check_holds_indices(index, row_length or work.count)
+            check_holds_indices(index, row_length)
         return index
 
     def _describe_order(self, less: Operator, key: DType) -> None:

@@ -82,6 +82,7 @@ def test_every_scan_and_reduce_tries_its_op(call):
     [
         (np.arange(100), lambda count, x: count + 1),
         (np.arange(100.0), lambda a, b: (a + b) / 2),
+        (100 + np.sin(np.arange(100)), lambda mean, x: 0.9 * mean + 0.1 * x),
         (ONES, lambda total, x: total + x * x),
         (ONES + 0j, lambda a, b: a - b),
         (lf.ZipIterator(ONES / 2, ONES), lambda f, g: (g[0], g[0] * f[1] + g[1])),
@@ -90,6 +91,16 @@ def test_every_scan_and_reduce_tries_its_op(call):
 def test_other_left_folds_are_refused(items, op):
     with pytest.raises(lf.InvalidError, match="not associative"):
         lf.reduce(items, op=op)
+
+
+def test_a_sum_that_keeps_its_rounding_errors_is_not_refused():
+    def add_with_error(a, b):
+        total = a[0] + b[0]
+        taken = total - a[0]
+        return total, a[1] + b[1] + ((a[0] - (total - taken)) + (b[0] - taken))
+
+    items = np.resize(np.float32([1e8, -1e8, 1]), 300)
+    assert sum(lf.reduce(lf.ZipIterator(items, 0 * items), op=add_with_error).tolist()) == 100
 
 
 def test_an_op_that_reads_a_captured_array_is_tried(device):

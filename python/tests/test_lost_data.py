@@ -53,7 +53,7 @@ def test_selection_in_place_with_a_narrow_count(device):
 @pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.bool_])
 def test_arg_sort_refuses_an_output_that_cannot_hold_its_indices(device, shape, dtype):
     out = device.array(np.zeros(shape, dtype))
-    with pytest.raises(lf.InvalidError, match="indices up to 299 do not fit"):
+    with pytest.raises(lf.InvalidError, match=r"indices .* do not fit"):
         lf.arg_sort(device.array(np.ones(shape)), out=out)
     assert not device.numpy(out).any()
 

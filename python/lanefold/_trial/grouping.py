@@ -38,7 +38,7 @@ def compare_groupings(evaluate: Evaluate, triples: Sequence[Values], accumulator
         is_varied = np.any([_are_unequal(step, steps[0]) for step in steps], axis=0)
         is_nonzero = np.any([(number != 0).any(axis=0) for number in steps[0]], axis=0) & is_finite
 
-        differs = (abs(gaps) > _tolerances(steps, accumulator)) & is_finite
+        differs = _are_beyond_rounding(gaps, _tolerances(steps, accumulator)) & is_finite
         if differs.any() and any(number.dtype.kind in "fc" for number in steps[0]):
             differs &= _persists(evaluate, triples, gaps)
     return Verdict(int(differs.any(axis=0).sum()), int((is_finite & is_varied).sum()), int(is_nonzero.sum()))
@@ -74,6 +74,14 @@ def _gaps(steps: list[list[Values]]) -> Values:
     return np.concatenate(gaps, dtype=np.complex128)
 
 
+def _are_beyond_rounding(gaps: Values, tolerances: Values) -> Values:
+    """One float may hold the rounding errors of another, as in a compensated sum, and differs by as much."""
+    widths = abs(gaps)
+    rounded_off = np.where(widths <= tolerances, widths, 0).max(axis=0)
+    are_floats = tolerances > 0
+    return np.asarray(widths > np.maximum(tolerances, _MOST_CHANGE * rounded_off * are_floats))
+
+
 def _tolerances(steps: list[list[Values]], accumulator: DType) -> Values:
     """They follow from the largest operand, since the operands may have cancelled in the result."""
     tolerances = []
@@ -98,17 +106,22 @@ def _persists(evaluate: Evaluate, triples: Sequence[Values], gaps: Values) -> Va
     persists = np.ones(gaps.shape, np.bool_)
     for _ in range(_DISTURBANCES):
         scale = math.exp(generator.uniform(-0.2, 0.2))
-        disturbed = [_disturbed(values, scale, generator) for values in triples]
+        disturbed = _disturbed(triples, scale, generator)
         ratios = (_gaps([_numbers_of(each) for each in _both_groupings(evaluate, disturbed)]) / gaps).real
         persists &= (ratios > 1 / _MOST_CHANGE) & (ratios < _MOST_CHANGE)
     return persists
 
 
-def _disturbed(values: Values, scale: float, generator: random.Random) -> Values:
-    """The floats are scaled together, and each by up to a hundredth more."""
-    copy = values.copy()
-    for leaf in _leaves_of(copy):
-        if leaf.dtype.kind in "fc":
-            factors = [scale * generator.uniform(0.99, 1.01) for _ in range(leaf.size)]
-            leaf *= np.reshape(factors, leaf.shape)
-    return copy
+def _disturbed(triples: Sequence[Values], scale: float, generator: random.Random) -> list[Values]:
+    """The floats are scaled together, and each is moved by a little, which breaks ties."""
+    copies = [values.copy() for values in triples]
+    for leaves in zip(*map(_leaves_of, copies), strict=True):
+        if leaves[0].dtype.kind not in "fc":
+            continue
+        # Items such as 100.1 and 100.3 must keep their differences, from which a real gap follows.
+        spread = abs(leaves[0] - leaves[1]) + abs(leaves[1] - leaves[2])
+        for leaf in leaves:
+            reach = np.where(spread > 0, np.minimum(spread, abs(leaf)), abs(leaf))
+            shares = [generator.uniform(-0.01, 0.01) for _ in range(leaf.size)]
+            leaf[...] = scale * (leaf + reach * np.reshape(shares, leaf.shape))
+    return copies
