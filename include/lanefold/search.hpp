@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/exact_output.hpp>
-#include <lanefold/algorithms/transform/search.hpp>
+#include <lanefold/algorithms/transform/search_kernel.hpp>
 #include <lanefold/calls/order.hpp>
 #include <lanefold/transform.hpp>
 

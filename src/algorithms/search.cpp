@@ -18,11 +18,12 @@ job_recipe write_job(builder& pieces, const search_description& search) {
   recipe.scheduler = detail::search_scheduler();
 
   entry_body& body = recipe.body;
-  body.include("algorithms/transform/search.hpp");
+  const bool is_on_host = pieces.target().backend == backend_kind::host;
+  body.include(is_on_host ? "algorithms/transform/search.hpp" : "algorithms/transform/search_kernel.hpp");
   const std::string items = body.add_operand(*sorted, operand_role::sorted, item_use::extent);
   const std::string count = body.add_extent(sorted_count, "the number of sorted items");
   const std::string order = body.add_op(less);
-  const char* side = pieces.target().backend == backend_kind::host ? "on_host" : "in_kernel";
+  const char* side = is_on_host ? "on_host" : "in_kernel";
   const char* bound = finds_upper ? "upper" : "lower";
   const std::string finder_type =
       concatenate("lanefold::detail::find_bound<lanefold::detail::", side,

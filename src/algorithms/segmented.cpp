@@ -14,6 +14,7 @@ void choose_algorithm(job_recipe& recipe, const segments_description& segments, 
     recipe.folder = are_ranges ? "ranges" : "segmented";
     recipe.scheduler =
         are_ranges ? detail::range_scheduler(bytes, reduces) : detail::offset_scheduler(bytes, reduces);
+    if (are_ranges) recipe.least_resident_blocks = detail::range_resident_blocks(bytes, reduces);
   } else {
     recipe.folder = segments.are_columns ? "columns" : "segmented";
     recipe.scheduler = segments.are_columns ? detail::column_scheduler(bytes, reduces)

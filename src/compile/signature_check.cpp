@@ -31,7 +31,7 @@ lanefold_signature<Function, code<Result>, code<Parameters>...>* signature_of(Re
 constexpr std::string_view printed_signature = "lanefold_signature<";
 constexpr std::string_view op_namespace = "lanefold_op_";
 
-using signature = std::vector<int>;  // The codes of the result and the parameters.
+using type_codes = std::vector<int>;  // Of the result and the parameters.
 
 bool is_word_character(char character) {
   return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
@@ -87,8 +87,8 @@ std::string with_probes(const std::string& source, const std::vector<std::string
 }
 
 // By the function's position among the probes. One that a probe cannot name is left out.
-std::map<std::size_t, signature> signatures_in(const std::string& log) {
-  std::map<std::size_t, signature> found;
+std::map<std::size_t, type_codes> signatures_in(const std::string& log) {
+  std::map<std::size_t, type_codes> found;
   for (std::size_t at = log.find(printed_signature); at != std::string::npos;
        at = log.find(printed_signature, at + 1)) {
     const std::size_t start = at + printed_signature.size();
@@ -102,7 +102,7 @@ std::map<std::size_t, signature> signatures_in(const std::string& log) {
   return found;
 }
 
-bool agree(const signature& one, const signature& other) {
+bool agree(const type_codes& one, const type_codes& other) {
   return std::ranges::equal(one, other,
                             [](int left, int right) { return left == right || left == 0 || right == 0; });
 }
@@ -119,7 +119,7 @@ void check_signatures(const program& input, const diagnoser& diagnose) {
     for (const std::string& name : c_functions_in(*source)) ++mentions[name];
   }
 
-  std::map<std::string, signature> first_seen;
+  std::map<std::string, type_codes> first_seen;
   for (const std::string* source : sources) {
     std::vector<std::string> shared;
     std::ranges::copy_if(c_functions_in(*source), std::back_inserter(shared),
@@ -127,7 +127,7 @@ void check_signatures(const program& input, const diagnoser& diagnose) {
     if (shared.empty()) continue;
     for (const auto& [position, declared] : signatures_in(diagnose(with_probes(*source, shared)))) {
       const std::string& name = shared.at(position);
-      const signature& first = first_seen.try_emplace(name, declared).first->second;
+      const type_codes& first = first_seen.try_emplace(name, declared).first->second;
       if (!agree(first, declared)) fail_to_link(name, wrong_signature_advice);
     }
   }

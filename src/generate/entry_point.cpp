@@ -34,7 +34,7 @@ void open_cuda_entry(source_writer& out, std::string_view attributes,
   }
   out.line("extern \"C\" __global__ ", attributes, "void ", entry_name, "(");
   out.line("    ", join(declarations, ",\n    "), ") {");
-  out.line("  lanefold::detail::verdict() = tiles.verdict;");
+  out.line("  if (tiles.has_checks) lanefold::detail::verdict() = tiles.verdict;");
   for (const parameter* each : over_aligned) {
     out.line("  const auto ", each->name, " = lanefold::detail::read_bytes_as<", each->type, ">(&raw_",
              each->name, ");");

@@ -34,8 +34,8 @@ void check_buffers_reachable(const cuda_driver& api, const bound_call& bound) {
   }
 }
 
-void check_block_fits(const cuda_driver& api, cu::kernel kernel, cu::device device,
-                      const launch_shape& shape) {
+void check_block_fits(const cuda_driver& api, cu::kernel kernel, cu::device device, const launch_shape& shape,
+                      unsigned reserved_bytes) {
   const auto max_threads =
       static_cast<unsigned>(api.kernel_attribute(cu::kernel_max_threads, kernel, device));
   if (shape.threads() > max_threads) {
@@ -44,7 +44,8 @@ void check_block_fits(const cuda_driver& api, cu::kernel kernel, cu::device devi
   }
   if (shape.shared_bytes == 0) return;
   const auto max_bytes =
-      static_cast<unsigned>(api.kernel_attribute(cu::kernel_max_dynamic_shared_bytes, kernel, device));
+      static_cast<unsigned>(api.kernel_attribute(cu::kernel_max_dynamic_shared_bytes, kernel, device)) -
+      reserved_bytes;
   if (shape.shared_bytes > max_bytes) {
     refuse("the launch asks for ", shape.shared_bytes, " bytes of shared memory, but this kernel can have ",
            max_bytes);
@@ -52,13 +53,12 @@ void check_block_fits(const cuda_driver& api, cu::kernel kernel, cu::device devi
 }
 
 std::uint32_t count_resident_blocks(const cuda_driver& api, cu::kernel kernel, const cuda_stream& stream,
-                                    const launch_shape& shape) {
+                                    const launch_shape& shape, unsigned shared_bytes) {
   cu::function function = nullptr;
   api.check(api.get_function(&function, kernel), "load the kernel onto the device");
   int blocks = 0;
-  api.check(
-      api.blocks_per_multiprocessor(&blocks, function, static_cast<int>(shape.threads()), shape.shared_bytes),
-      "work out the kernel's occupancy");
+  api.check(api.blocks_per_multiprocessor(&blocks, function, static_cast<int>(shape.threads()), shared_bytes),
+            "work out the kernel's occupancy");
   return static_cast<std::uint32_t>(blocks * stream.multiprocessors());
 }
 
@@ -88,12 +88,13 @@ class cuda_launcher final : public launcher {
     cu::launch_attribute early_start{.id = cu::programmatic_stream_serialization, .value = {1}};
     cu::launch_config config{.grid = {steps.tiles.tile_count, 1, 1},
                              .block = {static_cast<unsigned>(steps.threads), 1, 1},
-                             .shared_bytes = static_cast<unsigned>(steps.shared_bytes),
+                             .shared_bytes = with_verdict_word(static_cast<unsigned>(steps.shared_bytes)),
                              .stream = stream.handle(),
                              .attributes = &early_start,
                              .attribute_count = module_->may_start_early() ? 1U : 0U};
     with_verdict(stream, bound, [&](detail::fault* verdict) {
       detail::stream_scratch<cuda_stream>::launch(stream, steps, scratch, [&](detail::tiling tiles) {
+        tiles.has_checks = has_checks_;
         tiles.verdict = verdict;
         config.grid[0] = tiles.tile_count;
         module_->launch(api, stream, config, bound.kernel_parameters(&tiles));
@@ -114,9 +115,10 @@ class cuda_launcher final : public launcher {
     const cu::kernel kernel = module_->ready_for(api, stream);
 
     if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);
-    check_block_fits(api, kernel, stream.device(), shape);
+    check_block_fits(api, kernel, stream.device(), shape, with_verdict_word(0));
+    const unsigned shared_bytes = with_verdict_word(shape.shared_bytes);
     if (is_cooperative) {
-      const std::uint32_t resident = count_resident_blocks(api, kernel, stream, shape);
+      const std::uint32_t resident = count_resident_blocks(api, kernel, stream, shape, shared_bytes);
       if (shape.blocks() > resident) {
         refuse("a cooperative grid must be resident all at once: it has ", shape.blocks(), " blocks, but ",
                resident, " fit");
@@ -126,13 +128,14 @@ class cuda_launcher final : public launcher {
     cu::launch_attribute cooperative{.id = cu::cooperative_launch, .value = {1}};
     const cu::launch_config config{.grid = shape.grid,
                                    .block = shape.block,
-                                   .shared_bytes = shape.shared_bytes,
+                                   .shared_bytes = shared_bytes,
                                    .stream = stream.handle(),
                                    .attributes = &cooperative,
                                    .attribute_count = is_cooperative ? 1U : 0U};
     with_verdict(stream, bound, [&](detail::fault* verdict) {
       detail::tiling tiles{};
       tiles.item_count = bound.count();
+      tiles.has_checks = has_checks_;
       tiles.verdict = verdict;
       module_->launch(api, stream, config, bound.kernel_parameters(&tiles));
     });
@@ -142,8 +145,8 @@ class cuda_launcher final : public launcher {
     const cuda_driver& api = driver();
     const cuda_stream stream(api, handle);
     const cu::kernel kernel = module_->ready_for(api, stream);
-    check_block_fits(api, kernel, stream.device(), shape);
-    return count_resident_blocks(api, kernel, stream, shape);
+    check_block_fits(api, kernel, stream.device(), shape, with_verdict_word(0));
+    return count_resident_blocks(api, kernel, stream, shape, with_verdict_word(shape.shared_bytes));
   }
 
   [[nodiscard]] heap_counts read_heap_counts(void* handle) const override {
@@ -151,6 +154,11 @@ class cuda_launcher final : public launcher {
   }
 
  private:
+  [[nodiscard]] unsigned with_verdict_word(unsigned shared_bytes) const {
+    constexpr unsigned word = sizeof(detail::fault*);
+    return has_checks_ ? detail::round_up(shared_bytes, word) + word : shared_bytes;
+  }
+
   // Calls enqueue(verdict). Given null, a kernel fails the stream for a fault instead.
   template <class Enqueue>
   void with_verdict(const cuda_stream& stream, const bound_call& bound, const Enqueue& enqueue) const {

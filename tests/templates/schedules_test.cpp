@@ -12,6 +12,8 @@
 namespace lanefold::detail {
 namespace {
 
+constexpr int verdict_bytes = sizeof(fault*);  // A plan with checks adds them to its shared memory.
+
 struct scheduled_algorithm {
   std::string name;
   scheduler algorithm;
@@ -66,9 +68,9 @@ TEST(Schedules, ASortNeedsOneCopyOfItsDataAndATenth) {
         EXPECT_LE(algorithm.scratch_bound(count, items, hopper_tuning),
                   count * (key_bytes + value_bytes) / 10 * 11)
             << key_bytes << " and " << value_bytes << " bytes";
-        EXPECT_LE(algorithm.plan(count, items, portable_tuning).shared_bytes, 64 << 10);
-        EXPECT_LE(algorithm.plan(sizes, algorithm.items, tuning_for_later_cards_too(90)).shared_bytes,
-                  99 << 10);
+        EXPECT_LE(algorithm.plan(count, items, portable_tuning).shared_bytes, (64 << 10) - verdict_bytes);
+        EXPECT_LE(algorithm.plan(count, items, tuning_for_later_cards_too(90)).shared_bytes,
+                  (99 << 10) - verdict_bytes);
       }
     }
   }
@@ -88,8 +90,12 @@ TEST(Schedules, TheBoundCoversEverySmallerCount) {
 
 TEST(Schedules, TilesFitTheSharedMemoryOfTheirCards) {
   for_each_size([](const scheduler& algorithm, const call_sizes& sizes, int64) {
-    EXPECT_LE(algorithm.plan(sizes, algorithm.items, hopper_tuning).shared_bytes, 227 << 10);
-    EXPECT_LE(algorithm.plan(sizes, algorithm.items, portable_tuning).shared_bytes, 64 << 10);
+    EXPECT_LE(algorithm.plan(sizes, algorithm.items, hopper_tuning).shared_bytes,
+              (227 << 10) - verdict_bytes);
+    EXPECT_LE(algorithm.plan(sizes, algorithm.items, tuning_for_later_cards_too(90)).shared_bytes,
+              (99 << 10) - verdict_bytes);
+    EXPECT_LE(algorithm.plan(sizes, algorithm.items, portable_tuning).shared_bytes,
+              (64 << 10) - verdict_bytes);
   });
 }
 

@@ -7,6 +7,8 @@ namespace lanefold::detail {
 
 template <class To>
 struct cast_exactly {
+  static constexpr int exact_bits = smaller(digits_of(number_of<To>()), 62);
+
   LANEFOLD_HOST_DEVICE To operator()(int64 number) const { return exact_cast<To>(number); }
 };
 
@@ -24,6 +26,21 @@ LANEFOLD_HOST_DEVICE auto exact_output(const Out& out) {
   } else {
     return transform_output_iterator<Out, cast_exactly<stored>>(out, {});
   }
+}
+
+// Calls write(out), but leaves an exact output's check out where no number up to `most` can fail it. Its
+// branch would slow a kernel's inner loop.
+template <class Out, class Write>
+LANEFOLD_DEVICE void with_needed_check(const Out& out, int64 /*most*/, const Write& write) {
+  write(out);
+}
+
+template <class Out, class Cast, class Write>
+  requires(Cast::exact_bits > 0)
+LANEFOLD_DEVICE void with_needed_check(const transform_output_iterator<Out, Cast>& out, int64 most,
+                                       const Write& write) {
+  if (most < int64{1} << Cast::exact_bits) return write(access::base_of(out));
+  write(out);
 }
 
 }  // namespace lanefold::detail

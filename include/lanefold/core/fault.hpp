@@ -48,11 +48,14 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
 }
 
 // Where the launch's caller waits for the first fault, or null. Ops and iterators have no way to a kernel's
-// parameters, so each thread notes it here. The compiler drops it from a kernel that never reports.
+// parameters, so each thread notes it in a word that the launcher adds to the end of shared memory. A static
+// variable would shift the tiles off their alignment, even in a kernel that never reports.
 #if defined(LANEFOLD_ENTRY_UNIT)
 LANEFOLD_DEVICE fault*& verdict() {
-  __shared__ fault* lanefold_verdict;
-  return lanefold_verdict;
+  extern __shared__ fault* lanefold_shared_words[];
+  uint32 bytes = 0;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return lanefold_shared_words[bytes / sizeof(fault*) - 1];
 }
 #else
 LANEFOLD_DEVICE fault* verdict() { return nullptr; }

@@ -83,6 +83,11 @@ struct packet_facts {
 };
 
 struct access {
+  template <class Adaptor>
+  static LANEFOLD_HOST_DEVICE const auto& base_of(const Adaptor& adaptor) {
+    return adaptor.base_;
+  }
+
   template <class Iterator>
   static LANEFOLD_HOST_DEVICE constexpr packet_facts packets() {
     if constexpr (own_iterator<Iterator>) {

@@ -28,6 +28,7 @@ struct tiling {
   int last_tile_warps;  // How many warps of the last tile have items.
   int chunks;           // Where a block does its work in several parts, one after another: how many.
   int step;             // Which of its schedule's launches this is.
+  bool has_checks;      // Whether shared memory ends in a word for `verdict`.
   fault* verdict;       // Where a caller that waits wants the first fault. Only run-time plans take it.
 };
 

@@ -39,7 +39,9 @@ def transform(
     if isinstance(op, Builtin) and len(nodes) == 2:
         op, nodes = promote_operands(op, nodes)
     work.members["in"] = nodes
-    work.members["op"], result = bind_op(op, call, tuple(node.item for node in nodes), stored_type_of(out, call))
+    work.members["op"], result = bind_op(
+        op, call, tuple(node.item for node in nodes), stored_type_of(out, call)
+    )
 
     has_shape = count is None and call.runs
     shape = None

@@ -21,7 +21,10 @@ def select_mixed(condition: Value, a: Value, b: Value) -> Value:
     chosen = select(condition, a, b)
     if not _can_be_mixed(chosen) or chosen is a or chosen is b:
         return chosen
-    sides = [(condition, _python_part(a, chosen.type)), (logical_not(condition), _python_part(b, chosen.type))]
+    sides = [
+        (condition, _python_part(a, chosen.type)),
+        (logical_not(condition), _python_part(b, chosen.type)),
+    ]
     parts = [PythonPart(both(taken, part.holds), part.bounds) for taken, part in sides if part is not None]
     if not parts:
         return chosen

@@ -51,7 +51,9 @@ void check_scanned_ranges(const Segments& segments, const host_call& call) {
     return __atomic_fetch_or(claims.data() + word, bits, __ATOMIC_RELAXED);
   };
   for_each_range([&](int64 segment) {
-    claim_items(segment, items_of<on_host>(segments, segment, call.count), 0, 1, set_bits);
+    const index_range items = items_of<on_host>(segments, segment, call.count);
+    const index_range words = claim_words_of(items);
+    for (int64 word = words.first; word < words.end; ++word) claim_items(segment, items, word, set_bits);
   });
 }
 

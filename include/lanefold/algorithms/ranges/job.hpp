@@ -4,6 +4,7 @@
 #include <lanefold/algorithms/empty_fold.hpp>
 #include <lanefold/algorithms/segment_faults.hpp>
 #include <lanefold/algorithms/segmented_job.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
@@ -49,5 +50,14 @@ struct range_scratch {
     return round_up(totals() + warps * total_bytes, int64{sizeof(uint64)});
   }
 };
+
+// Left to itself, the compiler gives a scan of 4-byte items registers for only four blocks.
+LANEFOLD_HOST_DEVICE constexpr int range_resident_blocks(int accumulator_bytes, bool reduces) {
+  return accumulator_bytes == 4 && !reduces ? 5 : 0;
+}
+
+template <class T, fold_kind Kind, class Begins, class Ends, class... Parts>
+inline constexpr int least_resident_blocks<segmented_job<T, Kind, range_segments<Begins, Ends>, Parts...>> =
+    range_resident_blocks(sizeof(T), Kind == fold_kind::reduce);
 
 }  // namespace lanefold::detail

@@ -6,7 +6,7 @@
 //   fold         Each warp goes through its share, starting from those totals.
 #pragma once
 
-#include <lanefold/algorithms/ranges/claims.hpp>
+#include <lanefold/algorithms/ranges/claims_kernel.hpp>
 #include <lanefold/algorithms/ranges/shares.hpp>
 
 namespace lanefold::detail {
@@ -53,37 +53,6 @@ LANEFOLD_DEVICE T fold_totals(const scratch_items<T>& totals, int count, const C
   return detail::shuffle(warp_scan(mine, lanes, combine), lanes - 1);
 }
 
-// Each lane brings a piece of a segment. It claims a short one itself, and the warp the others in turn.
-LANEFOLD_DEVICE void claim_pieces(uint64* claims, int64 segment, index_range piece) {
-  const auto set_bits = [&](int64 word, uint64 bits) { return atomic_or(claims + word, bits); };
-  const bool is_long = piece.end - piece.first > 4 * claims_per_word;
-  if (!is_long) claim_items(segment, piece, 0, 1, set_bits);
-  LANEFOLD_KEEP_ROLLED
-  for (uint32 waiting = ballot(is_long); waiting != 0; waiting &= waiting - 1) {
-    const int lane = first_lane_of(waiting);
-    claim_items(detail::shuffle(segment, lane), detail::shuffle(piece, lane), lane_index(), warp_lanes,
-                set_bits);
-  }
-}
-
-// What a scan's launches do before the last, so that it can find segments that overlap.
-template <class Segments>
-LANEFOLD_DEVICE void prepare_claims(const Segments& segments, uint64* disorder, const tiling& tiles) {
-  const int64 threads = launch_threads(tiles);
-  if (tiles.step == weigh_step && launch_thread_index() == 0) *disorder = 0;
-  if (tiles.step == sum_step) {
-    bool is_disordered = false;
-    for (int64 segment = launch_thread_index(); segment < segments.count; segment += threads) {
-      is_disordered |= is_out_of_order<in_kernel>(segments, segment);
-    }
-    if (ballot(is_disordered) != 0 && lane_index() == 0) atomic_or(disorder, 1);
-  }
-  if (tiles.step == cut_step && *disorder != 0) {
-    for (int64 word = launch_thread_index(); word < claim_words(tiles.item_count); word += threads)
-      disorder[1 + word] = 0;
-  }
-}
-
 // Each lane brings a piece of a segment. It walks a short one itself, and the warp takes the others in turn.
 template <fold_kind Kind, class Operands, class T, class Combine>
 LANEFOLD_DEVICE partial<T> fold_pieces(const Operands& operands, index_range piece, partial<T> sum,
@@ -115,36 +84,20 @@ LANEFOLD_DEVICE void fold_share(const segmented_job<T, Kind, Segments, In, Out, 
     at_cut = combine.append(start, fold_totals(totals, pieces, combine));
   }
 
-  [[maybe_unused]] const bool claims_items = Kind != fold_kind::reduce && *shares.disorder() != 0;
-  int64 weight_left = shares.share_weight();
-  LANEFOLD_KEEP_ROLLED
-  for (int64 first = cut.segment; weight_left > 0 && shares.exists(first); first += warp_lanes) {
-    const int64 segment = first + lane_index();
-    index_range piece = shares.items(segment);
-    if (segment == cut.segment) piece.first += cut.items_before;
-    const int64 weight = piece.end - piece.first + 1;
-    const int64 through = shares.sum_through_lane(weight);
-    const bool ends_here = shares.exists(segment) && through <= weight_left;
-    if (!ends_here) {
-      // A reduce has no use for the piece that stays open, since the next warp has its total.
-      const int64 room = Kind == fold_kind::reduce ? 0 : weight_left - (through - weight);
-      piece.end = piece.first + clamped<int64>(room, 0, weight - 1);
-    }
-
-    if constexpr (Kind != fold_kind::reduce) {
-      if (claims_items) claim_pieces(shares.disorder() + 1, segment, piece);
-    }
-    const partial<carried> sum =
-        fold_pieces<Kind>(operand_items<T, In, Out>{job.in, job.out}, piece,
-                          segment == cut.segment ? at_cut : start, combine, longest_run);
-    if constexpr (Kind == fold_kind::reduce) {
-      if (ends_here && sum.exists) store_result<T>(job.out, sum.value, segment);
-      if (ends_here && !sum.exists) {
-        write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
-      }
-    }
-    weight_left -= detail::shuffle(through, warp_lanes - 1);
-  }
+  // A reduce has no use for the piece that stays open, since the next warp has its total.
+  constexpr bool wants_open_piece = Kind != fold_kind::reduce;
+  shares.for_each_piece(
+      cut, wants_open_piece, [&](int64 segment, index_range piece, [[maybe_unused]] bool ends_here) {
+        const partial<carried> sum =
+            fold_pieces<Kind>(operand_items<T, In, Out>{job.in, job.out}, piece,
+                              segment == cut.segment ? at_cut : start, combine, longest_run);
+        if constexpr (Kind == fold_kind::reduce) {
+          if (ends_here && sum.exists) store_result<T>(job.out, sum.value, segment);
+          if (ends_here && !sum.exists) {
+            write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
+          }
+        }
+      });
 }
 
 template <class T, fold_kind Kind, class Begins, class Ends, class In, class Out, class... Parts>
@@ -159,7 +112,10 @@ LANEFOLD_DEVICE void run_kernel(
     return;
   }
   if (!shares.has_share()) return;
-  if (tiles.step == fold_step) return fold_share(job, shares, tiles.items_per_thread);
+  if (tiles.step == fold_step) {
+    if constexpr (Kind != fold_kind::reduce) claim_share(shares);
+    return fold_share(job, shares, tiles.items_per_thread);
+  }
 
   const range_cut cut = shares.find_cut();
   const int64 end = shares.items(cut.segment).first + cut.items_before;

@@ -80,11 +80,32 @@ class range_shares {
     return {segments_.count, 0};
   }
 
+  // Calls visit(segment, its items in the share, whether it ends in the share), with a segment for each lane.
+  template <class Visitor>
+  LANEFOLD_DEVICE void for_each_piece(range_cut cut, bool wants_open_piece, const Visitor& visit) const {
+    int64 weight_left = share_weight();
+    LANEFOLD_KEEP_ROLLED
+    for (int64 first = cut.segment; weight_left > 0 && exists(first); first += warp_lanes) {
+      const int64 segment = first + lane_index();
+      index_range piece = items(segment);
+      if (segment == cut.segment) piece.first += cut.items_before;
+      const int64 weight = piece.end - piece.first + 1;
+      const int64 through = sum_through_lane(weight);
+      const bool ends_here = exists(segment) && through <= weight_left;
+      if (!ends_here) {
+        const int64 room = wants_open_piece ? weight_left - (through - weight) : 0;
+        piece.end = piece.first + clamped<int64>(room, 0, weight - 1);
+      }
+      visit(segment, piece, ends_here);
+      weight_left -= detail::shuffle(through, warp_lanes - 1);
+    }
+  }
+
+ private:
   static LANEFOLD_DEVICE int64 sum_through_lane(int64 weight) {
     return warp_scan(weight, warp_lanes, plus{});
   }
 
- private:
   [[nodiscard]] LANEFOLD_DEVICE scratch_items<int64> weights() const {
     return scratch_items<int64>(scratch_ + layout_.weights());
   }

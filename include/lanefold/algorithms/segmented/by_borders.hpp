@@ -23,15 +23,12 @@ LANEFOLD_DEVICE void flag_ends(const Tile& tile, const Borders& borders, index_r
   for_each_end<true>(borders, ending, items, [&](int64, int last) { tile.ends().set(last, 1); });
 }
 
-template <class T, fold_kind Kind, class Segments, class In, class... Parts>
-  requires(has_borders<Segments> && Kind != fold_kind::reduce)
-LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts...>& job,
-                                const tiling& scheduled) {
-  wait_for_earlier_kernels();
+template <class T, fold_kind Kind, class Segments, class In, class... Parts, class Borders>
+LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Parts...>& job,
+                               const Borders& borders, const tiling& scheduled) {
   const partial<carrier<T>> start = segment_start<T>(job.init);
-  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
   const int64 item_count = borders.items.end - borders.items.first;
-  if (item_count == 0 || is_past_items(scheduled, item_count)) return check_offsets(borders, scheduled);
+  if (item_count == 0 || is_past_items(scheduled, item_count)) return;
 
   const bool is_as_scheduled = item_count == scheduled.item_count && borders.segment_count <= item_count;
   const tiling tiles = is_as_scheduled ? scheduled : tiles_over(scheduled, borders.items);
@@ -41,12 +38,21 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts
   // The offsets are read while the items are on their way.
   if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
   park<false>(job.in, share, tile.items());
-  check_offsets(borders, scheduled);
   flag_ends(tile, borders, chunk_segments(borders, share, 1, share.count).ending_in(0), share);
   finish_parking();
 
   tile.template fold<Kind>(share.count, start, combiner<T>(job.op));
   unpark(tile.items(), share, job.out);
+}
+
+template <class T, fold_kind Kind, class Segments, class... Parts>
+  requires(has_borders<Segments> && Kind != fold_kind::reduce)
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, Parts...>& job,
+                                const tiling& scheduled) {
+  wait_for_earlier_kernels();
+  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
+  scan_tile(job, borders, scheduled);
+  check_offsets(borders, scheduled);  // Last, since by then no other tile is waiting for this one.
 }
 
 // Only one result of a warp depends on other warps: that of the segment in which its share begins. So a warp

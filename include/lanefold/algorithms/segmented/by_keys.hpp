@@ -7,10 +7,12 @@
 
 namespace lanefold::detail {
 
-// Each of the `runs` that end in the share gives its result, and the first key of the next run.
-template <class T, class Keys, class Out>
+// Each of the `runs` that end in the share gives its result, and the first key of the next run. The results
+// go to `values`, which stands for those of `out`.
+template <class T, class Keys, class Out, class Values>
 LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_share& share,
-                                index_range runs, const Keys& keys, const Out& out, int64 item_count) {
+                                index_range runs, const Keys& keys, const Out& out, const Values& values,
+                                int64 item_count) {
   const bool has_last_item = share.count > 0 && share.first + share.count == item_count;
   const auto count = static_cast<int>(runs.end - runs.first);
   const int value_room = out.values.room_for(runs.first, count);
@@ -32,8 +34,7 @@ LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_
       const uint32 ends = ballot(is_end);
       const int run = written + count_earlier_lanes(ends);
       written += count_bits(ends);
-      if (is_end && run < value_room)
-        access::store_item(out.values.items, runs.first + run, tile.items().get(parked));
+      if (is_end && run < value_room) access::store_item(values, runs.first + run, tile.items().get(parked));
       if (is_end && run < key_room) access::store_item(out.keys.items, runs.first + 1 + run, next_keys[row]);
     }
   }
@@ -67,7 +68,10 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equa
       tile.template fold<Kind>(share.count, segment_start<T>(job.init), combiner<T>(job.op));
 
   if constexpr (Kind == fold_kind::reduce) {
-    write_runs(tile, share, runs, job.segments.keys, job.out, tiles.item_count);
+    // Only run lengths go to an exact output.
+    with_needed_check(job.out.values.items, tiles.item_count, [&](const auto& values) {
+      write_runs(tile, share, runs, job.segments.keys, job.out, values, tiles.item_count);
+    });
   } else {
     unpark(tile.items(), share, job.out);
   }

@@ -13,7 +13,7 @@ template <class Offsets, class Visitor>
 LANEFOLD_DEVICE void check_offsets(const offset_borders<in_kernel, Offsets>& borders, const tiling& tiles,
                                    int chunk, int chunks, const Visitor& visit_empty) {
   // Where segments are few, most warps need not wait for an offset at all.
-  constexpr int64 fewest = 4 * warp_lanes;
+  constexpr int64 fewest = warp_lanes;
   const int64 all_chunks = launch_threads(tiles) / warp_lanes * chunks;
   const int64 each =
       borders.segment_count <= fewest * all_chunks ? fewest : divide_up(borders.segment_count, all_chunks);

@@ -16,6 +16,8 @@ struct add_narrow_lengths {
 
 template <class To>
 struct cast_narrow_length {
+  static constexpr int exact_bits = cast_exactly<To>::exact_bits;
+
   LANEFOLD_HOST_DEVICE To operator()(uint32 length) const {
     return exact_cast<To>(length == saturated_length ? int64{length} + 1 : int64{length});
   }
