@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string>
 
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::runtime {
 

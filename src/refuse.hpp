@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::runtime {
 

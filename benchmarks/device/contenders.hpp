@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include <lanefold/algorithms/tuning.hpp>
+#include <lanefold/algorithms/framework/tuning.hpp>
 
 #include "device/workloads.hpp"
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <lanefold/algorithms/tuning.hpp>
+#include <lanefold/algorithms/framework/tuning.hpp>
 
 namespace bench {
 

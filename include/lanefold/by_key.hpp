@@ -1,10 +1,10 @@
 // Scans and reduces whose segments are runs of equal keys. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/segmented/host.hpp>
-#include <lanefold/algorithms/segmented/kernel.hpp>
-#include <lanefold/algorithms/segmented/run_lengths.hpp>
-#include <lanefold/algorithms/segmented/schedule.hpp>
+#include <lanefold/algorithms/fold/segmented/host.hpp>
+#include <lanefold/algorithms/fold/segmented/kernel.hpp>
+#include <lanefold/algorithms/fold/segmented/run_lengths.hpp>
+#include <lanefold/algorithms/fold/segmented/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
 #include <lanefold/scratch.hpp>

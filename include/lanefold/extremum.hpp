@@ -1,8 +1,8 @@
 // The smallest or largest item, and where it is. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/exact_output.hpp>
-#include <lanefold/algorithms/reduce/extremum.hpp>
+#include <lanefold/algorithms/fold/reduce/extremum.hpp>
+#include <lanefold/algorithms/framework/exact_output.hpp>
 #include <lanefold/iterators/counting.hpp>
 #include <lanefold/iterators/zip.hpp>
 #include <lanefold/reduce.hpp>

@@ -1,9 +1,9 @@
 // Calls a function for its effects. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/for_each/host.hpp>
-#include <lanefold/algorithms/for_each/kernel.hpp>
-#include <lanefold/algorithms/for_each/schedule.hpp>
+#include <lanefold/algorithms/map/for_each/host.hpp>
+#include <lanefold/algorithms/map/for_each/kernel.hpp>
+#include <lanefold/algorithms/map/for_each/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 
 namespace lanefold {

@@ -1,7 +1,7 @@
 // Counts samples in bins. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/check/edges.hpp>
+#include <lanefold/algorithms/framework/check/edges.hpp>
 #include <lanefold/algorithms/histogram/host.hpp>
 #include <lanefold/algorithms/histogram/kernel.hpp>
 #include <lanefold/algorithms/histogram/schedule.hpp>

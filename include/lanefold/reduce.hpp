@@ -1,9 +1,9 @@
 // The fold of a sequence. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/reduce/host.hpp>
-#include <lanefold/algorithms/reduce/kernel.hpp>
-#include <lanefold/algorithms/reduce/schedule.hpp>
+#include <lanefold/algorithms/fold/reduce/host.hpp>
+#include <lanefold/algorithms/fold/reduce/kernel.hpp>
+#include <lanefold/algorithms/fold/reduce/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
 #include <lanefold/scratch.hpp>

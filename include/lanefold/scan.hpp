@@ -1,9 +1,9 @@
 // Prefix folds. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/scan/host.hpp>
-#include <lanefold/algorithms/scan/kernel.hpp>
-#include <lanefold/algorithms/scan/schedule.hpp>
+#include <lanefold/algorithms/fold/scan/host.hpp>
+#include <lanefold/algorithms/fold/scan/kernel.hpp>
+#include <lanefold/algorithms/fold/scan/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
 #include <lanefold/scratch.hpp>

@@ -1,8 +1,8 @@
 // Binary search for many queries. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/exact_output.hpp>
-#include <lanefold/algorithms/transform/search_kernel.hpp>
+#include <lanefold/algorithms/framework/exact_output.hpp>
+#include <lanefold/algorithms/map/search/kernel.hpp>
 #include <lanefold/calls/order.hpp>
 #include <lanefold/transform.hpp>
 

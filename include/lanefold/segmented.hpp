@@ -1,12 +1,12 @@
 // Scans and reduces that begin again in each segment. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/columns/host.hpp>
-#include <lanefold/algorithms/columns/kernel.hpp>
-#include <lanefold/algorithms/ranges/host.hpp>
-#include <lanefold/algorithms/ranges/kernel.hpp>
-#include <lanefold/algorithms/segmented/host.hpp>
-#include <lanefold/algorithms/segmented/kernel.hpp>
+#include <lanefold/algorithms/fold/columns/host.hpp>
+#include <lanefold/algorithms/fold/columns/kernel.hpp>
+#include <lanefold/algorithms/fold/ranges/host.hpp>
+#include <lanefold/algorithms/fold/ranges/kernel.hpp>
+#include <lanefold/algorithms/fold/segmented/host.hpp>
+#include <lanefold/algorithms/fold/segmented/kernel.hpp>
 #include <lanefold/calls/fold_call.hpp>
 #include <lanefold/calls/segment_kinds.hpp>
 #include <lanefold/scratch.hpp>

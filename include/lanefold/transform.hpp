@@ -1,9 +1,9 @@
 // Applies a function to every item. docs/algorithms.md states the semantics.
 #pragma once
 
-#include <lanefold/algorithms/transform/host.hpp>
-#include <lanefold/algorithms/transform/kernel.hpp>
-#include <lanefold/algorithms/transform/schedule.hpp>
+#include <lanefold/algorithms/map/transform/host.hpp>
+#include <lanefold/algorithms/map/transform/kernel.hpp>
+#include <lanefold/algorithms/map/transform/schedule.hpp>
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/mistakes.hpp>

@@ -27,7 +27,22 @@ from lanefold._algorithms.sort import (
     segmented_sort_by_key,
 )
 from lanefold._algorithms.transform import for_each, transform
-from lanefold._builtins import (
+from lanefold._errors import (
+    AxisError,
+    CompileError,
+    DeviceError,
+    Error,
+    IncompatibleError,
+    InvalidError,
+    LinkError,
+    OutOfMemoryError,
+    TraceError,
+    UnavailableError,
+    UnsupportedError,
+)
+from lanefold._native import Module, compile_count
+from lanefold._native import version as _version
+from lanefold._operands.built_ins import (
     Builtin,
     bit_and,
     bit_not,
@@ -52,20 +67,7 @@ from lanefold._builtins import (
     not_equal_to,
     plus,
 )
-from lanefold._errors import (
-    AxisError,
-    CompileError,
-    DeviceError,
-    Error,
-    IncompatibleError,
-    InvalidError,
-    LinkError,
-    OutOfMemoryError,
-    TraceError,
-    UnavailableError,
-    UnsupportedError,
-)
-from lanefold._iterators import (
+from lanefold._operands.iterators import (
     CacheModifiedIterator,
     ConstantIterator,
     CountingIterator,
@@ -80,15 +82,13 @@ from lanefold._iterators import (
     TransformOutputIterator,
     ZipIterator,
 )
-from lanefold._kernel import Input, Kernel, Output
-from lanefold._linked_code import LinkedCode
-from lanefold._native import Module, compile_count
-from lanefold._native import version as _version
-from lanefold._ops import Op, associative
-from lanefold._plan import HeapCounts, Plan, Resources
-from lanefold._planning import plan
-from lanefold._structs import struct
-from lanefold._target import Target, is_available, is_native
+from lanefold._operands.ops import Op, associative
+from lanefold._runtime.kernel import Input, Kernel, Output
+from lanefold._runtime.linked_code import LinkedCode
+from lanefold._runtime.plan import HeapCounts, Plan, Resources
+from lanefold._runtime.planning import plan
+from lanefold._runtime.target import Target, is_available, is_native
+from lanefold._types.structs import struct
 
 __version__ = _version()
 

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from lanefold._report import report
+from lanefold._runtime.report import report
 
 if __name__ == "__main__":
     argparse.ArgumentParser(prog="python -m lanefold", description=__doc__).parse_args()

@@ -3,8 +3,8 @@
 import lanefold as lf
 import numpy as np
 import pytest
-from lanefold import _regions
-from lanefold._views import View, dimensions_of
+from lanefold._arrays import regions
+from lanefold._arrays.views import View, dimensions_of
 from numpy.lib.stride_tricks import as_strided
 from numpy.testing import assert_array_equal
 
@@ -162,20 +162,20 @@ def test_regions_agree_with_a_list_of_their_bytes(monkeypatch, solver_work):
 
     def some_of(view, places):
         indices = range(view.size)[:: random.choice([1, 1, -1, 2, -3])][: random.integers(1, 30)]
-        return _regions.region_of(view, indices), set(places[list(indices)].flat)
+        return regions.region_of(view, indices), set(places[list(indices)].flat)
 
-    monkeypatch.setattr(_regions, "_MOST_SOLVER_WORK", solver_work)
+    monkeypatch.setattr(regions, "_MOST_SOLVER_WORK", solver_work)
     random = np.random.default_rng(0)
     for _ in range(1000):
         (view, places), other = draw(), draw()
-        meets_itself = _regions.may_meet_itself(view.dtype.itemsize, dimensions_of(view))
+        meets_itself = regions.may_meet_itself(view.dtype.itemsize, dimensions_of(view))
         assert meets_itself == (len(set(places.flat)) < places.size)
         (first, first_bytes), (second, second_bytes) = some_of(view, places), some_of(*other)
-        assert _regions.may_meet(first, second) == bool(first_bytes & second_bytes)
+        assert regions.may_meet(first, second) == bool(first_bytes & second_bytes)
 
 
 def test_regions_too_large_to_compare_are_taken_to_meet(monkeypatch):
-    monkeypatch.setattr(_regions, "_MOST_LISTED_ITEMS", 4)
+    monkeypatch.setattr(regions, "_MOST_LISTED_ITEMS", 4)
     items = np.arange(40)
     with pytest.raises(lf.InvalidError, match="overlap"):
         lf.transform(window(items), op=lf.negate, out=items[7:], count=4)

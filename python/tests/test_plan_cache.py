@@ -6,7 +6,7 @@ import weakref
 import lanefold as lf
 import numpy as np
 import pytest
-from lanefold import _plan_cache, _toolkit
+from lanefold._runtime import plan_cache, toolkit
 
 
 def add_amount(device, source, *options):
@@ -58,7 +58,7 @@ def test_old_plans_go_unless_the_program_holds_them():
     held = plan(0)
     dropped = weakref.ref(plan(1))
     assert plan(1) is dropped()
-    for seed in range(_plan_cache._MOST_PLANS):
+    for seed in range(plan_cache._MOST_PLANS):
         plan(2 + seed)
     assert dropped() is None
     assert plan(0) is held
@@ -71,7 +71,7 @@ def test_the_library_is_offered_the_nvrtc_of_every_wheel(tmp_path, monkeypatch, 
         library.parent.mkdir(parents=True)
         library.touch()
     monkeypatch.setattr("sys.path", [str(tmp_path)])
-    monkeypatch.setattr(_toolkit, "_toolkit_has_nvrtc", lambda: has_toolkit)
+    monkeypatch.setattr(toolkit, "_toolkit_has_nvrtc", lambda: has_toolkit)
     monkeypatch.setenv("LANEFOLD_NVRTC", "")
-    _toolkit.find_nvrtc.__wrapped__()
+    toolkit.find_nvrtc.__wrapped__()
     assert os.environ["LANEFOLD_NVRTC"] == (":" if has_toolkit else "") + ":".join(map(str, wheels))

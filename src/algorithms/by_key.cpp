@@ -1,4 +1,4 @@
-#include <lanefold/algorithms/segmented/schedule.hpp>
+#include <lanefold/algorithms/fold/segmented/schedule.hpp>
 
 #include "algorithms/fold.hpp"
 #include "algorithms/runs.hpp"
@@ -70,7 +70,7 @@ job_recipe write_job(builder& pieces, const run_length_description& encode) {
   job_recipe recipe = start_recipe(pieces, "run_length_encode", rules, static_cast<int>(length.bytes));
 
   entry_body& body = recipe.body;
-  body.include("algorithms/segmented/run_lengths.hpp");
+  body.include("algorithms/fold/segmented/run_lengths.hpp");
   const char* adaptor = is_narrow ? "narrow_length_output" : "exact_output";
   const std::string cuts = add_runs(body, runs, operand_role::input);
   recipe.job =

@@ -1,7 +1,7 @@
 #include <array>
 
-#include <lanefold/algorithms/reduce/job.hpp>
-#include <lanefold/algorithms/reduce/schedule.hpp>
+#include <lanefold/algorithms/fold/reduce/job.hpp>
+#include <lanefold/algorithms/fold/reduce/schedule.hpp>
 
 #include "algorithms/algorithms.hpp"
 #include "generate/packets.hpp"
@@ -30,7 +30,7 @@ job_recipe write_job(builder& pieces, const extremum_description& extremum) {
   recipe.check_fixed_count = detail::check_has_extremum;
 
   entry_body& body = recipe.body;
-  body.include("algorithms/reduce/extremum.hpp");
+  body.include("algorithms/fold/reduce/extremum.hpp");
   // Under NVRTC, int64_t is not the type that first_extremum takes.
   const std::string indices =
       body.add_iterator("counting", {body.add_variable("lanefold::detail::int64{0}")});

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <lanefold/algorithms/init.hpp>
+#include <lanefold/algorithms/fold/init.hpp>
 
 #include "algorithms/algorithms.hpp"
 #include "describe/fit.hpp"

@@ -1,4 +1,4 @@
-#include <lanefold/algorithms/for_each/schedule.hpp>
+#include <lanefold/algorithms/map/for_each/schedule.hpp>
 
 #include "algorithms/algorithms.hpp"
 #include "generate/packets.hpp"

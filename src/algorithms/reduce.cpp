@@ -1,5 +1,5 @@
-#include <lanefold/algorithms/reduce/job.hpp>
-#include <lanefold/algorithms/reduce/schedule.hpp>
+#include <lanefold/algorithms/fold/reduce/job.hpp>
+#include <lanefold/algorithms/fold/reduce/schedule.hpp>
 
 #include "algorithms/fold.hpp"
 #include "generate/packets.hpp"

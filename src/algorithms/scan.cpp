@@ -1,5 +1,5 @@
-#include <lanefold/algorithms/scan/job.hpp>
-#include <lanefold/algorithms/scan/schedule.hpp>
+#include <lanefold/algorithms/fold/scan/job.hpp>
+#include <lanefold/algorithms/fold/scan/schedule.hpp>
 
 #include "algorithms/fold.hpp"
 #include "generate/packets.hpp"

@@ -1,4 +1,4 @@
-#include <lanefold/algorithms/transform/schedule.hpp>
+#include <lanefold/algorithms/map/transform/schedule.hpp>
 
 #include "algorithms/algorithms.hpp"
 
@@ -19,7 +19,7 @@ job_recipe write_job(builder& pieces, const search_description& search) {
 
   entry_body& body = recipe.body;
   const bool is_on_host = pieces.target().backend == backend_kind::host;
-  body.include(is_on_host ? "algorithms/transform/search.hpp" : "algorithms/transform/search_kernel.hpp");
+  body.include(is_on_host ? "algorithms/map/search/find_bound.hpp" : "algorithms/map/search/kernel.hpp");
   const std::string items = body.add_operand(*sorted, operand_role::sorted, item_use::extent);
   const std::string count = body.add_extent(sorted_count, "the number of sorted items");
   const std::string order = body.add_op(less);

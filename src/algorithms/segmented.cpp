@@ -1,6 +1,6 @@
-#include <lanefold/algorithms/columns/schedule.hpp>
-#include <lanefold/algorithms/ranges/schedule.hpp>
-#include <lanefold/algorithms/segmented/schedule.hpp>
+#include <lanefold/algorithms/fold/columns/schedule.hpp>
+#include <lanefold/algorithms/fold/ranges/schedule.hpp>
+#include <lanefold/algorithms/fold/segmented/schedule.hpp>
 
 #include "algorithms/fold.hpp"
 #include "algorithms/segments.hpp"

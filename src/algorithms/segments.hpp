@@ -8,7 +8,7 @@
 
 namespace lanefold::runtime {
 
-// Checks the segments. Gives the variable of their struct in lanefold/segments.hpp.
+// Checks the segments. Gives the variable of their struct in lanefold/core/segments.hpp.
 std::string add_segments(entry_body& body, const segments_description& segments);
 
 }  // namespace lanefold::runtime

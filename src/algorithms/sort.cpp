@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include <lanefold/algorithms/index_limit.hpp>
-#include <lanefold/algorithms/merge_sort/schedule.hpp>
-#include <lanefold/algorithms/radix_sort/schedule.hpp>
-#include <lanefold/algorithms/segmented/schedule.hpp>
+#include <lanefold/algorithms/fold/segmented/schedule.hpp>
+#include <lanefold/algorithms/framework/index_limit.hpp>
+#include <lanefold/algorithms/sort/merge_sort/schedule.hpp>
+#include <lanefold/algorithms/sort/radix_sort/schedule.hpp>
 
 #include "algorithms/algorithms.hpp"
 #include "algorithms/segments.hpp"

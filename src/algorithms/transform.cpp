@@ -1,5 +1,5 @@
-#include <lanefold/algorithms/transform/job.hpp>
-#include <lanefold/algorithms/transform/schedule.hpp>
+#include <lanefold/algorithms/map/transform/job.hpp>
+#include <lanefold/algorithms/map/transform/schedule.hpp>
 
 #include "algorithms/algorithms.hpp"
 #include "generate/packets.hpp"

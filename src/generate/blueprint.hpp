@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/algorithms/framework/schedule.hpp>
 
 #include "compile/program.hpp"
 #include "describe/builder.hpp"

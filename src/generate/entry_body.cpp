@@ -88,7 +88,7 @@ std::string entry_body::add_aggregate(std::string_view name, const std::vector<s
 }
 
 void entry_body::add_check(std::string_view header, std::string_view check, operand_role role) {
-  include(concatenate("algorithms/check/", header, ".hpp"));
+  include(concatenate("algorithms/framework/check/", header, ".hpp"));
   checks_.push_back(add_variable(concatenate("lanefold::detail::", check)));
   signature_.checked_roles.push_back(role);
 }

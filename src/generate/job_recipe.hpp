@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/algorithms/framework/schedule.hpp>
 
 #include "describe/builder.hpp"
 #include "describe/fit.hpp"
@@ -43,7 +43,7 @@ inline std::string add_count_output(job_recipe& recipe, const iterator& output, 
 
 // An output's variable, as one that reports a count or index which it cannot hold.
 inline std::string add_exact_output(entry_body& body, const std::string& output) {
-  body.include("algorithms/exact_output.hpp");
+  body.include("algorithms/framework/exact_output.hpp");
   return body.add_variable(concatenate("lanefold::detail::exact_output(", output, ")"));
 }
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include <lanefold/algorithms/check/finding.hpp>
-#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/algorithms/framework/check/finding.hpp>
+#include <lanefold/algorithms/framework/schedule.hpp>
 
 #include "compile/program.hpp"
 #include "describe/target.hpp"

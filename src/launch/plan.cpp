@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <lanefold/algorithms/check/schedule.hpp>
+#include <lanefold/algorithms/framework/check/schedule.hpp>
 #include <lanefold/backends/checked_mode.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 

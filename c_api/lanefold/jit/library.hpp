@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <lanefold.h>
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::jit {
 

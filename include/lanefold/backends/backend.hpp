@@ -1,7 +1,7 @@
 // How a call reaches a back end.
 #pragma once
 
-#include <lanefold/algorithms/check/finding.hpp>
+#include <lanefold/algorithms/framework/check/finding.hpp>
 #include <lanefold/backends/buffer_checks.hpp>
 
 namespace lanefold::detail {

@@ -1,10 +1,10 @@
 // The checks on a call's memory that templates and run-time plans share.
 #pragma once
 
-#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/algorithms/framework/schedule.hpp>
 #include <lanefold/backends/footprint.hpp>
 #include <lanefold/backends/operand_role.hpp>
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 #include <lanefold/iterators/leaf.hpp>
 
 namespace lanefold::detail {

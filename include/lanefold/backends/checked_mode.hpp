@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include <lanefold/algorithms/check/finding.hpp>
+#include <lanefold/algorithms/framework/check/finding.hpp>
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/fault_message.hpp>
 

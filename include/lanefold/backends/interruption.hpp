@@ -1,7 +1,7 @@
 // Lets the caller of a long host or simulator call stop it.
 #pragma once
 
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::detail {
 

@@ -7,7 +7,7 @@
 
 #include <exception>
 
-#include <lanefold/algorithms/host_call.hpp>
+#include <lanefold/algorithms/framework/host_call.hpp>
 #include <lanefold/backends/interruption.hpp>
 
 #if defined(_OPENMP)

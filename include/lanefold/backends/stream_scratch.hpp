@@ -6,8 +6,8 @@
 
 #include <lanefold/core/standard_library.hpp>
 
-#include <lanefold/algorithms/check/finding.hpp>
-#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/algorithms/framework/check/finding.hpp>
+#include <lanefold/algorithms/framework/schedule.hpp>
 
 namespace lanefold::detail {
 

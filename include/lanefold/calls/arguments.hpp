@@ -4,13 +4,13 @@
 #include <lanefold/core/standard_library.hpp>
 #include <type_traits>
 
-#include <lanefold/algorithms/counted/job.hpp>
+#include <lanefold/algorithms/framework/counted/job.hpp>
 #include <lanefold/backends/buffer_checks.hpp>
+#include <lanefold/core/options.hpp>
 #include <lanefold/iterators/constant.hpp>
 #include <lanefold/iterators/discard.hpp>
 #include <lanefold/operators/properties.hpp>
 #include <lanefold/operators/standard.hpp>
-#include <lanefold/options.hpp>
 
 namespace lanefold::detail {
 

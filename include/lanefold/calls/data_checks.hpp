@@ -1,9 +1,9 @@
 // The checked mode of the templates. A call with no indices, offsets or edges compiles none of it.
 #pragma once
 
-#include <lanefold/algorithms/check/host.hpp>
-#include <lanefold/algorithms/check/kernel.hpp>
-#include <lanefold/algorithms/check/schedule.hpp>
+#include <lanefold/algorithms/framework/check/host.hpp>
+#include <lanefold/algorithms/framework/check/kernel.hpp>
+#include <lanefold/algorithms/framework/check/schedule.hpp>
 #include <lanefold/backends/checked_mode.hpp>
 #include <lanefold/backends/host.hpp>
 #include <lanefold/calls/operand.hpp>

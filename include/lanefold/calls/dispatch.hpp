@@ -1,9 +1,9 @@
 // Checks a call and hands its job to the back end.
 #pragma once
 
-#include <lanefold/algorithms/counted/host.hpp>
-#include <lanefold/algorithms/counted/kernel.hpp>
-#include <lanefold/algorithms/sides.hpp>
+#include <lanefold/algorithms/framework/counted/host.hpp>
+#include <lanefold/algorithms/framework/counted/kernel.hpp>
+#include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/host.hpp>
 #include <lanefold/backends/scratch_query.hpp>

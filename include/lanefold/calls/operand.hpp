@@ -1,7 +1,7 @@
 // One iterator of a call, and the checks on its memory.
 #pragma once
 
-#include <lanefold/algorithms/check/job.hpp>
+#include <lanefold/algorithms/framework/check/job.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/iterators/access.hpp>
 #include <lanefold/iterators/reverse.hpp>  // It lets the checks see beneath std::reverse_iterator.

@@ -7,10 +7,10 @@
 //   with_operands(...)    calls a function with the segments' own operands
 #pragma once
 
-#include <lanefold/algorithms/check/offsets.hpp>
-#include <lanefold/algorithms/columns/schedule.hpp>
-#include <lanefold/algorithms/ranges/schedule.hpp>
-#include <lanefold/algorithms/segmented/schedule.hpp>
+#include <lanefold/algorithms/fold/columns/schedule.hpp>
+#include <lanefold/algorithms/fold/ranges/schedule.hpp>
+#include <lanefold/algorithms/fold/segmented/schedule.hpp>
+#include <lanefold/algorithms/framework/check/offsets.hpp>
 #include <lanefold/calls/dispatch.hpp>
 
 namespace lanefold::detail {

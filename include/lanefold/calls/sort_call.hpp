@@ -1,13 +1,13 @@
 // From the arguments of a sort to its job.
 #pragma once
 
-#include <lanefold/algorithms/index_limit.hpp>
-#include <lanefold/algorithms/merge_sort/host.hpp>
-#include <lanefold/algorithms/merge_sort/kernel.hpp>
-#include <lanefold/algorithms/merge_sort/schedule.hpp>
-#include <lanefold/algorithms/radix_sort/host.hpp>
-#include <lanefold/algorithms/radix_sort/kernel.hpp>
-#include <lanefold/algorithms/radix_sort/schedule.hpp>
+#include <lanefold/algorithms/framework/index_limit.hpp>
+#include <lanefold/algorithms/sort/merge_sort/host.hpp>
+#include <lanefold/algorithms/sort/merge_sort/kernel.hpp>
+#include <lanefold/algorithms/sort/merge_sort/schedule.hpp>
+#include <lanefold/algorithms/sort/radix_sort/host.hpp>
+#include <lanefold/algorithms/sort/radix_sort/kernel.hpp>
+#include <lanefold/algorithms/sort/radix_sort/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/order.hpp>
 #include <lanefold/calls/segment_kinds.hpp>

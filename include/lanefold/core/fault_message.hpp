@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include <lanefold/core/error.hpp>
 #include <lanefold/core/fault_kinds.hpp>
-#include <lanefold/error.hpp>
 
 namespace lanefold::detail {
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from lanefold._builtins import plus
-from lanefold._dtypes import INT64, DType, DTypeLike
-from lanefold._folds import Fold
-from lanefold._iterators import Items
-from lanefold._ops import Operator
-from lanefold._parts import Parts, read_runs
-from lanefold._streams import Stream
-from lanefold._target import Backend
+from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.parts import Parts, read_runs
+from lanefold._arrays.streams import Stream
+from lanefold._operands.built_ins import plus
+from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Operator
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work, algorithm
 from lanefold._trial import Sampler
-from lanefold._work import Count, Work, algorithm
+from lanefold._types.dtypes import INT64, DType, DTypeLike
 
 
 @algorithm

@@ -2,13 +2,13 @@
 
 from typing import Any, cast
 
-from lanefold._arguments import check_holds_indices
-from lanefold._axes import AxisLayout
-from lanefold._description import Node, stored_as
-from lanefold._dtypes import INT64
+from lanefold._algorithms.axes import AxisLayout
+from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.segments import describe_segmented
+from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
-from lanefold._folds import Fold
-from lanefold._iterators import (
+from lanefold._operands.arguments import check_holds_indices
+from lanefold._operands.iterators import (
     CountingIterator,
     DiscardIterator,
     Items,
@@ -16,11 +16,11 @@ from lanefold._iterators import (
     TransformOutputIterator,
     ZipIterator,
 )
-from lanefold._ops import associative
-from lanefold._segments import describe_segmented
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import Count, Work, algorithm
+from lanefold._operands.ops import associative
+from lanefold._runtime.description import Node, stored_as
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._types.dtypes import INT64
 
 
 @algorithm

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from lanefold._dtypes import INT64, DType, is_value, scalar_name
+from lanefold._algorithms.even_bins import checked_ends, describe_cub_bins, describe_numpy_bins
+from lanefold._arrays.frameworks import framework_of
+from lanefold._arrays.shapes import check_flat
+from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
-from lanefold._even_bins import checked_ends, describe_cub_bins, describe_numpy_bins
-from lanefold._frameworks import framework_of
-from lanefold._iterators import Items, Iterator, bind
-from lanefold._shapes import check_flat
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import Count, Work, algorithm
+from lanefold._operands.iterators import Items, Iterator, bind
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._types.dtypes import INT64, DType, is_value, scalar_name
 
 _INCLUDE_UPPER = 1
 _MOST_BINS = 2**31 - 1

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from lanefold import _shortcut
-from lanefold._axes import fold_along_axis
-from lanefold._builtins import plus
-from lanefold._dtypes import DTypeLike
+from lanefold._algorithms.axes import fold_along_axis
+from lanefold._algorithms.folds import Fold
+from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
-from lanefold._folds import Fold
-from lanefold._iterators import Items
-from lanefold._ops import Operator
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import Count, Work, algorithm
+from lanefold._operands.built_ins import plus
+from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Operator
+from lanefold._runtime import shortcut
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._types.dtypes import DTypeLike
 
 
 @algorithm
@@ -46,7 +46,7 @@ def inclusive_scan(
         scratch: An array of at least `Plan.scratch_bytes` bytes. By default the library provides it.
         backend: "cuda", "host", "simulator" or a `Target`. By default, where the arrays live.
     """
-    if _shortcut.run(
+    if shortcut.run(
         "scan", items, out, op, (axis, init, count, total, accumulator, stream, scratch, backend)
     ):
         return out
@@ -97,7 +97,7 @@ def reduce(
     Without `out` the result is a NumPy scalar, or another framework's array of no dimensions. With `axis`
     it has the input's other dimensions. The other arguments are those of `inclusive_scan`.
     """
-    if _shortcut.run("reduce", items, out, op, (axis, init, count, accumulator, stream, scratch, backend)):
+    if shortcut.run("reduce", items, out, op, (axis, init, count, accumulator, stream, scratch, backend)):
         return out
     fold = Fold("reduce", op, init, accumulator)
     return _run_fold(fold, items, axis, out, count, None, stream, scratch, backend)

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from lanefold import _builtins
-from lanefold._arguments import as_size
-from lanefold._description import Operand
-from lanefold._dtypes import INT64, is_value
+from lanefold._arrays.shapes import check_output_shape, source_shape
+from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
-from lanefold._iterators import ConstantIterator, Items, TakeIterator, bind
-from lanefold._ops import Operator, as_order, promote_operands
-from lanefold._shapes import check_output_shape, source_shape
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import Count, Work, algorithm
+from lanefold._operands import built_ins
+from lanefold._operands.arguments import as_size
+from lanefold._operands.iterators import ConstantIterator, Items, TakeIterator, bind
+from lanefold._operands.ops import Operator, as_order, promote_operands
+from lanefold._runtime.description import Operand
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._types.dtypes import INT64, is_value
 
 
 @algorithm
@@ -20,7 +20,7 @@ def lower_bound(
     sorted_items: Items,
     items: Items,
     *,
-    less: Operator = _builtins.less,
+    less: Operator = built_ins.less,
     out: Items | None = None,
     count: Count = None,
     sorted_count: int | None = None,
@@ -47,7 +47,7 @@ def upper_bound(
     sorted_items: Items,
     items: Items,
     *,
-    less: Operator = _builtins.less,
+    less: Operator = built_ins.less,
     out: Items | None = None,
     count: Count = None,
     sorted_count: int | None = None,
@@ -92,7 +92,7 @@ def _search(
     less = as_order(less, *nodes)
     # Among floats the built-in must stay, since Python's form of it gives NaN no place.
     are_integers = all(node.item.kind in "iu" for node in nodes)
-    if are_integers and isinstance(less, _builtins.Builtin) and less in _builtins.COMPARISONS:
+    if are_integers and isinstance(less, built_ins.Builtin) and less in built_ins.COMPARISONS:
         less = promote_operands(less, nodes)[0]
     work.add_op("less", less, *(node.item for node in nodes))
 

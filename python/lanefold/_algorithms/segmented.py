@@ -2,23 +2,23 @@
 
 from typing import Any
 
-from lanefold._builtins import plus
-from lanefold._dtypes import DTypeLike
-from lanefold._errors import InvalidError
-from lanefold._folds import Fold
-from lanefold._iterators import Items
-from lanefold._ops import Operator
-from lanefold._segments import (
+from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.segments import (
     EvenSegments,
     ListedSegments,
     as_segments,
     describe_segmented,
     name_of_segmented,
 )
-from lanefold._shapes import check_flat
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import Work, algorithm
+from lanefold._arrays.shapes import check_flat
+from lanefold._arrays.streams import Stream
+from lanefold._errors import InvalidError
+from lanefold._operands.built_ins import plus
+from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Operator
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Work, algorithm
+from lanefold._types.dtypes import DTypeLike
 
 
 @algorithm

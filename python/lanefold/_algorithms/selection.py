@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from lanefold._builtins import Builtin
-from lanefold._dtypes import DType
+from lanefold._algorithms.parts import REST, Parts, read_runs
+from lanefold._arrays.shapes import check_paired
+from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
-from lanefold._iterators import Items
-from lanefold._ops import Op, Operator
-from lanefold._parts import REST, Parts, read_runs
-from lanefold._shapes import check_paired
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import Count, Work, algorithm
+from lanefold._operands.built_ins import Builtin
+from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Op, Operator
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._types.dtypes import DType
 
 
 @algorithm

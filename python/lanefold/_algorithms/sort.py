@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from lanefold import _builtins
-from lanefold._iterators import Items
-from lanefold._ops import Operator
-from lanefold._segments import as_segments
-from lanefold._sorting import Sorting
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import algorithm
+from lanefold._algorithms.segments import as_segments
+from lanefold._algorithms.sorting import Sorting
+from lanefold._arrays.streams import Stream
+from lanefold._operands import built_ins
+from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Operator
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import algorithm
 
 
 @algorithm
 def merge_sort(
     items: Items,
     *,
-    less: Operator = _builtins.less,
+    less: Operator = built_ins.less,
     axis: int | None = -1,
     out: Items | None = None,
     count: int | None = None,
@@ -42,7 +42,7 @@ def merge_sort_by_key(
     keys: Items,
     items: Items,
     *,
-    less: Operator = _builtins.less,
+    less: Operator = built_ins.less,
     axis: int | None = -1,
     out_keys: Items | None = None,
     out: Items | None = None,
@@ -105,7 +105,7 @@ def radix_sort_by_key(
 def arg_sort(
     items: Items,
     *,
-    less: Operator = _builtins.less,
+    less: Operator = built_ins.less,
     axis: int | None = -1,
     out: Items | None = None,
     count: int | None = None,
@@ -129,7 +129,7 @@ def segmented_sort(
     *,
     length: int | None = None,
     segment_count: int | None = None,
-    less: Operator = _builtins.less,
+    less: Operator = built_ins.less,
     out: Items | None = None,
     count: int | None = None,
     stream: Stream | None = None,
@@ -154,7 +154,7 @@ def segmented_sort_by_key(
     *,
     length: int | None = None,
     segment_count: int | None = None,
-    less: Operator = _builtins.less,
+    less: Operator = built_ins.less,
     out_keys: Items | None = None,
     out: Items | None = None,
     count: int | None = None,

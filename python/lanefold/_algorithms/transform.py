@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from lanefold._builtins import Builtin, identity
-from lanefold._description import Node
-from lanefold._dtypes import is_value
+from lanefold._arrays.overlap import is_read_from, may_share
+from lanefold._arrays.shapes import check_output_shape, check_paired
+from lanefold._arrays.streams import Stream
+from lanefold._arrays.views import View
 from lanefold._errors import InvalidError, UnsupportedError
-from lanefold._iterators import Items, stored_type_of
-from lanefold._ops import Op, Operator, bind_op, promote_operands
-from lanefold._overlap import is_read_from, may_share
-from lanefold._shapes import check_output_shape, check_paired
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._views import View
-from lanefold._work import Count, Work, algorithm
+from lanefold._operands.built_ins import Builtin, identity
+from lanefold._operands.iterators import Items, stored_type_of
+from lanefold._operands.ops import Op, Operator, bind_op, promote_operands
+from lanefold._runtime.description import Node
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._types.dtypes import is_value
 
 
 @algorithm

@@ -7,15 +7,15 @@ from functools import partial
 from typing import Any, TypeAlias, cast
 from weakref import WeakKeyDictionary
 
-from lanefold._description import SourceOp
+from lanefold._algorithms.widening import widened
 from lanefold._errors import Error, InvalidError
-from lanefold._iterators import Items
+from lanefold._operands.iterators import Items
+from lanefold._runtime.description import SourceOp
+from lanefold._runtime.work import Work
 from lanefold._tracing import Translation
 from lanefold._trial.evaluation import NeedsCompilingError, as_type, evaluate_compiled, evaluate_in_python
 from lanefold._trial.grouping import Verdict, compare_groupings
 from lanefold._trial.sampling import Sampler, UnreadableError
-from lanefold._widening import widened
-from lanefold._work import Work
 
 __all__ = ["Lines", "Sampler", "try_op", "whole_input"]
 

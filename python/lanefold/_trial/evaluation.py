@@ -7,14 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from lanefold import _driver
-from lanefold._builtins import Builtin
-from lanefold._call import Call
-from lanefold._dtypes import DType, scalar_name
 from lanefold._errors import InvalidError
-from lanefold._ops import Op, Operator, bind_op, bind_translation, trace
-from lanefold._structs import is_struct_class
-from lanefold._work import Work
+from lanefold._operands.built_ins import Builtin
+from lanefold._operands.ops import Op, Operator, bind_op, bind_translation, trace
+from lanefold._runtime import driver
+from lanefold._runtime.call import Call
+from lanefold._runtime.work import Work
+from lanefold._types.dtypes import DType, scalar_name
+from lanefold._types.structs import is_struct_class
 
 Values: TypeAlias = npt.NDArray[Any]
 
@@ -64,8 +64,8 @@ def evaluate_compiled(like: Call, op: Operator, result: DType, *columns: Values)
 def read_bytes(call: Call, address: int, size: int) -> bytes:
     if call.stream is None:
         return ctypes.string_at(address, size)
-    with _driver.current(call.device):
-        return _driver.read(address, size, call.stream)
+    with driver.current(call.device):
+        return driver.read(address, size, call.stream)
 
 
 def as_type(values: Values, dtype: DType) -> Values:

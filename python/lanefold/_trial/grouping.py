@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from lanefold._dtypes import DType, field_types, scalar_name
 from lanefold._trial.evaluation import Values
+from lanefold._types.dtypes import DType, field_types, scalar_name
 
 Evaluate: TypeAlias = Callable[[Values, Values], Values]
 

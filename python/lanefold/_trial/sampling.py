@@ -5,12 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lanefold import _driver
-from lanefold._call import Call
-from lanefold._description import Operand
-from lanefold._dtypes import INT64, DType
-from lanefold._frameworks import framework_of
-from lanefold._iterators import (
+from lanefold._arrays.frameworks import framework_of
+from lanefold._arrays.views import View, dimensions_of
+from lanefold._operands.iterators import (
     CacheModifiedIterator,
     ConstantIterator,
     CountingIterator,
@@ -26,7 +23,10 @@ from lanefold._iterators import (
     ZipIterator,
     bind,
 )
-from lanefold._ops import Operator
+from lanefold._operands.ops import Operator
+from lanefold._runtime import driver
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import Operand
 from lanefold._trial.evaluation import (
     NeedsCompilingError,
     Values,
@@ -35,7 +35,7 @@ from lanefold._trial.evaluation import (
     evaluate_in_python,
     read_bytes,
 )
-from lanefold._views import View, dimensions_of
+from lanefold._types.dtypes import INT64, DType
 
 _SAMPLE_SIZE = 32
 
@@ -128,8 +128,8 @@ class Sampler:
         if not all(0 <= index < view.size for index in indices):
             raise UnreadableError
         if view.device is not None and (stream := framework_of(view.owner).stream_of(view.owner)):
-            with _driver.current(view.device):
-                _driver.synchronize(stream)
+            with driver.current(view.device):
+                driver.synchronize(stream)
         pieces = [read_bytes(self._call, _address_of(view, index), view.dtype.itemsize) for index in indices]
         return np.frombuffer(b"".join(pieces), view.dtype).copy()
 

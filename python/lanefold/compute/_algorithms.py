@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 import lanefold as lf
-from lanefold._iterators import Items
-from lanefold._streams import Stream
+from lanefold._arrays.streams import Stream
+from lanefold._operands.iterators import Items
 from lanefold.compute._bound import BoundCall
 from lanefold.compute._op import OpLike, as_operator
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import lanefold as lf
-from lanefold._iterators import Items
-from lanefold._streams import Stream
+from lanefold._arrays.streams import Stream
+from lanefold._operands.iterators import Items
 
 
 class BoundCall(NamedTuple):

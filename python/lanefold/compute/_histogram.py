@@ -5,9 +5,9 @@ from typing import Any
 
 import lanefold as lf
 from lanefold._algorithms.histogram import cub_histogram
-from lanefold._dtypes import as_value, is_value
-from lanefold._iterators import Items
-from lanefold._streams import Stream
+from lanefold._arrays.streams import Stream
+from lanefold._operands.iterators import Items
+from lanefold._types.dtypes import as_value, is_value
 from lanefold.compute._bound import BoundCall
 
 

@@ -1,7 +1,7 @@
 """Lanefold's iterators, with cuda.compute's parameters where those differ."""
 
 import lanefold as lf
-from lanefold._iterators import Items
+from lanefold._operands.iterators import Items
 from lanefold.compute._op import OpLike, as_operator
 
 

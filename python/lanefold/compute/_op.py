@@ -4,7 +4,7 @@ from enum import Enum
 from typing import TypeAlias
 
 import lanefold as lf
-from lanefold._ops import Operator
+from lanefold._operands.ops import Operator
 
 
 class OpKind(Enum):

@@ -1,11 +1,11 @@
 """Segmented reduction, as a single call and as an object that is compiled ahead of its calls."""
 
 import lanefold as lf
-from lanefold._frameworks import framework_of
-from lanefold._iterators import Items, JoinedOffsets, length_of
-from lanefold._segments import EVERY_ITEM
-from lanefold._streams import Stream, stream_handle
-from lanefold._views import dimensions_of
+from lanefold._algorithms.segments import EVERY_ITEM
+from lanefold._arrays.frameworks import framework_of
+from lanefold._arrays.streams import Stream, stream_handle
+from lanefold._arrays.views import dimensions_of
+from lanefold._operands.iterators import Items, JoinedOffsets, length_of
 from lanefold.compute._bound import BoundCall
 from lanefold.compute._op import OpLike, as_operator
 

@@ -1,8 +1,8 @@
 """Unique by key and three-way partition, as single calls and as objects that are compiled ahead."""
 
 import lanefold as lf
-from lanefold._iterators import Items
-from lanefold._streams import Stream
+from lanefold._arrays.streams import Stream
+from lanefold._operands.iterators import Items
 from lanefold.compute._bound import BoundCall
 from lanefold.compute._op import OpLike, as_operator
 

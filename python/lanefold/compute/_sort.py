@@ -4,9 +4,9 @@ from enum import Enum
 from typing import Any, TypeAlias
 
 import lanefold as lf
-from lanefold._call import Call
-from lanefold._iterators import Items, bind
-from lanefold._streams import Stream
+from lanefold._arrays.streams import Stream
+from lanefold._operands.iterators import Items, bind
+from lanefold._runtime.call import Call
 from lanefold.compute._bound import BoundCall
 from lanefold.compute._op import OpLike, as_operator
 

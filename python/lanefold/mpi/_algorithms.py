@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from lanefold._builtins import plus
-from lanefold._dtypes import DTypeLike
-from lanefold._iterators import Items
-from lanefold._ops import Operator
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._work import Count
+from lanefold._arrays.streams import Stream
+from lanefold._operands.built_ins import plus
+from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Operator
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count
+from lanefold._types.dtypes import DTypeLike
 from lanefold.mpi._fold import fold_across
 from lanefold.mpi._rank_work import Arguments
 from lanefold.mpi._ranks import Communicator

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from lanefold._algorithms.folds import FoldKind
 from lanefold._errors import InvalidError
-from lanefold._folds import FoldKind
 from lanefold.mpi._rank_work import Arguments, RankWork, Summary
 from lanefold.mpi._ranks import Communicator, check_communicator, on_every_rank
 

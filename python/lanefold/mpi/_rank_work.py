@@ -5,20 +5,28 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from lanefold import _driver
-from lanefold._accumulators import default_init, identity_of, widens
-from lanefold._builtins import Builtin
-from lanefold._call import Call
-from lanefold._description import Node, Operand
-from lanefold._dtypes import DType, DTypeLike, computed_type, field_types, is_tuple, joined_type, tuple_dtype
+from lanefold._algorithms.accumulators import default_init, identity_of, widens
+from lanefold._algorithms.folds import Fold, FoldKind
+from lanefold._algorithms.widening import widened
+from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
-from lanefold._folds import Fold, FoldKind
-from lanefold._iterators import Items, stored_type_of
-from lanefold._ops import Operator
-from lanefold._streams import Stream
-from lanefold._target import Backend
-from lanefold._widening import widened
-from lanefold._work import Count, Work
+from lanefold._operands.built_ins import Builtin
+from lanefold._operands.iterators import Items, stored_type_of
+from lanefold._operands.ops import Operator
+from lanefold._runtime import driver
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import Node, Operand
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work
+from lanefold._types.dtypes import (
+    DType,
+    DTypeLike,
+    computed_type,
+    field_types,
+    is_tuple,
+    joined_type,
+    tuple_dtype,
+)
 
 
 class Arguments(NamedTuple):
@@ -174,7 +182,7 @@ class RankWork:
         fold.convert_structs(work)
         plan = work.plan()
         if self._given.scratch is not None:
-            with _driver.current(work.call.device):
+            with driver.current(work.call.device):
                 needed = plan.scratch_bytes(self._count, stream=work.call.stream)
             size = work.call.memory_of(self._given.scratch)[1]
             if size < needed:
@@ -205,8 +213,8 @@ class RankWork:
         work.run(scratch)
         if call.stream is None:
             return bytes(results.tobytes())
-        with _driver.current(call.device):
-            return _driver.read(*call.memory_of(results), call.stream)
+        with driver.current(call.device):
+            return driver.read(*call.memory_of(results), call.stream)
 
     def _values(self, content: bytes) -> npt.NDArray[Any]:
         # A copy, since bytes need not be aligned for their items.
@@ -220,8 +228,8 @@ def _check_holds(name: str, output: Operand, count: int) -> None:
 
 def _wait_for(call: Call) -> None:
     if call.stream is not None:
-        with _driver.current(call.device):
-            _driver.synchronize(call.stream)
+        with driver.current(call.device):
+            driver.synchronize(call.stream)
 
 
 def _widened_for(output: Node, accumulator: DType) -> DType:

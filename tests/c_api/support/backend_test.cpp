@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include <lanefold/algorithms/host_call.hpp>
-#include <lanefold/algorithms/tuning.hpp>
+#include <lanefold/algorithms/framework/host_call.hpp>
+#include <lanefold/algorithms/framework/tuning.hpp>
 
 namespace lanefold::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::test {
 

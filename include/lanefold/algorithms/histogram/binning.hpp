@@ -1,8 +1,8 @@
 // Which bin a sample falls in. Each binning is a function from a sample to a bin's number, or to no_bin.
 #pragma once
 
+#include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/algorithms/histogram/even_binning.hpp>
-#include <lanefold/algorithms/sides.hpp>
 #include <lanefold/operators.hpp>
 
 namespace lanefold::detail {

@@ -1,7 +1,7 @@
 // Which of some bins of equal width a sample falls in.
 #pragma once
 
-#include <lanefold/bins.hpp>
+#include <lanefold/core/bins.hpp>
 #include <lanefold/core/search.hpp>
 #include <lanefold/operators/order.hpp>
 

@@ -1,10 +1,10 @@
 // A histogram on CPU threads. Each block tallies on its stack, and adds that to counters that all share.
 #pragma once
 
-#include <lanefold/algorithms/exact_output.hpp>
+#include <lanefold/algorithms/framework/exact_output.hpp>
+#include <lanefold/algorithms/framework/host_buffer.hpp>
+#include <lanefold/algorithms/framework/host_call.hpp>
 #include <lanefold/algorithms/histogram/job.hpp>
-#include <lanefold/algorithms/host_buffer.hpp>
-#include <lanefold/algorithms/host_call.hpp>
 
 namespace lanefold::detail {
 

@@ -2,9 +2,9 @@
 // and adds that to them. Integer sums do not depend on their order, so the atomics are reproducible.
 #pragma once
 
-#include <lanefold/algorithms/exact_output.hpp>
+#include <lanefold/algorithms/framework/exact_output.hpp>
 #include <lanefold/algorithms/histogram/job.hpp>
-#include <lanefold/tiles/share.hpp>
+#include <lanefold/collectives/share.hpp>
 
 namespace lanefold::detail {
 

@@ -1,8 +1,8 @@
 // The launches of a histogram. Tiles are large, so that adding up their tallies costs little.
 #pragma once
 
+#include <lanefold/algorithms/framework/schedule.hpp>
 #include <lanefold/algorithms/histogram/job.hpp>
-#include <lanefold/algorithms/schedule.hpp>
 
 namespace lanefold::detail {
 

@@ -2,8 +2,8 @@
 // they go, and copies them there. By then all earlier blocks have read their items, so it works in place.
 #pragma once
 
-#include <lanefold/algorithms/exact_output.hpp>
-#include <lanefold/algorithms/host_call.hpp>
+#include <lanefold/algorithms/framework/exact_output.hpp>
+#include <lanefold/algorithms/framework/host_call.hpp>
 #include <lanefold/algorithms/select/job.hpp>
 #include <lanefold/algorithms/select/shared_buffer.hpp>
 

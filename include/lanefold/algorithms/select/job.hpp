@@ -2,9 +2,9 @@
 // its part, and each part has an output. An item whose number is past the last part is dropped.
 #pragma once
 
-#include <lanefold/algorithms/bounded_output.hpp>
-#include <lanefold/algorithms/keys.hpp>
-#include <lanefold/algorithms/sides.hpp>
+#include <lanefold/algorithms/framework/bounded_output.hpp>
+#include <lanefold/algorithms/framework/keys.hpp>
+#include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/items/tuple.hpp>
 
 namespace lanefold::detail {

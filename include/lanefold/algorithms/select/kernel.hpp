@@ -2,8 +2,8 @@
 // learns from the look-back tree where they go, and writes them out in whole packets.
 #pragma once
 
-#include <lanefold/algorithms/exact_output.hpp>
-#include <lanefold/algorithms/fold_kernel.hpp>
+#include <lanefold/algorithms/fold/fold_kernel.hpp>
+#include <lanefold/algorithms/framework/exact_output.hpp>
 #include <lanefold/algorithms/select/job.hpp>
 #include <lanefold/algorithms/select/shared_buffer.hpp>
 

@@ -1,7 +1,7 @@
 // How a select or partition is cut into tiles. Its item_facts give the shared memory for each item.
 #pragma once
 
-#include <lanefold/algorithms/fold_schedule.hpp>
+#include <lanefold/algorithms/fold/fold_schedule.hpp>
 #include <lanefold/algorithms/select/job.hpp>
 
 namespace lanefold::detail {

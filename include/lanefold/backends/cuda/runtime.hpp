@@ -7,7 +7,7 @@
 
 #include <lanefold/backends/stream_scratch.hpp>
 #include <lanefold/core/config.hpp>
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::detail {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <lanefold/backends/simulator/saved_registers.hpp>
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 // Sanitizers must be told when the stack changes. The symbols are weak, and so null without a sanitizer,
 // because a program may be sanitized while the library that holds this code is not.

@@ -11,14 +11,14 @@
 #include <utility>
 #include <vector>
 
-#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/algorithms/framework/schedule.hpp>
 #include <lanefold/backends/interruption.hpp>
 #include <lanefold/backends/simulator/blocks.hpp>
 #include <lanefold/backends/simulator/diagnosis.hpp>
 #include <lanefold/backends/simulator/fiber.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 #include <lanefold/backends/simulator/turns.hpp>
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 #include <lanefold/simt/simulated_machine.hpp>
 
 namespace lanefold::detail {

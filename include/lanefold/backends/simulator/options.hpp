@@ -1,7 +1,7 @@
 // What a user can choose about a simulated run.
 #pragma once
 
-#include <lanefold/algorithms/tuning.hpp>
+#include <lanefold/algorithms/framework/tuning.hpp>
 #include <lanefold/core/config.hpp>
 
 namespace lanefold {

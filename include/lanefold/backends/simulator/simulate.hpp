@@ -5,10 +5,10 @@
 #include <new>
 #include <string>
 
-#include <lanefold/algorithms/schedule.hpp>
+#include <lanefold/algorithms/framework/schedule.hpp>
 #include <lanefold/backends/simulator/machine.hpp>
 #include <lanefold/backends/simulator/options.hpp>
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::detail {
 namespace simulation {

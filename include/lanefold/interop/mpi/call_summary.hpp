@@ -6,8 +6,8 @@
 #include <typeinfo>
 #include <vector>
 
-#include <lanefold/algorithms/init.hpp>
-#include <lanefold/error.hpp>
+#include <lanefold/algorithms/fold/init.hpp>
+#include <lanefold/core/error.hpp>
 #include <lanefold/items/numbers.hpp>
 #include <lanefold/operators/associativity.hpp>
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include <lanefold/error.hpp>
+#include <lanefold/core/error.hpp>
 
 namespace lanefold::detail {
 

@@ -1,0 +1,52 @@
+// What a fold of no items gives.
+#pragma once
+
+#include <lanefold/algorithms/fold/init.hpp>
+#include <lanefold/algorithms/framework/sides.hpp>
+
+namespace lanefold::detail {
+
+template <class T, class Op>
+inline constexpr bool has_identity =
+    is_number<T> && is_one_of<unmarked_type<Op>, plus, multiplies, minimum, maximum, bit_and, bit_or, bit_xor,
+                              logical_and, logical_or>;
+
+template <class T>
+LANEFOLD_HOST_DEVICE T extreme_number(bool is_highest) {
+  if constexpr (is_same<T, bool>) {
+    return is_highest;
+  } else if constexpr (is_integer<T>) {
+    const auto lowest = static_cast<T>(is_signed_integer<T> ? T{1} << (8 * sizeof(T) - 1) : 0);
+    return is_highest ? static_cast<T>(~lowest) : lowest;
+  } else {
+    return convert<T>(bit_cast<float>(is_highest ? float_infinity : float_sign | float_infinity));
+  }
+}
+
+template <class T, class Op>
+  requires has_identity<T, Op>
+LANEFOLD_HOST_DEVICE T identity_of() {
+  using op = unmarked_type<Op>;
+  if constexpr (is_one_of<op, minimum, maximum>) {
+    return extreme_number<T>(is_same<op, minimum>);
+  } else if constexpr (is_same<op, bit_and>) {
+    return convert<T>(-1);
+  } else {
+    return convert<T>(is_one_of<op, multiplies, logical_and> ? 1 : 0);
+  }
+}
+
+// Writes init to out[index], or else the identity. With neither it reports a fault of the kind `lack`.
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class T, class Op, class Init, class Out>
+LANEFOLD_HOST_DEVICE void write_empty_fold(const Init& init, const Out& out, int64 index, fault_kind lack) {
+  if constexpr (has_init<Init>) {
+    Side::write(out, index, convert<T>(Side::read(init, 0)));
+  } else if constexpr (has_identity<T, Op>) {
+    Side::write(out, index, identity_of<T, Op>());
+  } else {
+    report({lack, index});
+  }
+}
+
+}  // namespace lanefold::detail

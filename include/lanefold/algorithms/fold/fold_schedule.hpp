@@ -1,0 +1,79 @@
+// The schedule of a kernel whose threads each fold a run of parked accumulators, and whose tiles meet in
+// the look-back tree.
+#pragma once
+
+#include <lanefold/algorithms/framework/schedule.hpp>
+#include <lanefold/collectives/look_back_tree.hpp>
+#include <lanefold/collectives/tile_memory.hpp>
+
+namespace lanefold::detail {
+
+// A thread takes an odd number of packets, between the two limits.
+struct fold_shape {
+  int accumulator_bytes;
+  int packet_length;
+  int parked_per_packet;  // The accumulators that a packet leaves in shared memory.
+  int min_packets;
+  int max_packets;
+  int total_bytes = accumulator_bytes;  // Of what tiles pass on.
+
+  [[nodiscard]] constexpr int parked_packet_bytes() const { return parked_per_packet * accumulator_bytes; }
+};
+
+constexpr int odd_at_most(int limit) { return larger(limit - 1, 0) | 1; }
+
+// For a kernel that parks every item, which takes `parked_bytes` with all that goes with it.
+constexpr fold_shape parking_shape(int parked_bytes, int packet_length, int total_bytes,
+                                   const tuning& device) {
+  const int packet_bytes = packet_length * parked_bytes;
+  return {.accumulator_bytes = parked_bytes,
+          .packet_length = packet_length,
+          .parked_per_packet = packet_length,
+          .min_packets = odd_at_most(device.min_bytes_per_thread / packet_bytes),
+          .max_packets = divide_up(device.scan_bytes_per_thread, packet_bytes) | 1,
+          .total_bytes = total_bytes};
+}
+
+constexpr int fold_threads(const fold_shape& shape, const tuning& device) {
+  const int run_bytes = shape.max_packets * shape.parked_packet_bytes();
+  int threads = device.threads;
+  while (threads > warp_lanes && threads * run_bytes > device.max_tile_bytes) threads /= 2;
+  return threads;
+}
+
+constexpr uint64 tree_bytes(int64 tile_count, int total_bytes, int radix_bits) {
+  const int levels = tree_levels(tile_count, radix_bits);
+  const uint64 records = records_below(levels, static_cast<uint32>(tile_count), radix_bits);
+  return records * record_words(total_bytes) * sizeof(uint64);
+}
+
+inline schedule fold_schedule(int64 count, const fold_shape& shape, const tuning& device) {
+  const int threads = fold_threads(shape, device);
+  const int64 rows = divide_up(count, int64{threads} * shape.packet_length);
+  const int64 wanted =
+      larger(divide_up<int64>(rows, device.filling_tiles), smaller<int64>(rows, shape.min_packets));
+  const int packets = static_cast<int>(smaller<int64>(wanted | 1, shape.max_packets));
+
+  // An empty input still gets a tile, which passes init on.
+  schedule launch = cut_into_tiles(larger<int64>(count, 1), threads, packets * shape.packet_length);
+  tiling& tiles = launch.tiles;
+  tiles.item_count = count;
+  tiles.radix_bits = device.radix_bits;
+  tiles.tree_levels = tree_levels(tiles.tile_count, device.radix_bits);
+
+  const tile_memory layout{shape.accumulator_bytes, packets * shape.parked_per_packet, threads / warp_lanes,
+                           shape.total_bytes};
+  launch.shared_bytes = layout.size(tiles.tree_levels);
+  launch.scratch_bytes = tree_bytes(tiles.tile_count, shape.total_bytes, device.radix_bits);
+  return launch;
+}
+
+// Enough for `count` and for every smaller count, whose smaller tiles may be more numerous.
+inline uint64 fold_scratch_bound(int64 count, const fold_shape& shape, const tuning& device) {
+  const int64 rows = divide_up(count, int64{fold_threads(shape, device)} * shape.packet_length);
+  const int64 small_tiles = smaller<int64>(divide_up<int64>(rows, shape.min_packets), device.filling_tiles);
+  const int64 tile_count = larger<int64>(fold_schedule(count, shape, device).tiles.tile_count, small_tiles);
+  return with_alignment_slack(tree_bytes(tile_count, shape.total_bytes, device.radix_bits));
+}
+
+}  // namespace lanefold::detail

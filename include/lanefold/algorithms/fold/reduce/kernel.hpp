@@ -1,0 +1,87 @@
+// A reduce in one launch that keeps its operands in order. It is the first half of a scan over the totals
+// of packets, and only the last tile needs its whole prefix.
+#pragma once
+
+#include <lanefold/algorithms/fold/empty_fold.hpp>
+#include <lanefold/algorithms/fold/fold_kernel.hpp>
+#include <lanefold/algorithms/fold/reduce/job.hpp>
+
+namespace lanefold::detail {
+
+// Parks the total of each packet of the warp's share, and gives their number. Every lane must call it.
+//
+// The input is read as if its first `head` items came last. That aligns the packets of a misaligned
+// input, where the operator is exact.
+template <int Length, class T, class In, class Combine>
+LANEFOLD_DEVICE int park_packet_totals(const In& in, const tiling& tiles, int head,
+                                       const parked_items<T>& parked, const Combine& combine) {
+  const warp_share share = share_of_warp(tiles, head);
+  constexpr bool fits_twice =
+      sizeof(T) <= 32 && Length * access::packets<In>().leaf_bytes <= max_packet_bytes;
+  constexpr int rows = larger(rows_in_flight<In>(Length), fits_twice ? 2 : 1);
+  for_each_packet<Length, rows>(in, share, [&](int offset, const auto& items) {
+    T total = convert<T>(items[0]);
+    LANEFOLD_UNROLL
+    for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
+    parked.set(static_cast<int>(static_cast<uint32>(offset) / Length), total);
+  });
+
+  // At the input's end, fewer items than there are lanes lie outside whole packets.
+  const int packets = share.count / Length;
+  const int loose_items = share_of_warp(tiles).count - packets * Length;
+  if (loose_items != 0) {
+    int64 index = share.first + packets * Length + smaller(lane_index(), loose_items - 1);
+    if (index >= tiles.item_count) index -= tiles.item_count;
+    const T total = warp_scan(convert<T>(access::load_item(in, index)), loose_items, combine);
+    if (lane_index() == loose_items - 1) parked.set(packets, total);
+  }
+  sync_warp();
+  return loose_items != 0 ? packets + 1 : packets;
+}
+
+// Parks what the warp's runs will fold, and gives its number.
+template <class T, int Length, class In, class Out, class Op, class Init>
+LANEFOLD_DEVICE int park_for_reduce(const reduce_job<T, Length, In, Out, Op, Init>& job, const tiling& tiles,
+                                    const parked_items<T>& parked) {
+  if constexpr (Length == 1) {
+    const warp_share share = share_of_warp(tiles);
+    park(job.in, share, parked);
+    return share.count;
+  } else {
+    const int head = is_exact<unmarked_type<Op>, T> ? items_before_packet<Length>(job.in, 0) : 0;
+    return park_packet_totals<Length>(job.in, tiles, head < tiles.item_count ? head : 0, parked,
+                                      combiner<T>(job.op));
+  }
+}
+
+template <class T, int Length, class... Parts>
+LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, const tiling& tiles) {
+  using carried = carrier<T>;
+  const auto combine = combiner<T>(job.op);
+  const int run_length = tiles.items_per_thread / Length;
+  const tile_storage<T> storage = storage_of_warp<T>(run_length);
+
+  wait_for_earlier_kernels();
+  const lane_run run = run_of_lane(run_length, park_for_reduce(job, tiles, storage.share));
+
+  // Fold each thread's run, then the runs into the tile's total.
+  const partial<carried> run_total = fold_run<1>(storage.runs, run, init_of_thread<T>(job.init), combine);
+  const carried tile_total =
+      block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine).total;
+
+  // Any other tile reads only the levels that it must sum up for its successors.
+  const look_back<carried> tree(tiles, storage.level_totals);
+  const int levels = is_last_tile(tiles) ? tiles.tree_levels : tree.ancestors_completed();
+  const partial<carried> earlier_tiles = tree.exchange(tile_total, levels, combine);
+  if (is_last_tile(tiles) && thread_index() == 0) {
+    store_result<T>(job.out, combine.append(earlier_tiles, tile_total).value);
+  }
+}
+
+// For a future count that turns out to be zero.
+template <class T, int Length, class In, class Out, class Op>
+LANEFOLD_DEVICE void run_empty_kernel(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
+  if (thread_index() == 0) write_empty_fold<in_kernel, T, Op>(job.init, job.out, 0, fault_kind::no_items);
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,42 @@
+// Everything that one scan reads and writes.
+#pragma once
+
+#include <lanefold/algorithms/fold/empty_fold.hpp>
+#include <lanefold/iterators/discard.hpp>
+#include <lanefold/simt/tiling.hpp>
+
+namespace lanefold::detail {
+
+// `total` is a discard iterator where the caller wants none.
+template <class Accumulator, bool Exclusive, class In, class Out, class Op, class Init, class Total>
+struct scan_job {
+  using accumulator = Accumulator;
+  static constexpr bool is_exclusive = Exclusive;
+
+  In in;
+  Out out;
+  Op op;
+  Init init;
+  Total total;
+};
+
+// All that a scan of no items writes.
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class T, bool Exclusive, class In, class Out, class Op, class Init, class Total>
+LANEFOLD_HOST_DEVICE void write_empty_total(const scan_job<T, Exclusive, In, Out, Op, Init, Total>& job) {
+  if constexpr (!is_same<Total, discard_iterator>) {
+    write_empty_fold<Side, T, Op>(job.init, job.total, 0, fault_kind::no_items);
+  }
+}
+
+// Shared memory holds five tiles, so the compiler need not save registers for more at the cost of its loads.
+// Other sizes gained nothing by this on an H100.
+LANEFOLD_HOST_DEVICE constexpr int scan_resident_blocks(int accumulator_bytes, int input_bytes) {
+  return accumulator_bytes == 4 && input_bytes == 4 ? 5 : 0;
+}
+
+template <class T, bool Exclusive, class In, class... Parts>
+inline constexpr int least_resident_blocks<scan_job<T, Exclusive, In, Parts...>> =
+    scan_resident_blocks(sizeof(T), access::packets<In>().leaf_bytes);
+
+}  // namespace lanefold::detail

@@ -1,0 +1,46 @@
+// A scan in one pass over memory. Each block parks a tile in shared memory, folds it, learns from the
+// look-back tree what came before, and scans the tile where it is parked.
+#pragma once
+
+#include <lanefold/algorithms/fold/fold_kernel.hpp>
+#include <lanefold/algorithms/fold/scan/job.hpp>
+
+namespace lanefold::detail {
+
+template <class T, bool Exclusive, class... Parts>
+LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, const tiling& tiles) {
+  using carried = carrier<T>;
+  constexpr int length = packet_length_of(sizeof(T));
+  const auto combine = combiner<T>(job.op);
+  const tile_storage<T> storage = storage_of_warp<T>(tiles.items_per_thread);
+  const warp_share share = share_of_warp(tiles);
+  const lane_run run = run_of_lane(tiles.items_per_thread, share.count);
+
+  wait_for_earlier_kernels();
+  if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, share);
+  park(job.in, share, storage.share);
+
+  // Fold each thread's run, then the runs into the tile's total.
+  const partial<carried> init = init_of_thread<T>(job.init);
+  const partial<carried> run_total = fold_run<length>(storage.runs, run, init, combine);
+  if (tiles.item_count == 0) {
+    if (thread_index() == 0) write_empty_total<in_kernel>(job);
+    return;
+  }
+  const block_prefix<carried> in_tile =
+      block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine);
+
+  // Trade the tile's total for that of all earlier tiles.
+  const look_back<carried> tree(tiles, storage.level_totals);
+  const partial<carried> earlier_tiles = tree.exchange(in_tile.total, tiles.tree_levels, combine);
+
+  // Go through the run again, now from its true prefix.
+  const partial<carried> prefix = init.exists ? init : combine.join(earlier_tiles, in_tile.before);
+  const partial<carried> through_run = scan_run<Exclusive, length>(storage.runs, run, prefix, combine);
+  unpark(storage.share, share, job.out);
+
+  const bool has_last_item = run.count > 0 && share.first + run.first + run.count == tiles.item_count;
+  if (has_last_item) store_result<T>(job.total, through_run.value);
+}
+
+}  // namespace lanefold::detail

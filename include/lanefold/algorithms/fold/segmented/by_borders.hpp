@@ -1,0 +1,119 @@
+// A scan or reduce over segments whose borders are known: by offsets, or by a fixed length.
+#pragma once
+
+#include <lanefold/algorithms/fold/empty_fold.hpp>
+#include <lanefold/algorithms/fold/segmented/offset_checks.hpp>
+#include <lanefold/algorithms/fold/segmented/tile.hpp>
+#include <lanefold/algorithms/framework/counted/kernel.hpp>
+
+namespace lanefold::detail {
+
+// Tiles cover only the items that lie in a segment.
+LANEFOLD_DEVICE tiling tiles_over(const tiling& scheduled, index_range items) {
+  tiling tiles = shortened(scheduled, items.end - items.first);
+  tiles.item_count = items.end;
+  return tiles;
+}
+
+// Every lane must call it.
+template <class Tile, class Borders>
+LANEFOLD_DEVICE void flag_ends(const Tile& tile, const Borders& borders, index_range ending,
+                               const warp_share& items) {
+  tile.clear_ends();
+  for_each_end<true>(borders, ending, items, [&](int64, int last) { tile.ends().set(last, 1); });
+}
+
+template <class T, fold_kind Kind, class Segments, class In, class... Parts, class Borders>
+LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Parts...>& job,
+                               const Borders& borders, const tiling& scheduled) {
+  const partial<carrier<T>> start = segment_start<T>(job.init);
+  const int64 item_count = borders.items.end - borders.items.first;
+  if (item_count == 0 || is_past_items(scheduled, item_count)) return;
+
+  const bool is_as_scheduled = item_count == scheduled.item_count && borders.segment_count <= item_count;
+  const tiling tiles = is_as_scheduled ? scheduled : tiles_over(scheduled, borders.items);
+  const warp_share share = share_of_warp(tiles, borders.items.first);
+  const segmented_tile<T, false> tile(tiles, tiles.items_per_thread);
+
+  // The offsets are read while the items are on their way.
+  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
+  park<false>(job.in, share, tile.items());
+  flag_ends(tile, borders, chunk_segments(borders, share, 1, share.count).ending_in(0), share);
+  finish_parking();
+
+  tile.template fold<Kind>(share.count, start, combiner<T>(job.op));
+  unpark(tile.items(), share, job.out);
+}
+
+template <class T, fold_kind Kind, class Segments, class... Parts>
+  requires(has_borders<Segments> && Kind != fold_kind::reduce)
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, Parts...>& job,
+                                const tiling& scheduled) {
+  wait_for_earlier_kernels();
+  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
+  scan_tile(job, borders, scheduled);
+  check_offsets(borders, scheduled);  // Last, since by then no other tile is waiting for this one.
+}
+
+// Only one result of a warp depends on other warps: that of the segment in which its share begins. So a warp
+// goes through several chunks by itself, and holds that result back until the end.
+template <class T, class Segments, class In, class Out, class Op, class Init>
+  requires has_borders<Segments>
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segments, In, Out, Op, Init>& job,
+                                const tiling& scheduled) {
+  wait_for_earlier_kernels();
+  const auto combine = combiner<T>(job.op);
+  const partial<carrier<T>> start = segment_start<T>(job.init);
+  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
+  const tiling tiles = tiles_over(scheduled, borders.items);
+  const warp_share share = share_of_warp(tiles, borders.items.first);
+  const segmented_tile<T, false> tile(tiles, tiles.items_per_thread / tiles.chunks);
+  const auto items_of = [&](int chunk) {
+    const int first = chunk * tile.capacity();
+    return warp_share{share.first + first, clamped(share.count - first, 0, tile.capacity()),
+                      share.has_margin};
+  };
+
+  park<false>(job.in, items_of(0), tile.items());
+  const chunk_segments segments(borders, share, tiles.chunks, tile.capacity());
+  const int64 first_segment = segments.holding_first_item_of(0);
+  partial<carrier<T>> held_back;
+  // Only the first warp begins from init. For any other, the end before its first segment passes init on.
+  stretch<carrier<T>, false> so_far({start.value, start.exists && launch_thread_index() < warp_lanes}, 0);
+
+  LANEFOLD_KEEP_ROLLED
+  for (int chunk = 0; chunk < tiles.chunks; ++chunk) {
+    const warp_share items = items_of(chunk);
+    if (chunk > 0) park<false>(job.in, items, tile.items());
+    if constexpr (decltype(borders)::allows_empty) {
+      check_offsets(borders, scheduled, chunk, tiles.chunks, [&](int64 segment) {
+        write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
+      });
+    }
+    if (items.count == 0) continue;
+
+    const index_range ending = segments.ending_in(chunk);
+    flag_ends(tile, borders, ending, items);
+    finish_parking();
+    so_far = tile.reduce_after(so_far, items.count, start, combine);
+    for_each_end<false>(borders, ending, items, [&](int64 segment, int last) {
+      const auto result = detail::bit_cast<carrier<T>>(tile.items().get(last));
+      if (segment == first_segment) {
+        held_back = {result, true};
+      } else {
+        store_result<T>(job.out, result, segment);
+      }
+    });
+    sync_warp();
+  }
+
+  // The held-back result lacks only what earlier warps left open.
+  if (borders.items.first == borders.items.end || block_index() >= tiles.tile_count) return;
+  const auto before =
+      tile.template exchange<fold_kind::reduce>(so_far, lane_index() == 0 && share.count > 0, combine);
+  const partial<carrier<T>> open{detail::shuffle(before.open().value, 0),
+                                 detail::shuffle(before.open().exists, 0)};
+  if (held_back.exists) store_result<T>(job.out, combine.append(open, held_back.value).value, first_segment);
+}
+
+}  // namespace lanefold::detail

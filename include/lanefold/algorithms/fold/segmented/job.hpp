@@ -1,0 +1,87 @@
+// Segments that follow one another: by offsets, by a fixed length or by keys.
+#pragma once
+
+#include <lanefold/algorithms/fold/segmented_job.hpp>
+#include <lanefold/algorithms/framework/bounded_output.hpp>
+#include <lanefold/algorithms/framework/keys.hpp>
+#include <lanefold/algorithms/framework/sides.hpp>
+#include <lanefold/core/search.hpp>
+
+namespace lanefold::detail {
+
+// The `out` of a reduce by key.
+template <class OutKeys, class Out, class OutCount>
+struct keyed_output {
+  bounded_output<OutKeys> keys;
+  bounded_output<Out> values;
+  OutCount count;
+};
+
+// Where segments begin. Offsets are cut to the items, so that a call with wrong ones stays within them.
+template <class Side, class Offsets>
+struct offset_borders {
+  static constexpr bool allows_empty = true;
+
+  const Offsets& offsets;
+  int64 segment_count;
+  index_range items;
+
+  LANEFOLD_CALLS_USER_CODE
+  LANEFOLD_HOST_DEVICE offset_borders(const offset_segments<Offsets>& segments, int64 item_count)
+      : offsets(segments.offsets),
+        segment_count(segments.count),
+        items{0, segment_count > 0 ? item_count : 0} {
+    if (segment_count == 0) return;
+    items.first = begin_of(0);
+    items.end = begin_of(segment_count);
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 begin_of(int64 segment) const {
+    return clamped(static_cast<int64>(Side::read(offsets, segment)), items.first, items.end);
+  }
+
+  // The segment that holds `item`, sought among some.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 segment_of(int64 item, index_range among) const {
+    return partition_point(among.first, among.end,
+                           [&](int64 segment) { return begin_of(segment + 1) <= item; });
+  }
+};
+
+struct fixed_borders {
+  static constexpr bool allows_empty = false;
+
+  int64 length;
+  int64 segment_count;
+  index_range items;
+
+  LANEFOLD_HOST_DEVICE fixed_borders(fixed_segments segments, int64 item_count)
+      : length(clamped<int64>(segments.length, 1, larger<int64>(item_count, 1))),
+        segment_count(divide_up(item_count, length)),
+        items{0, item_count} {}
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 begin_of(int64 segment) const {
+    return smaller(segment * length, items.end);
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 segment_of(int64 item, index_range /*among*/) const {
+    return item == items.end ? segment_count : item / length;
+  }
+};
+
+template <class Side, class Offsets>
+LANEFOLD_HOST_DEVICE auto borders_of(const offset_segments<Offsets>& segments, int64 item_count) {
+  return offset_borders<Side, Offsets>(segments, item_count);
+}
+
+template <class Side>
+LANEFOLD_HOST_DEVICE fixed_borders borders_of(fixed_segments segments, int64 item_count) {
+  return {segments, item_count};
+}
+
+template <class Segments>
+inline constexpr bool has_borders = is_same<Segments, fixed_segments>;
+template <class Offsets>
+inline constexpr bool has_borders<offset_segments<Offsets>> = true;
+
+}  // namespace lanefold::detail

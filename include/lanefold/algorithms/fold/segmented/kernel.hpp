@@ -1,0 +1,6 @@
+// The kernels over adjacent segments. Tiles hold equal numbers of items, whatever the segments' lengths: a
+// warp parks its items, flags where segments end, and folds them as a scan would.
+#pragma once
+
+#include <lanefold/algorithms/fold/segmented/by_borders.hpp>
+#include <lanefold/algorithms/fold/segmented/by_keys.hpp>

@@ -1,0 +1,174 @@
+// One warp's part of a segmented scan or reduce. Beside each parked item lies a flag, which is set where a
+// segment ends. Nothing here knows where the flags come from.
+#pragma once
+
+#include <lanefold/algorithms/fold/fold_kernel.hpp>
+#include <lanefold/algorithms/fold/segmented/stretch.hpp>
+
+namespace lanefold::detail {
+
+template <class T, bool CountsEnds>
+class segmented_tile {
+  using carried = carrier<T>;
+  static constexpr int length = packet_length_of(sizeof(T));
+
+ public:
+  using summary = stretch<carried, CountsEnds>;
+
+  LANEFOLD_DEVICE segmented_tile(const tiling& tiles, int run_length)
+      : tiles_(tiles), layout_{sizeof(T) + 1, run_length, block_warps(), sizeof(total)} {}
+
+  [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return warp_lanes * layout_.run_length; }
+  [[nodiscard]] LANEFOLD_DEVICE parked_items<T> items() const { return parked_items<T>(memory()); }
+
+  [[nodiscard]] LANEFOLD_DEVICE parked_items<uint8> ends() const {
+    return parked_items<uint8>(memory() + capacity() * static_cast<int>(sizeof(T)));
+  }
+
+  // Every lane must call it.
+  LANEFOLD_DEVICE void clear_ends() const {
+    LANEFOLD_KEEP_ROLLED
+    for (int at = lane_index() * widest_access; at < capacity(); at += warp_lanes * widest_access) {
+      ends().store(at, placeholder<packet<uint8, widest_access>>());
+    }
+    sync_warp();
+  }
+
+  // Over the `count` parked items of each warp. A scan's results replace the items, and a reduce's the last
+  // item of each segment. If it CountsEnds, gives the segments that end in this warp. Every thread must call
+  // it.
+  template <fold_kind Kind, class Combine>
+  LANEFOLD_DEVICE index_range fold(int count, const partial<carried>& start, const Combine& combine) const {
+    const lane_run run = run_of_lane(layout_.run_length, count);
+    const partial<carried> first = block_index() == 0 && thread_index() == 0 ? start : partial<carried>{};
+    constexpr fold_kind first_pass =
+        Kind == fold_kind::reduce ? fold_kind::inclusive_scan : fold_kind::reduce;
+    const run_state mine = pass<first_pass, length>(run, {first}, start, combine);
+    const summary before = exchange<Kind>({mine.sum, mine.ends}, run.count > 0, combine);
+
+    if constexpr (Kind == fold_kind::reduce) {
+      complete_first_segment(mine, before.open(), combine);
+    } else {
+      pass<Kind, length>(run, {first.exists ? first : before.open()}, start, combine);
+    }
+    sync_warp();
+    if (!CountsEnds || count == 0) return {};
+    const auto ends_before = static_cast<int64>(before.ends());
+    return {detail::shuffle(ends_before, 0), detail::shuffle(ends_before + mine.ends, lanes_with(count) - 1)};
+  }
+
+  // A reduce of one warp's `count` parked items, at least one, which follow the stretch `earlier`. Gives the
+  // stretch of both. Every lane must call it.
+  template <class Combine>
+  LANEFOLD_DEVICE summary reduce_after(const summary& earlier, int count, const partial<carried>& start,
+                                       const Combine& combine) const {
+    const bool is_first = lane_index() == 0;
+    const lane_run run = run_of_lane(layout_.run_length, count);
+    const partial<carried> first{earlier.open().value, is_first && earlier.open().exists};
+    const run_state mine = pass<fold_kind::inclusive_scan, length>(run, {first}, start, combine);
+    const join_stretches<Combine> join{combine};
+    const summary own(mine.sum, mine.ends + (is_first ? earlier.ends() : 0));
+    const total through = warp_scan(detail::bit_cast<total>(own), lanes_with(count), combiner<summary>(join));
+
+    const auto before = detail::bit_cast<summary>(detail::shuffle(through, lane_index() - 1));
+    if (!is_first) complete_first_segment(mine, before.open(), combine);
+    sync_warp();
+    return detail::bit_cast<summary>(detail::shuffle(through, lanes_with(count) - 1));
+  }
+
+  // Trades a thread's stretch for that of all items before it. Every thread must call it.
+  template <fold_kind Kind, class Combine>
+  LANEFOLD_DEVICE summary exchange(const summary& mine, bool has_items, const Combine& combine) const {
+    const join_stretches<Combine> join_op{combine};
+    const auto join = combiner<summary>(join_op);
+    const block_prefix<total> in_tile =
+        block_scan(partial<total>{detail::bit_cast<total>(mine), has_items}, warps_with_items(tiles_),
+                   parked_items<total>(shared_memory() + layout_.warp_totals()), join);
+
+    const partial<total> before = join.join(earlier_tiles<Kind>(in_tile, has_items, join), in_tile.before);
+    return before.exists ? detail::bit_cast<summary>(before.value) : summary({}, 0);
+  }
+
+ private:
+  using total = carrier<summary>;
+
+  struct run_state {
+    partial<carried> sum;
+    uint32 ends = 0;    // Unless it CountsEnds, only zero or not.
+    int first_end = 0;  // Where the packet with the first of them is parked.
+  };
+
+  [[nodiscard]] LANEFOLD_DEVICE uint8* memory() const {
+    return shared_memory() + layout_.parked_by_warp(warp_index());
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE parked_items<carried> runs() const { return parked_items<carried>(memory()); }
+
+  // Every lane must call it.
+  [[nodiscard]] LANEFOLD_DEVICE int lanes_with(int count) const {
+    return count_bits(ballot(lane_index() * layout_.run_length < count));
+  }
+
+  // As much of the tiles before this one as this warp needs. Every thread must call it.
+  template <fold_kind Kind, class Join>
+  LANEFOLD_DEVICE partial<total> earlier_tiles(const block_prefix<total>& in_tile, bool has_items,
+                                               const Join& join) const {
+    const look_back<total> tree(tiles_, parked_items<total>(shared_memory() + layout_.level_totals()));
+    const auto has_ends = [](const total& items) { return detail::bit_cast<summary>(items).ends() > 0; };
+    if constexpr (!CountsEnds) {
+      // Nothing before an end matters after it. Where this tile has one, the tile before it likely does too.
+      if (has_ends(in_tile.total) && tree.ancestors_completed() == 0) {
+        tree.publish_only(in_tile.total);
+        const bool follows_end = in_tile.before.exists && has_ends(in_tile.before.value);
+        if (ballot(has_items && !follows_end) == 0) return {};
+        return tree.gather_until(has_ends, join);
+      }
+    }
+    // A tile that has no result to write reads only what it must sum up for its successors.
+    const bool has_results = Kind != fold_kind::reduce || has_ends(in_tile.total);
+    return tree.exchange(in_tile.total, has_results ? tiles_.tree_levels : tree.ancestors_completed(), join);
+  }
+
+  // Goes through a run, and begins again from `start` after each end. A reduce leaves the items as they are.
+  template <fold_kind Kind, int Length, class Combine>
+  LANEFOLD_DEVICE run_state pass(lane_run run, run_state state, const partial<carried>& start,
+                                 const Combine& combine) const {
+    const int end = run.first + run.count;
+    int index = run.first;
+    LANEFOLD_KEEP_ROLLED
+    for (; index + Length <= end; index += Length) {
+      packet<carried, Length> values = runs().template load<Length>(index);
+      const raw<Length> flags = to_raw(ends().template load<Length>(index));
+      LANEFOLD_UNROLL
+      for (int item = 0; item < Length; ++item) {
+        const partial<carried> next = combine.append(state.sum, values[item]);
+        values[item] = Kind == fold_kind::exclusive_scan ? state.sum.value : next.value;
+        const bool is_end = (flags.words[item / 4] >> (item % 4 * 8) & 1) != 0;
+        state.sum = is_end ? start : next;
+      }
+      if constexpr (Kind != fold_kind::reduce) runs().store(index, values);
+
+      if (state.ends == 0) state.first_end = index;
+      LANEFOLD_UNROLL
+      for (const uint32 word : flags.words)
+        state.ends = CountsEnds ? state.ends + count_bits(word) : state.ends | word;
+    }
+    if constexpr (Length > 1) return pass<Kind, 1>({index, end - index}, state, start, combine);
+    return state;
+  }
+
+  // Only the first segment to end in a run has items before the run.
+  template <class Combine>
+  LANEFOLD_DEVICE void complete_first_segment(const run_state& mine, const partial<carried>& before,
+                                              const Combine& combine) const {
+    if (!before.exists || mine.ends == 0) return;
+    int last_item = mine.first_end;
+    while (ends().get(last_item) == 0) ++last_item;
+    runs().set(last_item, combine(before.value, runs().get(last_item)));
+  }
+
+  const tiling& tiles_;
+  tile_memory layout_;
+};
+
+}  // namespace lanefold::detail

@@ -1,0 +1,35 @@
+// Runs any kernel on fewer items than were scheduled. The blocks that are left without any end at once.
+#pragma once
+
+#include <lanefold/algorithms/framework/counted/job.hpp>
+#include <lanefold/collectives/look_back_tree.hpp>
+#include <lanefold/simt/threads.hpp>
+
+namespace lanefold::detail {
+
+LANEFOLD_DEVICE bool is_past_items(const tiling& tiles, int64 count) {
+  return block_index() > 0 && int64{block_index()} * block_threads() * tiles.items_per_thread >= count;
+}
+
+// The same tiles, as far as `count` items fill them. An empty input keeps one.
+LANEFOLD_DEVICE tiling shortened(tiling tiles, int64 count) {
+  const int64 shares = larger<int64>(divide_up(count, int64{warp_lanes} * tiles.items_per_thread), 1);
+  tiles.item_count = count;
+  tiles.tile_count = static_cast<uint32>(divide_up<int64>(shares, block_warps()));
+  tiles.last_tile_warps = static_cast<int>(shares - int64{tiles.tile_count - 1} * block_warps());
+  if (tiles.tree_levels > 0) tiles.tree_levels = tree_levels(tiles.tile_count, tiles.radix_bits);
+  return tiles;
+}
+
+template <class Job, class Source>
+LANEFOLD_DEVICE void run_kernel(const counted_job<Job, Source>& counted, const tiling& tiles) {
+  wait_for_earlier_kernels();
+  const int64 count = count_within(access::load_item(counted.source, 0), tiles.item_count);
+  if (is_past_items(tiles, count)) return;
+  if constexpr (requires { run_empty_kernel(counted.job); }) {
+    if (count == 0) return run_empty_kernel(counted.job);
+  }
+  run_kernel(counted.job, shortened(tiles, count));
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,17 @@
+// The refusal of an arg-sort whose indices its output cannot hold. It stores every index up to its count, so
+// that is known before it starts.
+#pragma once
+
+#include <lanefold/core/error.hpp>
+#include <lanefold/items/numbers.hpp>
+
+namespace lanefold::detail {
+
+inline void check_indices_fit(number stored, int64 count) {
+  const int bits = digits_of(stored);
+  if (!stored.exists() || bits >= 63 || count <= int64{1} << bits) return;
+  refuse({"the indices of ", count, " items do not fit the output's type, which holds those of ",
+          int64{1} << bits});
+}
+
+}  // namespace lanefold::detail

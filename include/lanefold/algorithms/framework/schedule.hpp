@@ -1,0 +1,90 @@
+// What every algorithm's schedule takes and gives. A schedule is a pure function, so templates, run-time
+// plans and the simulator all cut a job up in the same way.
+#pragma once
+
+#include <lanefold/algorithms/framework/call_sizes.hpp>
+#include <lanefold/algorithms/framework/tuning.hpp>
+#include <lanefold/core/error.hpp>
+#include <lanefold/core/integers.hpp>
+#include <lanefold/simt/tiling.hpp>
+
+namespace lanefold::detail {
+
+// All that a schedule knows of a job's types.
+struct item_facts {
+  int bytes;            // Of the accumulator; in a transform, what one item of all inputs takes in memory.
+  int packet_length;    // The items that a thread moves at once: the job's own `packet_length`.
+  int value_bytes = 0;  // In a sort, of what moves with a key,
+  int spare_bytes = 0;  // and of the scratch for both.
+};
+
+// One or more launches of a kernel.
+struct schedule {
+  tiling tiles;  // No tiles: nothing to launch. The back end fills in `records` and `tag`.
+  int threads;
+  int shared_bytes;
+  uint64 scratch_bytes;
+  int steps = 1;  // Each launch has the next `tiles.step`.
+  // Plain scratch may hold anything, before and after. Otherwise only the look-back uses it, and the back
+  // end sees to it that no word has the launch's tag.
+  bool has_plain_scratch = false;
+  uint32 (*blocks_of_step)(const tiling&) = nullptr;  // Where steps differ in their `tile_count`.
+
+  [[nodiscard]] tiling tiles_of_launch(int launch, void* scratch, uint32 tag) const {
+    tiling launched = tiles;
+    launched.step += launch;
+    launched.records = static_cast<uint64*>(scratch);
+    launched.tag = tag;
+    if (blocks_of_step != nullptr) launched.tile_count = blocks_of_step(launched);
+    return launched;
+  }
+};
+
+// An algorithm's pure functions of a call's sizes.
+struct scheduler {
+  item_facts items;
+  schedule (*plan)(const call_sizes&, item_facts, const tuning&);
+  uint64 (*scratch_bound)(const call_sizes&, item_facts, const tuning&);  // Also for any smaller count.
+  void (*check)(const call_sizes&) = nullptr;  // Refuses an extent or width that makes no sense.
+};
+
+inline void check_sizes(const scheduler& algorithm, const call_sizes& sizes) {
+  check_not_negative("the count", sizes.count);
+  if (algorithm.check != nullptr) algorithm.check(sizes);
+}
+
+// A launch without shared memory or scratch.
+inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {
+  constexpr int64 max_tiles = 0x7fff'ffff;
+  const int64 share_items = int64{warp_lanes} * items_per_thread;
+  const int warps = threads / warp_lanes;
+  const int64 shares = divide_up(count, share_items);
+  const auto tile_count = divide_up<int64>(shares, warps);
+  if (tile_count > max_tiles) {
+    throw_error(error_code::unsupported,
+                {"a count of ", count, " is more than the ", max_tiles * warps * share_items,
+                 " items of this type that one launch can cover"});
+  }
+  schedule launch{};
+  launch.threads = threads;
+  launch.tiles.item_count = count;
+  launch.tiles.tile_count = static_cast<uint32>(tile_count);
+  launch.tiles.items_per_thread = items_per_thread;
+  launch.tiles.last_tile_warps = static_cast<int>(shares - (tile_count - 1) * warps);
+  return launch;
+}
+
+inline void prefetch_for(schedule& launch, int item_bytes, const tuning& device) {
+  const int tile_bytes = launch.threads * launch.tiles.items_per_thread * item_bytes;
+  launch.tiles.prefetch_tiles = device.prefetch_bytes / tile_bytes;
+}
+
+// Scratch starts on a memory sector, so that no two records share one.
+inline constexpr uint64 scratch_alignment = 32;
+
+// What to ask of a caller, whose scratch may start anywhere.
+constexpr uint64 with_alignment_slack(uint64 bytes, uint64 alignment = scratch_alignment) {
+  return bytes == 0 ? 0 : bytes + alignment - 1;
+}
+
+}  // namespace lanefold::detail

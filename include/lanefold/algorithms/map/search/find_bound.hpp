@@ -1,0 +1,35 @@
+// The op that makes a transform of queries into lower_bound or upper_bound.
+#pragma once
+
+#include <lanefold/algorithms/framework/sides.hpp>
+#include <lanefold/core/search.hpp>
+#include <lanefold/operators/order.hpp>
+
+namespace lanefold::detail {
+
+enum class bound_kind { lower, upper };
+
+template <class Side, bound_kind Kind, class Sorted, class Less>
+struct find_bound {
+  Sorted sorted;
+  int64 sorted_count;
+  Less less;
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Query>
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_before_bound(int64 index, const Query& query) const {
+    if constexpr (Kind == bound_kind::lower) {
+      return goes_before<Side>(less, Side::read(sorted, index), query);
+    } else {
+      return !goes_before<Side>(less, query, Side::read(sorted, index));
+    }
+  }
+
+  template <class Query>
+  LANEFOLD_HOST_DEVICE int64 operator()(const Query& query) const {
+    return partition_point(int64{0}, sorted_count,
+                           [&](int64 index) { return is_before_bound(index, query); });
+  }
+};
+
+}  // namespace lanefold::detail

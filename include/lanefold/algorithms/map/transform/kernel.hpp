@@ -1,0 +1,45 @@
+// A transform: packets in, packets out, and no cooperation between threads.
+#pragma once
+
+#include <lanefold/algorithms/map/transform/job.hpp>
+#include <lanefold/collectives/share.hpp>
+#include <lanefold/operators/properties.hpp>
+
+namespace lanefold::detail {
+
+template <class Op, class Arguments, int... Indices>
+LANEFOLD_DEVICE auto spread_in_kernel(const Op& op, const Arguments& arguments, index_list<Indices...>) {
+  return call_in_kernel(unmarked(op), get<Indices>(arguments)...);
+}
+
+template <int Length, class Inputs, class Out, class Op>
+LANEFOLD_DEVICE void transform_tile(const Inputs& inputs, const Out& out, const Op& op, const tiling& tiles) {
+  using arguments = value_of<Inputs>;
+  const auto apply = [&](const arguments& values) {
+    return spread_in_kernel(op, values, make_index_list<arguments::size>{});
+  };
+  using result = decltype(apply(declval<arguments>()));
+
+  // Packets are cut where the output is aligned, since shifted loads cost less than split stores.
+  const auto head = static_cast<int>(smaller<int64>(items_before_packet<Length>(out, 0), tiles.item_count));
+  const warp_share share = share_of_warp(tiles, head);
+  wait_for_earlier_kernels();
+
+  constexpr int rows = rows_per_access<Inputs>(Length);
+  for_each_packet<Length, rows>(inputs, share, [&](int offset, const auto& items) {
+    const auto results = make_packet<result, Length>([&](int item) { return apply(items[item]); });
+    access::store(out, share.first + offset, results);
+  });
+
+  if (Length > 1 && block_index() == 0 && warp_index() == 0) {
+    const int64 loose = loose_item_of_lane<Length>(head, tiles.item_count);
+    if (loose < tiles.item_count) access::store_item(out, loose, apply(access::load_item(inputs, loose)));
+  }
+}
+
+template <int Length, class Inputs, class Out, class Op>
+LANEFOLD_DEVICE void run_kernel(const transform_job<Length, Inputs, Out, Op>& job, const tiling& tiles) {
+  transform_tile<Length>(job.inputs, job.out, job.op, tiles);
+}
+
+}  // namespace lanefold::detail

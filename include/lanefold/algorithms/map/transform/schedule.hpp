@@ -1,0 +1,32 @@
+// How a transform is cut into tiles.
+#pragma once
+
+#include <lanefold/algorithms/framework/schedule.hpp>
+#include <lanefold/algorithms/framework/tuning.hpp>
+
+namespace lanefold::detail {
+
+// Many short-lived threads keep memory busier than fewer threads that loop.
+inline schedule transform_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+  const int packet_bytes = larger(items.packet_length * items.bytes, 1);
+  const int packets = clamped(device.transform_bytes_per_thread / packet_bytes, 1, 4);
+  return cut_into_tiles(sizes.count, device.threads, packets * items.packet_length);
+}
+
+inline uint64 transform_scratch_bound(const call_sizes&, item_facts, const tuning&) { return 0; }
+
+constexpr scheduler transform_scheduler(int input_bytes, int packet_length) {
+  return {{input_bytes, packet_length}, transform_schedule, transform_scratch_bound};
+}
+
+// One query to a thread, since a search is a chain of loads that only other threads can overlap.
+constexpr scheduler search_scheduler() {
+  scheduler algorithm = transform_scheduler(0, 1);
+  algorithm.plan = [](const call_sizes& sizes, item_facts, const tuning& device) {
+    return cut_into_tiles(sizes.count, device.threads, 1);
+  };
+  algorithm.check = check_sorted_count;
+  return algorithm;
+}
+
+}  // namespace lanefold::detail

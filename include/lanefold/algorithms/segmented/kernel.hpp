@@ -1,6 +1,0 @@
-// The kernels over adjacent segments. Tiles hold equal numbers of items, whatever the segments' lengths: a
-// warp parks its items, flags where segments end, and folds them as a scan would.
-#pragma once
-
-#include <lanefold/algorithms/segmented/by_borders.hpp>
-#include <lanefold/algorithms/segmented/by_keys.hpp>

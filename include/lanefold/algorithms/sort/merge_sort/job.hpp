@@ -1,0 +1,109 @@
+// Everything that one merge sort reads and writes, and what its two sides share.
+#pragma once
+
+#include <lanefold/algorithms/fold/segmented/job.hpp>
+#include <lanefold/algorithms/sort/sort_job.hpp>
+#include <lanefold/operators/order.hpp>
+#include <lanefold/simt/tiling.hpp>
+
+namespace lanefold::detail {
+
+// In place of segments.
+struct whole_input {};
+
+template <class Keys, class Values, class Less, class Segments>
+struct merge_sort_job {
+  static constexpr bool is_segmented = !is_same<Segments, whole_input>;
+
+  Keys keys;
+  Values values;
+  Less less;
+  Segments segments;
+};
+
+// How many of a stable merge's first `taken` items come from its left run. Whatever right_goes_first(left
+// index, right index) answers, the result is one that both runs' lengths allow.
+LANEFOLD_CALLS_USER_CODE
+template <class Index, class Test>
+LANEFOLD_HOST_DEVICE Index split_merge(Index taken, Index left_count, Index right_count,
+                                       const Test& right_goes_first) {
+  Index low = larger<Index>(taken - right_count, 0);
+  for (Index high = smaller(taken, left_count); low < high;) {
+    const Index middle = low + (high - low) / 2;
+    if (right_goes_first(middle, taken - 1 - middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+// What one block of a GPU merges: some items of each run, into consecutive places.
+struct merge_piece {
+  int64 left_first;
+  int64 right_first;
+  int64 out_first;
+  int left_count;
+  int count;
+};
+
+// A tile of a GPU. In a segmented sort each key has a word beside it, for its segment. The figures were
+// chosen on an H200, as the radix sort's were.
+struct merge_tile {
+  int key_bytes;
+  int value_bytes;
+  bool is_segmented;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int key_words() const {
+    return divide_up(key_bytes, 4) + (is_segmented ? 1 : 0);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int widest_bytes() const {
+    return larger(4 * key_words(), round_up(value_bytes, 4));
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int threads() const {
+    return widest_bytes() <= 128 ? 256 : 64;
+  }
+  // Odd, so that threads use different banks.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int run() const { return 92 / widest_bytes() | 1; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * run(); }
+
+  // Left alone, the compiler takes too few registers to have a run's loads in flight at once.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
+    return widest_bytes() <= 8 ? 4 : 0;
+  }
+
+  // After its keys, a merge keeps the order of its values.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int item_memory_bytes() const {
+    const int for_merging = items() * (key_bytes + (value_bytes > 0 ? 2 : 0));
+    return round_up(larger((items() + run() + 1) * widest_bytes() + 16, for_merging), 16);
+  }
+
+  // After the items, the guards have a sum for each warp and a split for each thread.
+  static constexpr int sum_bytes = 64;
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_bytes() const {
+    return item_memory_bytes() + sum_bytes + 2 * threads();
+  }
+};
+
+template <class Keys, class Values, class Less, class Segments>
+inline constexpr int least_resident_blocks<merge_sort_job<Keys, Values, Less, Segments>> =
+    merge_tile{Keys::item_bytes, Values::item_bytes, !is_same<Segments, whole_input>}.resident_blocks();
+
+// The scratch starts with a word for each round, set if its pieces do not fit together. Then come the pieces.
+inline constexpr int most_merge_rounds = 32;
+
+LANEFOLD_HOST_DEVICE constexpr uint64 merge_bookkeeping_bytes(int64 tile_count) {
+  return most_merge_rounds * sizeof(uint64) + tile_count * sizeof(merge_piece);
+}
+
+// In splitting, a warp's last lane only finds where the piece of the lane before it ends.
+inline constexpr int pieces_per_warp = warp_lanes - 1;
+
+// The first launch sorts each tile. Then each doubling of the sorted runs takes these, the last only with
+// segments.
+enum merge_phase : int { split_phase, merge_items_phase, copy_back_phase };
+
+LANEFOLD_HOST_DEVICE constexpr int merge_phases(bool is_segmented) { return is_segmented ? 3 : 2; }
+
+}  // namespace lanefold::detail

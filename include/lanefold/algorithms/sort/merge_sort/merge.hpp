@@ -1,0 +1,93 @@
+// One block merges one piece: its keys in shared memory, and its values by where their keys came from.
+#pragma once
+
+#include <lanefold/algorithms/sort/merge_sort/guards.hpp>
+#include <lanefold/algorithms/sort/sort_kernel.hpp>
+
+namespace lanefold::detail {
+
+// Fills each place of the piece with the item at source_of(place).
+template <int Rows, class Operands, class Source>
+LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place from, sort_place to,
+                                const merge_piece& piece, const Source& source_of) {
+  if constexpr (has_values<Operands>) {
+    const auto offset_of = [](int row) { return row * block_threads() + thread_index(); };
+    const auto moved = items.template gather<Rows>(
+        from, [&](int row) { return source_of(smaller(offset_of(row), piece.count - 1)); });
+    items.template scatter<Rows>(
+        to, [&](int row) { return offset_of(row) < piece.count ? piece.out_first + offset_of(row) : -1; },
+        [&](int row) { return moved[row]; });
+  }
+}
+
+// Calls take(item, key, where it is parked) for each of this thread's Run places in the merged piece. Gives
+// the keys that it has taken from the left run. Past the piece's end, it repeats real keys.
+template <int Run, class Key, class Less, class Take>
+LANEFOLD_DEVICE index_range merge_run(const parked_items<Key>& keys, const merge_piece& piece,
+                                      const Less& less, const Take& take) {
+  const int first = smaller(thread_index() * Run, piece.count);
+  int left =
+      split_merge(first, piece.left_count, piece.count - piece.left_count, [&](int in_left, int in_right) {
+        return goes_before<in_kernel>(less, keys.get(piece.left_count + in_right), keys.get(in_left));
+      });
+  const int first_left = left;
+  int right = piece.left_count + first - left;
+  const auto key_at = [&](int offset) { return keys.get(smaller(offset, piece.count - 1)); };
+  Key left_key = key_at(left);
+  Key right_key = key_at(right);
+  LANEFOLD_UNROLL
+  for (int item = 0; item < Run; ++item) {
+    const bool takes_right = right < piece.count &&
+                             (left >= piece.left_count || goes_before<in_kernel>(less, right_key, left_key));
+    const int taken = takes_right ? right++ : left++;
+    take(item, takes_right ? right_key : left_key, taken);
+    const Key next = key_at(taken + 1);
+    left_key = takes_right ? left_key : next;
+    right_key = takes_right ? next : right_key;
+  }
+  return {first_left, smaller(left, piece.left_count)};
+}
+
+template <int Threads, int Run, class Keys, class Values, class Less>
+LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values>& values, sort_place from,
+                           sort_place to, const merge_piece& piece, const Less& less,
+                           [[maybe_unused]] uint8* guard_memory) {
+  using Key = typename Keys::item;
+  const parked_items<Key> parked(shared_memory());
+  const parked_items<uint16> order(shared_memory() + Threads * Run * Keys::item_bytes);
+  const auto offset_of = [](int row) { return row * Threads + thread_index(); };
+  const auto source_of = [&](int offset) {
+    return offset < piece.left_count ? piece.left_first + offset
+                                     : piece.right_first + (offset - piece.left_count);
+  };
+
+  const auto loaded = keys.template gather<Run>(
+      from, [&](int row) { return source_of(smaller(offset_of(row), piece.count - 1)); });
+  LANEFOLD_UNROLL
+  for (int row = 0; row < Run; ++row) parked.set(offset_of(row), loaded[row]);
+  sync_block();
+
+  const int first = thread_index() * Run;
+  packet<Key, Run> merged;
+  [[maybe_unused]] const index_range taken =
+      merge_run<Run>(parked, piece, less, [&](int item, const Key& key, int offset) {
+        merged[item] = key;
+        if constexpr (has_values<Values>) order.set(first + item, static_cast<uint16>(offset));
+      });
+  bool is_merged = true;
+  if constexpr (needs_guards<Less, Key>) is_merged = splits_fit(taken, piece.left_count, guard_memory);
+  sync_block();
+  if (is_merged) {
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Run; ++item) parked.set(first + item, merged[item]);
+  }
+  sync_block();
+
+  keys.template scatter<Run>(
+      to, [&](int row) { return offset_of(row) < piece.count ? piece.out_first + offset_of(row) : -1; },
+      [&](int row) { return parked.get(offset_of(row)); });
+  move_items<Run>(values, from, to, piece,
+                  [&](int place) { return source_of(is_merged ? order.get(place) : place); });
+}
+
+}  // namespace lanefold::detail

@@ -1,0 +1,56 @@
+// Numbers a tile's items so that those of one segment have the same number, and later ones a higher one. An
+// item in no segment is one by itself.
+#pragma once
+
+#include <lanefold/algorithms/fold/segmented/ends.hpp>
+#include <lanefold/collectives/fold.hpp>
+#include <lanefold/operators/function_objects.hpp>
+
+namespace lanefold::detail {
+
+// A bit for each of this lane's Run items, set if a segment ends with it. `flags` has a byte for each of the
+// warp's items. Every lane must call it.
+template <int Run, class Borders>
+LANEFOLD_DEVICE uint32 ends_of_run(const Borders& borders, const warp_share& share,
+                                   const parked_items<uint8>& flags) {
+  static_assert(Run < 32);
+  const int first = lane_index() * Run;
+  LANEFOLD_UNROLL
+  for (int item = 0; item < Run; ++item) {
+    const int64 index = share.first + first + item;
+    flags.set(first + item, index < borders.items.first || index >= borders.items.end ? 1 : 0);
+  }
+  sync_warp();
+  const index_range ending = chunk_segments(borders, share, 1, share.count).ending_in(0);
+  for_each_end<true>(borders, ending, share, [&](int64, int last) { flags.set(last, 1); });
+  sync_warp();
+
+  uint32 ends = 0;
+  LANEFOLD_UNROLL
+  for (int item = 0; item < Run; ++item) ends |= uint32{flags.get(first + item)} << item;
+  return ends;
+}
+
+// An item's number is that of the ends before it in the tile.
+class segment_numbers {
+ public:
+  // Every thread must call it, and `memory` is in use until the next barrier.
+  LANEFOLD_DEVICE segment_numbers(uint32 ends, uint8* memory) : ends_(ends) {
+    const plus add;
+    const partial<int> mine{count_bits(ends), true};
+    const partial<int> earlier =
+        block_scan(mine, block_warps(), parked_items<int>(memory), accumulating<int, plus>{add}).before;
+    earlier_ends_ = earlier.exists ? earlier.value : 0;
+  }
+
+  // Of an item of this thread's run.
+  [[nodiscard]] LANEFOLD_DEVICE uint32 of(int item) const {
+    return static_cast<uint32>(earlier_ends_ + count_bits(ends_ & ((1U << item) - 1)));
+  }
+
+ private:
+  uint32 ends_;
+  int earlier_ends_ = 0;
+};
+
+}  // namespace lanefold::detail

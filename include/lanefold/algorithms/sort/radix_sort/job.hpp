@@ -1,0 +1,139 @@
+// Everything that one radix sort reads and writes, and how its keys are cut into digits.
+#pragma once
+
+#include <lanefold/algorithms/sort/sort_job.hpp>
+#include <lanefold/simt/tiling.hpp>
+
+namespace lanefold::detail {
+
+template <class Key>
+inline constexpr bool has_digits = is_number<Key> && !complex_number<Key> && sizeof(Key) <= 8;
+
+template <class Key>
+using radix_word = conditional<sizeof(Key) == 8, uint64, uint32>;
+
+// Unsigned bits that are ordered as the keys are. Both zeros get the same, and every NaN the highest.
+template <class Key>
+LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
+  using word = radix_word<Key>;
+  constexpr word sign = word{1} << (8 * sizeof(Key) - 1);
+  const auto bits = detail::bit_cast<word>(to_raw(key));
+  if constexpr (is_integer<Key>) {
+    return is_signed_integer<Key> ? bits ^ sign : bits;
+  } else {
+    constexpr bool is_half = number_of<Key>().kind == number_kind::float16;
+    constexpr int exponent_bits = sizeof(Key) == 8 ? 11 : (is_half ? 5 : 8);
+    constexpr word infinity = sign - (sign >> exponent_bits);
+    const word magnitude = bits & (sign - 1);
+    if (magnitude > infinity) return sign | (sign - 1);
+    return bits == magnitude ? sign + magnitude : sign - magnitude;
+  }
+}
+
+inline constexpr int max_digit_bits = 8;
+inline constexpr int digit_values = 1 << max_digit_bits;
+
+struct radix_digit {
+  int shift;
+  uint32 mask;
+  uint32 flip;
+
+  template <class Key>
+  LANEFOLD_HOST_DEVICE uint32 operator()(const Key& key) const {
+    return (static_cast<uint32>(ordered_bits(key) >> shift) ^ flip) & mask;
+  }
+};
+
+// Sorts by the bits from `begin` up to `end`. The number of passes is even, so that the first one never
+// writes to the output, which may be the input.
+struct radix_passes {
+  int begin;
+  int end;
+  bool is_descending = false;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int count() const {
+    return 2 * larger(divide_up(end - begin, 2 * max_digit_bits), 1);
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int digit_bits() const {
+    return divide_up(end - begin, count());
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr radix_digit digit(int pass) const {
+    const int shift = begin + pass * digit_bits();
+    const int bits = clamped(end - shift, 0, digit_bits());
+    return {bits > 0 ? shift : 0, (1U << bits) - 1, is_descending ? ~0U : 0U};
+  }
+};
+
+template <class Keys, class Values>
+struct radix_sort_job {
+  Keys keys;
+  Values values;
+  radix_passes passes;
+};
+
+// The launches. Each from `first_pass_step` on sorts by one digit.
+enum radix_step : int { clear_counts_step, count_digits_step, first_pass_step };
+
+// A tile of a GPU, whose blocks have a thread for each digit. Its records must stay under a tenth of its
+// items. The figures were chosen on an H200, over 2^28 keys of 32 and 64 bits, alone and with 32-bit values.
+struct radix_tile {
+  int key_bytes;
+  int value_bytes;
+
+  // Larger values fill whole sectors of memory by themselves, so they go straight to their places.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_value_bytes() const {
+    return value_bytes < 32 ? value_bytes : 0;
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int rows() const {
+    // One-byte keys have digits of four bits, and so few records.
+    const int for_records = key_bytes == 2 ? divide_up(84, key_bytes + value_bytes) : 0;
+    const int for_registers = key_bytes < 8 && value_bytes > 0 ? 28 : 24;
+    const int for_shared_memory = 240 / (key_bytes + staged_value_bytes());
+    return smaller(larger(for_registers, for_records), for_shared_memory);
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return rows() * digit_values; }
+
+  // Other tiles wait for memory. On an H100 they lose by prefetching, and by storing several rows at once.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_light() const {
+    return value_bytes == 0 && (key_bytes == 1 || key_bytes == 4);
+  }
+
+  // As many as leave the rows in registers. Left alone, the compiler takes so many that only one block fits.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const { return is_light() ? 3 : 2; }
+
+  // Light tiles follow one another so closely that each has to look back over several.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int records_in_flight() const { return is_light() ? 4 : 1; }
+
+  // For ranking, and then for the keys and the values.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staging_bytes() const {
+    const int for_ranking = larger(10 << 10, 2 * items() + (2 << 10));
+    return larger(for_ranking, items() * (key_bytes + staged_value_bytes()));
+  }
+
+  // After it come where each digit's keys go, and a few words.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_bytes() const {
+    return staging_bytes() + (digit_values + 16) * 8;
+  }
+};
+
+template <class Keys, class Values>
+inline constexpr int least_resident_blocks<radix_sort_job<Keys, Values>> =
+    radix_tile{Keys::item_bytes, Values::item_bytes}.resident_blocks();
+
+// The 64-bit words at the start of the scratch: each pass's count of each digit, and then each tile's
+// records.
+struct radix_words {
+  int64 tile_count;
+  radix_passes passes;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 records_of(int64 tile) const {
+    return int64{passes.count()} * digit_values + (tile << passes.digit_bits());
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 size() const { return records_of(tile_count); }
+};
+
+}  // namespace lanefold::detail

@@ -1,0 +1,96 @@
+// How a sort's kernel reaches its items, wherever they are in this launch.
+#pragma once
+
+#include <lanefold/algorithms/sort/sort_job.hpp>
+#include <lanefold/collectives/share.hpp>
+
+namespace lanefold::detail {
+
+template <class Operands>
+class sort_items {
+  using T = typename Operands::item;
+  static constexpr bool reads_pointer = is_same<decltype(Operands::in), const T*>;
+  static constexpr bool writes_pointer = is_same<decltype(Operands::out), T*>;
+
+ public:
+  // Takes its spare copies from `free_scratch`, and moves that past them.
+  LANEFOLD_DEVICE sort_items(const Operands& operands, int64 count, uint8*& free_scratch)
+      : operands_(operands) {
+    for (T*& copy : spares_) {
+      free_scratch += -address_of(free_scratch) % spare_alignment;
+      copy = reinterpret_cast<T*>(free_scratch);
+      free_scratch += count * Operands::item_bytes;
+    }
+  }
+
+  // Each calls `use` with an iterator. Pointers share one call, so the branch costs no code.
+
+  template <class Function>
+  LANEFOLD_DEVICE auto read(sort_place place, const Function& use) const {
+    if constexpr (!reads_pointer) {
+      if (place == sort_place::input) return use(operands_.in);
+    }
+    if constexpr (Operands::out_holds_items && !writes_pointer) {
+      if (is_output(place)) return use(operands_.out);
+    }
+    const T* items = pointer_to(place);
+    if constexpr (reads_pointer) items = place == sort_place::input ? operands_.in : items;
+    return use(items);
+  }
+
+  template <class Function>
+  LANEFOLD_DEVICE void write(sort_place place, const Function& use) const {
+    if constexpr (!writes_pointer) {
+      if (is_output(place)) return use(operands_.out);
+    }
+    use(pointer_to(place));
+  }
+
+  // Item `row` is the one at index_of(row). All loads are in flight at once.
+  template <int Rows, class Index>
+  [[nodiscard]] LANEFOLD_DEVICE packet<T, Rows> gather(sort_place place, const Index& index_of) const {
+    return read(place, [&](const auto& from) {
+      return make_packet<T, Rows>(
+          [&](int row) { return detail::convert<T>(access::load_item(from, index_of(row))); });
+    });
+  }
+
+  // Every lane must call it.
+  LANEFOLD_DEVICE void prefetch(sort_place place, int64 first, int count) const {
+    read(place, [&](const auto& from) { detail::prefetch(from, first, count); });
+  }
+
+  // Writes item_of(row) at index_of(row), where that is not negative.
+  template <int Rows, class Index, class Item>
+  LANEFOLD_DEVICE void scatter(sort_place place, const Index& index_of, const Item& item_of) const {
+    write(place, [&](const auto& to) {
+      LANEFOLD_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        if (const int64 index = index_of(row); index >= 0) access::store_item(to, index, item_of(row));
+      }
+    });
+  }
+
+ private:
+  static LANEFOLD_DEVICE bool is_output(sort_place place) {
+    return place == sort_place::output || (place == sort_place::home && Operands::out_holds_items);
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE T* pointer_to(sort_place place) const {
+    if constexpr (writes_pointer) {
+      if (is_output(place)) return operands_.out;
+    }
+    return place == sort_place::spare ? spares_[0] : spares_[Operands::spare_copies - 1];
+  }
+
+  const Operands& operands_;
+  T* spares_[Operands::spare_copies];
+};
+
+template <>
+class sort_items<no_values> {
+ public:
+  LANEFOLD_DEVICE sort_items(no_values, int64, uint8*&) {}
+};
+
+}  // namespace lanefold::detail

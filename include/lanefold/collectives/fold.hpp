@@ -1,0 +1,132 @@
+// Folds across a lane's run, a warp and a block. Operators have no identity and see only real values, in
+// order; the bracketing depends on positions alone.
+#pragma once
+
+#include <lanefold/collectives/parked.hpp>
+#include <lanefold/core/partial.hpp>
+
+namespace lanefold::detail {
+
+// The form in which an accumulator travels between calls of the operator. The compiler follows a struct's
+// padding byte by byte, which for a large one takes it many seconds.
+template <class T>
+using carrier = conditional<(sizeof(T) > max_packet_bytes && sizeof(T) % 4 == 0), raw<sizeof(T)>, T>;
+
+// A user's operator as a function from two carried accumulators to one.
+template <class Accumulator, class Op>
+struct accumulating {
+  using T = carrier<Accumulator>;
+  // Larger items overflow the registers anyway, so one copy of the operator costs little and builds sooner.
+  static constexpr int max_inlined_bytes = 128;
+
+  const Op& op;
+
+  LANEFOLD_DEVICE T operator()(const T& left, const T& right) const {
+    if constexpr (sizeof(T) > max_inlined_bytes) {
+      T result = left;
+      apply_out_of_line(result, right);
+      return result;
+    } else {
+      return apply(left, right);
+    }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE T apply(const T& left, const T& right) const {
+    const auto result =
+        call_in_kernel(op, detail::bit_cast<Accumulator>(left), detail::bit_cast<Accumulator>(right));
+    return detail::bit_cast<T>(detail::convert<Accumulator>(result));
+  }
+
+  LANEFOLD_DEVICE_OUT_OF_LINE void apply_out_of_line(T& left, const T& right) const {
+    left = apply(left, right);
+  }
+
+  LANEFOLD_DEVICE partial<T> append(const partial<T>& left, const T& right) const {
+    return {left.exists ? (*this)(left.value, right) : right, true};
+  }
+
+  LANEFOLD_DEVICE partial<T> join(const partial<T>& left, const partial<T>& right) const {
+    return right.exists ? append(left, right.value) : left;
+  }
+};
+
+// Carries `sum` on through a run, reading Length items at a time.
+template <int Length, class T, class Combine>
+LANEFOLD_DEVICE partial<T> fold_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
+                                    const Combine& combine) {
+  const int end = run.first + run.count;
+  int index = run.first;
+  LANEFOLD_KEEP_ROLLED
+  for (; index + Length <= end; index += Length) {
+    const packet<T, Length> items = parked.template load<Length>(index);
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) sum = combine.append(sum, items[item]);
+  }
+  if constexpr (Length > 1) return fold_run<1>(parked, {index, end - index}, sum, combine);
+  return sum;
+}
+
+// Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
+template <bool Exclusive, int Length, class T, class Combine>
+LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
+                                    const Combine& combine) {
+  const int end = run.first + run.count;
+  int index = run.first;
+  LANEFOLD_KEEP_ROLLED
+  for (; index + Length <= end; index += Length) {
+    packet<T, Length> items = parked.template load<Length>(index);
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) {
+      const partial<T> next = combine.append(sum, items[item]);
+      items[item] = Exclusive ? sum.value : next.value;
+      sum = next;
+    }
+    parked.store(index, items);
+  }
+  if constexpr (Length > 1) return scan_run<Exclusive, 1>(parked, {index, end - index}, sum, combine);
+  return sum;
+}
+
+// The inclusive scan of the first `lanes` lanes' values, or of `width` interleaved sequences. Every lane must
+// call it.
+template <class T, class Combine>
+LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine, int width = 1) {
+  const int lane = lane_index();
+  LANEFOLD_KEEP_ROLLED
+  for (int distance = width; distance < lanes; distance *= 2) {
+    const T left = detail::shuffle(value, lane - distance);
+    if (lane >= distance && lane < lanes) value = combine(left, value);
+  }
+  return value;
+}
+
+template <class T>
+struct block_prefix {
+  partial<T> before;  // Of all earlier threads, for a thread that has a value.
+  T total;
+};
+
+// Scans the threads' values; those that have one come first, and one does. Every thread must call it.
+template <class T, class Combine>
+LANEFOLD_DEVICE block_prefix<T> block_scan(const partial<T>& mine, int warps_with_values,
+                                           const parked_items<T>& warp_totals, const Combine& combine) {
+  const int lane = lane_index();
+  const int warp = warp_index();
+  const int lanes = count_bits(ballot(mine.exists));
+  const T in_warp = warp_scan(mine.value, lanes, combine);
+  if (lane == lanes - 1) warp_totals.set(warp, in_warp);
+  sync_block();
+
+  const T warp_total = lane < warps_with_values ? warp_totals.get(lane) : placeholder<T>();
+  const T in_block = warp_scan(warp_total, warps_with_values, combine);
+  const partial<T> earlier_warps{detail::shuffle(in_block, warp - 1), mine.exists && warp > 0};
+  const partial<T> earlier_lanes{detail::shuffle(in_warp, lane - 1), mine.exists && lane > 0};
+  return {combine.join(earlier_warps, earlier_lanes), detail::shuffle(in_block, warps_with_values - 1)};
+}
+
+// How many of this block's warps have items.
+LANEFOLD_DEVICE int warps_with_items(const tiling& tiles) {
+  return is_last_tile(tiles) ? tiles.last_tile_warps : block_warps();
+}
+
+}  // namespace lanefold::detail

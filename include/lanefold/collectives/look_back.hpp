@@ -1,0 +1,145 @@
+// Publishes a tile's total and gathers its prefix; look_back_tree.hpp describes the tree.
+//
+// A tile only ever waits for earlier ones. That ends because a GPU starts blocks in index order.
+#pragma once
+
+#include <lanefold/collectives/fold.hpp>
+#include <lanefold/collectives/look_back_tree.hpp>
+
+namespace lanefold::detail {
+
+template <class T>
+class look_back {
+ public:
+  LANEFOLD_DEVICE look_back(const tiling& tiles, const parked_items<T>& level_totals)
+      : tiles_(tiles), level_totals_(level_totals) {}
+
+  // How many ancestors this tile is the last of. It has to read as many levels to publish their totals.
+  [[nodiscard]] LANEFOLD_DEVICE int ancestors_completed() const {
+    return count_bits(block_index() & ~(block_index() + 1)) / tiles_.radix_bits;
+  }
+
+  // Publishes `total`, and gives the fold of the earlier tiles under this tile's ancestor `levels` up.
+  // Every thread must call it.
+  template <class Combine>
+  LANEFOLD_DEVICE partial<T> exchange(const T& total, int levels, const Combine& combine) const {
+    if (thread_index() == 0) publish(0, total);
+    if (levels == 0) return {};
+
+    // A warp to each level, so that their round trips to memory overlap.
+    LANEFOLD_KEEP_ROLLED
+    for (int level = warp_index(); level < levels; level += block_warps()) {
+      const int siblings = earlier_siblings(level);
+      if (siblings == 0) continue;
+      const T sum = warp_scan(await_sibling(level, siblings), siblings, combine);
+      if (lane_index() != siblings - 1) continue;
+      level_totals_.set(level, sum);
+      // Most tiles wait for level 1, so it is published without waiting for the levels above.
+      if (level == 0 && completes_parent(0)) publish(1, combine(sum, total));
+    }
+    sync_block();
+
+    partial<T> prefix;
+    LANEFOLD_KEEP_ROLLED
+    for (int level = 0; level < levels; ++level) {
+      if (earlier_siblings(level) == 0) continue;
+      prefix = combine.join({level_totals_.get(level), true}, prefix);
+      if (thread_index() == 0 && level > 0 && completes_parent(level)) {
+        publish(level + 1, combine(prefix.value, total));
+      }
+    }
+    return prefix;
+  }
+
+  // In place of `exchange`, in a tile that completes no ancestor and so needs no barrier.
+  LANEFOLD_DEVICE void publish_only(const T& total) const {
+    if (thread_index() == 0) publish(0, total);
+  }
+
+  // The fold of the latest tiles before this one, as many as it takes until `is_enough` of it. That is often
+  // one. Every lane must call it.
+  template <class Combine, class Test>
+  LANEFOLD_DEVICE partial<T> gather_until(const Test& is_enough, const Combine& combine) const {
+    if (block_index() == 0) return {};
+    const T neighbour = detail::shuffle(await_sibling(0, 1), 0);
+    if (is_enough(neighbour)) return {neighbour, true};
+
+    partial<T> prefix;
+    LANEFOLD_KEEP_ROLLED
+    for (int level = 0; level < tiles_.tree_levels && !(prefix.exists && is_enough(prefix.value)); ++level) {
+      const int siblings = earlier_siblings(level);
+      if (siblings == 0) continue;
+      const T sum = warp_scan(await_sibling(level, siblings), siblings, combine);
+      prefix = combine.join({detail::shuffle(sum, siblings - 1), true}, prefix);
+    }
+    return prefix;
+  }
+
+ private:
+  static constexpr int value_words = raw<sizeof(T)>::word_count;
+  static constexpr int words_per_access = value_words == 1 ? 1 : 2;
+  static constexpr int used_words = round_up(value_words, words_per_access);
+
+  [[nodiscard]] LANEFOLD_DEVICE uint32 node(int level) const {
+    return block_index() >> (level * tiles_.radix_bits);
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE int earlier_siblings(int level) const {
+    return static_cast<int>(node(level) & ((1U << tiles_.radix_bits) - 1));
+  }
+
+  // Whether this tile is the last one under its ancestor above `level`.
+  [[nodiscard]] LANEFOLD_DEVICE bool completes_parent(int level) const {
+    const uint64 tiles_under_parent = uint64{1} << ((level + 1) * tiles_.radix_bits);
+    return ((block_index() + 1) & (tiles_under_parent - 1)) == 0;
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE uint64* record(int level, uint32 index) const {
+    const uint64 position = records_below(level, tiles_.tile_count, tiles_.radix_bits) + index;
+    return tiles_.records + position * record_words(sizeof(T));
+  }
+
+  LANEFOLD_DEVICE void publish(int level, const T& total) const {
+    if (is_last_tile(tiles_)) return;  // Nobody would read it.
+    const auto bits = to_raw(total);
+    uint64 tagged[used_words] = {};
+    LANEFOLD_UNROLL
+    for (int word = 0; word < value_words; ++word) tagged[word] = uint64{tiles_.tag} << 32 | bits.words[word];
+    uint64* words = record(level, node(level));
+    LANEFOLD_UNROLL
+    for (int word = 0; word < used_words; word += words_per_access) {
+      atomic_store<words_per_access>(words + word, tagged + word);
+    }
+  }
+
+  // Lane i gets the total of the i-th earlier sibling.
+  [[nodiscard]] LANEFOLD_DEVICE T await_sibling(int level, int siblings) const {
+    const uint64* first_sibling = record(level, node(level) - siblings);
+    raw<sizeof(T)> bits{};
+    bool is_missing = lane_index() < siblings;
+    do {
+      if (is_missing) is_missing = !try_read(first_sibling + lane_index() * record_words(sizeof(T)), bits);
+    } while (ballot(is_missing) != 0);
+    return from_raw<T>(bits);
+  }
+
+  LANEFOLD_DEVICE bool try_read(const uint64* words, raw<sizeof(T)>& bits) const {
+    uint64 tagged[used_words];
+    LANEFOLD_UNROLL
+    for (int word = 0; word < used_words; word += words_per_access) {
+      atomic_load<words_per_access>(words + word, tagged + word);
+    }
+    bool is_whole = true;
+    LANEFOLD_UNROLL
+    for (int word = 0; word < value_words; ++word) {
+      bits.words[word] = static_cast<uint32>(tagged[word]);
+      is_whole &= tagged[word] >> 32 == tiles_.tag;
+    }
+    return is_whole;
+  }
+
+  const tiling& tiles_;
+  parked_items<T> level_totals_;
+};
+
+}  // namespace lanefold::detail

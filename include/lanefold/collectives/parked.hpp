@@ -1,0 +1,165 @@
+// Items parked in shared memory. A warp parks its share with contiguous accesses, and each lane then works
+// through a run of consecutive items. A run is an odd number of packets, so lanes use different banks.
+#pragma once
+
+#include <lanefold/collectives/share.hpp>
+
+namespace lanefold::detail {
+
+template <class T>
+class parked_items {
+  static constexpr int item_bytes = sizeof(T);
+
+ public:
+  static constexpr bool is_rotated = item_bytes % 32 == 0;  // See `address`.
+
+  // `bytes` is aligned to sixteen. Items are only ever copied in and out, so T's alignment is no concern.
+  LANEFOLD_DEVICE explicit parked_items(uint8* bytes) : bytes_(bytes) {}
+
+  // `index` is a multiple of Length.
+  template <int Length>
+  [[nodiscard]] LANEFOLD_DEVICE packet<T, Length> load(int index) const {
+    constexpr int bytes = Length * item_bytes;
+    constexpr int width = access_width(bytes);
+    raw<bytes> bits{};
+    LANEFOLD_UNROLL
+    for (int at = 0; at < bytes; at += width) {
+      place_piece(bits, at, load_aligned<width, load_hint::normal>(address(index * item_bytes + at)));
+    }
+    return from_raw<packet<T, Length>>(bits);
+  }
+
+  template <int Length>
+  LANEFOLD_DEVICE void store(int index, const packet<T, Length>& items) const {
+    constexpr int bytes = Length * item_bytes;
+    constexpr int width = access_width(bytes);
+    const raw<bytes> bits = to_raw(items);
+    LANEFOLD_UNROLL
+    for (int at = 0; at < bytes; at += width) {
+      store_aligned(address(index * item_bytes + at), piece_of<width>(bits, at));
+    }
+  }
+
+  // From any index.
+  template <int Length>
+  [[nodiscard]] LANEFOLD_DEVICE packet<T, Length> load_anywhere(int index) const {
+    if constexpr (Length == 1) {
+      return load<1>(index);
+    } else {
+      const packet_rows<Length, 1> row{index, {0}, true};
+      return load_packets<load_hint::normal>(reinterpret_cast<const T*>(bytes_), row)[0];
+    }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE T get(int index) const { return load<1>(index)[0]; }
+
+  LANEFOLD_DEVICE void set(int index, const T& item) const {
+    store(index, detail::bit_cast<packet<T, 1>>(item));
+  }
+
+  // Where byte `offset` of the items lies. Runs of items that are multiples of 32 bytes would all start in
+  // the same few banks, so the 16-byte pieces of each such item are rotated by an exclusive or.
+  [[nodiscard]] LANEFOLD_DEVICE uint8* address(int offset) const {
+    constexpr uint32 all_banks = 128;
+    constexpr uint32 period = lowest_bit(item_bytes);
+    constexpr uint32 rotations = larger(smaller(period, all_banks) / widest_access, 1U);
+    const auto position = static_cast<uint32>(offset);
+    return bytes_ + (position ^ (position / larger(period, all_banks) % rotations * widest_access));
+  }
+
+ private:
+  uint8* bytes_;
+};
+
+// The items that one lane works through.
+struct lane_run {
+  int first;
+  int count;
+};
+
+LANEFOLD_DEVICE lane_run run_of_lane(int run_length, int parked_count) {
+  const int first = lane_index() * run_length;
+  return {first, clamped(parked_count - first, 0, run_length)};
+}
+
+// Whether a share of plain memory can move as bytes, without passing through registers item by item.
+template <class T>
+LANEFOLD_DEVICE bool moves_as_bytes(const T* items, const warp_share& share) {
+  return (address_of(items + share.first) | share.count * sizeof(T)) % widest_access == 0;
+}
+
+template <class T, class Visitor>
+LANEFOLD_DEVICE void for_each_access(const warp_share& share, const Visitor& visit) {
+  const int bytes = share.count * static_cast<int>(sizeof(T));
+  LANEFOLD_KEEP_ROLLED
+  for (int at = lane_index() * widest_access; at < bytes; at += warp_lanes * widest_access) visit(at);
+}
+
+// The iterator's own packets, cut short where they grow so much in becoming T that lanes would share banks.
+template <class T, class Iterator>
+LANEFOLD_HOST_DEVICE constexpr int parking_length() {
+  if (parked_items<T>::is_rotated) return 1;
+  int length = access::packets<Iterator>().length;
+  while (length > packet_length_of(sizeof(T)) && length * sizeof(T) > 2 * widest_access) length /= 2;
+  return length;
+}
+
+LANEFOLD_DEVICE void finish_parking() {
+  wait_for_copies();
+  sync_warp();
+}
+
+// Parks the warp's share of `in`, converted to T. Every lane must call it. Unless it Finishes, the warp can
+// do other work while the items arrive, and then calls finish_parking.
+template <bool Finishes = true, class T, class In>
+LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_items<T>& parked) {
+  if constexpr (is_one_of<In, T*, const T*> && !has_bools<T>) {
+    if (moves_as_bytes(in, share)) {
+      const auto* bytes = reinterpret_cast<const uint8*>(in + share.first);
+      for_each_access<T>(share, [&](int at) { copy_async(parked.address(at), bytes + at); });
+      if constexpr (Finishes) finish_parking();
+      return;
+    }
+  }
+  constexpr int length = parking_length<T, In>();
+  // Six rows of small packets cover a large tile in one round trip.
+  constexpr bool has_small_packets = length > 1 && length * access::packets<In>().leaf_bytes == 8;
+  for_each_packet<length, has_small_packets ? 6 : rows_in_flight<In>(length), has_indices<In>>(
+      in, share, [&](int offset, const auto& items) { parked.store(offset, convert_packet<T>(items)); });
+  if constexpr (length > 1) {
+    const auto loose = static_cast<int>(loose_item_of_lane<length>(0, share.count));
+    if (loose < share.count) {
+      parked.set(loose, detail::convert<T>(access::load_item(in, share.first + loose)));
+    }
+  }
+  sync_warp();
+}
+
+// Writes parked items to the warp's share of `out`. Every lane must call it.
+template <class T, class Out>
+LANEFOLD_DEVICE void unpark(const parked_items<T>& parked, const warp_share& share, const Out& out) {
+  sync_warp();
+  if constexpr (is_same<Out, T*>) {
+    if (moves_as_bytes(out, share)) {
+      auto* bytes = reinterpret_cast<uint8*>(out + share.first);
+      for_each_access<T>(share, [&](int at) {
+        store_aligned(bytes + at, load_aligned<widest_access, load_hint::normal>(parked.address(at)));
+      });
+      return;
+    }
+  }
+  // Packets are cut where the output is aligned: shared memory minds a shift far less.
+  constexpr int length = parking_length<T, Out>();
+  const int head = smaller(items_before_packet<length>(out, share.first), share.count);
+  LANEFOLD_KEEP_ROLLED
+  for (int offset = head + lane_index() * length; offset + length <= share.count;
+       offset += warp_lanes * length) {
+    access::store(out, share.first + offset, parked.template load_anywhere<length>(offset));
+  }
+  if constexpr (length > 1) {
+    const auto loose = static_cast<int>(loose_item_of_lane<length>(head, share.count));
+    if (loose < share.count) access::store_item(out, share.first + loose, parked.get(loose));
+  }
+}
+
+}  // namespace lanefold::detail

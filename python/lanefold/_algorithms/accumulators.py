@@ -1,0 +1,155 @@
+"""The init and the op of a scan or reduce, and the type of partial results that they imply."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lanefold._errors import InvalidError
+from lanefold._operands.built_ins import (
+    bit_and,
+    bit_or,
+    bit_xor,
+    logical_and,
+    logical_or,
+    maximum,
+    minimum,
+    multiplies,
+    plus,
+)
+from lanefold._operands.iterators import ConstantIterator, bind
+from lanefold._operands.ops import Operator, trace
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import Node
+from lanefold._tracing import Translation
+from lanefold._types.dtypes import (
+    DType,
+    computed_type,
+    field_types,
+    has_array_fields,
+    is_tuple,
+    is_value,
+    scalar_name,
+    tuple_dtype,
+)
+
+
+def widens(op: Operator) -> bool:
+    return op is plus or op is multiplies
+
+
+def default_init(op: Operator, dtype: DType) -> object:
+    if not widens(op):
+        raise InvalidError("an exclusive scan needs an init, unless its op is plus or multiplies")
+    if dtype.names:
+        return tuple(default_init(op, field) for field in field_types(dtype))
+    return op is multiplies
+
+
+def identity_of(op: Operator, dtype: DType) -> object:
+    """The init that changes no fold of such items, or None if none is known."""
+    if dtype.names:
+        if has_array_fields(dtype) or not widens(op):
+            return None
+        return tuple(identity_of(op, field) for field in field_types(dtype))
+    if op is multiplies or op is logical_and:
+        return True
+    if op is plus or op is logical_or or op is bit_or or op is bit_xor:
+        return False
+    if op is bit_and and dtype.kind in "biu":
+        return np.invert(dtype.type(0))
+    if (op is minimum or op is maximum) and dtype.kind != "c":
+        lowest, highest = _limits_of(dtype)
+        return highest if op is minimum else lowest
+    return None
+
+
+def _holds(integer: DType, number: float) -> bool:
+    lowest, highest = _limits_of(integer)
+    return lowest <= number <= highest
+
+
+@cache
+def _limits_of(dtype: DType) -> tuple[float, float]:
+    if dtype.kind == "b":
+        return False, True
+    if dtype.kind in "iu":
+        return np.iinfo(dtype).min, np.iinfo(dtype).max
+    return -math.inf, math.inf
+
+
+def bind_init(init: object, expected: DType, call: Call, is_widened: bool) -> tuple[Node, DType]:
+    """The init, and the type that it counts as. Python's numbers and tuples adapt to `expected`."""
+    if isinstance(init, tuple) and is_tuple(expected):
+        return _bind_tuple(init, expected, call, is_widened)
+    if isinstance(init, tuple) and expected.names:
+        return bind(ConstantIterator(init, expected), call).node, expected
+    if isinstance(init, int | float | complex) and not isinstance(init, np.generic):
+        counted = _type_of_number(init, expected)
+        is_wide = is_widened or scalar_name(counted) == "bfloat16"
+        return bind(
+            ConstantIterator(init, computed_type(counted) if is_wide else counted), call
+        ).node, counted
+
+    is_known = is_value(init) or isinstance(init, np.ndarray)
+    operand = bind(ConstantIterator(init) if is_known else init, call)
+    if operand.length is None and _varies(operand.node):
+        raise InvalidError("the init must hold one item, but it is unbounded: use a TakeIterator")
+    if operand.length not in (None, 1):
+        raise InvalidError(f"the init must hold one item, not {operand.length}")
+    return operand.node, operand.node.item
+
+
+def _varies(unbounded: Node) -> bool:
+    return unbounded.form in ("counting", "generate") or any(map(_varies, unbounded.parts))
+
+
+def _bind_tuple(
+    init: tuple[object, ...], expected: DType, call: Call, is_widened: bool
+) -> tuple[Node, DType]:
+    fields = field_types(expected)
+    if len(init) != len(fields):
+        raise InvalidError(f"the init has {len(init)} fields, but the items have {len(fields)}")
+    bound = [bind_init(member, field, call, is_widened) for member, field in zip(init, fields, strict=True)]
+    parts = tuple(node for node, _ in bound)
+    node = Node("zip", tuple_dtype(tuple(part.item for part in parts)), parts, detail=False)
+    return node, tuple_dtype(tuple(counted for _, counted in bound))
+
+
+def _type_of_number(number: complex, expected: DType) -> DType:
+    """As in NumPy, a Python number takes the items' type where that can hold it."""
+    if expected.names:
+        raise InvalidError(f"the init is a number, but the items are of the type {expected}")
+    if scalar_name(expected) == "bfloat16":
+        return np.dtype(np.complex64) if isinstance(number, complex) else expected
+    dtype = np.result_type(expected, number)
+    if dtype.kind in "iu" and not _holds(dtype, number.real):
+        dtype = np.result_type(dtype, np.min_scalar_type(number))
+        if dtype.kind not in "iu":
+            raise InvalidError(f"no integer type holds both the init {number} and items of {expected}")
+    return dtype
+
+
+def check_init_fits(init: object, accumulator: DType) -> None:
+    """An accumulator that is given, or that the op declares, does not widen for a Python number."""
+    if isinstance(init, tuple):
+        for member, field in zip(init, field_types(accumulator), strict=False):
+            check_init_fits(member, field)
+        return
+    if not isinstance(init, int | float) or accumulator.kind not in "iu":
+        return
+    if not _holds(accumulator, init) or init % 1:
+        raise InvalidError(f"the init {init} does not fit in the accumulator's type, {accumulator}")
+
+
+def trace_fold_op(function: Callable[..., Any], call: Call, operands: DType, is_fixed: bool) -> Translation:
+    """Its result is the accumulator, which is the type of the `operands` if that `is_fixed`."""
+    translation = trace(function, call, (operands, operands), operands if is_fixed else None)
+    if translation.result == operands:
+        return translation
+    # The op is given its own results, so it is traced again for those. A tuple stands for a struct.
+    keeps_struct = is_tuple(translation.result) and operands.names and not is_tuple(operands)
+    accumulator = operands if keeps_struct else translation.result
+    return trace(function, call, (accumulator, accumulator), accumulator)

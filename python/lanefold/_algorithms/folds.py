@@ -1,0 +1,159 @@
+"""The op, init and accumulator that every kind of scan and reduce has."""
+
+from typing import Literal, TypeAlias, cast
+
+import numpy as np
+
+from lanefold._algorithms.accumulators import (
+    bind_init,
+    check_init_fits,
+    default_init,
+    identity_of,
+    trace_fold_op,
+    widens,
+)
+from lanefold._algorithms.widening import has_narrow_struct, read_as, widened, written_from
+from lanefold._operands.built_ins import NAMESAKES, Builtin, maximum, minimum, plus
+from lanefold._operands.iterators import Items, Iterator
+from lanefold._operands.limits import check_tuple_size
+from lanefold._operands.ops import Associative, Op, Operator, bind_translation, converted
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import Node, Operand, structs_in
+from lanefold._runtime.work import Work
+from lanefold._tracing import Translation
+from lanefold._trial import Lines, try_op, whole_input
+from lanefold._types.dtypes import (
+    DType,
+    DTypeLike,
+    as_dtype,
+    check_integers_mix,
+    common_type,
+    is_value,
+    joined_type,
+    sum_type,
+)
+
+FoldKind: TypeAlias = Literal["inclusive_scan", "exclusive_scan", "reduce"]
+
+_SCAN_EXCLUSIVE = 1
+
+
+class Fold:
+    """A scan or reduce as its caller gave it. `describe` works out its types."""
+
+    result: DType  # Of a new output.
+    stored: DType  # What an output is given.
+    has_empty_result = False  # Whether the work writes a result for no items.
+    _translation: Translation | None = None  # Of a Python function.
+
+    def __init__(self, kind: FoldKind, op: Operator, init: object, accumulator: DTypeLike | None) -> None:
+        check_tuple_size(init)
+        self.kind = kind
+        self._is_trusted = isinstance(op, Associative)
+        self._given_op = op.function if isinstance(op, Associative) else op
+        self.op = NAMESAKES.get(id(self._given_op), self._given_op)
+        self.init = init
+        self._chosen = None if accumulator is None else as_dtype(accumulator)
+
+    def future_init(self) -> Items | None:
+        init = self.init
+        return None if init is None or is_value(init) or isinstance(init, np.ndarray) else init
+
+    def describe(self, work: Work, item: DType, out: Items | None, may_be_empty: bool = False) -> None:
+        """Adds the init and the op. A reduce that `may_be_empty` starts from a built-in's identity."""
+        call, members = work.call, work.members
+        # The built-ins compare no structs, where Python's `max` and `min` do.
+        if item.names and (self.op is minimum or self.op is maximum) and self._has_structs(work):
+            self.op = self._given_op
+        op, init, chosen = self.op, self.init, self._chosen
+        result = _type_before_init(item, op, chosen, out, call)
+        if self.kind == "exclusive_scan":
+            members["flags"] = _SCAN_EXCLUSIVE
+            init = default_init(op, result) if init is None else init
+        if may_be_empty:
+            # The library knows a sum's zero by itself.
+            is_sum = op is plus and result.names is None
+            init = identity_of(op, result) if init is None and not is_sum else init
+            self.has_empty_result = is_sum or init is not None
+
+        if init is not None:
+            start, init_type = bind_init(init, result, call, is_widened=widens(op) or callable(op))
+            result = common_type(result, init_type) if chosen is None else chosen
+            if isinstance(op, Builtin) and not widens(op) and chosen is None and result != item:
+                check_integers_mix(item, init_type)
+                start = converted(start, result)
+            members["init"] = start
+        self._describe_op(work, result)
+        check_init_fits(init, self.result)
+
+    def _has_structs(self, work: Work) -> bool:
+        """Whether a fold of zips' items or of structs has a struct as its accumulator."""
+        has_struct_init = is_value(self.init) and not isinstance(self.init, tuple)
+        return self._chosen is not None or has_struct_init or bool(structs_in(cast(Node, work.members["in"])))
+
+    def _describe_op(self, work: Work, operands: DType) -> None:
+        op, call, is_fixed = self.op, work.call, self._chosen is not None
+        if isinstance(op, Builtin):
+            work.members["op"], self.result = op, operands
+            # An output iterator's function takes the accumulator, so both must agree on its type.
+            self.stored = widened(operands) if widens(op) and not is_fixed else operands
+        elif isinstance(op, Op):
+            declared = op._result_type()
+            work.members["op"] = op._bind(call)
+            self.result = self.stored = operands if is_fixed else declared
+        else:
+            translation = trace_fold_op(op, call, operands, is_fixed)
+            self.result = translation.result
+            if not is_fixed and widened(self.result) != self.result:
+                # An op that declares its type keeps it, whatever it is given.
+                translation = trace_fold_op(op, call, widened(self.result), is_fixed=False)
+            work.members["op"] = bind_translation(op, translation, call)
+            self.stored, self._translation = translation.result, translation
+
+    def try_op(self, work: Work, items: Items, lines: Lines = whole_input) -> None:
+        """Refuses a Python function that is not associative on the items, once their count is chosen."""
+        if self._translation is not None and callable(self.op) and not self._is_trusted:
+            try_op(self.op, self._translation, work, items, lines)
+
+    def convert_structs(self, work: Work) -> bool:
+        """Converts structs with 16-bit floats to the accumulator and back. Says whether it had to."""
+        if self.stored.names is None or isinstance(self.op, Op):
+            return False
+        members = cast(dict[str, Node], work.members)
+        sources: list[str] = [name for name in ("in", "init") if name in members]
+        # A built-in's accumulator is otherwise a zip's item, which converts to any struct.
+        must_widen = widens(self.op) and any(has_narrow_struct(members[name]) for name in sources)
+        if isinstance(self.op, Builtin) and self._chosen is None and not must_widen:
+            return False
+        for name in sources:
+            members[name] = read_as(members[name], self.stored, work.call)
+        for name in members.keys() & {"out", "total"}:
+            members[name] = written_from(members[name], self.stored, work.call)
+        return True
+
+    def describe_accumulator(self, work: Work, output: Operand) -> None:
+        """Completes the description, once it has the outputs."""
+        converts = self.convert_structs(work)
+        is_hidden = self.stored.names is None and _hides_its_type(output.node)
+        if isinstance(self.op, Builtin) and (converts or is_hidden):
+            work.members["accumulator"] = self.stored
+        elif self._chosen is not None:
+            work.members["accumulator"] = self._chosen
+
+
+def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Items, call: Call) -> DType:
+    """The type of a fold's results, as far as it is known without the init."""
+    if chosen is not None:
+        return chosen
+    if isinstance(op, Op):
+        return op._result_type()
+    if not widens(op):
+        return item
+    if out is None or isinstance(out, Iterator):
+        return sum_type(item)
+    return joined_type(item, call.view(out).dtype)
+
+
+def _hides_its_type(output: Node) -> bool:
+    """Whether the library cannot tell from this output how wide a sum must be."""
+    return output.form in ("transform_output", "discard") or any(map(_hides_its_type, output.parts))

@@ -1,0 +1,188 @@
+"""Describes segments that are given by position, and a scan or reduce over them."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from lanefold._algorithms.folds import Fold
+from lanefold._arrays.shapes import check_flat
+from lanefold._arrays.views import Axes
+from lanefold._errors import InvalidError
+from lanefold._operands.arguments import as_size
+from lanefold._operands.built_ins import maximum
+from lanefold._operands.iterators import Items, bind
+from lanefold._runtime.description import Nested, Operand
+from lanefold._runtime.target import with_checks_decided
+from lanefold._runtime.work import Work
+from lanefold._trial import Sampler
+from lanefold._types.dtypes import INT64
+
+# The kinds of lf_segments.
+_OFFSETS, _RANGES, _FIXED, _COLUMNS = 1, 2, 3, 4
+
+# The count of an unbounded input. Work over ranges follows from the ranges alone.
+EVERY_ITEM = 2**60
+
+
+@dataclass(frozen=True)
+class ListedSegments:
+    """Segment `s` reaches from `offsets[s]` up to `ends[s]`, or without ends up to `offsets[s + 1]`."""
+
+    offsets: Items
+    ends: Items | None = None
+    count: int | None = None
+
+
+@dataclass(frozen=True)
+class EvenSegments:
+    """Every `length` items, or with a width the columns of row-major matrices."""
+
+    length: int
+    width: int | None = None
+
+
+def as_segments(
+    offsets: Items | None, length: int | None, count: int | None
+) -> ListedSegments | EvenSegments:
+    if (offsets is None) == (length is None):
+        raise InvalidError("give the segments in one way: by `offsets` or by `length`")
+    if length is None:
+        return ListedSegments(offsets, None, count)
+    if count is not None:
+        raise InvalidError("`segment_count` does not go with `length`: give `count`")
+    return EvenSegments(as_size(length, "the segments' length"))
+
+
+def name_of_segmented(fold: Fold) -> str:
+    return "segmented_reduce" if fold.kind == "reduce" else "segmented_scan"
+
+
+def describe_segmented(
+    work: Work,
+    fold: Fold,
+    items: Items,
+    segments: ListedSegments | EvenSegments,
+    out: Items | None,
+    shape: tuple[int, ...] | None = None,
+    axes: Axes = None,
+) -> Operand:
+    """Gives the input. A new result is flat, unless it has a `shape` and `axes`."""
+    if work.future_count is not None:
+        raise InvalidError("segments by position take no future count: end the last segment there instead")
+    is_listed = isinstance(segments, ListedSegments)
+    if isinstance(segments, ListedSegments):
+        source, segment_count = _describe_listed(work, "in", items, segments, reduces=fold.kind == "reduce")
+    else:
+        source = _describe_even(work, "in", items, segments)
+
+    if fold.kind == "reduce":
+        fold.describe(work, source.node.item, out, may_be_empty=is_listed)
+        count = work.choose_count()
+        if isinstance(segments, EvenSegments):
+            segment_count = len(range(0, count, segments.length or 1))
+        shape = (segment_count,) if shape is None else shape
+        output = work.write_result(out, fold.result, fold.stored, shape, axes)
+    else:
+        fold.describe(work, source.node.item, out)
+        output = work.write_each(out, fold.result, fold.stored, shape, axes, is_cleared=is_listed)
+    fold.describe_accumulator(work, output)
+    if isinstance(segments, ListedSegments):
+        fold.try_op(work, items, partial(_some_listed, segments, segment_count))
+    else:
+        fold.try_op(work, items, partial(_some_even, segments))
+    return source
+
+
+def _some_listed(segments: ListedSegments, segment_count: int, sampler: Sampler, count: int) -> list[range]:
+    chosen = sampler.some_of(segment_count)
+    begins = sampler.integers_at(segments.offsets, chosen)
+    if segments.ends is None:
+        ends = sampler.integers_at(segments.offsets, [segment + 1 for segment in chosen])
+    else:
+        ends = sampler.integers_at(segments.ends, chosen)
+    return [range(begin, end) for begin, end in zip(begins, ends, strict=True) if 0 <= begin <= end <= count]
+
+
+def _some_even(segments: EvenSegments, sampler: Sampler, count: int) -> list[range]:
+    width = segments.width or 1
+    matrix_size = max(segments.length, 1) * width
+    matrices = range(0, count, matrix_size)
+    lines = []
+    for segment in sampler.some_of(len(matrices) * width):
+        first = matrices[segment // width]
+        lines.append(range(first + segment % width, min(first + matrix_size, count), width))
+    return lines
+
+
+def read_in_segments(work: Work, name: str, items: Items, segments: ListedSegments | EvenSegments) -> Operand:
+    """Describes the segments, and the input that they cut up as the member `name`."""
+    if isinstance(segments, ListedSegments):
+        return _describe_listed(work, name, items, segments, reduces=False)[0]
+    return _describe_even(work, name, items, segments)
+
+
+def _describe_even(work: Work, name: str, items: Items, segments: EvenSegments) -> Operand:
+    members = {"kind": _FIXED, "length": work.call.add_integer(segments.length)}
+    if segments.width is not None:
+        members.update(kind=_COLUMNS, width=work.call.add_integer(segments.width))
+    work.members["segments"] = Nested(tuple(members.items()))
+    return work.read(name, items)
+
+
+def _describe_listed(
+    work: Work, name: str, items: Items, segments: ListedSegments, reduces: bool
+) -> tuple[Operand, int]:
+    """The input, and the number of segments."""
+    call = work.call
+    count_slot = call.add_integer(0)  # Sizes take the first slots, but this one is not known yet.
+    source = work.read(name, items)
+    has_indices = call.has_data_to_check
+    call.has_data_to_check = True
+
+    lists = {"offsets": bind(segments.offsets, call)}
+    if segments.ends is not None:
+        lists["ends"] = bind(segments.ends, call)
+    kind = _OFFSETS if segments.ends is None else _RANGES
+    nodes = [(member, operand.node) for member, operand in lists.items()]
+    work.members["segments"] = Nested((("kind", kind), ("count", count_slot), *nodes))
+    if not call.runs:
+        return source, 0
+
+    if segments.count is None:
+        for operand in lists.values():
+            check_flat(operand, "the offsets")
+    segment_count = _count_segments(segments, list(lists.values()))
+    call.set_integer(count_slot, segment_count)
+    if reduces and kind == _RANGES and not work.has_count():
+        # The checked mode would look at every index up to the count.
+        is_searched = has_indices and with_checks_decided(call.target).checked
+        work.assume_count(_last_end(work, segments.ends, segment_count) if is_searched else EVERY_ITEM)
+    return source, segment_count
+
+
+def _count_segments(segments: ListedSegments, lists: list[Operand]) -> int:
+    lengths = {operand.length for operand in lists if operand.length is not None}
+    spare = 1 if segments.ends is None else 0
+    if segments.count is not None:
+        count = as_size(segments.count, "the number of segments")
+        if count > 0 and lengths and min(lengths) < count + spare:
+            raise InvalidError(f"{count} segments need {count + spare} offsets, but there are {min(lengths)}")
+        return count
+    if not lengths:
+        raise InvalidError("the offsets are unbounded: give `segment_count`")
+    if len(lengths) > 1:
+        raise InvalidError(f"the begins and ends differ in length, {sorted(lengths)}: give `segment_count`")
+    if min(lengths) < spare:
+        raise InvalidError("there must be one more offset than there are segments, but there is none")
+    return min(lengths) - spare
+
+
+def _last_end(work: Work, ends: Items, segment_count: int) -> int:
+    call = work.call
+    last = Work("reduce", (ends, call.first_array), segment_count, call.stream, call.target)
+    fold = Fold("reduce", maximum, 0, INT64)
+    fold.describe(last, last.read("in", ends).node.item, None)
+    last.choose_count()
+    out = last.call.temporary(1, INT64)
+    fold.describe_accumulator(last, last.write("out", out, INT64))
+    last.run(None)
+    return last.call.read_integers(out, 1)[0]

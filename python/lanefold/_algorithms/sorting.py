@@ -1,0 +1,168 @@
+"""Describes and runs one call of a sort."""
+
+from collections.abc import Sequence, Sized
+from typing import Any, cast
+
+from lanefold._algorithms.axes import RowLayout, row_layout
+from lanefold._algorithms.segments import EvenSegments, ListedSegments, read_in_segments
+from lanefold._arrays.frameworks import framework_of
+from lanefold._arrays.shapes import check_flat, check_paired
+from lanefold._arrays.streams import Stream
+from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._operands import built_ins
+from lanefold._operands.arguments import as_size, check_holds_indices
+from lanefold._operands.iterators import CountingIterator, DiscardIterator, Items, TransformIterator
+from lanefold._operands.ops import Operator, as_order, converted
+from lanefold._runtime.description import Node, Operand, stored_as
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Work
+from lanefold._types.dtypes import INT64, DType
+
+# The flags of lf_radix_sort_desc.
+_DESCENDING, _BIT_RANGE = 1, 2
+
+
+class Sorting:
+    """`inputs` are the keys and perhaps their values. Each has an output, which is None for a new one."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Items],
+        outputs: Sequence[Items | None],
+        count: int | None,
+        stream: Stream | None,
+        backend: Backend | None,
+        axis: int | None = None,
+        segments: ListedSegments | EvenSegments | None = None,
+    ) -> None:
+        offsets = segments.offsets if isinstance(segments, ListedSegments) else None
+        self._work = work = Work("merge_sort", (*inputs, offsets, *outputs), count, stream, backend)
+        if work.future_count is not None:
+            raise InvalidError("a sort takes no future count: its count decides its launches")
+        self._given_outputs = outputs
+        self._checks_shapes = count is None and work.call.runs
+        self._new_outputs: dict[int, Any] = {}
+        self._rows: RowLayout | None = None
+        if axis is not None:
+            self._rows = row_layout(work.call, inputs[0], axis, [*inputs, *outputs])
+        if self._rows is not None:
+            if count is not None:
+                raise InvalidError("`count` does not go with an axis: slice the array, or give `axis=None`")
+            work.assume_count(self._rows.count)
+            inputs = [self._rows.arrange(items) for items in inputs]
+            outputs = [self._rows.arrange(out) for out in outputs]
+            segments = self._rows.segments
+        self._inputs, self._outputs, self._segments = inputs, outputs, segments
+
+    def describe_merge(self, less: Operator) -> None:
+        key = self._describe_operands()
+        self._describe_order(less, key)
+
+    def describe_radix(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
+        work = self._work
+        if self._rows is not None:
+            self._describe_radix_of_rows(descending, bit_range)
+            return
+        work.algorithm = "radix_sort"
+        flags = _DESCENDING if descending else 0
+        if bit_range is not None:
+            if not isinstance(bit_range, Sized) or len(bit_range) != 2:
+                raise InvalidError(f"`bit_range` is a begin and an end, not {bit_range!r}")
+            flags |= _BIT_RANGE
+            for name, bit in zip(("begin_bit", "end_bit"), bit_range, strict=True):
+                work.members[name] = work.call.add_integer(as_size(bit, "a bit of `bit_range`"))
+        work.members["flags"] = flags
+        self._describe_operands()
+
+    def _describe_radix_of_rows(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
+        """Only the merge sort has segments. Its built-in orders are those of the radix sort."""
+        if bit_range is not None:
+            raise UnsupportedError("`bit_range` needs an input of one dimension, or `axis=None`")
+        key = self._describe_operands()
+        if key.kind == "c" or key.names:
+            raise InvalidError(f"a radix sort's keys must be real numbers, not {key}")
+        self._describe_order(built_ins.greater if descending else built_ins.less, key)
+
+    def describe_indices(self, less: Operator) -> None:
+        work = self._work
+        if self._rows is None:
+            work.algorithm = "arg_sort"
+            key = self._read_keys("in").node.item
+            self._write("out", 0, INT64)
+        else:
+            key = self._read_keys("keys").node.item
+            length = self._rows.segments.length
+            positions = work.read("in", TransformIterator(CountingIterator(0), lambda at: at % length))
+            work.write("out_keys", DiscardIterator(), key)
+            # The positions are the sort's values, which its output must not narrow.
+            work.members["in"] = converted(positions.node, self._write_positions(length))
+        self._describe_order(less, key)
+
+    def _write_positions(self, row_length: int) -> DType:
+        """Gives the type in which they are stored. To the library they are mere values, of any size."""
+        work = self._work
+        self._write("out", 0, INT64)
+        index = stored_as(cast(Node, work.members["out"]))
+        if index is None:
+            return INT64
+        if work.count > 0:
+            check_holds_indices(index, row_length)
+        return index
+
+    def _describe_order(self, less: Operator, key: DType) -> None:
+        members = self._work.members
+        keys = cast(Node, members.get("keys", members["in"]))
+        self._work.add_op("less", as_order(less, keys), key, key)
+
+    def _describe_operands(self) -> DType:
+        """Returns the type of the keys."""
+        if len(self._inputs) == 1:
+            key = self._read_keys("in").node.item
+            self._write("out", 0, key)
+            return key
+        keys = self._read_keys("keys")
+        values = self._work.read("in", self._inputs[1])
+        if self._checks_shapes:
+            check_paired([keys, values], "keys and items")
+        self._write("out_keys", 0, keys.node.item)
+        self._write("out", 1, values.node.item)
+        return keys.node.item
+
+    def _read_keys(self, name: str) -> Operand:
+        if self._segments is None:
+            return self._work.read(name, self._inputs[0])
+        keys = read_in_segments(self._work, name, self._inputs[0], self._segments)
+        if self._checks_shapes and self._rows is None and not _are_rows(self._segments, keys):
+            check_flat(keys, "the input")
+        return keys
+
+    def _write(self, name: str, position: int, stored: DType) -> None:
+        work, out = self._work, self._outputs[position]
+        if out is None:
+            self._new_outputs[position] = work.call.allocate(work.choose_count(), stored)
+            work.write(name, self._new_outputs[position], stored)
+            return
+        count = work.choose_count(work.write(name, out, stored))
+        if work.call.runs:
+            work.assume_count(count)  # If this output decided it, the next must not.
+
+    def run(self, scratch: object) -> Any:
+        """The only output or a tuple of them, or the plan if the call is not to run."""
+        plan = self._work.run(scratch)
+        if not self._work.call.runs:
+            return plan
+        results = list(self._given_outputs)
+        for position, flat in self._new_outputs.items():
+            results[position] = self._finish(flat)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def _finish(self, flat: Any) -> Any:
+        like, rows = self._work.call.first_array, self._rows
+        if rows is None:
+            return framework_of(like).finish(like, flat, (self._work.count,))
+        return framework_of(like).finish(like, flat, rows.new_shape, rows.new_axes)
+
+
+def _are_rows(segments: ListedSegments | EvenSegments, keys: Operand) -> bool:
+    """Whether each segment is a line along the keys' last axis."""
+    return isinstance(segments, EvenSegments) and tuple(keys.shape or ())[-1:] == (segments.length,)

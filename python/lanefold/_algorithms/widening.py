@@ -1,0 +1,53 @@
+"""Accumulates the 16-bit floats of structs in 32 bits. The library converts no struct to another."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lanefold._operands.ops import bind_translation, trace
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import REARRANGING_FORMS, Node, SourceOp, structs_in
+from lanefold._types.dtypes import DType, computed_type, field_types
+
+
+@cache
+def widened(dtype: DType) -> DType:
+    """The type with `float32` in place of each 16-bit float."""
+    if dtype.subdtype is not None:
+        return np.dtype((widened(dtype.base), dtype.shape))
+    if dtype.names is None:
+        return computed_type(dtype)
+    fields = tuple(map(widened, field_types(dtype)))
+    if fields == field_types(dtype):
+        return dtype
+    return np.dtype(list(zip(dtype.names, fields, strict=True)), align=True)
+
+
+def has_narrow_struct(node: Node) -> bool:
+    return any(widened(struct) != struct for struct in structs_in(node))
+
+
+def read_as(source: Node, accumulator: DType, call: Call) -> Node:
+    if source.item == accumulator or not has_narrow_struct(source):
+        return source
+    return Node("transform", accumulator, (source,), op=_conversion(source.item, accumulator, call))
+
+
+def written_from(output: Node, accumulator: DType, call: Call) -> Node:
+    if output.item == accumulator or output.form == "transform_output" or not has_narrow_struct(output):
+        return output
+    if output.form == "zip" and not output.detail:
+        fields = zip(output.parts, field_types(accumulator), strict=True)
+        return output._replace(parts=tuple(written_from(part, field, call) for part, field in fields))
+    if output.form in REARRANGING_FORMS:
+        return output._replace(parts=(written_from(output.parts[0], accumulator, call), *output.parts[1:]))
+    return Node("transform_output", output.item, (output,), op=_conversion(accumulator, output.item, call))
+
+
+def _conversion(source: DType, target: DType, call: Call) -> SourceOp:
+    return bind_translation(_same, trace(_same, call, (source,), target), call)
+
+
+def _same(item: Any) -> Any:
+    return item

@@ -1,0 +1,1 @@
+"""The arrays of each framework: their memory, shapes, streams and overlap."""

@@ -1,0 +1,122 @@
+"""Expresses an array of any layout as an iterator over its items in C order."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from lanefold._arrays.gaps import copy_fields, field_runs, may_hold_other_data
+from lanefold._arrays.regions import may_meet_itself
+from lanefold._arrays.views import LAYOUT_ENTRY, View, dimensions_of, strides_of
+from lanefold._errors import InvalidError
+from lanefold._operands.built_ins import identity
+from lanefold._runtime.build import plan_for
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import AlgorithmJob, Node, Operand, SourceOp, State
+from lanefold._types.dtypes import INT64, DType, alignment_of
+
+_POSITION_SOURCE = """
+// An op has a namespace of its own, in which these two would hide the library's.
+namespace lanefold { using namespace ::lanefold; }
+namespace lanefold::detail {
+using namespace ::lanefold::detail;
+int64_t position_in_layout(const auto& layout, int64_t index) {
+  int64_t position = layout.first;
+  for (int axis = sizeof layout.lengths / sizeof(int64_t) - 1; axis >= 0; --axis) {
+    position += index % layout.lengths[axis] * layout.strides[axis];
+    index /= layout.lengths[axis];
+  }
+  return position;
+}
+}
+"""
+
+
+def bind_array(array: object, call: Call, is_written: bool) -> Operand:
+    view = call.view_to_write(array, "the output") if is_written else call.view(array)
+    item_bytes = view.dtype.itemsize
+    if item_bytes == 0:
+        raise InvalidError(f"the type {view.dtype} has no size")
+
+    dimensions = dimensions_of(view)
+    if is_written and dimensions and may_meet_itself(item_bytes, dimensions):
+        raise InvalidError("the output overlaps itself: its items share their memory, as in a broadcast")
+    is_misaligned = view.size > 0 and view.address % alignment_of(view.dtype) != 0
+    if is_misaligned or any(stride % item_bytes for _, stride in dimensions):
+        view, dimensions = _copy_on_host(view, call, is_written), []
+    elif is_written and may_hold_other_data(view):
+        view, dimensions = _copy_to_write(view, call), []
+
+    if dimensions:
+        node = _bind_strided(view, [(length, stride // item_bytes) for length, stride in dimensions], call)
+    else:
+        node = Node("buffer", view.dtype, slot=call.add((view.address, view.size * item_bytes)))
+    return Operand(node, view.size, view.shape)
+
+
+def _copy_to_write(view: View, call: Call) -> View:
+    """A contiguous copy that stands in for an output. After the work, only its fields are copied back."""
+    if view.device is None:
+        return _copy_on_host(view, call, is_written=True)
+    call.refuse_capture("the gaps between its output's fields may hold other data, so it writes a copy")
+    copy = replace(call.view(call.temporary(view.size, view.dtype)), shape=view.shape)
+    copy_in = partial(_copy_runs, view, copy, ((0, view.dtype.itemsize),))
+    call.add_steps(copy_in, partial(_copy_runs, copy, view, field_runs(view.dtype)))
+    call.copied_outputs += (view,)
+    return copy
+
+
+def _copy_on_host(view: View, call: Call, is_written: bool) -> View:
+    original = view.owner
+    if not isinstance(original, np.ndarray):
+        raise InvalidError("an array is misaligned, or its strides are not whole items: copy it")
+    copy = original.copy(order="C")
+    if is_written:
+        call.add_steps(None, lambda _: copy_fields(copy, original))
+        call.copied_outputs += (view,)
+    return call.view(copy)
+
+
+def _copy_runs(source: View, target: View, runs: tuple[tuple[int, int], ...], stream: int) -> None:
+    """Copies some runs of each item's bytes, in the widest words that they allow."""
+    for begin, end in runs:
+        word = np.dtype(f"u{math.gcd(begin, end, alignment_of(source.dtype), 8)}")
+        call = Call("cuda", stream)
+        call.device = source.device
+        read = bind_array(call.stand_in(_words_of(source, begin, end, word)), call, is_written=False)
+        written = bind_array(call.stand_in(_words_of(target, begin, end, word)), call, is_written=True)
+        job = AlgorithmJob("transform", (("in", (read.node,)), ("op", identity), ("out", written.node)))
+        call.compute(plan_for(job, call.target, call.device, ())._handle, read.length or 0, None)
+
+
+def _words_of(view: View, begin: int, end: int, word: DType) -> View:
+    count = (end - begin) // word.itemsize
+    shape, strides = (*view.shape, count), (*strides_of(view), word.itemsize)
+    return View(None, view.address + begin, word, shape, view.size * count, strides, view.device)
+
+
+def _bind_strided(view: View, dimensions: list[tuple[int, int]], call: Call) -> Node:
+    """The strides count items."""
+    reaches = [(length - 1) * stride for length, stride in dimensions]
+    first = -sum(reach for reach in reaches if reach < 0)
+    span = sum(map(abs, reaches)) + 1
+    item = view.dtype
+    node = Node("buffer", item, slot=call.add((view.address - first * item.itemsize, span * item.itemsize)))
+
+    stride = dimensions[0][1]
+    if len(dimensions) > 1 or stride == 0:
+        call.layouts[node.slot] = view
+        return Node("permutation", item, (node, _bind_positions(view.size, first, dimensions, call)))
+    if abs(stride) > 1:
+        node = Node("strided", item, (node,), call.add_integer(abs(stride)))
+    return Node("reverse", item, (node,)) if stride < 0 else node
+
+
+def _bind_positions(size: int, first: int, dimensions: list[tuple[int, int]], call: Call) -> Node:
+    rank = (len(dimensions),)
+    layout = np.dtype([("first", INT64), ("lengths", INT64, rank), ("strides", INT64, rank)])
+    lengths, strides = zip(*dimensions, strict=True)
+    state = State(layout, (), call.add(np.array((first, lengths, strides), layout).tobytes()))
+    positions = Node("generate", INT64, op=SourceOp(LAYOUT_ENTRY, _POSITION_SOURCE, INT64, state))
+    return Node("take", INT64, (positions,), call.add_integer(size))

@@ -1,0 +1,244 @@
+"""Refuses the overlap that the library cannot see.
+
+It sees neither the layout of an array with several strides, nor the arrays in an op's state, nor an output
+that is written through a copy. The rules here are its own, from backends/operand_role.hpp.
+"""
+
+import struct
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from enum import Enum, auto
+from itertools import combinations, pairwise, product
+from typing import NamedTuple
+
+from lanefold._arrays.regions import Region, are_in_step, may_meet, region_of
+from lanefold._arrays.views import View, span_of
+from lanefold._errors import InvalidError
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import Nested, Node, SourceOp
+
+_UNBOUNDED = 2**63 - 1
+
+
+class _Use(Enum):
+    READ_IN_ORDER = auto()  # An output may replace it.
+    READ_TWICE = auto()  # Also as the next item's neighbour, so only the same value may replace it.
+    LOOKED_UP = auto()  # At any time, so nothing may overwrite it.
+    WRITTEN_IN_ORDER = auto()
+    WRITTEN_APART = auto()
+    COPIED_BACK = auto()  # After the work, when nothing is left to read.
+
+
+_COUNTED_READS = (_Use.READ_IN_ORDER, _Use.READ_TWICE)
+_READS = (*_COUNTED_READS, _Use.LOOKED_UP)
+
+_COUNTED_INPUTS = ("in", "keys", "item_flags")
+_SINGLE_OUTPUTS = {"total": 1, "out_index": 1, "out_count": 1, "out_counts": 2}
+_NEVER_IN_PLACE = ("histogram", "segmented_reduce", "reduce_by_key", "run_length_encode")
+_WITH_ONE_RESULT = ("reduce", "arg_min", "arg_max")
+_KEYS_AND_THEIR_OUTPUTS = {"unique": ("in", "out"), "unique_by_key": ("keys", "out_keys")}
+_WITH_INIT_READ_FIRST = ("scan", "reduce")
+
+_NAMES = {
+    "in": "the input",
+    "out": "the output",
+    "keys": "the input of keys",
+    "item_flags": "the input of flags",
+    "segments": "the input of offsets",
+    "edges": "the input of edges",
+    "sorted": "the sorted input",
+    "init": "the init",
+    "total": "the total",
+    "future_count": "the future count",
+}
+
+
+class _Leaf(NamedTuple):
+    """An array beneath an operand."""
+
+    name: str
+    use: _Use
+    region: Region
+    is_hidden: bool  # From the library.
+    permutations: tuple[Hashable, ...] = ()  # What reorders the region on the way up.
+    key_part: Hashable = None  # For the keys of a `unique`, equal only where they are stored unchanged.
+
+
+def refuse_overlap(
+    call: Call,
+    algorithm: str,
+    members: Mapping[str, Hashable],
+    counts: Mapping[str, int],
+    scratch: object,
+    checks_all: bool = False,
+) -> None:
+    """`counts` has the number of items of "in", and of any output that gets another number.
+
+    With `checks_all` it also refuses what the library would.
+    """
+    if _are_far_apart(call, scratch):
+        return
+    leaves = []
+    for member, content in members.items():
+        if member == "init" and algorithm in _WITH_INIT_READ_FIRST:
+            continue
+        use, count = _use_of(algorithm, member, counts)
+        for node in _nodes_in(content):
+            indices = range(min(count, _length_of(node, call)))
+            found = _leaves_of(node, indices, _NAMES.get(member, f"`{member}`"), use, call)
+            if member in _KEYS_AND_THEIR_OUTPUTS.get(algorithm, ()):
+                found = [
+                    leaf._replace(key_part=(place, _storage_of(node))) for place, leaf in enumerate(found)
+                ]
+            leaves += found
+    for view in call.op_arrays:
+        leaves += _whole("an array that an op captures", _Use.LOOKED_UP, view, is_hidden=True)
+    for view in call.copied_outputs:
+        leaves += _whole("an output", _Use.COPIED_BACK, view, is_hidden=True)
+    if scratch is not None:
+        leaves += _whole("the scratch", _Use.WRITTEN_APART, call.view(scratch), is_hidden=False)
+
+    for first, second in combinations(leaves, 2):
+        written, other = (first, second) if second.use in _READS else (second, first)
+        if written.use not in _READS and (written.is_hidden or other.is_hidden or checks_all):
+            _check_pair(written, other, has_one_result=algorithm in _WITH_ONE_RESULT)
+
+
+def is_read_from(arrays: Sequence[View], node: Node, count: int, call: Call) -> bool:
+    """Whether any of the arrays shares memory with an input's first items, or with what its ops capture."""
+    leaves = _leaves_of(node, range(min(count, _length_of(node, call))), "", _Use.LOOKED_UP, call)
+    pairs = product(_regions_of(arrays), [leaf.region for leaf in leaves])
+    return any(may_meet(*pair) for pair in pairs) or may_share(arrays, call.op_arrays)
+
+
+def may_share(arrays: Sequence[View], others: Sequence[View]) -> bool:
+    return any(may_meet(*pair) for pair in product(_regions_of(arrays), _regions_of(others)))
+
+
+def _regions_of(views: Sequence[View]) -> list[Region]:
+    return [region_of(view, range(view.size)) for view in views if view.size]
+
+
+def _are_far_apart(call: Call, scratch: object) -> bool:
+    """Whether no array of the call begins within another, which settles most calls cheaply."""
+    spans = [slot for slot in call.slots if type(slot) is tuple]
+    spans += map(span_of, call.op_arrays + call.copied_outputs)
+    if scratch is not None:
+        spans.append(span_of(call.view(scratch)))
+    spans.sort()
+    return all(address + size <= following for (address, size), (following, _) in pairwise(spans))
+
+
+def _use_of(algorithm: str, member: str, counts: Mapping[str, int]) -> tuple[_Use, int]:
+    """How the work uses a member, and at most how many of its items."""
+    if member in _COUNTED_INPUTS:
+        is_key = member in _KEYS_AND_THEIR_OUTPUTS.get(algorithm, ())
+        return _Use.READ_TWICE if is_key else _Use.READ_IN_ORDER, counts["in"]
+    if member in _SINGLE_OUTPUTS:
+        return _Use.WRITTEN_APART, _SINGLE_OUTPUTS[member]
+    if not member.startswith("out"):
+        return _Use.LOOKED_UP, 1 if member == "init" else _UNBOUNDED
+    use = _Use.WRITTEN_APART if algorithm in _NEVER_IN_PLACE else _Use.WRITTEN_IN_ORDER
+    return use, 1 if algorithm in _WITH_ONE_RESULT else counts.get(member, counts["in"])
+
+
+def _check_pair(written: _Leaf, other: _Leaf, has_one_result: bool) -> None:
+    if written.use is _Use.COPIED_BACK and other.use in _READS:
+        return
+    may_replace = written.use is _Use.WRITTEN_IN_ORDER and other.use in _COUNTED_READS
+    if other.use is _Use.READ_TWICE and written.key_part != other.key_part:
+        may_replace = False
+    if may_replace and written.permutations == other.permutations:
+        # A single result may replace the first item, whatever its size.
+        replaced = other.region._replace(item_bytes=written.region.item_bytes)
+        if are_in_step(written.region, replaced if has_one_result else other.region):
+            return
+    if not may_meet(written.region, other.region):
+        return
+    if written.name == other.name and other.use not in _READS:
+        raise InvalidError(f"two parts of {written.name} overlap")
+    reason = " without being exactly the same items" if may_replace else ""
+    raise InvalidError(f"{written.name} overlaps {other.name}{reason}")
+
+
+def _nodes_in(content: object) -> Iterator[Node]:
+    if isinstance(content, Node):
+        yield content
+    elif isinstance(content, Nested):
+        yield from _nodes_in(tuple(member for _, member in content.members))
+    elif type(content) is tuple:
+        for member in content:
+            yield from _nodes_in(member)
+
+
+def _whole(name: str, use: _Use, view: View, is_hidden: bool) -> list[_Leaf]:
+    return [_Leaf(name, use, region, is_hidden) for region in _regions_of([view])]
+
+
+def _leaves_of(node: Node, indices: range, name: str, use: _Use, call: Call) -> list[_Leaf]:
+    """The arrays from which a node takes its items at `indices`."""
+    if not indices:
+        return []
+    if node.form == "buffer":
+        return [_Leaf(name, use, region_of(_view_of(node, call), indices), is_hidden=False)]
+    if node.form == "permutation":
+        return _leaves_of_permutation(node, indices, name, use, call)
+
+    start, stop, step = indices.start, indices.stop, indices.step
+    if node.form == "reverse":
+        last = _length_of(node, call) - 1
+        indices = range(last - start, last - stop, -step)
+    elif node.form == "strided":
+        stride = _integer_of(node, call)
+        indices = range(start * stride, stop * stride, step * stride)
+    return [leaf for part in node.parts for leaf in _leaves_of(part, indices, name, use, call)]
+
+
+def _leaves_of_permutation(node: Node, indices: range, name: str, use: _Use, call: Call) -> list[_Leaf]:
+    values, positions = node.parts
+    if values.form == "buffer" and values.slot in call.layouts:
+        return [_Leaf(name, use, region_of(call.layouts[values.slot], indices), is_hidden=True)]
+    permutation = (_with_state(positions, call), indices.start, indices.step)
+    reached = _leaves_of(values, range(_length_of(values, call)), name, use, call)
+    leaves = [leaf._replace(permutations=(*leaf.permutations, permutation)) for leaf in reached]
+    return leaves + _leaves_of(positions, indices, name, use if use in _READS else _Use.LOOKED_UP, call)
+
+
+def _storage_of(node: Node) -> Hashable:
+    """Equal for an input and an output that hold items in the same types, with no function between."""
+    if node.form in ("buffer", "transform", "transform_output"):
+        return node.form, node.item
+    parts = tuple(map(_storage_of, node.parts))
+    return parts if node.form == "zip" or not parts else parts[0]
+
+
+def _length_of(node: Node, call: Call) -> int:
+    if node.form == "buffer":
+        return _view_of(node, call).size
+    if node.form == "take":
+        return min(_integer_of(node, call), _length_of(node.parts[0], call))
+    if node.form == "strided":
+        return len(range(0, _length_of(node.parts[0], call), _integer_of(node, call)))
+    if node.form == "permutation":
+        return _length_of(node.parts[1], call)
+    return min((_length_of(part, call) for part in node.parts), default=_UNBOUNDED)
+
+
+def _view_of(buffer: Node, call: Call) -> View:
+    address, size_in_bytes = call.slots[buffer.slot]
+    size = size_in_bytes // buffer.item.itemsize
+    return View(None, address, buffer.item, (size,), size, None, call.device)
+
+
+def _integer_of(node: Node, call: Call) -> int:
+    integer: int = struct.unpack("q", call.slots[node.slot])[0]
+    return integer
+
+
+def _with_state(node: Node, call: Call) -> Hashable:
+    """Equal for two nodes that have the same structure, and the same contents in their slots."""
+    op: Hashable = node.op
+    if isinstance(op, SourceOp) and op.state is not None:
+        op = (op._replace(state=None), call.slots[op.state.slot])
+    has_slot = node.form in ("buffer", "constant", "counting", "take", "strided")
+    parts = tuple(_with_state(part, call) for part in node.parts)
+    return node.form, node.item, op, call.slots[node.slot] if has_slot else None, parts

@@ -1,0 +1,1 @@
+"""What a call takes besides arrays: iterators, ops and plain values."""

@@ -1,0 +1,294 @@
+"""Iterators: sequences that are computed, rearranged or combined as an algorithm reads or writes them."""
+
+import operator
+from collections.abc import Hashable
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from lanefold._arrays.layouts import bind_array
+from lanefold._arrays.shapes import check_paired, flattened_shape
+from lanefold._arrays.streams import Stream
+from lanefold._errors import InvalidError
+from lanefold._operands.arguments import as_size
+from lanefold._operands.limits import ITERATOR_DEPTH, ITERATOR_NODES, check_tuple_size
+from lanefold._operands.ops import Operator, bind_op
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import Node, Operand
+from lanefold._types.dtypes import INT64, DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
+
+# An `Iterator`, or an array of any framework. Those have no common type.
+Items: TypeAlias = Any
+
+LoadHint: TypeAlias = Literal["normal", "streaming", "read_only", "global_only"]
+_LOAD_HINTS = ("normal", "streaming", "read_only", "global_only")
+
+
+# Not an abstract class, as every call asks `isinstance` several times, and those answer slowly.
+class Iterator:
+    """The base of the iterators. One keeps its arrays alive, and reads nothing until it is used."""
+
+    _bases: tuple[Items, ...] = ()
+    _depth = 1
+    _node_count = 1
+
+    def __init__(self, *bases: Items) -> None:
+        self._bases = bases
+        self._depth = 1 + max((base._depth if isinstance(base, Iterator) else 1 for base in bases), default=0)
+        self._node_count = 1 + sum(base._node_count if isinstance(base, Iterator) else 1 for base in bases)
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the items."""
+        return self._structure().item
+
+    @property
+    def kind(self) -> Hashable:
+        """Equal for two iterators exactly when their structure is, whatever their arrays and values."""
+        return self._structure()
+
+    def _structure(self) -> Node:
+        return bind(self, Call("cuda", None, runs=False)).node
+
+    def _check_size(self) -> None:
+        """This must precede any walk of the tree."""
+        ITERATOR_DEPTH.check(self._depth)
+        ITERATOR_NODES.check(self._node_count)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        """Adds its state to `call`. `stored` is the type written to it, or None if it is read."""
+        raise NotImplementedError("use one of the classes that derive from Iterator")
+
+
+def bind(items: Items, call: Call, stored: DType | None = None) -> Operand:
+    if isinstance(items, Iterator):
+        items._check_size()
+        return items._bind(call, stored)
+    return bind_array(items, call, is_written=stored is not None)
+
+
+def length_of(items: Items, stream: Stream | None = None) -> int | None:
+    """None if they are unbounded."""
+    return bind(items, Call("cuda", stream, runs=False)).length
+
+
+def first_array(*operands: Items) -> Any:
+    """The first array among the operands or beneath them, or None."""
+    found = None
+    for items in operands:
+        if isinstance(items, Iterator):
+            items._check_size()  # A call begins here, so this guards its other walks.
+        if found is None:
+            found = first_array(*items._bases) if isinstance(items, Iterator) else items
+    return found
+
+
+class ConstantIterator(Iterator):
+    """`value, value, ...`: an unbounded input."""
+
+    def __init__(self, value: object, dtype: DTypeLike | None = None) -> None:
+        check_tuple_size(value)
+        self._value = as_value(value, dtype)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        return Operand(Node("constant", self._value.dtype, slot=call.add(self._value.tobytes())), None)
+
+
+class CountingIterator(Iterator):
+    """`start, start + 1, ...`: an unbounded input."""
+
+    def __init__(self, start: object = 0, dtype: DTypeLike | None = None) -> None:
+        check_tuple_size(start)
+        self._start = as_value(start, dtype)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        return Operand(Node("counting", self._start.dtype, slot=call.add(self._start.tobytes())), None)
+
+
+class GenerateIterator(Iterator):
+    """`op(0), op(1), ...` for an op over a 64-bit index: an unbounded input."""
+
+    def __init__(self, op: Operator) -> None:
+        self._op = op
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        op, result = bind_op(self._op, call, (INT64,))
+        return Operand(Node("generate", result, op=op), None)
+
+
+class DiscardIterator(Iterator):
+    """Drops what is written: an unbounded output."""
+
+    def __init__(self, dtype: DTypeLike | None = None) -> None:
+        self._dtype = None if dtype is None else as_dtype(dtype)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        item = next(dtype for dtype in (self._dtype, stored, np.dtype(np.bool_)) if dtype is not None)
+        return Operand(Node("discard", item), None)
+
+
+class TakeIterator(Iterator):
+    """The first `length` items of `base`."""
+
+    def __init__(self, base: Items, length: int) -> None:
+        super().__init__(base)
+        self._length = as_size(length, "the length")
+
+    @property
+    def length(self) -> int:
+        """How many items it has."""
+        return self._length
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call, stored).node
+        return Operand(Node("take", base.item, (base,), call.add_integer(self._length)), self._length)
+
+
+class ReverseIterator(Iterator):
+    """From the last item of `base`, which must be bounded, to its first."""
+
+    def __init__(self, base: Items) -> None:
+        super().__init__(base)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call, stored)
+        node = Node("reverse", base.node.item, (base.node,))
+        return Operand(node, base.length, flattened=flattened_shape(base))
+
+
+class StridedIterator(Iterator):
+    """`base[0], base[stride], ...`"""
+
+    def __init__(self, base: Items, stride: int) -> None:
+        super().__init__(base)
+        if operator.index(stride) <= 0:
+            raise InvalidError(f"the stride must be positive, not {stride}")
+        self._stride = as_size(stride, "the stride")
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call, stored)
+        length = None if base.length is None else len(range(0, base.length, self._stride))
+        return Operand(Node("strided", base.node.item, (base.node,), call.add_integer(self._stride)), length)
+
+
+class TransformIterator(Iterator):
+    """Reads `op(base[i])`: an input."""
+
+    def __init__(self, base: Items, op: Operator) -> None:
+        super().__init__(base)
+        self._op = op
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call)
+        op, result = bind_op(self._op, call, (base.node.item,))
+        return base._replace(node=Node("transform", result, (base.node,), op=op))
+
+
+class TransformOutputIterator(Iterator):
+    """Writes `op(x)` to `base[i]`: an output."""
+
+    def __init__(self, base: Items, op: Operator) -> None:
+        super().__init__(base)
+        self._op = op
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        if stored is None:
+            return self._bind_alone(call)
+        op, result = bind_op(self._op, call, (stored,), stored_type_of(self._bases[0], call))
+        base = bind(self._bases[0], call, result)
+        return base._replace(node=Node("transform_output", base.node.item, (base.node,), op=op))
+
+    def _bind_alone(self, call: Call) -> Operand:
+        """Outside a call the op's argument has no type yet, so the base's type stands in for it."""
+        if call.runs:
+            raise InvalidError("a TransformOutputIterator cannot be read: it is output-only")
+        base = bind(self._bases[0], call)
+        try:
+            return self._bind(Call(call.target, None, runs=False), base.node.item)
+        except (TypeError, AttributeError):
+            code = getattr(self._op, "__code__", self._op)
+            return Operand(Node("transform_output", base.node.item, (base.node,), detail=code), base.length)
+
+
+class PermutationIterator(Iterator):
+    """`values[indices[i]]`: a gather as input, a scatter as output. See `Target.checked`."""
+
+    def __init__(self, values: Items, indices: Items) -> None:
+        super().__init__(values, indices)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        call.has_data_to_check = True
+        values = bind(self._bases[0], call, stored).node
+        indices = bind(self._bases[1], call)
+        return indices._replace(node=Node("permutation", values.item, (values, indices.node)))
+
+
+class ZipIterator(Iterator):
+    """Items with one field for each part, as long as the shortest part.
+
+    Arrays must have one shape, or differ only in the length of their one dimension. None is broadcast.
+    The fields are `value_0`, `value_1`, ..., or those of `record`, a struct class or structured dtype.
+    """
+
+    def __init__(self, *parts: Items, record: DTypeLike | None = None) -> None:
+        if not parts:
+            raise InvalidError("a zip needs at least one part")
+        super().__init__(*parts)
+        self._record = None if record is None else as_dtype(record)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        fields = zip(self._bases, self._stored_fields(stored), strict=True)
+        parts = [bind(part, call, field) for part, field in fields]
+        nodes = tuple(part.node for part in parts)
+        item = tuple_dtype(tuple(node.item for node in nodes)) if self._record is None else self._record
+        length = min((part.length for part in parts if part.length is not None), default=None)
+        if call.runs and not call.is_flat:
+            check_paired(parts, "a zip's parts", are_written=stored is not None)
+        shapes = (part.shape for part in parts if part.shape is not None and part.length == length)
+        flattened = (part.flattened for part in parts if part.flattened is not None)
+        node = Node("zip", item, nodes, detail=self._record is not None)
+        return Operand(node, length, next(shapes, None), next(flattened, None))
+
+    def _stored_fields(self, stored: DType | None) -> tuple[DType | None, ...]:
+        if stored is None:
+            return (None,) * len(self._bases)
+        fields = field_types(stored)
+        if len(fields) != len(self._bases):
+            raise InvalidError(f"the type {stored} does not convert to a zip of {len(self._bases)} parts")
+        return fields
+
+
+class CacheModifiedIterator(Iterator):
+    """Reads a contiguous array with a hint for the GPU's caches: an input."""
+
+    def __init__(self, array: object, hint: LoadHint = "streaming") -> None:
+        if hint not in _LOAD_HINTS:
+            raise InvalidError(f"the hint must be one of {_LOAD_HINTS}, not {hint!r}")
+        super().__init__(array)
+        self._hint = _LOAD_HINTS.index(hint)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        base = bind(self._bases[0], call)
+        return base._replace(node=Node("cache_modified", base.node.item, (base.node,), detail=self._hint))
+
+
+class JoinedOffsets(Iterator):
+    """The array that adjacent starts and ends are both parts of."""
+
+    def __init__(self, starts: Items, ends: Items) -> None:
+        super().__init__(starts, ends)
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        starts, ends = map(call.view, self._bases)
+        length = min(starts.size, ends.size) + 1
+        slot = call.add((starts.address, length * starts.dtype.itemsize))
+        return Operand(Node("buffer", starts.dtype, slot=slot), length)
+
+
+def stored_type_of(output: Items, call: Call) -> DType | None:
+    """The type of the array that an output stores its items in, unchanged."""
+    while isinstance(output, TakeIterator | ReverseIterator | StridedIterator | PermutationIterator):
+        output = output._bases[0]
+    if output is None or isinstance(output, Iterator):
+        return None
+    return call.view(output).dtype

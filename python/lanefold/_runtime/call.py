@@ -1,0 +1,321 @@
+"""The state of one call: where it runs, its stream, and what fills its slots."""
+
+import ctypes
+import struct
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from lanefold import _native
+from lanefold._arrays.frameworks import framework_of
+from lanefold._arrays.gaps import may_hold_other_data
+from lanefold._arrays.lifetimes import keep_until_done
+from lanefold._arrays.streams import Stream, ordered_with, stream_handle
+from lanefold._arrays.views import View, dimensions_of
+from lanefold._errors import InvalidError
+from lanefold._operands.arguments import as_size
+from lanefold._runtime import driver
+from lanefold._runtime.target import Backend, as_target, target_for
+from lanefold._types.dtypes import DType, DTypeLike, alignment_of, as_dtype
+
+Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
+
+# Fewer items are not worth asking about their scratch, and the library keeps this much for each stream.
+_FEW_ITEMS = 1 << 14
+_SMALL_SCRATCH_BYTES = 1 << 20
+
+
+class PlanOnly(NamedTuple):
+    """Given to an algorithm as its back end, it makes the algorithm return its plan instead of running."""
+
+    backend: Backend | None
+
+
+def _place(device: int | None) -> str:
+    return "the host" if device is None else f"GPU {device}"
+
+
+class Call:
+    """Collects a call's state while its structure is described. Unless it `runs`, only structure counts."""
+
+    # Whether there are indices, offsets or edges of the caller's, which the checked mode would look through.
+    has_data_to_check = False
+    is_flat = False  # Whether the caller's count has put the arrays' shapes aside.
+    op_arrays: tuple[View, ...] = ()  # What ops reach through their state.
+    written: tuple[View, ...] = ()  # The caller's arrays that the work may change.
+    copied_outputs: tuple[View, ...] = ()  # They get their items from a copy, after the work.
+    # To do ahead of the work and after it, given the stream.
+    _preparations: tuple[Callable[[int], None], ...] = ()
+    _completions: tuple[Callable[[int], None], ...] = ()
+    _needs_synchronize = False
+    _has_unknown_stream = False
+
+    def __init__(self, backend: Backend | PlanOnly | None, stream: Stream | None, runs: bool = True) -> None:
+        if isinstance(backend, PlanOnly):
+            backend, runs = backend.backend, False
+        self.runs = runs
+        self.target = as_target("host" if backend is None else backend)
+        self.device: int | None = None
+        self.first_array: Any = None
+        self.type_names: dict[DType, str] = {}
+        self._has_backend = backend is not None
+        self._has_stream = stream is not None
+        self._stream = stream_handle(stream)
+        self.slots: list[Any] = []  # Each holds `bytes` or `Memory`.
+        self.layouts: dict[int, View] = {}  # The arrays with several strides, by the slots of their memory.
+        self._views: dict[int, tuple[object, View]] = {}
+        self._other_streams: set[int] = set()
+
+    def locate(self, first_array: Any) -> None:
+        """Takes the device, the back end and the stream from the call's first array, which may be None."""
+        self.first_array = first_array
+        framework = framework_of(first_array)
+        self.device = framework.device_of(first_array)
+        if (
+            first_array is None
+            and self.runs
+            and (self._is_on_gpu() if self._has_backend else self._has_stream)
+        ):
+            self.device = driver.current_device() or 0
+
+        if not self._has_backend:
+            self.target = target_for(self.device)
+        elif self.runs and self._is_on_gpu() != (self.device is not None):
+            raise InvalidError(
+                f"the {self.target.backend} back end cannot use arrays on {_place(self.device)}"
+            )
+        if self.device is not None and not self._has_stream:
+            self._stream = framework.stream_of(first_array) or driver.LEGACY_STREAM
+
+    @property
+    def stream(self) -> int | None:
+        """For another call whose work must be in order with this one's."""
+        return None if self.device is None else self._stream
+
+    def _is_on_gpu(self) -> bool:
+        return self.target.backend == "cuda"
+
+    def view(self, array: object) -> View:
+        if id(array) in self._views:
+            return self._views[id(array)][1]
+        framework = framework_of(array)
+        view = framework.view(array, self._stream)
+        self._views[id(array)] = (array, view)
+        if self.runs and view.device != self.device:
+            raise InvalidError(
+                f"the arrays of a call must be on one device, but it has {_place(self.device)} "
+                f"and {_place(view.device)}"
+            )
+        if view.device is not None:
+            self._needs_synchronize |= framework.needs_synchronize
+            stream = framework.stream_of(array)
+            if stream is None:
+                self._has_unknown_stream = True
+            elif stream != self._stream:
+                self._other_streams.add(stream)
+        return view
+
+    def view_to_write(self, array: object, name: str) -> View:
+        view = self.view(array)
+        if view.is_read_only:
+            raise InvalidError(f"{name} is read-only")
+        if view.is_copy:
+            raise InvalidError(f"{name} comes by DLPack as a copy, so the array itself cannot be written")
+        if not view.is_new:
+            self.written += (view,)
+        return view
+
+    def let_ops_write(self) -> None:
+        """For work whose ops have effects, which can only be on the arrays in their state."""
+        self.written += self.op_arrays
+
+    def stand_in(self, view: View) -> object:
+        """What serves this call as an array, for another view of memory that the call has seen."""
+        self._views[id(view)] = (view, view)
+        return view
+
+    def memory_of(self, array: object, is_written: bool = False) -> Memory:
+        view = self.view_to_write(array, "an output") if is_written else self.view(array)
+        if is_written and may_hold_other_data(view):
+            raise InvalidError(
+                "an output is stored whole, but the gaps between its fields may hold other data"
+            )
+        if dimensions_of(view):
+            raise InvalidError("an array that serves as scratch, as op state or as a slot must be contiguous")
+        return view.address, view.size * view.dtype.itemsize
+
+    def address_of(self, array: object) -> int:
+        """Of the first item of an array that an op reaches through its state."""
+        view = self.view(array)
+        if view.address % alignment_of(view.dtype):
+            raise InvalidError("an array that serves as op state must be aligned")
+        self.op_arrays += (view,)
+        return view.address
+
+    def pointer_to(self, array: object) -> int:
+        """Likewise, for an op that is not told the array's strides."""
+        self.memory_of(array)
+        return self.address_of(array)
+
+    def add_steps(self, before: Callable[[int], None] | None, after: Callable[[int], None] | None) -> None:
+        """Each is called with the stream, around the work."""
+        self._preparations += () if before is None else (before,)
+        self._completions += () if after is None else (after,)
+
+    def allocate(self, size: int, dtype: DType, is_cleared: bool = False) -> Any:
+        """A new flat array for a result. It must be cleared if the work may leave some of it unwritten."""
+        if not self.runs:
+            return np.empty(0, dtype)
+        with nullcontext() if self.device is None else driver.BesideCaptures():
+            array = framework_of(self.first_array).empty(self.first_array, size, dtype, self.device)
+        self.view(array).is_new = True
+        if is_cleared and size > 0:
+            address, size_in_bytes = self.memory_of(array)
+            if self.device is None:
+                ctypes.memset(address, 0, size_in_bytes)
+            else:
+                self._preparations += (partial(driver.clear, address, size_in_bytes),)
+        return array
+
+    def temporary(self, size: int, dtype: DType) -> object:
+        """A new array that only this call sees."""
+        if self.device is None or not self.runs:
+            return np.empty(size, dtype)
+        # As bytes, since only CuPy has arrays of every type.
+        memory = self.view(self.allocate(size * dtype.itemsize, np.dtype(np.uint8)))
+        return self.stand_in(replace(memory, dtype=dtype, shape=(size,), size=size, strides=None))
+
+    def on_device(self, values: npt.NDArray[Any]) -> object:
+        """The values where the call runs."""
+        if self.device is None or not self.runs:
+            return values
+        copy = self.temporary(values.size, values.dtype)
+        self._preparations += (partial(driver.write, self.view(copy).address, values.tobytes()),)
+        return copy
+
+    def is_captured(self) -> bool:
+        if self.device is None or not self.runs:
+            return False
+        with driver.current(self.device):
+            return ordered_with(self._stream, self._other_streams)[1]
+
+    def refuse_capture(self, reason: str) -> None:
+        if self.is_captured():
+            raise InvalidError(f"a CUDA graph cannot capture this call: {reason}")
+
+    def read_integers(self, array: object, count: int) -> list[int]:
+        """The first items of a contiguous array, as they are after the work. On a GPU this waits."""
+        view = self.view(array)
+        size = count * view.dtype.itemsize
+        if self.device is None:
+            content = ctypes.string_at(view.address, size)
+        else:
+            with driver.current(self.device):
+                content = driver.read(view.address, size, self._stream)
+        return [int(value) for value in np.frombuffer(content, view.dtype)]
+
+    def shortened(self, flat: Any, size: int) -> Any:
+        """The start of an array from `allocate`, once the work is known to be done."""
+        view = self.view(flat)
+        if size == view.size:
+            return flat
+        framework = framework_of(flat)
+        with nullcontext() if self.device is None else driver.BesideCaptures():
+            start = framework.shortened(flat, size)
+        # The framework copies on its own stream, which a caller who names another does not expect.
+        if self.device is not None and self._has_stream and (stream := framework.stream_of(flat)):
+            with driver.current(self.device):
+                driver.synchronize(stream)
+        return start
+
+    def add(self, content: bytes | Memory) -> int:
+        """Fills the next slot, and returns its index."""
+        self.slots.append(content)
+        return len(self.slots) - 1
+
+    def add_integer(self, value: int) -> int:
+        return self.add(struct.pack("q", value))
+
+    def set_integer(self, slot: int, value: int) -> None:
+        self.slots[slot] = struct.pack("q", value)
+
+    def name_types(self, types: Mapping[str, DTypeLike]) -> None:
+        for name, like in types.items():
+            known_as = self.type_names.setdefault(as_dtype(like), name)
+            if known_as != name:
+                raise InvalidError(f"one type has two names, {known_as} and {name}")
+
+    def compute(
+        self, plan: _native.Plan, count: int, scratch: object, launch: _native.Launch | None = None
+    ) -> None:
+        count = as_size(count, "the count")
+        memory = None
+        if scratch is not None:
+            self.view_to_write(scratch, "the scratch")
+            memory = self.memory_of(scratch)
+        for view in self.written:
+            framework_of(view.owner).note_write(view.owner)
+        if self.device is None:
+            self._run_steps(plan, count, memory, launch)
+            return
+
+        with driver.current(self.device):
+            if memory is None and count > _FEW_ITEMS:
+                memory = self._scratch_from_framework(plan, count)
+            if not (self._other_streams or self._has_unknown_stream):
+                self._run_steps(plan, count, memory, launch)
+                return
+            streams, is_captured = ordered_with(self._stream, self._other_streams)
+            if is_captured and self._needs_synchronize:
+                raise InvalidError(
+                    "a CUDA graph cannot capture this call: it waits for its work on JAX arrays"
+                )
+            for stream in streams:
+                driver.order(stream, self._stream)
+            try:
+                self._run_steps(plan, count, memory, launch)
+            finally:
+                self._protect_arrays(self.device, streams, is_captured)
+
+    def _run_steps(
+        self, plan: _native.Plan, count: int, scratch: Memory | None, launch: _native.Launch | None
+    ) -> None:
+        stream = self.stream or 0
+        for prepare in self._preparations:
+            prepare(stream)
+        plan.compute(self.slots, count, stream, scratch, launch)
+        for complete in self._completions:
+            complete(stream)
+
+    def _scratch_from_framework(self, plan: _native.Plan, count: int) -> Memory | None:
+        """A framework's pool may hold all the free memory. None leaves the scratch to the library."""
+        if not framework_of(self.first_array).has_pool:
+            return None
+        # The plan reads only the slots that hold its sizes.
+        sizes = [struct.unpack("q", slot)[0] if len(slot) == 8 else 0 for slot in self.slots]
+        needed = plan.scratch_bytes(count, self._stream, sizes)
+        # A graph outlives the call's arrays, so it must own its scratch.
+        if needed <= _SMALL_SCRATCH_BYTES or ordered_with(self._stream, self._other_streams)[1]:
+            return None
+        try:
+            return self.memory_of(self.allocate(needed, np.dtype(np.uint8)))
+        except (MemoryError, RuntimeError):
+            # The library may have room where the pool has none, and else raises OutOfMemoryError.
+            return None
+
+    def _protect_arrays(self, device: int, streams: list[int], is_captured: bool) -> None:
+        """Keeps the arrays' frameworks from using their memory before the work is done."""
+        has_no_order = self._has_unknown_stream and not self._has_stream
+        if self._needs_synchronize or (has_no_order and not is_captured):
+            driver.synchronize(self._stream)
+        elif self._has_stream and not is_captured:
+            # A caller who names a stream orders later work too, and may want it to overlap.
+            keep_until_done(self._views, device, self._stream)
+        else:
+            for stream in streams:
+                driver.order(self._stream, stream)

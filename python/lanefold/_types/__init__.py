@@ -1,0 +1,1 @@
+"""Item types, as NumPy and the library know them."""
