@@ -158,21 +158,21 @@ def _driver_too_old_for(nvrtc_version: int) -> _Rows:
 
 def _disk_cache() -> _Rows:
     try:
-        cache = cache.info()
+        info = cache.info()
     except Error as error:
         yield "Folder", _missing(error, _CACHE_ADVICE)
         return
-    if cache.folder is None:
+    if info.folder is None:
         yield "Folder", f"missing: HOME is not set.\n{_CACHE_ADVICE}"
-    elif not cache.enabled:
-        yield "Folder", f"{cache.folder}\nIt is turned off, by LANEFOLD_CACHE=0."
-    elif not _can_write(cache.folder):
-        yield "Folder", f"missing: {cache.folder} cannot be written.\n{_CACHE_ADVICE}"
+    elif not info.enabled:
+        yield "Folder", f"{info.folder}\nIt is turned off, by LANEFOLD_CACHE=0."
+    elif not _can_write(info.folder):
+        yield "Folder", f"missing: {info.folder} cannot be written.\n{_CACHE_ADVICE}"
     else:
-        yield "Folder", str(cache.folder)
+        yield "Folder", str(info.folder)
         yield (
             "Entries",
-            f"{cache.entry_count}, in {cache.bytes / 2**20:.1f} of {cache.max_bytes / 2**20:g} MiB",
+            f"{info.entry_count}, in {info.bytes / 2**20:.1f} of {info.max_bytes / 2**20:g} MiB",
         )
 
 
