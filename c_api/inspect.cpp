@@ -66,7 +66,7 @@ lf_status lf_plan_check_slot(const lf_plan* plan, lf_slot slot, uint32_t kind, l
     if (kind < LF_SLOT_VALUE || kind > LF_SLOT_READ_ONLY_BUFFER) {
       runtime::fail(error_code::unsupported, "unknown kind of arg ", kind);
     }
-    runtime::check_slot_type(non_null(plan, "the plan").signature(), slot,
+    runtime::check_slot_type(non_null(plan, "the plan").contract(), slot,
                              {.item = &owner.types.required(item, "the item type"),
                               .is_buffer = kind != LF_SLOT_VALUE,
                               .is_writable = kind == LF_SLOT_BUFFER});

@@ -1,4 +1,4 @@
-// The part of the glue that all scans and reduces share.
+// What all scans and reduces have in common.
 #pragma once
 
 #include <string>
@@ -6,34 +6,26 @@
 
 #include <lanefold/algorithms/fold/init.hpp>
 
-#include "algorithms/algorithms.hpp"
-#include "describe/fit.hpp"
-#include "generate/entry_body.hpp"
+#include "generate/job_source.hpp"
 
 namespace lanefold::runtime {
 
-struct checked_fold {
-  conversions rules;
-  const type& accumulator;
+// The op and the init.
+declare::members fold_members(operand_role init_role = operand_role::init);
+member accumulator_member();
+member exclusive_member();
 
-  [[nodiscard]] int bytes() const { return static_cast<int>(accumulator.bytes); }
-};
-
-// `total` may be null, and so may any of the plan's `other_operands`.
-checked_fold check_fold(type_table& types, const fold_description& fold, const iterator* total,
-                        std::vector<const iterator*> other_operands = {});
+// Chooses the job's accumulator, and checks the conversions to and from it. Gives its size in bytes.
+int choose_accumulator(job_source& job);
 
 // Refuses an exclusive scan with no init.
-detail::fold_kind scan_kind(const fold_description& fold, bool is_exclusive);
+detail::fold_kind scan_kind(const job_source& job);
 
-// The variables for a job's members in, out, op and init.
-std::vector<std::string> add_fold(entry_body& body, const fold_description& fold, item_use output_use);
+std::string add_fold_op(job_source& job);
+std::string add_init(job_source& job);
 
-// The same for a segmented job, whose `output` has been added.
-std::vector<std::string> add_segment_fold(entry_body& body, const fold_description& fold,
-                                          const std::string& output);
-
+// `members` are the variables of the segments, the input, the output, the op and the init.
 std::string add_segmented_job(entry_body& body, const type& accumulator, detail::fold_kind kind,
-                              const std::string& segments, std::vector<std::string> members);
+                              const std::vector<std::string>& members);
 
 }  // namespace lanefold::runtime

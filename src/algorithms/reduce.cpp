@@ -5,26 +5,31 @@
 #include "generate/packets.hpp"
 
 namespace lanefold::runtime {
+namespace {
 
-job_recipe write_job(builder& pieces, const fold_description& reduce) {
-  const checked_fold checked = check_fold(pieces.types(), reduce, nullptr);
-  job_recipe recipe(pieces, "reduce", checked.rules);
-  if (reduce.init == nullptr) recipe.check_fixed_count = detail::check_reduce_has_items;
+using namespace declare;
 
-  entry_body& body = recipe.body;
-  const std::vector<std::string> members = add_fold(body, reduce, item_use::one);
-  const detail::packet_facts input = packets_of(*reduce.input);
-  assert_packets(body, members.front(), input);
+void write_reduce(job_source& job) {
+  const int bytes = choose_accumulator(job);
+  if (!job.given.has("init")) job.check_fixed_count = detail::check_reduce_has_items;
 
-  const builtin* built_in = reduce.function->built_in;
+  const std::vector members{job.add("in"), job.add("out"), add_fold_op(job), add_init(job)};
+  const detail::packet_facts packets = packets_of(job.given.items("in"));
+  assert_packets(job.body, members.front(), packets);
+
+  const builtin* built_in = job.given.function("op").built_in;
   const bool is_exact =
-      built_in != nullptr && built_in->is_exact_on_integers() && checked.accumulator.number().is_integer();
-  const int length = detail::reduce_packet_length(checked.bytes(), input.length, is_exact);
-  recipe.scheduler = detail::reduce_scheduler(checked.bytes(), length);
-  recipe.least_resident_blocks = detail::reduce_resident_blocks(checked.bytes(), input.leaf_bytes);
-  recipe.job = body.add_aggregate("reduce_job", members,
-                                  concatenate(body.types().spell(checked.accumulator), ", ", length));
-  return recipe;
+      built_in != nullptr && built_in->is_exact_on_integers() && job.accumulator->number().is_integer();
+  const int length = detail::reduce_packet_length(bytes, packets.length, is_exact);
+  job.folder = "fold/reduce";
+  job.scheduler = detail::reduce_scheduler(bytes, length);
+  job.least_resident_blocks = detail::reduce_resident_blocks(bytes, packets.leaf_bytes);
+  job.variable = job.body.add_aggregate("reduce_job", members,
+                                  concatenate(job.body.types().spell(*job.accumulator), ", ", length));
 }
 
+const algorithm_definition reduce("reduce", write_reduce,
+    {input("in"), output("out", operand_role::output, item_use::one), fold_members(), accumulator_member(), future_count()});
+
+}  // namespace
 }  // namespace lanefold::runtime

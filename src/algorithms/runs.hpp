@@ -1,14 +1,20 @@
-// The part of the glue that algorithms over runs of equal keys share.
+// What the algorithms over runs of equal keys have in common.
 #pragma once
 
 #include <string>
+#include <string_view>
 
-#include "describe/algorithms.hpp"
-#include "generate/entry_body.hpp"
+#include "generate/job_source.hpp"
 
 namespace lanefold::runtime {
 
-// Checks the keys and their equality. Gives the variable of a key_runs.
-std::string add_runs(entry_body& body, const runs_description& runs, operand_role role = operand_role::keys);
+inline member equality_of(std::string_view keys) {
+  return declare::predicate("equal", "the equality", keys, keys).or_else("equal_to");
+}
+
+// Gives the variable of a key_runs.
+inline std::string add_runs(job_source& job, std::string_view keys) {
+  return job.body.add_aggregate("key_runs", {job.add(keys), job.add("equal")});
+}
 
 }  // namespace lanefold::runtime

@@ -5,24 +5,30 @@
 #include "generate/packets.hpp"
 
 namespace lanefold::runtime {
+namespace {
 
-job_recipe write_job(builder& pieces, const scan_description& scan) {
-  const bool is_exclusive = scan_kind(scan.fold, scan.is_exclusive) == detail::fold_kind::exclusive_scan;
-  const checked_fold checked = check_fold(pieces.types(), scan.fold, scan.total);
-  job_recipe recipe(pieces, "scan", checked.rules);
-  recipe.scheduler = detail::scan_scheduler(checked.bytes());
-  recipe.least_resident_blocks =
-      detail::scan_resident_blocks(checked.bytes(), packets_of(*scan.fold.input).leaf_bytes);
+using namespace declare;
 
-  entry_body& body = recipe.body;
-  std::vector<std::string> members = add_fold(body, scan.fold, item_use::count);
-  const iterator no_total = discard_iterator(checked.accumulator);
-  members.push_back(
-      body.add_operand(scan.total != nullptr ? *scan.total : no_total, operand_role::total, item_use::one));
-  recipe.job = body.add_aggregate(
-      "scan_job", members,
-      concatenate(body.types().spell(checked.accumulator), is_exclusive ? ", true" : ", false"));
-  return recipe;
+std::string add_total(job_source& job) {
+  if (job.given.has("total")) return job.add("total");
+  return job.body.add_operand(discard_iterator(*job.accumulator), operand_role::total, item_use::one);
 }
 
+void write_scan(job_source& job) {
+  const bool is_exclusive = scan_kind(job) == detail::fold_kind::exclusive_scan;
+  const int bytes = choose_accumulator(job);
+  job.folder = "fold/scan";
+  job.scheduler = detail::scan_scheduler(bytes);
+  job.least_resident_blocks = detail::scan_resident_blocks(bytes, packets_of(job.given.items("in")).leaf_bytes);
+
+  const std::vector members{job.add("in"), job.add("out"), add_fold_op(job), add_init(job), add_total(job)};
+  job.variable = job.body.add_aggregate(
+      "scan_job", members, concatenate(job.body.types().spell(*job.accumulator), is_exclusive ? ", true" : ", false"));
+}
+
+const algorithm_definition scan("scan", write_scan,
+    {input("in"), output("out"), fold_members(), output("total", operand_role::total, item_use::one).optional(),
+     accumulator_member(), future_count(), exclusive_member()});
+
+}  // namespace
 }  // namespace lanefold::runtime

@@ -8,37 +8,45 @@
 namespace lanefold::runtime {
 namespace {
 
-void choose_algorithm(job_recipe& recipe, const segments_description& segments, int bytes, bool reduces) {
-  if (segments.offsets != nullptr) {
-    const bool are_ranges = segments.ends != nullptr;
-    recipe.folder = are_ranges ? "ranges" : "segmented";
-    recipe.scheduler =
-        are_ranges ? detail::range_scheduler(bytes, reduces) : detail::offset_scheduler(bytes, reduces);
-    if (are_ranges) recipe.least_resident_blocks = detail::range_resident_blocks(bytes, reduces);
+using namespace declare;
+
+void choose_kernel(job_source& job, int bytes, bool reduces) {
+  if (job.given.has("begins")) {
+    job.folder = "fold/ranges";
+    job.scheduler = detail::range_scheduler(bytes, reduces);
+    job.least_resident_blocks = detail::range_resident_blocks(bytes, reduces);
+  } else if (job.given.has("width")) {
+    job.folder = "fold/columns";
+    job.scheduler = detail::column_scheduler(bytes, reduces);
   } else {
-    recipe.folder = segments.are_columns ? "columns" : "segmented";
-    recipe.scheduler = segments.are_columns ? detail::column_scheduler(bytes, reduces)
-                                            : detail::fixed_scheduler(bytes, reduces);
+    job.folder = "fold/segmented";
+    job.scheduler = job.given.has("offsets") ? detail::offset_scheduler(bytes, reduces)
+                                             : detail::fixed_scheduler(bytes, reduces);
   }
 }
 
-}  // namespace
-
-job_recipe write_job(builder& pieces, const segmented_description& segmented) {
-  const auto& [fold, segments, reduces, is_exclusive] = segmented;
-  const detail::fold_kind kind = reduces ? detail::fold_kind::reduce : scan_kind(fold, is_exclusive);
-  const checked_fold checked = check_fold(pieces.types(), fold, nullptr, {segments.offsets, segments.ends});
-
-  job_recipe recipe(pieces, reduces ? "segmented_reduce" : "segmented_scan", checked.rules);
-  choose_algorithm(recipe, segments, checked.bytes(), reduces);
-  const std::string cuts = add_segments(recipe.body, segments);
-
-  const item_use results = segments.offsets != nullptr ? item_use::extent : item_use::segments_of_length;
-  const std::string output = reduces ? recipe.body.add_operand(*fold.output, operand_role::results, results)
-                                     : recipe.body.add_operand(*fold.output, operand_role::output);
-  recipe.job = add_segmented_job(recipe.body, checked.accumulator, kind, cuts,
-                                 add_segment_fold(recipe.body, fold, output));
-  return recipe;
+void write_segmented(job_source& job, detail::fold_kind kind) {
+  const bool reduces = kind == detail::fold_kind::reduce;
+  choose_kernel(job, choose_accumulator(job), reduces);
+  const std::string segments = add_segments(job);
+  const std::string out =
+      reduces && job.given.has("length")
+          ? job.body.add_operand(job.given.items("out"), operand_role::results, item_use::segments_of_length)
+          : job.add("out");
+  job.variable = add_segmented_job(job.body, *job.accumulator, kind,
+                                   {segments, job.add("in"), out, add_fold_op(job), add_init(job)});
 }
 
+void write_segmented_scan(job_source& job) { write_segmented(job, scan_kind(job)); }
+void write_segmented_reduce(job_source& job) { write_segmented(job, detail::fold_kind::reduce); }
+
+const algorithm_definition segmented_scan("segmented_scan", write_segmented_scan,
+    {input("in"), segment_members(), output("out"), fold_members(operand_role::segment_init), accumulator_member(),
+     exclusive_member()});
+
+const algorithm_definition segmented_reduce("segmented_reduce", write_segmented_reduce,
+    {input("in"), segment_members(), output("out", operand_role::results, item_use::extent),
+     fold_members(operand_role::segment_init), accumulator_member()});
+
+}  // namespace
 }  // namespace lanefold::runtime

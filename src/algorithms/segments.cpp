@@ -1,20 +1,27 @@
 #include "algorithms/segments.hpp"
 
-#include "describe/fit.hpp"
+#include <algorithm>
+
+#include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
-std::string add_offset_segments(entry_body& body, const segments_description& segments) {
-  const bool are_ranges = segments.ends != nullptr;
-  const auto add_offsets = [&](const iterator& offsets, const char* subject) {
-    check_integers(offsets, subject);
-    return body.add_operand(offsets, operand_role::offsets,
-                            are_ranges ? item_use::extent : item_use::borders);
-  };
-  const std::string count = body.add_extent(segments.extent, "the number of segments");
-  const std::string begins = add_offsets(*segments.offsets, "the offsets");
-  const std::string ends = are_ranges ? add_offsets(*segments.ends, "the segments' ends") : begins;
+void check_one_kind(const algorithm_description& given) {
+  const int by_position = (given.has("offsets") ? 1 : 0) + (given.has("begins") ? 1 : 0);
+  if (by_position + (given.has("length") ? 1 : 0) != 1) {
+    refuse("the segments need exactly one of `offsets`, `begins` and `length`");
+  }
+  if (given.has("segment_count") != (by_position == 1)) refuse("`segment_count` goes with `offsets` or `begins`");
+  if (given.has("width") && !given.has("length")) refuse("`width` goes with `length`");
+}
+
+std::string add_offset_segments(job_source& job) {
+  entry_body& body = job.body;
+  const bool are_ranges = job.given.has("begins");
+  const std::string count = job.add("segment_count");
+  const std::string begins = job.add(are_ranges ? "begins" : "offsets");
+  const std::string ends = are_ranges ? job.add("ends") : begins;
   if (body.is_checked()) {
     body.add_check("offsets", concatenate("offset_check<", are_ranges ? 0 : 1, ", ", types_of({begins, ends}),
                                           ">{", join({begins, ends, count}), "}"));
@@ -26,12 +33,29 @@ std::string add_offset_segments(entry_body& body, const segments_description& se
 
 }  // namespace
 
-std::string add_segments(entry_body& body, const segments_description& segments) {
-  if (segments.offsets != nullptr) return add_offset_segments(body, segments);
-  const std::string length = body.add_extent(segments.extent, "the segments' length");
-  if (!segments.are_columns) return body.add_variable(concatenate("lanefold::fixed_segments(", length, ")"));
-  const std::string width = body.add_width(segments.width, "the matrices' width");
-  return body.add_variable(concatenate("lanefold::column_segments(", length, ", ", width, ")"));
+declare::members segment_members() {
+  using namespace declare;
+  const auto positions = [](std::string_view name, item_use uses) {
+    return input(name, operand_role::offsets, uses).of(item_domain::integers).of_segments();
+  };
+  return {positions("offsets", item_use::borders),
+          positions("begins", item_use::extent),
+          positions("ends", item_use::extent).called("the input of ends").with("begins"),
+          slot("segment_count", "the number of segments", schedule_size::extent).of_segments(),
+          slot("length", "the segments' length", schedule_size::extent).of_segments(),
+          slot("width", "the matrices' width", schedule_size::width).of_segments()};
+}
+
+bool has_segments(const job_source& job) {
+  return std::ranges::any_of(job.given.values(), [](const auto& given) { return given.first->is_of_segments; });
+}
+
+std::string add_segments(job_source& job) {
+  check_one_kind(job.given);
+  if (!job.given.has("length")) return add_offset_segments(job);
+  const std::string length = job.add("length");
+  if (!job.given.has("width")) return job.body.add_variable(concatenate("lanefold::fixed_segments(", length, ")"));
+  return job.body.add_variable(concatenate("lanefold::column_segments(", length, ", ", job.add("width"), ")"));
 }
 
 }  // namespace lanefold::runtime

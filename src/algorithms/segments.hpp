@@ -1,14 +1,17 @@
-// The part of the glue that algorithms over segments share.
+// What the algorithms over segments have in common.
 #pragma once
 
 #include <string>
 
-#include "describe/algorithms.hpp"
-#include "generate/entry_body.hpp"
+#include "generate/job_source.hpp"
 
 namespace lanefold::runtime {
 
+declare::members segment_members();
+
+bool has_segments(const job_source& job);
+
 // Checks the segments. Gives the variable of their struct in lanefold/core/segments.hpp.
-std::string add_segments(entry_body& body, const segments_description& segments);
+std::string add_segments(job_source& job);
 
 }  // namespace lanefold::runtime

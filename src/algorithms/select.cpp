@@ -1,79 +1,99 @@
-#include "algorithms/select.hpp"
-
 #include <array>
 
 #include <lanefold/algorithms/select/schedule.hpp>
 
+#include "algorithms/runs.hpp"
 #include "generate/packets.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
-std::string add_chooser(entry_body& body, const select_description& select) {
-  const std::size_t tests = select.predicates.size() + (select.flags != nullptr ? 1 : 0);
-  const std::size_t parts = select.outputs.size();
-  if (parts == 0 || parts > 3 || tests != (parts == 3 ? 2 : 1) || (parts == 3 && select.flags != nullptr)) {
-    refuse("give either flags or a predicate, or for a three-way partition two predicates");
-  }
-  if (select.flags != nullptr) {
-    check_readable(*select.flags, "the flags");
-    check_truth(*select.flags->item, "the flags");
-    return body.add_aggregate("by_flags", {body.add_operand(*select.flags, operand_role::flags)});
-  }
-  std::vector<std::string> predicates;
-  for (const op* predicate : select.predicates) {
-    check_predicate(*predicate, {select.input->item}, "the predicate");
-    predicates.push_back(body.add_op(*predicate));
-  }
-  return body.add_variable(concatenate("lanefold::detail::by_predicates<", types_of(predicates),
-                                       ">{lanefold::tuple<", types_of(predicates), ">(", join(predicates),
-                                       ")}"));
-}
+using namespace declare;
 
-}  // namespace
-
-void check_copy(const conversions& rules, const iterator& input, const iterator& output, operand_role role) {
-  check_writable(output, detail::role_name(role));
-  rules.check_store(*input.item, output, detail::role_name(role));
-}
-
-void add_select_job(job_recipe& recipe, const type& item, bool has_flags, std::vector<std::string> members,
+// `operands` are the variables of the input, the chooser and the counts. `outputs` are bounded.
+void write_select_job(job_source& job, const type& item, bool has_flags, std::vector<std::string> operands,
                     const std::vector<std::string>& outputs) {
   constexpr std::array schedulers{detail::select_scheduler<1>, detail::select_scheduler<2>,
                                   detail::select_scheduler<3>};
-  recipe.folder = "select";
-  recipe.scheduler = schedulers.at(outputs.size() - 1)(static_cast<int>(item.bytes), has_flags);
-  assert_item_bytes(recipe.body, members.front(), item);
+  job.folder = "select";
+  job.scheduler = schedulers.at(outputs.size() - 1)(static_cast<int>(item.bytes), has_flags);
+  assert_item_bytes(job.body, operands.front(), item);
 
-  std::vector<std::string> typed = members;
-  for (const std::string& output : outputs) typed.push_back(output + ".items");
-  members.push_back(concatenate("lanefold::tuple<", types_of(outputs), ">(", join(outputs), ")"));
-  recipe.job = recipe.body.add_variable(
-      concatenate("lanefold::detail::select_job<", types_of(typed), ">{", join(members), "}"));
+  std::vector<std::string> typed = operands;
+  for (const std::string& each : outputs) typed.push_back(each + ".items");
+  operands.push_back(concatenate("lanefold::tuple<", types_of(outputs), ">(", join(outputs), ")"));
+  job.variable = job.body.add_variable(
+      concatenate("lanefold::detail::select_job<", types_of(typed), ">{", join(operands), "}"));
 }
 
-job_recipe write_job(builder& pieces, const select_description& select) {
-  check_readable(*select.input, "the input");
-  std::vector<const iterator*> operands = select.outputs;
-  operands.insert(operands.end(), {select.input.piece, select.flags, select.out_counts.piece});
-  const auto parts = static_cast<int>(select.outputs.size());
-  job_recipe recipe(pieces, parts == 1 ? "select" : "partition", conversions(operands));
-
-  entry_body& body = recipe.body;
-  const std::string chooser = add_chooser(body, select);
-  std::vector<std::string> outputs;
-  for (const iterator* output : select.outputs) {
-    const operand_role role = detail::role_of_part(static_cast<int>(outputs.size()), parts);
-    check_copy(recipe.rules, *select.input, *output, role);
-    outputs.push_back(body.add_bounded_output(*output, role));
-  }
-  const item_use counts = parts == 3 ? item_use::two : item_use::one;
-  add_select_job(recipe, *select.input->item, select.flags != nullptr,
-                 {body.add_operand(*select.input, operand_role::input), chooser,
-                  add_count_output(recipe, *select.out_counts, operand_role::result_count, counts)},
-                 outputs);
-  return recipe;
+std::string add_predicates(entry_body& body, const std::vector<std::string>& predicates) {
+  const std::string types = types_of(predicates);
+  return body.add_variable(concatenate("lanefold::detail::by_predicates<", types, ">{lanefold::tuple<", types,
+                                       ">(", join(predicates), ")}"));
 }
 
+// A select has one output, and a partition two.
+void write_select(job_source& job) {
+  const bool has_flags = job.given.has("item_flags");
+  if (has_flags == job.given.has("predicate")) refuse("give either flags or a predicate");
+  const std::string chooser = has_flags ? job.body.add_aggregate("by_flags", {job.add("item_flags")})
+                                        : add_predicates(job.body, {job.add("predicate")});
+  std::vector outputs{job.add("out")};
+  if (job.given.has("out_rest")) outputs.push_back(job.add("out_rest"));
+  write_select_job(job, job.item("in"), has_flags, {job.add("in"), chooser, job.add("out_count")}, outputs);
+}
+
+void write_three_way_partition(job_source& job) {
+  const std::string chooser = add_predicates(job.body, {job.add("is_first"), job.add("is_second")});
+  const std::vector outputs{job.add("out_first"), job.add("out_second"), job.add("out_rest")};
+  write_select_job(job, job.item("in"), false, {job.add("in"), chooser, job.add("out_counts")}, outputs);
+}
+
+// A unique selects the first item of each run.
+void write_unique(job_source& job) {
+  const std::string runs = add_runs(job, "in");
+  const std::string out = job.add("out");
+  write_select_job(job, job.item("in"), true, {runs + ".keys", runs, job.add("out_count")}, {out});
+}
+
+// By key, it selects from a zip of the keys and the items.
+void write_unique_by_key(job_source& job) {
+  const auto zip_of = [&](std::string_view first, std::string_view second) {
+    return zip_iterator(job.pieces.types(), nullptr, std::array{&job.given.items(first), &job.given.items(second)});
+  };
+  const std::string runs = add_runs(job, "keys");
+  const std::string pairs = job.body.add_iterator("zip", {runs + ".keys", job.add("in")});
+  const std::string out = job.body.add_bounded_output(zip_of("out_keys", "out"), operand_role::selection);
+  write_select_job(job, *zip_of("keys", "in").item, true, {pairs, runs, job.add("out_count")}, {out});
+}
+
+member part(std::string_view name, operand_role role = operand_role::selection) {
+  return output(name, role, item_use::up_to_count).like("in");
+}
+
+member item_flags() { return input("item_flags", operand_role::flags).of(item_domain::truths).optional(); }
+member item_predicate() { return predicate("predicate", "the predicate", "in").optional(); }
+
+const algorithm_definition selection("select", write_select,
+    {input("in"), item_flags(), part("out"), count_output("out_count"), item_predicate(), future_count()});
+
+const algorithm_definition partition("partition", write_select,
+    {input("in"), item_flags(), part("out"), part("out_rest", operand_role::rest), count_output("out_count"),
+     item_predicate(), future_count()});
+
+const algorithm_definition three_way_partition("three_way_partition", write_three_way_partition,
+    {input("in"), part("out_first").called("the first output"), part("out_second", operand_role::second_selection),
+     part("out_rest", operand_role::rest), count_output("out_counts", operand_role::result_count, item_use::two),
+     predicate("is_first", "the first predicate", "in"), predicate("is_second", "the second predicate", "in"),
+     future_count()});
+
+const algorithm_definition unique("unique", write_unique,
+    {input("in", operand_role::unique_items), part("out"), count_output("out_count"), equality_of("in"), future_count()});
+
+const algorithm_definition unique_by_key("unique_by_key", write_unique_by_key,
+    {input("keys", operand_role::unique_keys), input("in"), part("out_keys", operand_role::result_keys).like("keys"),
+     part("out"), count_output("out_count"), equality_of("keys"), future_count()});
+
+}  // namespace
 }  // namespace lanefold::runtime

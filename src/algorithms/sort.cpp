@@ -1,5 +1,4 @@
 #include <algorithm>
-
 #include <functional>
 
 #include <lanefold/algorithms/fold/segmented/schedule.hpp>
@@ -7,137 +6,154 @@
 #include <lanefold/algorithms/sort/merge_sort/schedule.hpp>
 #include <lanefold/algorithms/sort/radix_sort/schedule.hpp>
 
-#include "algorithms/algorithms.hpp"
 #include "algorithms/segments.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
+using namespace declare;
+
 // Whether what is written to an output, which must be writable, can be read back unchanged.
-bool gives_items_back(const iterator& output) {
-  if (output.kind == iterator_kind::buffer) return true;
-  if (output.kind == iterator_kind::discard || output.kind == iterator_kind::transform_output) return false;
-  if (output.kind != iterator_kind::zip) return gives_items_back(output.base());
+bool gives_items_back(const iterator& out) {
+  if (out.kind == iterator_kind::buffer) return true;
+  if (out.kind == iterator_kind::discard || out.kind == iterator_kind::transform_output) return false;
+  if (out.kind != iterator_kind::zip) return gives_items_back(out.base());
   const auto holds_field = [](const iterator* part, const field& member) {
     return part->item == member.held && gives_items_back(*part);
   };
-  return std::ranges::equal(output.parts, output.item->fields, holds_field);
+  return std::ranges::equal(out.parts, out.item->fields, holds_field);
+}
+
+// Whether what is written ends up in memory, with no op in between.
+bool stores_as_given(const iterator& out) {
+  if (out.kind == iterator_kind::transform_output || out.parts.empty())
+    return out.kind == iterator_kind::buffer;
+  return stores_as_given(out.base());
 }
 
 // The keys of a job or its values: the variable of a sort_operands, and what a schedule needs to know of it.
 struct added_operands {
   std::string variable;
   int item_bytes = 0;
-  int spare_copies = 0;
+  int scratch_copies = 0;
 };
 
-added_operands add_output(job_recipe& recipe, const std::string& input, const type& item,
-                          const iterator& output, operand_role role) {
-  check_writable(output, detail::role_name(role));
-  recipe.rules.check_store(item, output, detail::role_name(role));
-  const bool holds_items = output.item == &item && gives_items_back(output);
-  const std::string out = recipe.body.add_operand(output, role);
-  return {
-      .variable = recipe.body.add_aggregate("sort_operands", {input, out}, holds_items ? "true" : "false"),
-      .item_bytes = static_cast<int>(item.bytes),
-      .spare_copies = holds_items ? 1 : 2};
+added_operands add_operands(entry_body& body, const std::string& in, const type& item, const iterator& out,
+                            operand_role role) {
+  const bool holds_items = out.item == &item && gives_items_back(out);
+  const std::string written = body.add_operand(out, role);
+  return {.variable = body.add_aggregate("sort_operands", {in, written}, holds_items ? "true" : "false"),
+          .item_bytes = static_cast<int>(item.bytes),
+          .scratch_copies = holds_items ? 1 : 2};
 }
 
-// Whether what is written ends up in memory, with no op in between.
-bool stores_as_given(const iterator& output) {
-  if (output.kind == iterator_kind::transform_output || output.parts.empty())
-    return output.kind == iterator_kind::buffer;
-  return stores_as_given(output.base());
+added_operands add_moved(job_source& job, std::string_view from, std::string_view to) {
+  return add_operands(job.body, job.add(from), job.item(from), job.given.items(to),
+                      job.given.declared().member_named(to).role);
 }
 
-added_operands add_values(job_recipe& recipe, const sorted_items& items) {
-  entry_body& body = recipe.body;
-  if (items.out_values == nullptr) {
-    if (items.values != nullptr || items.out_keys == nullptr) refuse("a sort's values need an output");
-    return {.variable = body.add_variable("lanefold::detail::no_values{}")};
-  }
-  if (items.values != nullptr) {
-    check_readable(*items.values, "the input");
-    return add_output(recipe, body.add_operand(*items.values, operand_role::input), *items.values->item,
-                      *items.out_values, operand_role::selection);
-  }
-  check_writable(*items.out_values, detail::role_name(operand_role::selection));
-  const type& stored = *items.out_values->item;
-  if (stores_as_given(*items.out_values)) {
-    recipe.check_fixed_count = std::bind_front(detail::check_indices_fit, stored.number());
-  }
-  const bool stores_integers = stored.is_integer() && gives_items_back(*items.out_values);
-  const type& index = stores_integers ? stored : recipe.pieces.types().scalar(scalar_kind::i64);
+// The first two members of a job.
+struct sorted_items {
+  sorted_items(const added_operands& keys, const added_operands& values)
+      : variables{keys.variable, values.variable},
+        facts(detail::sort_facts(keys.item_bytes, keys.scratch_copies, values.item_bytes, values.scratch_copies)) {}
+
+  std::vector<std::string> variables;
+  detail::item_facts facts;
+};
+
+sorted_items add_items(job_source& job) {
+  if (job.given.has("keys")) return {add_moved(job, "keys", "out_keys"), add_moved(job, "in", "out")};
+  return {add_moved(job, "in", "out"), {.variable = job.body.add_variable("lanefold::detail::no_values{}")}};
+}
+
+// The items are the keys, which go nowhere, and their indices are the values.
+sorted_items add_indexed_items(job_source& job) {
+  entry_body& body = job.body;
+  const type& item = job.item("in");
+  const added_operands keys = add_operands(body, job.add("in"), item, discard_iterator(item), operand_role::selection);
+
+  const iterator& out = job.given.items("out");
+  if (stores_as_given(out)) job.check_fixed_count = std::bind_front(detail::check_indices_fit, out.item->number());
+  const bool stores_integers = out.item->is_integer() && gives_items_back(out);
+  const type& index = stores_integers ? *out.item : job.pieces.types().scalar(scalar_kind::i64);
   const std::string indices =
       body.add_iterator("counting", {body.add_variable(body.types().spell(index) + "{0}")});
-  return add_output(recipe, indices, index, *items.out_values, operand_role::selection);
+  return {keys, add_operands(body, indices, index, out, operand_role::selection)};
 }
 
-// A recipe with the first two members of its job.
-struct sort_recipe {
-  job_recipe recipe;
-  std::vector<std::string> members;
-  detail::item_facts facts{};
-
-  sort_recipe(builder& pieces, const char* name, const sorted_items& items, const iterator* offsets = nullptr)
-      : recipe(pieces, name,
-               conversions({items.keys.piece, items.values, items.out_keys, items.out_values, offsets})) {
-    recipe.includes_cub = true;
-    const bool by_key = items.values != nullptr;
-    const operand_role role = by_key ? operand_role::keys : operand_role::input;
-    check_readable(*items.keys, detail::role_name(role));
-    const iterator nowhere = discard_iterator(*items.keys->item);
-    const added_operands keys =
-        add_output(recipe, recipe.body.add_operand(*items.keys, role), *items.keys->item,
-                   items.out_keys != nullptr ? *items.out_keys : nowhere,
-                   by_key ? operand_role::sorted_keys : operand_role::selection);
-    const added_operands values = add_values(recipe, items);
-    members = {keys.variable, values.variable};
-    facts = detail::sort_facts(keys.item_bytes, keys.spare_copies, values.item_bytes, values.spare_copies);
-  }
-};
-
-}  // namespace
-
-job_recipe write_job(builder& pieces, const merge_sort_description& sort) {
-  const auto& [items, given_less, is_segmented, segments] = sort;
-  auto [recipe, members, facts] = sort_recipe(pieces, "merge_sort", items, segments.offsets);
-  const op built_in = builtin_op("less");
-  const op& less = given_less != nullptr ? *given_less : built_in;
-  check_predicate(less, {items.keys->item, items.keys->item}, "the order");
-  members.push_back(recipe.body.add_op(less));
-
+void write_merge_job(job_source& job, sorted_items items) {
+  auto& [variables, facts] = items;
+  variables.push_back(job.add("less"));
+  const bool is_segmented = has_segments(job);
   if (is_segmented) {
-    if (segments.ends != nullptr || segments.are_columns) {
+    if (job.given.has("begins") || job.given.has("width")) {
       fail(error_code::unsupported, "a sort's segments must be given by offsets or by a fixed length");
     }
-    members.push_back(add_segments(recipe.body, segments));
-    recipe.scheduler = detail::segmented_sort_scheduler(
-        facts, segments.offsets != nullptr ? detail::check_segment_count : detail::check_segment_length);
+    variables.push_back(add_segments(job));
+    job.scheduler = detail::segmented_sort_scheduler(
+        facts, job.given.has("offsets") ? detail::check_segment_count : detail::check_segment_length);
   } else {
-    members.push_back(recipe.body.add_variable("lanefold::detail::whole_input{}"));
-    recipe.scheduler = detail::merge_scheduler(facts);
+    variables.push_back(job.body.add_variable("lanefold::detail::whole_input{}"));
+    job.scheduler = detail::merge_scheduler(facts);
   }
-  recipe.job = recipe.body.add_aggregate("merge_sort_job", members);
-  recipe.least_resident_blocks =
-      detail::merge_tile{facts.bytes, facts.value_bytes, is_segmented}.resident_blocks();
-  return std::move(recipe);
+  job.folder = "sort/merge_sort";
+  job.includes_cub = true;
+  job.variable = job.body.add_aggregate("merge_sort_job", variables);
+  job.least_resident_blocks = detail::merge_tile{facts.bytes, facts.value_bytes, is_segmented}.resident_blocks();
 }
 
-job_recipe write_job(builder& pieces, const radix_sort_description& sort) {
-  check_real_numbers(*sort.items.keys, "a radix sort's keys");
-  auto [recipe, members, facts] = sort_recipe(pieces, "radix_sort", sort.items);
-  entry_body& body = recipe.body;
-  const std::string begin = sort.has_bit_range ? body.add_width(sort.begin_bit, "the first bit") : "0";
-  const std::string end = sort.has_bit_range ? body.add_extent(sort.end_bit, "the end of the bits")
-                                             : concatenate(8 * facts.bytes);
-  recipe.job = body.add_variable(concatenate("lanefold::detail::radix_sort_job<", types_of(members), ">{",
-                                             join(members), ", {int(", begin, "), int(", end, "), ",
-                                             sort.is_descending ? "true" : "false", "}}"));
-  recipe.scheduler = detail::radix_scheduler(facts, sort.has_bit_range);
-  recipe.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
-  return std::move(recipe);
+void write_radix_job(job_source& job, const sorted_items& items, bool is_descending) {
+  const auto& [variables, facts] = items;
+  const bool has_bit_range = job.given.has("bit_range");
+  const std::string begin = has_bit_range ? job.add("begin_bit") : "0";
+  const std::string end = has_bit_range ? job.add("end_bit") : concatenate(8 * facts.bytes);
+  job.folder = "sort/radix_sort";
+  job.includes_cub = true;
+  job.variable = job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<", types_of(variables), ">{",
+                                             join(variables), ", {int(", begin, "), int(", end, "), ",
+                                             is_descending ? "true" : "false", "}}"));
+  job.scheduler = detail::radix_scheduler(facts, has_bit_range);
+  job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
 }
 
+void write_merge_sort(job_source& job) { write_merge_job(job, add_items(job)); }
+
+void write_radix_sort(job_source& job) {
+  check_domain(job.item(job.given.has("keys") ? "keys" : "in"), item_domain::real_numbers, "a radix sort's keys");
+  write_radix_job(job, add_items(job), job.given.has("descending"));
+}
+
+void write_arg_sort(job_source& job) {
+  const builtin* built_in = job.given.function("less").built_in;
+  const std::string_view order = built_in != nullptr ? built_in->name : "";
+  if (job.item("in").is_real_number() && (order == "less" || order == "greater")) {
+    write_radix_job(job, add_indexed_items(job), order == "greater");
+  } else {
+    write_merge_job(job, add_indexed_items(job));
+  }
+}
+
+members sort_inputs() { return {input("keys", operand_role::keys).optional(), input("in")}; }
+
+members sort_outputs() {
+  return {output("out_keys", operand_role::sorted_keys).like("keys").never_narrowed().with("keys"),
+          output("out", operand_role::selection).like("in").never_narrowed()};
+}
+
+member order_of(std::string_view keys) { return predicate("less", "the order", keys, keys).or_else("less"); }
+
+const algorithm_definition merge_sort("merge_sort", write_merge_sort,
+                                      {sort_inputs(), segment_members(), sort_outputs(), order_of("keys")});
+
+const algorithm_definition radix_sort("radix_sort", write_radix_sort,
+    {sort_inputs(), sort_outputs(), slot("begin_bit", "the first bit", schedule_size::width).with("bit_range"),
+     slot("end_bit", "the end of the bits", schedule_size::extent).with("bit_range"),
+     flag("descending", "the flag LF_SORT_DESCENDING"), flag("bit_range", "the flag LF_SORT_BIT_RANGE")});
+
+const algorithm_definition arg_sort("arg_sort", write_arg_sort,
+    {input("in"), count_output("out", operand_role::selection, item_use::count), order_of("in")});
+
+}  // namespace
 }  // namespace lanefold::runtime

@@ -1,6 +1,5 @@
 #include "describe/description.hpp"
 
-#include <concepts>
 #include <string_view>
 #include <unordered_map>
 
@@ -12,13 +11,16 @@ class copier {
  public:
   explicit copier(builder& destination) : destination_(destination), texts_{destination.target().prelude} {}
 
-  template <class Algorithm>
-  algorithm_description operator()(Algorithm algorithm) {
-    for_each_member(algorithm, [this](auto& member) { this->replace_with_copy(member); });
-    return algorithm;
+  work_description operator()(const algorithm_description& algorithm) {
+    algorithm_description copied(algorithm.declared().name);
+    for (auto [given, value] : algorithm.values()) {
+      std::visit([this](auto& held) { this->replace_with_copy(held); }, value);
+      copied.set(given->name, std::move(value));
+    }
+    return copied;
   }
 
-  algorithm_description operator()(const kernel_description& kernel) {
+  work_description operator()(const kernel_description& kernel) {
     std::vector<kernel_parameter> parameters = kernel.parameters;
     for (kernel_parameter& each : parameters) {
       each.items = copy(each.items);
@@ -49,17 +51,12 @@ class copier {
   }
 
   template <class Piece>
-  void replace_with_copy(required<Piece>& member) {
-    replace_with_copy(member.piece);
-  }
-
-  template <class Piece>
   void replace_with_copy(std::vector<const Piece*>& pieces) {
     for (const Piece*& piece : pieces) replace_with_copy(piece);
   }
 
-  // A flag or a slot.
-  static void replace_with_copy(std::integral auto /*value*/) {}
+  static void replace_with_copy(slot_index /*slot*/) {}
+  static void replace_with_copy(std::monostate /*flag*/) {}
 
   // Each of these points a piece at the copies of its parts, and keeps it.
   const type& relink(type made) {
@@ -98,14 +95,12 @@ class copier {
 
 }  // namespace
 
-description copy_description(const builder& pieces, const algorithm_description& algorithm,
-                             const iterator* future_count) {
+description copy_description(const builder& pieces, const work_description& work) {
   auto own = std::make_unique<builder>(pieces.target());
   copier copy(*own);
-  algorithm_description copied = std::visit(copy, algorithm);
-  const iterator* const count = copy.copy(future_count);
+  work_description copied = std::visit(copy, work);
   copy.copy_mentioned_structs(pieces.types());
-  return {.pieces = std::move(own), .algorithm = std::move(copied), .future_count = count};
+  return {.pieces = std::move(own), .work = std::move(copied)};
 }
 
 }  // namespace lanefold::runtime

@@ -54,32 +54,29 @@ void check_writable(const iterator& output, std::string_view subject) {
   }
 }
 
-void check_integers(const iterator& input, std::string_view subject) {
-  check_readable(input, subject);
-  if (!input.item->is_integer()) refuse(subject, " must be of an integer type, not ", input.item->name);
+void check_domain(const type& item, item_domain domain, std::string_view subject) {
+  if (domain == item_domain::integers && !item.is_integer()) {
+    refuse(subject, " must be of an integer type, not ", item.name);
+  }
+  if (domain == item_domain::real_numbers && !item.is_real_number()) {
+    refuse(subject, " must be real numbers, not ", item.name);
+  }
+  if (domain == item_domain::truths && !item.is_real_number()) {
+    refuse(subject, ": the type ", item.name, " does not convert to bool");
+  }
 }
 
-void check_real_numbers(const iterator& input, std::string_view subject) {
-  check_readable(input, subject);
-  if (!input.item->is_real_number()) refuse(subject, " must be real numbers, not ", input.item->name);
-}
-
-void check_truth(const type& value, std::string_view subject) {
-  if (!value.is_real_number()) refuse(subject, ": the type ", value.name, " does not convert to bool");
-}
-
-void check_predicate(const op& function, std::initializer_list<const type*> arguments,
-                     std::string_view subject) {
-  if (function.built_in == nullptr) return check_truth(declared_result(function), subject);
+void check_predicate(const op& function, std::span<const type* const> arguments, std::string_view subject) {
+  if (function.built_in == nullptr) return check_domain(declared_result(function), item_domain::truths, subject);
   check_arity(function, arguments.size());
-  const type& first = **arguments.begin();
+  const type& first = *arguments.front();
   for (const type* argument : arguments) {
     check_argument(function, *argument);
     if (argument != &first && !(argument->number().exists() && first.number().exists())) {
       refuse(subject, ": the built-in op ", function.built_in->name, " cannot compare the types ", first.name,
              " and ", argument->name);
     }
-    if (!function.built_in->gives_bool) check_truth(*argument, subject);
+    if (!function.built_in->gives_bool) check_domain(*argument, item_domain::truths, subject);
   }
 }
 
@@ -90,11 +87,6 @@ conversions::conversions(std::span<const iterator* const> operands) {
   for (const iterator* operand : operands) {
     if (operand != nullptr) check_inside(*operand);
   }
-}
-
-void conversions::add_operand(const iterator& operand) {
-  collect_zip_items(operand);
-  check_inside(operand);
 }
 
 void conversions::add_accumulator(const type& accumulator) {

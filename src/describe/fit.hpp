@@ -2,12 +2,12 @@
 // and in the words of our templates instead of the user's. Each refusal begins with its `subject`.
 #pragma once
 
-#include <initializer_list>
 #include <set>
 #include <span>
 #include <string_view>
 
 #include "describe/iterator.hpp"
+#include "describe/signature.hpp"
 #include "describe/type.hpp"
 
 namespace lanefold::runtime {
@@ -15,14 +15,8 @@ namespace lanefold::runtime {
 void check_readable(const iterator& input, std::string_view subject);
 void check_writable(const iterator& output, std::string_view subject);
 
-// These two also check that the input can be read.
-void check_integers(const iterator& input, std::string_view subject);
-void check_real_numbers(const iterator& input, std::string_view subject);
-
-// That values of the type convert to bool.
-void check_truth(const type& value, std::string_view subject);
-void check_predicate(const op& function, std::initializer_list<const type*> arguments,
-                     std::string_view subject);
+void check_domain(const type& item, item_domain domain, std::string_view subject);
+void check_predicate(const op& function, std::span<const type* const> arguments, std::string_view subject);
 
 // The conversions of one plan, as items/convert.hpp makes them. They depend on the plan, because a struct
 // converts by position only where it, or the other side, is the item of a zip.
@@ -30,11 +24,6 @@ class conversions {
  public:
   // Null operands are passed over. Checks the conversions inside the others.
   explicit conversions(std::span<const iterator* const> operands);
-  explicit conversions(std::initializer_list<const iterator*> operands)
-      : conversions(std::span(operands.begin(), operands.size())) {}
-
-  // For one that no other operand converts to or from.
-  void add_operand(const iterator& operand);
 
   // Lets an accumulator that was made from zips' items convert as they do.
   void add_accumulator(const type& accumulator);

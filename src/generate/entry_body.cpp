@@ -44,7 +44,7 @@ std::string entry_body::add_operand(const iterator& tree, operand_role role, ite
     add_check("job", concatenate("index_check<", types_of({variable}), ">{", variable, ", ", count, "}"),
               role);
   }
-  signature_.operands.push_back(std::move(described));
+  contract_.operands.push_back(std::move(described));
   return variable;
 }
 
@@ -52,22 +52,14 @@ std::string entry_body::add_bounded_output(const iterator& tree, operand_role ro
                                            std::string_view adaptor) {
   std::string items = add_operand(tree, role, item_use::up_to_count);
   if (!adaptor.empty()) items = add_variable(concatenate("lanefold::detail::", adaptor, "(", items, ")"));
-  const std::string capacity = add_measure(signature_.operands.back().used_parameter);
+  const std::string capacity = add_measure(contract_.operands.back().used_parameter);
   return add_variable(
       concatenate("lanefold::detail::bounded_output<", types_of({items}), ">{", items, ", ", capacity, "}"));
 }
 
-std::string entry_body::add_extent(slot_index slot, std::string_view meaning) {
-  signature_.extent_slot = signature_.slots.size();
-  return add_size(slot, meaning);
-}
-
-std::string entry_body::add_width(slot_index slot, std::string_view meaning) {
-  signature_.width_slot = signature_.slots.size();
-  return add_size(slot, meaning);
-}
-
-std::string entry_body::add_size(slot_index slot, std::string_view meaning) {
+std::string entry_body::add_size(slot_index slot, std::string_view meaning, schedule_size size) {
+  if (size == schedule_size::extent) contract_.extent_slot = contract_.slots.size();
+  if (size == schedule_size::width) contract_.width_slot = contract_.slots.size();
   use_slot({.slot = slot,
             .bytes = index_bytes,
             .meaning = concatenate(meaning, " as an int64_t"),
@@ -90,7 +82,7 @@ std::string entry_body::add_aggregate(std::string_view name, const std::vector<s
 void entry_body::add_check(std::string_view header, std::string_view check, operand_role role) {
   include(concatenate("algorithms/framework/check/", header, ".hpp"));
   checks_.push_back(add_variable(concatenate("lanefold::detail::", check)));
-  signature_.checked_roles.push_back(role);
+  contract_.checked_roles.push_back(role);
 }
 
 std::string entry_body::add_op(const op& function) {
@@ -107,7 +99,7 @@ std::string entry_body::add_op(const op& function) {
   if (function.state != nullptr) {
     state = concatenate(holds_state_by_address(function) ? "&" : "",
                         add_value(function.state_slot, *function.state, "an op's state"));
-    signature_.slots.back().is_state = true;
+    contract_.slots.back().is_state = true;
   }
   return add_variable(concatenate(functor_name(number), "{", state, "}"));
 }
@@ -189,6 +181,7 @@ std::string entry_body::add_buffer(const iterator& node, bool is_written) {
             .meaning = "a buffer of " + node.item->name,
             .parameter = parameters_.size(),
             .held = layout_of(*node.item),
+            .item = node.item,
             .is_written = is_written});
   const std::string pointer = types_.spell(*node.item) + (is_written ? "*" : " const*");
   return add_variable(add_parameter(pointer, sizeof(void*), alignof(void*)));
@@ -220,7 +213,8 @@ std::string entry_body::add_value(slot_index slot, const type& held, std::string
             .bytes = held.bytes,
             .meaning = concatenate(meaning, " of type ", held.name),
             .parameter = parameters_.size(),
-            .held = layout_of(held)});
+            .held = layout_of(held),
+ .item = &held});
   const std::string name = types_.spell(held);
   if (!held.has_bools()) return add_parameter(name, held.bytes, held.alignment);
   const std::string bytes =
@@ -238,13 +232,13 @@ std::string entry_body::add_parameter(std::string type, std::size_t bytes, std::
 }
 
 void entry_body::use_slot(slot_use use) {
-  for (const slot_use& other : signature_.slots) {
+  for (const slot_use& other : contract_.slots) {
     const bool agree = other.is_buffer == use.is_buffer && other.bytes == use.bytes;
     if (other.slot == use.slot && !agree) {
       refuse("slot ", use.slot, " cannot be both ", other.meaning, " and ", use.meaning);
     }
   }
-  signature_.slots.push_back(std::move(use));
+  contract_.slots.push_back(std::move(use));
 }
 
 }  // namespace lanefold::runtime

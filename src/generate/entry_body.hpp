@@ -1,5 +1,5 @@
 // The inside of a program's entry point: one variable for each slot, op and iterator node, and beside them
-// the signature that tells a call how to fill the slots.
+// the contract that tells a call how to fill the slots.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "describe/iterator.hpp"
-#include "generate/signature.hpp"
+#include "generate/call_contract.hpp"
 #include "generate/type_definitions.hpp"
 
 namespace lanefold::runtime {
@@ -32,9 +32,7 @@ class entry_body {
   std::string add_bounded_output(const iterator& tree, operand_role role, std::string_view adaptor = {});
   std::string add_op(const op& function);
   std::string add_value(slot_index slot, const type& held, std::string_view meaning);
-  // The slots of call_sizes.
-  std::string add_extent(slot_index slot, std::string_view meaning);
-  std::string add_width(slot_index slot, std::string_view meaning);
+  std::string add_size(slot_index slot, std::string_view meaning, schedule_size size);
   std::string add_variable(std::string_view value);
   // For the iterators whose template arguments are the types of their constructor's.
   std::string add_iterator(std::string_view kind, const std::vector<std::string>& arguments);
@@ -44,7 +42,7 @@ class entry_body {
 
   // `check` makes a struct of lanefold::detail that algorithms/check/`header`.hpp defines.
   void add_check(std::string_view header, std::string_view check, operand_role role = operand_role::input);
-  void require_range(const range_slots& range) { signature_.range = range; }
+  void require_range(const range_slots& range) { contract_.range = range; }
 
   void add_statement(std::string statement) { statements_.push_back(std::move(statement)); }
 
@@ -55,7 +53,7 @@ class entry_body {
   [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
   [[nodiscard]] const std::vector<std::string>& statements() const { return statements_; }
   [[nodiscard]] const std::vector<std::string>& headers() const { return headers_; }
-  [[nodiscard]] const runtime::signature& signature() const { return signature_; }
+  [[nodiscard]] const call_contract& contract() const { return contract_; }
 
   // `path` is relative to lanefold/.
   void include(std::string path);
@@ -66,7 +64,6 @@ class entry_body {
   std::string add_reverse(const std::string& base, extent& shape);
   std::string add_zip(const iterator& node, bool is_written, const std::vector<std::string>& parts);
 
-  std::string add_size(slot_index slot, std::string_view meaning);
   // One that bound_call works out. `number` gets its place among the parameters.
   std::string add_measure(std::optional<std::size_t>& number);
   std::string add_parameter(std::string type, std::size_t bytes, std::size_t alignment);
@@ -80,7 +77,7 @@ class entry_body {
   std::size_t parameter_bytes_ = 0;
   std::vector<std::string> statements_;
   std::vector<std::string> headers_;
-  runtime::signature signature_;
+  call_contract contract_;
 };
 
 // "decltype(a), decltype(b)"

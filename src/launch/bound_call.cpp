@@ -78,7 +78,7 @@ void check_slot(const slot_use& use, const call& whole) {
 
 }  // namespace
 
-detail::call_sizes sizes_of(const signature& expected, const call& given) {
+detail::call_sizes sizes_of(const call_contract& expected, const call& given) {
   const auto size_in = [&](const std::optional<std::size_t>& place) -> std::int64_t {
     if (!place) return 0;
     check_slot(expected.slots[*place], given);
@@ -87,7 +87,7 @@ detail::call_sizes sizes_of(const signature& expected, const call& given) {
   return {given.count, size_in(expected.extent_slot), size_in(expected.width_slot)};
 }
 
-bound_call::bound_call(const signature& expected, const call& given, const detail::call_sizes& sizes)
+bound_call::bound_call(const call_contract& expected, const call& given, const detail::call_sizes& sizes)
     : expected_(expected), given_(given) {
   if (expected.check_count != nullptr) expected.check_count(given.count);
   for (const slot_use& use : expected.slots) bind_slot(use);

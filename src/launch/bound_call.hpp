@@ -1,4 +1,4 @@
-// A call that has been checked against a plan's signature. Binding one allocates nothing.
+// A call that has been checked against a plan's contract. Binding one allocates nothing.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
 
-#include "generate/signature.hpp"
+#include "generate/call_contract.hpp"
 #include "launch/launch_shape.hpp"
 #include "limits.hpp"
 
@@ -49,12 +49,12 @@ struct call {
 };
 
 // Refuses slots that are missing or of the wrong size, and reads no others.
-detail::call_sizes sizes_of(const signature& expected, const call& given);
+detail::call_sizes sizes_of(const call_contract& expected, const call& given);
 
 class bound_call {
  public:
   // Refuses missing or wrong-sized slots, short operands, and null, misaligned or overlapping buffers.
-  bound_call(const signature& expected, const call& given, const detail::call_sizes& sizes);
+  bound_call(const call_contract& expected, const call& given, const detail::call_sizes& sizes);
   bound_call(const bound_call&) = delete;
   bound_call& operator=(const bound_call&) = delete;
 
@@ -95,7 +95,7 @@ class bound_call {
   template <class Change>
   void change_buffers(std::size_t first, const Change& change);
 
-  const signature& expected_;
+  const call_contract& expected_;
   const call& given_;
   std::size_t buffer_count_ = 0;
   std::vector<std::vector<std::byte>> value_copies_;

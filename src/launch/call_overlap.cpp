@@ -83,7 +83,7 @@ std::uint64_t fingerprint_of(const extent& node, const call& given) {
   return hash_of_tree(node, given, false);
 }
 
-void check_overlap(const signature& expected, const call& given,
+void check_overlap(const call_contract& expected, const call& given,
                    std::span<const detail::buffer_use> buffers) {
   detail::check_buffers([&](const auto& visit) { std::ranges::for_each(buffers, visit); });
   for (const detail::buffer_use& use : buffers) detail::check_scratch_overlap(given.scratch, use);

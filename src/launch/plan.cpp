@@ -6,7 +6,7 @@
 #include <lanefold/backends/checked_mode.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 
-#include "algorithms/algorithms.hpp"
+#include "generate/generate.hpp"
 #include "cache/tool_identity.hpp"
 #include "compile/disassembler.hpp"
 #include "launch/cuda_context.hpp"
@@ -17,13 +17,13 @@
 namespace lanefold::runtime {
 namespace {
 
-program program_of(const blueprint& design, const target& where, const architecture& arch) {
+program program_of(const generated_code& generated, const target& where, const architecture& arch) {
   program input{.backend = where.backend,
                 .arch = where.backend == backend_kind::cuda ? arch : architecture{},
-                .source = design.source,
+                .source = generated.source,
                 .options = where.options,
-                .user_includes = design.user_includes,
-                .links = design.links,
+                .user_includes = generated.user_includes,
+                .links = generated.links,
                 .debug = where.debug};
   for (const std::string& folder : folders_in_variable("LANEFOLD_INCLUDE_PATH")) {
     if (!folder.empty()) input.options.push_back("-I" + folder);
@@ -70,8 +70,8 @@ int current_architecture() {
 plan::plan(description described)
     : described_(std::move(described)),
       arch_(architecture_to_build(described_.pieces->target())),
-      design_(generate(described_, arch_)) {
-  program input = program_of(design_, described_.pieces->target(), arch_);
+      generated_(generate(described_, arch_)) {
+  program input = program_of(generated_, described_.pieces->target(), arch_);
   inputs_ = input_watch(input);
   code_ = cached_binary(input);
   headers_of_all_overloads_ = headers_of_all_overloads(*described_.pieces, std::move(input));
@@ -81,7 +81,7 @@ plan::plan(description described)
 plan::plan(description described, architecture arch, shared_binary code)
     : described_(std::move(described)),
       arch_(std::move(arch)),
-      design_(generate(described_, arch_)),
+      generated_(generate(described_, arch_)),
       code_(std::move(code)) {
   prepare_launcher();
 }
@@ -91,14 +91,14 @@ void plan::prepare_launcher() {
   switch (where.backend) {
     case backend_kind::cuda:
       tuning_ = cuda_tuning(where, arch_);
-      launcher_ = make_cuda_launcher(*code_, design_.module, arch_, !where.arch);
+      launcher_ = make_cuda_launcher(*code_, generated_.module, arch_, !where.arch);
       break;
     case backend_kind::host:
-      launcher_ = make_host_launcher(*code_, design_.module);
+      launcher_ = make_host_launcher(*code_, generated_.module);
       break;
     case backend_kind::simulator:
       tuning_ = detail::tuning_for(simulator_options{.tiny_tiles = where.simulator.tiny_tiles});
-      launcher_ = make_simulator_launcher(*code_, design_.module, where.simulator);
+      launcher_ = make_simulator_launcher(*code_, generated_.module, where.simulator);
       break;
   }
 }
@@ -116,20 +116,20 @@ const std::string& plan::sass() const {
 }
 
 heap_counts plan::read_heap_counts(void* stream) const {
-  if (!design_.module.counts_allocations) {
+  if (!generated_.module.counts_allocations) {
     refuse("the plan keeps no heap counts: build it with LF_TARGET_COUNT_ALLOCATIONS");
   }
   return launcher_->read_heap_counts(stream);
 }
 
 detail::call_sizes plan::checked_sizes(const call& given) const {
-  const detail::call_sizes sizes = sizes_of(design_.signature, given);
-  detail::check_sizes(design_.scheduler.value_or(detail::scheduler{}), sizes);
+  const detail::call_sizes sizes = sizes_of(generated_.contract, given);
+  detail::check_sizes(generated_.scheduler.value_or(detail::scheduler{}), sizes);
   return sizes;
 }
 
 void plan::check_data(bound_call& bound, const detail::call_sizes& sizes) const {
-  const std::vector<operand_role>& roles = design_.signature.checked_roles;
+  const std::vector<operand_role>& roles = generated_.contract.checked_roles;
   if (roles.empty()) return;
   const detail::finding found =
       launcher_->inspect(bound, tuning_ ? detail::check_schedule(sizes, *tuning_) : detail::schedule{});
@@ -138,13 +138,13 @@ void plan::check_data(bound_call& bound, const detail::call_sizes& sizes) const 
 
 std::uint64_t plan::scratch_bytes(const call& given) const {
   const detail::call_sizes sizes = checked_sizes(given);
-  if (!tuning_ || !design_.scheduler) return 0;
-  return design_.scheduler->scratch_bound(sizes, design_.scheduler->items, *tuning_);
+  if (!tuning_ || !generated_.scheduler) return 0;
+  return generated_.scheduler->scratch_bound(sizes, generated_.scheduler->items, *tuning_);
 }
 
 const launch_shape& plan::shape_of(const call& given) const {
-  if (design_.scheduler) {
-    refuse("only a custom kernel takes a launch shape: ", design_.algorithm, " chooses its own");
+  if (generated_.scheduler) {
+    refuse("only a custom kernel takes a launch shape: ", generated_.algorithm, " chooses its own");
   }
   if (given.shape == nullptr) refuse("a custom kernel needs a launch shape, but the call's `launch` is null");
   check_block(*given.shape);
@@ -156,7 +156,7 @@ std::uint32_t plan::resident_blocks(const call& given) const {
 }
 
 void plan::compute(call given) const {
-  const profiler_range range(design_.algorithm);
+  const profiler_range range(generated_.algorithm);
   if (described_.pieces->target().is_checked) given.waits_for_faults = true;
   try {
     launch(given);
@@ -167,18 +167,18 @@ void plan::compute(call given) const {
 
 void plan::launch(const call& given) const {
   const detail::call_sizes sizes = checked_sizes(given);
-  bound_call bound(design_.signature, given, sizes);
-  if (!design_.scheduler || given.shape != nullptr) {
+  bound_call bound(generated_.contract, given, sizes);
+  if (!generated_.scheduler || given.shape != nullptr) {
     const launch_shape& shape = shape_of(given);
     check_grid(shape);
-    launcher_->run_custom(bound, shape, design_.is_cooperative);
+    launcher_->run_custom(bound, shape, generated_.is_cooperative);
     return;
   }
 
   detail::schedule steps{};
   void* scratch = nullptr;
   if (tuning_) {
-    steps = design_.scheduler->plan(sizes, design_.scheduler->items, *tuning_);
+    steps = generated_.scheduler->plan(sizes, generated_.scheduler->items, *tuning_);
     if (given.scratch.data != nullptr) {
       scratch = detail::aligned_scratch(given.scratch, scratch_bytes(given));
     }

@@ -11,7 +11,7 @@
 #include "cache/input_watch.hpp"
 #include "compile/program.hpp"
 #include "describe/description.hpp"
-#include "generate/blueprint.hpp"
+#include "generate/generated_code.hpp"
 #include "launch/bound_call.hpp"
 #include "launch/launcher.hpp"
 
@@ -39,10 +39,10 @@ class plan {
   [[nodiscard]] const description& described() const { return described_; }
   [[nodiscard]] const architecture& arch() const { return arch_; }  // That of code().
   [[nodiscard]] const binary& code() const { return *code_; }
-  [[nodiscard]] const std::string& source() const { return design_.source; }
-  [[nodiscard]] const runtime::signature& signature() const { return design_.signature; }
-  [[nodiscard]] bool has_callbacks() const { return !design_.module.callbacks.empty(); }
-  [[nodiscard]] bool has_linked_code() const { return !design_.links.empty(); }
+  [[nodiscard]] const std::string& source() const { return generated_.source; }
+  [[nodiscard]] const call_contract& contract() const { return generated_.contract; }
+  [[nodiscard]] bool has_callbacks() const { return !generated_.module.callbacks.empty(); }
+  [[nodiscard]] bool has_linked_code() const { return !generated_.links.empty(); }
 
   // What a build of its description for any architecture would read, as it was at this build.
   [[nodiscard]] const header_set& headers() const;
@@ -67,7 +67,7 @@ class plan {
 
   description described_;
   architecture arch_;
-  blueprint design_;
+  generated_code generated_;
   input_watch inputs_;
   shared_binary code_;
   std::optional<header_set> headers_of_all_overloads_;

@@ -16,7 +16,7 @@ bool takes(const slot_use& use, const typed_argument& given) {
 
 }  // namespace
 
-void check_slot_type(const signature& expected, slot_index slot, const typed_argument& given) {
+void check_slot_type(const call_contract& expected, slot_index slot, const typed_argument& given) {
   const slot_use* wanted = nullptr;
   bool is_taken = false;
   for (const slot_use& use : expected.slots) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "describe/type.hpp"
-#include "generate/signature.hpp"
+#include "generate/call_contract.hpp"
 
 namespace lanefold::runtime {
 
@@ -13,6 +13,6 @@ struct typed_argument {
 };
 
 // Where the plan uses the slot as several types, any of them will do.
-void check_slot_type(const signature& expected, slot_index slot, const typed_argument& given);
+void check_slot_type(const call_contract& expected, slot_index slot, const typed_argument& given);
 
 }  // namespace lanefold::runtime

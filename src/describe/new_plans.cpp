@@ -1,20 +1,19 @@
-#include "algorithms/new_plans.hpp"
+#include "describe/new_plans.hpp"
 
 #include <string_view>
-#include <type_traits>
-#include <variant>
 
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
-void check_associative(const fold_description& fold) {
-  const builtin* built_in = fold.function->built_in;
+void check_associative(const op& function, const algorithm_description& fold) {
+  const builtin* built_in = function.built_in;
   if (built_in == nullptr) return;
-  const bool widens_for_init = fold.init != nullptr && fold.input->item->scalar == scalar_kind::boolean;
-  const type& of_values = widens_for_init ? *fold.init->item : *fold.input->item;
-  if (!built_in->is_never_associative(fold.accumulator != nullptr ? *fold.accumulator : of_values)) return;
+  const bool widens_for_init = fold.has("init") && fold.items("in").item->scalar == scalar_kind::boolean;
+  const type* given = fold.find_type("accumulator");
+  const type& operand = given != nullptr ? *given : *fold.items(widens_for_init ? "init" : "in").item;
+  if (!built_in->is_never_associative(operand)) return;
   refuse("the built-in op ", built_in->name, " is not associative, as the op of a scan or reduce must be");
 }
 
@@ -44,26 +43,17 @@ void check_not_narrowed(const type& item, const iterator& output, std::string_vi
   }
 }
 
-void check_not_narrowed(const sorted_items& items) {
-  if (items.out_keys != nullptr) check_not_narrowed(*items.keys->item, *items.out_keys, "keys");
-  if (items.values != nullptr && items.out_values != nullptr) {
-    check_not_narrowed(*items.values->item, *items.out_values, "values");
-  }
-}
-
 }  // namespace
 
 void check_new_plan(const algorithm_description& algorithm) {
-  const auto check = []<class Algorithm>(const Algorithm& described) {
-    if constexpr (std::is_same_v<Algorithm, fold_description>) {
-      check_associative(described);
-    } else if constexpr (requires { described.fold; }) {
-      check_associative(described.fold);
-    } else if constexpr (detail::is_one_of<Algorithm, merge_sort_description, radix_sort_description>) {
-      check_not_narrowed(described.items);
+  for (const auto& [given, value] : algorithm.values()) {
+    if (given->must_be_associative) check_associative(algorithm.function(given->name), algorithm);
+    if (given->must_not_narrow) {
+      const bool are_values = given->source == "in" && algorithm.has("keys");
+      check_not_narrowed(*algorithm.items(given->source).item, algorithm.items(given->name),
+                         are_values ? "values" : "keys");
     }
-  };
-  std::visit(check, algorithm);
+  }
 }
 
 }  // namespace lanefold::runtime

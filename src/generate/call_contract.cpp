@@ -1,4 +1,4 @@
-#include "generate/signature.hpp"
+#include "generate/call_contract.hpp"
 
 #include <functional>
 #include <string_view>

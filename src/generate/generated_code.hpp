@@ -1,6 +1,7 @@
 // All that a plan is made from: its source and linked code, what it asks of each call, and how it is run.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,28 +13,29 @@
 #include "describe/builder.hpp"
 #include "describe/fit.hpp"
 #include "generate/entry_body.hpp"
-#include "generate/job_recipe.hpp"
+#include "generate/job_source.hpp"
 #include "generate/module_needs.hpp"
-#include "generate/signature.hpp"
+#include "generate/call_contract.hpp"
 
 namespace lanefold::runtime {
 
-struct blueprint {
+struct generated_code {
   const char* algorithm = "";
   std::string source;
   std::vector<link_input> links;
   std::string user_includes;  // The parts of `source` and `links` that hold the user's #include lines.
-  runtime::signature signature;
+  call_contract contract;
   std::optional<detail::scheduler> scheduler;  // None for a custom kernel, whose calls give their shape.
   module_needs module;
   bool is_cooperative = false;
+  const type* accumulator = nullptr;
+  std::unique_ptr<builder> pieces;  // It owns the types of the accumulator and the slots.
 };
 
 // Puts the types, the prelude and the ops before an entry point that builds the job and runs it.
-// `future_count` may be null.
-blueprint write_blueprint(job_recipe recipe, const iterator* future_count);
+generated_code generate_code(job_source& job);
 
 // The same for a custom kernel, which the statements of `body` call.
-blueprint write_kernel_blueprint(builder& pieces, entry_body& body, const conversions& rules);
+generated_code generate_kernel_code(builder& pieces, entry_body& body, const conversions& rules);
 
 }  // namespace lanefold::runtime

@@ -1,4 +1,4 @@
-#include "algorithms/algorithms.hpp"
+#include "generate/generate.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
@@ -29,7 +29,7 @@ std::string add_argument(entry_body& body, const kernel_parameter& given) {
 
 }  // namespace
 
-blueprint generate_kernel(builder& pieces, const kernel_description& kernel) {
+generated_code generate_kernel(builder& pieces, const kernel_description& kernel) {
   const backend_kind backend = pieces.target().backend;
   if (backend == backend_kind::host) {
     fail(error_code::unsupported, "the host back end cannot run a custom kernel: use CUDA or the simulator");
@@ -42,13 +42,13 @@ blueprint generate_kernel(builder& pieces, const kernel_description& kernel) {
   const std::string function = body.add_op(kernel.body);
   body.add_statement(concatenate(function, "(", join(arguments), ");"));
 
-  blueprint design = write_kernel_blueprint(pieces, body, rules);
-  design.signature.may_overlap = true;
-  design.is_cooperative = design.is_cooperative || kernel.is_cooperative;
-  if (design.is_cooperative && backend == backend_kind::simulator) {
+  generated_code generated = generate_kernel_code(pieces, body, rules);
+  generated.contract.may_overlap = true;
+  generated.is_cooperative = generated.is_cooperative || kernel.is_cooperative;
+  if (generated.is_cooperative && backend == backend_kind::simulator) {
     fail(error_code::unsupported, "the simulator back end cannot run a cooperative kernel");
   }
-  return design;
+  return generated;
 }
 
 }  // namespace lanefold::runtime

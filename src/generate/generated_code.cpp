@@ -1,4 +1,4 @@
-#include "generate/blueprint.hpp"
+#include "generate/generated_code.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -17,16 +17,16 @@ bool is_same_code(const linked_code& a, const linked_code& b) {
   return a.kind == b.kind && a.bytes == b.bytes;
 }
 
-// Writes all of a blueprint but its entry point.
-class blueprint_writer {
+// Writes all of the code but its entry point.
+class code_writer {
  public:
-  blueprint_writer(builder& pieces, entry_body& body, bool is_custom_kernel)
+  code_writer(builder& pieces, entry_body& body, bool is_custom_kernel)
       : pieces_(pieces),
         where_(pieces.target()),
         body_(body),
         used_(where_, body.source_ops()),
         is_custom_kernel_(is_custom_kernel) {
-    design_.module.counts_allocations = where_.counts_allocations;
+    generated_.module.counts_allocations = where_.counts_allocations;
     for (const linked_code* code : used_.linked()) note_needs_of(*code);
   }
 
@@ -34,7 +34,7 @@ class blueprint_writer {
   // compiler and the cache it is like a header that the user includes.
   void include_last_with_cub() {
     includes_cub_ = true;
-    design_.user_includes.append("#include <cub/version.cuh>\n");
+    generated_.user_includes.append("#include <cub/version.cuh>\n");
   }
 
   [[nodiscard]] bool can_inline_all() const {
@@ -63,15 +63,15 @@ class blueprint_writer {
     return out_;
   }
 
-  blueprint finish() && {
+  generated_code finish() && {
     const std::vector<const linked_code*>& linked = used_.linked();
     for (auto code = linked.begin(); code != linked.end(); ++code) {
       const auto is_same = [&](const linked_code* earlier) { return is_same_code(*earlier, **code); };
       if (std::none_of(linked.begin(), code, is_same)) add_link(**code);
     }
-    design_.source = out_.text();
-    design_.signature = body_.signature();
-    return std::move(design_);
+    generated_.source = out_.text();
+    generated_.contract = body_.contract();
+    return std::move(generated_);
   }
 
  private:
@@ -85,14 +85,14 @@ class blueprint_writer {
       fail(error_code::unsupported, "the linked code \"", code.name,
            "\" is cooperative, so only a custom kernel can link it");
     }
-    design_.is_cooperative = design_.is_cooperative || code.is_cooperative;
+    generated_.is_cooperative = generated_.is_cooperative || code.is_cooperative;
 
     const auto is_repeat = [&](const linked_code* earlier) {
       return earlier->callbacks == code.callbacks && is_same_code(*earlier, code);
     };
     if (code.callbacks.exist() && std::ranges::none_of(with_callbacks_, is_repeat)) {
       with_callbacks_.push_back(&code);
-      design_.module.callbacks.push_back({.code_name = code.name, .functions = code.callbacks});
+      generated_.module.callbacks.push_back({.code_name = code.name, .functions = code.callbacks});
     }
   }
 
@@ -107,7 +107,7 @@ class blueprint_writer {
 
   void note_includes(std::string_view text) {
     if (const std::size_t length = include_section_length(text); length > 0) {
-      design_.user_includes.append(text.substr(0, length)).append("\n");
+      generated_.user_includes.append(text.substr(0, length)).append("\n");
     }
   }
 
@@ -123,21 +123,21 @@ class blueprint_writer {
     out.line("#include <generate/op_vocabulary.hpp>");
     if (is_custom_kernel_) out.line("#include <generate/kernel_vocabulary.hpp>");
     // So that the library can find the user's variables by name.
-    if (design_.module.is_private() && where_.backend != backend_kind::cuda) {
+    if (generated_.module.is_private() && where_.backend != backend_kind::cuda) {
       out.line("#pragma GCC visibility push(default)");
     }
   }
 
   void add_link(const linked_code& code) {
     if (code.kind != code_kind::source) {
-      design_.links.push_back({.kind = code.kind, .name = code.name, .bytes = code.bytes});
+      generated_.links.push_back({.kind = code.kind, .name = code.name, .bytes = code.bytes});
       return;
     }
     source_writer unit;
     write_opening(unit, {});
     unit.user_text(code.bytes, code.name);
     note_includes(code.bytes);
-    design_.links.push_back({.kind = code.kind, .name = code.name, .bytes = unit.text()});
+    generated_.links.push_back({.kind = code.kind, .name = code.name, .bytes = unit.text()});
   }
 
   builder& pieces_;
@@ -148,26 +148,24 @@ class blueprint_writer {
   bool includes_cub_ = false;
   std::vector<const linked_code*> with_callbacks_;
   source_writer out_;
-  blueprint design_;
+  generated_code generated_;
 };
 
 std::string code_header(std::string_view folder, backend_kind backend) {
   return concatenate("algorithms/", folder, backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
 }
 
-// Makes the recipe's job one that reads its count. Gives the count's variable.
-std::string add_future_count(job_recipe& recipe, const iterator& count) {
-  check_integers(count, "the future count");
-  recipe.rules.add_operand(count);
-  recipe.body.include(code_header("counted", recipe.pieces.target().backend));
-  std::string source = recipe.body.add_operand(count, operand_role::count, item_use::one);
-  recipe.job = recipe.body.add_aggregate("counted_job", {recipe.job, source});
+// Wraps the job in one that reads its count. Gives the count's variable.
+std::string add_future_count(job_source& job) {
+  job.body.include(code_header("framework/counted", job.pieces.target().backend));
+  std::string source = job.add("future_count");
+  job.variable = job.body.add_aggregate("counted_job", {job.variable, source});
   return source;
 }
 
-std::string add_check_job(job_recipe& recipe, std::string count_source) {
-  entry_body& body = recipe.body;
-  body.include(code_header("check", recipe.pieces.target().backend));
+std::string add_check_job(job_source& job, std::string count_source) {
+  entry_body& body = job.body;
+  body.include(code_header("framework/check", job.pieces.target().backend));
   if (count_source.empty()) count_source = body.add_variable("lanefold::detail::fixed_count{}");
   const std::string checks = types_of(body.checks());
   return body.add_variable(concatenate("lanefold::detail::check_job<", types_of({count_source}), ", ", checks,
@@ -177,33 +175,35 @@ std::string add_check_job(job_recipe& recipe, std::string count_source) {
 
 }  // namespace
 
-blueprint write_blueprint(job_recipe recipe, const iterator* future_count) {
-  const backend_kind backend = recipe.pieces.target().backend;
-  const std::string count_source = future_count != nullptr ? add_future_count(recipe, *future_count) : "";
-  const std::string checks = recipe.body.checks().empty() ? "" : add_check_job(recipe, count_source);
+generated_code generate_code(job_source& job) {
+  const backend_kind backend = job.pieces.target().backend;
+  const bool has_future_count = job.given.has("future_count");
+  const std::string count_source = has_future_count ? add_future_count(job) : "";
+  const std::string checks = job.body.checks().empty() ? "" : add_check_job(job, count_source);
 
-  blueprint_writer writer(recipe.pieces, recipe.body, false);
-  if (recipe.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
+  code_writer writer(job.pieces, job.body, false);
+  if (job.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
   // A kernel that is held to few registers does not link with a function that was compiled apart for more.
-  const int resident_blocks = writer.can_inline_all() ? recipe.least_resident_blocks : 0;
-  write_algorithm_entry(writer.write_definitions(code_header(recipe.folder, backend), recipe.rules), backend,
-                        recipe.body,
-                        {.job = recipe.job, .checks = checks, .least_resident_blocks = resident_blocks});
+  const int resident_blocks = writer.can_inline_all() ? job.least_resident_blocks : 0;
+  write_algorithm_entry(writer.write_definitions(code_header(job.folder, backend), job.rules), backend,
+                        job.body,
+                        {.job = job.variable, .checks = checks, .least_resident_blocks = resident_blocks});
 
-  blueprint design = std::move(writer).finish();
-  design.algorithm = recipe.name;
-  design.scheduler = recipe.scheduler;
-  if (future_count == nullptr) design.signature.check_count = recipe.check_fixed_count;
-  return design;
+  generated_code generated = std::move(writer).finish();
+  generated.algorithm = job.given.declared().name;
+  generated.accumulator = job.accumulator;
+  generated.scheduler = job.scheduler;
+  if (!has_future_count) generated.contract.check_count = job.check_fixed_count;
+  return generated;
 }
 
-blueprint write_kernel_blueprint(builder& pieces, entry_body& body, const conversions& rules) {
-  blueprint_writer writer(pieces, body, true);
+generated_code generate_kernel_code(builder& pieces, entry_body& body, const conversions& rules) {
+  code_writer writer(pieces, body, true);
   write_kernel_entry(writer.write_definitions({}, rules), pieces.target().backend, body);
 
-  blueprint design = std::move(writer).finish();
-  design.algorithm = "kernel";
-  return design;
+  generated_code generated = std::move(writer).finish();
+  generated.algorithm = "kernel";
+  return generated;
 }
 
 }  // namespace lanefold::runtime

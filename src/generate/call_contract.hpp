@@ -11,6 +11,7 @@
 #include <lanefold/backends/buffer_checks.hpp>
 
 #include "describe/iterator.hpp"
+#include "describe/signature.hpp"
 #include "describe/type_layout.hpp"
 
 namespace lanefold::runtime {
@@ -24,6 +25,8 @@ struct slot_use {
   std::string meaning;        // For messages: "a buffer of float".
   std::optional<std::size_t> parameter{};
   std::optional<type_layout> held{};  // Of the value, or of the buffer's items. None for a size, an int64_t.
+  const type* item = nullptr;  // That type itself.
+  std::string_view member{};  // Of the signature, whose iterator, op or size the slot belongs to.
   bool is_written = false;
   bool is_state = false;  // Of an op, which may follow the pointers in it.
 };
@@ -43,21 +46,6 @@ struct extent {
   std::vector<extent> parts;
 };
 
-using detail::operand_role;
-
-// How many items of an operand a call uses.
-enum class item_use : std::uint8_t {
-  count,
-  one,
-  two,
-  any,
-  up_to_count,  // As many as it has.
-  // These three follow from the call's sizes.
-  extent,
-  borders,
-  segments_of_length,
-};
-
 struct operand {
   operand_role role = operand_role::input;
   item_use uses = item_use::count;
@@ -72,7 +60,7 @@ struct range_slots {
   void (*check)(const void* lower, const void* upper);
 };
 
-struct signature {
+struct call_contract {
   std::vector<slot_use> slots;
   std::vector<operand> operands;
   std::optional<std::size_t> extent_slot;  // Places in `slots`.

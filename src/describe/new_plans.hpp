@@ -1,7 +1,7 @@
 // What is refused when a plan is built, but not when it is loaded, since a saved plan must keep opening.
 #pragma once
 
-#include "describe/description.hpp"
+#include "describe/algorithm.hpp"
 
 namespace lanefold::runtime {
 
