@@ -78,7 +78,7 @@ template <class Backend, class Job, class Terms, int... Part>
 void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
   using In = decltype(job.in);
   detail::dispatch(
-      backend, job, select_scheduler<Job::parts>(sizeof(value_of<In>), parks_flags<decltype(job.chooser)>),
+      backend, job, select_scheduler<Job::parts>(sizeof(value_of<In>), stages_flags<decltype(job.chooser)>),
       terms, operand{job.in, every_item, operand_role::input},
       operand{flags_among(job.chooser), every_item, operand_role::flags},
       operand{keys_among(job.chooser), every_item, operand_role::unique_keys},

@@ -2,7 +2,7 @@
 // order; the bracketing depends on positions alone.
 #pragma once
 
-#include <lanefold/collectives/parked.hpp>
+#include <lanefold/collectives/staging.hpp>
 #include <lanefold/core/partial.hpp>
 
 namespace lanefold::detail {
@@ -52,38 +52,38 @@ struct accumulating {
 
 // Carries `sum` on through a run, reading Length items at a time.
 template <int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> fold_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
+LANEFOLD_DEVICE partial<T> fold_run(const staged_items<T>& staged, lane_run run, partial<T> sum,
                                     const Combine& combine) {
   const int end = run.first + run.count;
   int index = run.first;
   LANEFOLD_KEEP_ROLLED
   for (; index + Length <= end; index += Length) {
-    const packet<T, Length> items = parked.template load<Length>(index);
+    const packet<T, Length> items = staged.template load<Length>(index);
     LANEFOLD_UNROLL
     for (int item = 0; item < Length; ++item) sum = combine.append(sum, items[item]);
   }
-  if constexpr (Length > 1) return fold_run<1>(parked, {index, end - index}, sum, combine);
+  if constexpr (Length > 1) return fold_run<1>(staged, {index, end - index}, sum, combine);
   return sum;
 }
 
 // Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
 template <bool Exclusive, int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
+LANEFOLD_DEVICE partial<T> scan_run(const staged_items<T>& staged, lane_run run, partial<T> sum,
                                     const Combine& combine) {
   const int end = run.first + run.count;
   int index = run.first;
   LANEFOLD_KEEP_ROLLED
   for (; index + Length <= end; index += Length) {
-    packet<T, Length> items = parked.template load<Length>(index);
+    packet<T, Length> items = staged.template load<Length>(index);
     LANEFOLD_UNROLL
     for (int item = 0; item < Length; ++item) {
       const partial<T> next = combine.append(sum, items[item]);
       items[item] = Exclusive ? sum.value : next.value;
       sum = next;
     }
-    parked.store(index, items);
+    staged.store(index, items);
   }
-  if constexpr (Length > 1) return scan_run<Exclusive, 1>(parked, {index, end - index}, sum, combine);
+  if constexpr (Length > 1) return scan_run<Exclusive, 1>(staged, {index, end - index}, sum, combine);
   return sum;
 }
 
@@ -109,7 +109,7 @@ struct block_prefix {
 // Scans the threads' values; those that have one come first, and one does. Every thread must call it.
 template <class T, class Combine>
 LANEFOLD_DEVICE block_prefix<T> block_scan(const partial<T>& mine, int warps_with_values,
-                                           const parked_items<T>& warp_totals, const Combine& combine) {
+                                           const staged_items<T>& warp_totals, const Combine& combine) {
   const int lane = lane_index();
   const int warp = warp_index();
   const int lanes = count_bits(ballot(mine.exists));

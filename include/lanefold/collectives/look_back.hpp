@@ -11,7 +11,7 @@ namespace lanefold::detail {
 template <class T>
 class look_back {
  public:
-  LANEFOLD_DEVICE look_back(const tiling& tiles, const parked_items<T>& level_totals)
+  LANEFOLD_DEVICE look_back(const tiling& tiles, const staged_items<T>& level_totals)
       : tiles_(tiles), level_totals_(level_totals) {}
 
   // How many ancestors this tile is the last of. It has to read as many levels to publish their totals.
@@ -139,7 +139,7 @@ class look_back {
   }
 
   const tiling& tiles_;
-  parked_items<T> level_totals_;
+  staged_items<T> level_totals_;
 };
 
 }  // namespace lanefold::detail

@@ -13,10 +13,10 @@ struct tile_memory {
   int warps;
   int total_bytes = item_bytes;  // Of what a warp or a tile passes on.
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int parked_by_warp(int warp) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_by_warp(int warp) const {
     return warp * warp_lanes * run_length * item_bytes;
   }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_totals() const { return parked_by_warp(warps); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_totals() const { return staged_by_warp(warps); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int level_totals() const {
     return warp_totals() + round_up(max_block_warps * total_bytes, 16);
   }

@@ -42,19 +42,19 @@ LANEFOLD_DEVICE void store_result(const Out& out, const carrier<T>& result, int6
 
 template <class T>
 struct tile_storage {
-  parked_items<T> share;
-  parked_items<carrier<T>> runs;  // The same memory as `share`.
-  parked_items<carrier<T>> warp_totals;
-  parked_items<carrier<T>> level_totals;
+  staged_items<T> share;
+  staged_items<carrier<T>> runs;  // The same memory as `share`.
+  staged_items<carrier<T>> warp_totals;
+  staged_items<carrier<T>> level_totals;
 };
 
 template <class T>
 LANEFOLD_DEVICE tile_storage<T> storage_of_warp(int run_length) {
   const tile_memory layout{sizeof(T), run_length, block_warps()};
-  uint8* const share = shared_memory() + layout.parked_by_warp(warp_index());
-  return {parked_items<T>(share), parked_items<carrier<T>>(share),
-          parked_items<carrier<T>>(shared_memory() + layout.warp_totals()),
-          parked_items<carrier<T>>(shared_memory() + layout.level_totals())};
+  uint8* const share = shared_memory() + layout.staged_by_warp(warp_index());
+  return {staged_items<T>(share), staged_items<carrier<T>>(share),
+          staged_items<carrier<T>>(shared_memory() + layout.warp_totals()),
+          staged_items<carrier<T>>(shared_memory() + layout.level_totals())};
 }
 
 }  // namespace lanefold::detail

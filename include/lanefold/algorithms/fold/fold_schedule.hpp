@@ -12,30 +12,30 @@ namespace lanefold::detail {
 struct fold_shape {
   int accumulator_bytes;
   int packet_length;
-  int parked_per_packet;  // The accumulators that a packet leaves in shared memory.
+  int staged_per_packet;  // The accumulators that a packet leaves in shared memory.
   int min_packets;
   int max_packets;
   int total_bytes = accumulator_bytes;  // Of what tiles pass on.
 
-  [[nodiscard]] constexpr int parked_packet_bytes() const { return parked_per_packet * accumulator_bytes; }
+  [[nodiscard]] constexpr int staged_packet_bytes() const { return staged_per_packet * accumulator_bytes; }
 };
 
 constexpr int odd_at_most(int limit) { return larger(limit - 1, 0) | 1; }
 
-// For a kernel that parks every item, which takes `parked_bytes` with all that goes with it.
-constexpr fold_shape parking_shape(int parked_bytes, int packet_length, int total_bytes,
+// For a kernel that parks every item, which takes `staged_bytes` with all that goes with it.
+constexpr fold_shape staging_shape(int staged_bytes, int packet_length, int total_bytes,
                                    const tuning& device) {
-  const int packet_bytes = packet_length * parked_bytes;
-  return {.accumulator_bytes = parked_bytes,
+  const int packet_bytes = packet_length * staged_bytes;
+  return {.accumulator_bytes = staged_bytes,
           .packet_length = packet_length,
-          .parked_per_packet = packet_length,
+          .staged_per_packet = packet_length,
           .min_packets = odd_at_most(device.min_bytes_per_thread / packet_bytes),
           .max_packets = divide_up(device.scan_bytes_per_thread, packet_bytes) | 1,
           .total_bytes = total_bytes};
 }
 
 constexpr int fold_threads(const fold_shape& shape, const tuning& device) {
-  const int run_bytes = shape.max_packets * shape.parked_packet_bytes();
+  const int run_bytes = shape.max_packets * shape.staged_packet_bytes();
   int threads = device.threads;
   while (threads > warp_lanes && threads * run_bytes > device.max_tile_bytes) threads /= 2;
   return threads;
@@ -61,7 +61,7 @@ inline schedule fold_schedule(int64 count, const fold_shape& shape, const tuning
   tiles.radix_bits = device.radix_bits;
   tiles.tree_levels = tree_levels(tiles.tile_count, device.radix_bits);
 
-  const tile_memory layout{shape.accumulator_bytes, packets * shape.parked_per_packet, threads / warp_lanes,
+  const tile_memory layout{shape.accumulator_bytes, packets * shape.staged_per_packet, threads / warp_lanes,
                            shape.total_bytes};
   launch.shared_bytes = layout.size(tiles.tree_levels);
   launch.scratch_bytes = tree_bytes(tiles.tile_count, shape.total_bytes, device.radix_bits);

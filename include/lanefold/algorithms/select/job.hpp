@@ -57,12 +57,12 @@ struct part_sizes {
 };
 
 template <class Chooser>
-inline constexpr bool parks_flags = true;
+inline constexpr bool stages_flags = true;
 template <class... Predicates>
-inline constexpr bool parks_flags<by_predicates<Predicates...>> = false;
+inline constexpr bool stages_flags<by_predicates<Predicates...>> = false;
 
 // The shared memory for each item. Any one part may get all of a tile's items, so each has room for them.
-LANEFOLD_HOST_DEVICE constexpr int select_parked_bytes(int item_bytes, int parts, bool has_flags) {
+LANEFOLD_HOST_DEVICE constexpr int select_staged_bytes(int item_bytes, int parts, bool has_flags) {
   return parts * item_bytes + (has_flags ? 1 : 0);
 }
 

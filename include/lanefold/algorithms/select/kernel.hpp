@@ -16,11 +16,11 @@ struct select_storage {
   uint8* memory;
   int part_bytes;
 
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<T> part(int number) const {
-    return parked_items<T>(memory + number * part_bytes);
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<T> part(int number) const {
+    return staged_items<T>(memory + number * part_bytes);
   }
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<bool> flags() const {
-    return parked_items<bool>(memory + Parts * part_bytes);
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<bool> flags() const {
+    return staged_items<bool>(memory + Parts * part_bytes);
   }
 };
 
@@ -36,8 +36,8 @@ LANEFOLD_DEVICE auto flags_of(const key_runs<Keys, Equal>& runs, int64 count) {
 
 template <class Chooser, class T, int Length>
 LANEFOLD_DEVICE packet<int, Length> choose_parts(const Chooser& chooser, const packet<T, Length>& items,
-                                                 const parked_items<bool>& flags, int offset) {
-  if constexpr (parks_flags<Chooser>) {
+                                                 const staged_items<bool>& flags, int offset) {
+  if constexpr (stages_flags<Chooser>) {
     const packet<bool, Length> is_set = flags.load<Length>(offset);
     return make_packet<int, Length>([&](int item) { return is_set[item] ? 0 : 1; });
   } else {
@@ -49,7 +49,7 @@ LANEFOLD_DEVICE packet<int, Length> choose_parts(const Chooser& chooser, const p
 // Appends those of a row's items that belong to `part`, in order. Every lane must call it.
 template <class T, int Length>
 LANEFOLD_DEVICE void pack_row(const packet<T, Length>& items, const packet<int, Length>& parts, int part,
-                              const parked_items<T>& packed, int& packed_count) {
+                              const staged_items<T>& packed, int& packed_count) {
   int mine = 0;
   LANEFOLD_UNROLL
   for (int item = 0; item < Length; ++item) mine += parts[item] == part ? 1 : 0;
@@ -96,8 +96,8 @@ LANEFOLD_DEVICE part_sizes<Parts> exchange_sizes(const Job& job, const part_size
   const auto add = combiner<sizes>(add_sizes);
   const block_prefix<sizes> in_tile =
       block_scan(partial<sizes>{mine, lane_index() == 0}, block_warps(),
-                 parked_items<sizes>(shared_memory() + layout.warp_totals()), add);
-  const look_back<sizes> tree(tiles, parked_items<sizes>(shared_memory() + layout.level_totals()));
+                 staged_items<sizes>(shared_memory() + layout.warp_totals()), add);
+  const look_back<sizes> tree(tiles, staged_items<sizes>(shared_memory() + layout.level_totals()));
   const partial<sizes> earlier_tiles = tree.exchange(in_tile.total, tiles.tree_levels, add);
 
   if (is_last_tile(tiles) && thread_index() == 0) {
@@ -110,27 +110,28 @@ LANEFOLD_DEVICE part_sizes<Parts> exchange_sizes(const Job& job, const part_size
 }
 
 template <class T, class Out>
-LANEFOLD_DEVICE void write_part(const parked_items<T>& packed, int count, const bounded_output<Out>& out,
+LANEFOLD_DEVICE void write_part(const staged_items<T>& packed, int count, const bounded_output<Out>& out,
                                 int64 first) {
-  if (const int room = out.room_for(first, count); room > 0) unpark(packed, {first, room, false}, out.items);
+  if (const int room = out.room_for(first, count); room > 0)
+    store_tile(packed, {first, room, false}, out.items);
 }
 
 template <class Job, int... Part>
 LANEFOLD_DEVICE void select_share(const Job& job, const tiling& tiles, index_list<Part...>) {
   using T = value_of<decltype(job.in)>;
-  constexpr bool has_flags = parks_flags<decltype(job.chooser)>;
-  const tile_memory layout{select_parked_bytes(sizeof(T), Job::parts, has_flags), tiles.items_per_thread,
+  constexpr bool has_flags = stages_flags<decltype(job.chooser)>;
+  const tile_memory layout{select_staged_bytes(sizeof(T), Job::parts, has_flags), tiles.items_per_thread,
                            block_warps(), sizeof(part_sizes<Job::parts>)};
   const select_storage<T, Job::parts> storage{
-      shared_memory() + layout.parked_by_warp(warp_index()),
+      shared_memory() + layout.staged_by_warp(warp_index()),
       warp_lanes * tiles.items_per_thread * static_cast<int>(sizeof(T))};
   const warp_share share = share_of_warp(tiles);
 
   wait_for_earlier_kernels();
   if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, share);
-  park<false>(job.in, share, storage.part(0));
-  if constexpr (has_flags) park<false>(flags_of(job.chooser, tiles.item_count), share, storage.flags());
-  finish_parking();
+  stage_tile<false>(job.in, share, storage.part(0));
+  if constexpr (has_flags) stage_tile<false>(flags_of(job.chooser, tiles.item_count), share, storage.flags());
+  finish_staging();
 
   constexpr int length = packet_length_of(sizeof(T));
   const int whole_items = share.count / length * length;

@@ -8,7 +8,7 @@ namespace lanefold::detail {
 
 template <int Parts>
 constexpr fold_shape select_shape(item_facts items, const tuning& device) {
-  return parking_shape(items.bytes, items.packet_length, sizeof(part_sizes<Parts>), device);
+  return staging_shape(items.bytes, items.packet_length, sizeof(part_sizes<Parts>), device);
 }
 
 template <int Parts>
@@ -25,7 +25,7 @@ uint64 select_scratch_bound(const call_sizes& sizes, item_facts items, const tun
 
 template <int Parts>
 constexpr scheduler select_scheduler(int item_bytes, bool has_flags) {
-  return {{select_parked_bytes(item_bytes, Parts, has_flags), packet_length_of(item_bytes)},
+  return {{select_staged_bytes(item_bytes, Parts, has_flags), packet_length_of(item_bytes)},
           select_schedule<Parts>,
           select_scratch_bound<Parts>};
 }

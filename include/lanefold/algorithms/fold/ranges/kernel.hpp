@@ -26,7 +26,7 @@ LANEFOLD_DEVICE partial<carrier<T>> fold_as_warp(const operand_items<T, In, Out>
     const int run_length = (divide_up(share.count, warp_lanes * length) | 1) * length;
     const lane_run run = run_of_lane(run_length, share.count);
     const int lanes = divide_up(share.count, run_length);
-    park(operands.in, share, storage.share);
+    stage_tile(operands.in, share, storage.share);
 
     const partial<carried> start = lane_index() == 0 ? sum : partial<carried>{};
     const carried through =
@@ -35,7 +35,7 @@ LANEFOLD_DEVICE partial<carrier<T>> fold_as_warp(const operand_items<T, In, Out>
       const partial<carried> before{detail::shuffle(through, lane_index() - 1), true};
       scan_run<Kind == fold_kind::exclusive_scan, length>(storage.runs, run,
                                                           lane_index() == 0 ? start : before, combine);
-      unpark(storage.share, share, operands.out);
+      store_tile(storage.share, share, operands.out);
     }
     sum = {detail::shuffle(through, lanes - 1), true};
     sync_warp();

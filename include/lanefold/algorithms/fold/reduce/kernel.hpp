@@ -13,8 +13,8 @@ namespace lanefold::detail {
 // The input is read as if its first `head` items came last. That aligns the packets of a misaligned
 // input, where the operator is exact.
 template <int Length, class T, class In, class Combine>
-LANEFOLD_DEVICE int park_packet_totals(const In& in, const tiling& tiles, int head,
-                                       const parked_items<T>& parked, const Combine& combine) {
+LANEFOLD_DEVICE int stage_packet_totals(const In& in, const tiling& tiles, int head,
+                                        const staged_items<T>& staged, const Combine& combine) {
   const warp_share share = share_of_warp(tiles, head);
   constexpr bool fits_twice =
       sizeof(T) <= 32 && Length * access::packets<In>().leaf_bytes <= max_packet_bytes;
@@ -23,7 +23,7 @@ LANEFOLD_DEVICE int park_packet_totals(const In& in, const tiling& tiles, int he
     T total = convert<T>(items[0]);
     LANEFOLD_UNROLL
     for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
-    parked.set(static_cast<int>(static_cast<uint32>(offset) / Length), total);
+    staged.set(static_cast<int>(static_cast<uint32>(offset) / Length), total);
   });
 
   // At the input's end, fewer items than there are lanes lie outside whole packets.
@@ -33,7 +33,7 @@ LANEFOLD_DEVICE int park_packet_totals(const In& in, const tiling& tiles, int he
     int64 index = share.first + packets * Length + smaller(lane_index(), loose_items - 1);
     if (index >= tiles.item_count) index -= tiles.item_count;
     const T total = warp_scan(convert<T>(access::load_item(in, index)), loose_items, combine);
-    if (lane_index() == loose_items - 1) parked.set(packets, total);
+    if (lane_index() == loose_items - 1) staged.set(packets, total);
   }
   sync_warp();
   return loose_items != 0 ? packets + 1 : packets;
@@ -41,16 +41,16 @@ LANEFOLD_DEVICE int park_packet_totals(const In& in, const tiling& tiles, int he
 
 // Parks what the warp's runs will fold, and gives its number.
 template <class T, int Length, class In, class Out, class Op, class Init>
-LANEFOLD_DEVICE int park_for_reduce(const reduce_job<T, Length, In, Out, Op, Init>& job, const tiling& tiles,
-                                    const parked_items<T>& parked) {
+LANEFOLD_DEVICE int stage_for_reduce(const reduce_job<T, Length, In, Out, Op, Init>& job, const tiling& tiles,
+                                     const staged_items<T>& staged) {
   if constexpr (Length == 1) {
     const warp_share share = share_of_warp(tiles);
-    park(job.in, share, parked);
+    stage_tile(job.in, share, staged);
     return share.count;
   } else {
     const int head = is_exact<unmarked_type<Op>, T> ? items_before_packet<Length>(job.in, 0) : 0;
-    return park_packet_totals<Length>(job.in, tiles, head < tiles.item_count ? head : 0, parked,
-                                      combiner<T>(job.op));
+    return stage_packet_totals<Length>(job.in, tiles, head < tiles.item_count ? head : 0, staged,
+                                       combiner<T>(job.op));
   }
 }
 
@@ -62,7 +62,7 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   const tile_storage<T> storage = storage_of_warp<T>(run_length);
 
   wait_for_earlier_kernels();
-  const lane_run run = run_of_lane(run_length, park_for_reduce(job, tiles, storage.share));
+  const lane_run run = run_of_lane(run_length, stage_for_reduce(job, tiles, storage.share));
 
   // Fold each thread's run, then the runs into the tile's total.
   const partial<carried> run_total = fold_run<1>(storage.runs, run, init_of_thread<T>(job.init), combine);

@@ -14,7 +14,7 @@ constexpr fold_shape reduce_shape(item_facts items, const tuning& device) {
   const int min_packets = odd_at_most(device.min_bytes_per_thread / larger(items.bytes, 16));
   return {.accumulator_bytes = items.bytes,
           .packet_length = items.packet_length,
-          .parked_per_packet = 1,
+          .staged_per_packet = 1,
           .min_packets = smaller(min_packets, max_packets),
           .max_packets = max_packets};
 }

@@ -18,7 +18,7 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
 
   wait_for_earlier_kernels();
   if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, share);
-  park(job.in, share, storage.share);
+  stage_tile(job.in, share, storage.share);
 
   // Fold each thread's run, then the runs into the tile's total.
   const partial<carried> init = init_of_thread<T>(job.init);
@@ -37,7 +37,7 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
   // Go through the run again, now from its true prefix.
   const partial<carried> prefix = init.exists ? init : combine.join(earlier_tiles, in_tile.before);
   const partial<carried> through_run = scan_run<Exclusive, length>(storage.runs, run, prefix, combine);
-  unpark(storage.share, share, job.out);
+  store_tile(storage.share, share, job.out);
 
   const bool has_last_item = run.count > 0 && share.first + run.first + run.count == tiles.item_count;
   if (has_last_item) store_result<T>(job.total, through_run.value);

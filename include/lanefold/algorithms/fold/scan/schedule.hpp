@@ -8,7 +8,7 @@
 namespace lanefold::detail {
 
 constexpr fold_shape scan_shape(item_facts items, const tuning& device) {
-  return parking_shape(items.bytes, packet_length_of(items.bytes), items.bytes, device);
+  return staging_shape(items.bytes, packet_length_of(items.bytes), items.bytes, device);
 }
 
 inline schedule scan_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {

@@ -37,12 +37,12 @@ LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Parts.
 
   // The offsets are read while the items are on their way.
   if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
-  park<false>(job.in, share, tile.items());
+  stage_tile<false>(job.in, share, tile.items());
   flag_ends(tile, borders, chunk_segments(borders, share, 1, share.count).ending_in(0), share);
-  finish_parking();
+  finish_staging();
 
   tile.template fold<Kind>(share.count, start, combiner<T>(job.op));
-  unpark(tile.items(), share, job.out);
+  store_tile(tile.items(), share, job.out);
 }
 
 template <class T, fold_kind Kind, class Segments, class... Parts>
@@ -74,7 +74,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
                       share.has_margin};
   };
 
-  park<false>(job.in, items_of(0), tile.items());
+  stage_tile<false>(job.in, items_of(0), tile.items());
   const chunk_segments segments(borders, share, tiles.chunks, tile.capacity());
   const int64 first_segment = segments.holding_first_item_of(0);
   partial<carrier<T>> held_back;
@@ -84,7 +84,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
   LANEFOLD_KEEP_ROLLED
   for (int chunk = 0; chunk < tiles.chunks; ++chunk) {
     const warp_share items = items_of(chunk);
-    if (chunk > 0) park<false>(job.in, items, tile.items());
+    if (chunk > 0) stage_tile<false>(job.in, items, tile.items());
     if constexpr (decltype(borders)::allows_empty) {
       check_offsets(borders, scheduled, chunk, tiles.chunks, [&](int64 segment) {
         write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
@@ -94,7 +94,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
 
     const index_range ending = segments.ending_in(chunk);
     flag_ends(tile, borders, ending, items);
-    finish_parking();
+    finish_staging();
     so_far = tile.reduce_after(so_far, items.count, start, combine);
     for_each_end<false>(borders, ending, items, [&](int64 segment, int last) {
       const auto result = detail::bit_cast<carrier<T>>(tile.items().get(last));

@@ -29,12 +29,13 @@ LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_
     });
     LANEFOLD_UNROLL
     for (int row = 0; row < rows; ++row) {
-      const int parked = first + row * warp_lanes;
-      const bool is_end = parked < share.count && tile.ends().get(parked) != 0;
+      const int position = first + row * warp_lanes;
+      const bool is_end = position < share.count && tile.ends().get(position) != 0;
       const uint32 ends = ballot(is_end);
       const int run = written + count_earlier_lanes(ends);
       written += count_bits(ends);
-      if (is_end && run < value_room) access::store_item(values, runs.first + run, tile.items().get(parked));
+      if (is_end && run < value_room)
+        access::store_item(values, runs.first + run, tile.items().get(position));
       if (is_end && run < key_room) access::store_item(out.keys.items, runs.first + 1 + run, next_keys[row]);
     }
   }
@@ -60,9 +61,10 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equa
 
   prefetch_ahead(job.segments.keys, tiles, share);
   if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
-  park<false>(job.in, share, tile.items());
-  park(run_border_flags<run_border::last, Keys, Equal>(job.segments, tiles.item_count), share, tile.ends());
-  finish_parking();
+  stage_tile<false>(job.in, share, tile.items());
+  stage_tile(run_border_flags<run_border::last, Keys, Equal>(job.segments, tiles.item_count), share,
+             tile.ends());
+  finish_staging();
 
   const index_range runs =
       tile.template fold<Kind>(share.count, segment_start<T>(job.init), combiner<T>(job.op));
@@ -73,7 +75,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equa
       write_runs(tile, share, runs, job.segments.keys, job.out, values, tiles.item_count);
     });
   } else {
-    unpark(tile.items(), share, job.out);
+    store_tile(tile.items(), share, job.out);
   }
 }
 

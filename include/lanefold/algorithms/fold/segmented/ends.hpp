@@ -88,18 +88,18 @@ LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& bord
   if (ending.end - ending.first > most_segments_per_item * items.count) {
     // Nearly all are empty, so the items seek their segments instead.
     LANEFOLD_KEEP_ROLLED
-    for (int parked = lane_index(); parked < items.count; parked += warp_lanes) {
-      const int64 item = items.first + parked;
+    for (int position = lane_index(); position < items.count; position += warp_lanes) {
+      const int64 item = items.first + position;
       const int64 segment = borders.segment_of(item, ending);
-      if (segment < ending.end && borders.begin_of(segment + 1) == item + 1) visit(segment, parked);
+      if (segment < ending.end && borders.begin_of(segment + 1) == item + 1) visit(segment, position);
     }
     return;
   }
   const auto count = static_cast<int>(larger<int64>(ending.end - ending.first, 0));
   for_each_segment(borders.offsets, ending.first, count, [&](int number, auto begin, auto end) {
-    const uint32 parked = static_cast<uint32>(end) - static_cast<uint32>(items.first + 1);
-    if (parked < static_cast<uint32>(items.count) && (IsRepeatable || begin != end))
-      visit(ending.first + number, static_cast<int>(parked));
+    const uint32 position = static_cast<uint32>(end) - static_cast<uint32>(items.first + 1);
+    if (position < static_cast<uint32>(items.count) && (IsRepeatable || begin != end))
+      visit(ending.first + number, static_cast<int>(position));
   });
 }
 
@@ -111,9 +111,9 @@ LANEFOLD_DEVICE void for_each_end(const fixed_borders& borders, index_range endi
   LANEFOLD_KEEP_ROLLED
   for (int number = lane_index(); number < count; number += warp_lanes) {
     // The input's last segment may be short.
-    const uint32 parked =
+    const uint32 position =
         first_end + number * static_cast<uint32>(smaller<int64>(borders.length, items.count));
-    visit(ending.first + number, smaller(static_cast<int>(parked), items.count - 1));
+    visit(ending.first + number, smaller(static_cast<int>(position), items.count - 1));
   }
 }
 

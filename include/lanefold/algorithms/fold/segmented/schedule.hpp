@@ -9,8 +9,8 @@ namespace lanefold::detail {
 
 constexpr fold_shape segmented_shape(item_facts items, const tuning& device) {
   fold_shape shape =
-      parking_shape(items.bytes + 1, items.packet_length, max_stretch_bytes(items.bytes), device);
-  shape.max_packets = odd_at_most(device.flagged_bytes_per_thread / shape.parked_packet_bytes());
+      staging_shape(items.bytes + 1, items.packet_length, max_stretch_bytes(items.bytes), device);
+  shape.max_packets = odd_at_most(device.flagged_bytes_per_thread / shape.staged_packet_bytes());
   return shape;
 }
 

@@ -19,10 +19,10 @@ class segmented_tile {
       : tiles_(tiles), layout_{sizeof(T) + 1, run_length, block_warps(), sizeof(total)} {}
 
   [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return warp_lanes * layout_.run_length; }
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<T> items() const { return parked_items<T>(memory()); }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<T> items() const { return staged_items<T>(memory()); }
 
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<uint8> ends() const {
-    return parked_items<uint8>(memory() + capacity() * static_cast<int>(sizeof(T)));
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<uint8> ends() const {
+    return staged_items<uint8>(memory() + capacity() * static_cast<int>(sizeof(T)));
   }
 
   // Every lane must call it.
@@ -83,7 +83,7 @@ class segmented_tile {
     const auto join = combiner<summary>(join_op);
     const block_prefix<total> in_tile =
         block_scan(partial<total>{detail::bit_cast<total>(mine), has_items}, warps_with_items(tiles_),
-                   parked_items<total>(shared_memory() + layout_.warp_totals()), join);
+                   staged_items<total>(shared_memory() + layout_.warp_totals()), join);
 
     const partial<total> before = join.join(earlier_tiles<Kind>(in_tile, has_items, join), in_tile.before);
     return before.exists ? detail::bit_cast<summary>(before.value) : summary({}, 0);
@@ -99,10 +99,10 @@ class segmented_tile {
   };
 
   [[nodiscard]] LANEFOLD_DEVICE uint8* memory() const {
-    return shared_memory() + layout_.parked_by_warp(warp_index());
+    return shared_memory() + layout_.staged_by_warp(warp_index());
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<carried> runs() const { return parked_items<carried>(memory()); }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<carried> runs() const { return staged_items<carried>(memory()); }
 
   // Every lane must call it.
   [[nodiscard]] LANEFOLD_DEVICE int lanes_with(int count) const {
@@ -113,7 +113,7 @@ class segmented_tile {
   template <fold_kind Kind, class Join>
   LANEFOLD_DEVICE partial<total> earlier_tiles(const block_prefix<total>& in_tile, bool has_items,
                                                const Join& join) const {
-    const look_back<total> tree(tiles_, parked_items<total>(shared_memory() + layout_.level_totals()));
+    const look_back<total> tree(tiles_, staged_items<total>(shared_memory() + layout_.level_totals()));
     const auto has_ends = [](const total& items) { return detail::bit_cast<summary>(items).ends() > 0; };
     if constexpr (!CountsEnds) {
       // Nothing before an end matters after it. Where this tile has one, the tile before it likely does too.

@@ -14,7 +14,7 @@ inline constexpr bool needs_guards = !(is_one_of<Less, less, greater> && is_numb
 // The sum of all threads' words. Every thread must call it, and `memory` is in use until the next barrier.
 LANEFOLD_DEVICE uint64 sum_in_block(uint64 mine, uint8* memory) {
   const plus add;
-  const parked_items<uint64> warp_totals(memory);
+  const staged_items<uint64> warp_totals(memory);
   return block_scan(partial<uint64>{mine, true}, block_warps(), warp_totals, accumulating<uint64, plus>{add})
       .total;
 }
@@ -34,7 +34,7 @@ LANEFOLD_DEVICE uint64 mixed_with(uint64 hash, const uint32 (&words)[Words]) {
 
 // Whether each thread's part of the left run ends where the next thread's begins. Every thread must call it.
 LANEFOLD_DEVICE bool splits_fit(index_range left, int left_count, uint8* memory) {
-  const parked_items<uint16> begins(memory + merge_tile::sum_bytes);
+  const staged_items<uint16> begins(memory + merge_tile::sum_bytes);
   begins.set(thread_index(), static_cast<uint16>(left.first));
   sync_block();
   const int next = thread_index() + 1 < block_threads() ? begins.get(thread_index() + 1) : left_count;

@@ -23,7 +23,7 @@ LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place fr
 // Calls take(item, key, where it is parked) for each of this thread's Run places in the merged piece. Gives
 // the keys that it has taken from the left run. Past the piece's end, it repeats real keys.
 template <int Run, class Key, class Less, class Take>
-LANEFOLD_DEVICE index_range merge_run(const parked_items<Key>& keys, const merge_piece& piece,
+LANEFOLD_DEVICE index_range merge_run(const staged_items<Key>& keys, const merge_piece& piece,
                                       const Less& less, const Take& take) {
   const int first = smaller(thread_index() * Run, piece.count);
   int left =
@@ -53,8 +53,8 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
                            sort_place to, const merge_piece& piece, const Less& less,
                            [[maybe_unused]] uint8* guard_memory) {
   using Key = typename Keys::item;
-  const parked_items<Key> parked(shared_memory());
-  const parked_items<uint16> order(shared_memory() + Threads * Run * Keys::item_bytes);
+  const staged_items<Key> staged(shared_memory());
+  const staged_items<uint16> order(shared_memory() + Threads * Run * Keys::item_bytes);
   const auto offset_of = [](int row) { return row * Threads + thread_index(); };
   const auto source_of = [&](int offset) {
     return offset < piece.left_count ? piece.left_first + offset
@@ -64,13 +64,13 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
   const auto loaded = keys.template gather<Run>(
       from, [&](int row) { return source_of(smaller(offset_of(row), piece.count - 1)); });
   LANEFOLD_UNROLL
-  for (int row = 0; row < Run; ++row) parked.set(offset_of(row), loaded[row]);
+  for (int row = 0; row < Run; ++row) staged.set(offset_of(row), loaded[row]);
   sync_block();
 
   const int first = thread_index() * Run;
   packet<Key, Run> merged;
   [[maybe_unused]] const index_range taken =
-      merge_run<Run>(parked, piece, less, [&](int item, const Key& key, int offset) {
+      merge_run<Run>(staged, piece, less, [&](int item, const Key& key, int offset) {
         merged[item] = key;
         if constexpr (has_values<Values>) order.set(first + item, static_cast<uint16>(offset));
       });
@@ -79,13 +79,13 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
   sync_block();
   if (is_merged) {
     LANEFOLD_UNROLL
-    for (int item = 0; item < Run; ++item) parked.set(first + item, merged[item]);
+    for (int item = 0; item < Run; ++item) staged.set(first + item, merged[item]);
   }
   sync_block();
 
   keys.template scatter<Run>(
       to, [&](int row) { return offset_of(row) < piece.count ? piece.out_first + offset_of(row) : -1; },
-      [&](int row) { return parked.get(offset_of(row)); });
+      [&](int row) { return staged.get(offset_of(row)); });
   move_items<Run>(values, from, to, piece,
                   [&](int place) { return source_of(is_merged ? order.get(place) : place); });
 }

@@ -12,7 +12,7 @@ namespace lanefold::detail {
 // warp's items. Every lane must call it.
 template <int Run, class Borders>
 LANEFOLD_DEVICE uint32 ends_of_run(const Borders& borders, const warp_share& share,
-                                   const parked_items<uint8>& flags) {
+                                   const staged_items<uint8>& flags) {
   static_assert(Run < 32);
   const int first = lane_index() * Run;
   LANEFOLD_UNROLL
@@ -39,7 +39,7 @@ class segment_numbers {
     const plus add;
     const partial<int> mine{count_bits(ends), true};
     const partial<int> earlier =
-        block_scan(mine, block_warps(), parked_items<int>(memory), accumulating<int, plus>{add}).before;
+        block_scan(mine, block_warps(), staged_items<int>(memory), accumulating<int, plus>{add}).before;
     earlier_ends_ = earlier.exists ? earlier.value : 0;
   }
 

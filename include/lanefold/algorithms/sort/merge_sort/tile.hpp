@@ -5,7 +5,7 @@
 #include <lanefold/algorithms/sort/merge_sort/segment_numbers.hpp>
 #include <lanefold/algorithms/sort/sort_kernel.hpp>
 #include <lanefold/collectives/block_sort.hpp>
-#include <lanefold/collectives/parked.hpp>
+#include <lanefold/collectives/staging.hpp>
 
 namespace lanefold::detail {
 
@@ -62,8 +62,8 @@ class tile_sorter {
   }
 
   template <class T>
-  [[nodiscard]] static LANEFOLD_DEVICE parked_items<T> share_memory() {
-    return parked_items<T>(shared_memory() + warp_index() * warp_lanes * run * static_cast<int>(sizeof(T)));
+  [[nodiscard]] static LANEFOLD_DEVICE staged_items<T> share_memory() {
+    return staged_items<T>(shared_memory() + warp_index() * warp_lanes * run * static_cast<int>(sizeof(T)));
   }
 
   template <class T, int Words>
@@ -105,11 +105,11 @@ class tile_sorter {
   template <class In, int Words>
   LANEFOLD_DEVICE void load_words(const In& in, sort_words<Words> (&mine)[run]) const {
     using T = value_of<In>;
-    park(in, share_, share_memory<T>());
+    stage_tile(in, share_, share_memory<T>());
     sync_block();
     LANEFOLD_UNROLL
     for (int item = 0; item < run; ++item) {
-      const auto bits = to_raw(parked_items<T>(shared_memory()).get(offset_of(item)));
+      const auto bits = to_raw(staged_items<T>(shared_memory()).get(offset_of(item)));
       LANEFOLD_UNROLL
       for (int word = 0; word < bits.word_count; ++word) mine[item].words[word] = bits.words[word];
     }
@@ -124,7 +124,7 @@ class tile_sorter {
     LANEFOLD_UNROLL
     for (int item = 0; item < run; ++item)
       share_memory<T>().set(lane_index() * run + item, item_in<T>(mine[item]));
-    items.write(target, [&](const auto& out) { unpark(share_memory<T>(), share_, out); });
+    items.write(target, [&](const auto& out) { store_tile(share_memory<T>(), share_, out); });
   }
 
   const job_type& job_;

@@ -49,7 +49,7 @@ class digit_records {
 
   // Where the tile's first key with this digit goes. Every thread must call it.
   template <int InFlight>
-  [[nodiscard]] LANEFOLD_DEVICE int64 find_place(const parked_items<uint64>& warp_totals) const {
+  [[nodiscard]] LANEFOLD_DEVICE int64 find_place(const staged_items<uint64>& warp_totals) const {
     const uint64 place =
         block_index() == 0 ? keys_with_lower_digits(warp_totals) : after_earlier_tiles<InFlight>();
     publish(is_place | (place + static_cast<uint64>(count_)));
@@ -70,7 +70,7 @@ class digit_records {
     if (is_used_) atomic_store<1>(record_of(block_index()), &word);
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE uint64 keys_with_lower_digits(const parked_items<uint64>& warp_totals) const {
+  [[nodiscard]] LANEFOLD_DEVICE uint64 keys_with_lower_digits(const staged_items<uint64>& warp_totals) const {
     const plus add;
     const partial<uint64> mine{words_[pass_ * digit_values + thread_index()], true};
     const partial<uint64> before =

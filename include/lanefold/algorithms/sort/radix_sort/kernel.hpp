@@ -42,7 +42,7 @@ class radix_pass {
     stage(mine, ranks, staged_keys());
     if constexpr (stages_values) stage(my_values, ranks, staged_values());
     note_gap(ranks);
-    const int64 place = records.find_place<records_in_flight>(parked_items<uint64>(after_places() + 16));
+    const int64 place = records.find_place<records_in_flight>(staged_items<uint64>(after_places() + 16));
     places().set(thread_index(), place - lower_keys);
     sync_block();
 
@@ -51,19 +51,19 @@ class radix_pass {
   }
 
  private:
-  [[nodiscard]] static LANEFOLD_DEVICE auto staged_keys() { return parked_items<Key>(shared_memory()); }
+  [[nodiscard]] static LANEFOLD_DEVICE auto staged_keys() { return staged_items<Key>(shared_memory()); }
   [[nodiscard]] static LANEFOLD_DEVICE auto staged_values() {
-    return parked_items<typename Values::item>(shared_memory() + tile_items * Keys::item_bytes);
+    return staged_items<typename Values::item>(shared_memory() + tile_items * Keys::item_bytes);
   }
 
   // For each digit, where its keys go less where they are staged.
-  [[nodiscard]] static LANEFOLD_DEVICE parked_items<int64> places() {
-    return parked_items<int64>(shared_memory() + staging_bytes);
+  [[nodiscard]] static LANEFOLD_DEVICE staged_items<int64> places() {
+    return staged_items<int64>(shared_memory() + staging_bytes);
   }
   [[nodiscard]] static LANEFOLD_DEVICE uint8* after_places() {
     return shared_memory() + staging_bytes + digit_values * sizeof(int64);
   }
-  [[nodiscard]] static LANEFOLD_DEVICE parked_items<int> gap() { return parked_items<int>(after_places()); }
+  [[nodiscard]] static LANEFOLD_DEVICE staged_items<int> gap() { return staged_items<int>(after_places()); }
 
   LANEFOLD_DEVICE void prefetch_later_keys(const sort_items<Keys>& keys) const {
     const int64 later = first_ + int64{tiles_.prefetch_tiles} * tile_items;
@@ -98,7 +98,7 @@ class radix_pass {
 
   template <class T>
   static LANEFOLD_DEVICE void stage(const packet<T, rows>& items, const int (&ranks)[rows],
-                                    const parked_items<T>& staged) {
+                                    const staged_items<T>& staged) {
     LANEFOLD_UNROLL
     for (int row = 0; row < rows; ++row) staged.set(ranks[row], items[row]);
   }

@@ -7,14 +7,14 @@
 namespace lanefold::detail {
 
 template <class T>
-class parked_items {
+class staged_items {
   static constexpr int item_bytes = sizeof(T);
 
  public:
-  static constexpr bool is_rotated = item_bytes % 32 == 0;  // See `address`.
+  static constexpr bool is_swizzled = item_bytes % 32 == 0;  // See `address`.
 
   // `bytes` is aligned to sixteen. Items are only ever copied in and out, so T's alignment is no concern.
-  LANEFOLD_DEVICE explicit parked_items(uint8* bytes) : bytes_(bytes) {}
+  LANEFOLD_DEVICE explicit staged_items(uint8* bytes) : bytes_(bytes) {}
 
   // `index` is a multiple of Length.
   template <int Length>
@@ -62,9 +62,9 @@ class parked_items {
   [[nodiscard]] LANEFOLD_DEVICE uint8* address(int offset) const {
     constexpr uint32 all_banks = 128;
     constexpr uint32 period = lowest_bit(item_bytes);
-    constexpr uint32 rotations = larger(smaller(period, all_banks) / widest_access, 1U);
+    constexpr uint32 patterns = larger(smaller(period, all_banks) / widest_access, 1U);
     const auto position = static_cast<uint32>(offset);
-    return bytes_ + (position ^ (position / larger(period, all_banks) % rotations * widest_access));
+    return bytes_ + (position ^ (position / larger(period, all_banks) % patterns * widest_access));
   }
 
  private:
@@ -77,9 +77,9 @@ struct lane_run {
   int count;
 };
 
-LANEFOLD_DEVICE lane_run run_of_lane(int run_length, int parked_count) {
+LANEFOLD_DEVICE lane_run run_of_lane(int run_length, int staged_count) {
   const int first = lane_index() * run_length;
-  return {first, clamped(parked_count - first, 0, run_length)};
+  return {first, clamped(staged_count - first, 0, run_length)};
 }
 
 // Whether a share of plain memory can move as bytes, without passing through registers item by item.
@@ -97,39 +97,39 @@ LANEFOLD_DEVICE void for_each_access(const warp_share& share, const Visitor& vis
 
 // The iterator's own packets, cut short where they grow so much in becoming T that lanes would share banks.
 template <class T, class Iterator>
-LANEFOLD_HOST_DEVICE constexpr int parking_length() {
-  if (parked_items<T>::is_rotated) return 1;
+LANEFOLD_HOST_DEVICE constexpr int staging_length() {
+  if (staged_items<T>::is_swizzled) return 1;
   int length = access::packets<Iterator>().length;
   while (length > packet_length_of(sizeof(T)) && length * sizeof(T) > 2 * widest_access) length /= 2;
   return length;
 }
 
-LANEFOLD_DEVICE void finish_parking() {
+LANEFOLD_DEVICE void finish_staging() {
   wait_for_copies();
   sync_warp();
 }
 
 // Parks the warp's share of `in`, converted to T. Every lane must call it. Unless it Finishes, the warp can
-// do other work while the items arrive, and then calls finish_parking.
+// do other work while the items arrive, and then calls finish_staging.
 template <bool Finishes = true, class T, class In>
-LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_items<T>& parked) {
+LANEFOLD_DEVICE void stage_tile(const In& in, const warp_share& share, const staged_items<T>& staged) {
   if constexpr (is_one_of<In, T*, const T*> && !has_bools<T>) {
     if (moves_as_bytes(in, share)) {
       const auto* bytes = reinterpret_cast<const uint8*>(in + share.first);
-      for_each_access<T>(share, [&](int at) { copy_async(parked.address(at), bytes + at); });
-      if constexpr (Finishes) finish_parking();
+      for_each_access<T>(share, [&](int at) { copy_async(staged.address(at), bytes + at); });
+      if constexpr (Finishes) finish_staging();
       return;
     }
   }
-  constexpr int length = parking_length<T, In>();
+  constexpr int length = staging_length<T, In>();
   // Six rows of small packets cover a large tile in one round trip.
   constexpr bool has_small_packets = length > 1 && length * access::packets<In>().leaf_bytes == 8;
   for_each_packet<length, has_small_packets ? 6 : rows_in_flight<In>(length), has_indices<In>>(
-      in, share, [&](int offset, const auto& items) { parked.store(offset, convert_packet<T>(items)); });
+      in, share, [&](int offset, const auto& items) { staged.store(offset, convert_packet<T>(items)); });
   if constexpr (length > 1) {
     const auto loose = static_cast<int>(loose_item_of_lane<length>(0, share.count));
     if (loose < share.count) {
-      parked.set(loose, detail::convert<T>(access::load_item(in, share.first + loose)));
+      staged.set(loose, detail::convert<T>(access::load_item(in, share.first + loose)));
     }
   }
   sync_warp();
@@ -137,28 +137,28 @@ LANEFOLD_DEVICE void park(const In& in, const warp_share& share, const parked_it
 
 // Writes parked items to the warp's share of `out`. Every lane must call it.
 template <class T, class Out>
-LANEFOLD_DEVICE void unpark(const parked_items<T>& parked, const warp_share& share, const Out& out) {
+LANEFOLD_DEVICE void store_tile(const staged_items<T>& staged, const warp_share& share, const Out& out) {
   sync_warp();
   if constexpr (is_same<Out, T*>) {
     if (moves_as_bytes(out, share)) {
       auto* bytes = reinterpret_cast<uint8*>(out + share.first);
       for_each_access<T>(share, [&](int at) {
-        store_aligned(bytes + at, load_aligned<widest_access, load_hint::normal>(parked.address(at)));
+        store_aligned(bytes + at, load_aligned<widest_access, load_hint::normal>(staged.address(at)));
       });
       return;
     }
   }
   // Packets are cut where the output is aligned: shared memory minds a shift far less.
-  constexpr int length = parking_length<T, Out>();
+  constexpr int length = staging_length<T, Out>();
   const int head = smaller(items_before_packet<length>(out, share.first), share.count);
   LANEFOLD_KEEP_ROLLED
   for (int offset = head + lane_index() * length; offset + length <= share.count;
        offset += warp_lanes * length) {
-    access::store(out, share.first + offset, parked.template load_anywhere<length>(offset));
+    access::store(out, share.first + offset, staged.template load_anywhere<length>(offset));
   }
   if constexpr (length > 1) {
     const auto loose = static_cast<int>(loose_item_of_lane<length>(head, share.count));
-    if (loose < share.count) access::store_item(out, share.first + loose, parked.get(loose));
+    if (loose < share.count) access::store_item(out, share.first + loose, staged.get(loose));
   }
 }
 
