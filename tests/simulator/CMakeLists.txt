@@ -32,4 +32,5 @@ endfunction()
 
 lanefold_plant_fault(swapped_operand collectives/fold.hpp "combine(left, value)" "combine(value, left)")
 lanefold_plant_fault(missing_barrier collectives/fold.hpp "sync_block()" "sync_warp()")
-lanefold_plant_fault(off_by_one_tail collectives/share.hpp "tiles.item_count - first" "tiles.item_count - first + 1")
+lanefold_plant_fault(off_by_one_tail collectives/warp_tile.hpp "tiles.item_count - first"
+                     "tiles.item_count - first + 1")

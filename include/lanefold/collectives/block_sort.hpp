@@ -19,14 +19,14 @@ struct alignas(access_width(4 * Words)) sort_words {
 };
 
 // The last in order of the block's keys. Every thread must call it.
-template <int Threads, class Key, int Run, class Less>
-LANEFOLD_DEVICE Key last_in_block(const Key (&keys)[Run], const Less& is_less, uint8* memory) {
+template <int Threads, class Key, int ItemsPerThread, class Less>
+LANEFOLD_DEVICE Key last_in_block(const Key (&keys)[ItemsPerThread], const Less& is_less, uint8* memory) {
   auto* const all = reinterpret_cast<Key*>(memory);
   LANEFOLD_UNROLL
-  for (int item = 0; item < Run; ++item) all[thread_index() * Run + item] = keys[item];
+  for (int item = 0; item < ItemsPerThread; ++item) all[thread_index() * ItemsPerThread + item] = keys[item];
   sync_block();
   LANEFOLD_KEEP_ROLLED
-  for (int left = Threads * Run; left > 1;) {
+  for (int left = Threads * ItemsPerThread; left > 1;) {
     const int kept = (left + 1) / 2;
     LANEFOLD_KEEP_ROLLED
     for (int at = thread_index(); kept + at < left; at += Threads) {
@@ -40,20 +40,22 @@ LANEFOLD_DEVICE Key last_in_block(const Key (&keys)[Run], const Less& is_less, u
   return last;
 }
 
-// Each thread has Run consecutive keys and values, of which the tile's first `count` are real. The others
-// repeat real ones. With no values, Value is `bool`. Every thread must call it, and `memory` is in use until
-// the next barrier.
-template <int Threads, int MemoryBytes, class Key, class Value, int Run, class Less>
-LANEFOLD_DEVICE void sort_in_block(Key (&keys)[Run], [[maybe_unused]] Value (&values)[Run], int count,
+// Each thread has ItemsPerThread consecutive keys and values, of which the tile's first `count` are real. The
+// others repeat real ones. With no values, Value is `bool`. Every thread must call it, and `memory` is in use
+// until the next barrier.
+template <int Threads, int MemoryBytes, class Key, class Value, int ItemsPerThread, class Less>
+LANEFOLD_DEVICE void sort_in_block(Key (&keys)[ItemsPerThread],
+                                   [[maybe_unused]] Value (&values)[ItemsPerThread], int count,
                                    const Less& is_less, uint8* memory) {
 #if defined(__CUDACC__)
   constexpr bool keys_only = is_same<Value, bool>;
-  using sorter = CUB_NS_QUALIFIER::BlockMergeSort<Key, Threads, Run,
+  using sorter = CUB_NS_QUALIFIER::BlockMergeSort<Key, Threads, ItemsPerThread,
                                                   conditional<keys_only, CUB_NS_QUALIFIER::NullType, Value>>;
   // In a short tile, idle threads read up to a run past its storage.
-  static_assert(sizeof(typename sorter::TempStorage) + Run * sizeof(Key) <= MemoryBytes);
+  static_assert(sizeof(typename sorter::TempStorage) + ItemsPerThread * sizeof(Key) <= MemoryBytes);
   // CUB pads a short tile with this key, which no real one may come after. A whole tile has no padding.
-  const Key padding = count < Threads * Run ? last_in_block<Threads>(keys, is_less, memory) : keys[0];
+  const Key padding =
+      count < Threads * ItemsPerThread ? last_in_block<Threads>(keys, is_less, memory) : keys[0];
   sorter block(*reinterpret_cast<typename sorter::TempStorage*>(memory));
   if constexpr (keys_only) {
     block.StableSort(keys, is_less, count, padding);
@@ -61,11 +63,11 @@ LANEFOLD_DEVICE void sort_in_block(Key (&keys)[Run], [[maybe_unused]] Value (&va
     block.StableSort(keys, values, is_less, count, padding);
   }
 #else
-  static_assert(Threads * Run * larger(sizeof(Key), sizeof(Value)) <= MemoryBytes);
-  const int first = thread_index() * Run;
-  const int mine = clamped(count - first, 0, Run);
-  uint16 places[Threads * Run];
-  const auto insert_all = [&]<class T>(T(&items)[Run], const auto& place_of) {
+  static_assert(Threads * ItemsPerThread * larger(sizeof(Key), sizeof(Value)) <= MemoryBytes);
+  const int first = thread_index() * ItemsPerThread;
+  const int mine = clamped(count - first, 0, ItemsPerThread);
+  uint16 places[Threads * ItemsPerThread];
+  const auto insert_all = [&]<class T>(T(&items)[ItemsPerThread], const auto& place_of) {
     auto* const all = reinterpret_cast<T*>(memory);
     sync_block();
     for (int item = 0; item < mine; ++item) all[first + item] = items[item];

@@ -52,26 +52,26 @@ struct accumulating {
 
 // Carries `sum` on through a run, reading Length items at a time.
 template <int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> fold_run(const staged_items<T>& staged, lane_run run, partial<T> sum,
-                                    const Combine& combine) {
-  const int end = run.first + run.count;
-  int index = run.first;
+LANEFOLD_DEVICE partial<T> thread_fold(const staged_items<T>& staged, thread_items my_items, partial<T> sum,
+                                       const Combine& combine) {
+  const int end = my_items.first + my_items.count;
+  int index = my_items.first;
   LANEFOLD_KEEP_ROLLED
   for (; index + Length <= end; index += Length) {
     const packet<T, Length> items = staged.template load<Length>(index);
     LANEFOLD_UNROLL
     for (int item = 0; item < Length; ++item) sum = combine.append(sum, items[item]);
   }
-  if constexpr (Length > 1) return fold_run<1>(staged, {index, end - index}, sum, combine);
+  if constexpr (Length > 1) return thread_fold<1>(staged, {index, end - index}, sum, combine);
   return sum;
 }
 
 // Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
 template <bool Exclusive, int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> scan_run(const staged_items<T>& staged, lane_run run, partial<T> sum,
-                                    const Combine& combine) {
-  const int end = run.first + run.count;
-  int index = run.first;
+LANEFOLD_DEVICE partial<T> thread_scan(const staged_items<T>& staged, thread_items my_items, partial<T> sum,
+                                       const Combine& combine) {
+  const int end = my_items.first + my_items.count;
+  int index = my_items.first;
   LANEFOLD_KEEP_ROLLED
   for (; index + Length <= end; index += Length) {
     packet<T, Length> items = staged.template load<Length>(index);
@@ -83,7 +83,7 @@ LANEFOLD_DEVICE partial<T> scan_run(const staged_items<T>& staged, lane_run run,
     }
     staged.store(index, items);
   }
-  if constexpr (Length > 1) return scan_run<Exclusive, 1>(staged, {index, end - index}, sum, combine);
+  if constexpr (Length > 1) return thread_scan<Exclusive, 1>(staged, {index, end - index}, sum, combine);
   return sum;
 }
 

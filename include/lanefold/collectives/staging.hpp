@@ -2,7 +2,7 @@
 // through a run of consecutive items. A run is an odd number of packets, so lanes use different banks.
 #pragma once
 
-#include <lanefold/collectives/share.hpp>
+#include <lanefold/collectives/warp_tile.hpp>
 
 namespace lanefold::detail {
 
@@ -72,25 +72,25 @@ class staged_items {
 };
 
 // The items that one lane works through.
-struct lane_run {
+struct thread_items {
   int first;
   int count;
 };
 
-LANEFOLD_DEVICE lane_run run_of_lane(int run_length, int staged_count) {
-  const int first = lane_index() * run_length;
-  return {first, clamped(staged_count - first, 0, run_length)};
+LANEFOLD_DEVICE thread_items items_of_thread(int items_per_thread, int staged_count) {
+  const int first = lane_index() * items_per_thread;
+  return {first, clamped(staged_count - first, 0, items_per_thread)};
 }
 
 // Whether a share of plain memory can move as bytes, without passing through registers item by item.
 template <class T>
-LANEFOLD_DEVICE bool moves_as_bytes(const T* items, const warp_share& share) {
-  return (address_of(items + share.first) | share.count * sizeof(T)) % widest_access == 0;
+LANEFOLD_DEVICE bool moves_as_bytes(const T* items, const warp_tile& warp_items) {
+  return (address_of(items + warp_items.first) | warp_items.count * sizeof(T)) % widest_access == 0;
 }
 
 template <class T, class Visitor>
-LANEFOLD_DEVICE void for_each_access(const warp_share& share, const Visitor& visit) {
-  const int bytes = share.count * static_cast<int>(sizeof(T));
+LANEFOLD_DEVICE void for_each_access(const warp_tile& warp_items, const Visitor& visit) {
+  const int bytes = warp_items.count * static_cast<int>(sizeof(T));
   LANEFOLD_KEEP_ROLLED
   for (int at = lane_index() * widest_access; at < bytes; at += warp_lanes * widest_access) visit(at);
 }
@@ -112,11 +112,11 @@ LANEFOLD_DEVICE void finish_staging() {
 // Parks the warp's share of `in`, converted to T. Every lane must call it. Unless it Finishes, the warp can
 // do other work while the items arrive, and then calls finish_staging.
 template <bool Finishes = true, class T, class In>
-LANEFOLD_DEVICE void stage_tile(const In& in, const warp_share& share, const staged_items<T>& staged) {
+LANEFOLD_DEVICE void stage_tile(const In& in, const warp_tile& warp_items, const staged_items<T>& staged) {
   if constexpr (is_one_of<In, T*, const T*> && !has_bools<T>) {
-    if (moves_as_bytes(in, share)) {
-      const auto* bytes = reinterpret_cast<const uint8*>(in + share.first);
-      for_each_access<T>(share, [&](int at) { copy_async(staged.address(at), bytes + at); });
+    if (moves_as_bytes(in, warp_items)) {
+      const auto* bytes = reinterpret_cast<const uint8*>(in + warp_items.first);
+      for_each_access<T>(warp_items, [&](int at) { copy_async(staged.address(at), bytes + at); });
       if constexpr (Finishes) finish_staging();
       return;
     }
@@ -125,11 +125,11 @@ LANEFOLD_DEVICE void stage_tile(const In& in, const warp_share& share, const sta
   // Six rows of small packets cover a large tile in one round trip.
   constexpr bool has_small_packets = length > 1 && length * access::packets<In>().leaf_bytes == 8;
   for_each_packet<length, has_small_packets ? 6 : rows_in_flight<In>(length), has_indices<In>>(
-      in, share, [&](int offset, const auto& items) { staged.store(offset, convert_packet<T>(items)); });
+      in, warp_items, [&](int offset, const auto& items) { staged.store(offset, convert_packet<T>(items)); });
   if constexpr (length > 1) {
-    const auto loose = static_cast<int>(loose_item_of_lane<length>(0, share.count));
-    if (loose < share.count) {
-      staged.set(loose, detail::convert<T>(access::load_item(in, share.first + loose)));
+    const auto loose = static_cast<int>(loose_item_of_lane<length>(0, warp_items.count));
+    if (loose < warp_items.count) {
+      staged.set(loose, detail::convert<T>(access::load_item(in, warp_items.first + loose)));
     }
   }
   sync_warp();
@@ -137,12 +137,12 @@ LANEFOLD_DEVICE void stage_tile(const In& in, const warp_share& share, const sta
 
 // Writes parked items to the warp's share of `out`. Every lane must call it.
 template <class T, class Out>
-LANEFOLD_DEVICE void store_tile(const staged_items<T>& staged, const warp_share& share, const Out& out) {
+LANEFOLD_DEVICE void store_tile(const staged_items<T>& staged, const warp_tile& warp_items, const Out& out) {
   sync_warp();
   if constexpr (is_same<Out, T*>) {
-    if (moves_as_bytes(out, share)) {
-      auto* bytes = reinterpret_cast<uint8*>(out + share.first);
-      for_each_access<T>(share, [&](int at) {
+    if (moves_as_bytes(out, warp_items)) {
+      auto* bytes = reinterpret_cast<uint8*>(out + warp_items.first);
+      for_each_access<T>(warp_items, [&](int at) {
         store_aligned(bytes + at, load_aligned<widest_access, load_hint::normal>(staged.address(at)));
       });
       return;
@@ -150,15 +150,15 @@ LANEFOLD_DEVICE void store_tile(const staged_items<T>& staged, const warp_share&
   }
   // Packets are cut where the output is aligned: shared memory minds a shift far less.
   constexpr int length = staging_length<T, Out>();
-  const int head = smaller(items_before_packet<length>(out, share.first), share.count);
+  const int head = smaller(items_before_packet<length>(out, warp_items.first), warp_items.count);
   LANEFOLD_KEEP_ROLLED
-  for (int offset = head + lane_index() * length; offset + length <= share.count;
+  for (int offset = head + lane_index() * length; offset + length <= warp_items.count;
        offset += warp_lanes * length) {
-    access::store(out, share.first + offset, staged.template load_anywhere<length>(offset));
+    access::store(out, warp_items.first + offset, staged.template load_anywhere<length>(offset));
   }
   if constexpr (length > 1) {
-    const auto loose = static_cast<int>(loose_item_of_lane<length>(head, share.count));
-    if (loose < share.count) access::store_item(out, share.first + loose, staged.get(loose));
+    const auto loose = static_cast<int>(loose_item_of_lane<length>(head, warp_items.count));
+    if (loose < warp_items.count) access::store_item(out, warp_items.first + loose, staged.get(loose));
   }
 }
 

@@ -9,12 +9,12 @@ namespace lanefold::detail {
 // Byte offsets, each a multiple of sixteen.
 struct tile_memory {
   int item_bytes;
-  int run_length;  // Parked items per thread.
+  int items_per_thread;  // Parked items per thread.
   int warps;
   int total_bytes = item_bytes;  // Of what a warp or a tile passes on.
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_by_warp(int warp) const {
-    return warp * warp_lanes * run_length * item_bytes;
+    return warp * warp_lanes * items_per_thread * item_bytes;
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_totals() const { return staged_by_warp(warps); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int level_totals() const {

@@ -42,17 +42,17 @@ LANEFOLD_DEVICE void store_result(const Out& out, const carrier<T>& result, int6
 
 template <class T>
 struct tile_storage {
-  staged_items<T> share;
-  staged_items<carrier<T>> runs;  // The same memory as `share`.
+  staged_items<T> items;
+  staged_items<carrier<T>> carried;  // The same memory as `share`.
   staged_items<carrier<T>> warp_totals;
   staged_items<carrier<T>> level_totals;
 };
 
 template <class T>
-LANEFOLD_DEVICE tile_storage<T> storage_of_warp(int run_length) {
-  const tile_memory layout{sizeof(T), run_length, block_warps()};
-  uint8* const share = shared_memory() + layout.staged_by_warp(warp_index());
-  return {staged_items<T>(share), staged_items<carrier<T>>(share),
+LANEFOLD_DEVICE tile_storage<T> storage_of_warp(int items_per_thread) {
+  const tile_memory layout{sizeof(T), items_per_thread, block_warps()};
+  uint8* const items = shared_memory() + layout.staged_by_warp(warp_index());
+  return {staged_items<T>(items), staged_items<carrier<T>>(items),
           staged_items<carrier<T>>(shared_memory() + layout.warp_totals()),
           staged_items<carrier<T>>(shared_memory() + layout.level_totals())};
 }

@@ -35,9 +35,9 @@ constexpr fold_shape staging_shape(int staged_bytes, int packet_length, int tota
 }
 
 constexpr int fold_threads(const fold_shape& shape, const tuning& device) {
-  const int run_bytes = shape.max_packets * shape.staged_packet_bytes();
+  const int thread_bytes = shape.max_packets * shape.staged_packet_bytes();
   int threads = device.threads;
-  while (threads > warp_lanes && threads * run_bytes > device.max_tile_bytes) threads /= 2;
+  while (threads > warp_lanes && threads * thread_bytes > device.max_tile_bytes) threads /= 2;
   return threads;
 }
 

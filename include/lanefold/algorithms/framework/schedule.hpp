@@ -56,13 +56,13 @@ inline void check_sizes(const scheduler& algorithm, const call_sizes& sizes) {
 // A launch without shared memory or scratch.
 inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {
   constexpr int64 max_tiles = 0x7fff'ffff;
-  const int64 share_items = int64{warp_lanes} * items_per_thread;
+  const int64 warp_tile_items = int64{warp_lanes} * items_per_thread;
   const int warps = threads / warp_lanes;
-  const int64 shares = divide_up(count, share_items);
-  const auto tile_count = divide_up<int64>(shares, warps);
+  const int64 warp_tiles = divide_up(count, warp_tile_items);
+  const auto tile_count = divide_up<int64>(warp_tiles, warps);
   if (tile_count > max_tiles) {
     throw_error(error_code::unsupported,
-                {"a count of ", count, " is more than the ", max_tiles * warps * share_items,
+                {"a count of ", count, " is more than the ", max_tiles * warps * warp_tile_items,
                  " items of this type that one launch can cover"});
   }
   schedule launch{};
@@ -70,7 +70,7 @@ inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {
   launch.tiles.item_count = count;
   launch.tiles.tile_count = static_cast<uint32>(tile_count);
   launch.tiles.items_per_thread = items_per_thread;
-  launch.tiles.last_tile_warps = static_cast<int>(shares - (tile_count - 1) * warps);
+  launch.tiles.last_tile_warps = static_cast<int>(warp_tiles - (tile_count - 1) * warps);
   return launch;
 }
 

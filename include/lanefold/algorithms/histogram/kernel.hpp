@@ -4,7 +4,7 @@
 
 #include <lanefold/algorithms/framework/exact_output.hpp>
 #include <lanefold/algorithms/histogram/job.hpp>
-#include <lanefold/collectives/share.hpp>
+#include <lanefold/collectives/warp_tile.hpp>
 
 namespace lanefold::detail {
 

@@ -117,7 +117,7 @@ LANEFOLD_DEVICE void write_part(const staged_items<T>& packed, int count, const 
 }
 
 template <class Job, int... Part>
-LANEFOLD_DEVICE void select_share(const Job& job, const tiling& tiles, index_list<Part...>) {
+LANEFOLD_DEVICE void select_tile(const Job& job, const tiling& tiles, index_list<Part...>) {
   using T = value_of<decltype(job.in)>;
   constexpr bool has_flags = stages_flags<decltype(job.chooser)>;
   const tile_memory layout{select_staged_bytes(sizeof(T), Job::parts, has_flags), tiles.items_per_thread,
@@ -125,19 +125,20 @@ LANEFOLD_DEVICE void select_share(const Job& job, const tiling& tiles, index_lis
   const select_storage<T, Job::parts> storage{
       shared_memory() + layout.staged_by_warp(warp_index()),
       warp_lanes * tiles.items_per_thread * static_cast<int>(sizeof(T))};
-  const warp_share share = share_of_warp(tiles);
+  const warp_tile warp_items = tile_of_warp(tiles);
 
   wait_for_earlier_kernels();
-  if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, share);
-  stage_tile<false>(job.in, share, storage.part(0));
-  if constexpr (has_flags) stage_tile<false>(flags_of(job.chooser, tiles.item_count), share, storage.flags());
+  if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, warp_items);
+  stage_tile<false>(job.in, warp_items, storage.part(0));
+  if constexpr (has_flags)
+    stage_tile<false>(flags_of(job.chooser, tiles.item_count), warp_items, storage.flags());
   finish_staging();
 
   constexpr int length = packet_length_of(sizeof(T));
-  const int whole_items = share.count / length * length;
+  const int whole_items = warp_items.count / length * length;
   int counts[Job::parts] = {};
   pack_rows<length>(job.chooser, storage, 0, whole_items, counts);
-  if constexpr (length > 1) pack_rows<1>(job.chooser, storage, whole_items, share.count, counts);
+  if constexpr (length > 1) pack_rows<1>(job.chooser, storage, whole_items, warp_items.count, counts);
 
   const part_sizes<Job::parts> mine{{counts[Part]...}};
   const auto before = exchange_sizes(job, mine, tiles, layout);
@@ -149,7 +150,7 @@ LANEFOLD_DEVICE void select_share(const Job& job, const tiling& tiles, index_lis
 
 template <class... Parts>
 LANEFOLD_DEVICE void run_kernel(const select_job<Parts...>& job, const tiling& tiles) {
-  select_share(job, tiles, make_index_list<select_job<Parts...>::parts>{});
+  select_tile(job, tiles, make_index_list<select_job<Parts...>::parts>{});
 }
 
 }  // namespace lanefold::detail

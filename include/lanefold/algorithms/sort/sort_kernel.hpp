@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/sort/sort_job.hpp>
-#include <lanefold/collectives/share.hpp>
+#include <lanefold/collectives/warp_tile.hpp>
 
 namespace lanefold::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/ranges/claims.hpp>
-#include <lanefold/algorithms/fold/ranges/shares.hpp>
+#include <lanefold/algorithms/fold/ranges/slices.hpp>
 
 namespace lanefold::detail {
 
@@ -46,10 +46,10 @@ LANEFOLD_DEVICE void claim_pieces(uint64* claims, int64 segment, index_range pie
 }
 
 template <class Segments>
-LANEFOLD_DEVICE void claim_share(const range_shares<Segments>& shares) {
-  if (*shares.disorder() == 0) return;
-  shares.for_each_piece(shares.cuts().get(shares.warp()), true, [&](int64 segment, index_range piece, bool) {
-    claim_pieces(shares.disorder() + 1, segment, piece);
+LANEFOLD_DEVICE void claim_slice(const range_slices<Segments>& slices) {
+  if (*slices.disorder() == 0) return;
+  slices.for_each_piece(slices.cuts().get(slices.warp()), true, [&](int64 segment, index_range piece, bool) {
+    claim_pieces(slices.disorder() + 1, segment, piece);
   });
 }
 

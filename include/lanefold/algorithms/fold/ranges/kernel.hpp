@@ -7,7 +7,7 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/ranges/claims_kernel.hpp>
-#include <lanefold/algorithms/fold/ranges/shares.hpp>
+#include <lanefold/algorithms/fold/ranges/slices.hpp>
 
 namespace lanefold::detail {
 
@@ -15,27 +15,27 @@ namespace lanefold::detail {
 template <fold_kind Kind, class T, class In, class Out, class Combine>
 LANEFOLD_DEVICE partial<carrier<T>> fold_as_warp(const operand_items<T, In, Out>& operands, index_range items,
                                                  partial<carrier<T>> sum, const Combine& combine,
-                                                 int longest_run) {
+                                                 int max_items_per_thread) {
   using carried = carrier<T>;
   constexpr int length = packet_length_of(sizeof(T));
-  const tile_storage<T> storage = storage_of_warp<T>(longest_run);
-  const int capacity = warp_lanes * longest_run;
+  const tile_storage<T> storage = storage_of_warp<T>(max_items_per_thread);
+  const int capacity = warp_lanes * max_items_per_thread;
   LANEFOLD_KEEP_ROLLED
   for (int64 first = items.first; first < items.end; first += capacity) {
-    const warp_share share{first, static_cast<int>(smaller<int64>(items.end - first, capacity)), false};
-    const int run_length = (divide_up(share.count, warp_lanes * length) | 1) * length;
-    const lane_run run = run_of_lane(run_length, share.count);
-    const int lanes = divide_up(share.count, run_length);
-    stage_tile(operands.in, share, storage.share);
+    const warp_tile warp_items{first, static_cast<int>(smaller<int64>(items.end - first, capacity)), false};
+    const int items_per_thread = (divide_up(warp_items.count, warp_lanes * length) | 1) * length;
+    const thread_items my_items = items_of_thread(items_per_thread, warp_items.count);
+    const int lanes = divide_up(warp_items.count, items_per_thread);
+    stage_tile(operands.in, warp_items, storage.items);
 
     const partial<carried> start = lane_index() == 0 ? sum : partial<carried>{};
     const carried through =
-        warp_scan(fold_run<length>(storage.runs, run, start, combine).value, lanes, combine);
+        warp_scan(thread_fold<length>(storage.carried, my_items, start, combine).value, lanes, combine);
     if constexpr (Kind != fold_kind::reduce) {
       const partial<carried> before{detail::shuffle(through, lane_index() - 1), true};
-      scan_run<Kind == fold_kind::exclusive_scan, length>(storage.runs, run,
-                                                          lane_index() == 0 ? start : before, combine);
-      store_tile(storage.share, share, operands.out);
+      thread_scan<Kind == fold_kind::exclusive_scan, length>(storage.carried, my_items,
+                                                             lane_index() == 0 ? start : before, combine);
+      store_tile(storage.items, warp_items, operands.out);
     }
     sum = {detail::shuffle(through, lanes - 1), true};
     sync_warp();
@@ -48,15 +48,16 @@ template <class T, class Combine>
 LANEFOLD_DEVICE T fold_totals(const scratch_items<T>& totals, int count, const Combine& combine) {
   const int per_lane = divide_up(count, warp_lanes);
   const int lanes = divide_up(count, per_lane);
-  const lane_run run = run_of_lane(per_lane, count);
-  const T mine = walk<fold_kind::reduce>(totals, {run.first, run.count}, partial<T>{}, combine).value;
+  const thread_items my_items = items_of_thread(per_lane, count);
+  const T mine =
+      walk<fold_kind::reduce>(totals, {my_items.first, my_items.count}, partial<T>{}, combine).value;
   return detail::shuffle(warp_scan(mine, lanes, combine), lanes - 1);
 }
 
 // Each lane brings a piece of a segment. It walks a short one itself, and the warp takes the others in turn.
 template <fold_kind Kind, class Operands, class T, class Combine>
 LANEFOLD_DEVICE partial<T> fold_pieces(const Operands& operands, index_range piece, partial<T> sum,
-                                       const Combine& combine, int longest_run) {
+                                       const Combine& combine, int max_items_per_thread) {
   const bool is_long = piece.end - piece.first > warp_lanes;
   if (!is_long)
     sum = walk<Kind>(operands, {piece.first, static_cast<int>(piece.end - piece.first)}, sum, combine);
@@ -65,32 +66,32 @@ LANEFOLD_DEVICE partial<T> fold_pieces(const Operands& operands, index_range pie
     const int lane = first_lane_of(waiting);
     const partial<T> start{detail::shuffle(sum.value, lane), detail::shuffle(sum.exists, lane)};
     const partial<T> result =
-        fold_as_warp<Kind>(operands, detail::shuffle(piece, lane), start, combine, longest_run);
+        fold_as_warp<Kind>(operands, detail::shuffle(piece, lane), start, combine, max_items_per_thread);
     if (lane_index() == lane) sum = result;
   }
   return sum;
 }
 
 template <class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init>
-LANEFOLD_DEVICE void fold_share(const segmented_job<T, Kind, Segments, In, Out, Op, Init>& job,
-                                const range_shares<Segments>& shares, int longest_run) {
+LANEFOLD_DEVICE void fold_slice(const segmented_job<T, Kind, Segments, In, Out, Op, Init>& job,
+                                const range_slices<Segments>& slices, int max_items_per_thread) {
   using carried = carrier<T>;
   const auto combine = combiner<T>(job.op);
   const partial<carried> start = segment_start<T>(job.init);
-  const range_cut cut = shares.cuts().get(shares.warp());
+  const range_cut cut = slices.cuts().get(slices.warp());
   partial<carried> at_cut = start;
-  if (const auto pieces = static_cast<int>(divide_up(cut.items_before, shares.share_weight())); pieces > 0) {
-    const auto totals = scratch_items<carried>(shares.totals()).from(shares.warp() + 1 - pieces);
+  if (const auto pieces = static_cast<int>(divide_up(cut.items_before, slices.slice_weight())); pieces > 0) {
+    const auto totals = scratch_items<carried>(slices.totals()).from(slices.warp() + 1 - pieces);
     at_cut = combine.append(start, fold_totals(totals, pieces, combine));
   }
 
   // A reduce has no use for the piece that stays open, since the next warp has its total.
   constexpr bool wants_open_piece = Kind != fold_kind::reduce;
-  shares.for_each_piece(
+  slices.for_each_piece(
       cut, wants_open_piece, [&](int64 segment, index_range piece, [[maybe_unused]] bool ends_here) {
         const partial<carried> sum =
             fold_pieces<Kind>(operand_items<T, In, Out>{job.in, job.out}, piece,
-                              segment == cut.segment ? at_cut : start, combine, longest_run);
+                              segment == cut.segment ? at_cut : start, combine, max_items_per_thread);
         if constexpr (Kind == fold_kind::reduce) {
           if (ends_here && sum.exists) store_result<T>(job.out, sum.value, segment);
           if (ends_here && !sum.exists) {
@@ -103,28 +104,28 @@ LANEFOLD_DEVICE void fold_share(const segmented_job<T, Kind, Segments, In, Out, 
 template <class T, fold_kind Kind, class Begins, class Ends, class In, class Out, class... Parts>
 LANEFOLD_DEVICE void run_kernel(
     const segmented_job<T, Kind, range_segments<Begins, Ends>, In, Out, Parts...>& job, const tiling& tiles) {
-  const range_shares<range_segments<Begins, Ends>> shares(job.segments, tiles, sizeof(T));
+  const range_slices<range_segments<Begins, Ends>> slices(job.segments, tiles, sizeof(T));
   wait_for_earlier_kernels();
-  if constexpr (Kind != fold_kind::reduce) prepare_claims(job.segments, shares.disorder(), tiles);
-  if (tiles.step == weigh_step) return shares.weigh_group();
+  if constexpr (Kind != fold_kind::reduce) prepare_claims(job.segments, slices.disorder(), tiles);
+  if (tiles.step == weigh_step) return slices.weigh_group();
   if (tiles.step == sum_step) {
-    if (shares.warp() == 0) shares.sum_weights();
+    if (slices.warp() == 0) slices.sum_weights();
     return;
   }
-  if (!shares.has_share()) return;
+  if (!slices.has_slice()) return;
   if (tiles.step == fold_step) {
-    if constexpr (Kind != fold_kind::reduce) claim_share(shares);
-    return fold_share(job, shares, tiles.items_per_thread);
+    if constexpr (Kind != fold_kind::reduce) claim_slice(slices);
+    return fold_slice(job, slices, tiles.items_per_thread);
   }
 
-  const range_cut cut = shares.find_cut();
-  const int64 end = shares.items(cut.segment).first + cut.items_before;
-  const index_range piece{end - smaller(cut.items_before, shares.share_weight()), end};
+  const range_cut cut = slices.find_cut();
+  const int64 end = slices.items(cut.segment).first + cut.items_before;
+  const index_range piece{end - smaller(cut.items_before, slices.slice_weight()), end};
   const partial<carrier<T>> total = fold_as_warp<fold_kind::reduce>(
       operand_items<T, In, Out>{job.in, job.out}, piece, {}, combiner<T>(job.op), tiles.items_per_thread);
   if (lane_index() == 0) {
-    shares.cuts().set(shares.warp(), cut);
-    scratch_items<carrier<T>>(shares.totals()).set(shares.warp(), total.value);
+    slices.cuts().set(slices.warp(), cut);
+    scratch_items<carrier<T>>(slices.totals()).set(slices.warp(), total.value);
   }
 }
 

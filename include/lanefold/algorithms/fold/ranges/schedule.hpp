@@ -14,14 +14,14 @@ schedule range_schedule(const call_sizes& sizes, item_facts items, const tuning&
   shape.max_packets = shape.min_packets;  // Small tiles, so that all blocks are resident at once.
   const int threads = fold_threads(shape, device);
   const int warps = threads / warp_lanes;
-  const int run_length = shape.max_packets * shape.packet_length;
+  const int items_per_thread = shape.max_packets * shape.packet_length;
 
   constexpr int64 most_totals_bytes = 512 << 10;
   const int64 most_tiles = smaller(int64{2} * device.filling_tiles, most_totals_bytes / items.bytes / warps);
-  const int64 work = smaller(larger(sizes.count, sizes.extent), most_tiles * threads * run_length);
-  schedule launch = cut_into_tiles(work, threads, run_length);
+  const int64 work = smaller(larger(sizes.count, sizes.extent), most_tiles * threads * items_per_thread);
+  schedule launch = cut_into_tiles(work, threads, items_per_thread);
   launch.tiles.item_count = sizes.count;
-  launch.shared_bytes = tile_memory{items.bytes, run_length, warps}.size(0);
+  launch.shared_bytes = tile_memory{items.bytes, items_per_thread, warps}.size(0);
 
   const range_scratch layout{int64{launch.tiles.tile_count} * warps, items.bytes};
   launch.steps = range_steps;

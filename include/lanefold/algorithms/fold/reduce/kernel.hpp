@@ -15,11 +15,11 @@ namespace lanefold::detail {
 template <int Length, class T, class In, class Combine>
 LANEFOLD_DEVICE int stage_packet_totals(const In& in, const tiling& tiles, int head,
                                         const staged_items<T>& staged, const Combine& combine) {
-  const warp_share share = share_of_warp(tiles, head);
+  const warp_tile warp_items = tile_of_warp(tiles, head);
   constexpr bool fits_twice =
       sizeof(T) <= 32 && Length * access::packets<In>().leaf_bytes <= max_packet_bytes;
   constexpr int rows = larger(rows_in_flight<In>(Length), fits_twice ? 2 : 1);
-  for_each_packet<Length, rows>(in, share, [&](int offset, const auto& items) {
+  for_each_packet<Length, rows>(in, warp_items, [&](int offset, const auto& items) {
     T total = convert<T>(items[0]);
     LANEFOLD_UNROLL
     for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
@@ -27,10 +27,10 @@ LANEFOLD_DEVICE int stage_packet_totals(const In& in, const tiling& tiles, int h
   });
 
   // At the input's end, fewer items than there are lanes lie outside whole packets.
-  const int packets = share.count / Length;
-  const int loose_items = share_of_warp(tiles).count - packets * Length;
+  const int packets = warp_items.count / Length;
+  const int loose_items = tile_of_warp(tiles).count - packets * Length;
   if (loose_items != 0) {
-    int64 index = share.first + packets * Length + smaller(lane_index(), loose_items - 1);
+    int64 index = warp_items.first + packets * Length + smaller(lane_index(), loose_items - 1);
     if (index >= tiles.item_count) index -= tiles.item_count;
     const T total = warp_scan(convert<T>(access::load_item(in, index)), loose_items, combine);
     if (lane_index() == loose_items - 1) staged.set(packets, total);
@@ -44,9 +44,9 @@ template <class T, int Length, class In, class Out, class Op, class Init>
 LANEFOLD_DEVICE int stage_for_reduce(const reduce_job<T, Length, In, Out, Op, Init>& job, const tiling& tiles,
                                      const staged_items<T>& staged) {
   if constexpr (Length == 1) {
-    const warp_share share = share_of_warp(tiles);
-    stage_tile(job.in, share, staged);
-    return share.count;
+    const warp_tile warp_items = tile_of_warp(tiles);
+    stage_tile(job.in, warp_items, staged);
+    return warp_items.count;
   } else {
     const int head = is_exact<unmarked_type<Op>, T> ? items_before_packet<Length>(job.in, 0) : 0;
     return stage_packet_totals<Length>(job.in, tiles, head < tiles.item_count ? head : 0, staged,
@@ -58,16 +58,18 @@ template <class T, int Length, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, const tiling& tiles) {
   using carried = carrier<T>;
   const auto combine = combiner<T>(job.op);
-  const int run_length = tiles.items_per_thread / Length;
-  const tile_storage<T> storage = storage_of_warp<T>(run_length);
+  const int totals_per_thread = tiles.items_per_thread / Length;
+  const tile_storage<T> storage = storage_of_warp<T>(totals_per_thread);
 
   wait_for_earlier_kernels();
-  const lane_run run = run_of_lane(run_length, stage_for_reduce(job, tiles, storage.share));
+  const thread_items my_totals =
+      items_of_thread(totals_per_thread, stage_for_reduce(job, tiles, storage.items));
 
   // Fold each thread's run, then the runs into the tile's total.
-  const partial<carried> run_total = fold_run<1>(storage.runs, run, init_of_thread<T>(job.init), combine);
+  const partial<carried> thread_total =
+      thread_fold<1>(storage.carried, my_totals, init_of_thread<T>(job.init), combine);
   const carried tile_total =
-      block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine).total;
+      block_scan(thread_total, warps_with_items(tiles), storage.warp_totals, combine).total;
 
   // Any other tile reads only the levels that it must sum up for its successors.
   const look_back<carried> tree(tiles, storage.level_totals);

@@ -13,22 +13,22 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
   constexpr int length = packet_length_of(sizeof(T));
   const auto combine = combiner<T>(job.op);
   const tile_storage<T> storage = storage_of_warp<T>(tiles.items_per_thread);
-  const warp_share share = share_of_warp(tiles);
-  const lane_run run = run_of_lane(tiles.items_per_thread, share.count);
+  const warp_tile warp_items = tile_of_warp(tiles);
+  const thread_items my_items = items_of_thread(tiles.items_per_thread, warp_items.count);
 
   wait_for_earlier_kernels();
-  if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, share);
-  stage_tile(job.in, share, storage.share);
+  if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, warp_items);
+  stage_tile(job.in, warp_items, storage.items);
 
   // Fold each thread's run, then the runs into the tile's total.
   const partial<carried> init = init_of_thread<T>(job.init);
-  const partial<carried> run_total = fold_run<length>(storage.runs, run, init, combine);
+  const partial<carried> thread_total = thread_fold<length>(storage.carried, my_items, init, combine);
   if (tiles.item_count == 0) {
     if (thread_index() == 0) write_empty_total<in_kernel>(job);
     return;
   }
   const block_prefix<carried> in_tile =
-      block_scan(run_total, warps_with_items(tiles), storage.warp_totals, combine);
+      block_scan(thread_total, warps_with_items(tiles), storage.warp_totals, combine);
 
   // Trade the tile's total for that of all earlier tiles.
   const look_back<carried> tree(tiles, storage.level_totals);
@@ -36,11 +36,13 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
 
   // Go through the run again, now from its true prefix.
   const partial<carried> prefix = init.exists ? init : combine.join(earlier_tiles, in_tile.before);
-  const partial<carried> through_run = scan_run<Exclusive, length>(storage.runs, run, prefix, combine);
-  store_tile(storage.share, share, job.out);
+  const partial<carried> through_thread =
+      thread_scan<Exclusive, length>(storage.carried, my_items, prefix, combine);
+  store_tile(storage.items, warp_items, job.out);
 
-  const bool has_last_item = run.count > 0 && share.first + run.first + run.count == tiles.item_count;
-  if (has_last_item) store_result<T>(job.total, through_run.value);
+  const bool has_last_item =
+      my_items.count > 0 && warp_items.first + my_items.first + my_items.count == tiles.item_count;
+  if (has_last_item) store_result<T>(job.total, through_thread.value);
 }
 
 }  // namespace lanefold::detail

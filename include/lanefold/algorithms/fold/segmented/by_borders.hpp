@@ -18,7 +18,7 @@ LANEFOLD_DEVICE tiling tiles_over(const tiling& scheduled, index_range items) {
 // Every lane must call it.
 template <class Tile, class Borders>
 LANEFOLD_DEVICE void flag_ends(const Tile& tile, const Borders& borders, index_range ending,
-                               const warp_share& items) {
+                               const warp_tile& items) {
   tile.clear_ends();
   for_each_end<true>(borders, ending, items, [&](int64, int last) { tile.ends().set(last, 1); });
 }
@@ -32,17 +32,17 @@ LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Parts.
 
   const bool is_as_scheduled = item_count == scheduled.item_count && borders.segment_count <= item_count;
   const tiling tiles = is_as_scheduled ? scheduled : tiles_over(scheduled, borders.items);
-  const warp_share share = share_of_warp(tiles, borders.items.first);
+  const warp_tile warp_items = tile_of_warp(tiles, borders.items.first);
   const segmented_tile<T, false> tile(tiles, tiles.items_per_thread);
 
   // The offsets are read while the items are on their way.
-  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
-  stage_tile<false>(job.in, share, tile.items());
-  flag_ends(tile, borders, chunk_segments(borders, share, 1, share.count).ending_in(0), share);
+  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, warp_items);
+  stage_tile<false>(job.in, warp_items, tile.items());
+  flag_ends(tile, borders, chunk_segments(borders, warp_items, 1, warp_items.count).ending_in(0), warp_items);
   finish_staging();
 
-  tile.template fold<Kind>(share.count, start, combiner<T>(job.op));
-  store_tile(tile.items(), share, job.out);
+  tile.template fold<Kind>(warp_items.count, start, combiner<T>(job.op));
+  store_tile(tile.items(), warp_items, job.out);
 }
 
 template <class T, fold_kind Kind, class Segments, class... Parts>
@@ -66,16 +66,16 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
   const partial<carrier<T>> start = segment_start<T>(job.init);
   const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
   const tiling tiles = tiles_over(scheduled, borders.items);
-  const warp_share share = share_of_warp(tiles, borders.items.first);
+  const warp_tile warp_items = tile_of_warp(tiles, borders.items.first);
   const segmented_tile<T, false> tile(tiles, tiles.items_per_thread / tiles.chunks);
   const auto items_of = [&](int chunk) {
     const int first = chunk * tile.capacity();
-    return warp_share{share.first + first, clamped(share.count - first, 0, tile.capacity()),
-                      share.has_margin};
+    return warp_tile{warp_items.first + first, clamped(warp_items.count - first, 0, tile.capacity()),
+                     warp_items.has_margin};
   };
 
   stage_tile<false>(job.in, items_of(0), tile.items());
-  const chunk_segments segments(borders, share, tiles.chunks, tile.capacity());
+  const chunk_segments segments(borders, warp_items, tiles.chunks, tile.capacity());
   const int64 first_segment = segments.holding_first_item_of(0);
   partial<carrier<T>> held_back;
   // Only the first warp begins from init. For any other, the end before its first segment passes init on.
@@ -83,7 +83,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
 
   LANEFOLD_KEEP_ROLLED
   for (int chunk = 0; chunk < tiles.chunks; ++chunk) {
-    const warp_share items = items_of(chunk);
+    const warp_tile items = items_of(chunk);
     if (chunk > 0) stage_tile<false>(job.in, items, tile.items());
     if constexpr (decltype(borders)::allows_empty) {
       check_offsets(borders, scheduled, chunk, tiles.chunks, [&](int64 segment) {
@@ -110,7 +110,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
   // The held-back result lacks only what earlier warps left open.
   if (borders.items.first == borders.items.end || block_index() >= tiles.tile_count) return;
   const auto before =
-      tile.template exchange<fold_kind::reduce>(so_far, lane_index() == 0 && share.count > 0, combine);
+      tile.template exchange<fold_kind::reduce>(so_far, lane_index() == 0 && warp_items.count > 0, combine);
   const partial<carrier<T>> open{detail::shuffle(before.open().value, 0),
                                  detail::shuffle(before.open().exists, 0)};
   if (held_back.exists) store_result<T>(job.out, combine.append(open, held_back.value).value, first_segment);

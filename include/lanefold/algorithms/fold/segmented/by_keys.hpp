@@ -10,14 +10,14 @@ namespace lanefold::detail {
 // Each of the `runs` that end in the share gives its result, and the first key of the next run. The results
 // go to `values`, which stands for those of `out`.
 template <class T, class Keys, class Out, class Values>
-LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_share& share,
+LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_tile& warp_items,
                                 index_range runs, const Keys& keys, const Out& out, const Values& values,
                                 int64 item_count) {
-  const bool has_last_item = share.count > 0 && share.first + share.count == item_count;
+  const bool has_last_item = warp_items.count > 0 && warp_items.first + warp_items.count == item_count;
   const auto count = static_cast<int>(runs.end - runs.first);
   const int value_room = out.values.room_for(runs.first, count);
   const int key_room = out.keys.room_for(runs.first + 1, has_last_item ? count - 1 : count);
-  const int last_key = has_last_item ? share.count - 1 : share.count;
+  const int last_key = has_last_item ? warp_items.count - 1 : warp_items.count;
 
   // As many rows of keys in flight as twelve registers hold.
   constexpr int rows = clamped<int>(48 / sizeof(value_of<Keys>), 1, 12);
@@ -25,12 +25,12 @@ LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_
   LANEFOLD_KEEP_ROLLED
   for (int first = lane_index(); written < count; first += rows * warp_lanes) {
     const auto next_keys = make_packet<value_of<Keys>, rows>([&](int row) {
-      return access::load_item(keys, share.first + smaller(first + row * warp_lanes + 1, last_key));
+      return access::load_item(keys, warp_items.first + smaller(first + row * warp_lanes + 1, last_key));
     });
     LANEFOLD_UNROLL
     for (int row = 0; row < rows; ++row) {
       const int position = first + row * warp_lanes;
-      const bool is_end = position < share.count && tile.ends().get(position) != 0;
+      const bool is_end = position < warp_items.count && tile.ends().get(position) != 0;
       const uint32 ends = ballot(is_end);
       const int run = written + count_earlier_lanes(ends);
       written += count_bits(ends);
@@ -49,7 +49,7 @@ LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_
 template <class T, fold_kind Kind, class Keys, class Equal, class In, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equal>, In, Parts...>& job,
                                 const tiling& tiles) {
-  const warp_share share = share_of_warp(tiles);
+  const warp_tile warp_items = tile_of_warp(tiles);
   const segmented_tile<T, Kind == fold_kind::reduce> tile(tiles, tiles.items_per_thread);
   wait_for_earlier_kernels();
   if (tiles.item_count == 0) {
@@ -59,23 +59,23 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equa
     return;
   }
 
-  prefetch_ahead(job.segments.keys, tiles, share);
-  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, share);
-  stage_tile<false>(job.in, share, tile.items());
-  stage_tile(run_border_flags<run_border::last, Keys, Equal>(job.segments, tiles.item_count), share,
+  prefetch_ahead(job.segments.keys, tiles, warp_items);
+  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, warp_items);
+  stage_tile<false>(job.in, warp_items, tile.items());
+  stage_tile(run_border_flags<run_border::last, Keys, Equal>(job.segments, tiles.item_count), warp_items,
              tile.ends());
   finish_staging();
 
   const index_range runs =
-      tile.template fold<Kind>(share.count, segment_start<T>(job.init), combiner<T>(job.op));
+      tile.template fold<Kind>(warp_items.count, segment_start<T>(job.init), combiner<T>(job.op));
 
   if constexpr (Kind == fold_kind::reduce) {
     // Only run lengths go to an exact output.
     with_needed_check(job.out.values.items, tiles.item_count, [&](const auto& values) {
-      write_runs(tile, share, runs, job.segments.keys, job.out, values, tiles.item_count);
+      write_runs(tile, warp_items, runs, job.segments.keys, job.out, values, tiles.item_count);
     });
   } else {
-    store_tile(tile.items(), share, job.out);
+    store_tile(tile.items(), warp_items, job.out);
   }
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/job.hpp>
-#include <lanefold/collectives/share.hpp>
+#include <lanefold/collectives/warp_tile.hpp>
 
 namespace lanefold::detail {
 
@@ -37,10 +37,11 @@ LANEFOLD_DEVICE int64 seek_segment(const fixed_borders& borders, int64 item, int
 class chunk_segments {
  public:
   template <class Borders>
-  LANEFOLD_DEVICE chunk_segments(const Borders& borders, const warp_share& share, int chunks, int chunk_items)
+  LANEFOLD_DEVICE chunk_segments(const Borders& borders, const warp_tile& warp_items, int chunks,
+                                 int chunk_items)
       : probe_bits_(probe_bits_for(chunks + 1)) {
-    const int offset = smaller((lane_index() >> probe_bits_) * chunk_items, share.count);
-    if (share.count > 0) found_ = seek_segment(borders, share.first + offset, probe_bits_);
+    const int offset = smaller((lane_index() >> probe_bits_) * chunk_items, warp_items.count);
+    if (warp_items.count > 0) found_ = seek_segment(borders, warp_items.first + offset, probe_bits_);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE int64 holding_first_item_of(int chunk) const {
@@ -83,7 +84,7 @@ LANEFOLD_DEVICE void for_each_segment(const Offsets& offsets, int64 first, int c
 // IsRepeatable, an empty segment may repeat that of the one before it, which saves loads.
 template <bool IsRepeatable, class Offsets, class Visitor>
 LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& borders, index_range ending,
-                                  const warp_share& items, const Visitor& visit) {
+                                  const warp_tile& items, const Visitor& visit) {
   constexpr int most_segments_per_item = 16;
   if (ending.end - ending.first > most_segments_per_item * items.count) {
     // Nearly all are empty, so the items seek their segments instead.
@@ -104,7 +105,7 @@ LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& bord
 }
 
 template <bool IsRepeatable, class Visitor>
-LANEFOLD_DEVICE void for_each_end(const fixed_borders& borders, index_range ending, const warp_share& items,
+LANEFOLD_DEVICE void for_each_end(const fixed_borders& borders, index_range ending, const warp_tile& items,
                                   const Visitor& visit) {
   const auto count = static_cast<int>(ending.end - ending.first);
   const auto first_end = static_cast<uint32>(borders.begin_of(ending.first + 1) - 1 - items.first);

@@ -15,10 +15,10 @@ class segmented_tile {
  public:
   using summary = stretch<carried, CountsEnds>;
 
-  LANEFOLD_DEVICE segmented_tile(const tiling& tiles, int run_length)
-      : tiles_(tiles), layout_{sizeof(T) + 1, run_length, block_warps(), sizeof(total)} {}
+  LANEFOLD_DEVICE segmented_tile(const tiling& tiles, int items_per_thread)
+      : tiles_(tiles), layout_{sizeof(T) + 1, items_per_thread, block_warps(), sizeof(total)} {}
 
-  [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return warp_lanes * layout_.run_length; }
+  [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return warp_lanes * layout_.items_per_thread; }
   [[nodiscard]] LANEFOLD_DEVICE staged_items<T> items() const { return staged_items<T>(memory()); }
 
   [[nodiscard]] LANEFOLD_DEVICE staged_items<uint8> ends() const {
@@ -39,17 +39,17 @@ class segmented_tile {
   // it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE index_range fold(int count, const partial<carried>& start, const Combine& combine) const {
-    const lane_run run = run_of_lane(layout_.run_length, count);
+    const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
     const partial<carried> first = block_index() == 0 && thread_index() == 0 ? start : partial<carried>{};
     constexpr fold_kind first_pass =
         Kind == fold_kind::reduce ? fold_kind::inclusive_scan : fold_kind::reduce;
-    const run_state mine = pass<first_pass, length>(run, {first}, start, combine);
-    const summary before = exchange<Kind>({mine.sum, mine.ends}, run.count > 0, combine);
+    const pass_state mine = pass<first_pass, length>(my_items, {first}, start, combine);
+    const summary before = exchange<Kind>({mine.sum, mine.ends}, my_items.count > 0, combine);
 
     if constexpr (Kind == fold_kind::reduce) {
       complete_first_segment(mine, before.open(), combine);
     } else {
-      pass<Kind, length>(run, {first.exists ? first : before.open()}, start, combine);
+      pass<Kind, length>(my_items, {first.exists ? first : before.open()}, start, combine);
     }
     sync_warp();
     if (!CountsEnds || count == 0) return {};
@@ -63,9 +63,9 @@ class segmented_tile {
   LANEFOLD_DEVICE summary reduce_after(const summary& earlier, int count, const partial<carried>& start,
                                        const Combine& combine) const {
     const bool is_first = lane_index() == 0;
-    const lane_run run = run_of_lane(layout_.run_length, count);
+    const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
     const partial<carried> first{earlier.open().value, is_first && earlier.open().exists};
-    const run_state mine = pass<fold_kind::inclusive_scan, length>(run, {first}, start, combine);
+    const pass_state mine = pass<fold_kind::inclusive_scan, length>(my_items, {first}, start, combine);
     const join_stretches<Combine> join{combine};
     const summary own(mine.sum, mine.ends + (is_first ? earlier.ends() : 0));
     const total through = warp_scan(detail::bit_cast<total>(own), lanes_with(count), combiner<summary>(join));
@@ -92,7 +92,7 @@ class segmented_tile {
  private:
   using total = carrier<summary>;
 
-  struct run_state {
+  struct pass_state {
     partial<carried> sum;
     uint32 ends = 0;    // Unless it CountsEnds, only zero or not.
     int first_end = 0;  // Where the packet with the first of them is parked.
@@ -102,11 +102,13 @@ class segmented_tile {
     return shared_memory() + layout_.staged_by_warp(warp_index());
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE staged_items<carried> runs() const { return staged_items<carried>(memory()); }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<carried> carried_items() const {
+    return staged_items<carried>(memory());
+  }
 
   // Every lane must call it.
   [[nodiscard]] LANEFOLD_DEVICE int lanes_with(int count) const {
-    return count_bits(ballot(lane_index() * layout_.run_length < count));
+    return count_bits(ballot(lane_index() * layout_.items_per_thread < count));
   }
 
   // As much of the tiles before this one as this warp needs. Every thread must call it.
@@ -131,13 +133,13 @@ class segmented_tile {
 
   // Goes through a run, and begins again from `start` after each end. A reduce leaves the items as they are.
   template <fold_kind Kind, int Length, class Combine>
-  LANEFOLD_DEVICE run_state pass(lane_run run, run_state state, const partial<carried>& start,
-                                 const Combine& combine) const {
-    const int end = run.first + run.count;
-    int index = run.first;
+  LANEFOLD_DEVICE pass_state pass(thread_items my_items, pass_state state, const partial<carried>& start,
+                                  const Combine& combine) const {
+    const int end = my_items.first + my_items.count;
+    int index = my_items.first;
     LANEFOLD_KEEP_ROLLED
     for (; index + Length <= end; index += Length) {
-      packet<carried, Length> values = runs().template load<Length>(index);
+      packet<carried, Length> values = carried_items().template load<Length>(index);
       const raw<Length> flags = to_raw(ends().template load<Length>(index));
       LANEFOLD_UNROLL
       for (int item = 0; item < Length; ++item) {
@@ -146,7 +148,7 @@ class segmented_tile {
         const bool is_end = (flags.words[item / 4] >> (item % 4 * 8) & 1) != 0;
         state.sum = is_end ? start : next;
       }
-      if constexpr (Kind != fold_kind::reduce) runs().store(index, values);
+      if constexpr (Kind != fold_kind::reduce) carried_items().store(index, values);
 
       if (state.ends == 0) state.first_end = index;
       LANEFOLD_UNROLL
@@ -159,12 +161,12 @@ class segmented_tile {
 
   // Only the first segment to end in a run has items before the run.
   template <class Combine>
-  LANEFOLD_DEVICE void complete_first_segment(const run_state& mine, const partial<carried>& before,
+  LANEFOLD_DEVICE void complete_first_segment(const pass_state& mine, const partial<carried>& before,
                                               const Combine& combine) const {
     if (!before.exists || mine.ends == 0) return;
     int last_item = mine.first_end;
     while (ends().get(last_item) == 0) ++last_item;
-    runs().set(last_item, combine(before.value, runs().get(last_item)));
+    carried_items().set(last_item, combine(before.value, carried_items().get(last_item)));
   }
 
   const tiling& tiles_;

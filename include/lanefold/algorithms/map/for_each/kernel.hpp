@@ -3,7 +3,7 @@
 
 #include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/algorithms/map/for_each/job.hpp>
-#include <lanefold/collectives/share.hpp>
+#include <lanefold/collectives/warp_tile.hpp>
 
 namespace lanefold::detail {
 
@@ -11,17 +11,18 @@ namespace lanefold::detail {
 template <class In, class Function>
 LANEFOLD_DEVICE void visit_in_place(const In& in, const Function& function, const tiling& tiles) {
   constexpr int rows = 4;
-  const warp_share share = share_of_warp(tiles);
-  prefetch_ahead(in, tiles, share);
+  const warp_tile warp_items = tile_of_warp(tiles);
+  prefetch_ahead(in, tiles, warp_items);
   int offset = lane_index();
   LANEFOLD_KEEP_ROLLED
-  for (; offset + (rows - 1) * warp_lanes < share.count; offset += rows * warp_lanes) {
-    const int64 first = share.first + offset;
+  for (; offset + (rows - 1) * warp_lanes < warp_items.count; offset += rows * warp_lanes) {
+    const int64 first = warp_items.first + offset;
     LANEFOLD_UNROLL
     for (int64 row = 0; row < rows; ++row) in_kernel::visit(function, in, first + row * warp_lanes);
   }
   LANEFOLD_KEEP_ROLLED
-  for (; offset < share.count; offset += warp_lanes) in_kernel::visit(function, in, share.first + offset);
+  for (; offset < warp_items.count; offset += warp_lanes)
+    in_kernel::visit(function, in, warp_items.first + offset);
 }
 
 template <bool GivesCopies, class In, class Function>

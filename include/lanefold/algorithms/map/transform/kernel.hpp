@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/map/transform/job.hpp>
-#include <lanefold/collectives/share.hpp>
+#include <lanefold/collectives/warp_tile.hpp>
 #include <lanefold/operators/properties.hpp>
 
 namespace lanefold::detail {
@@ -22,13 +22,13 @@ LANEFOLD_DEVICE void transform_tile(const Inputs& inputs, const Out& out, const 
 
   // Packets are cut where the output is aligned, since shifted loads cost less than split stores.
   const auto head = static_cast<int>(smaller<int64>(items_before_packet<Length>(out, 0), tiles.item_count));
-  const warp_share share = share_of_warp(tiles, head);
+  const warp_tile warp_items = tile_of_warp(tiles, head);
   wait_for_earlier_kernels();
 
   constexpr int rows = rows_per_access<Inputs>(Length);
-  for_each_packet<Length, rows>(inputs, share, [&](int offset, const auto& items) {
+  for_each_packet<Length, rows>(inputs, warp_items, [&](int offset, const auto& items) {
     const auto results = make_packet<result, Length>([&](int item) { return apply(items[item]); });
-    access::store(out, share.first + offset, results);
+    access::store(out, warp_items.first + offset, results);
   });
 
   if (Length > 1 && block_index() == 0 && warp_index() == 0) {

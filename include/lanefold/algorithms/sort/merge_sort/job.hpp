@@ -65,8 +65,10 @@ struct merge_tile {
     return widest_bytes() <= 128 ? 256 : 64;
   }
   // Odd, so that threads use different banks.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int run() const { return 92 / widest_bytes() | 1; }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * run(); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items_per_thread() const {
+    return 92 / widest_bytes() | 1;
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * items_per_thread(); }
 
   // Left alone, the compiler takes too few registers to have a run's loads in flight at once.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
@@ -76,7 +78,7 @@ struct merge_tile {
   // After its keys, a merge keeps the order of its values.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int item_memory_bytes() const {
     const int for_merging = items() * (key_bytes + (value_bytes > 0 ? 2 : 0));
-    return round_up(larger((items() + run() + 1) * widest_bytes() + 16, for_merging), 16);
+    return round_up(larger((items() + items_per_thread() + 1) * widest_bytes() + 16, for_merging), 16);
   }
 
   // After the items, the guards have a sum for each warp and a split for each thread.

@@ -19,7 +19,7 @@ class merge_launches {
   static constexpr bool is_segmented = job_type::is_segmented;
   static constexpr merge_tile shape{Keys::item_bytes, Values::item_bytes, is_segmented};
   static constexpr int threads = shape.threads();
-  static constexpr int run = shape.run();
+  static constexpr int items_per_thread = shape.items_per_thread();
   static constexpr int tile_items = shape.items();
   static constexpr int guards_at = shape.item_memory_bytes();
 
@@ -54,18 +54,18 @@ class merge_launches {
       // Where the round's pieces do not fit together, each is copied as it is.
       if (is_broken(round) != 0) piece = {piece.out_first, 0, piece.out_first, piece.count, piece.count};
       const sort_place to = is_segmented ? sort_place::spare : place_before(round + 1);
-      with_run_for(piece, [&]<int Run>() {
-        merge<threads, Run>(keys_, values_, place_before(round), to, piece, job_.less,
-                            shared_memory() + guards_at);
+      with_items_per_thread(piece, [&]<int ItemsPerThread>() {
+        merge<threads, ItemsPerThread>(keys_, values_, place_before(round), to, piece, job_.less,
+                                       shared_memory() + guards_at);
       });
     });
   }
 
   LANEFOLD_DEVICE void copy_back() const {
     for_each_piece([&](const merge_piece& piece) {
-      with_run_for(piece, [&]<int Run>() {
-        copy<Run>(keys_, sort_place::spare, sort_place::home, piece);
-        copy<Run>(values_, sort_place::spare, sort_place::home, piece);
+      with_items_per_thread(piece, [&]<int ItemsPerThread>() {
+        copy<ItemsPerThread>(keys_, sort_place::spare, sort_place::home, piece);
+        copy<ItemsPerThread>(values_, sort_place::spare, sort_place::home, piece);
       });
     });
   }
@@ -74,8 +74,10 @@ class merge_launches {
   LANEFOLD_DEVICE void copy_out() const {
     const index_range tile = tile_at(block_index());
     const merge_piece all{0, 0, tile.first, 0, static_cast<int>(tile.end - tile.first)};
-    if constexpr (Keys::spare_copies == 2) copy<run>(keys_, sort_place::home, sort_place::output, all);
-    if constexpr (Values::spare_copies == 2) copy<run>(values_, sort_place::home, sort_place::output, all);
+    if constexpr (Keys::spare_copies == 2)
+      copy<items_per_thread>(keys_, sort_place::home, sort_place::output, all);
+    if constexpr (Values::spare_copies == 2)
+      copy<items_per_thread>(values_, sort_place::home, sort_place::output, all);
   }
 
  private:
@@ -112,11 +114,11 @@ class merge_launches {
 
   // Calls use<items per thread>(). Short segments leave many small pieces, which need only one.
   template <class Function>
-  static LANEFOLD_DEVICE void with_run_for(const merge_piece& piece, const Function& use) {
-    if constexpr (is_segmented && run > 1) {
+  static LANEFOLD_DEVICE void with_items_per_thread(const merge_piece& piece, const Function& use) {
+    if constexpr (is_segmented && items_per_thread > 1) {
       if (piece.count <= threads) return use.template operator()<1>();
     }
-    use.template operator()<run>();
+    use.template operator()<items_per_thread>();
   }
 
   // Where the runs are, so that the last round leaves them in the output.
@@ -134,10 +136,10 @@ class merge_launches {
     keys_.prefetch(place_before(round), later.right_first, later.count - later.left_count);
   }
 
-  template <int Run, class Operands>
+  template <int ItemsPerThread, class Operands>
   static LANEFOLD_DEVICE void copy(const sort_items<Operands>& items, sort_place from, sort_place to,
                                    const merge_piece& piece) {
-    move_items<Run>(items, from, to, piece, [&](int place) { return piece.out_first + place; });
+    move_items<ItemsPerThread>(items, from, to, piece, [&](int place) { return piece.out_first + place; });
   }
 
   const job_type& job_;

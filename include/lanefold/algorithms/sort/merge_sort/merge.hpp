@@ -20,12 +20,12 @@ LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place fr
   }
 }
 
-// Calls take(item, key, where it is parked) for each of this thread's Run places in the merged piece. Gives
-// the keys that it has taken from the left run. Past the piece's end, it repeats real keys.
-template <int Run, class Key, class Less, class Take>
-LANEFOLD_DEVICE index_range merge_run(const staged_items<Key>& keys, const merge_piece& piece,
-                                      const Less& less, const Take& take) {
-  const int first = smaller(thread_index() * Run, piece.count);
+// Calls take(item, key, where it is parked) for each of this thread's ItemsPerThread places in the merged
+// piece. Gives the keys that it has taken from the left run. Past the piece's end, it repeats real keys.
+template <int ItemsPerThread, class Key, class Less, class Take>
+LANEFOLD_DEVICE index_range serial_merge(const staged_items<Key>& keys, const merge_piece& piece,
+                                         const Less& less, const Take& take) {
+  const int first = smaller(thread_index() * ItemsPerThread, piece.count);
   int left =
       split_merge(first, piece.left_count, piece.count - piece.left_count, [&](int in_left, int in_right) {
         return goes_before<in_kernel>(less, keys.get(piece.left_count + in_right), keys.get(in_left));
@@ -36,7 +36,7 @@ LANEFOLD_DEVICE index_range merge_run(const staged_items<Key>& keys, const merge
   Key left_key = key_at(left);
   Key right_key = key_at(right);
   LANEFOLD_UNROLL
-  for (int item = 0; item < Run; ++item) {
+  for (int item = 0; item < ItemsPerThread; ++item) {
     const bool takes_right = right < piece.count &&
                              (left >= piece.left_count || goes_before<in_kernel>(less, right_key, left_key));
     const int taken = takes_right ? right++ : left++;
@@ -48,29 +48,29 @@ LANEFOLD_DEVICE index_range merge_run(const staged_items<Key>& keys, const merge
   return {first_left, smaller(left, piece.left_count)};
 }
 
-template <int Threads, int Run, class Keys, class Values, class Less>
+template <int Threads, int ItemsPerThread, class Keys, class Values, class Less>
 LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values>& values, sort_place from,
                            sort_place to, const merge_piece& piece, const Less& less,
                            [[maybe_unused]] uint8* guard_memory) {
   using Key = typename Keys::item;
   const staged_items<Key> staged(shared_memory());
-  const staged_items<uint16> order(shared_memory() + Threads * Run * Keys::item_bytes);
+  const staged_items<uint16> order(shared_memory() + Threads * ItemsPerThread * Keys::item_bytes);
   const auto offset_of = [](int row) { return row * Threads + thread_index(); };
   const auto source_of = [&](int offset) {
     return offset < piece.left_count ? piece.left_first + offset
                                      : piece.right_first + (offset - piece.left_count);
   };
 
-  const auto loaded = keys.template gather<Run>(
+  const auto loaded = keys.template gather<ItemsPerThread>(
       from, [&](int row) { return source_of(smaller(offset_of(row), piece.count - 1)); });
   LANEFOLD_UNROLL
-  for (int row = 0; row < Run; ++row) staged.set(offset_of(row), loaded[row]);
+  for (int row = 0; row < ItemsPerThread; ++row) staged.set(offset_of(row), loaded[row]);
   sync_block();
 
-  const int first = thread_index() * Run;
-  packet<Key, Run> merged;
+  const int first = thread_index() * ItemsPerThread;
+  packet<Key, ItemsPerThread> merged;
   [[maybe_unused]] const index_range taken =
-      merge_run<Run>(staged, piece, less, [&](int item, const Key& key, int offset) {
+      serial_merge<ItemsPerThread>(staged, piece, less, [&](int item, const Key& key, int offset) {
         merged[item] = key;
         if constexpr (has_values<Values>) order.set(first + item, static_cast<uint16>(offset));
       });
@@ -79,15 +79,15 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
   sync_block();
   if (is_merged) {
     LANEFOLD_UNROLL
-    for (int item = 0; item < Run; ++item) staged.set(first + item, merged[item]);
+    for (int item = 0; item < ItemsPerThread; ++item) staged.set(first + item, merged[item]);
   }
   sync_block();
 
-  keys.template scatter<Run>(
+  keys.template scatter<ItemsPerThread>(
       to, [&](int row) { return offset_of(row) < piece.count ? piece.out_first + offset_of(row) : -1; },
       [&](int row) { return staged.get(offset_of(row)); });
-  move_items<Run>(values, from, to, piece,
-                  [&](int place) { return source_of(is_merged ? order.get(place) : place); });
+  move_items<ItemsPerThread>(values, from, to, piece,
+                             [&](int place) { return source_of(is_merged ? order.get(place) : place); });
 }
 
 }  // namespace lanefold::detail

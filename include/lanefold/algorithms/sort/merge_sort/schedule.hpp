@@ -22,7 +22,7 @@ template <bool IsSegmented>
 schedule merge_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.count == 0) return {};
   const merge_tile tile{items.bytes, items.value_bytes, IsSegmented};
-  schedule launch = cut_into_tiles(sizes.count, tile.threads(), tile.run());
+  schedule launch = cut_into_tiles(sizes.count, tile.threads(), tile.items_per_thread());
   launch.shared_bytes = tile.shared_bytes();
   const int rounds = launch.tiles.tree_levels = tree_levels(launch.tiles.tile_count, 1);
   if (rounds == 0) return launch;

@@ -8,26 +8,26 @@
 
 namespace lanefold::detail {
 
-// A bit for each of this lane's Run items, set if a segment ends with it. `flags` has a byte for each of the
-// warp's items. Every lane must call it.
-template <int Run, class Borders>
-LANEFOLD_DEVICE uint32 ends_of_run(const Borders& borders, const warp_share& share,
-                                   const staged_items<uint8>& flags) {
-  static_assert(Run < 32);
-  const int first = lane_index() * Run;
+// A bit for each of this lane's ItemsPerThread items, set if a segment ends with it. `flags` has a byte for
+// each of the warp's items. Every lane must call it.
+template <int ItemsPerThread, class Borders>
+LANEFOLD_DEVICE uint32 ends_of_thread(const Borders& borders, const warp_tile& warp_items,
+                                      const staged_items<uint8>& flags) {
+  static_assert(ItemsPerThread < 32);
+  const int first = lane_index() * ItemsPerThread;
   LANEFOLD_UNROLL
-  for (int item = 0; item < Run; ++item) {
-    const int64 index = share.first + first + item;
+  for (int item = 0; item < ItemsPerThread; ++item) {
+    const int64 index = warp_items.first + first + item;
     flags.set(first + item, index < borders.items.first || index >= borders.items.end ? 1 : 0);
   }
   sync_warp();
-  const index_range ending = chunk_segments(borders, share, 1, share.count).ending_in(0);
-  for_each_end<true>(borders, ending, share, [&](int64, int last) { flags.set(last, 1); });
+  const index_range ending = chunk_segments(borders, warp_items, 1, warp_items.count).ending_in(0);
+  for_each_end<true>(borders, ending, warp_items, [&](int64, int last) { flags.set(last, 1); });
   sync_warp();
 
   uint32 ends = 0;
   LANEFOLD_UNROLL
-  for (int item = 0; item < Run; ++item) ends |= uint32{flags.get(first + item)} << item;
+  for (int item = 0; item < ItemsPerThread; ++item) ends |= uint32{flags.get(first + item)} << item;
   return ends;
 }
 

@@ -6,7 +6,7 @@
 
 namespace lanefold::detail {
 
-struct warp_share {
+struct warp_tile {
   int64 first;
   int count;  // Short or zero at the end of the input.
   bool has_margin;
@@ -14,7 +14,7 @@ struct warp_share {
 
 // Shares follow one another from item `start` on, in the order of tiles and warps.
 template <class Index = int>
-LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, Index start = 0) {
+LANEFOLD_DEVICE warp_tile tile_of_warp(const tiling& tiles, Index start = 0) {
   const int capacity = warp_lanes * tiles.items_per_thread;
   const int64 first = start + (int64{block_index()} * block_warps() + warp_uniform(warp_index())) * capacity;
   const int64 remaining = tiles.item_count - first;
@@ -42,9 +42,11 @@ LANEFOLD_DEVICE void prefetch(const In& in, int64 first, int count) {
 
 // The same for what this warp of a later tile will read.
 template <class In>
-LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_share& share) {
-  const int64 first = share.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
-  if (tiles.prefetch_tiles > 0 && first + share.count <= tiles.item_count) prefetch(in, first, share.count);
+LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_tile& warp_items) {
+  const int64 first =
+      warp_items.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
+  if (tiles.prefetch_tiles > 0 && first + warp_items.count <= tiles.item_count)
+    prefetch(in, first, warp_items.count);
 }
 
 // How many items to skip from `first` so that the iterator's packets are aligned. Less than Length.
@@ -84,12 +86,12 @@ LANEFOLD_HOST_DEVICE constexpr int rows_per_access(int length) {
 // Calls visit(offset, packet) for each whole packet of the share. Neighbouring lanes take neighbouring
 // packets, Rows of them at a time. If it MayRepeat a visit, the compiler cannot put a load off until then.
 template <int Length, int Rows, bool MayRepeat = false, class In, class Visitor>
-LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_share& share, const Visitor& visit) {
+LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_tile& warp_items, const Visitor& visit) {
   constexpr int row_items = warp_lanes * Length;
-  const int last_offset = share.count - Length;
+  const int last_offset = warp_items.count - Length;
   LANEFOLD_KEEP_ROLLED
   for (int start = lane_index() * Length; start <= last_offset; start += Rows * row_items) {
-    packet_rows<Length, Rows> rows{share.first, {}, share.has_margin};
+    packet_rows<Length, Rows> rows{warp_items.first, {}, warp_items.has_margin};
     LANEFOLD_UNROLL
     for (int row = 0; row < Rows; ++row) {
       // A row past the end reads the first row again, which keeps branches out from between the loads.
@@ -119,7 +121,7 @@ LANEFOLD_DEVICE int64 loose_item_of_lane(int head, int64 count) {
 template <int Length, int Rows, class In, class Visitor>
 LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visitor& visit) {
   const auto head = static_cast<int>(smaller<int64>(items_before_packet<Length>(in, 0), tiles.item_count));
-  for_each_packet<Length, Rows>(in, share_of_warp(tiles, head), [&](int, const auto& items) {
+  for_each_packet<Length, Rows>(in, tile_of_warp(tiles, head), [&](int, const auto& items) {
     LANEFOLD_UNROLL
     for (int item = 0; item < Length; ++item) visit(items[item]);
   });

@@ -11,9 +11,9 @@ namespace lanefold::detail {
 
 // Every lane must call each function.
 template <class Segments>
-class range_shares {
+class range_slices {
  public:
-  LANEFOLD_DEVICE range_shares(const Segments& segments, const tiling& tiles, int total_bytes)
+  LANEFOLD_DEVICE range_slices(const Segments& segments, const tiling& tiles, int total_bytes)
       : segments_(segments),
         item_count_(tiles.item_count),
         layout_{launch_threads(tiles) / warp_lanes, total_bytes},
@@ -58,14 +58,14 @@ class range_shares {
   }
 
   // From here on the weights must have been summed. The last warps may get less, or nothing.
-  [[nodiscard]] LANEFOLD_DEVICE int64 share_weight() const {
+  [[nodiscard]] LANEFOLD_DEVICE int64 slice_weight() const {
     return divide_up(total_weight(), layout_.warps);
   }
-  [[nodiscard]] LANEFOLD_DEVICE bool has_share() const { return warp() * share_weight() < total_weight(); }
+  [[nodiscard]] LANEFOLD_DEVICE bool has_slice() const { return warp() * slice_weight() < total_weight(); }
 
   // Where this warp's share begins.
   [[nodiscard]] LANEFOLD_DEVICE range_cut find_cut() const {
-    int64 to_go = warp() * share_weight();
+    int64 to_go = warp() * slice_weight();
     const int64 group =
         partition_point(int64{0}, layout_.warps, [&](int64 index) { return weights().get(index) <= to_go; });
     if (group > 0) to_go -= weights().get(group - 1);
@@ -83,7 +83,7 @@ class range_shares {
   // Calls visit(segment, its items in the share, whether it ends in the share), with a segment for each lane.
   template <class Visitor>
   LANEFOLD_DEVICE void for_each_piece(range_cut cut, bool wants_open_piece, const Visitor& visit) const {
-    int64 weight_left = share_weight();
+    int64 weight_left = slice_weight();
     LANEFOLD_KEEP_ROLLED
     for (int64 first = cut.segment; weight_left > 0 && exists(first); first += warp_lanes) {
       const int64 segment = first + lane_index();
