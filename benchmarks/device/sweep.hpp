@@ -31,7 +31,7 @@ inline int tuning::* tuning_field(const std::string& name) {
       {"segment_chunks", &tuning::segment_chunks},
       {"filling_tiles", &tuning::filling_tiles},
       {"prefetch_bytes", &tuning::prefetch_bytes},
-      {"radix_bits", &tuning::radix_bits},
+      {"fan_out_bits", &tuning::fan_out_bits},
   };
   if (!fields.contains(name)) throw std::invalid_argument("the tuning has no field '" + name + "'");
   return fields.at(name);

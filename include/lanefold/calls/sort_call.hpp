@@ -69,7 +69,7 @@ template <class Job>
 constexpr item_facts facts_of_sort() {
   using Keys = decltype(Job::keys);
   using Values = decltype(Job::values);
-  return sort_facts(Keys::item_bytes, Keys::spare_copies, Values::item_bytes, Values::spare_copies);
+  return sort_facts(Keys::item_bytes, Keys::scratch_buffers, Values::item_bytes, Values::scratch_buffers);
 }
 
 template <class Backend, class Job, class Terms, class... Offsets>

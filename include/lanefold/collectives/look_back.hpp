@@ -16,7 +16,7 @@ class look_back {
 
   // How many ancestors this tile is the last of. It has to read as many levels to publish their totals.
   [[nodiscard]] LANEFOLD_DEVICE int ancestors_completed() const {
-    return count_bits(block_index() & ~(block_index() + 1)) / tiles_.radix_bits;
+    return count_bits(block_index() & ~(block_index() + 1)) / tiles_.fan_out_bits;
   }
 
   // Publishes `total`, and gives the fold of the earlier tiles under this tile's ancestor `levels` up.
@@ -81,21 +81,21 @@ class look_back {
   static constexpr int used_words = round_up(value_words, words_per_access);
 
   [[nodiscard]] LANEFOLD_DEVICE uint32 node(int level) const {
-    return block_index() >> (level * tiles_.radix_bits);
+    return block_index() >> (level * tiles_.fan_out_bits);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE int earlier_siblings(int level) const {
-    return static_cast<int>(node(level) & ((1U << tiles_.radix_bits) - 1));
+    return static_cast<int>(node(level) & ((1U << tiles_.fan_out_bits) - 1));
   }
 
   // Whether this tile is the last one under its ancestor above `level`.
   [[nodiscard]] LANEFOLD_DEVICE bool completes_parent(int level) const {
-    const uint64 tiles_under_parent = uint64{1} << ((level + 1) * tiles_.radix_bits);
+    const uint64 tiles_under_parent = uint64{1} << ((level + 1) * tiles_.fan_out_bits);
     return ((block_index() + 1) & (tiles_under_parent - 1)) == 0;
   }
 
   [[nodiscard]] LANEFOLD_DEVICE uint64* record(int level, uint32 index) const {
-    const uint64 position = records_below(level, tiles_.tile_count, tiles_.radix_bits) + index;
+    const uint64 position = records_below(level, tiles_.tile_count, tiles_.fan_out_bits) + index;
     return tiles_.records + position * record_words(sizeof(T));
   }
 

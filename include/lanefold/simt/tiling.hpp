@@ -21,7 +21,7 @@ struct tiling {
   uint32 tile_count;  // One block each.
   int items_per_thread;
   int prefetch_tiles;  // How far ahead a block prefetches; zero for not at all.
-  int radix_bits;      // A node of the look-back tree has 2^radix_bits children.
+  int fan_out_bits;    // A node of the look-back tree has 2^fan_out_bits children.
   int tree_levels;
   uint32 tag;  // Marks the records that this launch has published. Never zero.
   uint64* records;

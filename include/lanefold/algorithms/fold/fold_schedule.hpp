@@ -41,9 +41,9 @@ constexpr int fold_threads(const fold_shape& shape, const tuning& device) {
   return threads;
 }
 
-constexpr uint64 tree_bytes(int64 tile_count, int total_bytes, int radix_bits) {
-  const int levels = tree_levels(tile_count, radix_bits);
-  const uint64 records = records_below(levels, static_cast<uint32>(tile_count), radix_bits);
+constexpr uint64 tree_bytes(int64 tile_count, int total_bytes, int fan_out_bits) {
+  const int levels = tree_levels(tile_count, fan_out_bits);
+  const uint64 records = records_below(levels, static_cast<uint32>(tile_count), fan_out_bits);
   return records * record_words(total_bytes) * sizeof(uint64);
 }
 
@@ -58,13 +58,13 @@ inline schedule fold_schedule(int64 count, const fold_shape& shape, const tuning
   schedule launch = cut_into_tiles(larger<int64>(count, 1), threads, packets * shape.packet_length);
   tiling& tiles = launch.tiles;
   tiles.item_count = count;
-  tiles.radix_bits = device.radix_bits;
-  tiles.tree_levels = tree_levels(tiles.tile_count, device.radix_bits);
+  tiles.fan_out_bits = device.fan_out_bits;
+  tiles.tree_levels = tree_levels(tiles.tile_count, device.fan_out_bits);
 
   const tile_memory layout{shape.accumulator_bytes, packets * shape.staged_per_packet, threads / warp_lanes,
                            shape.total_bytes};
   launch.shared_bytes = layout.size(tiles.tree_levels);
-  launch.scratch_bytes = tree_bytes(tiles.tile_count, shape.total_bytes, device.radix_bits);
+  launch.scratch_bytes = tree_bytes(tiles.tile_count, shape.total_bytes, device.fan_out_bits);
   return launch;
 }
 
@@ -73,7 +73,7 @@ inline uint64 fold_scratch_bound(int64 count, const fold_shape& shape, const tun
   const int64 rows = divide_up(count, int64{fold_threads(shape, device)} * shape.packet_length);
   const int64 small_tiles = smaller<int64>(divide_up<int64>(rows, shape.min_packets), device.filling_tiles);
   const int64 tile_count = larger<int64>(fold_schedule(count, shape, device).tiles.tile_count, small_tiles);
-  return with_alignment_slack(tree_bytes(tile_count, shape.total_bytes, device.radix_bits));
+  return with_alignment_slack(tree_bytes(tile_count, shape.total_bytes, device.fan_out_bits));
 }
 
 }  // namespace lanefold::detail

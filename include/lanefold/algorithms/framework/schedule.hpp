@@ -12,10 +12,10 @@ namespace lanefold::detail {
 
 // All that a schedule knows of a job's types.
 struct item_facts {
-  int bytes;            // Of the accumulator; in a transform, what one item of all inputs takes in memory.
-  int packet_length;    // The items that a thread moves at once: the job's own `packet_length`.
-  int value_bytes = 0;  // In a sort, of what moves with a key,
-  int spare_bytes = 0;  // and of the scratch for both.
+  int bytes;             // Of the accumulator; in a transform, what one item of all inputs takes in memory.
+  int packet_length;     // The items that a thread moves at once: the job's own `packet_length`.
+  int value_bytes = 0;   // In a sort, of what moves with a key,
+  int buffer_bytes = 0;  // and of the scratch for both.
 };
 
 // One or more launches of a kernel.

@@ -15,7 +15,7 @@ struct tuning {
   int segment_chunks;              // The most that a warp parks one after another in a segmented reduce.
   int filling_tiles;               // Tiles grow towards their full size only once there are this many.
   int prefetch_bytes;
-  int radix_bits;
+  int fan_out_bits;
 };
 
 // Chosen on an H100 and an H200, by `lanefold_bench --sweep` over the 1 GiB rows.
@@ -30,7 +30,7 @@ inline constexpr tuning hopper_tuning{.threads = 256,
                                       .segment_chunks = 7,
                                       .filling_tiles = 256,
                                       .prefetch_bytes = 3 << 19,
-                                      .radix_bits = 5};
+                                      .fan_out_bits = 5};
 
 // Not measured: tiles small enough that several fit the 64 KiB of shared memory that every card has.
 inline constexpr tuning portable_tuning{.threads = 128,
@@ -44,7 +44,7 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .segment_chunks = 7,
                                         .filling_tiles = 256,
                                         .prefetch_bytes = 0,
-                                        .radix_bits = 5};
+                                        .fan_out_bits = 5};
 
 // For the simulator: a few thousand items reach several levels of the look-back tree.
 inline constexpr tuning tiny_tuning{.threads = 64,
@@ -58,7 +58,7 @@ inline constexpr tuning tiny_tuning{.threads = 64,
                                     .segment_chunks = 7,
                                     .filling_tiles = 1,
                                     .prefetch_bytes = 4 << 10,
-                                    .radix_bits = 2};
+                                    .fan_out_bits = 2};
 
 // `architecture` is the compute capability times ten: 90 for sm_90.
 constexpr tuning tuning_for(int architecture) {

@@ -23,7 +23,7 @@ template <class Keys, class Values, class Sort>
 void sort_entries(const Keys& keys, const Values& values, const host_call& call, const Sort& sort) {
   using entry = sort_entry<Keys, Values>;
   const host_buffer<entry> entries(call.count);
-  const host_buffer<entry> spare(call.count);
+  const host_buffer<entry> alternate(call.count);
   const auto for_each_index = [&](const host_call& pass, const auto& visit) {
     for_each_block(pass, small_host_block_items(sizeof(entry)), block_order::any,
                    [&](const host_block& block, turnstile&) {
@@ -35,7 +35,7 @@ void sort_entries(const Keys& keys, const Values& values, const host_call& call,
     entries.data()[index].key = access::read(keys.in, index);
     if constexpr (has_values<Values>) entries.data()[index].value = access::read(values.in, index);
   });
-  const entry* const sorted = sort(entries.data(), spare.data());
+  const entry* const sorted = sort(entries.data(), alternate.data());
   // Stopped halfway, a sort in place would lose items.
   for_each_index(call.to_the_end(), [&](int64 index) {
     access::write(keys.out, index, sorted[index].key);

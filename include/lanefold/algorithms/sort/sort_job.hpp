@@ -11,7 +11,7 @@ struct sort_operands {
   using item = value_of<In>;
   static constexpr bool out_holds_items = OutHoldsItems;
   static constexpr int item_bytes = sizeof(item);
-  static constexpr int spare_copies = OutHoldsItems ? 1 : 2;
+  static constexpr int scratch_buffers = OutHoldsItems ? 1 : 2;
 
   In in;
   Out out;
@@ -19,16 +19,16 @@ struct sort_operands {
 
 struct no_values {
   static constexpr int item_bytes = 0;
-  static constexpr int spare_copies = 0;
+  static constexpr int scratch_buffers = 0;
 };
 
 template <class Values>
 inline constexpr bool has_values = !is_same<Values, no_values>;
 
 // `home` is the output where that holds items, and else a second spare copy.
-enum class sort_place { input, spare, home, output };
+enum class sort_place { input, alternate, primary, output };
 
 // Each spare copy starts on such an address, which suits every item.
-inline constexpr int spare_alignment = 256;
+inline constexpr int buffer_alignment = 256;
 
 }  // namespace lanefold::detail

@@ -16,9 +16,9 @@ class sort_items {
   // Takes its spare copies from `free_scratch`, and moves that past them.
   LANEFOLD_DEVICE sort_items(const Operands& operands, int64 count, uint8*& free_scratch)
       : operands_(operands) {
-    for (T*& copy : spares_) {
-      free_scratch += -address_of(free_scratch) % spare_alignment;
-      copy = reinterpret_cast<T*>(free_scratch);
+    for (T*& buffer : buffers_) {
+      free_scratch += -address_of(free_scratch) % buffer_alignment;
+      buffer = reinterpret_cast<T*>(free_scratch);
       free_scratch += count * Operands::item_bytes;
     }
   }
@@ -73,18 +73,18 @@ class sort_items {
 
  private:
   static LANEFOLD_DEVICE bool is_output(sort_place place) {
-    return place == sort_place::output || (place == sort_place::home && Operands::out_holds_items);
+    return place == sort_place::output || (place == sort_place::primary && Operands::out_holds_items);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE T* pointer_to(sort_place place) const {
     if constexpr (writes_pointer) {
       if (is_output(place)) return operands_.out;
     }
-    return place == sort_place::spare ? spares_[0] : spares_[Operands::spare_copies - 1];
+    return place == sort_place::alternate ? buffers_[0] : buffers_[Operands::scratch_buffers - 1];
   }
 
   const Operands& operands_;
-  T* spares_[Operands::spare_copies];
+  T* buffers_[Operands::scratch_buffers];
 };
 
 template <>

@@ -6,16 +6,16 @@
 
 namespace lanefold::detail {
 
-constexpr item_facts sort_facts(int key_bytes, int key_copies, int value_bytes, int value_copies) {
+constexpr item_facts sort_facts(int key_bytes, int key_buffers, int value_bytes, int value_buffers) {
   return {.bytes = key_bytes,
           .packet_length = 1,
           .value_bytes = value_bytes,
-          .spare_bytes = key_bytes * key_copies + value_bytes * value_copies};
+          .buffer_bytes = key_bytes * key_buffers + value_bytes * value_buffers};
 }
 
 // After the kernel's own bookkeeping come up to four spare copies.
 inline uint64 sort_scratch_bytes(uint64 bookkeeping, int64 count, item_facts items) {
-  return bookkeeping + static_cast<uint64>(count) * items.spare_bytes + uint64{4} * spare_alignment;
+  return bookkeeping + static_cast<uint64>(count) * items.buffer_bytes + uint64{4} * buffer_alignment;
 }
 
 // A sort's scratch only grows with the count.

@@ -26,8 +26,8 @@ struct column_level {
         chunks(divide_up<int64>(rows, chunk_rows)),
         rows_before(lower_rows) {}
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr column_level above(int radix_bits) const {
-    return {chunks, 1 << radix_bits, rows_before + chunks};
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr column_level above(int fan_out_bits) const {
+    return {chunks, 1 << fan_out_bits, rows_before + chunks};
   }
 
   // Whether a warp takes a whole chunk, since a row is too short to read by itself.

@@ -37,7 +37,7 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, column_segments, In
   const int height = goes_up ? tiles.step : 2 * tiles.tree_levels - tiles.step;
   column_level level(job.segments.length, tiles.items_per_thread);
   LANEFOLD_KEEP_ROLLED
-  for (int below = 0; below < height; ++below) level = level.above(tiles.radix_bits);
+  for (int below = 0; below < height; ++below) level = level.above(tiles.fan_out_bits);
 
   wait_for_earlier_kernels();
   const int64 columns = tiles.item_count / job.segments.length;

@@ -10,7 +10,7 @@ namespace lanefold::detail {
 // totals fit this size, and then grow until the totals are under a hundredth of the input.
 inline constexpr int64 column_totals_bytes = 768 << 10;
 
-constexpr int shortest_column_chunk(const tuning& device) { return 1 << (device.radix_bits - 1); }
+constexpr int shortest_column_chunk(const tuning& device) { return 1 << (device.fan_out_bits - 1); }
 constexpr int longest_column_chunk(item_facts items) { return 128 * smaller(items.bytes, 8); }
 
 // Above the lowest level a thread takes a chunk, and there are at most half as many chunks.
@@ -36,8 +36,8 @@ schedule column_schedule(const call_sizes& sizes, item_facts items, const tuning
   tiling& tiles = launch.tiles;
   tiles.item_count = sizes.count;
   tiles.items_per_thread = least_rows;
-  tiles.radix_bits = device.radix_bits;
-  for (; level.chunks > 1; level = level.above(device.radix_bits)) ++tiles.tree_levels;
+  tiles.fan_out_bits = device.fan_out_bits;
+  for (; level.chunks > 1; level = level.above(device.fan_out_bits)) ++tiles.tree_levels;
   launch.steps = 1 + (Reduces ? 1 : 2) * tiles.tree_levels;
   launch.scratch_bytes = static_cast<uint64>(level.rows_before * columns) * items.bytes;
   launch.has_plain_scratch = true;
@@ -49,7 +49,7 @@ inline uint64 column_scratch_bound(const call_sizes& sizes, item_facts items, co
   const int64 in_short_chunks =
       smaller(sizes.count / shortest_column_chunk(device), column_totals_bytes / items.bytes);
   const int64 lowest_totals = larger(in_short_chunks, sizes.count / longest_column_chunk(items));
-  const int64 upper_totals = lowest_totals / ((1 << device.radix_bits) - 1);
+  const int64 upper_totals = lowest_totals / ((1 << device.fan_out_bits) - 1);
   return with_alignment_slack(static_cast<uint64>(lowest_totals + upper_totals) * items.bytes);
 }
 

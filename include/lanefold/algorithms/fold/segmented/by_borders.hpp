@@ -79,7 +79,8 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
   const int64 first_segment = segments.holding_first_item_of(0);
   partial<carrier<T>> held_back;
   // Only the first warp begins from init. For any other, the end before its first segment passes init on.
-  stretch<carrier<T>, false> so_far({start.value, start.exists && launch_thread_index() < warp_lanes}, 0);
+  segment_summary<carrier<T>, false> so_far({start.value, start.exists && launch_thread_index() < warp_lanes},
+                                            0);
 
   LANEFOLD_KEEP_ROLLED
   for (int chunk = 0; chunk < tiles.chunks; ++chunk) {

@@ -2,14 +2,14 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_schedule.hpp>
-#include <lanefold/algorithms/fold/segmented/stretch.hpp>
+#include <lanefold/algorithms/fold/segmented/summary.hpp>
 #include <lanefold/simt/packet_length.hpp>
 
 namespace lanefold::detail {
 
 constexpr fold_shape segmented_shape(item_facts items, const tuning& device) {
   fold_shape shape =
-      staging_shape(items.bytes + 1, items.packet_length, max_stretch_bytes(items.bytes), device);
+      staging_shape(items.bytes + 1, items.packet_length, max_summary_bytes(items.bytes), device);
   shape.max_packets = odd_at_most(device.flagged_bytes_per_thread / shape.staged_packet_bytes());
   return shape;
 }
@@ -34,7 +34,7 @@ inline schedule chunked_schedule(const call_sizes& sizes, item_facts items, cons
   launch.tiles.tile_count = longer.tile_count;
   launch.tiles.items_per_thread = longer.items_per_thread;
   launch.tiles.last_tile_warps = longer.last_tile_warps;
-  launch.tiles.tree_levels = tree_levels(longer.tile_count, device.radix_bits);
+  launch.tiles.tree_levels = tree_levels(longer.tile_count, device.fan_out_bits);
   launch.tiles.chunks = chunks;
   return launch;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
-#include <lanefold/algorithms/fold/segmented/stretch.hpp>
+#include <lanefold/algorithms/fold/segmented/summary.hpp>
 
 namespace lanefold::detail {
 
@@ -13,7 +13,7 @@ class segmented_tile {
   static constexpr int length = packet_length_of(sizeof(T));
 
  public:
-  using summary = stretch<carried, CountsEnds>;
+  using summary = segment_summary<carried, CountsEnds>;
 
   LANEFOLD_DEVICE segmented_tile(const tiling& tiles, int items_per_thread)
       : tiles_(tiles), layout_{sizeof(T) + 1, items_per_thread, block_warps(), sizeof(total)} {}
@@ -66,7 +66,7 @@ class segmented_tile {
     const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
     const partial<carried> first{earlier.open().value, is_first && earlier.open().exists};
     const pass_state mine = pass<fold_kind::inclusive_scan, length>(my_items, {first}, start, combine);
-    const join_stretches<Combine> join{combine};
+    const join_summaries<Combine> join{combine};
     const summary own(mine.sum, mine.ends + (is_first ? earlier.ends() : 0));
     const total through = warp_scan(detail::bit_cast<total>(own), lanes_with(count), combiner<summary>(join));
 
@@ -79,7 +79,7 @@ class segmented_tile {
   // Trades a thread's stretch for that of all items before it. Every thread must call it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE summary exchange(const summary& mine, bool has_items, const Combine& combine) const {
-    const join_stretches<Combine> join_op{combine};
+    const join_summaries<Combine> join_op{combine};
     const auto join = combiner<summary>(join_op);
     const block_prefix<total> in_tile =
         block_scan(partial<total>{detail::bit_cast<total>(mine), has_items}, warps_with_items(tiles_),

@@ -17,7 +17,7 @@ LANEFOLD_DEVICE tiling shortened(tiling tiles, int64 count) {
   tiles.item_count = count;
   tiles.tile_count = static_cast<uint32>(divide_up<int64>(warp_tiles, block_warps()));
   tiles.last_tile_warps = static_cast<int>(warp_tiles - int64{tiles.tile_count - 1} * block_warps());
-  if (tiles.tree_levels > 0) tiles.tree_levels = tree_levels(tiles.tile_count, tiles.radix_bits);
+  if (tiles.tree_levels > 0) tiles.tree_levels = tree_levels(tiles.tile_count, tiles.fan_out_bits);
   return tiles;
 }
 

@@ -30,15 +30,15 @@ struct host_merger {
   }
 
   // On this thread. The result is in `entries`.
-  void sort(Entry* entries, Entry* spare, int64 count) const {
+  void sort(Entry* entries, Entry* alternate, int64 count) const {
     constexpr int64 shortest_merge = 8;
     if (count < shortest_merge) return sort_by_insertion(entries, count);
     const int64 half = count / 2;
-    sort(entries, spare, half);
-    sort(entries + half, spare, count - half);
+    sort(entries, alternate, half);
+    sort(entries + half, alternate, count - half);
     if (!is_less(entries[half], entries[half - 1])) return;
-    merge(entries, {0, half}, {half, count}, spare);
-    detail::copy_bytes(entries, spare, static_cast<uint64>(count) * sizeof(Entry));
+    merge(entries, {0, half}, {half, count}, alternate);
+    detail::copy_bytes(entries, alternate, static_cast<uint64>(count) * sizeof(Entry));
   }
 
   // On all threads. Gives whichever of the two has the result.
@@ -71,7 +71,7 @@ struct host_merger {
       const int64 first = block.first / (2 * run_items) * (2 * run_items);
       const int64 middle = smaller(first + run_items, call.count);
       const int64 end = smaller(middle + run_items, call.count);
-      const int64 split = split_merge(
+      const int64 split = merge_path(
           block.end - first, middle - first, end - middle,
           [&](int64 left, int64 right) { return is_less(from[middle + right], from[first + left]); });
 
@@ -89,7 +89,7 @@ struct host_merger {
 
 // A short segment is one thread's, and all threads work on each long one. The result is in `entries`.
 template <class Entry, class Less, class Borders>
-void sort_segments(const host_merger<Entry, Less>& merger, Entry* entries, Entry* spare,
+void sort_segments(const host_merger<Entry, Less>& merger, Entry* entries, Entry* alternate,
                    const Borders& borders, const host_call& call) {
   // Each block takes the segments that begin in it, and keeps to the items that no later block can take.
   const int64 blocks = divide_up(call.count, merger.block_items);
@@ -102,7 +102,7 @@ void sort_segments(const host_merger<Entry, Less>& merger, Entry* entries, Entry
       const index_range items{borders.begin_of(segment), borders.begin_of(segment + 1)};
       if (items.first >= done && items.end > block.end) crossing.data()[block.index] = items;
       if (items.first >= done && items.end <= block.end)
-        merger.sort(entries + items.first, spare + items.first, items.end - items.first);
+        merger.sort(entries + items.first, alternate + items.first, items.end - items.first);
       done = larger(done, items.end);
     }
   });
@@ -117,13 +117,13 @@ void sort_segments(const host_merger<Entry, Less>& merger, Entry* entries, Entry
   const auto is_long = [&](index_range items) { return items.end - items.first > 8 * merger.block_items; };
   for_each_block(call.with_count(blocks), 1, block_order::in_turn, [&](const host_block& block, turnstile&) {
     const index_range items = crossing.data()[block.index];
-    if (!is_long(items)) merger.sort(entries + items.first, spare + items.first, items.end - items.first);
+    if (!is_long(items)) merger.sort(entries + items.first, alternate + items.first, items.end - items.first);
   });
   for (int64 block = 0; block < blocks; ++block) {
     const index_range items = crossing.data()[block];
     if (!is_long(items)) continue;
     const int64 count = items.end - items.first;
-    const Entry* sorted = merger.sort(entries + items.first, spare + items.first, call.with_count(count));
+    const Entry* sorted = merger.sort(entries + items.first, alternate + items.first, call.with_count(count));
     if (sorted != entries + items.first)
       detail::copy_bytes(entries + items.first, sorted, static_cast<uint64>(count) * sizeof(Entry));
   }
@@ -134,11 +134,11 @@ void run_on_host(const merge_sort_job<Keys, Values, Less, Segments>& job, const 
   using entry = sort_entry<Keys, Values>;
   const host_merger<entry, Less> merger{job.less};
   if constexpr (!is_same<Segments, whole_input>) check_offsets_on_host(job.segments, call, [](int64) {});
-  sort_entries(job.keys, job.values, call, [&](entry* entries, entry* spare) {
+  sort_entries(job.keys, job.values, call, [&](entry* entries, entry* alternate) {
     if constexpr (is_same<Segments, whole_input>) {
-      return merger.sort(entries, spare, call);
+      return merger.sort(entries, alternate, call);
     } else {
-      sort_segments(merger, entries, spare, borders_of<on_host>(job.segments, call.count), call);
+      sort_segments(merger, entries, alternate, borders_of<on_host>(job.segments, call.count), call);
       return entries;
     }
   });

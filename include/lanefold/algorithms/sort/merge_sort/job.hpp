@@ -25,8 +25,8 @@ struct merge_sort_job {
 // index, right index) answers, the result is one that both runs' lengths allow.
 LANEFOLD_CALLS_USER_CODE
 template <class Index, class Test>
-LANEFOLD_HOST_DEVICE Index split_merge(Index taken, Index left_count, Index right_count,
-                                       const Test& right_goes_first) {
+LANEFOLD_HOST_DEVICE Index merge_path(Index taken, Index left_count, Index right_count,
+                                      const Test& right_goes_first) {
   Index low = larger<Index>(taken - right_count, 0);
   for (Index high = smaller(taken, left_count); low < high;) {
     const Index middle = low + (high - low) / 2;

@@ -53,7 +53,7 @@ class merge_launches {
       if (!is_segmented && warp_index() == 0) prefetch_later_keys(round);
       // Where the round's pieces do not fit together, each is copied as it is.
       if (is_broken(round) != 0) piece = {piece.out_first, 0, piece.out_first, piece.count, piece.count};
-      const sort_place to = is_segmented ? sort_place::spare : place_before(round + 1);
+      const sort_place to = is_segmented ? sort_place::alternate : place_before(round + 1);
       with_items_per_thread(piece, [&]<int ItemsPerThread>() {
         merge<threads, ItemsPerThread>(keys_, values_, place_before(round), to, piece, job_.less,
                                        shared_memory() + guards_at);
@@ -64,8 +64,8 @@ class merge_launches {
   LANEFOLD_DEVICE void copy_back() const {
     for_each_piece([&](const merge_piece& piece) {
       with_items_per_thread(piece, [&]<int ItemsPerThread>() {
-        copy<ItemsPerThread>(keys_, sort_place::spare, sort_place::home, piece);
-        copy<ItemsPerThread>(values_, sort_place::spare, sort_place::home, piece);
+        copy<ItemsPerThread>(keys_, sort_place::alternate, sort_place::primary, piece);
+        copy<ItemsPerThread>(values_, sort_place::alternate, sort_place::primary, piece);
       });
     });
   }
@@ -74,10 +74,10 @@ class merge_launches {
   LANEFOLD_DEVICE void copy_out() const {
     const index_range tile = tile_at(block_index());
     const merge_piece all{0, 0, tile.first, 0, static_cast<int>(tile.end - tile.first)};
-    if constexpr (Keys::spare_copies == 2)
-      copy<items_per_thread>(keys_, sort_place::home, sort_place::output, all);
-    if constexpr (Values::spare_copies == 2)
-      copy<items_per_thread>(values_, sort_place::home, sort_place::output, all);
+    if constexpr (Keys::scratch_buffers == 2)
+      copy<items_per_thread>(keys_, sort_place::primary, sort_place::output, all);
+    if constexpr (Values::scratch_buffers == 2)
+      copy<items_per_thread>(values_, sort_place::primary, sort_place::output, all);
   }
 
  private:
@@ -123,9 +123,9 @@ class merge_launches {
 
   // Where the runs are, so that the last round leaves them in the output.
   [[nodiscard]] LANEFOLD_DEVICE sort_place place_before(int round) const {
-    if (is_segmented) return sort_place::home;
+    if (is_segmented) return sort_place::primary;
     if (round == rounds()) return sort_place::output;
-    return (rounds() - round) % 2 == 1 ? sort_place::spare : sort_place::home;
+    return (rounds() - round) % 2 == 1 ? sort_place::alternate : sort_place::primary;
   }
 
   LANEFOLD_DEVICE void prefetch_later_keys(int round) const {

@@ -27,7 +27,7 @@ LANEFOLD_DEVICE index_range serial_merge(const staged_items<Key>& keys, const me
                                          const Less& less, const Take& take) {
   const int first = smaller(thread_index() * ItemsPerThread, piece.count);
   int left =
-      split_merge(first, piece.left_count, piece.count - piece.left_count, [&](int in_left, int in_right) {
+      merge_path(first, piece.left_count, piece.count - piece.left_count, [&](int in_left, int in_right) {
         return goes_before<in_kernel>(less, keys.get(piece.left_count + in_right), keys.get(in_left));
       });
   const int first_left = left;

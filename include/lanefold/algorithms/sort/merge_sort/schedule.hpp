@@ -32,7 +32,7 @@ schedule merge_schedule(const call_sizes& sizes, item_facts items, const tuning&
   launch.tiles.chunks = IsSegmented ? static_cast<int>(clamped<int64>(pieces_per_block, 1, warp_lanes)) : 1;
   prefetch_for(launch, items.bytes, device);
 
-  const bool copies_out = IsSegmented && items.spare_bytes > items.bytes + items.value_bytes;
+  const bool copies_out = IsSegmented && items.buffer_bytes > items.bytes + items.value_bytes;
   launch.steps = 1 + rounds * merge_phases(IsSegmented) + (copies_out ? 1 : 0);
   launch.blocks_of_step = merge_blocks<IsSegmented>;
   launch.scratch_bytes =

@@ -40,7 +40,7 @@ LANEFOLD_DEVICE merge_piece find_piece(const Job& job, const Keys& keys, index_r
   };
   const int64 all_left = middle - merged.first;
   const int64 left =
-      count > 0 ? split_merge(first - merged.first, all_left, merged.end - middle, right_goes_first) : 0;
+      count > 0 ? merge_path(first - merged.first, all_left, merged.end - middle, right_goes_first) : 0;
   const int64 next_left = detail::shuffle(left, lane_index() + 1);
   if (count == 0 || lane_index() == pieces_per_warp) return {};
 

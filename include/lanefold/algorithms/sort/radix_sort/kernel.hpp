@@ -25,9 +25,10 @@ class radix_pass {
         digit_of_(passes.digit(pass)),
         first_(int64{block_index()} * tile_items),
         count_(static_cast<int>(smaller<int64>(tiles.item_count - first_, tile_items))),
-        source_(pass % 2 == 1 ? sort_place::spare : (pass == 0 ? sort_place::input : sort_place::home)),
-        target_(pass % 2 == 0 ? sort_place::spare
-                              : (pass + 1 == passes.count() ? sort_place::output : sort_place::home)) {}
+        source_(pass % 2 == 1 ? sort_place::alternate
+                              : (pass == 0 ? sort_place::input : sort_place::primary)),
+        target_(pass % 2 == 0 ? sort_place::alternate
+                              : (pass + 1 == passes.count() ? sort_place::output : sort_place::primary)) {}
 
   LANEFOLD_DEVICE void run(const sort_items<Keys>& keys, const sort_items<Values>& values,
                            digit_records records) const {

@@ -7,22 +7,22 @@
 
 namespace lanefold::detail {
 
-LANEFOLD_HOST_DEVICE constexpr int max_stretch_bytes(int accumulator_bytes) {
+LANEFOLD_HOST_DEVICE constexpr int max_summary_bytes(int accumulator_bytes) {
   return round_up(accumulator_bytes, 4) + 8;
 }
 
 // Unless it CountsEnds, it knows only whether there are any. It is all whole words, since the compiler would
 // follow padding or bit-fields byte by byte.
 template <class T, bool CountsEnds>
-class stretch {
+class segment_summary {
   using marks = conditional<CountsEnds, uint64, uint32>;
 
  public:
   // `open` is the fold of the segment that goes on after the stretch, as far as the stretch holds it.
-  LANEFOLD_DEVICE stretch(const partial<T>& open, marks ends)
+  LANEFOLD_DEVICE segment_summary(const partial<T>& open, marks ends)
       : open_(to_raw(open.value)),
         marks_(to_raw(2 * (CountsEnds ? ends : smaller<marks>(ends, 1)) + open.exists)) {
-    static_assert(sizeof(stretch) <= max_stretch_bytes(sizeof(T)));
+    static_assert(sizeof(segment_summary) <= max_summary_bytes(sizeof(T)));
   }
 
   [[nodiscard]] LANEFOLD_DEVICE partial<T> open() const {
@@ -36,11 +36,11 @@ class stretch {
 };
 
 template <class Combine>
-struct join_stretches {
+struct join_summaries {
   const Combine& combine;
 
-  template <class Stretch>
-  LANEFOLD_DEVICE Stretch operator()(const Stretch& left, const Stretch& right) const {
+  template <class Summary>
+  LANEFOLD_DEVICE Summary operator()(const Summary& left, const Summary& right) const {
     return {right.ends() > 0 ? right.open() : combine.join(left.open(), right.open()),
             left.ends() + right.ends()};
   }
