@@ -14,9 +14,9 @@ struct buffer_use {
   leaf memory;
   int64 count;
   operand_role role;
-  int place = 0;             // Among the operand's leaves.
-  int scalar = 0;            // At run time, where one buffer can be given as two types.
-  bool is_laid_out = false;  // By an array's own strides, which whoever has them must check.
+  int place = 0;             // Its number among the operand's leaves.
+  int scalar = 0;            // A run-time call can give one buffer as two types.
+  bool is_laid_out = false;  // It follows an array's own strides, which their owner must check.
 
   [[nodiscard]] bool is_written() const { return detail::is_written(role) && !memory.holds_indices; }
 

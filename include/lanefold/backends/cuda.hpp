@@ -31,7 +31,7 @@ class cuda_backend {
   template <bool PerThread = detail::null_is_per_thread>
   explicit cuda_backend(cudaStream_t stream) : stream_(stream), null_is_per_thread_(PerThread) {}
 
-  // From cuda::stream_ref and the like.
+  // This takes cuda::stream_ref and the like.
   template <class Stream, bool PerThread = detail::null_is_per_thread>
     requires requires(const Stream& stream) { cudaStream_t{stream.get()}; }
   explicit cuda_backend(const Stream& stream) : stream_(stream.get()), null_is_per_thread_(PerThread) {}
@@ -129,7 +129,7 @@ struct kernel_backend<cuda_backend> {
     return answer;
   }
 
-  // Always to the same value, so that concurrent calls cannot lower it for one another.
+  // The limit is always set to the same value, so that concurrent calls cannot lower it for one another.
   static void raise_shared_limit(const void* entry) {
     const int limit = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
     check_cuda(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, limit),

@@ -15,7 +15,7 @@ struct footprint {
   [[nodiscard]] uint64 end() const { return begin + (runs - 1) * step + run_bytes; }
 };
 
-// Of `count` items at first, first + step, ... A step wraps around to go backwards.
+// The footprint of `count` items at first, first + step, ... A step wraps around to go backwards.
 inline footprint footprint_of(uint64 first, uint64 step, int64 count, int item_bytes) {
   if (count <= 0) return {first};
   const auto items = static_cast<uint64>(count);

@@ -17,7 +17,7 @@ struct interruption {
   }
 };
 
-// That of the call which this thread is making. Only that thread asks, and on its own stack.
+// This belongs to the call that this thread is making. Only that thread asks, and on its own stack.
 inline thread_local interruption current_interruption;
 
 class interruption_scope {

@@ -73,7 +73,7 @@ inline role_facts facts_of(operand_role role) {
 
 inline const char* role_name(operand_role role) { return facts_of(role).name; }
 
-// Of a select's or partition's outputs.
+// The roles of a select's or partition's outputs.
 inline operand_role role_of_part(int part, int parts) {
   if (part == 0) return operand_role::selection;
   return part + 1 == parts ? operand_role::rest : operand_role::second_selection;

@@ -127,7 +127,7 @@ caller_scratch scratch_among(const First& first, const Rest&... rest) {
   }
 }
 
-// void if there is none.
+// The type is void if there is none.
 template <class... Options>
 struct accumulator_among : type_tag<void> {};
 template <class First, class... Rest>

@@ -30,7 +30,7 @@ struct call_terms {
   call_sizes sizes;
   Source count_source;
   caller_scratch scratch;
-  Check check;  // Of offsets or edges.
+  Check check;  // It checks the offsets or edges.
 
   template <class Other = no_check>
   [[nodiscard]] call_terms<Source, Other> with(const call_sizes& all_sizes, const Other& other = {}) const {

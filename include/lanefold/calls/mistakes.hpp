@@ -169,7 +169,8 @@ inline constexpr mistake output_mistake = unless(access::accepts<Out, Value>(), 
 template <class Out>
 inline constexpr mistake count_output_mistake = unless(access::accepts<Out, int64>(), mistake::count_output);
 
-// Of an equality, an order or a predicate. `Unfit` says that it cannot take the arguments and give a bool.
+// What can be wrong with an equality, an order or a predicate. `Unfit` says that it cannot take the arguments
+// and give a bool.
 template <mistake Unfit, class Function, class... Arguments>
 constexpr mistake find_test_mistake() {
   if constexpr (!is_same<Function, unmarked_type<Function>>) {

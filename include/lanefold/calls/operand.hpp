@@ -11,7 +11,7 @@ namespace lanefold::detail {
 template <class Iterator>
 struct operand {
   const Iterator& iterator;
-  int64 count;  // Of the items that are sure to exist, or every_item.
+  int64 count;  // How many items are sure to exist, or every_item.
   operand_role role;
 
   template <class Visitor>

@@ -67,7 +67,7 @@ struct segment_kind<range_segments<Begins, Ends>> {
   }
 };
 
-// Those that numbers alone describe.
+// The kinds of segments that numbers alone describe.
 template <class Segments>
 struct regular_segment_kind {
   static constexpr bool exists = true;

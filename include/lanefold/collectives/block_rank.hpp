@@ -10,7 +10,7 @@
 
 namespace lanefold::detail {
 
-// A lane's key `row` is that many rows of lanes into its warp's consecutive keys.
+// Keys are warp-striped: each row of a warp's consecutive keys has one for each lane.
 template <int Rows>
 LANEFOLD_DEVICE int ranked_offset(int row) {
   return (warp_index() * Rows + row) * warp_lanes + lane_index();

@@ -12,13 +12,13 @@
 
 namespace lanefold::detail {
 
-// An item as CUB wants it: with a default constructor, and no more alignment than shared memory has.
+// CUB needs items with a default constructor, and with no more alignment than shared memory has.
 template <int Words>
 struct alignas(access_width(4 * Words)) sort_words {
   uint32 words[Words];
 };
 
-// The last in order of the block's keys. Every thread must call it.
+// Gives the block's key that sorts last. Every thread must call it.
 template <int Threads, class Key, int ItemsPerThread, class Less>
 LANEFOLD_DEVICE Key last_in_block(const Key (&keys)[ItemsPerThread], const Less& is_less, uint8* memory) {
   auto* const all = reinterpret_cast<Key*>(memory);
@@ -51,7 +51,7 @@ LANEFOLD_DEVICE void sort_in_block(Key (&keys)[ItemsPerThread],
   constexpr bool keys_only = is_same<Value, bool>;
   using sorter = CUB_NS_QUALIFIER::BlockMergeSort<Key, Threads, ItemsPerThread,
                                                   conditional<keys_only, CUB_NS_QUALIFIER::NullType, Value>>;
-  // In a short tile, idle threads read up to a run past its storage.
+  // In a short tile, idle threads read up to one thread's keys past CUB's storage.
   static_assert(sizeof(typename sorter::TempStorage) + ItemsPerThread * sizeof(Key) <= MemoryBytes);
   // CUB pads a short tile with this key, which no real one may come after. A whole tile has no padding.
   const Key padding =

@@ -1,4 +1,4 @@
-// Folds across a lane's run, a warp and a block. Operators have no identity and see only real values, in
+// Folds across a thread's items, a warp and a block. Operators have no identity and see only real values, in
 // order; the bracketing depends on positions alone.
 #pragma once
 
@@ -50,7 +50,7 @@ struct accumulating {
   }
 };
 
-// Carries `sum` on through a run, reading Length items at a time.
+// Carries `sum` on through a thread's items, reading Length items at a time.
 template <int Length, class T, class Combine>
 LANEFOLD_DEVICE partial<T> thread_fold(const staged_items<T>& staged, thread_items my_items, partial<T> sum,
                                        const Combine& combine) {
@@ -66,7 +66,7 @@ LANEFOLD_DEVICE partial<T> thread_fold(const staged_items<T>& staged, thread_ite
   return sum;
 }
 
-// Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
+// Replaces a thread's items by their prefixes, starting from `sum`. Gives the fold through the last one.
 template <bool Exclusive, int Length, class T, class Combine>
 LANEFOLD_DEVICE partial<T> thread_scan(const staged_items<T>& staged, thread_items my_items, partial<T> sum,
                                        const Combine& combine) {
@@ -87,8 +87,8 @@ LANEFOLD_DEVICE partial<T> thread_scan(const staged_items<T>& staged, thread_ite
   return sum;
 }
 
-// The inclusive scan of the first `lanes` lanes' values, or of `width` interleaved sequences. Every lane must
-// call it.
+// An inclusive Kogge-Stone scan of the first `lanes` lanes' values, or of `width` interleaved sequences.
+// Every lane must call it.
 template <class T, class Combine>
 LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine, int width = 1) {
   const int lane = lane_index();
@@ -102,11 +102,12 @@ LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine, int widt
 
 template <class T>
 struct block_prefix {
-  partial<T> before;  // Of all earlier threads, for a thread that has a value.
+  partial<T> before;  // The fold of all earlier threads, if this thread has a value.
   T total;
 };
 
-// Scans the threads' values; those that have one come first, and one does. Every thread must call it.
+// Scans the threads' values. Threads that have one come first, and there is at least one. Every thread must
+// call it.
 template <class T, class Combine>
 LANEFOLD_DEVICE block_prefix<T> block_scan(const partial<T>& mine, int warps_with_values,
                                            const staged_items<T>& warp_totals, const Combine& combine) {

@@ -1,6 +1,7 @@
-// Publishes a tile's total and gathers its prefix; look_back_tree.hpp describes the tree.
+// Decoupled look-back: a tile publishes its total, and gathers its prefix from those of earlier tiles. The
+// totals form a tree, which look_back_tree.hpp describes.
 //
-// A tile only ever waits for earlier ones. That ends because a GPU starts blocks in index order.
+// A tile only ever waits for earlier ones. The wait ends because a GPU starts blocks in index order.
 #pragma once
 
 #include <lanefold/collectives/fold.hpp>
@@ -26,7 +27,7 @@ class look_back {
     if (thread_index() == 0) publish(0, total);
     if (levels == 0) return {};
 
-    // A warp to each level, so that their round trips to memory overlap.
+    // Each level gets its own warp, so that the round trips to memory overlap.
     LANEFOLD_KEEP_ROLLED
     for (int level = warp_index(); level < levels; level += block_warps()) {
       const int siblings = earlier_siblings(level);
@@ -51,13 +52,13 @@ class look_back {
     return prefix;
   }
 
-  // In place of `exchange`, in a tile that completes no ancestor and so needs no barrier.
+  // A tile that completes no ancestor may call this instead of `exchange`, and so avoid a barrier.
   LANEFOLD_DEVICE void publish_only(const T& total) const {
     if (thread_index() == 0) publish(0, total);
   }
 
-  // The fold of the latest tiles before this one, as many as it takes until `is_enough` of it. That is often
-  // one. Every lane must call it.
+  // Folds earlier tiles, nearest first, until the result `is_enough`. One tile often is. Every lane must call
+  // it.
   template <class Combine, class Test>
   LANEFOLD_DEVICE partial<T> gather_until(const Test& is_enough, const Combine& combine) const {
     if (block_index() == 0) return {};

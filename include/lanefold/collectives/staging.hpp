@@ -1,5 +1,5 @@
-// Items parked in shared memory. A warp parks its share with contiguous accesses, and each lane then works
-// through a run of consecutive items. A run is an odd number of packets, so lanes use different banks.
+// Items staged in shared memory. A warp stages its tile with coalesced accesses, and each thread then works
+// through consecutive items. A thread has an odd number of packets, which avoids bank conflicts.
 #pragma once
 
 #include <lanefold/collectives/warp_tile.hpp>
@@ -40,7 +40,7 @@ class staged_items {
     }
   }
 
-  // From any index.
+  // Unlike `load`, this takes any index.
   template <int Length>
   [[nodiscard]] LANEFOLD_DEVICE packet<T, Length> load_anywhere(int index) const {
     if constexpr (Length == 1) {
@@ -57,8 +57,8 @@ class staged_items {
     store(index, detail::bit_cast<packet<T, 1>>(item));
   }
 
-  // Where byte `offset` of the items lies. Runs of items that are multiples of 32 bytes would all start in
-  // the same few banks, so the 16-byte pieces of each such item are rotated by an exclusive or.
+  // Where byte `offset` of the items lies. Items that are multiples of 32 bytes would all start in the same
+  // few banks, so an XOR swizzle permutes the 16-byte pieces of each.
   [[nodiscard]] LANEFOLD_DEVICE uint8* address(int offset) const {
     constexpr uint32 all_banks = 128;
     constexpr uint32 period = lowest_bit(item_bytes);
@@ -71,7 +71,7 @@ class staged_items {
   uint8* bytes_;
 };
 
-// The items that one lane works through.
+// The consecutive items that one thread works through.
 struct thread_items {
   int first;
   int count;
@@ -82,7 +82,7 @@ LANEFOLD_DEVICE thread_items items_of_thread(int items_per_thread, int staged_co
   return {first, clamped(staged_count - first, 0, items_per_thread)};
 }
 
-// Whether a share of plain memory can move as bytes, without passing through registers item by item.
+// Whether a warp tile of plain memory can move as bytes, without passing through registers item by item.
 template <class T>
 LANEFOLD_DEVICE bool moves_as_bytes(const T* items, const warp_tile& warp_items) {
   return (address_of(items + warp_items.first) | warp_items.count * sizeof(T)) % widest_access == 0;
@@ -95,7 +95,7 @@ LANEFOLD_DEVICE void for_each_access(const warp_tile& warp_items, const Visitor&
   for (int at = lane_index() * widest_access; at < bytes; at += warp_lanes * widest_access) visit(at);
 }
 
-// The iterator's own packets, cut short where they grow so much in becoming T that lanes would share banks.
+// Staging uses the iterator's own packets, or shorter ones where widening to T would cause bank conflicts.
 template <class T, class Iterator>
 LANEFOLD_HOST_DEVICE constexpr int staging_length() {
   if (staged_items<T>::is_swizzled) return 1;
@@ -109,8 +109,8 @@ LANEFOLD_DEVICE void finish_staging() {
   sync_warp();
 }
 
-// Parks the warp's share of `in`, converted to T. Every lane must call it. Unless it Finishes, the warp can
-// do other work while the items arrive, and then calls finish_staging.
+// Stages a warp tile of `in`, converted to T. Every lane must call it. Unless it Finishes, the warp can do
+// other work while the items arrive, and then calls finish_staging.
 template <bool Finishes = true, class T, class In>
 LANEFOLD_DEVICE void stage_tile(const In& in, const warp_tile& warp_items, const staged_items<T>& staged) {
   if constexpr (is_one_of<In, T*, const T*> && !has_bools<T>) {
@@ -135,7 +135,7 @@ LANEFOLD_DEVICE void stage_tile(const In& in, const warp_tile& warp_items, const
   sync_warp();
 }
 
-// Writes parked items to the warp's share of `out`. Every lane must call it.
+// Writes staged items to a warp tile of `out`. Every lane must call it.
 template <class T, class Out>
 LANEFOLD_DEVICE void store_tile(const staged_items<T>& staged, const warp_tile& warp_items, const Out& out) {
   sync_warp();
@@ -148,7 +148,7 @@ LANEFOLD_DEVICE void store_tile(const staged_items<T>& staged, const warp_tile& 
       return;
     }
   }
-  // Packets are cut where the output is aligned: shared memory minds a shift far less.
+  // Packets are cut where the output is aligned, since misalignment costs far less in shared memory.
   constexpr int length = staging_length<T, Out>();
   const int head = smaller(items_before_packet<length>(out, warp_items.first), warp_items.count);
   LANEFOLD_KEEP_ROLLED

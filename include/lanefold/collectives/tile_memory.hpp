@@ -6,12 +6,12 @@
 
 namespace lanefold::detail {
 
-// Byte offsets, each a multiple of sixteen.
+// The functions give byte offsets, each a multiple of sixteen.
 struct tile_memory {
   int item_bytes;
-  int items_per_thread;  // Parked items per thread.
+  int items_per_thread;
   int warps;
-  int total_bytes = item_bytes;  // Of what a warp or a tile passes on.
+  int total_bytes = item_bytes;  // The size of the total that a warp or a tile passes on.
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_by_warp(int warp) const {
     return warp * warp_lanes * items_per_thread * item_bytes;

@@ -1,4 +1,4 @@
-// The consecutive items that one warp is responsible for, and how it reads them.
+// A warp tile is one warp's consecutive part of a block's tile. The warp reads it with coalesced loads.
 #pragma once
 
 #include <lanefold/iterators/access.hpp>
@@ -8,11 +8,11 @@ namespace lanefold::detail {
 
 struct warp_tile {
   int64 first;
-  int count;  // Short or zero at the end of the input.
+  int count;  // It is short or zero at the end of the input.
   bool has_margin;
 };
 
-// Shares follow one another from item `start` on, in the order of tiles and warps.
+// Warp tiles follow one another from item `start` on, in the order of tiles and warps.
 template <class Index = int>
 LANEFOLD_DEVICE warp_tile tile_of_warp(const tiling& tiles, Index start = 0) {
   const int capacity = warp_lanes * tiles.items_per_thread;
@@ -22,7 +22,7 @@ LANEFOLD_DEVICE warp_tile tile_of_warp(const tiling& tiles, Index start = 0) {
           first >= margin_items && remaining >= capacity + margin_items};
 }
 
-// As measured: inputs that are copied straight to shared memory gain, and so do those narrower than T.
+// By measurement, inputs that are copied straight to shared memory gain, and so do those narrower than T.
 template <class T, class In>
 inline constexpr bool gains_from_prefetch = is_pointer<In> || access::packets<In>().leaf_bytes < sizeof(T);
 
@@ -40,7 +40,7 @@ LANEFOLD_DEVICE void prefetch(const In& in, int64 first, int count) {
   sync_warp();
 }
 
-// The same for what this warp of a later tile will read.
+// Prefetches what the same warp of a later tile will read.
 template <class In>
 LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_tile& warp_items) {
   const int64 first =
@@ -49,7 +49,7 @@ LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const war
     prefetch(in, first, warp_items.count);
 }
 
-// How many items to skip from `first` so that the iterator's packets are aligned. Less than Length.
+// How many items to skip from `first` so that the iterator's packets are aligned. It is less than Length.
 // Where leaves disagree the last one decides, and the others move in narrower accesses.
 template <int Length, class Iterator>
 LANEFOLD_DEVICE int items_before_packet(const Iterator& iterator, int64 first) {
@@ -76,14 +76,14 @@ LANEFOLD_HOST_DEVICE constexpr int rows_in_flight(int length) {
   return clamped(64 / (length * item_bytes), 1, 4);
 }
 
-// As many as fill one access, for a kernel whose threads move no more than that.
+// How many packets fill one access, in a kernel whose threads move no more than that.
 template <class In>
 LANEFOLD_HOST_DEVICE constexpr int rows_per_access(int length) {
   const int packet_bytes = larger(length * access::packets<In>().leaf_bytes, 1);
   return clamped(widest_access / packet_bytes, 1, rows_in_flight<In>(length));
 }
 
-// Calls visit(offset, packet) for each whole packet of the share. Neighbouring lanes take neighbouring
+// Calls visit(offset, packet) for each whole packet of the warp tile. Neighbouring lanes take neighbouring
 // packets, Rows of them at a time. If it MayRepeat a visit, the compiler cannot put a load off until then.
 template <int Length, int Rows, bool MayRepeat = false, class In, class Visitor>
 LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_tile& warp_items, const Visitor& visit) {
@@ -131,7 +131,7 @@ LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visi
   }
 }
 
-// In the input's own packets, with as many in flight as can be.
+// This overload reads the input's own packets, with as many in flight as registers allow.
 template <class In, class Visitor>
 LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visitor& visit) {
   constexpr int length = access::packets<In>().length;

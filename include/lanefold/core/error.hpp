@@ -45,7 +45,7 @@ struct message_part {
   message_part(Integer value) : number(static_cast<long long>(value)) {}
 };
 
-// Out of line, because strings that are joined at every check would take most of a call's compile time.
+// This is out of line, since joining strings at every check would take most of a call's compile time.
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_error(error_code code,
                                                                std::initializer_list<message_part> parts) {
   std::string message;

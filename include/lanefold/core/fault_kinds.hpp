@@ -15,7 +15,7 @@ enum class fault_kind : int {
   empty_segment,           // Segment `position` has no items, and so no result.
   no_items,                // Likewise for a total, or for a reduce by a future count.
   parts_overlap,           // Two outputs of a partition have met in their buffer.
-  edge_decreases,          // Of bin `position`.
+  edge_decreases,          // Bin `position` has its edges out of order.
   integer_does_not_fit,    // `value` does not fit a type of `limit` bits.
   real_does_not_fit,       // Likewise, and `value` holds the bits of a double.
 

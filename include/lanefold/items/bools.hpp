@@ -8,7 +8,7 @@
 namespace lanefold {
 
 template <class T, int Length>
-struct array;  // Of generated source.
+struct array;  // Generated source defines it.
 
 namespace detail {
 

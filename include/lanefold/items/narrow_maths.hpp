@@ -11,7 +11,7 @@
 
 namespace lanefold {
 
-// Beside the types, so that a plain call finds them and the global namespace gains no name.
+// These stand beside the types, so that a plain call finds them and the global namespace gains no name.
 namespace detail {
 
 template <class Format>

@@ -75,7 +75,7 @@ LANEFOLD_HOST_DEVICE constexpr int count_fields() {
 template <class T>
 inline constexpr int field_count = count_fields<T>();
 
-// By value, because the fields of a packed struct cannot be referred to.
+// Fields are given by value, because the fields of a packed struct cannot be referred to.
 template <class... Fields>
 LANEFOLD_HOST_DEVICE tuple<Fields...> tuple_of(Fields... fields) {
   return tuple<Fields...>(fields...);

@@ -60,8 +60,8 @@ class tuple : public detail::tuple_fields<detail::make_index_list<sizeof...(Fiel
     requires(sizeof...(Fields) > 0)
       : base{{fields}...} {}
 
-  // To any struct or tuple with as many fields, by position. Not to its own only field, which
-  // would make copying a tuple depend on itself.
+  // A tuple converts to any struct or tuple with as many fields, by position. It does not convert to its own
+  // only field, which would make copying a tuple depend on itself.
   template <class Record>
     requires(!detail::is_same<tuple<Record>, tuple>) && detail::record_conversion<Record, tuple>::exists
   LANEFOLD_HOST_DEVICE operator Record() const {
@@ -72,7 +72,7 @@ class tuple : public detail::tuple_fields<detail::make_index_list<sizeof...(Fiel
     return a.equals(b, detail::make_index_list<size>{});
   }
 
-  // Lexicographic.
+  // The order is lexicographic.
   friend LANEFOLD_HOST_DEVICE constexpr bool operator<(const tuple& a, const tuple& b) {
     return a.template precedes<0>(b);
   }

@@ -78,7 +78,7 @@ inline constexpr bool has_indices<Adaptor<Parts...>> =
     own_iterator<Adaptor<Parts...>> && (has_indices<Parts> || ...);
 
 struct packet_facts {
-  int length;      // The longest packet that keeps a warp's accesses contiguous.
+  int length;      // The longest packet that keeps a warp's accesses coalesced.
   int leaf_bytes;  // What one item takes in memory, over all leaves.
 };
 

@@ -49,7 +49,7 @@ class permutation_iterator
     }
   }
 
-  // Reports a bad one. One branch serves them all, so that no load of a value waits for another.
+  // Reports a bad index. One branch serves all the indices, so that no load of a value waits for another.
   template <int Length, int Rows>
   [[nodiscard]] LANEFOLD_DEVICE auto load_indices(const detail::packet_rows<Length, Rows>& rows) const {
     const auto indices = detail::access::load(this->base_, rows);

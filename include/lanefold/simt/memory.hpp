@@ -50,7 +50,7 @@ LANEFOLD_DEVICE void store_aligned(uint8* address, const raw<Width>& bits) {
   *reinterpret_cast<machine_word<Width>*>(address) = from_raw<machine_word<Width>>(bits);
 }
 
-// In PTX, because the compiler splits a plain wide store whose address it has only seen tested.
+// This is PTX because the compiler splits a plain wide store whose address it has only seen tested.
 template <int Width>
 LANEFOLD_DEVICE void store_global(uint8* address, const raw<Width>& bits) {
   [[maybe_unused]] const uint64 global = __cvta_generic_to_global(address);
@@ -69,7 +69,7 @@ LANEFOLD_DEVICE void store_global(uint8* address, const raw<Width>& bits) {
   }
 }
 
-// One or two adjacent words. Each is atomic by itself.
+// These move one or two adjacent words. Each is atomic by itself.
 template <int Count>
 LANEFOLD_DEVICE void atomic_load(const uint64* address, uint64* words) {
   if constexpr (Count == 2) {
@@ -110,7 +110,7 @@ LANEFOLD_DEVICE uint64 atomic_or(uint64* address, uint64 bits) {
   return atomicOr(reinterpret_cast<unsigned long long*>(address), bits);
 }
 
-// Sixteen bytes, which may not arrive before this thread's next wait_for_copies.
+// Copies sixteen bytes, which may not arrive before this thread's next wait_for_copies.
 LANEFOLD_DEVICE void copy_async(uint8* shared, const uint8* global) {
 #if __CUDA_ARCH__ >= 800
   const auto offset = static_cast<uint32>(__cvta_generic_to_shared(shared));
@@ -126,7 +126,7 @@ LANEFOLD_DEVICE void wait_for_copies() {
 #endif
 }
 
-// Into the L2 cache. The address and the size are multiples of sixteen.
+// Prefetches into the L2 cache. The address and the size are multiples of sixteen.
 LANEFOLD_DEVICE void prefetch_aligned([[maybe_unused]] uint64 address, [[maybe_unused]] int bytes) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(address), "r"(bytes) : "memory");
@@ -173,7 +173,7 @@ void atomic_store(uint64* address, const uint64* words) {
   for (int word = 0; word < Count; ++word) current_machine->atomic_store(address + word, words[word]);
 }
 
-// Simulated threads take turns, and none can wait for these.
+// Simulated threads take turns, and none spins on these atomics, so plain accesses will do.
 template <class Word>
 Word atomic_add(Word* address, Word amount) {
   check_alignment(address, sizeof(Word));

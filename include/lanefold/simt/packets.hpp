@@ -11,7 +11,7 @@ namespace lanefold::detail {
 template <int Length, int Rows>
 struct packet_rows {
   int64 origin;
-  int offsets[Rows];  // Row r starts at item origin + offsets[r]. Multiples of Length.
+  int offsets[Rows];  // Row r starts at item origin + offsets[r]. Offsets are multiples of Length.
   bool has_margin;    // At least `margin_items` more items lie before and after every row.
 
   [[nodiscard]] LANEFOLD_DEVICE int64 index(int row, int item) const { return origin + offsets[row] + item; }
@@ -83,8 +83,8 @@ LANEFOLD_DEVICE void store_raw(uint8* address, const raw<Bytes>& bits) {
   for (int at = 0; at < Bytes; at += Width) store_global(address + at, piece_of<Width>(bits, at));
 }
 
-// From an address that is `skew` bytes past a multiple of Width. It reads up to Width - 1 bytes too many on
-// either side.
+// Loads from an address that is `skew` bytes past a multiple of Width. It reads up to Width - 1 bytes too
+// many on either side.
 template <int Bytes, int Width, load_hint Hint>
 LANEFOLD_DEVICE raw<Bytes> load_shifted(const uint8* address, int skew) {
   raw<Bytes + Width> wider = load_raw<Bytes + Width, Width, Hint>(address - skew);

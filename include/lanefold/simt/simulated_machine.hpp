@@ -22,7 +22,7 @@ class simulated_machine {
   virtual uint64 atomic_load(const uint64* address) = 0;
   virtual void atomic_store(uint64* address, uint64 word) = 0;
 
-  // Sixteen bytes, which arrive at any time up to this thread's next wait_for_copies.
+  // Copies sixteen bytes, which arrive at any time up to this thread's next wait_for_copies.
   virtual void copy_async(void* shared, const void* global) = 0;
   virtual void wait_for_copies() = 0;
 

@@ -32,14 +32,15 @@ LANEFOLD_DEVICE int count_bits(uint32 word) { return __popc(word); }
 // Tells the compiler that all lanes hold the same value, so that it keeps one copy and branches as one.
 LANEFOLD_DEVICE int warp_uniform(int value) { return __shfl_sync(all_lanes, value, 0); }
 
-// A kernel may be started while the one before it in its stream is ending. It touches no memory before this.
+// Programmatic dependent launch starts a kernel while the one before it in its stream is ending. So a kernel
+// touches no memory before this call.
 LANEFOLD_DEVICE void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" : : : "memory");
 #endif
 }
 
-// For a kernel's launch bounds. The assembler warns of more blocks than a multiprocessor has threads for.
+// Caps launch bounds, since the assembler warns of more blocks than a multiprocessor has threads for.
 LANEFOLD_HOST_DEVICE constexpr int possible_resident_blocks(int wanted) {
 #if __CUDA_ARCH__ == 750
   constexpr int most = 1024 / max_block_threads;
@@ -88,7 +89,7 @@ LANEFOLD_DEVICE int count_earlier_lanes(uint32 votes) {
   return count_bits(votes & ((1U << lane_index()) - 1));
 }
 
-// Of votes of which there is at least one.
+// At least one lane must have voted.
 LANEFOLD_DEVICE int first_lane_of(uint32 votes) { return count_bits(~votes & (votes - 1)); }
 
 // Every lane must call it. `source_lane` wraps around.

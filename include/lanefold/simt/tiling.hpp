@@ -18,7 +18,7 @@ inline constexpr int least_resident_blocks = 0;
 
 struct tiling {
   int64 item_count;
-  uint32 tile_count;  // One block each.
+  uint32 tile_count;  // Each tile has one block.
   int items_per_thread;
   int prefetch_tiles;  // How far ahead a block prefetches; zero for not at all.
   int fan_out_bits;    // A node of the look-back tree has 2^fan_out_bits children.
@@ -26,7 +26,7 @@ struct tiling {
   uint32 tag;  // Marks the records that this launch has published. Never zero.
   uint64* records;
   int last_tile_warps;  // How many warps of the last tile have items.
-  int chunks;           // Where a block does its work in several parts, one after another: how many.
+  int chunks;           // A block does its work in this many parts, one after another.
   int step;             // Which of its schedule's launches this is.
   bool has_checks;      // Whether shared memory ends in a word for `verdict`.
   fault* verdict;       // Where a caller that waits wants the first fault. Only run-time plans take it.

@@ -25,7 +25,7 @@ LANEFOLD_DEVICE partial<carrier<T>> init_of_thread(const Init& init) {
   return {};
 }
 
-// What each segment starts from, for any thread.
+// Each segment starts from init, so any thread may read it here.
 template <class T, class Init>
 LANEFOLD_DEVICE partial<carrier<T>> segment_start(const Init& init) {
   if constexpr (has_init<Init>) {
@@ -43,7 +43,7 @@ LANEFOLD_DEVICE void store_result(const Out& out, const carrier<T>& result, int6
 template <class T>
 struct tile_storage {
   staged_items<T> items;
-  staged_items<carrier<T>> carried;  // The same memory as `share`.
+  staged_items<carrier<T>> carried;  // This is the same memory as `items`.
   staged_items<carrier<T>> warp_totals;
   staged_items<carrier<T>> level_totals;
 };

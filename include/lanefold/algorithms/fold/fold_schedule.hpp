@@ -1,4 +1,4 @@
-// The schedule of a kernel whose threads each fold a run of parked accumulators, and whose tiles meet in
+// The schedule of a kernel whose threads each fold consecutive staged accumulators, and whose tiles meet in
 // the look-back tree.
 #pragma once
 
@@ -15,14 +15,14 @@ struct fold_shape {
   int staged_per_packet;  // The accumulators that a packet leaves in shared memory.
   int min_packets;
   int max_packets;
-  int total_bytes = accumulator_bytes;  // Of what tiles pass on.
+  int total_bytes = accumulator_bytes;  // The size of the total that a tile passes on.
 
   [[nodiscard]] constexpr int staged_packet_bytes() const { return staged_per_packet * accumulator_bytes; }
 };
 
 constexpr int odd_at_most(int limit) { return larger(limit - 1, 0) | 1; }
 
-// For a kernel that parks every item, which takes `staged_bytes` with all that goes with it.
+// The shape of a kernel that stages every item. `staged_bytes` includes all that is staged with an item.
 constexpr fold_shape staging_shape(int staged_bytes, int packet_length, int total_bytes,
                                    const tuning& device) {
   const int packet_bytes = packet_length * staged_bytes;
@@ -68,7 +68,7 @@ inline schedule fold_schedule(int64 count, const fold_shape& shape, const tuning
   return launch;
 }
 
-// Enough for `count` and for every smaller count, whose smaller tiles may be more numerous.
+// The bound covers `count` and every smaller count, whose smaller tiles may be more numerous.
 inline uint64 fold_scratch_bound(int64 count, const fold_shape& shape, const tuning& device) {
   const int64 rows = divide_up(count, int64{fold_threads(shape, device)} * shape.packet_length);
   const int64 small_tiles = smaller<int64>(divide_up<int64>(rows, shape.min_packets), device.filling_tiles);

@@ -85,7 +85,7 @@ struct host_folder {
     }
   }
 
-  // Of at least one item.
+  // The range has at least one item.
   [[nodiscard]] sum_type fold(int64 first, int64 end) const {
     constexpr int64 run = int64{chains} * rows * longest_chain;
     if (!rounds || end - first <= run) return fold_in_chains<rows>(first, end);
@@ -139,7 +139,7 @@ struct host_folder {
     return rest < end ? combine(sum, fold_rest(rest)) : sum;
   }
 
-  // Of the first Count chains.
+  // Combines the first Count chains.
   template <int Count>
   [[nodiscard]] sum_type total_of(packet<sum_type, chains>& sums) const {
     if constexpr (interleaves && Count > 1) {

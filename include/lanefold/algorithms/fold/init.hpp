@@ -6,7 +6,7 @@
 namespace lanefold {
 
 struct no_init_t {
-  explicit no_init_t() = default;  // Or `{}`, meant as a zero, would pass for no init.
+  explicit no_init_t() = default;  // Otherwise `{}`, meant as a zero, would pass for no init.
 };
 inline constexpr no_init_t no_init{};
 

@@ -1,4 +1,4 @@
-// An output for as many results as the data gives. Those past its capacity are counted, but not written.
+// An output for as many results as the data gives. Results past its capacity are counted, but not written.
 #pragma once
 
 #include <lanefold/core/integers.hpp>

@@ -9,13 +9,13 @@ namespace lanefold::detail {
 struct call_sizes {
   int64 count;
   int64 extent;  // How many segments, bins or sorted items there are, or how long each segment is.
-  int64 width;   // Of a matrix whose columns are the segments.
+  int64 width;   // Where segments are columns, a matrix has this many.
 
   constexpr call_sizes(int64 items = 0, int64 other = 0, int64 columns = 0)
       : count(items), extent(other), width(columns) {}
 };
 
-// More than any memory holds, and little enough that no arithmetic on it can wrap.
+// This is more than any memory holds, yet so little that no arithmetic on it can wrap.
 inline constexpr int64 max_extent = int64{1} << 60;
 
 inline void check_not_negative(const char* name, int64 size) {

@@ -23,7 +23,7 @@ inline uint8* allocate_host_bytes(uint64 count) {
 #endif
 }
 
-// Its items are not set.
+// A buffer's items start uninitialised.
 template <class T>
 class host_buffer {
  public:

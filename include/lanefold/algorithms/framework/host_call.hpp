@@ -19,7 +19,7 @@ class turnstile {
 };
 
 enum class block_order {
-  any,      // Each thread takes a stretch of blocks, the same on every call, which keeps its cache warm.
+  any,      // Each thread takes a range of blocks, the same on every call, which keeps its cache warm.
   in_turn,  // Blocks start in index order, so that they can wait for one another.
 };
 
@@ -27,7 +27,7 @@ struct block_task {
   block_order order;
   const void* context;
   void (*run)(const void* context, int64 block, turnstile& turns);
-  bool may_stop = true;  // Between blocks, if the caller asks.
+  bool may_stop = true;  // The caller may interrupt the task between blocks.
 };
 
 // Runs a task once for each block, and rethrows what a block throws.

@@ -1,5 +1,4 @@
-// The refusal of an arg-sort whose indices its output cannot hold. It stores every index up to its count, so
-// that is known before it starts.
+// Refuses an arg-sort whose output cannot hold its indices. The count alone decides that, so no data is read.
 #pragma once
 
 #include <lanefold/core/error.hpp>

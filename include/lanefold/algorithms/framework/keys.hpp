@@ -19,7 +19,7 @@ struct key_runs {
 
 enum class run_border { first, last };
 
-// For kernels: 1 where an item is the first of its run, or the last, and 0 elsewhere.
+// Kernels read head or tail flags from this: 1 for the first or last item of a run, and 0 elsewhere.
 template <run_border Border, class Keys, class Equal>
 class run_border_flags : public iterator_facade<run_border_flags<Border, Keys, Equal>, uint8, uint8> {
  public:

@@ -12,15 +12,15 @@ namespace lanefold::detail {
 
 // All that a schedule knows of a job's types.
 struct item_facts {
-  int bytes;             // Of the accumulator; in a transform, what one item of all inputs takes in memory.
+  int bytes;             // The accumulator's size, or in a transform that of one item of all inputs.
   int packet_length;     // The items that a thread moves at once: the job's own `packet_length`.
-  int value_bytes = 0;   // In a sort, of what moves with a key,
-  int buffer_bytes = 0;  // and of the scratch for both.
+  int value_bytes = 0;   // The size of the value that a sort moves with each key.
+  int buffer_bytes = 0;  // The scratch that a sort needs for each key and its value.
 };
 
 // One or more launches of a kernel.
 struct schedule {
-  tiling tiles;  // No tiles: nothing to launch. The back end fills in `records` and `tag`.
+  tiling tiles;  // Without tiles nothing is launched. The back end fills in `records` and `tag`.
   int threads;
   int shared_bytes;
   uint64 scratch_bytes;
@@ -28,7 +28,7 @@ struct schedule {
   // Plain scratch may hold anything, before and after. Otherwise only the look-back uses it, and the back
   // end sees to it that no word has the launch's tag.
   bool has_plain_scratch = false;
-  uint32 (*blocks_of_step)(const tiling&) = nullptr;  // Where steps differ in their `tile_count`.
+  uint32 (*blocks_of_step)(const tiling&) = nullptr;  // It is set if steps differ in `tile_count`.
 
   [[nodiscard]] tiling tiles_of_launch(int launch, void* scratch, uint32 tag) const {
     tiling launched = tiles;
@@ -44,7 +44,7 @@ struct schedule {
 struct scheduler {
   item_facts items;
   schedule (*plan)(const call_sizes&, item_facts, const tuning&);
-  uint64 (*scratch_bound)(const call_sizes&, item_facts, const tuning&);  // Also for any smaller count.
+  uint64 (*scratch_bound)(const call_sizes&, item_facts, const tuning&);  // It covers smaller counts too.
   void (*check)(const call_sizes&) = nullptr;  // Refuses an extent or width that makes no sense.
 };
 
@@ -82,7 +82,7 @@ inline void prefetch_for(schedule& launch, int item_bytes, const tuning& device)
 // Scratch starts on a memory sector, so that no two records share one.
 inline constexpr uint64 scratch_alignment = 32;
 
-// What to ask of a caller, whose scratch may start anywhere.
+// A caller's scratch may start anywhere, so it needs room to be aligned.
 constexpr uint64 with_alignment_slack(uint64 bytes, uint64 alignment = scratch_alignment) {
   return bytes == 0 ? 0 : bytes + alignment - 1;
 }

@@ -1,5 +1,5 @@
-// Code that kernels and host loops share reaches iterators and functions through one of these. nvcc then
-// still refuses a function that does not exist on that side.
+// Code that kernels and host loops share reaches iterators and functions through `in_kernel` or `on_host`.
+// nvcc then still refuses a function that does not exist on that side.
 #pragma once
 
 #include <lanefold/iterators/access.hpp>

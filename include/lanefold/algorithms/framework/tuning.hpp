@@ -5,20 +5,20 @@ namespace lanefold::detail {
 
 struct tuning {
   int threads;
-  int max_tile_bytes;           // Of shared memory; blocks of large items get fewer threads to stay under it.
-  int scan_bytes_per_thread;    // Of accumulators, in a large scan.
+  int max_tile_bytes;           // Blocks of large items get fewer threads, to fit this much shared memory.
+  int scan_bytes_per_thread;    // A thread of a large scan stages this many bytes of accumulators.
   int min_bytes_per_thread;     // Smaller tiles would cost more in look-back than they gain in parallelism.
-  int reduce_packets;           // Per thread, in a large reduce,
+  int reduce_packets;           // A thread of a large reduce takes this many packets,
   int reduce_bytes_per_thread;  // unless their totals would take more than this.
-  int transform_bytes_per_thread;  // Of input.
-  int flagged_bytes_per_thread;    // The most for accumulators and their flags, over segments.
-  int segment_chunks;              // The most that a warp parks one after another in a segmented reduce.
+  int transform_bytes_per_thread;  // A thread of a transform reads this much input.
+  int flagged_bytes_per_thread;    // This limits the accumulators and flags of a segmented fold.
+  int segment_chunks;              // A warp of a segmented reduce stages at most this many chunks in turn.
   int filling_tiles;               // Tiles grow towards their full size only once there are this many.
   int prefetch_bytes;
   int fan_out_bits;
 };
 
-// Chosen on an H100 and an H200, by `lanefold_bench --sweep` over the 1 GiB rows.
+// These were chosen on an H100 and an H200, by `lanefold_bench --sweep` over the 1 GiB rows.
 inline constexpr tuning hopper_tuning{.threads = 256,
                                       .max_tile_bytes = 129 << 10,  // 256 of the largest items, with flags.
                                       .scan_bytes_per_thread = 176,
@@ -32,7 +32,8 @@ inline constexpr tuning hopper_tuning{.threads = 256,
                                       .prefetch_bytes = 3 << 19,
                                       .fan_out_bits = 5};
 
-// Not measured: tiles small enough that several fit the 64 KiB of shared memory that every card has.
+// These are not measured. Tiles are small enough that several fit the 64 KiB of shared memory that every card
+// has.
 inline constexpr tuning portable_tuning{.threads = 128,
                                         .max_tile_bytes = 32 << 10,
                                         .scan_bytes_per_thread = 112,
@@ -46,7 +47,7 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .prefetch_bytes = 0,
                                         .fan_out_bits = 5};
 
-// For the simulator: a few thousand items reach several levels of the look-back tree.
+// The simulator's tiles are so small that a few thousand items reach several levels of the look-back tree.
 inline constexpr tuning tiny_tuning{.threads = 64,
                                     .max_tile_bytes = 32 << 10,
                                     .scan_bytes_per_thread = 16,
@@ -66,7 +67,7 @@ constexpr tuning tuning_for(int architecture) {
   return has_large_shared_memory ? hopper_tuning : portable_tuning;
 }
 
-// For PTX, which later cards run too. Those from sm_120 on give a block only 99 KiB of shared memory.
+// Later cards run PTX too, and those from sm_120 on give a block only 99 KiB of shared memory.
 constexpr tuning tuning_for_later_cards_too(int architecture) {
   constexpr int max_tile_bytes = 65 << 10;  // 128 of the largest items, with flags.
   tuning shapes = tuning_for(architecture);

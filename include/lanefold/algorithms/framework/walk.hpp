@@ -1,4 +1,4 @@
-// One thread's way through items that no neighbour shares.
+// A serial fold or scan by one thread, straight from global memory.
 #pragma once
 
 #include <lanefold/algorithms/fold/init.hpp>

@@ -25,7 +25,7 @@ LANEFOLD_HOST_DEVICE uint64 high_product(uint64 a, uint64 b) {
 #endif
 }
 
-// For integer samples in an integer range. It is exact over all 64 bits.
+// Bins integer samples in an integer range, exactly over all 64 bits.
 template <class Lower, class Upper>
 class integer_binning {
  public:
@@ -48,7 +48,7 @@ class integer_binning {
   }
 
  private:
-  // distance / span >= bin / count, in 128 bits.
+  // Whether distance / span >= bin / count, worked out in 128 bits.
   [[nodiscard]] LANEFOLD_HOST_DEVICE bool reaches(uint64 distance, int bin) const {
     const auto count = static_cast<uint64>(bins_.count);
     const auto edge = static_cast<uint32>(bin);
@@ -131,7 +131,7 @@ class real_binning {
 #if defined(__CUDA_ARCH__)
     const double distance = bin * width_;  // `plus` never fuses with it.
 #else
-    const volatile double stored = bin * width_;  // Or the compiler may fuse it.
+    const volatile double stored = bin * width_;  // Otherwise the compiler may fuse it with the addition.
     const double distance = stored;
 #endif
     const double exact = bin == count_ ? upper_ : plus{}(lower_, distance);

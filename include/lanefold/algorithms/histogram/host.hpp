@@ -1,4 +1,4 @@
-// A histogram on CPU threads. Each block tallies on its stack, and adds that to counters that all share.
+// A histogram on CPU threads. Each block tallies on its stack, and adds that to the shared counters.
 #pragma once
 
 #include <lanefold/algorithms/framework/exact_output.hpp>

@@ -1,7 +1,7 @@
 // Everything that one histogram reads and writes.
 //
-// Samples are first tallied in slots that are private to a block. A slot is a bin, except that one-byte
-// samples have a slot for each value, so that only 256 of them need their bin worked out.
+// Samples are first tallied in privatized slots, which each block has to itself. A slot is a bin, except that
+// one-byte samples have a slot for each value, so that only 256 of them need their bin worked out.
 #pragma once
 
 #include <lanefold/algorithms/histogram/binning.hpp>
@@ -37,10 +37,10 @@ LANEFOLD_HOST_DEVICE int bin_of_slot(const Binning& binning, int slot) {
   }
 }
 
-// The most 32-bit tallies that a block keeps: what every GPU's shared memory holds unasked.
+// A block keeps at most this many 32-bit tallies, which fit every GPU's shared memory without opting in.
 inline constexpr int max_tallies = 12 << 10;
 
-// How many copies of each slot a GPU's block keeps, so that lanes seldom meet in one bank. None if they do
+// How many copies of each slot a GPU's block keeps, to make bank conflicts rare. It is zero if the slots do
 // not fit.
 LANEFOLD_HOST_DEVICE constexpr int slot_copies(int slots) {
   int copies = 32;
@@ -48,7 +48,7 @@ LANEFOLD_HOST_DEVICE constexpr int slot_copies(int slots) {
   return slots <= max_tallies ? copies : 0;
 }
 
-// Whether atomics can count in the output itself. Any other is written from counters in scratch.
+// Whether atomics can count in the output itself. Any other output is written from counters in scratch.
 template <class Out>
 inline constexpr bool counts_in_place = false;
 template <class Counter>

@@ -1,5 +1,6 @@
-// A histogram: one launch clears the counters, and in the next each block tallies its tile in shared memory
-// and adds that to them. Integer sums do not depend on their order, so the atomics are reproducible.
+// A privatized histogram. One launch clears the counters, and in the next each block tallies its tile in
+// shared memory and adds that to them. Integer sums do not depend on their order, so the atomics are
+// reproducible.
 #pragma once
 
 #include <lanefold/algorithms/framework/exact_output.hpp>
@@ -54,7 +55,7 @@ LANEFOLD_DEVICE void tally_tile(const Bins& bins, const In& in, const Out& out, 
   sync_block();
 
   for (int slot = thread_index(); slot < slots; slot += block_threads()) {
-    // Each lane starts from another copy, and so in another bank.
+    // Each lane starts from another copy, which avoids bank conflicts.
     uint32 tally = 0;
     for (int step = 0; step < copies; ++step)
       tally += tallies[slot * copies + ((copy + step) & (copies - 1))];

@@ -11,8 +11,8 @@ schedule histogram_schedule(const call_sizes& sizes, item_facts items, const tun
   const int slots = slot_count(items.bytes, sizes.extent);
   const int tallies = slots * slot_copies(slots);
 
-  // Several waves of blocks, so that the last being thin costs little; unless that would leave each with
-  // fewer samples than tallies, or overflow one.
+  // There are several waves of blocks, so that a thin last wave costs little. But a block gets no fewer
+  // samples than tallies, and too few to overflow one.
   constexpr int64 most_packets = 1 << 16;
   const int64 row_items = int64{device.threads} * items.packet_length;
   const int64 tile_items = larger<int64>(divide_up(sizes.count, int64{12} * device.filling_tiles), tallies);

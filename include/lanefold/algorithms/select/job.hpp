@@ -9,15 +9,15 @@
 
 namespace lanefold::detail {
 
-// The choosers. A third is key_runs, for which the first item of each run is of part 0.
+// Besides the two choosers here there is key_runs, which gives part 0 the first item of each run.
 
-// Part 0 where the flag is set, else part 1.
+// An item goes to part 0 if its flag is set, and else to part 1.
 template <class Flags>
 struct by_flags {
   Flags flags;
 };
 
-// The number of the first predicate that holds, else one more than the last one's.
+// An item goes to the part of the first predicate that holds, or else to the part after them all.
 template <class... Predicates>
 struct by_predicates {
   tuple<Predicates...> predicates;

@@ -1,5 +1,5 @@
-// A stable select or partition in one pass. Each warp parks its share, packs the items of each part together,
-// learns from the look-back tree where they go, and writes them out in whole packets.
+// A stable select or partition, by single-pass stream compaction. Each warp stages its tile, packs the items
+// of each part together, learns by decoupled look-back where they go, and writes them out in whole packets.
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
@@ -9,7 +9,7 @@
 
 namespace lanefold::detail {
 
-// A warp's shared memory: room for all of its share in each part, and for its flags. The share is parked
+// A warp's shared memory has room for its whole tile in each part, and for its flags. The tile is staged
 // where the first part is packed, since no item moves up.
 template <class T, int Parts>
 struct select_storage {
@@ -54,7 +54,7 @@ LANEFOLD_DEVICE void pack_row(const packet<T, Length>& items, const packet<int, 
   LANEFOLD_UNROLL
   for (int item = 0; item < Length; ++item) mine += parts[item] == part ? 1 : 0;
 
-  // A ballot for each bit of the lanes' counts: unlike the steps of a scan, none waits for another.
+  // Each bit of the lanes' counts gets a ballot. Unlike the steps of a scan, no ballot waits for another.
   int place = packed_count;
   LANEFOLD_UNROLL
   for (int bit = 1; bit <= Length; bit *= 2) {
@@ -68,7 +68,7 @@ LANEFOLD_DEVICE void pack_row(const packet<T, Length>& items, const packet<int, 
   }
 }
 
-// Packs the parked items from `first` up to `end`, a row of packets at a time. Every lane must call it.
+// Packs the staged items from `first` up to `end`, a row of packets at a time. Every lane must call it.
 template <int Length, class Chooser, class T, int Parts>
 LANEFOLD_DEVICE void pack_rows(const Chooser& chooser, const select_storage<T, Parts>& storage, int first,
                                int end, int (&counts)[Parts]) {
@@ -87,7 +87,7 @@ LANEFOLD_DEVICE void pack_rows(const Chooser& chooser, const select_storage<T, P
   }
 }
 
-// Gives the sizes of the parts before this warp's share, and writes the final ones.
+// Gives the sizes of the parts before this warp tile, and writes the final ones.
 template <class Job, int Parts>
 LANEFOLD_DEVICE part_sizes<Parts> exchange_sizes(const Job& job, const part_sizes<Parts>& mine,
                                                  const tiling& tiles, const tile_memory& layout) {
@@ -143,7 +143,7 @@ LANEFOLD_DEVICE void select_tile(const Job& job, const tiling& tiles, index_list
   const part_sizes<Job::parts> mine{{counts[Part]...}};
   const auto before = exchange_sizes(job, mine, tiles, layout);
   (write_part(storage.part(Part), counts[Part], get<Part>(job.outs), before.of[Part]), ...);
-  // Last of all, where it takes no registers from the rest.
+  // The check comes last, where it takes no registers from the rest.
   if (is_last_tile(tiles) && thread_index() == block_threads() - 1)
     check_parts_stay_apart(job, before + mine);
 }

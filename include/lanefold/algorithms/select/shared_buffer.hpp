@@ -29,7 +29,7 @@ LANEFOLD_HOST_DEVICE bool parts_meet(const Job& job, const part_sizes<Job::parts
   return meet;
 }
 
-// At run time the outputs have lengths, by which a call is checked before it starts.
+// A run-time plan's outputs have lengths, by which a call is checked before it starts.
 template <class Job>
 LANEFOLD_HOST_DEVICE void check_parts_stay_apart([[maybe_unused]] const Job& job,
                                                  [[maybe_unused]] const part_sizes<Job::parts>& sizes) {

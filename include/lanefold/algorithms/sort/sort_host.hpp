@@ -18,7 +18,7 @@ struct sort_entry<Keys, no_values> {
   typename Keys::item key;
 };
 
-// sort(entries, spare) gives whichever of the two it has left the sorted entries in.
+// sort(entries, alternate) gives the buffer in which it has left the sorted entries.
 template <class Keys, class Values, class Sort>
 void sort_entries(const Keys& keys, const Values& values, const host_call& call, const Sort& sort) {
   using entry = sort_entry<Keys, Values>;

@@ -1,4 +1,4 @@
-// What the sorts have in common: keys and values that move back and forth between the output and scratch.
+// What the sorts have in common: keys and values that ping-pong between the output and scratch.
 #pragma once
 
 #include <lanefold/iterators/access.hpp>
@@ -25,10 +25,11 @@ struct no_values {
 template <class Values>
 inline constexpr bool has_values = !is_same<Values, no_values>;
 
-// `home` is the output where that holds items, and else a second spare copy.
+// Passes ping-pong between the primary and alternate buffers. The alternate one is in scratch. The primary
+// one is the output if that can be read back, and else is in scratch too.
 enum class sort_place { input, alternate, primary, output };
 
-// Each spare copy starts on such an address, which suits every item.
+// Each buffer in scratch has this alignment, which suits every item.
 inline constexpr int buffer_alignment = 256;
 
 }  // namespace lanefold::detail

@@ -13,7 +13,7 @@ class sort_items {
   static constexpr bool writes_pointer = is_same<decltype(Operands::out), T*>;
 
  public:
-  // Takes its spare copies from `free_scratch`, and moves that past them.
+  // Takes its buffers from `free_scratch`, and moves that past them.
   LANEFOLD_DEVICE sort_items(const Operands& operands, int64 count, uint8*& free_scratch)
       : operands_(operands) {
     for (T*& buffer : buffers_) {
@@ -23,7 +23,7 @@ class sort_items {
     }
   }
 
-  // Each calls `use` with an iterator. Pointers share one call, so the branch costs no code.
+  // `read` and `write` call `use` with an iterator. Pointers share one call, so the branch costs no code.
 
   template <class Function>
   LANEFOLD_DEVICE auto read(sort_place place, const Function& use) const {

@@ -13,7 +13,7 @@ constexpr item_facts sort_facts(int key_bytes, int key_buffers, int value_bytes,
           .buffer_bytes = key_bytes * key_buffers + value_bytes * value_buffers};
 }
 
-// After the kernel's own bookkeeping come up to four spare copies.
+// After the kernel's own bookkeeping come up to four buffers.
 inline uint64 sort_scratch_bytes(uint64 bookkeeping, int64 count, item_facts items) {
   return bookkeeping + static_cast<uint64>(count) * items.buffer_bytes + uint64{4} * buffer_alignment;
 }

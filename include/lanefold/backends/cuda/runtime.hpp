@@ -126,7 +126,7 @@ struct runtime_stream {
     return id;
   }
 
-  // Only after id(), which gives the thread a context if it has none.
+  // Call this only after id(), which gives the thread a context if it has none.
   [[nodiscard]] static uint64 context_id() { return current_context_id(); }
 
   [[nodiscard]] void* allocate(uint64 bytes) const {

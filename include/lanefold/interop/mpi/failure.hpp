@@ -10,7 +10,7 @@
 
 namespace lanefold::detail {
 
-// Of a fixed size, so that one broadcast carries it.
+// Its size is fixed, so that one broadcast carries it.
 struct failure_report {
   error_code code = error_code::invalid;
   char message[1024] = {};

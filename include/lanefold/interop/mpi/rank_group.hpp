@@ -45,7 +45,7 @@ class rank_group {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == root; }
 
-  // size() if it holds on none.
+  // Gives size() if the condition holds on no rank.
   [[nodiscard]] int first_rank_where(bool holds) const {
     const int candidate = holds ? rank_ : size_;
     int first = size_;

@@ -1,4 +1,4 @@
-// One thread's chunk of one column. Threads take neighbouring columns, so a warp reads along rows; and where
+// One thread's chunk of one column. Threads take neighbouring columns, so a warp's loads are coalesced. Where
 // rows are too short for that, a warp takes all columns of a chunk together.
 #pragma once
 
@@ -47,7 +47,7 @@ class column_chunk {
     begins_column_ = first_row == 0;
   }
 
-  // Where its total is, in the matrices of the level above.
+  // Where the chunk's total is, in the matrices of the level above.
   [[nodiscard]] LANEFOLD_DEVICE int64 total() const { return total_; }
   [[nodiscard]] LANEFOLD_DEVICE int64 total_before() const { return total_ - width_; }
   [[nodiscard]] LANEFOLD_DEVICE bool begins_column() const { return begins_column_; }
@@ -67,7 +67,7 @@ class column_chunk {
   bool is_narrow_;
   int64 column_;
   int64 total_;
-  int64 first_;  // Of the chunk's first row.
+  int64 first_;  // The index at which the chunk's first row begins.
   int rows_;
   bool begins_column_;
 };

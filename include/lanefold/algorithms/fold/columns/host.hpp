@@ -8,7 +8,7 @@
 namespace lanefold::detail {
 
 struct column_strip {
-  int64 first_column;  // Counted through all matrices.
+  int64 first_column;  // Columns are numbered through all matrices.
   int64 first_item;
   int columns;
 };

@@ -16,8 +16,8 @@ LANEFOLD_HOST_DEVICE constexpr bool may_be_narrow(int accumulator_bytes) { retur
 struct column_level {
   int64 length;
   int chunk_rows;
-  int64 chunks;       // In each column.
-  int64 rows_before;  // Of each column's totals at the levels below.
+  int64 chunks;       // Each column has this many.
+  int64 rows_before;  // The levels below have this many totals for each column.
 
   // Chunks have at least `least_rows`, and less than twice as many.
   LANEFOLD_HOST_DEVICE constexpr column_level(int64 rows, int least_rows, int64 lower_rows = 0)
@@ -30,7 +30,7 @@ struct column_level {
     return {chunks, 1 << fan_out_bits, rows_before + chunks};
   }
 
-  // Whether a warp takes a whole chunk, since a row is too short to read by itself.
+  // Whether a warp takes a whole chunk, since a row is too short for coalesced loads.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_narrow(int64 width) const {
     return width <= max_narrow_width && chunk_rows * width >= warp_lanes;
   }

@@ -1,7 +1,8 @@
 // A scan or reduce down columns, which are cut into chunks.
 //
-// The first launches fold the chunks of one level after another into totals. The top level has the results
-// of a reduce. A scan comes down again, and starts each chunk from the scanned totals above it.
+// The first launches fold the chunks of one level after another into totals. The top level has the results of
+// a reduce. A scan is reduce-then-scan: it comes down again, and starts each chunk from the scanned totals
+// above it.
 #pragma once
 
 #include <lanefold/algorithms/fold/columns/chunk.hpp>

@@ -6,7 +6,7 @@
 
 namespace lanefold::detail {
 
-// What a scan's launches do before the last, so that it can find segments that overlap.
+// A scan's earlier launches prepare the claims, so that its last can find segments that overlap.
 template <class Segments>
 LANEFOLD_DEVICE void prepare_claims(const Segments& segments, uint64* disorder, const tiling& tiles) {
   const int64 threads = launch_threads(tiles);
@@ -25,7 +25,7 @@ LANEFOLD_DEVICE void prepare_claims(const Segments& segments, uint64* disorder, 
 }
 
 // Each lane brings a piece of a segment. The lanes share out the words of all the pieces, so that their
-// atomics fall on neighbouring words.
+// atomics are coalesced.
 LANEFOLD_DEVICE void claim_pieces(uint64* claims, int64 segment, index_range piece) {
   const auto set_bits = [&](int64 word, uint64 bits) { return atomic_or(claims + word, bits); };
   const index_range words = claim_words_of(piece);

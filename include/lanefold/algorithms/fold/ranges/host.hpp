@@ -26,7 +26,7 @@ partial<sum_of<Folder>> carry_through_blocks(const partial<sum_of<Folder>>& star
   return carry.so_far(folder);
 }
 
-// It runs before the work, so that bad segments cost a scan in place none of its items.
+// This check runs before the work, so that bad segments cost a scan in place none of its items.
 template <class Segments>
 void check_scanned_ranges(const Segments& segments, const host_call& call) {
   const auto for_each_range = [&](const auto& visit) {

@@ -8,7 +8,7 @@
 
 namespace lanefold::detail {
 
-// Cut to the call's items, so that a call with wrong offsets stays within them.
+// A segment is clamped to the call's items, so that wrong offsets cannot lead outside them.
 LANEFOLD_CALLS_USER_CODE
 template <class Side, class Begins, class Ends>
 LANEFOLD_HOST_DEVICE index_range items_of(const range_segments<Begins, Ends>& segments, int64 segment,
@@ -28,7 +28,7 @@ LANEFOLD_HOST_DEVICE void check_range(const range_segments<Begins, Ends>& segmen
 // A place in the segments, laid end to end.
 struct range_cut {
   int64 segment;
-  int64 items_before;  // In that segment.
+  int64 items_before;  // This many of the segment's items precede the cut.
 };
 
 // The launches, in order. ranges/kernel.hpp says what each does.

@@ -1,9 +1,9 @@
 // A scan or reduce over segments that lie anywhere, in four launches.
 //
-//   weigh, sum   give every warp an equal share; see shares.hpp.
-//   cut          Each warp finds where its share begins. If that is inside a segment, it folds the piece
-//                of the segment that the share before it holds.
-//   fold         Each warp goes through its share, starting from those totals.
+//   weigh, sum   balance the load: every warp gets an equal slice. See slices.hpp.
+//   cut          Each warp finds where its slice begins. If that is inside a segment, it folds the piece
+//                of the segment that the slice before it holds.
+//   fold         Each warp goes through its slice, starting from those totals.
 #pragma once
 
 #include <lanefold/algorithms/fold/ranges/claims_kernel.hpp>
@@ -11,7 +11,7 @@
 
 namespace lanefold::detail {
 
-// Carries `sum` through consecutive items, as a scan's warp would. All lanes give and get the same.
+// Carries `sum` through consecutive items, as a scan's warp would. All lanes give and get the same sum.
 template <fold_kind Kind, class T, class In, class Out, class Combine>
 LANEFOLD_DEVICE partial<carrier<T>> fold_as_warp(const operand_items<T, In, Out>& operands, index_range items,
                                                  partial<carrier<T>> sum, const Combine& combine,
@@ -43,7 +43,7 @@ LANEFOLD_DEVICE partial<carrier<T>> fold_as_warp(const operand_items<T, In, Out>
   return sum;
 }
 
-// The fold of `count` totals, at least one. All lanes get the same.
+// Gives every lane the fold of `count` totals, of which there is at least one.
 template <class T, class Combine>
 LANEFOLD_DEVICE T fold_totals(const scratch_items<T>& totals, int count, const Combine& combine) {
   const int per_lane = divide_up(count, warp_lanes);

@@ -11,7 +11,7 @@ template <bool Reduces>
 schedule range_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.extent == 0) return {};
   fold_shape shape = staging_shape(items.bytes, items.packet_length, items.bytes, device);
-  shape.max_packets = shape.min_packets;  // Small tiles, so that all blocks are resident at once.
+  shape.max_packets = shape.min_packets;  // Small tiles let all blocks be resident at once.
   const int threads = fold_threads(shape, device);
   const int warps = threads / warp_lanes;
   const int items_per_thread = shape.max_packets * shape.packet_length;

@@ -1,5 +1,5 @@
-// Shares segments out evenly among a launch's warps. The segments are laid end to end, each weighing its
-// items and one more, so that empty ones count too, and that line is cut into equal parts.
+// Load-balancing of segments among a launch's warps. The segments are laid end to end, each weighing its
+// items and one more, so that empty ones count too, and that line is cut into equal slices.
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
@@ -28,7 +28,7 @@ class range_slices {
     return reinterpret_cast<uint64*>(scratch_ + layout_.disorder());
   }
 
-  // No items for one past the last segment.
+  // A segment past the last has no items.
   [[nodiscard]] LANEFOLD_DEVICE index_range items(int64 segment) const {
     return exists(segment) ? items_of<in_kernel>(segments_, segment, item_count_) : index_range{};
   }
@@ -46,7 +46,7 @@ class range_slices {
     if (lane_index() == warp_lanes - 1) weights().set(warp(), weight);
   }
 
-  // In one warp: adds to each group's weight those of the groups before it.
+  // One warp calls this. It adds to each group's weight those of the groups before it.
   LANEFOLD_DEVICE void sum_weights() const {
     const plus add;
     const auto per_lane = divide_up<int64>(layout_.warps, warp_lanes);
@@ -63,7 +63,7 @@ class range_slices {
   }
   [[nodiscard]] LANEFOLD_DEVICE bool has_slice() const { return warp() * slice_weight() < total_weight(); }
 
-  // Where this warp's share begins.
+  // Where this warp's slice begins.
   [[nodiscard]] LANEFOLD_DEVICE range_cut find_cut() const {
     int64 to_go = warp() * slice_weight();
     const int64 group =
@@ -80,7 +80,7 @@ class range_slices {
     return {segments_.count, 0};
   }
 
-  // Calls visit(segment, its items in the share, whether it ends in the share), with a segment for each lane.
+  // Calls visit(segment, its items in the slice, whether it ends in the slice), with a segment for each lane.
   template <class Visitor>
   LANEFOLD_DEVICE void for_each_piece(range_cut cut, bool wants_open_piece, const Visitor& visit) const {
     int64 weight_left = slice_weight();

@@ -11,7 +11,7 @@ namespace lanefold::detail {
 // input only if the operator is exact; otherwise other iterators over the same values would give other bits.
 LANEFOLD_HOST_DEVICE constexpr int reduce_packet_length(int accumulator_bytes, int input_length, bool exact) {
   if (exact) return input_length;
-  // Longer than a scan's, because the input is often narrower than the accumulator.
+  // Packets are longer than a scan's, because the input is often narrower than the accumulator.
   int length = 1;
   if (accumulator_bytes <= 32) length = 2;
   if (accumulator_bytes <= 16) length = 4;

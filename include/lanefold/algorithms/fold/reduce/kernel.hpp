@@ -8,7 +8,7 @@
 
 namespace lanefold::detail {
 
-// Parks the total of each packet of the warp's share, and gives their number. Every lane must call it.
+// Stages the total of each packet of the warp tile, and gives their number. Every lane must call it.
 //
 // The input is read as if its first `head` items came last. That aligns the packets of a misaligned
 // input, where the operator is exact.
@@ -39,7 +39,7 @@ LANEFOLD_DEVICE int stage_packet_totals(const In& in, const tiling& tiles, int h
   return loose_items != 0 ? packets + 1 : packets;
 }
 
-// Parks what the warp's runs will fold, and gives its number.
+// Stages the values that the warp's threads will fold, and gives their number.
 template <class T, int Length, class In, class Out, class Op, class Init>
 LANEFOLD_DEVICE int stage_for_reduce(const reduce_job<T, Length, In, Out, Op, Init>& job, const tiling& tiles,
                                      const staged_items<T>& staged) {
@@ -65,13 +65,13 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   const thread_items my_totals =
       items_of_thread(totals_per_thread, stage_for_reduce(job, tiles, storage.items));
 
-  // Fold each thread's run, then the runs into the tile's total.
+  // Each thread folds its values, and the block folds those into the tile's total.
   const partial<carried> thread_total =
       thread_fold<1>(storage.carried, my_totals, init_of_thread<T>(job.init), combine);
   const carried tile_total =
       block_scan(thread_total, warps_with_items(tiles), storage.warp_totals, combine).total;
 
-  // Any other tile reads only the levels that it must sum up for its successors.
+  // Every tile but the last reads only the levels that it must sum up for its successors.
   const look_back<carried> tree(tiles, storage.level_totals);
   const int levels = is_last_tile(tiles) ? tiles.tree_levels : tree.ancestors_completed();
   const partial<carried> earlier_tiles = tree.exchange(tile_total, levels, combine);
@@ -80,7 +80,7 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   }
 }
 
-// For a future count that turns out to be zero.
+// This runs if a future count turns out to be zero.
 template <class T, int Length, class In, class Out, class Op>
 LANEFOLD_DEVICE void run_empty_kernel(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
   if (thread_index() == 0) write_empty_fold<in_kernel, T, Op>(job.init, job.out, 0, fault_kind::no_items);

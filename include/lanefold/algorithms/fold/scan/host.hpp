@@ -1,5 +1,5 @@
-// A scan on CPU threads that reads memory once. Each block is folded, takes its prefix from the block
-// before it, and is scanned while it is still in the cache.
+// A chained scan on CPU threads, which reads memory once. Each block is folded, takes its prefix from the
+// block before it, and is scanned while it is still in the cache.
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_host.hpp>

@@ -30,7 +30,7 @@ LANEFOLD_HOST_DEVICE void write_empty_total(const scan_job<T, Exclusive, In, Out
 }
 
 // Shared memory holds five tiles, so the compiler need not save registers for more at the cost of its loads.
-// Other sizes gained nothing by this on an H100.
+// Other sizes gain nothing by this on an H100.
 LANEFOLD_HOST_DEVICE constexpr int scan_resident_blocks(int accumulator_bytes, int input_bytes) {
   return accumulator_bytes == 4 && input_bytes == 4 ? 5 : 0;
 }

@@ -1,5 +1,5 @@
-// A scan in one pass over memory. Each block parks a tile in shared memory, folds it, learns from the
-// look-back tree what came before, and scans the tile where it is parked.
+// A single-pass scan with decoupled look-back. Each block stages a tile in shared memory, folds it, learns
+// from the look-back tree what came before, and scans the tile where it is staged.
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
@@ -20,7 +20,7 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
   if constexpr (gains_from_prefetch<T, decltype(job.in)>) prefetch_ahead(job.in, tiles, warp_items);
   stage_tile(job.in, warp_items, storage.items);
 
-  // Fold each thread's run, then the runs into the tile's total.
+  // Each thread folds its items, and the block folds those into the tile's total.
   const partial<carried> init = init_of_thread<T>(job.init);
   const partial<carried> thread_total = thread_fold<length>(storage.carried, my_items, init, combine);
   if (tiles.item_count == 0) {
@@ -30,11 +30,11 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, Parts...>& job, con
   const block_prefix<carried> in_tile =
       block_scan(thread_total, warps_with_items(tiles), storage.warp_totals, combine);
 
-  // Trade the tile's total for that of all earlier tiles.
+  // The look-back trades the tile's total for that of all earlier tiles.
   const look_back<carried> tree(tiles, storage.level_totals);
   const partial<carried> earlier_tiles = tree.exchange(in_tile.total, tiles.tree_levels, combine);
 
-  // Go through the run again, now from its true prefix.
+  // Each thread scans its items, now from their true prefix.
   const partial<carried> prefix = init.exists ? init : combine.join(earlier_tiles, in_tile.before);
   const partial<carried> through_thread =
       thread_scan<Exclusive, length>(storage.carried, my_items, prefix, combine);

@@ -52,11 +52,11 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, Parts...>
   wait_for_earlier_kernels();
   const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
   scan_tile(job, borders, scheduled);
-  check_offsets(borders, scheduled);  // Last, since by then no other tile is waiting for this one.
+  check_offsets(borders, scheduled);  // This comes last, when no other tile is waiting for this one.
 }
 
-// Only one result of a warp depends on other warps: that of the segment in which its share begins. So a warp
-// goes through several chunks by itself, and holds that result back until the end.
+// Only one result of a warp depends on other warps: that of the segment in which its warp tile begins. So a
+// warp goes through several chunks by itself, and holds that result back until the end.
 template <class T, class Segments, class In, class Out, class Op, class Init>
   requires has_borders<Segments>
 LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segments, In, Out, Op, Init>& job,

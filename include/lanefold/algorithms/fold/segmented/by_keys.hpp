@@ -7,8 +7,8 @@
 
 namespace lanefold::detail {
 
-// Each of the `runs` that end in the share gives its result, and the first key of the next run. The results
-// go to `values`, which stands for those of `out`.
+// Each of the `runs` that end in the warp tile gives its result, and the first key of the next run. The
+// results go to `values`, which stands for those of `out`.
 template <class T, class Keys, class Out, class Values>
 LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_tile& warp_items,
                                 index_range runs, const Keys& keys, const Out& out, const Values& values,
@@ -19,7 +19,7 @@ LANEFOLD_DEVICE void write_runs(const segmented_tile<T, true>& tile, const warp_
   const int key_room = out.keys.room_for(runs.first + 1, has_last_item ? count - 1 : count);
   const int last_key = has_last_item ? warp_items.count - 1 : warp_items.count;
 
-  // As many rows of keys in flight as twelve registers hold.
+  // As many rows of keys are in flight as twelve registers hold.
   constexpr int rows = clamped<int>(48 / sizeof(value_of<Keys>), 1, 12);
   int written = 0;
   LANEFOLD_KEEP_ROLLED

@@ -1,6 +1,6 @@
 // Finds the segments that end among a warp's items, in a time that depends on the items alone.
 //
-// Offsets are read as they are, and only their low bits say where an item is parked. Wrong ones, which
+// Offsets are read as they are, and only their low bits say where an item is staged. Wrong ones, which
 // offset_checks.hpp reports, give no place outside the warp's items.
 #pragma once
 
@@ -32,7 +32,7 @@ LANEFOLD_DEVICE int64 seek_segment(const fixed_borders& borders, int64 item, int
   return borders.segment_of(item, {});
 }
 
-// The segments at the borders of a share's chunks, of which there are at most fifteen. All are sought at
+// The segments at the borders of a warp tile's chunks, of which there are at most fifteen. All are sought at
 // once, by a group of lanes each. Every lane must call each function.
 class chunk_segments {
  public:
@@ -80,14 +80,14 @@ LANEFOLD_DEVICE void for_each_segment(const Offsets& offsets, int64 first, int c
   }
 }
 
-// Calls visit(segment, where its last item is parked) for those of `ending` that have items. If a visit
+// Calls visit(segment, where its last item is staged) for those of `ending` that have items. If a visit
 // IsRepeatable, an empty segment may repeat that of the one before it, which saves loads.
 template <bool IsRepeatable, class Offsets, class Visitor>
 LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& borders, index_range ending,
                                   const warp_tile& items, const Visitor& visit) {
   constexpr int most_segments_per_item = 16;
   if (ending.end - ending.first > most_segments_per_item * items.count) {
-    // Nearly all are empty, so the items seek their segments instead.
+    // Nearly all segments are empty, so the items seek their segments instead.
     LANEFOLD_KEEP_ROLLED
     for (int position = lane_index(); position < items.count; position += warp_lanes) {
       const int64 item = items.first + position;

@@ -14,7 +14,7 @@ template <class Borders>
 struct ends_by_borders {
   const Borders& borders;
   index_range ending;
-  int64 open_first;  // Of the block's items, the first after the last end.
+  int64 open_first;  // The block's first item after its last segment end.
 
   ends_by_borders(const Borders& all, index_range items)
       : borders(all),
@@ -36,7 +36,8 @@ struct ends_by_borders {
   }
 };
 
-// The same by keys. Once it is made it reads no key outside the block, so results may replace the keys.
+// The runs of keys that end in a block. Once made, it reads no key outside the block, so results may replace
+// the keys.
 template <class Runs>
 struct ends_by_keys {
   const Runs& runs;

@@ -7,8 +7,8 @@
 
 namespace lanefold::detail {
 
-// Calls visit_empty(segment) for each empty one. It runs before the work, so that bad offsets cost a scan or
-// a sort in place none of its items.
+// Calls visit_empty(segment) for each empty segment. It runs before the work, so that bad offsets cost a scan
+// or a sort in place none of its items.
 template <class Segments, class Visitor>
 void check_offsets_on_host(const Segments& segments, const host_call& call, const Visitor& visit_empty) {
   if constexpr (!is_same<Segments, fixed_segments>) {

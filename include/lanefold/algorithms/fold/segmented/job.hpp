@@ -17,7 +17,7 @@ struct keyed_output {
   OutCount count;
 };
 
-// Where segments begin. Offsets are cut to the items, so that a call with wrong ones stays within them.
+// Where segments begin. Offsets are clamped to the items, so that a call with wrong ones stays within them.
 template <class Side, class Offsets>
 struct offset_borders {
   static constexpr bool allows_empty = true;
@@ -41,7 +41,7 @@ struct offset_borders {
     return clamped(static_cast<int64>(Side::read(offsets, segment)), items.first, items.end);
   }
 
-  // The segment that holds `item`, sought among some.
+  // The segment that holds `item`, by a binary search of `among`.
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 segment_of(int64 item, index_range among) const {
     return partition_point(among.first, among.end,
                            [&](int64 segment) { return begin_of(segment + 1) <= item; });

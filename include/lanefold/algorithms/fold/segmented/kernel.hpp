@@ -1,5 +1,5 @@
-// The kernels over adjacent segments. Tiles hold equal numbers of items, whatever the segments' lengths: a
-// warp parks its items, flags where segments end, and folds them as a scan would.
+// The kernels over adjacent segments. For load balance, tiles hold equal numbers of items, whatever the
+// segments' lengths. A warp stages its items, flags where segments end, and folds them as a scan would.
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/by_borders.hpp>

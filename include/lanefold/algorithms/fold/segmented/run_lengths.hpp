@@ -5,7 +5,7 @@
 
 namespace lanefold::detail {
 
-// A sum stops here instead of wrapping, so this stands for every length from here on.
+// A sum saturates instead of wrapping, so this value also stands for every greater length.
 inline constexpr uint32 saturated_length = ~uint32{0};
 
 struct add_narrow_lengths {

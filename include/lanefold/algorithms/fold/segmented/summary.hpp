@@ -1,4 +1,4 @@
-// What consecutive items pass on to later ones when segments end among them. Stretches join associatively,
+// A summary is the carry-out of consecutive items among which segments may end. Summaries join associatively,
 // so the block scan and the look-back tree serve them as they serve plain totals.
 #pragma once
 
@@ -11,14 +11,14 @@ LANEFOLD_HOST_DEVICE constexpr int max_summary_bytes(int accumulator_bytes) {
   return round_up(accumulator_bytes, 4) + 8;
 }
 
-// Unless it CountsEnds, it knows only whether there are any. It is all whole words, since the compiler would
-// follow padding or bit-fields byte by byte.
+// Unless it CountsEnds, a summary knows only whether any segment ends. It is all whole words, since the
+// compiler would follow padding or bit-fields byte by byte.
 template <class T, bool CountsEnds>
 class segment_summary {
   using marks = conditional<CountsEnds, uint64, uint32>;
 
  public:
-  // `open` is the fold of the segment that goes on after the stretch, as far as the stretch holds it.
+  // `open` is the fold of the items after the last end, whose segment goes on.
   LANEFOLD_DEVICE segment_summary(const partial<T>& open, marks ends)
       : open_(to_raw(open.value)),
         marks_(to_raw(2 * (CountsEnds ? ends : smaller<marks>(ends, 1)) + open.exists)) {

@@ -1,5 +1,5 @@
-// One warp's part of a segmented scan or reduce. Beside each parked item lies a flag, which is set where a
-// segment ends. Nothing here knows where the flags come from.
+// One warp's part of a segmented scan or reduce. Beside each staged item lies a tail flag, which is set where
+// a segment ends. Nothing here knows where the flags come from.
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
@@ -34,7 +34,7 @@ class segmented_tile {
     sync_warp();
   }
 
-  // Over the `count` parked items of each warp. A scan's results replace the items, and a reduce's the last
+  // Folds the `count` staged items of each warp. A scan's results replace the items, and a reduce's the last
   // item of each segment. If it CountsEnds, gives the segments that end in this warp. Every thread must call
   // it.
   template <fold_kind Kind, class Combine>
@@ -57,8 +57,8 @@ class segmented_tile {
     return {detail::shuffle(ends_before, 0), detail::shuffle(ends_before + mine.ends, lanes_with(count) - 1)};
   }
 
-  // A reduce of one warp's `count` parked items, at least one, which follow the stretch `earlier`. Gives the
-  // stretch of both. Every lane must call it.
+  // Reduces one warp's `count` staged items, at least one, which follow those that `earlier` sums up. Gives
+  // the summary of both. Every lane must call it.
   template <class Combine>
   LANEFOLD_DEVICE summary reduce_after(const summary& earlier, int count, const partial<carried>& start,
                                        const Combine& combine) const {
@@ -76,7 +76,7 @@ class segmented_tile {
     return detail::bit_cast<summary>(detail::shuffle(through, lanes_with(count) - 1));
   }
 
-  // Trades a thread's stretch for that of all items before it. Every thread must call it.
+  // Trades a thread's summary for that of all items before it. Every thread must call it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE summary exchange(const summary& mine, bool has_items, const Combine& combine) const {
     const join_summaries<Combine> join_op{combine};
@@ -94,8 +94,8 @@ class segmented_tile {
 
   struct pass_state {
     partial<carried> sum;
-    uint32 ends = 0;    // Unless it CountsEnds, only zero or not.
-    int first_end = 0;  // Where the packet with the first of them is parked.
+    uint32 ends = 0;    // Unless the tile CountsEnds, it matters only whether this is zero.
+    int first_end = 0;  // Where the packet with the first end is staged.
   };
 
   [[nodiscard]] LANEFOLD_DEVICE uint8* memory() const {
@@ -111,7 +111,7 @@ class segmented_tile {
     return count_bits(ballot(lane_index() * layout_.items_per_thread < count));
   }
 
-  // As much of the tiles before this one as this warp needs. Every thread must call it.
+  // Looks back only as far as this warp needs. Every thread must call it.
   template <fold_kind Kind, class Join>
   LANEFOLD_DEVICE partial<total> earlier_tiles(const block_prefix<total>& in_tile, bool has_items,
                                                const Join& join) const {
@@ -131,7 +131,8 @@ class segmented_tile {
     return tree.exchange(in_tile.total, has_results ? tiles_.tree_levels : tree.ancestors_completed(), join);
   }
 
-  // Goes through a run, and begins again from `start` after each end. A reduce leaves the items as they are.
+  // Goes through a thread's items, and begins again from `start` after each end. A reduce leaves the items as
+  // they are.
   template <fold_kind Kind, int Length, class Combine>
   LANEFOLD_DEVICE pass_state pass(thread_items my_items, pass_state state, const partial<carried>& start,
                                   const Combine& combine) const {
@@ -159,7 +160,7 @@ class segmented_tile {
     return state;
   }
 
-  // Only the first segment to end in a run has items before the run.
+  // Only the first segment to end among a thread's items can have begun before them.
   template <class Combine>
   LANEFOLD_DEVICE void complete_first_segment(const pass_state& mine, const partial<carried>& before,
                                               const Combine& combine) const {

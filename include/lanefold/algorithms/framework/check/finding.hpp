@@ -6,7 +6,7 @@
 namespace lanefold::detail {
 
 struct finding : fault {
-  int check = 0;  // Its number among the call's checks.
+  int check = 0;  // Which of the call's checks found it.
 };
 
 // The scratch of a check on the GPU.

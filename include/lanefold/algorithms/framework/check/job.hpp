@@ -8,7 +8,7 @@
 
 namespace lanefold::detail {
 
-// An operand's count, where it is that of the call.
+// An operand has this count if it is as long as the call.
 inline constexpr int64 every_item = -1;
 
 template <class Iterator>

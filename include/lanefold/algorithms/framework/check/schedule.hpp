@@ -1,4 +1,4 @@
-// The launches of a check. Its threads stride, so any number of them will do.
+// The launches of a check. Its threads use a grid-stride loop, so any number of them will do.
 #pragma once
 
 #include <lanefold/algorithms/framework/check/finding.hpp>

@@ -5,7 +5,7 @@
 
 namespace lanefold::detail {
 
-// Stands for the source where the call's count is the count.
+// This replaces the source in a call that has no future count.
 struct fixed_count {};
 
 template <class Job, class Source>

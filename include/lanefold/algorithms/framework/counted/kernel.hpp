@@ -1,4 +1,4 @@
-// Runs any kernel on fewer items than were scheduled. The blocks that are left without any end at once.
+// Runs any kernel on fewer items than were scheduled. A block that gets no items returns at once.
 #pragma once
 
 #include <lanefold/algorithms/framework/counted/job.hpp>
@@ -11,7 +11,7 @@ LANEFOLD_DEVICE bool is_past_items(const tiling& tiles, int64 count) {
   return block_index() > 0 && int64{block_index()} * block_threads() * tiles.items_per_thread >= count;
 }
 
-// The same tiles, as far as `count` items fill them. An empty input keeps one.
+// Keeps only the tiles that `count` items reach. An empty input keeps one.
 LANEFOLD_DEVICE tiling shortened(tiling tiles, int64 count) {
   const int64 warp_tiles = larger<int64>(divide_up(count, int64{warp_lanes} * tiles.items_per_thread), 1);
   tiles.item_count = count;

@@ -12,7 +12,8 @@ inline constexpr bool has_value_parameter<Result (Class::*)(Item) const, Item> =
 template <class Result, class Class, class Item>
 inline constexpr bool has_value_parameter<Result (Class::*)(Item) const noexcept, Item> = true;
 
-// Of a function with one call operator. Even a const reference would tell it where its item lies.
+// This holds only for a function with one call operator. Even a const reference would tell it where its item
+// lies.
 template <class Function, class Item>
 concept takes_by_value = has_value_parameter<decltype(&Function::operator()), Item>;
 

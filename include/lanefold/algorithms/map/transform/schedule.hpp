@@ -19,7 +19,7 @@ constexpr scheduler transform_scheduler(int input_bytes, int packet_length) {
   return {{input_bytes, packet_length}, transform_schedule, transform_scratch_bound};
 }
 
-// One query to a thread, since a search is a chain of loads that only other threads can overlap.
+// Each thread takes one query, since a search is a chain of loads that only other threads can overlap.
 constexpr scheduler search_scheduler() {
   scheduler algorithm = transform_scheduler(0, 1);
   algorithm.plan = [](const call_sizes& sizes, item_facts, const tuning& device) {

@@ -1,6 +1,6 @@
-// Threads split a merge among them by searching, each for itself. Under an order that contradicts itself
-// their splits may not fit together, and items would be lost or repeated. These guards notice that, and the
-// items then stay as they were.
+// Each thread searches the merge path for its own split. Under an order that contradicts itself their splits
+// may not fit together, and items would be lost or repeated. These guards notice that, and the items then
+// stay as they were.
 #pragma once
 
 #include <lanefold/algorithms/sort/merge_sort/job.hpp>

@@ -29,7 +29,7 @@ struct host_merger {
     while (right.first < right.end) *out++ = from[right.first++];
   }
 
-  // On this thread. The result is in `entries`.
+  // Sorts on this thread. The result is in `entries`.
   void sort(Entry* entries, Entry* alternate, int64 count) const {
     constexpr int64 shortest_merge = 8;
     if (count < shortest_merge) return sort_by_insertion(entries, count);
@@ -41,7 +41,7 @@ struct host_merger {
     detail::copy_bytes(entries, alternate, static_cast<uint64>(count) * sizeof(Entry));
   }
 
-  // On all threads. Gives whichever of the two has the result.
+  // Sorts on all threads. Gives the buffer that has the result.
   Entry* sort(Entry* from, Entry* to, const host_call& call) const {
     for_each_block(call, block_items, block_order::any, [&](const host_block& block, turnstile&) {
       sort(from + block.first, to + block.first, block.end - block.first);
@@ -107,7 +107,7 @@ void sort_segments(const host_merger<Entry, Less>& merger, Entry* entries, Entry
     }
   });
 
-  // Wrong offsets could make those that cross a block's end overlap, and two threads must not share an entry.
+  // Wrong offsets could make these segments overlap, and two threads must not share an entry.
   int64 done = 0;
   for (int64 block = 0; block < blocks; ++block) {
     index_range& items = crossing.data()[block];

@@ -1,4 +1,4 @@
-// Everything that one merge sort reads and writes, and what its two sides share.
+// Everything that one merge sort reads and writes, and what its kernel and host loop share.
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/job.hpp>
@@ -8,7 +8,7 @@
 
 namespace lanefold::detail {
 
-// In place of segments.
+// An unsegmented sort has this in place of segments.
 struct whole_input {};
 
 template <class Keys, class Values, class Less, class Segments>
@@ -21,8 +21,8 @@ struct merge_sort_job {
   Segments segments;
 };
 
-// How many of a stable merge's first `taken` items come from its left run. Whatever right_goes_first(left
-// index, right index) answers, the result is one that both runs' lengths allow.
+// The merge path search: how many of a stable merge's first `taken` items come from its left run. Whatever
+// right_goes_first(left index, right index) answers, the result is one that both runs' lengths allow.
 LANEFOLD_CALLS_USER_CODE
 template <class Index, class Test>
 LANEFOLD_HOST_DEVICE Index merge_path(Index taken, Index left_count, Index right_count,
@@ -48,8 +48,8 @@ struct merge_piece {
   int count;
 };
 
-// A tile of a GPU. In a segmented sort each key has a word beside it, for its segment. The figures were
-// chosen on an H200, as the radix sort's were.
+// The shape of a tile on the GPU. In a segmented sort each key has a word beside it, for its segment. The
+// figures were chosen on an H200, as the radix sort's were.
 struct merge_tile {
   int key_bytes;
   int value_bytes;
@@ -64,13 +64,13 @@ struct merge_tile {
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int threads() const {
     return widest_bytes() <= 128 ? 256 : 64;
   }
-  // Odd, so that threads use different banks.
+  // An odd number avoids bank conflicts.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items_per_thread() const {
     return 92 / widest_bytes() | 1;
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * items_per_thread(); }
 
-  // Left alone, the compiler takes too few registers to have a run's loads in flight at once.
+  // Left alone, the compiler takes too few registers to have a thread's loads in flight at once.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
     return widest_bytes() <= 8 ? 4 : 0;
   }
@@ -102,8 +102,8 @@ LANEFOLD_HOST_DEVICE constexpr uint64 merge_bookkeeping_bytes(int64 tile_count) 
 // In splitting, a warp's last lane only finds where the piece of the lane before it ends.
 inline constexpr int pieces_per_warp = warp_lanes - 1;
 
-// The first launch sorts each tile. Then each doubling of the sorted runs takes these, the last only with
-// segments.
+// The first launch sorts each tile. Then each doubling of the sorted runs takes these phases, the last only
+// with segments.
 enum merge_phase : int { split_phase, merge_items_phase, copy_back_phase };
 
 LANEFOLD_HOST_DEVICE constexpr int merge_phases(bool is_segmented) { return is_segmented ? 3 : 2; }

@@ -1,8 +1,9 @@
 // A merge sort. Blocks sort their tiles, and then sorted runs are merged in pairs until one is left. For each
-// round, one launch splits the merges into a piece for each block, and the next does them.
+// round, one launch splits the merges along their merge paths into a piece for each block, and the next does
+// them.
 //
-// With segments, only the one that crosses the middle of a pair has anything to merge. It is merged into the
-// spare copy and copied back, so that short segments cost next to nothing after the first launch.
+// With segments, only the segment that crosses the middle of a pair has anything to merge. It is merged into
+// the alternate buffer and copied back, so that short segments cost next to nothing after the first launch.
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/offset_checks.hpp>
@@ -70,7 +71,7 @@ class merge_launches {
     });
   }
 
-  // Where the output could not be home.
+  // An output that cannot be read back is not the primary buffer, so the result is copied to it.
   LANEFOLD_DEVICE void copy_out() const {
     const index_range tile = tile_at(block_index());
     const merge_piece all{0, 0, tile.first, 0, static_cast<int>(tile.end - tile.first)};
@@ -95,7 +96,7 @@ class merge_launches {
     return {tile * tile_items, smaller((tile + 1) * tile_items, tiles_.item_count)};
   }
 
-  // Calls visit(piece) for those of this block that have items. Every thread must call it.
+  // Calls visit(piece) for this block's pieces that have items. Every thread must call it.
   template <class Visitor>
   LANEFOLD_DEVICE void for_each_piece(const Visitor& visit) const {
     if constexpr (is_segmented) {
@@ -121,7 +122,7 @@ class merge_launches {
     use.template operator()<items_per_thread>();
   }
 
-  // Where the runs are, so that the last round leaves them in the output.
+  // Gives the buffer that a round reads. Rounds ping-pong so that the last one writes the output.
   [[nodiscard]] LANEFOLD_DEVICE sort_place place_before(int round) const {
     if (is_segmented) return sort_place::primary;
     if (round == rounds()) return sort_place::output;

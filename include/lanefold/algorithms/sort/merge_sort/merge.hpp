@@ -20,7 +20,7 @@ LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place fr
   }
 }
 
-// Calls take(item, key, where it is parked) for each of this thread's ItemsPerThread places in the merged
+// Calls take(item, key, where it is staged) for each of this thread's ItemsPerThread places in the merged
 // piece. Gives the keys that it has taken from the left run. Past the piece's end, it repeats real keys.
 template <int ItemsPerThread, class Key, class Less, class Take>
 LANEFOLD_DEVICE index_range serial_merge(const staged_items<Key>& keys, const merge_piece& piece,

@@ -7,7 +7,7 @@
 
 namespace lanefold::detail {
 
-// How many blocks a step has. Those that split are counted as if they were the smallest.
+// How many blocks a step has. A split step gets enough for the smallest block size.
 template <bool IsSegmented>
 uint32 merge_blocks(const tiling& tiles) {
   constexpr uint32 fewest_warps = 2;

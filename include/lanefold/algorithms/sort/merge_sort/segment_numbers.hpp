@@ -1,5 +1,5 @@
 // Numbers a tile's items so that those of one segment have the same number, and later ones a higher one. An
-// item in no segment is one by itself.
+// item in no segment is a segment by itself.
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/ends.hpp>
@@ -8,8 +8,8 @@
 
 namespace lanefold::detail {
 
-// A bit for each of this lane's ItemsPerThread items, set if a segment ends with it. `flags` has a byte for
-// each of the warp's items. Every lane must call it.
+// Gives a bit for each of this thread's ItemsPerThread items, set if a segment ends with it. `flags` has a
+// byte for each of the warp's items. Every lane must call it.
 template <int ItemsPerThread, class Borders>
 LANEFOLD_DEVICE uint32 ends_of_thread(const Borders& borders, const warp_tile& warp_items,
                                       const staged_items<uint8>& flags) {
@@ -43,7 +43,7 @@ class segment_numbers {
     earlier_ends_ = earlier.exists ? earlier.value : 0;
   }
 
-  // Of an item of this thread's run.
+  // `item` counts from this thread's first.
   [[nodiscard]] LANEFOLD_DEVICE uint32 of(int item) const {
     return static_cast<uint32>(earlier_ends_ + count_bits(ends_ & ((1U << item) - 1)));
   }

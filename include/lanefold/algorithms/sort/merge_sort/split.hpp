@@ -1,4 +1,4 @@
-// Cuts the merges of one round into a piece for each tile of the result.
+// Merge path partitioning: it cuts the merges of one round into a piece for each tile of the result.
 #pragma once
 
 #include <lanefold/algorithms/sort/merge_sort/job.hpp>
@@ -6,7 +6,7 @@
 
 namespace lanefold::detail {
 
-// Of the pair of runs that meet at `middle`, the items that are out of order.
+// Gives the items that may be out of order in the pair of runs that meet at `middle`.
 template <class Segments>
 LANEFOLD_DEVICE index_range items_to_merge(const Segments& segments, index_range pair, int64 middle,
                                            int64 item_count) {

@@ -1,5 +1,5 @@
-// How a radix sort learns where each digit's keys go: one launch counts the digits of all passes, and in each
-// pass a tile adds up the counts of the tiles before it.
+// How Onesweep learns where each digit's keys go. One launch makes the digit histograms of all passes, and in
+// each pass a tile adds up the counts of earlier tiles by decoupled look-back.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/job.hpp>
@@ -32,8 +32,8 @@ LANEFOLD_DEVICE void count_digits(const In& in, const radix_passes& passes, tili
   }
 }
 
-// One thread's digit in one pass. A tile first publishes its own count, and later the place where its keys
-// end. A record holds either, with its pass, in one word.
+// The look-back for one thread's digit in one pass. A tile first publishes its own count, and later the place
+// where its keys end. A record holds either, with its pass, in one word.
 class digit_records {
  public:
   LANEFOLD_DEVICE digit_records(uint64* words, const radix_words& layout, int pass)

@@ -1,4 +1,5 @@
-// A radix sort on CPU threads. In each pass the blocks count their digits, and then move their entries.
+// A least-significant-digit radix sort on CPU threads. In each pass the blocks count their digits, and then
+// move their entries.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/job.hpp>
@@ -6,7 +7,7 @@
 
 namespace lanefold::detail {
 
-// False if all keys have the same digit, and so nothing has moved.
+// Gives false if all keys have the same digit, and so nothing has moved.
 template <class Entry>
 bool sort_by_digit(const Entry* from, Entry* to, radix_digit digit_of, const host_call& call) {
   constexpr int64 most_blocks = 256;

@@ -12,7 +12,7 @@ inline constexpr bool has_digits = is_number<Key> && !complex_number<Key> && siz
 template <class Key>
 using radix_word = conditional<sizeof(Key) == 8, uint64, uint32>;
 
-// Unsigned bits that are ordered as the keys are. Both zeros get the same, and every NaN the highest.
+// Unsigned bits that are ordered as the keys are. Both zeros get the same bits, and every NaN the highest.
 template <class Key>
 LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
   using word = radix_word<Key>;
@@ -76,8 +76,9 @@ struct radix_sort_job {
 // The launches. Each from `first_pass_step` on sorts by one digit.
 enum radix_step : int { clear_counts_step, count_digits_step, first_pass_step };
 
-// A tile of a GPU, whose blocks have a thread for each digit. Its records must stay under a tenth of its
-// items. The figures were chosen on an H200, over 2^28 keys of 32 and 64 bits, alone and with 32-bit values.
+// The shape of a tile on the GPU, where a block has a thread for each digit. A tile's records must stay under
+// a tenth of its items. The figures were chosen on an H200, over 2^28 keys of 32 and 64 bits, alone and with
+// 32-bit values.
 struct radix_tile {
   int key_bytes;
   int value_bytes;
@@ -97,24 +98,25 @@ struct radix_tile {
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return rows() * digit_values; }
 
-  // Other tiles wait for memory. On an H100 they lose by prefetching, and by storing several rows at once.
+  // Tiles that are not light wait for memory. On an H100 they lose by prefetching, and by storing several
+  // rows at once.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_light() const {
     return value_bytes == 0 && (key_bytes == 1 || key_bytes == 4);
   }
 
-  // As many as leave the rows in registers. Left alone, the compiler takes so many that only one block fits.
+  // This many blocks leave the rows in registers. Left alone, the compiler leaves room for only one block.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const { return is_light() ? 3 : 2; }
 
   // Light tiles follow one another so closely that each has to look back over several.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int records_in_flight() const { return is_light() ? 4 : 1; }
 
-  // For ranking, and then for the keys and the values.
+  // This memory serves the ranking, and then holds the keys and the values.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staging_bytes() const {
     const int for_ranking = larger(10 << 10, 2 * items() + (2 << 10));
     return larger(for_ranking, items() * (key_bytes + staged_value_bytes()));
   }
 
-  // After it come where each digit's keys go, and a few words.
+  // After the staging memory come the places of each digit's keys, and a few words.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_bytes() const {
     return staging_bytes() + (digit_values + 16) * 8;
   }

@@ -1,5 +1,5 @@
-// A radix sort that reads and writes its items once for each digit. A block ranks its tile by the digit, puts
-// it in that order in shared memory, learns where each digit's keys go, and writes them there in runs.
+// A Onesweep radix sort, which reads and writes its items once for each digit. A block ranks its tile by the
+// digit, stages it in that order, learns where each digit's keys go, and scatters them in coalesced runs.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/counts.hpp>
@@ -57,7 +57,7 @@ class radix_pass {
     return staged_items<typename Values::item>(shared_memory() + tile_items * Keys::item_bytes);
   }
 
-  // For each digit, where its keys go less where they are staged.
+  // Each digit has an offset here, from where its keys are staged to where they go.
   [[nodiscard]] static LANEFOLD_DEVICE staged_items<int64> places() {
     return staged_items<int64>(shared_memory() + staging_bytes);
   }

@@ -6,7 +6,7 @@
 
 namespace lanefold::detail {
 
-// Before the passes, a few waves of blocks go through everything. None may count 2^32 keys, or hold 2^31.
+// Before the passes, a few waves of blocks go through everything. No block may count 2^32 keys, or hold 2^31.
 inline uint32 radix_blocks(const tiling& tiles) {
   const int64 few = larger<int64>(2048, tiles.item_count >> 30);
   return tiles.step < first_pass_step ? static_cast<uint32>(smaller<int64>(tiles.tile_count, few))
