@@ -1,8 +1,8 @@
-// Folds across a lane's run, a warp and a block. Operators have no identity and see only real values, in
+// Folds across a thread's items, a warp and a block. Operators have no identity and see only real values, in
 // order; the bracketing depends on positions alone.
 #pragma once
 
-#include <lanefold/collectives/parked.hpp>
+#include <lanefold/collectives/staging.hpp>
 #include <lanefold/core/partial.hpp>
 
 namespace lanefold::detail {
@@ -50,45 +50,45 @@ struct accumulating {
   }
 };
 
-// Carries `sum` on through a run, reading Length items at a time.
+// Carries `sum` on through a thread's items, reading Length items at a time.
 template <int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> fold_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
-                                    const Combine& combine) {
-  const int end = run.first + run.count;
-  int index = run.first;
+LANEFOLD_DEVICE partial<T> thread_fold(const staged_items<T>& staged, thread_items my_items, partial<T> sum,
+                                       const Combine& combine) {
+  const int end = my_items.first + my_items.count;
+  int index = my_items.first;
   LANEFOLD_KEEP_ROLLED
   for (; index + Length <= end; index += Length) {
-    const packet<T, Length> items = parked.template load<Length>(index);
+    const packet<T, Length> items = staged.template load<Length>(index);
     LANEFOLD_UNROLL
     for (int item = 0; item < Length; ++item) sum = combine.append(sum, items[item]);
   }
-  if constexpr (Length > 1) return fold_run<1>(parked, {index, end - index}, sum, combine);
+  if constexpr (Length > 1) return thread_fold<1>(staged, {index, end - index}, sum, combine);
   return sum;
 }
 
-// Replaces a run's items by their prefixes, starting from `sum`. Gives the fold up to the run's end.
+// Replaces a thread's items by their prefixes, starting from `sum`. Gives the fold through the last one.
 template <bool Exclusive, int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> scan_run(const parked_items<T>& parked, lane_run run, partial<T> sum,
-                                    const Combine& combine) {
-  const int end = run.first + run.count;
-  int index = run.first;
+LANEFOLD_DEVICE partial<T> thread_scan(const staged_items<T>& staged, thread_items my_items, partial<T> sum,
+                                       const Combine& combine) {
+  const int end = my_items.first + my_items.count;
+  int index = my_items.first;
   LANEFOLD_KEEP_ROLLED
   for (; index + Length <= end; index += Length) {
-    packet<T, Length> items = parked.template load<Length>(index);
+    packet<T, Length> items = staged.template load<Length>(index);
     LANEFOLD_UNROLL
     for (int item = 0; item < Length; ++item) {
       const partial<T> next = combine.append(sum, items[item]);
       items[item] = Exclusive ? sum.value : next.value;
       sum = next;
     }
-    parked.store(index, items);
+    staged.store(index, items);
   }
-  if constexpr (Length > 1) return scan_run<Exclusive, 1>(parked, {index, end - index}, sum, combine);
+  if constexpr (Length > 1) return thread_scan<Exclusive, 1>(staged, {index, end - index}, sum, combine);
   return sum;
 }
 
-// The inclusive scan of the first `lanes` lanes' values, or of `width` interleaved sequences. Every lane must
-// call it.
+// An inclusive Kogge-Stone scan of the first `lanes` lanes' values, or of `width` interleaved sequences.
+// Every lane must call it.
 template <class T, class Combine>
 LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine, int width = 1) {
   const int lane = lane_index();
@@ -102,14 +102,15 @@ LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine, int widt
 
 template <class T>
 struct block_prefix {
-  partial<T> before;  // Of all earlier threads, for a thread that has a value.
+  partial<T> before;  // The fold of all earlier threads, if this thread has a value.
   T total;
 };
 
-// Scans the threads' values; those that have one come first, and one does. Every thread must call it.
+// Scans the threads' values. Threads that have one come first, and there is at least one. Every thread must
+// call it.
 template <class T, class Combine>
 LANEFOLD_DEVICE block_prefix<T> block_scan(const partial<T>& mine, int warps_with_values,
-                                           const parked_items<T>& warp_totals, const Combine& combine) {
+                                           const staged_items<T>& warp_totals, const Combine& combine) {
   const int lane = lane_index();
   const int warp = warp_index();
   const int lanes = count_bits(ballot(mine.exists));

@@ -1,6 +1,7 @@
-// Publishes a tile's total and gathers its prefix; look_back_tree.hpp describes the tree.
+// Decoupled look-back: a tile publishes its total, and gathers its prefix from those of earlier tiles. The
+// totals form a tree, which look_back_tree.hpp describes.
 //
-// A tile only ever waits for earlier ones. That ends because a GPU starts blocks in index order.
+// A tile only ever waits for earlier ones. The wait ends because a GPU starts blocks in index order.
 #pragma once
 
 #include <lanefold/collectives/fold.hpp>
@@ -11,12 +12,12 @@ namespace lanefold::detail {
 template <class T>
 class look_back {
  public:
-  LANEFOLD_DEVICE look_back(const tiling& tiles, const parked_items<T>& level_totals)
+  LANEFOLD_DEVICE look_back(const tiling& tiles, const staged_items<T>& level_totals)
       : tiles_(tiles), level_totals_(level_totals) {}
 
   // How many ancestors this tile is the last of. It has to read as many levels to publish their totals.
   [[nodiscard]] LANEFOLD_DEVICE int ancestors_completed() const {
-    return count_bits(block_index() & ~(block_index() + 1)) / tiles_.radix_bits;
+    return count_bits(block_index() & ~(block_index() + 1)) / tiles_.fan_out_bits;
   }
 
   // Publishes `total`, and gives the fold of the earlier tiles under this tile's ancestor `levels` up.
@@ -26,7 +27,7 @@ class look_back {
     if (thread_index() == 0) publish(0, total);
     if (levels == 0) return {};
 
-    // A warp to each level, so that their round trips to memory overlap.
+    // Each level gets its own warp, so that the round trips to memory overlap.
     LANEFOLD_KEEP_ROLLED
     for (int level = warp_index(); level < levels; level += block_warps()) {
       const int siblings = earlier_siblings(level);
@@ -51,13 +52,13 @@ class look_back {
     return prefix;
   }
 
-  // In place of `exchange`, in a tile that completes no ancestor and so needs no barrier.
+  // A tile that completes no ancestor may call this instead of `exchange`, and so avoid a barrier.
   LANEFOLD_DEVICE void publish_only(const T& total) const {
     if (thread_index() == 0) publish(0, total);
   }
 
-  // The fold of the latest tiles before this one, as many as it takes until `is_enough` of it. That is often
-  // one. Every lane must call it.
+  // Folds earlier tiles, nearest first, until the result `is_enough`. One tile often is. Every lane must call
+  // it.
   template <class Combine, class Test>
   LANEFOLD_DEVICE partial<T> gather_until(const Test& is_enough, const Combine& combine) const {
     if (block_index() == 0) return {};
@@ -81,21 +82,21 @@ class look_back {
   static constexpr int used_words = round_up(value_words, words_per_access);
 
   [[nodiscard]] LANEFOLD_DEVICE uint32 node(int level) const {
-    return block_index() >> (level * tiles_.radix_bits);
+    return block_index() >> (level * tiles_.fan_out_bits);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE int earlier_siblings(int level) const {
-    return static_cast<int>(node(level) & ((1U << tiles_.radix_bits) - 1));
+    return static_cast<int>(node(level) & ((1U << tiles_.fan_out_bits) - 1));
   }
 
   // Whether this tile is the last one under its ancestor above `level`.
   [[nodiscard]] LANEFOLD_DEVICE bool completes_parent(int level) const {
-    const uint64 tiles_under_parent = uint64{1} << ((level + 1) * tiles_.radix_bits);
+    const uint64 tiles_under_parent = uint64{1} << ((level + 1) * tiles_.fan_out_bits);
     return ((block_index() + 1) & (tiles_under_parent - 1)) == 0;
   }
 
   [[nodiscard]] LANEFOLD_DEVICE uint64* record(int level, uint32 index) const {
-    const uint64 position = records_below(level, tiles_.tile_count, tiles_.radix_bits) + index;
+    const uint64 position = records_below(level, tiles_.tile_count, tiles_.fan_out_bits) + index;
     return tiles_.records + position * record_words(sizeof(T));
   }
 
@@ -139,7 +140,7 @@ class look_back {
   }
 
   const tiling& tiles_;
-  parked_items<T> level_totals_;
+  staged_items<T> level_totals_;
 };
 
 }  // namespace lanefold::detail

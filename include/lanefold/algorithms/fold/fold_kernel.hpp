@@ -25,7 +25,7 @@ LANEFOLD_DEVICE partial<carrier<T>> init_of_thread(const Init& init) {
   return {};
 }
 
-// What each segment starts from, for any thread.
+// Each segment starts from init, so any thread may read it here.
 template <class T, class Init>
 LANEFOLD_DEVICE partial<carrier<T>> segment_start(const Init& init) {
   if constexpr (has_init<Init>) {
@@ -42,19 +42,19 @@ LANEFOLD_DEVICE void store_result(const Out& out, const carrier<T>& result, int6
 
 template <class T>
 struct tile_storage {
-  parked_items<T> share;
-  parked_items<carrier<T>> runs;  // The same memory as `share`.
-  parked_items<carrier<T>> warp_totals;
-  parked_items<carrier<T>> level_totals;
+  staged_items<T> items;
+  staged_items<carrier<T>> carried;  // This is the same memory as `items`.
+  staged_items<carrier<T>> warp_totals;
+  staged_items<carrier<T>> level_totals;
 };
 
 template <class T>
-LANEFOLD_DEVICE tile_storage<T> storage_of_warp(int run_length) {
-  const tile_memory layout{sizeof(T), run_length, block_warps()};
-  uint8* const share = shared_memory() + layout.parked_by_warp(warp_index());
-  return {parked_items<T>(share), parked_items<carrier<T>>(share),
-          parked_items<carrier<T>>(shared_memory() + layout.warp_totals()),
-          parked_items<carrier<T>>(shared_memory() + layout.level_totals())};
+LANEFOLD_DEVICE tile_storage<T> storage_of_warp(int items_per_thread) {
+  const tile_memory layout{sizeof(T), items_per_thread, block_warps()};
+  uint8* const items = shared_memory() + layout.staged_by_warp(warp_index());
+  return {staged_items<T>(items), staged_items<carrier<T>>(items),
+          staged_items<carrier<T>>(shared_memory() + layout.warp_totals()),
+          staged_items<carrier<T>>(shared_memory() + layout.level_totals())};
 }
 
 }  // namespace lanefold::detail

@@ -9,15 +9,15 @@
 
 namespace lanefold::detail {
 
-// The choosers. A third is key_runs, for which the first item of each run is of part 0.
+// Besides the two choosers here there is key_runs, which gives part 0 the first item of each run.
 
-// Part 0 where the flag is set, else part 1.
+// An item goes to part 0 if its flag is set, and else to part 1.
 template <class Flags>
 struct by_flags {
   Flags flags;
 };
 
-// The number of the first predicate that holds, else one more than the last one's.
+// An item goes to the part of the first predicate that holds, or else to the part after them all.
 template <class... Predicates>
 struct by_predicates {
   tuple<Predicates...> predicates;
@@ -57,12 +57,12 @@ struct part_sizes {
 };
 
 template <class Chooser>
-inline constexpr bool parks_flags = true;
+inline constexpr bool stages_flags = true;
 template <class... Predicates>
-inline constexpr bool parks_flags<by_predicates<Predicates...>> = false;
+inline constexpr bool stages_flags<by_predicates<Predicates...>> = false;
 
 // The shared memory for each item. Any one part may get all of a tile's items, so each has room for them.
-LANEFOLD_HOST_DEVICE constexpr int select_parked_bytes(int item_bytes, int parts, bool has_flags) {
+LANEFOLD_HOST_DEVICE constexpr int select_staged_bytes(int item_bytes, int parts, bool has_flags) {
   return parts * item_bytes + (has_flags ? 1 : 0);
 }
 

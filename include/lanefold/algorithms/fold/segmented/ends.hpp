@@ -1,11 +1,11 @@
 // Finds the segments that end among a warp's items, in a time that depends on the items alone.
 //
-// Offsets are read as they are, and only their low bits say where an item is parked. Wrong ones, which
+// Offsets are read as they are, and only their low bits say where an item is staged. Wrong ones, which
 // offset_checks.hpp reports, give no place outside the warp's items.
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/job.hpp>
-#include <lanefold/collectives/share.hpp>
+#include <lanefold/collectives/warp_tile.hpp>
 
 namespace lanefold::detail {
 
@@ -32,15 +32,16 @@ LANEFOLD_DEVICE int64 seek_segment(const fixed_borders& borders, int64 item, int
   return borders.segment_of(item, {});
 }
 
-// The segments at the borders of a share's chunks, of which there are at most fifteen. All are sought at
+// The segments at the borders of a warp tile's chunks, of which there are at most fifteen. All are sought at
 // once, by a group of lanes each. Every lane must call each function.
 class chunk_segments {
  public:
   template <class Borders>
-  LANEFOLD_DEVICE chunk_segments(const Borders& borders, const warp_share& share, int chunks, int chunk_items)
+  LANEFOLD_DEVICE chunk_segments(const Borders& borders, const warp_tile& warp_items, int chunks,
+                                 int chunk_items)
       : probe_bits_(probe_bits_for(chunks + 1)) {
-    const int offset = smaller((lane_index() >> probe_bits_) * chunk_items, share.count);
-    if (share.count > 0) found_ = seek_segment(borders, share.first + offset, probe_bits_);
+    const int offset = smaller((lane_index() >> probe_bits_) * chunk_items, warp_items.count);
+    if (warp_items.count > 0) found_ = seek_segment(borders, warp_items.first + offset, probe_bits_);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE int64 holding_first_item_of(int chunk) const {
@@ -79,41 +80,41 @@ LANEFOLD_DEVICE void for_each_segment(const Offsets& offsets, int64 first, int c
   }
 }
 
-// Calls visit(segment, where its last item is parked) for those of `ending` that have items. If a visit
+// Calls visit(segment, where its last item is staged) for those of `ending` that have items. If a visit
 // IsRepeatable, an empty segment may repeat that of the one before it, which saves loads.
 template <bool IsRepeatable, class Offsets, class Visitor>
 LANEFOLD_DEVICE void for_each_end(const offset_borders<in_kernel, Offsets>& borders, index_range ending,
-                                  const warp_share& items, const Visitor& visit) {
+                                  const warp_tile& items, const Visitor& visit) {
   constexpr int most_segments_per_item = 16;
   if (ending.end - ending.first > most_segments_per_item * items.count) {
-    // Nearly all are empty, so the items seek their segments instead.
+    // Nearly all segments are empty, so the items seek their segments instead.
     LANEFOLD_KEEP_ROLLED
-    for (int parked = lane_index(); parked < items.count; parked += warp_lanes) {
-      const int64 item = items.first + parked;
+    for (int position = lane_index(); position < items.count; position += warp_lanes) {
+      const int64 item = items.first + position;
       const int64 segment = borders.segment_of(item, ending);
-      if (segment < ending.end && borders.begin_of(segment + 1) == item + 1) visit(segment, parked);
+      if (segment < ending.end && borders.begin_of(segment + 1) == item + 1) visit(segment, position);
     }
     return;
   }
   const auto count = static_cast<int>(larger<int64>(ending.end - ending.first, 0));
   for_each_segment(borders.offsets, ending.first, count, [&](int number, auto begin, auto end) {
-    const uint32 parked = static_cast<uint32>(end) - static_cast<uint32>(items.first + 1);
-    if (parked < static_cast<uint32>(items.count) && (IsRepeatable || begin != end))
-      visit(ending.first + number, static_cast<int>(parked));
+    const uint32 position = static_cast<uint32>(end) - static_cast<uint32>(items.first + 1);
+    if (position < static_cast<uint32>(items.count) && (IsRepeatable || begin != end))
+      visit(ending.first + number, static_cast<int>(position));
   });
 }
 
 template <bool IsRepeatable, class Visitor>
-LANEFOLD_DEVICE void for_each_end(const fixed_borders& borders, index_range ending, const warp_share& items,
+LANEFOLD_DEVICE void for_each_end(const fixed_borders& borders, index_range ending, const warp_tile& items,
                                   const Visitor& visit) {
   const auto count = static_cast<int>(ending.end - ending.first);
   const auto first_end = static_cast<uint32>(borders.begin_of(ending.first + 1) - 1 - items.first);
   LANEFOLD_KEEP_ROLLED
   for (int number = lane_index(); number < count; number += warp_lanes) {
     // The input's last segment may be short.
-    const uint32 parked =
+    const uint32 position =
         first_end + number * static_cast<uint32>(smaller<int64>(borders.length, items.count));
-    visit(ending.first + number, smaller(static_cast<int>(parked), items.count - 1));
+    visit(ending.first + number, smaller(static_cast<int>(position), items.count - 1));
   }
 }
 

@@ -1,9 +1,9 @@
-// One warp's part of a segmented scan or reduce. Beside each parked item lies a flag, which is set where a
-// segment ends. Nothing here knows where the flags come from.
+// One warp's part of a segmented scan or reduce. Beside each staged item lies a tail flag, which is set where
+// a segment ends. Nothing here knows where the flags come from.
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
-#include <lanefold/algorithms/fold/segmented/stretch.hpp>
+#include <lanefold/algorithms/fold/segmented/summary.hpp>
 
 namespace lanefold::detail {
 
@@ -13,16 +13,16 @@ class segmented_tile {
   static constexpr int length = packet_length_of(sizeof(T));
 
  public:
-  using summary = stretch<carried, CountsEnds>;
+  using summary = segment_summary<carried, CountsEnds>;
 
-  LANEFOLD_DEVICE segmented_tile(const tiling& tiles, int run_length)
-      : tiles_(tiles), layout_{sizeof(T) + 1, run_length, block_warps(), sizeof(total)} {}
+  LANEFOLD_DEVICE segmented_tile(const tiling& tiles, int items_per_thread)
+      : tiles_(tiles), layout_{sizeof(T) + 1, items_per_thread, block_warps(), sizeof(total)} {}
 
-  [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return warp_lanes * layout_.run_length; }
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<T> items() const { return parked_items<T>(memory()); }
+  [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return warp_lanes * layout_.items_per_thread; }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<T> items() const { return staged_items<T>(memory()); }
 
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<uint8> ends() const {
-    return parked_items<uint8>(memory() + capacity() * static_cast<int>(sizeof(T)));
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<uint8> ends() const {
+    return staged_items<uint8>(memory() + capacity() * static_cast<int>(sizeof(T)));
   }
 
   // Every lane must call it.
@@ -34,22 +34,22 @@ class segmented_tile {
     sync_warp();
   }
 
-  // Over the `count` parked items of each warp. A scan's results replace the items, and a reduce's the last
+  // Folds the `count` staged items of each warp. A scan's results replace the items, and a reduce's the last
   // item of each segment. If it CountsEnds, gives the segments that end in this warp. Every thread must call
   // it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE index_range fold(int count, const partial<carried>& start, const Combine& combine) const {
-    const lane_run run = run_of_lane(layout_.run_length, count);
+    const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
     const partial<carried> first = block_index() == 0 && thread_index() == 0 ? start : partial<carried>{};
     constexpr fold_kind first_pass =
         Kind == fold_kind::reduce ? fold_kind::inclusive_scan : fold_kind::reduce;
-    const run_state mine = pass<first_pass, length>(run, {first}, start, combine);
-    const summary before = exchange<Kind>({mine.sum, mine.ends}, run.count > 0, combine);
+    const pass_state mine = pass<first_pass, length>(my_items, {first}, start, combine);
+    const summary before = exchange<Kind>({mine.sum, mine.ends}, my_items.count > 0, combine);
 
     if constexpr (Kind == fold_kind::reduce) {
       complete_first_segment(mine, before.open(), combine);
     } else {
-      pass<Kind, length>(run, {first.exists ? first : before.open()}, start, combine);
+      pass<Kind, length>(my_items, {first.exists ? first : before.open()}, start, combine);
     }
     sync_warp();
     if (!CountsEnds || count == 0) return {};
@@ -57,16 +57,16 @@ class segmented_tile {
     return {detail::shuffle(ends_before, 0), detail::shuffle(ends_before + mine.ends, lanes_with(count) - 1)};
   }
 
-  // A reduce of one warp's `count` parked items, at least one, which follow the stretch `earlier`. Gives the
-  // stretch of both. Every lane must call it.
+  // Reduces one warp's `count` staged items, at least one, which follow those that `earlier` sums up. Gives
+  // the summary of both. Every lane must call it.
   template <class Combine>
   LANEFOLD_DEVICE summary reduce_after(const summary& earlier, int count, const partial<carried>& start,
                                        const Combine& combine) const {
     const bool is_first = lane_index() == 0;
-    const lane_run run = run_of_lane(layout_.run_length, count);
+    const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
     const partial<carried> first{earlier.open().value, is_first && earlier.open().exists};
-    const run_state mine = pass<fold_kind::inclusive_scan, length>(run, {first}, start, combine);
-    const join_stretches<Combine> join{combine};
+    const pass_state mine = pass<fold_kind::inclusive_scan, length>(my_items, {first}, start, combine);
+    const join_summaries<Combine> join{combine};
     const summary own(mine.sum, mine.ends + (is_first ? earlier.ends() : 0));
     const total through = warp_scan(detail::bit_cast<total>(own), lanes_with(count), combiner<summary>(join));
 
@@ -76,14 +76,14 @@ class segmented_tile {
     return detail::bit_cast<summary>(detail::shuffle(through, lanes_with(count) - 1));
   }
 
-  // Trades a thread's stretch for that of all items before it. Every thread must call it.
+  // Trades a thread's summary for that of all items before it. Every thread must call it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE summary exchange(const summary& mine, bool has_items, const Combine& combine) const {
-    const join_stretches<Combine> join_op{combine};
+    const join_summaries<Combine> join_op{combine};
     const auto join = combiner<summary>(join_op);
     const block_prefix<total> in_tile =
         block_scan(partial<total>{detail::bit_cast<total>(mine), has_items}, warps_with_items(tiles_),
-                   parked_items<total>(shared_memory() + layout_.warp_totals()), join);
+                   staged_items<total>(shared_memory() + layout_.warp_totals()), join);
 
     const partial<total> before = join.join(earlier_tiles<Kind>(in_tile, has_items, join), in_tile.before);
     return before.exists ? detail::bit_cast<summary>(before.value) : summary({}, 0);
@@ -92,28 +92,30 @@ class segmented_tile {
  private:
   using total = carrier<summary>;
 
-  struct run_state {
+  struct pass_state {
     partial<carried> sum;
-    uint32 ends = 0;    // Unless it CountsEnds, only zero or not.
-    int first_end = 0;  // Where the packet with the first of them is parked.
+    uint32 ends = 0;    // Unless the tile CountsEnds, it matters only whether this is zero.
+    int first_end = 0;  // Where the packet with the first end is staged.
   };
 
   [[nodiscard]] LANEFOLD_DEVICE uint8* memory() const {
-    return shared_memory() + layout_.parked_by_warp(warp_index());
+    return shared_memory() + layout_.staged_by_warp(warp_index());
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE parked_items<carried> runs() const { return parked_items<carried>(memory()); }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<carried> carried_items() const {
+    return staged_items<carried>(memory());
+  }
 
   // Every lane must call it.
   [[nodiscard]] LANEFOLD_DEVICE int lanes_with(int count) const {
-    return count_bits(ballot(lane_index() * layout_.run_length < count));
+    return count_bits(ballot(lane_index() * layout_.items_per_thread < count));
   }
 
-  // As much of the tiles before this one as this warp needs. Every thread must call it.
+  // Looks back only as far as this warp needs. Every thread must call it.
   template <fold_kind Kind, class Join>
   LANEFOLD_DEVICE partial<total> earlier_tiles(const block_prefix<total>& in_tile, bool has_items,
                                                const Join& join) const {
-    const look_back<total> tree(tiles_, parked_items<total>(shared_memory() + layout_.level_totals()));
+    const look_back<total> tree(tiles_, staged_items<total>(shared_memory() + layout_.level_totals()));
     const auto has_ends = [](const total& items) { return detail::bit_cast<summary>(items).ends() > 0; };
     if constexpr (!CountsEnds) {
       // Nothing before an end matters after it. Where this tile has one, the tile before it likely does too.
@@ -129,15 +131,16 @@ class segmented_tile {
     return tree.exchange(in_tile.total, has_results ? tiles_.tree_levels : tree.ancestors_completed(), join);
   }
 
-  // Goes through a run, and begins again from `start` after each end. A reduce leaves the items as they are.
+  // Goes through a thread's items, and begins again from `start` after each end. A reduce leaves the items as
+  // they are.
   template <fold_kind Kind, int Length, class Combine>
-  LANEFOLD_DEVICE run_state pass(lane_run run, run_state state, const partial<carried>& start,
-                                 const Combine& combine) const {
-    const int end = run.first + run.count;
-    int index = run.first;
+  LANEFOLD_DEVICE pass_state pass(thread_items my_items, pass_state state, const partial<carried>& start,
+                                  const Combine& combine) const {
+    const int end = my_items.first + my_items.count;
+    int index = my_items.first;
     LANEFOLD_KEEP_ROLLED
     for (; index + Length <= end; index += Length) {
-      packet<carried, Length> values = runs().template load<Length>(index);
+      packet<carried, Length> values = carried_items().template load<Length>(index);
       const raw<Length> flags = to_raw(ends().template load<Length>(index));
       LANEFOLD_UNROLL
       for (int item = 0; item < Length; ++item) {
@@ -146,7 +149,7 @@ class segmented_tile {
         const bool is_end = (flags.words[item / 4] >> (item % 4 * 8) & 1) != 0;
         state.sum = is_end ? start : next;
       }
-      if constexpr (Kind != fold_kind::reduce) runs().store(index, values);
+      if constexpr (Kind != fold_kind::reduce) carried_items().store(index, values);
 
       if (state.ends == 0) state.first_end = index;
       LANEFOLD_UNROLL
@@ -157,14 +160,14 @@ class segmented_tile {
     return state;
   }
 
-  // Only the first segment to end in a run has items before the run.
+  // Only the first segment to end among a thread's items can have begun before them.
   template <class Combine>
-  LANEFOLD_DEVICE void complete_first_segment(const run_state& mine, const partial<carried>& before,
+  LANEFOLD_DEVICE void complete_first_segment(const pass_state& mine, const partial<carried>& before,
                                               const Combine& combine) const {
     if (!before.exists || mine.ends == 0) return;
     int last_item = mine.first_end;
     while (ends().get(last_item) == 0) ++last_item;
-    runs().set(last_item, combine(before.value, runs().get(last_item)));
+    carried_items().set(last_item, combine(before.value, carried_items().get(last_item)));
   }
 
   const tiling& tiles_;

@@ -1,8 +1,9 @@
 // A merge sort. Blocks sort their tiles, and then sorted runs are merged in pairs until one is left. For each
-// round, one launch splits the merges into a piece for each block, and the next does them.
+// round, one launch splits the merges along their merge paths into a piece for each block, and the next does
+// them.
 //
-// With segments, only the one that crosses the middle of a pair has anything to merge. It is merged into the
-// spare copy and copied back, so that short segments cost next to nothing after the first launch.
+// With segments, only the segment that crosses the middle of a pair has anything to merge. It is merged into
+// the alternate buffer and copied back, so that short segments cost next to nothing after the first launch.
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/offset_checks.hpp>
@@ -19,7 +20,7 @@ class merge_launches {
   static constexpr bool is_segmented = job_type::is_segmented;
   static constexpr merge_tile shape{Keys::item_bytes, Values::item_bytes, is_segmented};
   static constexpr int threads = shape.threads();
-  static constexpr int run = shape.run();
+  static constexpr int items_per_thread = shape.items_per_thread();
   static constexpr int tile_items = shape.items();
   static constexpr int guards_at = shape.item_memory_bytes();
 
@@ -53,29 +54,31 @@ class merge_launches {
       if (!is_segmented && warp_index() == 0) prefetch_later_keys(round);
       // Where the round's pieces do not fit together, each is copied as it is.
       if (is_broken(round) != 0) piece = {piece.out_first, 0, piece.out_first, piece.count, piece.count};
-      const sort_place to = is_segmented ? sort_place::spare : place_before(round + 1);
-      with_run_for(piece, [&]<int Run>() {
-        merge<threads, Run>(keys_, values_, place_before(round), to, piece, job_.less,
-                            shared_memory() + guards_at);
+      const sort_place to = is_segmented ? sort_place::alternate : place_before(round + 1);
+      with_items_per_thread(piece, [&]<int ItemsPerThread>() {
+        merge<threads, ItemsPerThread>(keys_, values_, place_before(round), to, piece, job_.less,
+                                       shared_memory() + guards_at);
       });
     });
   }
 
   LANEFOLD_DEVICE void copy_back() const {
     for_each_piece([&](const merge_piece& piece) {
-      with_run_for(piece, [&]<int Run>() {
-        copy<Run>(keys_, sort_place::spare, sort_place::home, piece);
-        copy<Run>(values_, sort_place::spare, sort_place::home, piece);
+      with_items_per_thread(piece, [&]<int ItemsPerThread>() {
+        copy<ItemsPerThread>(keys_, sort_place::alternate, sort_place::primary, piece);
+        copy<ItemsPerThread>(values_, sort_place::alternate, sort_place::primary, piece);
       });
     });
   }
 
-  // Where the output could not be home.
+  // An output that cannot be read back is not the primary buffer, so the result is copied to it.
   LANEFOLD_DEVICE void copy_out() const {
     const index_range tile = tile_at(block_index());
     const merge_piece all{0, 0, tile.first, 0, static_cast<int>(tile.end - tile.first)};
-    if constexpr (Keys::spare_copies == 2) copy<run>(keys_, sort_place::home, sort_place::output, all);
-    if constexpr (Values::spare_copies == 2) copy<run>(values_, sort_place::home, sort_place::output, all);
+    if constexpr (Keys::scratch_buffers == 2)
+      copy<items_per_thread>(keys_, sort_place::primary, sort_place::output, all);
+    if constexpr (Values::scratch_buffers == 2)
+      copy<items_per_thread>(values_, sort_place::primary, sort_place::output, all);
   }
 
  private:
@@ -93,7 +96,7 @@ class merge_launches {
     return {tile * tile_items, smaller((tile + 1) * tile_items, tiles_.item_count)};
   }
 
-  // Calls visit(piece) for those of this block that have items. Every thread must call it.
+  // Calls visit(piece) for this block's pieces that have items. Every thread must call it.
   template <class Visitor>
   LANEFOLD_DEVICE void for_each_piece(const Visitor& visit) const {
     if constexpr (is_segmented) {
@@ -112,18 +115,18 @@ class merge_launches {
 
   // Calls use<items per thread>(). Short segments leave many small pieces, which need only one.
   template <class Function>
-  static LANEFOLD_DEVICE void with_run_for(const merge_piece& piece, const Function& use) {
-    if constexpr (is_segmented && run > 1) {
+  static LANEFOLD_DEVICE void with_items_per_thread(const merge_piece& piece, const Function& use) {
+    if constexpr (is_segmented && items_per_thread > 1) {
       if (piece.count <= threads) return use.template operator()<1>();
     }
-    use.template operator()<run>();
+    use.template operator()<items_per_thread>();
   }
 
-  // Where the runs are, so that the last round leaves them in the output.
+  // Gives the buffer that a round reads. Rounds ping-pong so that the last one writes the output.
   [[nodiscard]] LANEFOLD_DEVICE sort_place place_before(int round) const {
-    if (is_segmented) return sort_place::home;
+    if (is_segmented) return sort_place::primary;
     if (round == rounds()) return sort_place::output;
-    return (rounds() - round) % 2 == 1 ? sort_place::spare : sort_place::home;
+    return (rounds() - round) % 2 == 1 ? sort_place::alternate : sort_place::primary;
   }
 
   LANEFOLD_DEVICE void prefetch_later_keys(int round) const {
@@ -134,10 +137,10 @@ class merge_launches {
     keys_.prefetch(place_before(round), later.right_first, later.count - later.left_count);
   }
 
-  template <int Run, class Operands>
+  template <int ItemsPerThread, class Operands>
   static LANEFOLD_DEVICE void copy(const sort_items<Operands>& items, sort_place from, sort_place to,
                                    const merge_piece& piece) {
-    move_items<Run>(items, from, to, piece, [&](int place) { return piece.out_first + place; });
+    move_items<ItemsPerThread>(items, from, to, piece, [&](int place) { return piece.out_first + place; });
   }
 
   const job_type& job_;

@@ -7,7 +7,7 @@
 
 namespace lanefold::detail {
 
-// How many blocks a step has. Those that split are counted as if they were the smallest.
+// How many blocks a step has. A split step gets enough for the smallest block size.
 template <bool IsSegmented>
 uint32 merge_blocks(const tiling& tiles) {
   constexpr uint32 fewest_warps = 2;
@@ -22,7 +22,7 @@ template <bool IsSegmented>
 schedule merge_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.count == 0) return {};
   const merge_tile tile{items.bytes, items.value_bytes, IsSegmented};
-  schedule launch = cut_into_tiles(sizes.count, tile.threads(), tile.run());
+  schedule launch = cut_into_tiles(sizes.count, tile.threads(), tile.items_per_thread());
   launch.shared_bytes = tile.shared_bytes();
   const int rounds = launch.tiles.tree_levels = tree_levels(launch.tiles.tile_count, 1);
   if (rounds == 0) return launch;
@@ -32,7 +32,7 @@ schedule merge_schedule(const call_sizes& sizes, item_facts items, const tuning&
   launch.tiles.chunks = IsSegmented ? static_cast<int>(clamped<int64>(pieces_per_block, 1, warp_lanes)) : 1;
   prefetch_for(launch, items.bytes, device);
 
-  const bool copies_out = IsSegmented && items.spare_bytes > items.bytes + items.value_bytes;
+  const bool copies_out = IsSegmented && items.buffer_bytes > items.bytes + items.value_bytes;
   launch.steps = 1 + rounds * merge_phases(IsSegmented) + (copies_out ? 1 : 0);
   launch.blocks_of_step = merge_blocks<IsSegmented>;
   launch.scratch_bytes =

@@ -1,5 +1,5 @@
 // Numbers a tile's items so that those of one segment have the same number, and later ones a higher one. An
-// item in no segment is one by itself.
+// item in no segment is a segment by itself.
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/ends.hpp>
@@ -8,26 +8,26 @@
 
 namespace lanefold::detail {
 
-// A bit for each of this lane's Run items, set if a segment ends with it. `flags` has a byte for each of the
-// warp's items. Every lane must call it.
-template <int Run, class Borders>
-LANEFOLD_DEVICE uint32 ends_of_run(const Borders& borders, const warp_share& share,
-                                   const parked_items<uint8>& flags) {
-  static_assert(Run < 32);
-  const int first = lane_index() * Run;
+// Gives a bit for each of this thread's ItemsPerThread items, set if a segment ends with it. `flags` has a
+// byte for each of the warp's items. Every lane must call it.
+template <int ItemsPerThread, class Borders>
+LANEFOLD_DEVICE uint32 ends_of_thread(const Borders& borders, const warp_tile& warp_items,
+                                      const staged_items<uint8>& flags) {
+  static_assert(ItemsPerThread < 32);
+  const int first = lane_index() * ItemsPerThread;
   LANEFOLD_UNROLL
-  for (int item = 0; item < Run; ++item) {
-    const int64 index = share.first + first + item;
+  for (int item = 0; item < ItemsPerThread; ++item) {
+    const int64 index = warp_items.first + first + item;
     flags.set(first + item, index < borders.items.first || index >= borders.items.end ? 1 : 0);
   }
   sync_warp();
-  const index_range ending = chunk_segments(borders, share, 1, share.count).ending_in(0);
-  for_each_end<true>(borders, ending, share, [&](int64, int last) { flags.set(last, 1); });
+  const index_range ending = chunk_segments(borders, warp_items, 1, warp_items.count).ending_in(0);
+  for_each_end<true>(borders, ending, warp_items, [&](int64, int last) { flags.set(last, 1); });
   sync_warp();
 
   uint32 ends = 0;
   LANEFOLD_UNROLL
-  for (int item = 0; item < Run; ++item) ends |= uint32{flags.get(first + item)} << item;
+  for (int item = 0; item < ItemsPerThread; ++item) ends |= uint32{flags.get(first + item)} << item;
   return ends;
 }
 
@@ -39,11 +39,11 @@ class segment_numbers {
     const plus add;
     const partial<int> mine{count_bits(ends), true};
     const partial<int> earlier =
-        block_scan(mine, block_warps(), parked_items<int>(memory), accumulating<int, plus>{add}).before;
+        block_scan(mine, block_warps(), staged_items<int>(memory), accumulating<int, plus>{add}).before;
     earlier_ends_ = earlier.exists ? earlier.value : 0;
   }
 
-  // Of an item of this thread's run.
+  // `item` counts from this thread's first.
   [[nodiscard]] LANEFOLD_DEVICE uint32 of(int item) const {
     return static_cast<uint32>(earlier_ends_ + count_bits(ends_ & ((1U << item) - 1)));
   }

@@ -1,5 +1,5 @@
-// How a radix sort learns where each digit's keys go: one launch counts the digits of all passes, and in each
-// pass a tile adds up the counts of the tiles before it.
+// How Onesweep learns where each digit's keys go. One launch makes the digit histograms of all passes, and in
+// each pass a tile adds up the counts of earlier tiles by decoupled look-back.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/job.hpp>
@@ -32,8 +32,8 @@ LANEFOLD_DEVICE void count_digits(const In& in, const radix_passes& passes, tili
   }
 }
 
-// One thread's digit in one pass. A tile first publishes its own count, and later the place where its keys
-// end. A record holds either, with its pass, in one word.
+// The look-back for one thread's digit in one pass. A tile first publishes its own count, and later the place
+// where its keys end. A record holds either, with its pass, in one word.
 class digit_records {
  public:
   LANEFOLD_DEVICE digit_records(uint64* words, const radix_words& layout, int pass)
@@ -49,7 +49,7 @@ class digit_records {
 
   // Where the tile's first key with this digit goes. Every thread must call it.
   template <int InFlight>
-  [[nodiscard]] LANEFOLD_DEVICE int64 find_place(const parked_items<uint64>& warp_totals) const {
+  [[nodiscard]] LANEFOLD_DEVICE int64 find_place(const staged_items<uint64>& warp_totals) const {
     const uint64 place =
         block_index() == 0 ? keys_with_lower_digits(warp_totals) : after_earlier_tiles<InFlight>();
     publish(is_place | (place + static_cast<uint64>(count_)));
@@ -70,7 +70,7 @@ class digit_records {
     if (is_used_) atomic_store<1>(record_of(block_index()), &word);
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE uint64 keys_with_lower_digits(const parked_items<uint64>& warp_totals) const {
+  [[nodiscard]] LANEFOLD_DEVICE uint64 keys_with_lower_digits(const staged_items<uint64>& warp_totals) const {
     const plus add;
     const partial<uint64> mine{words_[pass_ * digit_values + thread_index()], true};
     const partial<uint64> before =

@@ -1,4 +1,4 @@
-// The consecutive items that one warp is responsible for, and how it reads them.
+// A warp tile is one warp's consecutive part of a block's tile. The warp reads it with coalesced loads.
 #pragma once
 
 #include <lanefold/iterators/access.hpp>
@@ -6,15 +6,15 @@
 
 namespace lanefold::detail {
 
-struct warp_share {
+struct warp_tile {
   int64 first;
-  int count;  // Short or zero at the end of the input.
+  int count;  // It is short or zero at the end of the input.
   bool has_margin;
 };
 
-// Shares follow one another from item `start` on, in the order of tiles and warps.
+// Warp tiles follow one another from item `start` on, in the order of tiles and warps.
 template <class Index = int>
-LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, Index start = 0) {
+LANEFOLD_DEVICE warp_tile tile_of_warp(const tiling& tiles, Index start = 0) {
   const int capacity = warp_lanes * tiles.items_per_thread;
   const int64 first = start + (int64{block_index()} * block_warps() + warp_uniform(warp_index())) * capacity;
   const int64 remaining = tiles.item_count - first;
@@ -22,7 +22,7 @@ LANEFOLD_DEVICE warp_share share_of_warp(const tiling& tiles, Index start = 0) {
           first >= margin_items && remaining >= capacity + margin_items};
 }
 
-// As measured: inputs that are copied straight to shared memory gain, and so do those narrower than T.
+// By measurement, inputs that are copied straight to shared memory gain, and so do those narrower than T.
 template <class T, class In>
 inline constexpr bool gains_from_prefetch = is_pointer<In> || access::packets<In>().leaf_bytes < sizeof(T);
 
@@ -40,14 +40,16 @@ LANEFOLD_DEVICE void prefetch(const In& in, int64 first, int count) {
   sync_warp();
 }
 
-// The same for what this warp of a later tile will read.
+// Prefetches what the same warp of a later tile will read.
 template <class In>
-LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_share& share) {
-  const int64 first = share.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
-  if (tiles.prefetch_tiles > 0 && first + share.count <= tiles.item_count) prefetch(in, first, share.count);
+LANEFOLD_DEVICE void prefetch_ahead(const In& in, const tiling& tiles, const warp_tile& warp_items) {
+  const int64 first =
+      warp_items.first + int64{tiles.prefetch_tiles} * block_threads() * tiles.items_per_thread;
+  if (tiles.prefetch_tiles > 0 && first + warp_items.count <= tiles.item_count)
+    prefetch(in, first, warp_items.count);
 }
 
-// How many items to skip from `first` so that the iterator's packets are aligned. Less than Length.
+// How many items to skip from `first` so that the iterator's packets are aligned. It is less than Length.
 // Where leaves disagree the last one decides, and the others move in narrower accesses.
 template <int Length, class Iterator>
 LANEFOLD_DEVICE int items_before_packet(const Iterator& iterator, int64 first) {
@@ -74,22 +76,22 @@ LANEFOLD_HOST_DEVICE constexpr int rows_in_flight(int length) {
   return clamped(64 / (length * item_bytes), 1, 4);
 }
 
-// As many as fill one access, for a kernel whose threads move no more than that.
+// How many packets fill one access, in a kernel whose threads move no more than that.
 template <class In>
 LANEFOLD_HOST_DEVICE constexpr int rows_per_access(int length) {
   const int packet_bytes = larger(length * access::packets<In>().leaf_bytes, 1);
   return clamped(widest_access / packet_bytes, 1, rows_in_flight<In>(length));
 }
 
-// Calls visit(offset, packet) for each whole packet of the share. Neighbouring lanes take neighbouring
+// Calls visit(offset, packet) for each whole packet of the warp tile. Neighbouring lanes take neighbouring
 // packets, Rows of them at a time. If it MayRepeat a visit, the compiler cannot put a load off until then.
 template <int Length, int Rows, bool MayRepeat = false, class In, class Visitor>
-LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_share& share, const Visitor& visit) {
+LANEFOLD_DEVICE void for_each_packet(const In& in, const warp_tile& warp_items, const Visitor& visit) {
   constexpr int row_items = warp_lanes * Length;
-  const int last_offset = share.count - Length;
+  const int last_offset = warp_items.count - Length;
   LANEFOLD_KEEP_ROLLED
   for (int start = lane_index() * Length; start <= last_offset; start += Rows * row_items) {
-    packet_rows<Length, Rows> rows{share.first, {}, share.has_margin};
+    packet_rows<Length, Rows> rows{warp_items.first, {}, warp_items.has_margin};
     LANEFOLD_UNROLL
     for (int row = 0; row < Rows; ++row) {
       // A row past the end reads the first row again, which keeps branches out from between the loads.
@@ -119,7 +121,7 @@ LANEFOLD_DEVICE int64 loose_item_of_lane(int head, int64 count) {
 template <int Length, int Rows, class In, class Visitor>
 LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visitor& visit) {
   const auto head = static_cast<int>(smaller<int64>(items_before_packet<Length>(in, 0), tiles.item_count));
-  for_each_packet<Length, Rows>(in, share_of_warp(tiles, head), [&](int, const auto& items) {
+  for_each_packet<Length, Rows>(in, tile_of_warp(tiles, head), [&](int, const auto& items) {
     LANEFOLD_UNROLL
     for (int item = 0; item < Length; ++item) visit(items[item]);
   });
@@ -129,7 +131,7 @@ LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visi
   }
 }
 
-// In the input's own packets, with as many in flight as can be.
+// This overload reads the input's own packets, with as many in flight as registers allow.
 template <class In, class Visitor>
 LANEFOLD_DEVICE void for_each_item(const In& in, const tiling& tiles, const Visitor& visit) {
   constexpr int length = access::packets<In>().length;
