@@ -33,7 +33,7 @@ def select_mixed(condition: Value, a: Value, b: Value) -> Value:
 
 
 def checked_as_python(result: Value, function: Callable[..., Value], *operands: Value) -> Value:
-    """`result` is NumPy's for `function`. Where all operands are Python's, its type must hold Python's too."""
+    """`result` is NumPy's for `function`. Where all operands are Python's, it must hold Python's too."""
     if not any(map(is_mixed, operands)) or not _can_be_mixed(result):
         return result
     parts = [part for operand in operands if (part := _python_part(operand, result.type)) is not None]
