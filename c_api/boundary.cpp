@@ -9,30 +9,42 @@ namespace {
 thread_local std::string last_message;
 thread_local const char* last_error = "";
 
-lf_status report(lf_status status, const char* message) noexcept {
+struct failure_report {
+  lf_status status;
+  const char* message;  // It lives as long as the exception.
+};
+
+failure_report report_of(const std::exception_ptr& thrown) noexcept {
   try {
-    last_message = message;
-    last_error = last_message.c_str();
+    std::rethrow_exception(thrown);
+  } catch (const error& failure) {
+    return {static_cast<lf_status>(failure.code()), failure.what()};
   } catch (const std::bad_alloc&) {
-    last_error = "out of host memory for the error message";
+    return {LF_OUT_OF_MEMORY, "out of host memory"};
+  } catch (const std::exception& failure) {
+    return {LF_INTERNAL, failure.what()};
+  } catch (...) {
+    return {LF_INTERNAL, "an exception of unknown type was thrown"};
   }
-  return status;
 }
 
 }  // namespace
 
+const char* message_of(const std::exception_ptr& thrown) noexcept { return report_of(thrown).message; }
+
 lf_status report_current_exception() noexcept {
+  const failure_report report = report_of(std::current_exception());
   try {
-    throw;
-  } catch (const error& failure) {
-    return report(static_cast<lf_status>(failure.code()), failure.what());
+    last_message = report.message;
+    last_error = last_message.c_str();
   } catch (const std::bad_alloc&) {
-    return report(LF_OUT_OF_MEMORY, "out of host memory");
-  } catch (const std::exception& failure) {
-    return report(LF_INTERNAL, failure.what());
-  } catch (...) {
-    return report(LF_INTERNAL, "an exception of unknown type was thrown");
+    last_error = "out of host memory for the error message";
   }
+  return report.status;
+}
+
+void copy_error(lf_status status, char** destination) noexcept {
+  *destination = status == LF_OK ? nullptr : strdup(last_error);
 }
 
 void check_other_version(const void* given, std::uint32_t size, std::size_t known_size, const char* name) {

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <exception>
 #include <span>
 
 #include "lanefold.h"
@@ -12,6 +14,11 @@
 #include "refuse.hpp"
 
 namespace lanefold::c_api {
+
+inline constexpr std::uint32_t largest_plausible_size = 4096;
+
+// It lives as long as the exception.
+const char* message_of(const std::exception_ptr& thrown) noexcept;
 
 // For a catch block: makes the exception this thread's last error.
 lf_status report_current_exception() noexcept;
@@ -24,6 +31,19 @@ lf_status guarded(const Body& body) noexcept {
   } catch (...) {
     return report_current_exception();
   }
+}
+
+// Gives the caller a copy of this thread's last error, or null after a success.
+void copy_error(lf_status status, char** destination) noexcept;
+
+// The same, for a call whose struct may ask for the message.
+template <class Struct, class Body>
+lf_status guarded(const Struct* given, const Body& body) noexcept {
+  const lf_status status = guarded(body);
+  const bool has_member = given != nullptr && given->size >= offsetof(Struct, error) + sizeof given->error &&
+                          given->size <= largest_plausible_size;
+  if (has_member && given->error != nullptr) copy_error(status, given->error);
+  return status;
 }
 
 template <class T>
@@ -44,8 +64,6 @@ inline void check_flags(std::uint32_t flags, std::uint32_t known, const char* na
   if ((flags & ~known) != 0)
     runtime::fail(error_code::unsupported, name, " has unknown flags ", flags & ~known);
 }
-
-inline constexpr std::uint32_t largest_plausible_size = 4096;
 
 // Refuses a size that no version of a struct has, and newer members that are in use.
 void check_other_version(const void* given, std::uint32_t size, std::size_t known_size, const char* name);

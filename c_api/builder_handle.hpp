@@ -52,6 +52,11 @@ inline runtime::scalar_kind checked_scalar(std::uint32_t scalar) {
   return static_cast<runtime::scalar_kind>(scalar);
 }
 
+inline runtime::slot_index checked_slot(lf_slot slot) {
+  runtime::limits::slot.check(slot);
+  return slot;
+}
+
 // Null gives the default.
 runtime::target read_target(const lf_target* given);
 
@@ -66,6 +71,7 @@ struct lf_builder {
   lanefold::c_api::handle_set<lf_op, lanefold::runtime::op> ops;
   lanefold::c_api::handle_set<lf_iter, lanefold::runtime::iterator> iterators;
   std::exception_ptr first_failure;
+  std::exception_ptr latest_failure;
 };
 
 namespace lanefold::c_api {
@@ -94,8 +100,24 @@ auto construct(lf_builder* builder, const Make& make) noexcept -> decltype(give_
     return give_out(owner, make());
   } catch (...) {
     report_current_exception();
-    if (builder != nullptr && !builder->first_failure) builder->first_failure = std::current_exception();
+    if (builder == nullptr) return nullptr;
+    builder->latest_failure = std::current_exception();
+    if (!builder->first_failure) builder->first_failure = builder->latest_failure;
     return nullptr;
+  }
+}
+
+// For a call that uses what was constructed. It first reports, and forgets, a constructor's failure.
+template <class Body>
+lf_status with_builder(lf_builder* builder, const Body& body) noexcept {
+  try {
+    lf_builder& owner = non_null(builder, "the builder");
+    if (owner.first_failure) std::rethrow_exception(std::exchange(owner.first_failure, nullptr));
+    body(owner);
+    return LF_OK;
+  } catch (...) {
+    if (builder != nullptr) builder->latest_failure = std::current_exception();
+    return report_current_exception();
   }
 }
 

@@ -42,13 +42,18 @@ runtime::target c_api::read_target(const lf_target* given) {
 }
 
 lf_status lf_builder_create(const lf_target* target, lf_builder** out) {
-  return guarded([&] {
+  return guarded(target, [&] {
     non_null(out, "the result pointer") = nullptr;
     *out = new lf_builder(read_target(target));
   });
 }
 
 void lf_builder_destroy(lf_builder* builder) { delete builder; }
+
+const char* lf_builder_error(const lf_builder* builder) {
+  if (builder == nullptr) return "the builder is null";
+  return builder->latest_failure ? message_of(builder->latest_failure) : "";
+}
 
 const lf_type* lf_type_scalar(lf_builder* builder, uint32_t scalar) {
   return construct(builder, [&]() -> const runtime::type& {

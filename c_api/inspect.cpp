@@ -60,9 +60,7 @@ lf_status lf_plan_backend(const lf_plan* plan, uint32_t* out) {
 
 lf_status lf_plan_check_slot(const lf_plan* plan, lf_slot slot, uint32_t kind, lf_builder* builder,
                              const lf_type* item) {
-  return guarded([&] {
-    lf_builder& owner = non_null(builder, "the builder");
-    if (owner.first_failure) std::rethrow_exception(std::exchange(owner.first_failure, nullptr));
+  return with_builder(builder, [&](const lf_builder& owner) {
     if (kind < LF_SLOT_VALUE || kind > LF_SLOT_READ_ONLY_BUFFER) {
       runtime::fail(error_code::unsupported, "unknown kind of arg ", kind);
     }

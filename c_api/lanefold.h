@@ -1,4 +1,4 @@
-/* Lanefold's C ABI: scan, reduce, transform and their relatives, compiled from source at run time.
+/* Lanefold's C ABI: device-parallel algorithms, compiled from source at run time.
  *
  * Work happens in three stages:
  *   describe   a builder collects types, ops and iterators: structure, never addresses or values;
@@ -48,7 +48,11 @@ enum {
   LF_INTERRUPTED = 10 /* The call's `should_stop` asked for it. */
 };
 
-/* Why this thread's latest failing call failed. Never NULL; valid until its next failing call. */
+/* Why this thread's latest failing call failed. Never NULL; valid until its next failing call.
+ *
+ * Where a caller may change threads between two calls, as a goroutine does, use lf_builder_error and the
+ * structs' `error` members instead. If `error` is set, *error receives NULL on success, and on failure the
+ * message (or NULL if there is no memory for it), which the caller releases with lf_free. */
 LF_API const char* lf_last_error(void);
 
 /* How many times this process has run a compiler. A build served from the cache does not count. */
@@ -155,11 +159,16 @@ typedef struct lf_target {
   size_t option_count;
   uint32_t flags;
   uint32_t seed; /* Simulator only: chooses the order in which threads and blocks interleave. */
+  char** error;  /* For the call that takes this struct: see lf_last_error. */
 } lf_target;
 
 /* A NULL target is CUDA, on the current device. */
 LF_API lf_status lf_builder_create(const lf_target* target, lf_builder** out);
 LF_API void lf_builder_destroy(lf_builder* builder); /* NULL is allowed. */
+
+/* Why the latest call that took this builder and failed did so. Never NULL; valid until the next such call.
+ */
+LF_API const char* lf_builder_error(const lf_builder* builder);
 
 /* Types. Op source knows the integers as int8_t ... uint64_t, with no include. */
 enum {
@@ -207,6 +216,24 @@ LF_API const lf_type* lf_type_array(lf_builder* builder, const lf_type* element,
  * Fields come in the order of their offsets and do not overlap. */
 LF_API const lf_type* lf_type_struct(lf_builder* builder, const char* name, size_t bytes, size_t alignment,
                                      const lf_field* fields, size_t field_count);
+
+enum { LF_TYPE_SCALAR = 1, LF_TYPE_POINTER = 2, LF_TYPE_ARRAY = 3, LF_TYPE_STRUCT = 4, LF_TYPE_ZIP_ITEM = 5 };
+
+typedef struct lf_type_info {
+  uint32_t size; /* Set by the caller. The library fills in the rest. */
+  uint32_t kind;
+  const char* name; /* As messages give it. */
+  size_t bytes;
+  size_t alignment;
+  const lf_type* element; /* Of a pointer or an array. */
+  size_t length;          /* Of an array, or the number of fields. */
+  uint32_t scalar;
+  uint32_t reserved;
+} lf_type_info;
+
+/* These take a type from a builder or a plan. What they give lives as long as that does. */
+LF_API lf_status lf_type_query(const lf_type* type, lf_type_info* out);
+LF_API lf_status lf_type_field(const lf_type* type, size_t index, lf_field* out);
 
 /* Linked code: functions and variables that an op or a kernel declares and that are defined elsewhere.
  * Code follows whatever needs it into every plan, and equal code is linked once. CUDA links all seven
@@ -399,6 +426,58 @@ LF_API const lf_iter* lf_iter_cache_modified(lf_builder* builder, const lf_iter*
  */
 
 typedef struct lf_plan lf_plan;
+
+/* Bindings need only lf_build, which takes any algorithm's members by name. The algorithm NAME has the
+ * members of the struct that lf_NAME_build takes. Each flag is a member too, such as "exclusive". The
+ * segments are "offsets" and "segment_count"; "begins", "ends" and "segment_count"; "length"; or "length" and
+ * "width". */
+enum {
+  LF_MEMBER_INPUT = 1,  /* `iter` */
+  LF_MEMBER_INPUTS = 2, /* `iter`. Give the name once for each, in order. */
+  LF_MEMBER_OUTPUT = 3, /* `iter` */
+  LF_MEMBER_OP = 4,     /* `op` */
+  LF_MEMBER_TYPE = 5,   /* `type` */
+  LF_MEMBER_SLOT = 6,   /* `slot` */
+  LF_MEMBER_FLAG = 7    /* It is on if it is given. */
+};
+
+/* What its kind does not use is zero. One whose handle is NULL counts as not given, and has its default. */
+typedef struct lf_member {
+  const char* name;
+  const lf_iter* iter;
+  const lf_op* op;
+  const lf_type* type;
+  lf_slot slot;
+  uint32_t reserved;
+} lf_member;
+
+/* The members may come in any order. A name that this version does not know gives LF_UNSUPPORTED. */
+LF_API lf_status lf_build(lf_builder* builder, const char* algorithm, const lf_member* members,
+                          size_t member_count, lf_plan** out);
+
+/* The accumulator that a scan with these members would choose, with no compile. Only "in" and "op" are
+ * needed. It fails as a constructor does. */
+LF_API const lf_type* lf_type_accumulator(lf_builder* builder, const lf_member* members, size_t member_count);
+
+typedef struct lf_algorithm_info {
+  uint32_t size; /* Set by the caller. The library fills in the rest. */
+  uint32_t member_count;
+  const char* name;
+} lf_algorithm_info;
+
+typedef struct lf_member_info {
+  uint32_t size; /* Set by the caller. The library fills in the rest. */
+  uint32_t kind;
+  const char* name;
+  const char* like;      /* The input whose items an output takes, or NULL. */
+  uint32_t is_required;  /* 0 or 1, as is the next. */
+  uint32_t holds_counts; /* An output of counts or indices. */
+} lf_member_info;
+
+/* The algorithms are numbered in the order of their names. The texts live as long as the process. */
+LF_API size_t lf_algorithm_count(void);
+LF_API lf_status lf_algorithm_query(size_t index, lf_algorithm_info* out);
+LF_API lf_status lf_member_query(const char* algorithm, size_t index, lf_member_info* out);
 
 enum { LF_SCAN_EXCLUSIVE = 1 };
 
@@ -769,6 +848,7 @@ typedef struct lf_save_desc {
   /* CUDA only: architectures to hold besides the plan's own, named as in lf_target. They need no GPU. */
   const char* const* archs;
   size_t arch_count;
+  char** error; /* See lf_last_error. */
 } lf_save_desc;
 
 /* `desc` may be NULL. Release *data with lf_free. A plan whose linked code has callbacks gives
@@ -781,6 +861,7 @@ typedef struct lf_load_desc {
   uint32_t size;
   uint32_t flags;
   const char* arch; /* CUDA only: what to load for, which then needs no GPU. NULL is the current device. */
+  char** error;     /* See lf_last_error. */
 } lf_load_desc;
 
 /* `desc` may be NULL, and `data` is not needed afterwards. Loading takes the saved code that best suits the
@@ -799,6 +880,20 @@ LF_API lf_status lf_plan_backend(const lf_plan* plan, uint32_t* out);
 LF_API lf_status lf_plan_is_stale(const lf_plan* plan, uint32_t* out);
 
 enum { LF_SLOT_VALUE = 1, LF_SLOT_BUFFER = 2, LF_SLOT_READ_ONLY_BUFFER = 3 };
+
+typedef struct lf_slot_info {
+  uint32_t size;       /* Set by the caller. The library fills in the rest. */
+  uint32_t kind;       /* 0, with no name and no item, if the plan does not use the slot. */
+  const char* name;    /* The first member that uses it, such as "in". Empty in a custom kernel. */
+  const lf_type* item; /* Of the value, or of the buffer's items. It lives as long as the plan. */
+} lf_slot_info;
+
+/* How many args a call needs, which is one more than the highest slot. */
+LF_API lf_status lf_plan_slot_count(const lf_plan* plan, size_t* out);
+LF_API lf_status lf_plan_slot(const lf_plan* plan, lf_slot slot, lf_slot_info* out);
+
+/* The type in which a scan or reduce accumulates, which lives as long as the plan. NULL for other plans. */
+LF_API lf_status lf_plan_accumulator(const lf_plan* plan, const lf_type** out);
 
 /* A call's args are untyped. This gives LF_OK if the slot takes that `kind` of arg with items of type `item`,
  * which `builder` made, and else LF_INVALID and what it takes. Types agree if they have one size and the same
@@ -895,6 +990,7 @@ typedef struct lf_call {
    * outputs. */
   int (*should_stop)(void* user_data);
   void* user_data;
+  char** error; /* See lf_last_error. */
 } lf_call;
 
 /* The scratch that suffices for call->count items or fewer. Of the call's args, only those are read that

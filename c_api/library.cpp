@@ -67,7 +67,7 @@ lf_status lf_tool_query(uint32_t tool, lf_tool_info* out) {
 }
 
 lf_status lf_scalar_support(const lf_target* target, uint32_t scalar, uint32_t* out) {
-  return guarded([&] {
+  return guarded(target, [&] {
     uint32_t& support = non_null(out, "the result pointer");
     const runtime::target where = read_target(target);
     const runtime::scalar_kind kind = checked_scalar(scalar);

@@ -40,14 +40,14 @@ runtime::call with_arguments(const lf_call& given) {
 void lf_plan_destroy(lf_plan* plan) { delete plan; }
 
 lf_status lf_plan_scratch_bytes(const lf_plan* plan, const lf_call* call, size_t* out) {
-  return guarded([&] {
+  return guarded(call, [&] {
     const runtime::plan& asked = non_null(plan, "the plan");
     non_null(out, "the result pointer") = asked.scratch_bytes(with_arguments(read_call(call)));
   });
 }
 
 lf_status lf_plan_resident_blocks(const lf_plan* plan, const lf_call* call, uint32_t* out) {
-  return guarded([&] {
+  return guarded(call, [&] {
     const runtime::plan& asked = non_null(plan, "the plan");
     const lf_call given = read_call(call);
     const runtime::launch_shape shape = read_launch(given.launch);
@@ -57,7 +57,7 @@ lf_status lf_plan_resident_blocks(const lf_plan* plan, const lf_call* call, uint
 }
 
 lf_status lf_plan_compute(const lf_plan* plan, const lf_call* call) {
-  return guarded([&] {
+  return guarded(call, [&] {
     const runtime::plan& chosen = non_null(plan, "the plan");
     const lf_call given = read_call(call);
     runtime::call whole = with_arguments(given);

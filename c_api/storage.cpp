@@ -72,7 +72,7 @@ lf_status lf_cache_clear(void) {
 }
 
 lf_status lf_plan_save(const lf_plan* plan, const lf_save_desc* desc, void** data, size_t* bytes) {
-  return guarded([&] {
+  return guarded(desc, [&] {
     non_null(data, "the result pointer") = nullptr;
     non_null(bytes, "the pointer for the result's size") = 0;
     const std::string saved = runtime::save_plan(non_null(plan, "the plan"), architectures_to_save(desc));
@@ -85,7 +85,7 @@ lf_status lf_plan_save(const lf_plan* plan, const lf_save_desc* desc, void** dat
 void lf_free(void* data) { std::free(data); }
 
 lf_status lf_plan_load(const void* data, size_t bytes, const lf_load_desc* desc, lf_plan** out) {
-  return guarded([&] {
+  return guarded(desc, [&] {
     non_null(out, "the result pointer") = nullptr;
     const char& first = non_null(static_cast<const char*>(data), "the saved plan");
     runtime::loaded_plan loaded = runtime::load_plan({&first, bytes}, architecture_to_load(desc));

@@ -31,7 +31,8 @@ void write_scan_by_key(job_source& job) {
 void write_reduce_by_key(job_source& job) {
   schedule_by_key(job, choose_accumulator(job));
   const std::string runs = add_runs(job, "keys");
-  const std::string out = add_keyed_output(job.body, {job.add("out_keys"), job.add("out"), job.add("out_count")});
+  const std::string out =
+      add_keyed_output(job.body, {job.add("out_keys"), job.add("out"), job.add("out_count")});
   job.variable = add_segmented_job(job.body, *job.accumulator, detail::fold_kind::reduce,
                                    {runs, job.add("in"), out, add_fold_op(job), add_init(job)});
 }
@@ -51,25 +52,31 @@ void write_run_length_encode(job_source& job) {
   const std::string ones = body.add_iterator("constant", {body.add_variable(length.name + "{1}")});
   const char* adaptor = is_narrow ? "narrow_length_output" : "exact_output";
   const std::string out = add_keyed_output(
-      body, {job.add("out"), body.add_bounded_output(lengths, operand_role::results, adaptor), job.add("out_count")});
-  const std::string sum =
-      is_narrow ? body.add_variable("lanefold::detail::add_narrow_lengths{}") : body.add_op(builtin_op("plus"));
-  job.variable = add_segmented_job(body, length, detail::fold_kind::reduce, {runs, ones, out, sum, add_init(job)});
+      body, {job.add("out"), body.add_bounded_output(lengths, operand_role::results, adaptor),
+             job.add("out_count")});
+  const std::string sum = is_narrow ? body.add_variable("lanefold::detail::add_narrow_lengths{}")
+                                    : body.add_op(builtin_op("plus"));
+  job.variable =
+      add_segmented_job(body, length, detail::fold_kind::reduce, {runs, ones, out, sum, add_init(job)});
 }
 
 const algorithm_definition scan_by_key("scan_by_key", write_scan_by_key,
-    {input("keys", operand_role::keys), input("in"), output("out"), fold_members(operand_role::segment_init),
-     accumulator_member(), equality_of("keys"), future_count(), exclusive_member()});
+                                       {input("keys", operand_role::keys), input("in"), output("out"),
+                                        fold_members(operand_role::segment_init), accumulator_member(),
+                                        equality_of("keys"), future_count(), exclusive_member()});
 
-const algorithm_definition reduce_by_key("reduce_by_key", write_reduce_by_key,
+const algorithm_definition reduce_by_key(
+    "reduce_by_key", write_reduce_by_key,
     {input("keys", operand_role::keys), input("in"),
      output("out_keys", operand_role::result_keys, item_use::up_to_count).like("keys"),
      output("out", operand_role::results, item_use::up_to_count), count_output("out_count"),
      fold_members(operand_role::segment_init), accumulator_member(), equality_of("keys"), future_count()});
 
-const algorithm_definition run_length_encode("run_length_encode", write_run_length_encode,
+const algorithm_definition run_length_encode(
+    "run_length_encode", write_run_length_encode,
     {input("in"), output("out", operand_role::result_keys, item_use::up_to_count).like("in"),
-     count_output("out_lengths", operand_role::results, item_use::up_to_count).called("the output of lengths"),
+     count_output("out_lengths", operand_role::results, item_use::up_to_count)
+         .called("the output of lengths"),
      count_output("out_count"), equality_of("in"), future_count()});
 
 }  // namespace

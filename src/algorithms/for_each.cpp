@@ -18,7 +18,8 @@ void write_for_each(job_source& job) {
   job.variable = job.body.add_aggregate("for_each_job", {job.add("in"), job.add("op")}, "true");
 }
 
-const algorithm_definition for_each("for_each", write_for_each, {input("in"), function("op"), future_count()});
+const algorithm_definition for_each("for_each", write_for_each,
+                                    {input("in"), function("op"), future_count()});
 
 }  // namespace
 }  // namespace lanefold::runtime

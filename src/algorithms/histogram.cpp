@@ -61,13 +61,15 @@ bool counts_in_place(const iterator& out) {
 
 void write_histogram(job_source& job) {
   const bool has_edges = job.given.has("edges");
-  if (has_edges == job.given.has("level")) refuse("a histogram needs either edges, or a type of level for even bins");
+  if (has_edges == job.given.has("level"))
+    refuse("a histogram needs either edges, or a type of level for even bins");
 
   entry_body& body = job.body;
   const std::string count = job.add("bin_count");
   const char* last_edge =
       job.given.has("include_upper") ? "lanefold::upper_edge::included" : "lanefold::upper_edge::excluded";
-  const std::string bins = has_edges ? add_bin_edges(job, count, last_edge) : add_even_bins(job, count, last_edge);
+  const std::string bins =
+      has_edges ? add_bin_edges(job, count, last_edge) : add_even_bins(job, count, last_edge);
   const std::string samples = job.add("in");
   const std::string out = job.add("out");
   job.folder = "histogram";
@@ -82,7 +84,8 @@ void write_histogram(job_source& job) {
   job.scheduler = scheduler(static_cast<int>(job.item("in").bytes), packets.length);
 }
 
-const algorithm_definition histogram("histogram", write_histogram,
+const algorithm_definition histogram(
+    "histogram", write_histogram,
     {input("in").of(item_domain::real_numbers).called("the input of samples"),
      input("edges", operand_role::edges, item_use::borders).of(item_domain::real_numbers).optional(),
      count_output("out", operand_role::results, item_use::extent), item_type("level", "the type of level"),

@@ -25,11 +25,12 @@ void write_reduce(job_source& job) {
   job.scheduler = detail::reduce_scheduler(bytes, length);
   job.least_resident_blocks = detail::reduce_resident_blocks(bytes, packets.leaf_bytes);
   job.variable = job.body.add_aggregate("reduce_job", members,
-                                  concatenate(job.body.types().spell(*job.accumulator), ", ", length));
+                                        concatenate(job.body.types().spell(*job.accumulator), ", ", length));
 }
 
 const algorithm_definition reduce("reduce", write_reduce,
-    {input("in"), output("out", operand_role::output, item_use::one), fold_members(), accumulator_member(), future_count()});
+                                  {input("in"), output("out", operand_role::output, item_use::one),
+                                   fold_members(), accumulator_member(), future_count()});
 
 }  // namespace
 }  // namespace lanefold::runtime

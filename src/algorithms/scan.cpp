@@ -19,16 +19,19 @@ void write_scan(job_source& job) {
   const int bytes = choose_accumulator(job);
   job.folder = "fold/scan";
   job.scheduler = detail::scan_scheduler(bytes);
-  job.least_resident_blocks = detail::scan_resident_blocks(bytes, packets_of(job.given.items("in")).leaf_bytes);
+  job.least_resident_blocks =
+      detail::scan_resident_blocks(bytes, packets_of(job.given.items("in")).leaf_bytes);
 
   const std::vector members{job.add("in"), job.add("out"), add_fold_op(job), add_init(job), add_total(job)};
   job.variable = job.body.add_aggregate(
-      "scan_job", members, concatenate(job.body.types().spell(*job.accumulator), is_exclusive ? ", true" : ", false"));
+      "scan_job", members,
+      concatenate(job.body.types().spell(*job.accumulator), is_exclusive ? ", true" : ", false"));
 }
 
 const algorithm_definition scan("scan", write_scan,
-    {input("in"), output("out"), fold_members(), output("total", operand_role::total, item_use::one).optional(),
-     accumulator_member(), future_count(), exclusive_member()});
+                                {input("in"), output("out"), fold_members(),
+                                 output("total", operand_role::total, item_use::one).optional(),
+                                 accumulator_member(), future_count(), exclusive_member()});
 
 }  // namespace
 }  // namespace lanefold::runtime

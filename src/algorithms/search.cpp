@@ -20,7 +20,8 @@ void write_search(job_source& job) {
   const std::string order = job.add("less");
   const std::string finder_type =
       concatenate("lanefold::detail::find_bound<lanefold::detail::", is_on_host ? "on_host" : "in_kernel",
-                  ", lanefold::detail::bound_kind::", FindsUpper ? "upper" : "lower", ", ", types_of({sorted, order}), ">");
+                  ", lanefold::detail::bound_kind::", FindsUpper ? "upper" : "lower", ", ",
+                  types_of({sorted, order}), ">");
   const std::string finder =
       body.add_variable(concatenate(finder_type, "{", join({sorted, count, order}), "}"));
 
@@ -29,10 +30,12 @@ void write_search(job_source& job) {
 }
 
 members search_members() {
-  return {input("sorted", operand_role::sorted, item_use::extent), input("in"),
+  return {input("sorted", operand_role::sorted, item_use::extent),
+          input("in"),
           count_output("out", operand_role::output, item_use::count),
           predicate("less", "the ordering", "sorted", "in").or_else("less"),
-          slot("sorted_count", "the number of sorted items", schedule_size::extent), future_count()};
+          slot("sorted_count", "the number of sorted items", schedule_size::extent),
+          future_count()};
 }
 
 const algorithm_definition lower_bound("lower_bound", write_search<false>, {search_members()});

@@ -41,12 +41,14 @@ void write_segmented_scan(job_source& job) { write_segmented(job, scan_kind(job)
 void write_segmented_reduce(job_source& job) { write_segmented(job, detail::fold_kind::reduce); }
 
 const algorithm_definition segmented_scan("segmented_scan", write_segmented_scan,
-    {input("in"), segment_members(), output("out"), fold_members(operand_role::segment_init), accumulator_member(),
-     exclusive_member()});
+                                          {input("in"), segment_members(), output("out"),
+                                           fold_members(operand_role::segment_init), accumulator_member(),
+                                           exclusive_member()});
 
 const algorithm_definition segmented_reduce("segmented_reduce", write_segmented_reduce,
-    {input("in"), segment_members(), output("out", operand_role::results, item_use::extent),
-     fold_members(operand_role::segment_init), accumulator_member()});
+                                            {input("in"), segment_members(),
+                                             output("out", operand_role::results, item_use::extent),
+                                             fold_members(operand_role::segment_init), accumulator_member()});
 
 }  // namespace
 }  // namespace lanefold::runtime

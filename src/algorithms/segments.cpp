@@ -12,7 +12,8 @@ void check_one_kind(const algorithm_description& given) {
   if (by_position + (given.has("length") ? 1 : 0) != 1) {
     refuse("the segments need exactly one of `offsets`, `begins` and `length`");
   }
-  if (given.has("segment_count") != (by_position == 1)) refuse("`segment_count` goes with `offsets` or `begins`");
+  if (given.has("segment_count") != (by_position == 1))
+    refuse("`segment_count` goes with `offsets` or `begins`");
   if (given.has("width") && !given.has("length")) refuse("`width` goes with `length`");
 }
 
@@ -47,15 +48,18 @@ declare::members segment_members() {
 }
 
 bool has_segments(const job_source& job) {
-  return std::ranges::any_of(job.given.values(), [](const auto& given) { return given.first->is_of_segments; });
+  return std::ranges::any_of(job.given.values(),
+                             [](const auto& given) { return given.first->is_of_segments; });
 }
 
 std::string add_segments(job_source& job) {
   check_one_kind(job.given);
   if (!job.given.has("length")) return add_offset_segments(job);
   const std::string length = job.add("length");
-  if (!job.given.has("width")) return job.body.add_variable(concatenate("lanefold::fixed_segments(", length, ")"));
-  return job.body.add_variable(concatenate("lanefold::column_segments(", length, ", ", job.add("width"), ")"));
+  if (!job.given.has("width"))
+    return job.body.add_variable(concatenate("lanefold::fixed_segments(", length, ")"));
+  return job.body.add_variable(
+      concatenate("lanefold::column_segments(", length, ", ", job.add("width"), ")"));
 }
 
 }  // namespace lanefold::runtime

@@ -13,7 +13,7 @@ using namespace declare;
 
 // `operands` are the variables of the input, the chooser and the counts. `outputs` are bounded.
 void write_select_job(job_source& job, const type& item, bool has_flags, std::vector<std::string> operands,
-                    const std::vector<std::string>& outputs) {
+                      const std::vector<std::string>& outputs) {
   constexpr std::array schedulers{detail::select_scheduler<1>, detail::select_scheduler<2>,
                                   detail::select_scheduler<3>};
   job.folder = "select";
@@ -60,7 +60,8 @@ void write_unique(job_source& job) {
 // By key, it selects from a zip of the keys and the items.
 void write_unique_by_key(job_source& job) {
   const auto zip_of = [&](std::string_view first, std::string_view second) {
-    return zip_iterator(job.pieces.types(), nullptr, std::array{&job.given.items(first), &job.given.items(second)});
+    return zip_iterator(job.pieces.types(), nullptr,
+                        std::array{&job.given.items(first), &job.given.items(second)});
   };
   const std::string runs = add_runs(job, "keys");
   const std::string pairs = job.body.add_iterator("zip", {runs + ".keys", job.add("in")});
@@ -76,24 +77,31 @@ member item_flags() { return input("item_flags", operand_role::flags).of(item_do
 member item_predicate() { return predicate("predicate", "the predicate", "in").optional(); }
 
 const algorithm_definition selection("select", write_select,
-    {input("in"), item_flags(), part("out"), count_output("out_count"), item_predicate(), future_count()});
+                                     {input("in"), item_flags(), part("out"), count_output("out_count"),
+                                      item_predicate(), future_count()});
 
 const algorithm_definition partition("partition", write_select,
-    {input("in"), item_flags(), part("out"), part("out_rest", operand_role::rest), count_output("out_count"),
-     item_predicate(), future_count()});
+                                     {input("in"), item_flags(), part("out"),
+                                      part("out_rest", operand_role::rest), count_output("out_count"),
+                                      item_predicate(), future_count()});
 
-const algorithm_definition three_way_partition("three_way_partition", write_three_way_partition,
-    {input("in"), part("out_first").called("the first output"), part("out_second", operand_role::second_selection),
-     part("out_rest", operand_role::rest), count_output("out_counts", operand_role::result_count, item_use::two),
+const algorithm_definition three_way_partition(
+    "three_way_partition", write_three_way_partition,
+    {input("in"), part("out_first").called("the first output"),
+     part("out_second", operand_role::second_selection), part("out_rest", operand_role::rest),
+     count_output("out_counts", operand_role::result_count, item_use::two),
      predicate("is_first", "the first predicate", "in"), predicate("is_second", "the second predicate", "in"),
      future_count()});
 
 const algorithm_definition unique("unique", write_unique,
-    {input("in", operand_role::unique_items), part("out"), count_output("out_count"), equality_of("in"), future_count()});
+                                  {input("in", operand_role::unique_items), part("out"),
+                                   count_output("out_count"), equality_of("in"), future_count()});
 
 const algorithm_definition unique_by_key("unique_by_key", write_unique_by_key,
-    {input("keys", operand_role::unique_keys), input("in"), part("out_keys", operand_role::result_keys).like("keys"),
-     part("out"), count_output("out_count"), equality_of("keys"), future_count()});
+                                         {input("keys", operand_role::unique_keys), input("in"),
+                                          part("out_keys", operand_role::result_keys).like("keys"),
+                                          part("out"), count_output("out_count"), equality_of("keys"),
+                                          future_count()});
 
 }  // namespace
 }  // namespace lanefold::runtime

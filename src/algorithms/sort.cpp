@@ -36,7 +36,7 @@ bool stores_as_given(const iterator& out) {
 struct added_operands {
   std::string variable;
   int item_bytes = 0;
-  int scratch_copies = 0;
+  int scratch_buffers = 0;
 };
 
 added_operands add_operands(entry_body& body, const std::string& in, const type& item, const iterator& out,
@@ -45,7 +45,7 @@ added_operands add_operands(entry_body& body, const std::string& in, const type&
   const std::string written = body.add_operand(out, role);
   return {.variable = body.add_aggregate("sort_operands", {in, written}, holds_items ? "true" : "false"),
           .item_bytes = static_cast<int>(item.bytes),
-          .scratch_copies = holds_items ? 1 : 2};
+          .scratch_buffers = holds_items ? 1 : 2};
 }
 
 added_operands add_moved(job_source& job, std::string_view from, std::string_view to) {
@@ -57,7 +57,8 @@ added_operands add_moved(job_source& job, std::string_view from, std::string_vie
 struct sorted_items {
   sorted_items(const added_operands& keys, const added_operands& values)
       : variables{keys.variable, values.variable},
-        facts(detail::sort_facts(keys.item_bytes, keys.scratch_copies, values.item_bytes, values.scratch_copies)) {}
+        facts(detail::sort_facts(keys.item_bytes, keys.scratch_buffers, values.item_bytes,
+                                 values.scratch_buffers)) {}
 
   std::vector<std::string> variables;
   detail::item_facts facts;
@@ -72,10 +73,12 @@ sorted_items add_items(job_source& job) {
 sorted_items add_indexed_items(job_source& job) {
   entry_body& body = job.body;
   const type& item = job.item("in");
-  const added_operands keys = add_operands(body, job.add("in"), item, discard_iterator(item), operand_role::selection);
+  const added_operands keys =
+      add_operands(body, job.add("in"), item, discard_iterator(item), operand_role::selection);
 
   const iterator& out = job.given.items("out");
-  if (stores_as_given(out)) job.check_fixed_count = std::bind_front(detail::check_indices_fit, out.item->number());
+  if (stores_as_given(out))
+    job.check_fixed_count = std::bind_front(detail::check_indices_fit, out.item->number());
   const bool stores_integers = out.item->is_integer() && gives_items_back(out);
   const type& index = stores_integers ? *out.item : job.pieces.types().scalar(scalar_kind::i64);
   const std::string indices =
@@ -101,7 +104,8 @@ void write_merge_job(job_source& job, sorted_items items) {
   job.folder = "sort/merge_sort";
   job.includes_cub = true;
   job.variable = job.body.add_aggregate("merge_sort_job", variables);
-  job.least_resident_blocks = detail::merge_tile{facts.bytes, facts.value_bytes, is_segmented}.resident_blocks();
+  job.least_resident_blocks =
+      detail::merge_tile{facts.bytes, facts.value_bytes, is_segmented}.resident_blocks();
 }
 
 void write_radix_job(job_source& job, const sorted_items& items, bool is_descending) {
@@ -111,9 +115,9 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
   const std::string end = has_bit_range ? job.add("end_bit") : concatenate(8 * facts.bytes);
   job.folder = "sort/radix_sort";
   job.includes_cub = true;
-  job.variable = job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<", types_of(variables), ">{",
-                                             join(variables), ", {int(", begin, "), int(", end, "), ",
-                                             is_descending ? "true" : "false", "}}"));
+  job.variable = job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<", types_of(variables),
+                                                   ">{", join(variables), ", {int(", begin, "), int(", end,
+                                                   "), ", is_descending ? "true" : "false", "}}"));
   job.scheduler = detail::radix_scheduler(facts, has_bit_range);
   job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
 }
@@ -121,7 +125,8 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
 void write_merge_sort(job_source& job) { write_merge_job(job, add_items(job)); }
 
 void write_radix_sort(job_source& job) {
-  check_domain(job.item(job.given.has("keys") ? "keys" : "in"), item_domain::real_numbers, "a radix sort's keys");
+  check_domain(job.item(job.given.has("keys") ? "keys" : "in"), item_domain::real_numbers,
+               "a radix sort's keys");
   write_radix_job(job, add_items(job), job.given.has("descending"));
 }
 
@@ -147,13 +152,17 @@ member order_of(std::string_view keys) { return predicate("less", "the order", k
 const algorithm_definition merge_sort("merge_sort", write_merge_sort,
                                       {sort_inputs(), segment_members(), sort_outputs(), order_of("keys")});
 
-const algorithm_definition radix_sort("radix_sort", write_radix_sort,
-    {sort_inputs(), sort_outputs(), slot("begin_bit", "the first bit", schedule_size::width).with("bit_range"),
+const algorithm_definition radix_sort(
+    "radix_sort", write_radix_sort,
+    {sort_inputs(), sort_outputs(),
+     slot("begin_bit", "the first bit", schedule_size::width).with("bit_range"),
      slot("end_bit", "the end of the bits", schedule_size::extent).with("bit_range"),
      flag("descending", "the flag LF_SORT_DESCENDING"), flag("bit_range", "the flag LF_SORT_BIT_RANGE")});
 
 const algorithm_definition arg_sort("arg_sort", write_arg_sort,
-    {input("in"), count_output("out", operand_role::selection, item_use::count), order_of("in")});
+                                    {input("in"),
+                                     count_output("out", operand_role::selection, item_use::count),
+                                     order_of("in")});
 
 }  // namespace
 }  // namespace lanefold::runtime

@@ -33,7 +33,9 @@ class algorithm_description {
 
   // These three take names that the signature lacks, so that algorithms can share their glue.
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
-  [[nodiscard]] const iterator* find_iterator(std::string_view name) const { return find_piece<iterator>(name); }
+  [[nodiscard]] const iterator* find_iterator(std::string_view name) const {
+    return find_piece<iterator>(name);
+  }
   [[nodiscard]] const type* find_type(std::string_view name) const { return find_piece<type>(name); }
 
   // These need the member to be there.

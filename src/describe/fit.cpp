@@ -67,7 +67,8 @@ void check_domain(const type& item, item_domain domain, std::string_view subject
 }
 
 void check_predicate(const op& function, std::span<const type* const> arguments, std::string_view subject) {
-  if (function.built_in == nullptr) return check_domain(declared_result(function), item_domain::truths, subject);
+  if (function.built_in == nullptr)
+    return check_domain(declared_result(function), item_domain::truths, subject);
   check_arity(function, arguments.size());
   const type& first = *arguments.front();
   for (const type* argument : arguments) {

@@ -46,6 +46,7 @@ void check_not_narrowed(const type& item, const iterator& output, std::string_vi
 }  // namespace
 
 void check_new_plan(const algorithm_description& algorithm) {
+  algorithm.check_complete();
   for (const auto& [given, value] : algorithm.values()) {
     if (given->must_be_associative) check_associative(algorithm.function(given->name), algorithm);
     if (given->must_not_narrow) {

@@ -39,9 +39,12 @@ member future_count() {
   return input("future_count", operand_role::count, item_use::one).of(item_domain::integers).optional();
 }
 
-member function(std::string_view name) { return {.name = name, .kind = member_kind::op, .subject = "the op"}; }
+member function(std::string_view name) {
+  return {.name = name, .kind = member_kind::op, .subject = "the op"};
+}
 
-member predicate(std::string_view name, const char* subject, std::string_view first, std::string_view second) {
+member predicate(std::string_view name, const char* subject, std::string_view first,
+                 std::string_view second) {
   return {.name = name, .kind = member_kind::op, .subject = subject, .arguments = {first, second}};
 }
 
@@ -62,7 +65,8 @@ member flag(std::string_view name, const char* subject) {
 algorithm_definition::algorithm_definition(const char* name, job_writer writer,
                                            std::initializer_list<declare::members> groups) {
   signature made{.name = name, .write_job = writer, .members = {}};
-  for (const declare::members& group : groups) made.members.insert(made.members.end(), group.begin(), group.end());
+  for (const declare::members& group : groups)
+    made.members.insert(made.members.end(), group.begin(), group.end());
   known_signatures().emplace(name, std::move(made));
 }
 

@@ -37,7 +37,7 @@ enum class item_domain : std::uint8_t { anything, integers, real_numbers, truths
 enum class schedule_size : std::uint8_t { none, extent, width };
 
 struct member {
-  std::string_view name;  // In lanefold.h and in saved plans, so it is fixed once it is released.
+  std::string_view name;  // A literal. It is in lanefold.h and in saved plans, so it is fixed once released.
   member_kind kind;
   const char* subject;  // What messages call it.
   bool is_required = true;
@@ -58,7 +58,9 @@ struct member {
   schedule_size size = schedule_size::none;
 
   [[nodiscard]] member optional() const { return changed(&member::is_required, false); }
-  [[nodiscard]] member with(std::string_view other) const { return optional().changed(&member::partner, other); }
+  [[nodiscard]] member with(std::string_view other) const {
+    return optional().changed(&member::partner, other);
+  }
   [[nodiscard]] member called(const char* text) const { return changed(&member::subject, text); }
   [[nodiscard]] member of(item_domain items) const { return changed(&member::domain, items); }
   [[nodiscard]] member like(std::string_view input) const { return changed(&member::source, input); }

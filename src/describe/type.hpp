@@ -34,7 +34,8 @@ enum class scalar_kind : std::uint8_t {
   c128,
 };
 
-enum class type_kind : std::uint8_t { scalar, pointer, array, named_struct, zip_record };
+// So are these.
+enum class type_kind : std::uint8_t { scalar = 1, pointer, array, named_struct, zip_record };
 
 struct type;
 

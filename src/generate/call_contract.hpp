@@ -25,8 +25,8 @@ struct slot_use {
   std::string meaning;        // For messages: "a buffer of float".
   std::optional<std::size_t> parameter{};
   std::optional<type_layout> held{};  // Of the value, or of the buffer's items. None for a size, an int64_t.
-  const type* item = nullptr;  // That type itself.
-  std::string_view member{};  // Of the signature, whose iterator, op or size the slot belongs to.
+  const type* item = nullptr;         // That type itself.
+  std::string_view member{};          // Of the signature, whose iterator, op or size the slot belongs to.
   bool is_written = false;
   bool is_state = false;  // Of an op, which may follow the pointers in it.
 };

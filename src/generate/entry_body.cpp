@@ -214,7 +214,7 @@ std::string entry_body::add_value(slot_index slot, const type& held, std::string
             .meaning = concatenate(meaning, " of type ", held.name),
             .parameter = parameters_.size(),
             .held = layout_of(held),
- .item = &held});
+            .item = &held});
   const std::string name = types_.spell(held);
   if (!held.has_bools()) return add_parameter(name, held.bytes, held.alignment);
   const std::string bytes =

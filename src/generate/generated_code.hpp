@@ -12,10 +12,10 @@
 #include "compile/program.hpp"
 #include "describe/builder.hpp"
 #include "describe/fit.hpp"
+#include "generate/call_contract.hpp"
 #include "generate/entry_body.hpp"
 #include "generate/job_source.hpp"
 #include "generate/module_needs.hpp"
-#include "generate/call_contract.hpp"
 
 namespace lanefold::runtime {
 

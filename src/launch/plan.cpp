@@ -6,9 +6,9 @@
 #include <lanefold/backends/checked_mode.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 
-#include "generate/generate.hpp"
 #include "cache/tool_identity.hpp"
 #include "compile/disassembler.hpp"
+#include "generate/generate.hpp"
 #include "launch/cuda_context.hpp"
 #include "launch/profiler_range.hpp"
 #include "system/environment.hpp"

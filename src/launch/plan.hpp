@@ -41,6 +41,7 @@ class plan {
   [[nodiscard]] const binary& code() const { return *code_; }
   [[nodiscard]] const std::string& source() const { return generated_.source; }
   [[nodiscard]] const call_contract& contract() const { return generated_.contract; }
+  [[nodiscard]] const type* accumulator() const { return generated_.accumulator; }
   [[nodiscard]] bool has_callbacks() const { return !generated_.module.callbacks.empty(); }
   [[nodiscard]] bool has_linked_code() const { return !generated_.links.empty(); }
 

@@ -5,7 +5,8 @@
 // of that kind, from 1; 0 is none. Scalars, built-in ops, back ends, load hints and the kinds of code and of
 // parameters go by their numbers in the C ABI, which never change.
 //
-// Two records may come before the algorithm's: "checked", right after the target, and "future_count".
+// The record "checked" may come right after the target. The algorithm's holds its name and then each member
+// that was given, by name, so one that is absent has its default.
 #pragma once
 
 #include <array>
@@ -21,7 +22,8 @@ namespace lanefold::runtime {
 // Leaves out the target's architecture, which is chosen at each load, and the callbacks of linked code.
 std::string encode_description(const description& described);
 
-// Makes every check that the C ABI would. Throws `invalid`.
+// Makes every check that the C ABI would. Throws `invalid`, or `unsupported` for an unknown algorithm or
+// member.
 description decode_description(std::string_view bytes, const std::optional<architecture>& arch);
 
 inline constexpr const char* saved_plan_subject = "the saved plan";

@@ -1,16 +1,22 @@
 #include <algorithm>
 #include <memory>
+#include <stdexcept>
 #include <tuple>
-#include <type_traits>
 
 #include "cache/encoding.hpp"
 #include "describe/identifier.hpp"
 #include "describe/source_text.hpp"
 #include "limits.hpp"
 #include "saved/description_format.hpp"
+#include "saved/positional_records.hpp"
 
 namespace lanefold::runtime {
 namespace {
+
+// What only a later release can have written. It is not damage.
+struct unknown_name : std::runtime_error {
+  using runtime_error::runtime_error;
+};
 
 // Fields are read in statements or braced lists of their own, because arguments are evaluated in any order.
 class description_reader {
@@ -24,9 +30,9 @@ class description_reader {
     if (where.is_checked) record = in_.string();
     pieces_ = std::make_unique<builder>(std::move(where));
     while (read_piece(record)) record = in_.string();
-    algorithm_description algorithm = read_algorithm(record);
+    work_description work = read_work(record);
     in_.expect_end();
-    return {.pieces = std::move(pieces_), .algorithm = std::move(algorithm), .future_count = future_count_};
+    return {.pieces = std::move(pieces_), .work = std::move(work)};
   }
 
  private:
@@ -167,38 +173,52 @@ class description_reader {
     refuse("an iterator is of no known kind");
   }
 
-  // Tries each algorithm from this one on. The custom kernel is the last.
-  template <std::size_t index = 0>
-  algorithm_description read_algorithm(std::string_view record) {
-    using algorithm = std::variant_alternative_t<index, algorithm_description>;
-    if constexpr (std::is_same_v<algorithm, kernel_description>) {
-      if (record != "kernel") refuse("a record is of no known kind");
-      return read_kernel();
-    } else {
-      if (record != algorithm::record) return read_algorithm<index + 1>(record);
-      algorithm made;
-      for_each_member(made, [this](auto& member) { this->read_member(member); });
-      return made;
+  work_description read_work(std::string_view record) {
+    if (record == "kernel") return read_kernel();
+    const field_reader fields{.value = [this](member_kind kind) { return read_value(kind); },
+                              .list_length = [this] { return in_.count(); }};
+    algorithm_description algorithm =
+        record == "algorithm" ? read_algorithm() : migrate_record(record, fields, *pieces_);
+    if (future_count_ != nullptr) algorithm.set("future_count", future_count_);
+    algorithm.check_complete();
+    return algorithm;
+  }
+
+  algorithm_description read_algorithm() {
+    const std::string name = text();
+    if (!all_signatures().contains(name)) throw unknown_name("the algorithm `" + name + "`");
+    algorithm_description algorithm(name);
+    const std::vector<member>& known = algorithm.declared().members;
+    for (std::size_t left = in_.count(); left > 0; --left) {
+      const std::string member_name = text();
+      const auto found = std::ranges::find(known, member_name, &member::name);
+      if (found == known.end()) throw unknown_name(concatenate("the member `", member_name, "` of ", name));
+      if (std::optional<member_value> value = read_value(found->kind)) algorithm.set(found->name, *value);
     }
+    return algorithm;
   }
 
-  template <class Piece>
-  void read_member(const Piece*& piece) {
-    piece = optional<Piece>();
+  std::optional<member_value> read_value(member_kind kind) {
+    const auto unless_null = [](const auto* piece) {
+      return piece != nullptr ? std::optional<member_value>(piece) : std::nullopt;
+    };
+    switch (kind) {
+      case member_kind::input:
+      case member_kind::output:
+        return unless_null(optional<iterator>());
+      case member_kind::inputs:
+        return list_of<iterator>(limits::transform_inputs);
+      case member_kind::op:
+        return unless_null(optional<op>());
+      case member_kind::type:
+        return unless_null(optional<type>());
+      case member_kind::slot:
+        return slot();
+      case member_kind::flag:
+        break;
+    }
+    return in_.flag() ? std::optional<member_value>(std::in_place) : std::nullopt;
   }
-
-  template <class Piece>
-  void read_member(runtime::required<Piece>& member) {
-    member = required<Piece>();
-  }
-
-  template <class Piece>
-  void read_member(std::vector<const Piece*>& pieces) {
-    pieces = list_of<Piece>(limits::transform_inputs);
-  }
-
-  void read_member(bool& flag) { flag = in_.flag(); }
-  void read_member(slot_index& index) { index = slot(); }
 
   kernel_description read_kernel() {
     const op& body = pieces_->keep(read_body(nullptr, true));
@@ -285,7 +305,7 @@ class description_reader {
 
   decoder in_;
   std::unique_ptr<builder> pieces_;
-  const iterator* future_count_ = nullptr;
+  const iterator* future_count_ = nullptr;  // Format 2 has a record for it.
   std::tuple<numbered<type>, numbered<linked_code>, numbered<op>, numbered<iterator>> read_so_far_;
 };
 
@@ -294,6 +314,8 @@ class description_reader {
 description decode_description(std::string_view bytes, const std::optional<architecture>& arch) {
   try {
     return description_reader(bytes).read(arch);
+  } catch (const unknown_name& name) {
+    fail(error_code::unsupported, saved_plan_subject, " needs a later release, which has ", name.what());
   } catch (const error& failure) {
     refuse(saved_plan_subject, " is damaged: ", failure.what());
   }

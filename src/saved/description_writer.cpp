@@ -36,13 +36,8 @@ class description_writer {
     for (const type& each : described.pieces->types().all()) {
       if (each.kind == type_kind::named_struct) number_of(&each);
     }
-    if (described.future_count != nullptr) {
-      encoder count = open_record("future_count");
-      count.u32(number_of(described.future_count));
-      out_.raw(count.bytes());
-    }
-    const auto record = [&](const auto& algorithm) { return record_of(algorithm); };
-    out_.raw(std::visit(record, described.algorithm).bytes());
+    const auto record = [&](const auto& work) { return record_of(work); };
+    out_.raw(std::visit(record, described.work).bytes());
     return out_.take();
   }
 
@@ -162,30 +157,25 @@ class description_writer {
     return record;
   }
 
-  template <class Algorithm>
-  encoder record_of(Algorithm algorithm) {
-    encoder record = open_record(Algorithm::record);
-    for_each_member(algorithm, [&](const auto& member) { this->write_member(record, member); });
+  encoder record_of(const algorithm_description& algorithm) {
+    encoder record = open_record("algorithm");
+    record.string(algorithm.declared().name);
+    record.count(algorithm.values().size());
+    for (const auto& [given, value] : algorithm.values()) {
+      record.string(given->name);
+      std::visit([&](const auto& held) { this->write_value(record, held); }, value);
+    }
     return record;
   }
 
   template <class Piece>
-  void write_member(encoder& record, const Piece* piece) {
+  void write_value(encoder& record, const Piece* piece) {
     record.u32(number_of(piece));
   }
 
-  template <class Piece>
-  void write_member(encoder& record, required<Piece> member) {
-    write_member(record, member.piece);
-  }
-
-  template <class Piece>
-  void write_member(encoder& record, const std::vector<const Piece*>& pieces) {
-    refer_to_all(record, pieces);
-  }
-
-  static void write_member(encoder& record, bool flag) { record.flag(flag); }
-  static void write_member(encoder& record, slot_index slot) { record.u32(slot); }
+  void write_value(encoder& record, const iterator_list& list) { refer_to_all(record, list); }
+  static void write_value(encoder& record, slot_index slot) { record.u32(slot); }
+  static void write_value(encoder& record, std::monostate /*flag*/) { record.flag(true); }
 
   encoder record_of(const kernel_description& kernel) {
     encoder record = open_record("kernel");

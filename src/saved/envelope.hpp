@@ -9,7 +9,7 @@
 namespace lanefold::runtime {
 
 // Raised by any change to the contents that an earlier release could not read.
-inline constexpr std::uint32_t saved_format_version = 2;
+inline constexpr std::uint32_t saved_format_version = 3;
 
 std::string seal_envelope(std::string_view contents);
 

@@ -32,20 +32,20 @@ class AlgorithmDescription : public testing::Test {
   }
 
   template <class Desc>
-  lf_status try_build(jit::detail::build_function<Desc> build, const Desc& desc) {
+  lf_status try_build(build_function<Desc> build, const Desc& desc) {
     lf_plan* plan = nullptr;
     return build(builder, &desc, &plan);
   }
 
   template <class Desc>
-  testing::AssertionResult is_accepted(jit::detail::build_function<Desc> build, const Desc& desc) {
+  testing::AssertionResult is_accepted(build_function<Desc> build, const Desc& desc) {
     return is_refusal(try_build(build, desc), LF_UNAVAILABLE, {"LANEFOLD_CXX"});
   }
 
   // Gives a description in which just the `required` members are set, after checking the rules of the ABI on
   // it.
   template <class Desc>
-  Desc expect_abi_rules(jit::detail::build_function<Desc> build, Desc valid,
+  Desc expect_abi_rules(build_function<Desc> build, Desc valid,
                         std::initializer_list<const lf_iter * Desc::*> required, std::size_t shortest) {
     static_assert(std::has_unique_object_representations_v<Desc>, "a later member could not use padding");
     for (const auto member : required) valid.*member = new_buffer();

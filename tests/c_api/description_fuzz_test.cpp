@@ -177,7 +177,7 @@ class description_fuzzer {
 
   // Fills the members that several descriptions have, and leaves the others to `finish`.
   template <class Desc, class Finish = void (*)(Desc&)>
-  lf_status try_build(jit::detail::build_function<Desc> build_plan, const Finish& finish = [](Desc&) {}) {
+  lf_status try_build(build_function<Desc> build_plan, const Finish& finish = [](Desc&) {}) {
     auto desc = roll_.versioned<Desc>(roll_.below(3) == 0 ? 2 : 1);
     fill_operands(desc);
     fill_functions(desc);

@@ -2,14 +2,12 @@
 // inputs, outputs, op, init. The count comes with each compute call.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
-#include <lanefold.h>
-#include <lanefold/jit/builder.hpp>
 #include <lanefold/jit/iterators.hpp>
 #include <lanefold/jit/library.hpp>
+#include <lanefold/jit/members.hpp>
 #include <lanefold/jit/ops.hpp>
 #include <lanefold/jit/plan.hpp>
 #include <lanefold/jit/types.hpp>
@@ -43,19 +41,18 @@ struct reduce_options {
 
 namespace detail {
 
-inline plan build_scan(const target& where, std::uint32_t flags, const iterator& in, const iterator& out,
+inline plan build_scan(const target& where, bool is_exclusive, const iterator& in, const iterator& out,
                        const op& combine, const std::optional<iterator>& init, const scan_options& options) {
-  builder builder(where);
-  auto desc = sized<lf_scan_desc>();
-  desc.flags = flags;
-  desc.in = builder.make(in);
-  desc.out = make_output(builder, out);
-  desc.op = builder.make(combine);
-  desc.init = builder.make(init);
-  desc.total = make_output(builder, options.total);
-  desc.accumulator = builder.make(options.accumulator);
-  desc.future_count = builder.make(options.future_count);
-  return {builder, lf_scan_build, desc};
+  return members(where)
+      .flag("exclusive", is_exclusive)
+      .input("in", in)
+      .output("out", out)
+      .function("op", combine)
+      .input("init", init)
+      .output("total", options.total)
+      .item_type("accumulator", options.accumulator)
+      .input("future_count", options.future_count)
+      .build("scan");
 }
 
 }  // namespace detail
@@ -64,43 +61,39 @@ inline plan build_scan(const target& where, std::uint32_t flags, const iterator&
                                                const op& combine = plus{},
                                                const std::optional<iterator>& init = no_init,
                                                const scan_options& options = {}) {
-  return detail::build_scan(where, 0, in, out, combine, init, options);
+  return detail::build_scan(where, false, in, out, combine, init, options);
 }
 
 [[nodiscard]] inline plan build_exclusive_scan(const target& where, const iterator& in, const iterator& out,
                                                const op& combine, const iterator& init,
                                                const scan_options& options = {}) {
-  return detail::build_scan(where, LF_SCAN_EXCLUSIVE, in, out, combine, init, options);
+  return detail::build_scan(where, true, in, out, combine, init, options);
 }
 
 [[nodiscard]] inline plan build_reduce(const target& where, const iterator& in, const iterator& out,
                                        const op& combine = plus{},
                                        const std::optional<iterator>& init = no_init,
                                        const reduce_options& options = {}) {
-  detail::builder builder(where);
-  auto desc = detail::sized<lf_reduce_desc>();
-  desc.in = builder.make(in);
-  desc.out = detail::make_output(builder, out);
-  desc.op = builder.make(combine);
-  desc.init = builder.make(init);
-  desc.accumulator = builder.make(options.accumulator);
-  desc.future_count = builder.make(options.future_count);
-  return {builder, lf_reduce_build, desc};
+  return detail::members(where)
+      .input("in", in)
+      .output("out", out)
+      .function("op", combine)
+      .input("init", init)
+      .item_type("accumulator", options.accumulator)
+      .input("future_count", options.future_count)
+      .build("reduce");
 }
 
 // `function` takes one argument from each input.
 [[nodiscard]] inline plan build_transform(const target& where, const std::vector<iterator>& inputs,
                                           const iterator& out, const op& function,
                                           const count_options& options = {}) {
-  detail::builder builder(where);
-  const std::vector<const lf_iter*> made_inputs = builder.make(inputs);
-  auto desc = detail::sized<lf_transform_desc>();
-  desc.in = made_inputs.data();
-  desc.in_count = made_inputs.size();
-  desc.out = detail::make_output(builder, out);
-  desc.op = builder.make(function);
-  desc.future_count = builder.make(options.future_count);
-  return {builder, lf_transform_build, desc};
+  return detail::members(where)
+      .inputs("in", inputs)
+      .output("out", out)
+      .function("op", function)
+      .input("future_count", options.future_count)
+      .build("transform");
 }
 
 [[nodiscard]] inline plan build_transform(const target& where, const iterator& in, const iterator& out,
@@ -111,12 +104,11 @@ inline plan build_scan(const target& where, std::uint32_t flags, const iterator&
 // Calls `function` once with a copy of each item, for its effects.
 [[nodiscard]] inline plan build_for_each(const target& where, const iterator& in, const op& function,
                                          const count_options& options = {}) {
-  detail::builder builder(where);
-  auto desc = detail::sized<lf_for_each_desc>();
-  desc.in = builder.make(in);
-  desc.op = builder.make(function);
-  desc.future_count = builder.make(options.future_count);
-  return {builder, lf_for_each_build, desc};
+  return detail::members(where)
+      .input("in", in)
+      .function("op", function)
+      .input("future_count", options.future_count)
+      .build("for_each");
 }
 
 }  // namespace lanefold::jit

@@ -83,7 +83,7 @@ class description {
   std::shared_ptr<const recipe> recipe_;
 };
 
-// How to fill in some members of a struct of the C ABI.
+// How to fill in a struct of the C ABI, or some of an algorithm's members.
 template <class Struct>
 class struct_description {
  public:

@@ -1,10 +1,8 @@
 // Builds scans and reduces over runs of equal keys.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
-#include <lanefold.h>
 #include <lanefold/jit/algorithms.hpp>
 
 namespace lanefold::jit {
@@ -17,28 +15,20 @@ struct by_key_options {
 
 namespace detail {
 
-// The members that follow the outputs.
-template <class Desc>
-void fill_fold_by_key(builder& builder, Desc& desc, const op& combine, const std::optional<iterator>& init,
-                      const by_key_options& options) {
-  desc.op = builder.make(combine);
-  desc.init = builder.make(init);
-  desc.equal = builder.make(options.key_equal);
-  desc.accumulator = builder.make(options.accumulator);
-  desc.future_count = builder.make(options.future_count);
-}
-
-inline plan build_scan_by_key(const target& where, std::uint32_t flags, const iterator& keys,
+inline plan build_scan_by_key(const target& where, bool is_exclusive, const iterator& keys,
                               const iterator& in, const iterator& out, const op& combine,
                               const std::optional<iterator>& init, const by_key_options& options) {
-  builder builder(where);
-  auto desc = sized<lf_scan_by_key_desc>();
-  desc.flags = flags;
-  desc.keys = builder.make(keys);
-  desc.in = builder.make(in);
-  desc.out = make_output(builder, out);
-  fill_fold_by_key(builder, desc, combine, init, options);
-  return {builder, lf_scan_by_key_build, desc};
+  return members(where)
+      .flag("exclusive", is_exclusive)
+      .input("keys", keys)
+      .input("in", in)
+      .output("out", out)
+      .function("op", combine)
+      .input("init", init)
+      .function("equal", options.key_equal)
+      .item_type("accumulator", options.accumulator)
+      .input("future_count", options.future_count)
+      .build("scan_by_key");
 }
 
 }  // namespace detail
@@ -48,14 +38,14 @@ inline plan build_scan_by_key(const target& where, std::uint32_t flags, const it
                                                       const op& combine = plus{},
                                                       const std::optional<iterator>& init = no_init,
                                                       const by_key_options& options = {}) {
-  return detail::build_scan_by_key(where, 0, keys, in, out, combine, init, options);
+  return detail::build_scan_by_key(where, false, keys, in, out, combine, init, options);
 }
 
 [[nodiscard]] inline plan build_exclusive_scan_by_key(const target& where, const iterator& keys,
                                                       const iterator& in, const iterator& out,
                                                       const op& combine, const iterator& init,
                                                       const by_key_options& options = {}) {
-  return detail::build_scan_by_key(where, LF_SCAN_EXCLUSIVE, keys, in, out, combine, init, options);
+  return detail::build_scan_by_key(where, true, keys, in, out, combine, init, options);
 }
 
 // For each run, its first key and its fold. `out_count` receives the number of runs.
@@ -64,15 +54,18 @@ inline plan build_scan_by_key(const target& where, std::uint32_t flags, const it
                                               const iterator& out_count, const op& combine = plus{},
                                               const std::optional<iterator>& init = no_init,
                                               const by_key_options& options = {}) {
-  detail::builder builder(where);
-  auto desc = detail::sized<lf_reduce_by_key_desc>();
-  desc.keys = builder.make(keys);
-  desc.in = builder.make(in);
-  desc.out_keys = detail::make_output(builder, out_keys);
-  desc.out = detail::make_output(builder, out);
-  desc.out_count = detail::make_output(builder, out_count);
-  detail::fill_fold_by_key(builder, desc, combine, init, options);
-  return {builder, lf_reduce_by_key_build, desc};
+  return detail::members(where)
+      .input("keys", keys)
+      .input("in", in)
+      .output("out_keys", out_keys)
+      .output("out", out)
+      .output("out_count", out_count)
+      .function("op", combine)
+      .input("init", init)
+      .function("equal", options.key_equal)
+      .item_type("accumulator", options.accumulator)
+      .input("future_count", options.future_count)
+      .build("reduce_by_key");
 }
 
 // For each run of equal items, its first item and its length.
@@ -80,15 +73,14 @@ inline plan build_scan_by_key(const target& where, std::uint32_t flags, const it
                                                   const iterator& out, const iterator& out_lengths,
                                                   const iterator& out_count, const op& equal = equal_to{},
                                                   const count_options& options = {}) {
-  detail::builder builder(where);
-  auto desc = detail::sized<lf_run_length_encode_desc>();
-  desc.in = builder.make(in);
-  desc.out = detail::make_output(builder, out);
-  desc.out_lengths = detail::make_output(builder, out_lengths);
-  desc.out_count = detail::make_output(builder, out_count);
-  desc.equal = builder.make(equal);
-  desc.future_count = builder.make(options.future_count);
-  return {builder, lf_run_length_encode_build, desc};
+  return detail::members(where)
+      .input("in", in)
+      .output("out", out)
+      .output("out_lengths", out_lengths)
+      .output("out_count", out_count)
+      .function("equal", equal)
+      .input("future_count", options.future_count)
+      .build("run_length_encode");
 }
 
 }  // namespace lanefold::jit

@@ -94,7 +94,7 @@ struct kernel_source {
   desc.parameter_count = made_parameters.size();
   const detail::made_body body(builder, kernel);
   body.fill(desc);
-  return {builder, lf_kernel_build, desc};
+  return {builder, [&](lf_plan** built) { return lf_kernel_build(builder.get(), &desc, built); }};
 }
 
 }  // namespace lanefold::jit

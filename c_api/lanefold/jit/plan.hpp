@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -67,25 +68,16 @@ struct load_options {
   std::string arch{};  // CUDA only: what to load for, which then needs no GPU. Empty: the current device.
 };
 
-namespace detail {
-
-// lf_scan_build, or one of its siblings.
-template <class Desc>
-using build_function = lf_status (*)(lf_builder*, const Desc*, lf_plan**);
-
-}  // namespace detail
-
 class plan {
  public:
   // A compute call allocates nothing unless its plan has more slots than this.
   static constexpr std::size_t slots_on_stack = 128;
 
-  // Called by the build functions.
-  template <class Desc>
-  plan(const detail::builder& builder, detail::build_function<Desc> build, const Desc& desc)
-      : slots_(builder.slots()) {
+  // Called by the build functions. `build_into(&plan)` calls the C ABI.
+  template <std::invocable<lf_plan**> Build>
+  plan(const detail::builder& builder, const Build& build_into) : slots_(builder.slots()) {
     lf_plan* built = nullptr;
-    detail::check_loading([&] { return build(builder.get(), &desc, &built); });
+    detail::check_loading([&] { return build_into(&built); });
     handle_.reset(built, [needed_by_tear_down = builder.kept()](lf_plan* done) { lf_plan_destroy(done); });
   }
 

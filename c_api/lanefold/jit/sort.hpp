@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include <lanefold.h>
 #include <lanefold/jit/algorithms.hpp>
 #include <lanefold/jit/segmented.hpp>
 
@@ -24,49 +23,24 @@ struct sort_operands {
   iterator out;
   std::optional<iterator> keys{};
   std::optional<iterator> out_keys{};
-
-  // Apart, since slots are numbered in the order of the arguments, and segments come between the two.
-  template <class Desc>
-  void fill_inputs(builder& builder, Desc& desc) const {
-    desc.keys = builder.make(keys);
-    desc.in = builder.make(in);
-  }
-
-  template <class Desc>
-  void fill_outputs(builder& builder, Desc& desc) const {
-    desc.out_keys = make_output(builder, out_keys);
-    desc.out = make_output(builder, out);
-  }
 };
 
 inline plan build_merge_sort(const target& where, const sort_operands& operands, const segments* cuts,
                              const op& order) {
-  builder builder(where);
-  auto desc = sized<lf_merge_sort_desc>();
-  operands.fill_inputs(builder, desc);
-  auto made_segments = sized<lf_segments>();
-  if (cuts != nullptr) {
-    builder.fill(*cuts, made_segments);
-    desc.segments = &made_segments;
-  }
-  operands.fill_outputs(builder, desc);
-  desc.less = builder.make(order);
-  return {builder, lf_merge_sort_build, desc};
+  members given(where);
+  given.input("keys", operands.keys).input("in", operands.in);
+  if (cuts != nullptr) given.group(*cuts);
+  given.output("out_keys", operands.out_keys).output("out", operands.out);
+  return given.function("less", order).build("merge_sort");
 }
 
 inline plan build_radix_sort(const target& where, const sort_operands& operands, sort_order order,
                              const std::optional<bit_range>& bits) {
-  builder builder(where);
-  auto desc = sized<lf_radix_sort_desc>();
-  operands.fill_inputs(builder, desc);
-  operands.fill_outputs(builder, desc);
-  if (order == sort_order::descending) desc.flags |= LF_SORT_DESCENDING;
-  if (bits) {
-    desc.flags |= LF_SORT_BIT_RANGE;
-    desc.begin_bit = builder.number(bits->begin);
-    desc.end_bit = builder.number(bits->end);
-  }
-  return {builder, lf_radix_sort_build, desc};
+  members given(where);
+  given.input("keys", operands.keys).input("in", operands.in);
+  given.output("out_keys", operands.out_keys).output("out", operands.out);
+  if (bits) given.flag("bit_range", true).slot("begin_bit", bits->begin).slot("end_bit", bits->end);
+  return given.flag("descending", order == sort_order::descending).build("radix_sort");
 }
 
 }  // namespace detail
@@ -102,12 +76,7 @@ inline plan build_radix_sort(const target& where, const sort_operands& operands,
 // out[i] = the index of the item that a sort would put at i.
 [[nodiscard]] inline plan build_arg_sort(const target& where, const iterator& in, const iterator& out,
                                          const op& order = less{}) {
-  detail::builder builder(where);
-  auto desc = detail::sized<lf_arg_sort_desc>();
-  desc.in = builder.make(in);
-  desc.out = detail::make_output(builder, out);
-  desc.less = builder.make(order);
-  return {builder, lf_arg_sort_build, desc};
+  return detail::members(where).input("in", in).output("out", out).function("less", order).build("arg_sort");
 }
 
 // Sorts each of some offset_segments or fixed_segments. Items in no segment are copied as they are.

@@ -1,4 +1,4 @@
-// The C ABI's transform, for_each and custom kernel.
+// The C ABI's custom kernel.
 
 #include "build.hpp"
 
@@ -32,7 +32,9 @@ runtime::kernel_parameter read_parameter(const lf_builder& builder, const lf_par
   return made;
 }
 
-runtime::kernel_description read_kernel(lf_builder& builder, const lf_kernel_desc& given) {
+runtime::kernel_description read_kernel(lf_builder& builder, const lf_kernel_desc* desc) {
+  const lf_kernel_desc given = read_versioned(desc, "the kernel's description");
+  check_flags(given.flags, LF_KERNEL_COOPERATIVE, "the kernel's description");
   runtime::op body = runtime::kernel_body(given.entry, given.source);
   read_references(builder, given, body);
 
@@ -49,23 +51,6 @@ runtime::kernel_description read_kernel(lf_builder& builder, const lf_kernel_des
 
 }  // namespace
 
-lf_status lf_transform_build(lf_builder* builder, const lf_transform_desc* desc, lf_plan** out) {
-  return build(builder, desc, out, "transform", 0, [](const lf_builder& owner, const auto& given) {
-    const auto inputs =
-        checked_array(given.in, given.in_count, "the array of inputs", runtime::limits::transform_inputs);
-    return runtime::transform_description{.inputs = owner.iterators.required(inputs, "an input"),
-                                          .output = owner.iterators.required(given.out, "the output"),
-                                          .function = owner.ops.required(given.op, "the op")};
-  });
-}
-
-lf_status lf_for_each_build(lf_builder* builder, const lf_for_each_desc* desc, lf_plan** out) {
-  return build(builder, desc, out, "for_each", 0, [](const lf_builder& owner, const auto& given) {
-    return runtime::for_each_description{.input = owner.iterators.required(given.in, "the input"),
-                                         .function = owner.ops.required(given.op, "the op")};
-  });
-}
-
 lf_status lf_kernel_build(lf_builder* builder, const lf_kernel_desc* desc, lf_plan** out) {
-  return build(builder, desc, out, "kernel", LF_KERNEL_COOPERATIVE, read_kernel);
+  return build_plan(builder, out, [&](lf_builder& owner) { return read_kernel(owner, desc); });
 }
