@@ -11,7 +11,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .._errors import TraceError
+from lanefold._errors import TraceError
+
 from . import numba_fallback
 from .errors import NUMBA_HINT, WAY_OUT, Untraceable
 from .number_types import DType

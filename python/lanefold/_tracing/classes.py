@@ -7,7 +7,8 @@ import inspect
 import sys
 from types import CodeType, FunctionType
 
-from .._structs import is_struct_class
+from lanefold._types.structs import is_struct_class
+
 from .values import Record, Value
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._field_names import source_names
+from lanefold._types.field_names import source_names
+
 from .errors import Untraceable
 from .limits import MOST_VALUES
 from .number_types import BOOL, DType, NumberType, cpp_name, field_names

@@ -18,7 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from .._structs import is_struct_class
+from lanefold._types.structs import is_struct_class
+
 from . import faults, trail
 from .captures import Captured, Captures
 from .compounds import convert

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .._structs import is_struct_class
+from lanefold._types.structs import is_struct_class
+
 from .captures import Captured, Captures
 from .classes import class_of_record, is_record_class
 from .compounds import convert

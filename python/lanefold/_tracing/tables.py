@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import scalar_named
+from lanefold._types.dtypes import scalar_named
+
 from . import arithmetic, faults, scalars, trail
 from .bounds import bounds_of, is_unbounded
 from .errors import Untraceable
