@@ -8,6 +8,11 @@ from lanefold._tracing import translate
 LOWEST = 100
 
 
+def mixed(x, other):
+    """A call joins the branches under every Python. Most copy a short ending into each branch instead."""
+    return x if x > 1 else other
+
+
 def annotated(x) -> np.int8:
     return x if x > 1 else 1000
 
@@ -24,14 +29,14 @@ def doubled_in_a_loop(x):
 @pytest.mark.parametrize(
     ("op", "dtype"),
     [
-        (lambda x: (x if x > 1 else 100) * 2, np.int8),
-        (lambda x: (x if x > 1 else 8) ** 2 << 1, np.int8),
-        (lambda x: abs(x if x > 1 else -100) + (x if x > 2 else 100), np.int8),
+        (lambda x: mixed(x, 100) * 2, np.int8),
+        (lambda x: mixed(x, 8) ** 2 << 1, np.int8),
+        (lambda x: abs(mixed(x, -100)) + mixed(x, 100), np.int8),
         (lambda x: max(x, LOWEST) + 100, np.int8),
         (lambda x: (0, x)[int(x > 1)] - 1, np.uint8),
-        (lambda x: ~(x if x > 1 else 0), np.uint8),
-        (lambda x: (x if x > 1 else 2**62) * 2**62, np.int64),
-        (lambda x: np.int8(x if x > 1 else 1000), np.int8),
+        (lambda x: ~mixed(x, 0), np.uint8),
+        (lambda x: mixed(x, 2**62) * 2**62, np.int64),
+        (lambda x: np.int8(mixed(x, 1000)), np.int8),
         (annotated, np.int8),
         (doubled_in_a_loop, np.int8),
     ],
@@ -44,8 +49,17 @@ def test_only_the_python_side_is_checked(op, dtype):
         lf.transform(np.array([100, 1], dtype), op=op)
 
 
+def test_an_ending_that_python_may_copy_into_each_branch_never_wraps():
+    try:
+        outcome = lf.transform(np.int8([100, 1]), op=lambda x: (x if x > 1 else 100) * 2).tolist()
+    except lf.InvalidError as error:
+        assert "does not fit" in str(error)
+    else:
+        assert outcome == [-56, 200]
+
+
 def test_a_conversion_makes_it_numpys():
-    assert lf.transform(np.int8([1]), op=lambda x: np.int8(x if x > 1 else 100) * 2).tolist() == [-56]
+    assert lf.transform(np.int8([1]), op=lambda x: np.int8(mixed(x, 100)) * 2).tolist() == [-56]
 
 
 @pytest.mark.parametrize(

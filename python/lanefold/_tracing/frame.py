@@ -7,20 +7,21 @@ from __future__ import annotations
 
 import inspect
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from dis import Instruction
 from types import CodeType
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from . import trail
-from .captures import Captured
+from .bytecode import Bytecode
+from .captures import Captured, Captures
 from .errors import Untraceable
 from .flow import Agenda, Route, merge
-from .instructions import execute
 from .limits import TOO_LONG
 from .values import UNASSIGNED, Cursor, Expression, Step, Unusable, Value
 
-if TYPE_CHECKING:
-    from .tracer import Tracer
+Handler = Callable[["Frame", Instruction], None]
 
 _MOST_OPEN_DECISIONS = 256
 
@@ -44,11 +45,27 @@ class Function:
     description = "a function"
 
 
+class Tracing(Protocol):
+    """What a frame and its instructions leave to the tracer, since it spans functions."""
+
+    captures: Captures
+
+    def decode(self, code: CodeType) -> Bytecode: ...
+    def count_step(self) -> None: ...
+    def note_branch(self, condition: Expression) -> None: ...
+    def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value: ...
+    def attribute(self, owner: Value, name: str) -> Value: ...
+    def subscript(self, container: Value, index: Value) -> Value: ...
+
+
 class Frame:
-    def __init__(self, tracer: Tracer, function: Function, arguments: dict[str, Value]) -> None:
+    def __init__(
+        self, tracer: Tracing, execute: Handler, function: Function, arguments: dict[str, Value]
+    ) -> None:
         self.tracer = tracer
         self.function = function
         self.keyword_names: tuple[str, ...] = ()
+        self._execute = execute
         self._bytecode = tracer.decode(function.code)
         self._agenda = Agenda(self._bytecode.loop_ends)
         self._offset = 0
@@ -112,7 +129,7 @@ class Frame:
             self.route.decisions = ()
         self._continues = True
         with trail.Assuming(self.route.decisions):
-            execute(self, self._bytecode.instructions[self._offset])
+            self._execute(self, self._bytecode.instructions[self._offset])
         if self._continues:
             self._agenda.add(self._bytecode.successors[self._offset], self.route)
 
@@ -186,6 +203,3 @@ class Frame:
             name = self._bytecode.slot_names[slot]
             raise Untraceable(f"an op cannot assign to the nonlocal variable {name}")
         self.route.variables[cell] = value
-
-    def define(self, code: CodeType) -> Function:
-        return Function(code, self.function.origin)

@@ -6,19 +6,15 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from dis import Instruction
-from typing import TYPE_CHECKING
 
 from . import arithmetic, compounds, scalars
+from .captures import Captured
 from .compounds import truth
 from .errors import Untraceable
+from .frame import Frame, Function, Handler
 from .iteration import advance, items_of, iterate
 from .limits import check_size
 from .values import UNASSIGNED, List, Unusable, Value, Vector, fixed
-
-if TYPE_CHECKING:
-    from .frame import Frame, Function
-
-Handler = Callable[["Frame", Instruction], None]
 
 NEWEST_PYTHON = (3, 15)
 _PYTHON = sys.version_info[:2]
@@ -231,9 +227,11 @@ def _compare(frame: Frame, step: Instruction) -> None:
 
 @_handles("IS_OP")
 def _is(frame: Frame, step: Instruction) -> None:
-    a, b = frame.pop_many(2)
-    is_same = b is not _INLINED_BUILT_IN and frame.tracer.are_identical(a, b)
-    frame.push(is_same != bool(step.arg))
+    a, b = (value.held if isinstance(value, Captured) else value for value in frame.pop_many(2))
+    can_tell = any(value is None or value is NotImplemented or isinstance(value, type) for value in (a, b))
+    if not can_tell and b is not _INLINED_BUILT_IN:
+        raise Untraceable("in an op, `is` can only test for None or a class")
+    frame.push((a is b) != bool(step.arg))
 
 
 @_handles("CONTAINS_OP")
@@ -397,7 +395,7 @@ def _finish_call(frame: Frame, step: Instruction, arguments: list[Value], keywor
 def _make_function(frame: Frame, step: Instruction) -> None:
     if _PYTHON == (3, 10):
         frame.pop()  # Its qualified name.
-    function = frame.define(frame.pop())
+    function = Function(frame.pop(), frame.function.origin)
     for flag in (_CLOSURE, _ANNOTATIONS, _KEYWORD_DEFAULTS, _DEFAULTS):
         if _count(step) & flag:
             function = _with_attribute(function, flag, frame.pop())

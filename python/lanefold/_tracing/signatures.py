@@ -23,6 +23,9 @@ from .number_types import PYTHON_TYPES, is_number_class
 from .scalars import cast
 from .values import Record, Value, describe, type_of
 
+if sys.version_info >= (3, 14):
+    from annotationlib import Format, ForwardRef, get_annotations
+
 _REFUSED_KINDS = inspect.CO_VARKEYWORDS | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _UNUSUAL_KINDS = _REFUSED_KINDS | inspect.CO_VARARGS
 
@@ -49,8 +52,6 @@ def _annotations(function: FunctionType) -> dict[str, Any]:
     except NameError:
         if sys.version_info >= (3, 14):
             # Annotations are evaluated late there, so some may name what only a type checker imports.
-            from annotationlib import Format, ForwardRef, get_annotations
-
             found = get_annotations(function, format=Format.FORWARDREF)
             return {name: held for name, held in found.items() if not isinstance(held, ForwardRef)}
         raise

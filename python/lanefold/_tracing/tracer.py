@@ -16,6 +16,7 @@ from .captures import Captured, Captures
 from .classes import class_of_record, has_own, is_handwritten, is_record_class
 from .errors import Untraceable
 from .frame import Frame, Function
+from .instructions import execute
 from .library import call_library, is_in_library
 from .limits import MOST_STEPS, TOO_LONG, check_size
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
@@ -80,12 +81,6 @@ class Tracer:
 
     def call_method(self, record: Record, name: str, *arguments: Value) -> Value:
         return self.call(self.attribute(record, name), list(arguments), {})
-
-    def are_identical(self, a: Value, b: Value) -> bool:
-        held = [value.held if isinstance(value, Captured) else value for value in (a, b)]
-        if not any(value is None or value is NotImplemented or isinstance(value, type) for value in held):
-            raise Untraceable("in an op, `is` can only test for None or a class")
-        return held[0] is held[1]
 
     def _class_of(self, value: Value) -> Captured:
         if class_of_record(value) is None:
@@ -176,9 +171,9 @@ class Tracer:
         bound = bind(function, arguments, keywords)
         if function.code.co_flags & inspect.CO_VARARGS:
             check_size(tuple(arguments))
-        frame = Frame(self, function, {name: annotated(name, value) for name, value in bound.items()})
+        bound = {name: annotated(name, value) for name, value in bound.items()}
         self._depth += 1
-        result = frame.run()
+        result = Frame(self, execute, function, bound).run()
         self._depth -= 1
         return annotated("return", result)
 
