@@ -36,6 +36,9 @@ add_custom_target(lanefold_embedded_headers DEPENDS ${embedded_headers} ${kernel
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${runtime}/*.cpp ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
 set_property(GLOBAL PROPERTY lanefold_c_sources ${library_sources} ${embedded_headers} ${kernel_digest})
 
+# NVTX is only a header. It comes with the CUDA toolkit, and for a wheel from the package nvidia-nvtx.
+find_path(LANEFOLD_NVTX_INCLUDE nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES nvidia/cu13/include)
+
 # lanefold_add_c_library(<target>)
 #
 # Adds a copy of the library, from any folder. Tests use it for copies under the sanitizers.
@@ -51,6 +54,8 @@ function(lanefold_add_c_library target)
   target_compile_definitions(${target} PRIVATE LANEFOLD_VERSION_MAJOR=${lanefold_VERSION_MAJOR}
                                                LANEFOLD_VERSION_MINOR=${lanefold_VERSION_MINOR}
                                                LANEFOLD_VERSION_PATCH=${lanefold_VERSION_PATCH})
+  target_compile_definitions(${target} PRIVATE LANEFOLD_HAS_NVTX=$<BOOL:${LANEFOLD_NVTX_INCLUDE}>)
+  target_include_directories(${target} SYSTEM PRIVATE $<$<BOOL:${LANEFOLD_NVTX_INCLUDE}>:${LANEFOLD_NVTX_INCLUDE}>)
   # Compiled code and OpenMP's threads outlive every plan, so the library is never unloaded.
   target_link_options(${target} PRIVATE LINKER:--version-script=${c_api}/exports.map LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON

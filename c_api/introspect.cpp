@@ -23,6 +23,16 @@ const auto& element_at(const Range& range, std::size_t index, const char* elemen
   return *std::next(range.begin(), static_cast<std::ptrdiff_t>(index));
 }
 
+std::uint32_t use_of(const runtime::member& asked) {
+  const bool has_items = asked.kind <= runtime::member_kind::output;
+  return has_items ? static_cast<std::uint32_t>(detail::facts_of(asked.role).use) : 0;
+}
+
+std::uint32_t item_count_of(const runtime::member& asked) {
+  if (asked.uses == runtime::item_use::one) return 1;
+  return asked.uses == runtime::item_use::two ? 2 : 0;
+}
+
 std::uint32_t kind_of(const runtime::slot_use& use) {
   if (!use.is_buffer) return LF_SLOT_VALUE;
   return use.is_written ? LF_SLOT_BUFFER : LF_SLOT_READ_ONLY_BUFFER;
@@ -50,7 +60,10 @@ lf_status lf_member_query(const char* algorithm, size_t index, lf_member_info* o
                     {.size = 0,
                      .kind = static_cast<uint32_t>(asked.kind),
                      .name = asked.name.data(),
+                     .subject = asked.subject,
                      .like = asked.source.data(),
+                     .use = use_of(asked),
+                     .item_count = item_count_of(asked),
                      .is_required = asked.is_required ? 1U : 0U,
                      .holds_counts = asked.holds_counts ? 1U : 0U});
   });

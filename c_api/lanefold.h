@@ -465,11 +465,24 @@ typedef struct lf_algorithm_info {
   const char* name;
 } lf_algorithm_info;
 
+/* How the work uses an input or an output, which decides what may share its memory. */
+enum {
+  LF_USE_READ_IN_ORDER = 1,    /* An output that is written in order may replace it. */
+  LF_USE_READ_TWICE = 2,       /* Only the output that is `like` it may replace it. */
+  LF_USE_READ_FIRST = 3,       /* Before anything is written, so it may lie anywhere. */
+  LF_USE_LOOKED_UP = 4,        /* At any time, so nothing may overwrite it. */
+  LF_USE_WRITTEN_IN_ORDER = 5, /* Never over an item that is still to be read. */
+  LF_USE_WRITTEN_APART = 6
+};
+
 typedef struct lf_member_info {
   uint32_t size; /* Set by the caller. The library fills in the rest. */
   uint32_t kind;
   const char* name;
+  const char* subject;   /* What messages call it: "the input of keys". */
   const char* like;      /* The input whose items an output takes, or NULL. */
+  uint32_t use;          /* 0 unless it is an input or an output. */
+  uint32_t item_count;   /* Of one that has as many in every call, such as an init. Else 0. */
   uint32_t is_required;  /* 0 or 1, as is the next. */
   uint32_t holds_counts; /* An output of counts or indices. */
 } lf_member_info;

@@ -17,9 +17,19 @@ if(nanobind_VERSION VERSION_LESS 2.5)
   message(FATAL_ERROR "The Python package needs nanobind 2.5 or later, not ${nanobind_VERSION}.")
 endif()
 
+# Python takes the C ABI's enumerators by name, from a table that follows the header.
+set(abi_header ${CMAKE_CURRENT_SOURCE_DIR}/../c_api/lanefold.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${abi_header})
+file(READ ${abi_header} declarations)
+string(REGEX MATCHALL "LF_[A-Z0-9_]+ = [0-9]" enumerators "${declarations}")
+list(TRANSFORM enumerators REPLACE "LF_([A-Z0-9_]+).*" "    {\"\\1\", LF_\\1},\n")
+string(JOIN "" enumerators ${enumerators})
+configure_file(extension/enumerators.hpp.in generated/enumerators.hpp @ONLY)
+
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.cpp)
 nanobind_add_module(lanefold_python NB_SUPPRESS_WARNINGS ${extension_sources})
-target_link_libraries(lanefold_python PRIVATE lanefold::c)
+target_link_libraries(lanefold_python PRIVATE lanefold::c ${CMAKE_DL_LIBS})
+target_include_directories(lanefold_python PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_target_properties(lanefold_python PROPERTIES OUTPUT_NAME _native UNITY_BUILD ${LANEFOLD_UNITY_BUILD})
 
 # nanobind's own sources are not ours to warn about or to lint.

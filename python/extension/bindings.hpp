@@ -1,4 +1,4 @@
-// What the extension's files share. The extension is a thin layer over lanefold.h, and nothing else.
+// What the extension's files share. It reaches the library through lanefold.h alone.
 #pragma once
 
 #include <lanefold.h>
@@ -22,7 +22,11 @@ namespace nb = nanobind;
 using optional_text = std::optional<std::string>;
 
 // Raises the exception of lanefold._errors that stands for a failing status.
-void check(lf_status status);
+[[noreturn]] void raise_error(lf_status status, const std::string& message);
+
+inline void check(lf_status status) {
+  if (status != LF_OK) raise_error(status, lf_last_error());
+}
 
 // Calls the library while other Python threads run, and checks its status.
 template <class Function>
@@ -72,12 +76,25 @@ struct plan {
   bool waits_for_faults = true;
 };
 
-// Calls lf_<algorithm>_build. `members` are those of its description, by name, with pieces as integers.
-lf_plan* build_algorithm(lf_builder* builder, const std::string& algorithm, const nb::dict& members);
+// `args` must outlive the call.
+inline lf_call call_for(const plan& compiled, const std::vector<lf_arg>& args, std::int64_t count,
+                        std::uintptr_t stream, lf_arg scratch = {}) {
+  auto call = sized<lf_call>();
+  call.flags = compiled.waits_for_faults ? LF_CALL_WAIT : 0;
+  call.count = count;
+  call.args = args.data();
+  call.arg_count = args.size();
+  call.stream = reinterpret_cast<void*>(stream);
+  call.scratch = const_cast<void*>(scratch.data);
+  call.scratch_bytes = scratch.bytes;
+  return call;
+}
 
 void bind_builder(nb::module_& module);
 void bind_callbacks(nb::module_& module);
 void bind_dlpack(nb::module_& module);
+void bind_driver(nb::module_& module);
 void bind_plan(nb::module_& module);
+void bind_replay(nb::module_& module);
 
 }  // namespace lanefold::python

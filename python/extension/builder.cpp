@@ -49,6 +49,18 @@ struct body {
   }
 };
 
+// Its name, iterator, op, type and slot.
+using member = std::tuple<std::string, handle, handle, handle, lf_slot>;
+
+std::vector<lf_member> as_members(const std::vector<member>& given) {
+  std::vector<lf_member> members;
+  members.reserve(given.size());
+  for (const auto& [name, iter, op, type, slot] : given) {
+    members.push_back({name.c_str(), as<lf_iter>(iter), as<lf_op>(op), as<lf_type>(type), slot, 0});
+  }
+  return members;
+}
+
 class builder {
  public:
   builder(std::uint32_t backend, const optional_text& arch, const std::string& prelude,
@@ -115,8 +127,20 @@ class builder {
     check(lf_plan_check_slot(checked.handle.get(), slot, kind, get(), as<lf_type>(item)));
   }
 
-  [[nodiscard]] plan algorithm_build(const std::string& algorithm, const nb::dict& members) const {
-    return adopt(build_algorithm(get(), algorithm, members));
+  [[nodiscard]] plan build(const char* algorithm, const std::vector<member>& given) const {
+    const std::vector<lf_member> members = as_members(given);
+    lf_plan* built = nullptr;
+    check_without_gil([&] { return lf_build(get(), algorithm, members.data(), members.size(), &built); });
+    return adopt(built);
+  }
+
+  // Of a fold of numbers.
+  [[nodiscard]] std::uint32_t accumulator_scalar(const std::vector<member>& given) const {
+    const lf_type* accumulator = lf_type_accumulator(get(), as_members(given).data(), given.size());
+    if (accumulator == nullptr) raise_error(LF_INVALID, lf_builder_error(get()));
+    auto info = sized<lf_type_info>();
+    check(lf_type_query(accumulator, &info));
+    return info.scalar;
   }
 
   // A parameter's kind, whether it may have any length, and its iterator, op, type and slot.
@@ -208,7 +232,8 @@ void bind_builder(nb::module_& module) {
       .def("iter_zip", &builder::iter_zip)
       .def("iter_cache_modified", method(lf_iter_cache_modified))
       .def("check_slot", &builder::check_slot)
-      .def("algorithm_build", &builder::algorithm_build)
+      .def("build", &builder::build)
+      .def("accumulator_scalar", &builder::accumulator_scalar)
       .def("kernel_build", &builder::kernel_build);
 }
 

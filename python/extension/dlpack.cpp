@@ -1,23 +1,14 @@
 // Reads a DLPack capsule. The capsule stays unconsumed, so it keeps the memory alive and later releases it.
+#include <nanobind/ndarray.h>
+
 #include "bindings.hpp"
 
 namespace lanefold::python {
 namespace {
 
-// The layouts of DLPack 1.x's DLTensor and DLManagedTensorVersioned.
-struct tensor {
-  void* data;
-  std::int32_t device_type;
-  std::int32_t device_id;
-  std::int32_t rank;
-  std::uint8_t type_code;
-  std::uint8_t type_bits;
-  std::uint16_t type_lanes;
-  const std::int64_t* shape;
-  const std::int64_t* strides;
-  std::uint64_t byte_offset;
-};
+using tensor = nb::dlpack::dltensor;
 
+// DLManagedTensorVersioned, which nanobind keeps to itself.
 struct versioned_tensor {
   std::uint32_t major;
   std::uint32_t minor;
@@ -31,9 +22,9 @@ nb::tuple describe(const tensor& held, std::uint64_t flags) {
   using sizes = std::vector<std::int64_t>;
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(held.data) + held.byte_offset;
   std::optional<sizes> strides;
-  if (held.strides != nullptr) strides.emplace(held.strides, held.strides + held.rank);
-  return nb::make_tuple(address, std::tuple(held.type_code, held.type_bits, held.type_lanes),
-                        sizes(held.shape, held.shape + held.rank), strides, flags);
+  if (held.strides != nullptr) strides.emplace(held.strides, held.strides + held.ndim);
+  return nb::make_tuple(address, std::tuple(held.dtype.code, held.dtype.bits, held.dtype.lanes),
+                        sizes(held.shape, held.shape + held.ndim), strides, flags);
 }
 
 nb::tuple read_dlpack(nb::handle capsule) {

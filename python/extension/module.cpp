@@ -1,7 +1,6 @@
 // The module, its errors, and the functions that belong to the library as a whole.
-#include <cstring>
-
 #include "bindings.hpp"
+#include "enumerators.hpp"
 
 namespace lanefold::python {
 namespace {
@@ -45,7 +44,22 @@ nb::tuple query_cache() {
   return nb::make_tuple(enabled, path_text(info.folder), info.max_bytes, info.bytes, info.entry_count);
 }
 
+// For each of its members: its name, subject, `like`, use and item count.
+nb::list members_of(const char* algorithm) {
+  nb::list members;
+  auto info = sized<lf_member_info>();
+  for (std::size_t index = 0; lf_member_query(algorithm, index, &info) == LF_OK; ++index) {
+    members.append(nb::make_tuple(info.name, info.subject, info.like != nullptr ? info.like : "", info.use,
+                                  info.item_count));
+  }
+  return members;
+}
+
 void bind_library(nb::module_& module) {
+  nb::dict numbers;
+  for (const auto& [name, number] : enumerators) numbers[name] = number;
+  module.attr("ENUMERATORS") = numbers;
+  module.def("members_of", members_of);
   module.def("version", version);
   module.def("compile_count", lf_compile_count, "How many times this process has run a compiler.");
   module.def("check_backend",
@@ -59,14 +73,12 @@ void bind_library(nb::module_& module) {
 
 }  // namespace
 
-void check(lf_status status) {
-  if (status == LF_OK) return;
+void raise_error(lf_status status, const std::string& message) {
   // A compiler's log can echo bytes that are not UTF-8.
-  const char* text = lf_last_error();
-  const nb::object message = nb::bytes(text, std::strlen(text)).attr("decode")("utf-8", "replace");
+  const nb::object text = nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "replace");
   const nb::module_ errors = nb::module_::import_("lanefold._errors");
   const nb::object type = errors.attr("BY_STATUS").attr("get")(status, errors.attr("Error"));
-  PyErr_SetObject(type.ptr(), message.ptr());
+  PyErr_SetObject(type.ptr(), text.ptr());
   throw nb::python_error();
 }
 
@@ -80,4 +92,6 @@ NB_MODULE(_native, module) {
   lanefold::python::bind_plan(module);
   lanefold::python::bind_builder(module);
   lanefold::python::bind_dlpack(module);
+  lanefold::python::bind_driver(module);
+  lanefold::python::bind_replay(module);
 }

@@ -17,13 +17,6 @@ void create_launch(lf_launch* launch, const extent& grid, const extent& block, s
   std::ranges::copy(block, launch->block);
 }
 
-lf_call call_on(std::uintptr_t stream, std::int64_t count) {
-  auto call = sized<lf_call>();
-  call.stream = reinterpret_cast<void*>(stream);
-  call.count = count;
-  return call;
-}
-
 // A slot holds a value's bytes, or a buffer's address and size.
 lf_arg read_slot(nb::handle slot) {
   if (nb::isinstance<nb::bytes>(slot)) {
@@ -35,19 +28,12 @@ lf_arg read_slot(nb::handle slot) {
 }
 
 void compute(const plan& self, const nb::list& slots, std::int64_t count, std::uintptr_t stream,
-             const std::optional<memory>& scratch, const std::optional<lf_launch>& launch) {
+             nb::handle scratch, const std::optional<lf_launch>& launch) {
   std::vector<lf_arg> args;
   args.reserve(slots.size());
   for (const nb::handle slot : slots) args.push_back(read_slot(slot));
 
-  lf_call call = call_on(stream, count);
-  call.args = args.data();
-  call.arg_count = args.size();
-  if (scratch) {
-    call.scratch = reinterpret_cast<void*>(scratch->first);
-    call.scratch_bytes = scratch->second;
-  }
-  if (self.waits_for_faults) call.flags = LF_CALL_WAIT;
+  lf_call call = call_for(self, args, count, stream, scratch.is_none() ? lf_arg{} : read_slot(scratch));
   if (launch) call.launch = &*launch;
   signal_watch().compute(self.handle.get(), call);
 }
@@ -59,16 +45,14 @@ std::size_t scratch_bytes(const plan& self, std::int64_t count, std::uintptr_t s
   args.reserve(sizes.size());
   for (const std::int64_t& size : sizes) args.push_back({&size, sizeof size});
 
-  lf_call call = call_on(stream, count);
-  call.args = args.data();
-  call.arg_count = args.size();
+  const lf_call call = call_for(self, args, count, stream);
   std::size_t bytes = 0;
   check_without_gil([&] { return lf_plan_scratch_bytes(self.handle.get(), &call, &bytes); });
   return bytes;
 }
 
 std::uint32_t resident_blocks(const plan& self, const lf_launch& launch, std::uintptr_t stream) {
-  lf_call call = call_on(stream, 0);
+  lf_call call = call_for(self, {}, 0, stream);
   call.launch = &launch;
   std::uint32_t blocks = 0;
   check_without_gil([&] { return lf_plan_resident_blocks(self.handle.get(), &call, &blocks); });
@@ -85,6 +69,12 @@ bool is_stale(const plan& self) {
   std::uint32_t answer = 0;
   check(lf_plan_is_stale(self.handle.get(), &answer));
   return answer != 0;
+}
+
+std::uint32_t slot_kind(const plan& self, lf_slot slot) {
+  auto info = sized<lf_slot_info>();
+  check(lf_plan_slot(self.handle.get(), slot, &info));
+  return info.kind;
 }
 
 const char* inspect(const plan& self, std::uint32_t what) {
@@ -139,6 +129,7 @@ void bind_plan(nb::module_& module) {
       .def("resident_blocks", resident_blocks)
       .def("backend", backend)
       .def("is_stale", is_stale)
+      .def("slot_kind", slot_kind)
       .def("inspect", inspect)
       .def("resources", resources)
       .def("heap_counts", heap_counts)

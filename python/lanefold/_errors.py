@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from lanefold._types.enumerators import enumerator
+
 
 class Error(Exception):
     """The base of the library's exceptions."""
@@ -57,12 +59,12 @@ class IncompatibleError(Error):
 
 # The extension raises these.
 BY_STATUS: dict[int, type[Error]] = {
-    1: InvalidError,
-    2: UnsupportedError,
-    3: UnavailableError,
-    4: CompileError,
-    5: LinkError,
-    6: OutOfMemoryError,
-    7: DeviceError,
-    8: IncompatibleError,
+    enumerator("invalid"): InvalidError,
+    enumerator("unsupported"): UnsupportedError,
+    enumerator("unavailable"): UnavailableError,
+    enumerator("compile_failed"): CompileError,
+    enumerator("link_failed"): LinkError,
+    enumerator("out_of_memory"): OutOfMemoryError,
+    enumerator("device_failed"): DeviceError,
+    enumerator("incompatible"): IncompatibleError,
 }

@@ -3,12 +3,13 @@
 
 namespace lanefold::detail {
 
+// The values are those of the C ABI.
 enum class operand_use {
-  read_in_order,     // An output may replace it.
-  read_twice,        // Also as the next item's neighbour, so only the same value may replace it.
-  read_first,        // Before anything is written, so it may lie anywhere.
-  looked_up,         // At any time, so nothing may overwrite it.
-  written_in_order,  // Never over an item that is still to be read.
+  read_in_order = 1,  // An output may replace it.
+  read_twice,         // Also as the next item's neighbour, so only the same value may replace it.
+  read_first,         // Before anything is written, so it may lie anywhere.
+  looked_up,          // At any time, so nothing may overwrite it.
+  written_in_order,   // Never over an item that is still to be read.
   written_apart,
 };
 

@@ -24,9 +24,9 @@ from lanefold._operands.ops import Operator, trace
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node
 from lanefold._tracing import Translation
+from lanefold._types.accumulation import sum_accumulator
 from lanefold._types.dtypes import (
     DType,
-    computed_type,
     field_types,
     has_array_fields,
     is_tuple,
@@ -90,7 +90,7 @@ def bind_init(init: object, expected: DType, call: Call, is_widened: bool) -> tu
         counted = _type_of_number(init, expected)
         is_wide = is_widened or scalar_name(counted) == "bfloat16"
         return bind(
-            ConstantIterator(init, computed_type(counted) if is_wide else counted), call
+            ConstantIterator(init, sum_accumulator(counted) if is_wide else counted), call
         ).node, counted
 
     is_known = is_value(init) or isinstance(init, np.ndarray)

@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -130,7 +129,7 @@ def fold_along_axis(
     stream: Stream | None,
     scratch: object,
     backend: Backend | None,
-) -> Any:
+) -> Work:
     work = Work(name_of_segmented(fold), (items, out, fold.future_init()), None, stream, backend)
     reduces = fold.kind == "reduce"
     layout = AxisLayout(work.call, items, axis, [out], reduces)
@@ -145,8 +144,9 @@ def fold_along_axis(
     if is_empty and fold.init is None and (is_extremum or not fold.has_empty_result):
         raise InvalidError("the axis has no items, so this op needs an init")
 
-    result = work.run(scratch)
-    return out if out is not None and work.call.runs else result
+    if out is not None:
+        work.results["out"] = out  # The work may write a transposed view of it.
+    return work.complete(scratch)
 
 
 def _checked_axis(axis: int, rank: int) -> int:

@@ -3,7 +3,6 @@
 import operator
 from functools import partial
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from lanefold._arrays.streams import Stream
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
+from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._runtime.work import Count, Work
 from lanefold._trial import Sampler
 from lanefold._types.dtypes import INT64, DType, DTypeLike
 
@@ -33,14 +33,14 @@ def inclusive_scan_by_key(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """An `inclusive_scan` that starts from `init` again in each run of equal keys. Returns `out`.
 
     `equal` replaces `==`, and gets each pair of neighbouring keys. The other arguments are those of
     `inclusive_scan`.
     """
     fold = Fold("inclusive_scan", op, init, accumulator)
-    return _scan(fold, keys, items, equal, out, count, stream, backend).run(scratch)
+    return _scan(fold, keys, items, equal, out, count, stream, backend).complete(scratch)
 
 
 @algorithm
@@ -57,10 +57,10 @@ def exclusive_scan_by_key(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """An `exclusive_scan` of each run of equal keys, with the arguments of `inclusive_scan_by_key`."""
     fold = Fold("exclusive_scan", op, init, accumulator)
-    return _scan(fold, keys, items, equal, out, count, stream, backend).run(scratch)
+    return _scan(fold, keys, items, equal, out, count, stream, backend).complete(scratch)
 
 
 @algorithm
@@ -79,7 +79,7 @@ def reduce_by_key(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Writes the first key and the `reduce` of each run of equal keys. Returns `(out_keys, out)`.
 
     `out_count` is that of `select`, and the other arguments are those of `inclusive_scan_by_key`.
@@ -92,7 +92,7 @@ def reduce_by_key(
     parts.add("out_keys", out_keys, key)
     fold.describe_accumulator(work, parts.add("out", out, fold.result, fold.stored))
     fold.try_op(work, items, partial(_some_runs, keys, equal))
-    return parts.run(scratch)
+    return parts.complete(scratch)
 
 
 @algorithm
@@ -107,7 +107,7 @@ def run_length_encode(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Writes the first item and the length of each run of equal items. Returns `(out, out_lengths)`.
 
     The other arguments are those of `unique`.
@@ -118,7 +118,7 @@ def run_length_encode(
     parts = Parts(work, out_count)
     parts.add("out", out, item)
     parts.add("out_lengths", out_lengths, INT64)
-    return parts.run(scratch)
+    return parts.complete(scratch)
 
 
 def _scan(

@@ -10,7 +10,8 @@ from lanefold._errors import InvalidError
 from lanefold._operands.ops import converted
 from lanefold._runtime.description import Node, SourceOp, State
 from lanefold._runtime.work import Work
-from lanefold._types.dtypes import DType, as_value, computed_type, is_value, scalar_name
+from lanefold._types.accumulation import sum_accumulator
+from lanefold._types.dtypes import DType, as_value, is_value, scalar_name
 
 _FLOAT64 = np.dtype(np.float64)
 _LAST_EXACT_DOUBLE = 2**53
@@ -60,7 +61,7 @@ def describe_cub_bins(work: Work, sample: DType, lower: Any, upper: Any) -> None
     if _are_integers(sample, lower, upper):
         _describe_exact_ends(work, lower, upper)
     else:
-        _read_as_edge_type(work, computed_type(sample), lower, upper)
+        _read_as_edge_type(work, sum_accumulator(sample), lower, upper)
         _describe_ends(work, _FLOAT64, lower, upper)
 
 
@@ -83,7 +84,7 @@ def _are_integers(sample: DType, lower: Any, upper: Any) -> bool:
 
 def _read_as_edge_type(work: Work, sample: DType, lower: Any, upper: Any) -> None:
     """The library rounds edges to the samples' type, but NumPy's scalars as ends may ask for a wider one."""
-    known = computed_type(sample) if scalar_name(sample) == "bfloat16" else sample
+    known = sum_accumulator(sample) if scalar_name(sample) == "bfloat16" else sample
     edge_type = np.result_type(known, lower, upper, 0.0)
     is_native = sample.kind in "biu" and edge_type == _FLOAT64
     if edge_type.kind == "f" and edge_type.itemsize <= _FLOAT64.itemsize and not is_native:

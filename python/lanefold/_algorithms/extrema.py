@@ -18,8 +18,10 @@ from lanefold._operands.iterators import (
 )
 from lanefold._operands.ops import associative
 from lanefold._runtime.description import Node, stored_as
+from lanefold._runtime.replay import algorithm
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64
 
 
@@ -34,7 +36,7 @@ def arg_min(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sets `out[0]` to the index of the smallest item, and returns `out`.
 
     As in NumPy, the first index wins a tie and the first NaN beats every number. `out_value` gets the item
@@ -54,7 +56,7 @@ def arg_max(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sets `out[0]` to the index of the largest item, and returns `out`. See `arg_min`."""
     return _find("arg_max", items, axis, out, out_value, count, stream, scratch, backend)
 
@@ -69,18 +71,18 @@ def _find(
     stream: Stream | None,
     scratch: object,
     backend: Backend | None,
-) -> Any:
+) -> Work:
     work = Work(name if axis is None else "segmented_reduce", (items, out, out_value), count, stream, backend)
     if axis is None:
         item = work.read("in", items).node.item
         work.choose_count()
         work.write("out", DiscardIterator() if out_value is None else out_value, item)
-        work.write_result(out, INT64, INT64, (), name="out_index")
+        work.result("out_index", out, INT64, NewArray(INT64, ()))
     elif count is not None:
         raise InvalidError("`count` does not go with `axis`: slice the array instead")
     else:
         _describe_along_axis(work, name, items, axis, out, out_value)
-    return work.run(scratch)
+    return work.complete(scratch)
 
 
 def _describe_along_axis(
@@ -97,7 +99,7 @@ def _describe_along_axis(
     work.assume_count(layout.count)
 
     if out is None:
-        out = indices = work.new_result(INT64, layout.new_shape, layout.new_axes, is_cleared=False)
+        out = indices = NewArray(INT64, layout.new_shape, layout.new_axes)
     else:
         indices = layout.output(out)
     values = DiscardIterator() if out_value is None else layout.output(out_value)
@@ -107,7 +109,7 @@ def _describe_along_axis(
     index = stored_as(cast(Node, work.members["out"]).parts[1].parts[0])
     if index is not None and layout.count > 0:
         check_holds_indices(index, length)
-    work.out = out
+    work.results["out"] = out
 
 
 @associative

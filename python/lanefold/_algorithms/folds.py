@@ -1,5 +1,6 @@
 """The op, init and accumulator that every kind of scan and reduce has."""
 
+from functools import partial
 from typing import Literal, TypeAlias, cast
 
 import numpy as np
@@ -22,6 +23,7 @@ from lanefold._runtime.description import Node, Operand, structs_in
 from lanefold._runtime.work import Work
 from lanefold._tracing import Translation
 from lanefold._trial import Lines, try_op, whole_input
+from lanefold._types.accumulation import sum_accumulator
 from lanefold._types.dtypes import (
     DType,
     DTypeLike,
@@ -29,13 +31,10 @@ from lanefold._types.dtypes import (
     check_integers_mix,
     common_type,
     is_value,
-    joined_type,
     sum_type,
 )
 
 FoldKind: TypeAlias = Literal["inclusive_scan", "exclusive_scan", "reduce"]
-
-_SCAN_EXCLUSIVE = 1
 
 
 class Fold:
@@ -68,7 +67,7 @@ class Fold:
         op, init, chosen = self.op, self.init, self._chosen
         result = _type_before_init(item, op, chosen, out, call)
         if self.kind == "exclusive_scan":
-            members["flags"] = _SCAN_EXCLUSIVE
+            work.add_flag("exclusive")
             init = default_init(op, result) if init is None else init
         if may_be_empty:
             # The library knows a sum's zero by itself.
@@ -111,9 +110,9 @@ class Fold:
             self.stored, self._translation = translation.result, translation
 
     def try_op(self, work: Work, items: Items, lines: Lines = whole_input) -> None:
-        """Refuses a Python function that is not associative on the items, once their count is chosen."""
+        """Has the work refuse a Python function that is not associative on the items."""
         if self._translation is not None and callable(self.op) and not self._is_trusted:
-            try_op(self.op, self._translation, work, items, lines)
+            work.trials.append(partial(try_op, self.op, self._translation, work, items, lines))
 
     def convert_structs(self, work: Work) -> bool:
         """Converts structs with 16-bit floats to the accumulator and back. Says whether it had to."""
@@ -151,7 +150,7 @@ def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Item
         return item
     if out is None or isinstance(out, Iterator):
         return sum_type(item)
-    return joined_type(item, call.view(out).dtype)
+    return sum_accumulator(item, call.view(out).dtype)
 
 
 def _hides_its_type(output: Node) -> bool:

@@ -12,11 +12,12 @@ from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
 from lanefold._operands.iterators import Items, Iterator, bind
+from lanefold._runtime.replay import algorithm
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, DType, is_value, scalar_name
 
-_INCLUDE_UPPER = 1
 _MOST_BINS = 2**31 - 1
 
 
@@ -32,7 +33,7 @@ def histogram(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sets `out[b]` to the number of items in bin `b`, and returns `out`.
 
     The counts are those of `numpy.histogram`. A bin holds its lower edge, and only the last holds its upper
@@ -72,7 +73,7 @@ def cub_histogram(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """A `histogram` by CUB's rules: the last bin is open, and integers are binned exactly."""
     work = Work("histogram", (items, out), count, stream, backend)
     size_slot, sample = _describe_samples(work, items, include_upper=False)
@@ -83,7 +84,7 @@ def cub_histogram(
 def _describe_samples(work: Work, items: Items, include_upper: bool) -> tuple[int, DType]:
     """Gives the slot of the number of bins, and the samples' type."""
     work.members["bin_count"] = size_slot = work.call.add_integer(0)
-    work.members["flags"] = _INCLUDE_UPPER if include_upper else 0
+    work.add_flag("include_upper", include_upper)
     sample = work.read("in", items).node.item
     _check_real(sample, "the samples")
     return size_slot, sample
@@ -96,11 +97,11 @@ def _checked_bin_count(work: Work, given: Any) -> int:
     return int(given)
 
 
-def _run(work: Work, size_slot: int, bin_count: int, out: Items | None, scratch: object) -> Any:
+def _run(work: Work, size_slot: int, bin_count: int, out: Items | None, scratch: object) -> Work:
     work.call.set_integer(size_slot, bin_count)
     work.choose_count()
-    work.write_result(out, INT64, INT64, (bin_count,))
-    return work.run(scratch)
+    work.result("out", out, INT64, NewArray(INT64, (bin_count,)))
+    return work.complete(scratch)
 
 
 def _check_real(dtype: DType, name: str) -> None:

@@ -1,17 +1,21 @@
 """Outputs whose lengths the data decides."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from lanefold._arrays.frameworks import framework_of
+import numpy as np
+
+from lanefold._arrays.frameworks import Framework, framework_of
 from lanefold._arrays.regions import Region, may_meet, region_of
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.views import dimensions_of
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import last_exact_integer
 from lanefold._operands.iterators import Items, Iterator, PermutationIterator, TakeIterator
-from lanefold._runtime.call import Call
+from lanefold._runtime.call import Call, beside_captures
 from lanefold._runtime.description import Node, Operand, stored_as
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, DType
 
@@ -28,14 +32,58 @@ def read_runs(work: Work, inputs: Mapping[str, Items], count: Count) -> list[DTy
     return [source.node.item for source in sources]
 
 
-class _Output(NamedTuple):
+class _Part(NamedTuple):
+    """What it takes to cut an output, without the output itself."""
+
     name: str
-    items: Items
     is_new: bool
+    can_slice: bool
     room: int | None
     part: int
+
+
+class _Output(NamedTuple):
+    items: Items
     node: Node
     stored: DType
+    facts: _Part
+
+
+class _Cutter(NamedTuple):
+    """Checks that the outputs held their results and, if the call `waits`, cuts them to those."""
+
+    parts: tuple[_Part, ...]
+    count_type: DType
+    item_count: Callable[[], int]
+    waits: bool
+    framework: Framework
+    device: int | None
+
+    def checked_lengths(self, counts: bytes) -> list[int]:
+        lengths: list[int] = np.frombuffer(counts, self.count_type).tolist()
+        if self.parts[-1].part == REST:
+            lengths.append(self.item_count() - sum(lengths))
+        for name, _, _, room, part in self.parts:
+            if room is not None and room < lengths[part]:
+                raise InvalidError(f"`{name}` is too short: it holds {room} of the {lengths[part]} results")
+        return lengths
+
+    def __call__(self, outputs: Sequence[Any], counts: bytes) -> list[Any]:
+        lengths = self.checked_lengths(counts)
+        if not self.waits:
+            return list(outputs)
+        return [
+            self._cut(items, part, lengths[part.part])
+            for items, part in zip(outputs, self.parts, strict=True)
+        ]
+
+    def _cut(self, items: Items, part: _Part, length: int) -> Any:
+        if not part.is_new:
+            return items[:length] if part.can_slice else TakeIterator(items, length)
+        if length == part.room:
+            return items
+        with beside_captures(self.device):
+            return self.framework.shortened(items, length)
 
 
 class Parts:
@@ -56,71 +104,71 @@ class Parts:
     ) -> Operand:
         """An output that gets the items of `part`. A new one has `dtype`."""
         work = self._work
-        is_new = out is None
-        if is_new:
-            out = work.call.allocate(work.count, dtype, is_cleared=self._out_count is not None)
         stored = dtype if stored is None else stored
-        output = work.write(name, out, stored)
-        self._outputs.append(_Output(name, out, is_new, output.length, part, output.node, stored))
+        output = work.result(
+            name, out, stored, NewArray(dtype, (work.count,), is_cleared=self._out_count is not None)
+        )
+        can_slice = hasattr(out, "__getitem__") and len(work.call.view(out).shape) == 1
+        self._outputs.append(
+            _Output(out, output.node, stored, _Part(name, out is None, can_slice, output.length, part))
+        )
         return output
 
-    def run(self, scratch: object) -> Any:
-        """The only output or a tuple of them, or the plan if the call is not to run."""
+    def complete(self, scratch: object) -> Work:
         work, call = self._work, self._work.call
         waits = self._out_count is None
         counts = call.temporary(self._counted_parts, INT64) if waits else self._out_count
         count_type = stored_as(work.write(self._count_name, counts, INT64).node)
         if call.runs and self._may_fail_late(count_type):
-            self._rehearse(count_type)
-        plan = work.run(scratch)
-        if not call.runs:
-            return plan
+            work.trials.append(partial(self._rehearse, count_type))
+        if call.runs and (waits or self._is_readable_now(counts)):
+            view = call.view(counts)
+            work.counts = (view.address, self._counted_parts * view.dtype.itemsize)
+            work.cut = self._cutter(view.dtype)
+        return work.complete(scratch)
 
-        lengths = self._read_lengths(counts) if waits or self._is_readable_now(counts) else None
-        if lengths is not None:
-            self._check_room(lengths)
-        results = tuple(
-            self._finish(output, lengths[output.part] if waits and lengths is not None else None)
-            for output in self._outputs
-        )
-        return results[0] if len(results) == 1 else results
+    def _cutter(self, count_type: DType) -> _Cutter:
+        work, call = self._work, self._work.call
+        item_count = partial(int, work.count) if work.future_count is None else self._read_item_count
+        # It would hold this call's arrays.
+        call.depends_on_data |= work.future_count is not None
+        parts = tuple(output.facts for output in self._outputs)
+        waits = self._out_count is None
+        return _Cutter(parts, count_type, item_count, waits, framework_of(call.first_array), call.device)
+
+    def _read_item_count(self) -> int:
+        work = self._work
+        return min(max(work.call.read_integer(work.future_count), 0), work.count)
 
     def _may_fail_late(self, count_type: DType | None) -> bool:
         """Whether only the data can tell if every result has a place."""
         count = self._work.count
         if count_type is not None and count_type != INT64 and count > last_exact_integer(count_type):
             return True
-        return any(_may_refuse(output, count) for output in self._outputs if not output.is_new)
+        return any(_may_refuse(output, count) for output in self._outputs if not output.facts.is_new)
 
     def _rehearse(self, count_type: DType | None) -> None:
         """Runs the work without its outputs that replace an input, so that a failure loses nothing."""
         work, call = self._work, self._work.call
         read = [region for items in work.inputs for region in _regions_of(items, call)]
-        in_place = [output for output in self._outputs if _meet(_regions_of(output.items, call), read)]
+        given = [output for output in self._outputs if not output.facts.is_new]
+        in_place = [output for output in given if _meet(_regions_of(output.items, call), read)]
         if not in_place:
             return
         call.refuse_capture("it works in place, so it waits to learn whether its other outputs suffice")
+        call.depends_on_data = True
         members = dict(work.members)
         for output in in_place:
-            work.members[output.name] = Node("discard", output.stored)
+            work.members[output.facts.name] = Node("discard", output.stored)
         counts = call.temporary(self._counted_parts, INT64)
         work.write(self._count_name, counts, INT64)
-        work.run(None)
+        work.launch()
         work.members = members
 
-        lengths = self._read_lengths(counts)
-        self._check_room(lengths)
+        lengths = self._cutter(INT64).checked_lengths(call.read(call.memory_of(counts)))
         largest = max(lengths[: self._counted_parts])
         if count_type is not None and largest > last_exact_integer(count_type):
             raise InvalidError(f"the count {largest} does not fit in `{self._count_name}`, of {count_type}")
-
-    def _check_room(self, lengths: list[int]) -> None:
-        for output in self._outputs:
-            length = lengths[output.part]
-            if output.room is not None and output.room < length:
-                raise InvalidError(
-                    f"`{output.name}` is too short: it holds {output.room} of the {length} results"
-                )
 
     def _is_readable_now(self, counts: Items) -> bool:
         """Whether the caller's counts can be read without a wait."""
@@ -130,32 +178,10 @@ class Parts:
         view = call.view(counts)
         return view.dtype.kind in "iu" and not dimensions_of(view)
 
-    def _read_lengths(self, counts: Items) -> list[int]:
-        work = self._work
-        lengths = work.call.read_integers(counts, self._counted_parts)
-        if any(output.part == REST for output in self._outputs):
-            count = work.count
-            if work.future_count is not None:
-                count = min(max(work.call.read_integers(work.future_count, 1)[0], 0), count)
-            lengths.append(count - sum(lengths))
-        return lengths
-
-    def _finish(self, output: _Output, length: int | None) -> Any:
-        """The output, cut to `length` if there is one."""
-        call, items = self._work.call, output.items
-        if output.is_new:
-            flat = items if length is None else call.shortened(items, length)
-            size = self._work.count if length is None else length
-            return framework_of(call.first_array).finish(call.first_array, flat, (size,))
-        if length is None:
-            return items
-        can_slice = hasattr(items, "__getitem__") and len(call.view(items).shape) == 1
-        return items[:length] if can_slice else TakeIterator(items, length)
-
 
 def _may_refuse(output: _Output, count: int) -> bool:
     """It may be too short, be scattered by a bad index, or get a float that its integers cannot hold."""
-    if output.room is not None and output.room < count:
+    if output.facts.room is not None and output.facts.room < count:
         return True
     return _scatters(output.items) or (output.node.item.kind in "iu" and output.stored.kind not in "biu")
 

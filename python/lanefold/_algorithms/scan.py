@@ -1,7 +1,5 @@
 """Scan and reduce."""
 
-from typing import Any
-
 from lanefold._algorithms.axes import fold_along_axis
 from lanefold._algorithms.folds import Fold
 from lanefold._arrays.streams import Stream
@@ -9,9 +7,10 @@ from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
-from lanefold._runtime import shortcut
+from lanefold._runtime.replay import algorithm
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import DTypeLike
 
 
@@ -29,7 +28,7 @@ def inclusive_scan(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Computes `out[i] = init op items[0] op ... op items[i]`, and returns `out`.
 
     Args:
@@ -46,10 +45,6 @@ def inclusive_scan(
         scratch: An array of at least `Plan.scratch_bytes` bytes. By default the library provides it.
         backend: "cuda", "host", "simulator" or a `Target`. By default, where the arrays live.
     """
-    if shortcut.run(
-        "scan", items, out, op, (axis, init, count, total, accumulator, stream, scratch, backend)
-    ):
-        return out
     fold = Fold("inclusive_scan", op, init, accumulator)
     return _run_fold(fold, items, axis, out, count, total, stream, scratch, backend)
 
@@ -68,7 +63,7 @@ def exclusive_scan(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Computes `out[i] = init op items[0] op ... op items[i - 1]`, and returns `out`.
 
     `init` defaults to zero for `plus` and to one for `multiplies`; any other op needs it. The other
@@ -91,14 +86,12 @@ def reduce(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Computes `out[0] = init op items[0] op ... op items[count - 1]`, and returns `out`.
 
     Without `out` the result is a NumPy scalar, or another framework's array of no dimensions. With `axis`
     it has the input's other dimensions. The other arguments are those of `inclusive_scan`.
     """
-    if shortcut.run("reduce", items, out, op, (axis, init, count, accumulator, stream, scratch, backend)):
-        return out
     fold = Fold("reduce", op, init, accumulator)
     return _run_fold(fold, items, axis, out, count, None, stream, scratch, backend)
 
@@ -113,7 +106,7 @@ def _run_fold(
     stream: Stream | None,
     scratch: object,
     backend: Backend | None,
-) -> Any:
+) -> Work:
     if axis is not None:
         if count is not None or total is not None:
             raise InvalidError("neither `count` nor `total` goes with `axis`")
@@ -127,11 +120,11 @@ def _run_fold(
     fold.describe(work, work.read("in", items).node.item, out, may_be_empty)
     if reduces:
         work.choose_count()
-        output = work.write_result(out, fold.result, fold.stored, ())
+        output = work.result("out", out, fold.stored, NewArray(fold.result, ()))
     else:
         output = work.write_each(out, fold.result, fold.stored)
     if total is not None:
         work.write("total", total, fold.stored)
     fold.describe_accumulator(work, output)
     fold.try_op(work, items)
-    return work.run(scratch)
+    return work.complete(scratch)

@@ -1,7 +1,5 @@
 """Binary search for many queries at once."""
 
-from typing import Any
-
 from lanefold._arrays.shapes import check_output_shape, source_shape
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
@@ -10,8 +8,9 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.iterators import ConstantIterator, Items, TakeIterator, bind
 from lanefold._operands.ops import Operator, as_order, promote_operands
 from lanefold._runtime.description import Operand
+from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, is_value
 
 
@@ -26,7 +25,7 @@ def lower_bound(
     sorted_count: int | None = None,
     stream: Stream | None = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sets `out[i]` to the number of sorted items that are less than `items[i]`, and returns `out`.
 
     Args:
@@ -53,7 +52,7 @@ def upper_bound(
     sorted_count: int | None = None,
     stream: Stream | None = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sets `out[i]` to the number of sorted items that `items[i]` is not less than, and returns `out`.
 
     The ordering is called as `less(query, sorted_item)`. The arguments are those of `lower_bound`.
@@ -71,7 +70,7 @@ def _search(
     sorted_count: int | None,
     stream: Stream | None,
     backend: Backend | None,
-) -> Any:
+) -> Work:
     is_single = is_value(items)
     if is_single:
         items = TakeIterator(ConstantIterator(items), 1)
@@ -100,7 +99,7 @@ def _search(
     output = work.write_each(out, INT64, INT64, None if shape is None or count is not None else tuple(shape))
     if count is None and call.runs:
         check_output_shape(queries, output)
-    return work.run(None)
+    return work.complete()
 
 
 def _check_one_row(haystack: Operand) -> None:

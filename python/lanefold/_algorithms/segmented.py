@@ -1,7 +1,5 @@
 """Scan and reduce over segments that are given by offsets, by begins and ends, or by a length."""
 
-from typing import Any
-
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.segments import (
     EvenSegments,
@@ -16,8 +14,9 @@ from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
+from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Work, algorithm
+from lanefold._runtime.work import Work
 from lanefold._types.dtypes import DTypeLike
 
 
@@ -38,7 +37,7 @@ def segmented_inclusive_scan(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """An `inclusive_scan` that starts from `init` again in each segment. Returns `out`.
 
     Give the segments in one of three ways. Items in no segment are not written, and are zero in a new `out`.
@@ -72,7 +71,7 @@ def segmented_exclusive_scan(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """An `exclusive_scan` of each segment, with the arguments of `segmented_inclusive_scan`."""
     segments = _as_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("exclusive_scan", op, init, accumulator)
@@ -96,7 +95,7 @@ def segmented_reduce(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sets `out[s]` to the `reduce` of segment `s`, and returns `out`.
 
     An empty segment gives `init`, or else a built-in op's identity. With neither it is an error. The
@@ -127,10 +126,10 @@ def _run(
     stream: Stream | None,
     scratch: object,
     backend: Backend | None,
-) -> Any:
+) -> Work:
     lists = (segments.offsets, segments.ends) if isinstance(segments, ListedSegments) else ()
     work = Work(name_of_segmented(fold), (items, *lists, out, fold.future_init()), count, stream, backend)
     source = describe_segmented(work, fold, items, segments, out)
     if count is None and work.call.runs:
         check_flat(source, "the input")
-    return work.run(scratch)
+    return work.complete(scratch)

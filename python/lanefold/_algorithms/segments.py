@@ -10,14 +10,12 @@ from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size
 from lanefold._operands.built_ins import maximum
 from lanefold._operands.iterators import Items, bind
-from lanefold._runtime.description import Nested, Operand
+from lanefold._runtime.description import Operand
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import with_checks_decided
 from lanefold._runtime.work import Work
 from lanefold._trial import Sampler
 from lanefold._types.dtypes import INT64
-
-# The kinds of lf_segments.
-_OFFSETS, _RANGES, _FIXED, _COLUMNS = 1, 2, 3, 4
 
 # The count of an unbounded input. Work over ranges follows from the ranges alone.
 EVERY_ITEM = 2**60
@@ -80,7 +78,7 @@ def describe_segmented(
         if isinstance(segments, EvenSegments):
             segment_count = len(range(0, count, segments.length or 1))
         shape = (segment_count,) if shape is None else shape
-        output = work.write_result(out, fold.result, fold.stored, shape, axes)
+        output = work.result("out", out, fold.stored, NewArray(fold.result, shape, axes))
     else:
         fold.describe(work, source.node.item, out)
         output = work.write_each(out, fold.result, fold.stored, shape, axes, is_cleared=is_listed)
@@ -121,10 +119,9 @@ def read_in_segments(work: Work, name: str, items: Items, segments: ListedSegmen
 
 
 def _describe_even(work: Work, name: str, items: Items, segments: EvenSegments) -> Operand:
-    members = {"kind": _FIXED, "length": work.call.add_integer(segments.length)}
+    work.members["length"] = work.call.add_integer(segments.length)
     if segments.width is not None:
-        members.update(kind=_COLUMNS, width=work.call.add_integer(segments.width))
-    work.members["segments"] = Nested(tuple(members.items()))
+        work.members["width"] = work.call.add_integer(segments.width)
     return work.read(name, items)
 
 
@@ -138,12 +135,12 @@ def _describe_listed(
     has_indices = call.has_data_to_check
     call.has_data_to_check = True
 
-    lists = {"offsets": bind(segments.offsets, call)}
-    if segments.ends is not None:
-        lists["ends"] = bind(segments.ends, call)
-    kind = _OFFSETS if segments.ends is None else _RANGES
-    nodes = [(member, operand.node) for member, operand in lists.items()]
-    work.members["segments"] = Nested((("kind", kind), ("count", count_slot), *nodes))
+    are_ranges = segments.ends is not None
+    given = (
+        {"begins": segments.offsets, "ends": segments.ends} if are_ranges else {"offsets": segments.offsets}
+    )
+    lists = {member: bind(positions, call) for member, positions in given.items()}
+    work.members.update({member: operand.node for member, operand in lists.items()}, segment_count=count_slot)
     if not call.runs:
         return source, 0
 
@@ -152,7 +149,7 @@ def _describe_listed(
             check_flat(operand, "the offsets")
     segment_count = _count_segments(segments, list(lists.values()))
     call.set_integer(count_slot, segment_count)
-    if reduces and kind == _RANGES and not work.has_count():
+    if reduces and are_ranges and not work.has_count():
         # The checked mode would look at every index up to the count.
         is_searched = has_indices and with_checks_decided(call.target).checked
         work.assume_count(_last_end(work, segments.ends, segment_count) if is_searched else EVERY_ITEM)
@@ -161,19 +158,19 @@ def _describe_listed(
 
 def _count_segments(segments: ListedSegments, lists: list[Operand]) -> int:
     lengths = {operand.length for operand in lists if operand.length is not None}
-    spare = 1 if segments.ends is None else 0
+    extra = 1 if segments.ends is None else 0
     if segments.count is not None:
         count = as_size(segments.count, "the number of segments")
-        if count > 0 and lengths and min(lengths) < count + spare:
-            raise InvalidError(f"{count} segments need {count + spare} offsets, but there are {min(lengths)}")
+        if count > 0 and lengths and min(lengths) < count + extra:
+            raise InvalidError(f"{count} segments need {count + extra} offsets, but there are {min(lengths)}")
         return count
     if not lengths:
         raise InvalidError("the offsets are unbounded: give `segment_count`")
     if len(lengths) > 1:
         raise InvalidError(f"the begins and ends differ in length, {sorted(lengths)}: give `segment_count`")
-    if min(lengths) < spare:
+    if min(lengths) < extra:
         raise InvalidError("there must be one more offset than there are segments, but there is none")
-    return min(lengths) - spare
+    return min(lengths) - extra
 
 
 def _last_end(work: Work, ends: Items, segment_count: int) -> int:
@@ -184,5 +181,6 @@ def _last_end(work: Work, ends: Items, segment_count: int) -> int:
     last.choose_count()
     out = last.call.temporary(1, INT64)
     fold.describe_accumulator(last, last.write("out", out, INT64))
-    last.run(None)
-    return last.call.read_integers(out, 1)[0]
+    last.launch()
+    call.depends_on_data = True
+    return last.call.read_integer(out)

@@ -1,7 +1,5 @@
 """The algorithms that keep some items, or sort them into parts, in their order."""
 
-from typing import Any
-
 from lanefold._algorithms.parts import REST, Parts, read_runs
 from lanefold._arrays.shapes import check_paired
 from lanefold._arrays.streams import Stream
@@ -9,8 +7,9 @@ from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import Builtin
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Op, Operator
+from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import DType
 
 
@@ -26,7 +25,7 @@ def select(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Copies the items whose flag is not zero, or for which `predicate` holds, and returns `out`.
 
     Args:
@@ -43,7 +42,7 @@ def select(
     item = _describe_test(work, items, flags, predicate, count)
     parts = Parts(work, out_count)
     parts.add("out", out, item)
-    return parts.run(scratch)
+    return parts.complete(scratch)
 
 
 @algorithm
@@ -59,7 +58,7 @@ def partition(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """A `select` that copies the other items to `out_rest`. Returns `(out, out_rest)`."""
     _check_one_test(flags, predicate)
     work = Work("partition", (items, flags, out, out_rest, out_count), count, stream, backend)
@@ -67,7 +66,7 @@ def partition(
     parts = Parts(work, out_count)
     parts.add("out", out, item)
     parts.add("out_rest", out_rest, item, part=REST)
-    return parts.run(scratch)
+    return parts.complete(scratch)
 
 
 @algorithm
@@ -84,7 +83,7 @@ def three_way_partition(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Copies each item to the output of the first predicate that holds, or else to `out_rest`.
 
     Returns `(out_first, out_second, out_rest)`. `out_counts` gets the sizes of the first two, and otherwise
@@ -99,7 +98,7 @@ def three_way_partition(
     parts.add("out_first", out_first, item)
     parts.add("out_second", out_second, item, part=1)
     parts.add("out_rest", out_rest, item, part=REST)
-    return parts.run(scratch)
+    return parts.complete(scratch)
 
 
 @algorithm
@@ -113,7 +112,7 @@ def unique(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Copies the first item of each run of equal neighbours, and returns `out`. It does not sort.
 
     `equal` replaces `==`, and gets each pair of neighbours. The other arguments are those of `select`.
@@ -123,7 +122,7 @@ def unique(
     work.add_equality(equal, item)
     parts = Parts(work, out_count)
     parts.add("out", out, item)
-    return parts.run(scratch)
+    return parts.complete(scratch)
 
 
 @algorithm
@@ -139,7 +138,7 @@ def unique_by_key(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """A `unique` of the keys that copies the item of each kept key too. Returns `(out_keys, out)`."""
     work = Work("unique_by_key", (keys, items, out_keys, out, out_count), count, stream, backend)
     key, item = read_runs(work, {"keys": keys, "in": items}, count)
@@ -147,7 +146,7 @@ def unique_by_key(
     parts = Parts(work, out_count)
     parts.add("out_keys", out_keys, key)
     parts.add("out", out, item)
-    return parts.run(scratch)
+    return parts.complete(scratch)
 
 
 def _check_one_test(flags: Items | None, predicate: Operator | None) -> None:

@@ -1,15 +1,14 @@
 """The stable sorts."""
 
-from typing import Any
-
 from lanefold._algorithms.segments import as_segments
 from lanefold._algorithms.sorting import Sorting
 from lanefold._arrays.streams import Stream
 from lanefold._operands import built_ins
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
+from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import algorithm
+from lanefold._runtime.work import Work
 
 
 @algorithm
@@ -23,7 +22,7 @@ def merge_sort(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sorts items of any type stably, and returns `out`, which may be the input.
 
     Args:
@@ -34,7 +33,7 @@ def merge_sort(
     """
     sorting = Sorting([items], [out], count, stream, backend, axis)
     sorting.describe_merge(less)
-    return sorting.run(scratch)
+    return sorting.complete(scratch)
 
 
 @algorithm
@@ -50,11 +49,11 @@ def merge_sort_by_key(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """A `merge_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
     sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, axis)
     sorting.describe_merge(less)
-    return sorting.run(scratch)
+    return sorting.complete(scratch)
 
 
 @algorithm
@@ -69,7 +68,7 @@ def radix_sort(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sorts real numbers stably, and returns `out`. Zeros are equal, and NaN is above every number.
 
     With `bit_range=(begin, end)` only those bits count, from the least significant. The other arguments are
@@ -77,7 +76,7 @@ def radix_sort(
     """
     sorting = Sorting([items], [out], count, stream, backend, axis)
     sorting.describe_radix(descending, bit_range)
-    return sorting.run(scratch)
+    return sorting.complete(scratch)
 
 
 @algorithm
@@ -94,11 +93,11 @@ def radix_sort_by_key(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """A `radix_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
     sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, axis)
     sorting.describe_radix(descending, bit_range)
-    return sorting.run(scratch)
+    return sorting.complete(scratch)
 
 
 @algorithm
@@ -112,14 +111,14 @@ def arg_sort(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Sets `out[i]` to the index of the item that a `merge_sort` would put at `i`, and returns `out`.
 
     A new `out` holds `int64`. The arguments are those of `merge_sort`.
     """
     sorting = Sorting([items], [out], count, stream, backend, axis)
     sorting.describe_indices(less)
-    return sorting.run(scratch)
+    return sorting.complete(scratch)
 
 
 @algorithm
@@ -135,7 +134,7 @@ def segmented_sort(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """A `merge_sort` of each segment. Items in no segment are copied as they are. Returns `out`.
 
     `offsets`, `length` and `segment_count` are those of `segmented_inclusive_scan`.
@@ -143,7 +142,7 @@ def segmented_sort(
     segments = as_segments(offsets, length, segment_count)
     sorting = Sorting([items], [out], count, stream, backend, segments=segments)
     sorting.describe_merge(less)
-    return sorting.run(scratch)
+    return sorting.complete(scratch)
 
 
 @algorithm
@@ -161,9 +160,9 @@ def segmented_sort_by_key(
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """A `segmented_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
     segments = as_segments(offsets, length, segment_count)
     sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, segments=segments)
     sorting.describe_merge(less)
-    return sorting.run(scratch)
+    return sorting.complete(scratch)

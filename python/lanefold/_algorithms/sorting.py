@@ -1,11 +1,10 @@
-"""Describes and runs one call of a sort."""
+"""Describes one call of a sort."""
 
 from collections.abc import Sequence, Sized
-from typing import Any, cast
+from typing import cast
 
 from lanefold._algorithms.axes import RowLayout, row_layout
 from lanefold._algorithms.segments import EvenSegments, ListedSegments, read_in_segments
-from lanefold._arrays.frameworks import framework_of
 from lanefold._arrays.shapes import check_flat, check_paired
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError, UnsupportedError
@@ -14,12 +13,10 @@ from lanefold._operands.arguments import as_size, check_holds_indices
 from lanefold._operands.iterators import CountingIterator, DiscardIterator, Items, TransformIterator
 from lanefold._operands.ops import Operator, as_order, converted
 from lanefold._runtime.description import Node, Operand, stored_as
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
 from lanefold._types.dtypes import INT64, DType
-
-# The flags of lf_radix_sort_desc.
-_DESCENDING, _BIT_RANGE = 1, 2
 
 
 class Sorting:
@@ -41,7 +38,6 @@ class Sorting:
             raise InvalidError("a sort takes no future count: its count decides its launches")
         self._given_outputs = outputs
         self._checks_shapes = count is None and work.call.runs
-        self._new_outputs: dict[int, Any] = {}
         self._rows: RowLayout | None = None
         if axis is not None:
             self._rows = row_layout(work.call, inputs[0], axis, [*inputs, *outputs])
@@ -64,14 +60,13 @@ class Sorting:
             self._describe_radix_of_rows(descending, bit_range)
             return
         work.algorithm = "radix_sort"
-        flags = _DESCENDING if descending else 0
+        work.add_flag("descending", descending)
         if bit_range is not None:
             if not isinstance(bit_range, Sized) or len(bit_range) != 2:
                 raise InvalidError(f"`bit_range` is a begin and an end, not {bit_range!r}")
-            flags |= _BIT_RANGE
+            work.add_flag("bit_range")
             for name, bit in zip(("begin_bit", "end_bit"), bit_range, strict=True):
                 work.members[name] = work.call.add_integer(as_size(bit, "a bit of `bit_range`"))
-        work.members["flags"] = flags
         self._describe_operands()
 
     def _describe_radix_of_rows(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
@@ -137,30 +132,23 @@ class Sorting:
         return keys
 
     def _write(self, name: str, position: int, stored: DType) -> None:
-        work, out = self._work, self._outputs[position]
+        work, out, rows = self._work, self._outputs[position], self._rows
         if out is None:
-            self._new_outputs[position] = work.call.allocate(work.choose_count(), stored)
-            work.write(name, self._new_outputs[position], stored)
+            count = work.choose_count()
+            new = (
+                NewArray(stored, (count,))
+                if rows is None
+                else NewArray(stored, rows.new_shape, rows.new_axes)
+            )
+            work.result(name, new, stored)
             return
-        count = work.choose_count(work.write(name, out, stored))
+        count = work.choose_count(work.result(name, out, stored))
+        work.results[name] = self._given_outputs[position]  # The work may write a transposed view of it.
         if work.call.runs:
             work.assume_count(count)  # If this output decided it, the next must not.
 
-    def run(self, scratch: object) -> Any:
-        """The only output or a tuple of them, or the plan if the call is not to run."""
-        plan = self._work.run(scratch)
-        if not self._work.call.runs:
-            return plan
-        results = list(self._given_outputs)
-        for position, flat in self._new_outputs.items():
-            results[position] = self._finish(flat)
-        return results[0] if len(results) == 1 else tuple(results)
-
-    def _finish(self, flat: Any) -> Any:
-        like, rows = self._work.call.first_array, self._rows
-        if rows is None:
-            return framework_of(like).finish(like, flat, (self._work.count,))
-        return framework_of(like).finish(like, flat, rows.new_shape, rows.new_axes)
+    def complete(self, scratch: object) -> Work:
+        return self._work.complete(scratch)
 
 
 def _are_rows(segments: ListedSegments | EvenSegments, keys: Operand) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 from lanefold._arrays.overlap import is_read_from, may_share
 from lanefold._arrays.shapes import check_output_shape, check_paired
@@ -13,8 +12,9 @@ from lanefold._operands.built_ins import Builtin, identity
 from lanefold._operands.iterators import Items, stored_type_of
 from lanefold._operands.ops import Op, Operator, bind_op, promote_operands
 from lanefold._runtime.description import Node
+from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Count, Work, algorithm
+from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import is_value
 
 
@@ -26,7 +26,7 @@ def transform(
     count: Count = None,
     stream: Stream | None = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Computes `out[i] = op(inputs[0][i], inputs[1][i], ...)`, and returns `out`.
 
     Without `count` the bounded inputs must have one shape, and a new `out` has it too.
@@ -52,7 +52,7 @@ def transform(
     if has_shape and out is not None:
         for source in sources:
             check_output_shape(source, output)
-    return work.run(None)
+    return work.complete()
 
 
 @algorithm
@@ -63,7 +63,7 @@ def for_each(
     count: Count = None,
     stream: Stream | None = None,
     backend: Backend | None = None,
-) -> Any:
+) -> Work:
     """Calls `op` once with a copy of each item, in any order and on many threads, and returns None.
 
     The op has its effects through the arrays in its state, and its result may be None. The other arguments
@@ -83,7 +83,7 @@ def for_each(
         work.read("in", work.call.stand_in(copy))
         work.choose_count()
     work.members["op"] = op._bind(work.call)
-    return work.run(None)
+    return work.complete()
 
 
 def _may_overwrite_its_items(work: Work, source: Node, arrays: list[object]) -> bool:
@@ -103,5 +103,5 @@ def _copy_of(items: Items, work: Work) -> View:
     work.members.update({"in": (source,), "op": identity})
     copy = call.temporary(work.choose_count(), source.item)
     work.write("out", copy, source.item)
-    work.run(None)
+    work.launch()
     return call.view(copy)

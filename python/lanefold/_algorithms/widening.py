@@ -8,7 +8,8 @@ import numpy as np
 from lanefold._operands.ops import bind_translation, trace
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import REARRANGING_FORMS, Node, SourceOp, structs_in
-from lanefold._types.dtypes import DType, computed_type, field_types
+from lanefold._types.accumulation import sum_accumulator
+from lanefold._types.dtypes import DType, field_types
 
 
 @cache
@@ -17,7 +18,7 @@ def widened(dtype: DType) -> DType:
     if dtype.subdtype is not None:
         return np.dtype((widened(dtype.base), dtype.shape))
     if dtype.names is None:
-        return computed_type(dtype)
+        return sum_accumulator(dtype)
     fields = tuple(map(widened, field_types(dtype)))
     if fields == field_types(dtype):
         return dtype

@@ -6,9 +6,11 @@ NumPy, CuPy and PyTorch are asked directly, which is several times quicker than 
 import importlib
 import math
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,10 +18,11 @@ import numpy as np
 from lanefold import _native
 from lanefold._arrays.views import Axes, View
 from lanefold._errors import InvalidError, UnavailableError, UnsupportedError
-from lanefold._runtime import driver
+from lanefold._native import driver
 from lanefold._types.dtypes import DType, as_dtype, scalar_name, scalar_named
 
-Plain: TypeAlias = tuple[int, int, DType, int]  # An array's address, size, item type and device.
+Shape: TypeAlias = tuple[int, ...]
+Allocator: TypeAlias = Callable[[], Any]
 
 
 class Framework:
@@ -46,9 +49,9 @@ class Framework:
         address = array.ctypes.data
         return View(array, address, array.dtype, array.shape, array.size, strides, None, not flags.writeable)
 
-    def plain(self, array: Any) -> Plain | None:
-        """Less than `view`, in less time. None unless the array is contiguous, ordinary and on a GPU."""
-        return None
+    def reader(self, cls: type) -> _native.ArrayReader | None:
+        """How the extension looks at arrays of that class, if it can."""
+        return _native.ArrayReader(cls, None, [], None) if issubclass(cls, np.ndarray) else None
 
     def note_write(self, array: Any) -> None:
         """Tells the framework that the array's items are about to change."""
@@ -61,28 +64,22 @@ class Framework:
             return array.flags.owndata
         return self.was_made_of(array.base) and array.base.dtype == array.dtype
 
-    def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
-        """A new flat array, which `finish` turns into the result once it is written."""
+    def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
+        """It makes a new array, which `finish` turns into the result once it is written."""
         if device is None:
-            return np.empty(size, dtype)
-        return _installed_gpu_framework().empty(None, size, dtype, device)
+            return partial(np.empty, shape, dtype)
+        return _installed_gpu_framework().allocator(None, shape, dtype, device)
 
     def shortened(self, flat: Any, size: int) -> Any:
-        """The start of an array from `empty`, once it is written. A view would keep the unwritten rest."""
+        """The start of a new flat array, once it is written. A view would keep the unwritten rest."""
         flat.resize(size, refcheck=False)
         return flat
 
-    def finish(self, like: Any, flat: Any, shape: tuple[int, ...], axes: Axes = None) -> Any:
-        """The result takes `shape`, and is then transposed by `axes`."""
-        result = flat if len(shape) == 1 else _shaped(flat, shape, axes)
-        return result[()] if not shape and isinstance(result, np.ndarray) else result
-
-
-def _shaped(flat: Any, shape: tuple[int, ...], axes: Axes) -> Any:
-    array = flat.reshape(shape)
-    if axes is None:
-        return array
-    return array.permute(axes) if hasattr(array, "permute") else array.transpose(axes)
+    def finish(self, like: Any, array: Any, axes: Axes) -> Any:
+        """The result is transposed by `axes`."""
+        if axes is not None:
+            return array.permute(axes) if hasattr(array, "permute") else array.transpose(axes)
+        return array[()] if type(array) is np.ndarray and array.ndim == 0 else array
 
 
 def _as_buffer(array: Any) -> memoryview:
@@ -112,16 +109,19 @@ class _CuPy(Framework):
         data = array.data
         return View(array, data.ptr, array.dtype, array.shape, array.size, strides, data.device_id)
 
-    def plain(self, array: Any) -> Plain | None:
-        data = array.data
-        return (data.ptr, array.size, array.dtype, data.device_id) if array.flags.c_contiguous else None
+    def reader(self, cls: type) -> _native.ArrayReader:
+        layout = attrgetter("data.ptr", "data.device_id", "dtype", "shape", "strides")
+        return _native.ArrayReader(cls, layout, [], None)
 
     def was_made_of(self, array: Any) -> bool:
         return array.base is None or bool(array.base.dtype == array.dtype)
 
-    def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
-        with self._cupy.cuda.Device(device):
-            return self._cupy.empty(size, dtype)
+    def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
+        def allocate() -> Any:
+            with self._cupy.cuda.Device(device):
+                return self._cupy.empty(shape, dtype)
+
+        return allocate
 
     def shortened(self, flat: Any, size: int) -> Any:
         with flat.device:
@@ -166,12 +166,25 @@ class _Torch(Framework):
             array, array.data_ptr(), dtype, array.shape, array.numel(), strides, self.device_of(array)
         )
 
-    def plain(self, array: Any) -> Plain | None:
-        if array.requires_grad or array.is_conj() or array.is_neg() or self._may_be_recorded():
-            return None
-        if not (array.is_cuda and array.is_contiguous()):
-            return None
-        return array.data_ptr(), array.numel(), self._dtype_of(array.dtype), array.get_device()
+    def reader(self, cls: type) -> _native.ArrayReader:
+        tensor = self._torch.Tensor
+        traits = [attrgetter("requires_grad"), tensor.is_conj, tensor.is_neg]
+        return _native.ArrayReader(cls, self._layout, traits, self._mode)
+
+    def _layout(self, array: Any) -> tuple[int, int, DType, Shape, Shape]:
+        """For releases without DLPack's C exchange API."""
+        dtype = self._dtype_of(array.dtype)
+        strides = tuple(step * dtype.itemsize for step in array.stride())
+        return (
+            array.data_ptr(),
+            array.get_device() if array.is_cuda or array.is_cpu else -2,
+            dtype,
+            array.shape,
+            strides,
+        )
+
+    def _mode(self) -> bool | None:
+        return None if self._may_be_recorded() else bool(self._torch.is_grad_enabled())
 
     def _may_be_recorded(self) -> bool:
         """Whether anything watches PyTorch's operations. The public ways to ask are several times slower."""
@@ -202,11 +215,12 @@ class _Torch(Framework):
         if not array.is_inference():
             self._increment_version(array)
 
-    def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
+    def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
         if dtype.names:
             raise UnsupportedError(f"PyTorch has no tensors of {dtype}: give a ZipIterator as `out`")
         item = getattr(self._torch, scalar_name(dtype))
-        return self._torch.empty(size, dtype=item, device="cpu" if device is None else device)
+        place = self._torch.device("cpu") if device is None else self._torch.device("cuda", device)
+        return partial(self._torch.empty, shape, dtype=item, device=place)
 
     def shortened(self, flat: Any, size: int) -> Any:
         return flat[:size].clone()
@@ -278,10 +292,12 @@ class _DLPack(Framework):
         name = self._TYPE_NAMES[code]
         return scalar_named(name if name == "bool" else f"{name}{bits}")
 
-    def finish(self, like: Any, flat: Any, shape: tuple[int, ...], axes: Axes = None) -> Any:
-        if hasattr(like, "__array_namespace__"):
-            return like.__array_namespace__().from_dlpack(_shaped(flat, shape, axes))
-        return super().finish(like, flat, shape, axes)
+    def finish(self, like: Any, array: Any, axes: Axes) -> Any:
+        if not hasattr(like, "__array_namespace__"):
+            return super().finish(like, array, axes)
+        return like.__array_namespace__().from_dlpack(
+            array if axes is None else super().finish(like, array, axes)
+        )
 
 
 class _Jax(_DLPack):
@@ -298,25 +314,30 @@ class _Jax(_DLPack):
     def device_of(self, array: Any) -> int | None:
         return super().device_of(array.held if isinstance(array, _UnwrittenJaxArray) else array)
 
-    def empty(self, like: Any, size: int, dtype: DType, device: int | None) -> Any:
+    def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
         if dtype.names:
             raise UnsupportedError(f"JAX has no arrays of {dtype}: give `out`")
-        with _with_64_bits():
-            held = sys.modules["jax"].numpy.zeros(size, dtype, device=like.device)
-        return _UnwrittenJaxArray(held.block_until_ready())
+
+        def allocate() -> _UnwrittenJaxArray:
+            with _with_64_bits():
+                held = sys.modules["jax"].numpy.zeros(math.prod(shape), dtype, device=like.device)
+            return _UnwrittenJaxArray(held.block_until_ready(), shape)
+
+        return allocate
 
     def shortened(self, flat: Any, size: int) -> Any:
         with _with_64_bits():
-            return _UnwrittenJaxArray(flat.held[:size])
+            return _UnwrittenJaxArray(flat.held[:size], (size,))
 
-    def finish(self, like: Any, flat: Any, shape: tuple[int, ...], axes: Axes = None) -> Any:
-        held = flat.held
+    def finish(self, like: Any, array: Any, axes: Axes) -> Any:
+        held = array.held
         allowed = sys.modules["jax"].dtypes.canonicalize_dtype(held.dtype)
         with _with_64_bits():
             # JAX's next operation would wrap an integer that it does not allow, but only round a float.
             if held.dtype.kind in "iu" and allowed != held.dtype:
                 held = _narrowed(held, allowed)
-            return _shaped(held, shape, axes)
+            shaped = held.reshape(array.shape)
+            return shaped if axes is None else shaped.transpose(axes)
 
 
 def _with_64_bits() -> AbstractContextManager[None]:
@@ -342,7 +363,8 @@ def _narrowed(wide: Any, dtype: DType) -> Any:
 class _UnwrittenJaxArray:
     """JAX's arrays are immutable, but one that nobody else has seen can be written."""
 
-    held: Any
+    held: Any  # It is flat.
+    shape: Shape
 
 
 def _installed_gpu_framework() -> Framework:

@@ -6,11 +6,10 @@ A framework hands freed memory out again at once, which is safe only for work on
 import threading
 import time
 from contextlib import suppress
-from ctypes import c_void_p
 from typing import NamedTuple
 
 from lanefold._errors import DeviceError
-from lanefold._runtime import driver
+from lanefold._native import driver
 
 # The calls of this long share one event for each stream, and one wait.
 _BATCH_SECONDS = 0.002
@@ -18,7 +17,7 @@ _BATCH_SECONDS = 0.002
 
 class _Batch(NamedTuple):
     device: int
-    event: c_void_p
+    event: int
     held: list[object]
 
 
@@ -53,7 +52,7 @@ class _Keeper:
 
     def _run(self) -> None:
         # Neither a wait nor a framework's freeing of memory may spoil another thread's capture.
-        with driver.BesideCaptures():
+        with driver.beside_captures():
             while batches := self._next_batches():
                 while batches:
                     _wait_for(batches.pop())

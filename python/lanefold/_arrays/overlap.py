@@ -1,55 +1,56 @@
 """Refuses the overlap that the library cannot see.
 
 It sees neither the layout of an array with several strides, nor the arrays in an op's state, nor an output
-that is written through a copy. The rules here are its own, from backends/operand_role.hpp.
+that is written through a copy. The algorithm's signature says how the work uses each operand.
 """
 
 import struct
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from enum import Enum, auto
+from collections.abc import Hashable, Mapping, Sequence
+from enum import Enum
+from functools import cache
 from itertools import combinations, pairwise, product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from lanefold import _native
 from lanefold._arrays.regions import Region, are_in_step, may_meet, region_of
 from lanefold._arrays.views import View, span_of
 from lanefold._errors import InvalidError
 from lanefold._runtime.call import Call
-from lanefold._runtime.description import Nested, Node, SourceOp
+from lanefold._runtime.description import Member, Node, SourceOp
+from lanefold._types.enumerators import enumerator
 
 _UNBOUNDED = 2**63 - 1
 
 
 class _Use(Enum):
-    READ_IN_ORDER = auto()  # An output may replace it.
-    READ_TWICE = auto()  # Also as the next item's neighbour, so only the same value may replace it.
-    LOOKED_UP = auto()  # At any time, so nothing may overwrite it.
-    WRITTEN_IN_ORDER = auto()
-    WRITTEN_APART = auto()
-    COPIED_BACK = auto()  # After the work, when nothing is left to read.
+    READ_IN_ORDER = enumerator("use_read_in_order")
+    READ_TWICE = enumerator("use_read_twice")
+    READ_FIRST = enumerator("use_read_first")
+    LOOKED_UP = enumerator("use_looked_up")
+    WRITTEN_IN_ORDER = enumerator("use_written_in_order")
+    WRITTEN_APART = enumerator("use_written_apart")
+    COPIED_BACK = -1  # After the work, when nothing is left to read.
 
 
 _COUNTED_READS = (_Use.READ_IN_ORDER, _Use.READ_TWICE)
 _READS = (*_COUNTED_READS, _Use.LOOKED_UP)
 
-_COUNTED_INPUTS = ("in", "keys", "item_flags")
-_SINGLE_OUTPUTS = {"total": 1, "out_index": 1, "out_count": 1, "out_counts": 2}
-_NEVER_IN_PLACE = ("histogram", "segmented_reduce", "reduce_by_key", "run_length_encode")
-_WITH_ONE_RESULT = ("reduce", "arg_min", "arg_max")
-_KEYS_AND_THEIR_OUTPUTS = {"unique": ("in", "out"), "unique_by_key": ("keys", "out_keys")}
-_WITH_INIT_READ_FIRST = ("scan", "reduce")
 
-_NAMES = {
-    "in": "the input",
-    "out": "the output",
-    "keys": "the input of keys",
-    "item_flags": "the input of flags",
-    "segments": "the input of offsets",
-    "edges": "the input of edges",
-    "sorted": "the sorted input",
-    "init": "the init",
-    "total": "the total",
-    "future_count": "the future count",
-}
+class _Declared(NamedTuple):
+    """An input or output in an algorithm's signature."""
+
+    subject: str
+    like: str
+    use: _Use
+    item_count: int  # Zero unless it is the same in every call.
+
+
+@cache
+def _operands_of(algorithm: str) -> dict[str, _Declared]:
+    members = _native.members_of(algorithm)
+    return {
+        name: _Declared(subject, like, _Use(use), count) for name, subject, like, use, count in members if use
+    }
 
 
 class _Leaf(NamedTuple):
@@ -66,7 +67,7 @@ class _Leaf(NamedTuple):
 def refuse_overlap(
     call: Call,
     algorithm: str,
-    members: Mapping[str, Hashable],
+    members: Mapping[str, Member],
     counts: Mapping[str, int],
     scratch: object,
     checks_all: bool = False,
@@ -77,15 +78,20 @@ def refuse_overlap(
     """
     if _are_far_apart(call, scratch):
         return
+    operands = _operands_of(algorithm)
     leaves = []
     for member, content in members.items():
-        if member == "init" and algorithm in _WITH_INIT_READ_FIRST:
+        declared = operands.get(member)
+        if declared is None or declared.use is _Use.READ_FIRST:
             continue
-        use, count = _use_of(algorithm, member, counts)
-        for node in _nodes_in(content):
-            indices = range(min(count, _length_of(node, call)))
-            found = _leaves_of(node, indices, _NAMES.get(member, f"`{member}`"), use, call)
-            if member in _KEYS_AND_THEIR_OUTPUTS.get(algorithm, ()):
+        is_looked_up = declared.use is _Use.LOOKED_UP
+        count = declared.item_count or (_UNBOUNDED if is_looked_up else counts.get(member, counts["in"]))
+        holds_keys = operands.get(declared.like, declared).use is _Use.READ_TWICE
+        for node in [content] if isinstance(content, Node) else cast(tuple[Node, ...], content):
+            found = _leaves_of(
+                node, range(min(count, _length_of(node, call))), declared.subject, declared.use, call
+            )
+            if holds_keys:
                 found = [
                     leaf._replace(key_part=(place, _storage_of(node))) for place, leaf in enumerate(found)
                 ]
@@ -97,10 +103,11 @@ def refuse_overlap(
     if scratch is not None:
         leaves += _whole("the scratch", _Use.WRITTEN_APART, call.view(scratch), is_hidden=False)
 
+    has_one_result = "out" in operands and operands["out"].item_count == 1
     for first, second in combinations(leaves, 2):
         written, other = (first, second) if second.use in _READS else (second, first)
         if written.use not in _READS and (written.is_hidden or other.is_hidden or checks_all):
-            _check_pair(written, other, has_one_result=algorithm in _WITH_ONE_RESULT)
+            _check_pair(written, other, has_one_result)
 
 
 def is_read_from(arrays: Sequence[View], node: Node, count: int, call: Call) -> bool:
@@ -128,19 +135,6 @@ def _are_far_apart(call: Call, scratch: object) -> bool:
     return all(address + size <= following for (address, size), (following, _) in pairwise(spans))
 
 
-def _use_of(algorithm: str, member: str, counts: Mapping[str, int]) -> tuple[_Use, int]:
-    """How the work uses a member, and at most how many of its items."""
-    if member in _COUNTED_INPUTS:
-        is_key = member in _KEYS_AND_THEIR_OUTPUTS.get(algorithm, ())
-        return _Use.READ_TWICE if is_key else _Use.READ_IN_ORDER, counts["in"]
-    if member in _SINGLE_OUTPUTS:
-        return _Use.WRITTEN_APART, _SINGLE_OUTPUTS[member]
-    if not member.startswith("out"):
-        return _Use.LOOKED_UP, 1 if member == "init" else _UNBOUNDED
-    use = _Use.WRITTEN_APART if algorithm in _NEVER_IN_PLACE else _Use.WRITTEN_IN_ORDER
-    return use, 1 if algorithm in _WITH_ONE_RESULT else counts.get(member, counts["in"])
-
-
 def _check_pair(written: _Leaf, other: _Leaf, has_one_result: bool) -> None:
     if written.use is _Use.COPIED_BACK and other.use in _READS:
         return
@@ -158,16 +152,6 @@ def _check_pair(written: _Leaf, other: _Leaf, has_one_result: bool) -> None:
         raise InvalidError(f"two parts of {written.name} overlap")
     reason = " without being exactly the same items" if may_replace else ""
     raise InvalidError(f"{written.name} overlaps {other.name}{reason}")
-
-
-def _nodes_in(content: object) -> Iterator[Node]:
-    if isinstance(content, Node):
-        yield content
-    elif isinstance(content, Nested):
-        yield from _nodes_in(tuple(member for _, member in content.members))
-    elif type(content) is tuple:
-        for member in content:
-            yield from _nodes_in(member)
 
 
 def _whole(name: str, use: _Use, view: View, is_hidden: bool) -> list[_Leaf]:

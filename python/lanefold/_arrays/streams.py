@@ -3,7 +3,7 @@
 from typing import Any, Protocol, TypeAlias
 
 from lanefold._errors import InvalidError
-from lanefold._runtime import driver
+from lanefold._native import driver
 
 
 class SupportsCudaStream(Protocol):
@@ -11,6 +11,10 @@ class SupportsCudaStream(Protocol):
 
 
 Stream: TypeAlias = int | SupportsCudaStream
+
+
+def is_stream_object(candidate: object) -> bool:
+    return any(hasattr(type(candidate), name) for name in ("__cuda_stream__", "cuda_stream"))
 
 
 def stream_handle(stream: Any) -> int:

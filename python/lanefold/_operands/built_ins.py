@@ -13,7 +13,6 @@ class Builtin:
     """An op that the library defines for every type that it applies to."""
 
     name: str
-    _number: int = field(repr=False)  # Its enumerator in lanefold.h.
     _gives_bool: bool = field(default=False, repr=False)
 
     __module__ = "lanefold"
@@ -23,28 +22,28 @@ class Builtin:
         return self.name
 
 
-plus = Builtin("plus", 1)
-multiplies = Builtin("multiplies", 2)
-minimum = Builtin("minimum", 3)
-maximum = Builtin("maximum", 4)
-minus = Builtin("minus", 5)
-divides = Builtin("divides", 6)
-modulus = Builtin("modulus", 7)
-negate = Builtin("negate", 8)
-equal_to = Builtin("equal_to", 9, _gives_bool=True)
-not_equal_to = Builtin("not_equal_to", 10, _gives_bool=True)
-greater = Builtin("greater", 11, _gives_bool=True)
-less = Builtin("less", 12, _gives_bool=True)
-greater_equal = Builtin("greater_equal", 13, _gives_bool=True)
-less_equal = Builtin("less_equal", 14, _gives_bool=True)
-logical_and = Builtin("logical_and", 15, _gives_bool=True)
-logical_or = Builtin("logical_or", 16, _gives_bool=True)
-logical_not = Builtin("logical_not", 17, _gives_bool=True)
-bit_and = Builtin("bit_and", 18)
-bit_or = Builtin("bit_or", 19)
-bit_xor = Builtin("bit_xor", 20)
-bit_not = Builtin("bit_not", 21)
-identity = Builtin("identity", 22)
+plus = Builtin("plus")
+multiplies = Builtin("multiplies")
+minimum = Builtin("minimum")
+maximum = Builtin("maximum")
+minus = Builtin("minus")
+divides = Builtin("divides")
+modulus = Builtin("modulus")
+negate = Builtin("negate")
+equal_to = Builtin("equal_to", _gives_bool=True)
+not_equal_to = Builtin("not_equal_to", _gives_bool=True)
+greater = Builtin("greater", _gives_bool=True)
+less = Builtin("less", _gives_bool=True)
+greater_equal = Builtin("greater_equal", _gives_bool=True)
+less_equal = Builtin("less_equal", _gives_bool=True)
+logical_and = Builtin("logical_and", _gives_bool=True)
+logical_or = Builtin("logical_or", _gives_bool=True)
+logical_not = Builtin("logical_not", _gives_bool=True)
+bit_and = Builtin("bit_and")
+bit_or = Builtin("bit_or")
+bit_xor = Builtin("bit_xor")
+bit_not = Builtin("bit_not")
+identity = Builtin("identity")
 
 # Functions of Python and NumPy that a scan or reduce takes for a built-in. By id, as not every op hashes.
 NAMESAKES: dict[int, Builtin] = {

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Hashable
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from lanefold._types.dtypes import INT64, DType, DTypeLike, as_dtype, as_value, 
 Items: TypeAlias = Any
 
 LoadHint: TypeAlias = Literal["normal", "streaming", "read_only", "global_only"]
-_LOAD_HINTS = ("normal", "streaming", "read_only", "global_only")
+_LOAD_HINTS = get_args(LoadHint)
 
 
 # Not an abstract class, as every call asks `isinstance` several times, and those answer slowly.
@@ -88,7 +88,7 @@ class ConstantIterator(Iterator):
 
     def __init__(self, value: object, dtype: DTypeLike | None = None) -> None:
         check_tuple_size(value)
-        self._value = as_value(value, dtype)
+        self._value = as_value(value, dtype)[()]
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         return Operand(Node("constant", self._value.dtype, slot=call.add(self._value.tobytes())), None)
@@ -99,7 +99,7 @@ class CountingIterator(Iterator):
 
     def __init__(self, start: object = 0, dtype: DTypeLike | None = None) -> None:
         check_tuple_size(start)
-        self._start = as_value(start, dtype)
+        self._start = as_value(start, dtype)[()]
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         return Operand(Node("counting", self._start.dtype, slot=call.add(self._start.tobytes())), None)
@@ -265,7 +265,7 @@ class CacheModifiedIterator(Iterator):
         if hint not in _LOAD_HINTS:
             raise InvalidError(f"the hint must be one of {_LOAD_HINTS}, not {hint!r}")
         super().__init__(array)
-        self._hint = _LOAD_HINTS.index(hint)
+        self._hint = hint
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         base = bind(self._bases[0], call)

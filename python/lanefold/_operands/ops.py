@@ -154,7 +154,9 @@ def trace(
 ) -> Translation:
     if not callable(function):
         raise TypeError(f"an op must be a built-in, an Op or a Python function, not {function!r}")
-    return translate(function, arguments, result=result, backend=call.target.backend)
+    translation = translate(function, arguments, result=result, backend=call.target.backend)
+    call.traced.append((function, translation.guard))
+    return translation
 
 
 def bind_translation(function: Callable[..., Any], translation: Translation, call: Call) -> SourceOp:
@@ -162,6 +164,7 @@ def bind_translation(function: Callable[..., Any], translation: Translation, cal
     if translation.state is not None:
         packed = translation.pack_state(function, call.address_of) if call.runs else b""
         state = State(translation.state, tuple(translation.state_pointers.items()), call.add(packed))
+        call.packers[state.slot] = (function, lambda later: translation.pack_state(later, id))
     code = tuple(LinkedCode(blob, "lto_ir") for blob in translation.code)
     return SourceOp(translation.entry, translation.source, translation.result, state, code)
 

@@ -1,32 +1,30 @@
 """Turns a description into a plan, by way of the C ABI's builder."""
 
-from collections.abc import Hashable
-
 import numpy as np
 
 from lanefold import _native
+from lanefold._native import driver
 from lanefold._operands.built_ins import Builtin
-from lanefold._runtime import driver
 from lanefold._runtime.description import (
     NO_RESULT,
     AlgorithmJob,
     Job,
     KernelJob,
-    Nested,
+    Member,
     Node,
     OpNode,
     Parameter,
     SourceOp,
 )
-from lanefold._runtime.linked_code import KINDS, LinkedCode
+from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.plan import Plan
 from lanefold._runtime.plan_cache import keeps_plans
 from lanefold._runtime.target import Target, create_builder
 from lanefold._types.dtypes import DType
+from lanefold._types.enumerators import enumerator
 from lanefold._types.native_types import NativeTypes
 
 _NULL = 0
-_PARAMETER_ROLES = ("input", "output", "value", "op")
 
 
 @keeps_plans
@@ -45,35 +43,34 @@ class _Builder:
 
     def build(self, job: Job) -> _native.Plan:
         if isinstance(job, AlgorithmJob):
-            members = {name: self._member(member) for name, member in job.members}
-            return self._native.algorithm_build(job.algorithm, members)
+            members = [each for name, given in job.members for each in self._members(name, given)]
+            return self._native.build(job.algorithm, members)
         parameters = [self._parameter(parameter) for parameter in job.parameters]
         return self._native.kernel_build(self._body(job), parameters, job.cooperative)
 
-    def _member(self, member: Hashable) -> object:
-        match member:
+    def _members(self, name: str, given: Member) -> list[tuple[str, int, int, int, int]]:
+        """Each as its name, iterator, op, type and slot."""
+        match given:
             case Node():
-                return self._iterator(member)
+                return [(name, self._iterator(given), _NULL, _NULL, 0)]
             case Builtin() | SourceOp():
-                return self._op(member)
+                return [(name, _NULL, self._op(given), _NULL, 0)]
             case np.dtype():
-                return self._types.handle_of(member)
-            case Nested():
-                return {name: self._member(inner) for name, inner in member.members}
+                return [(name, _NULL, _NULL, self._types.handle_of(given), 0)]
             case tuple():
-                return [self._iterator(node) for node in member]
+                return [each for node in given for each in self._members(name, node)]
             case _:
-                return member
+                return [(name, _NULL, _NULL, _NULL, given or 0)]
 
     def _parameter(self, parameter: Parameter) -> tuple[int, bool, int, int, int, int]:
-        kind = _PARAMETER_ROLES.index(parameter.role) + 1
+        kind = enumerator(f"parameter_{parameter.role}")
         items = self._iterator(parameter.items)
         dtype = _NULL if parameter.dtype is None else self._types.handle_of(parameter.dtype)
         return kind, parameter.any_length, items, self._op(parameter.op), dtype, parameter.slot
 
     def _code(self, code: LinkedCode) -> int:
         if code not in self._linked:
-            kind = KINDS.index(code.kind) + 1
+            kind = enumerator(f"code_{code.kind}")
             needed = [self._code(other) for other in code.code]
             self._linked[code] = self._native.code_create(
                 code.content, kind, code.name, needed, code.cooperative, code.set_up, code.tear_down
@@ -89,7 +86,7 @@ class _Builder:
         if op is None:
             return _NULL
         if isinstance(op, Builtin):
-            return self._native.op_builtin(op._number)
+            return self._native.op_builtin(enumerator(op.name))
         state, slot = _NULL, 0
         if op.state is not None:
             state, slot = self._types.handle_of(op.state.dtype, op.state.pointers), op.state.slot
@@ -116,7 +113,7 @@ class _Builder:
             case "zip":
                 arguments = [self._types.handle_of(node.item) if node.detail else _NULL, parts]
             case "cache_modified":
-                arguments = [*parts, node.detail]
+                arguments = [*parts, enumerator(f"load_{node.detail}")]
             case _:
                 arguments = [*parts]
         handle: int = getattr(self._native, f"iter_{node.form}")(*arguments)

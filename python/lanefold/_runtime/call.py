@@ -1,9 +1,8 @@
 """The state of one call: where it runs, its stream, and what fills its slots."""
 
-import ctypes
 import struct
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -12,14 +11,14 @@ import numpy as np
 import numpy.typing as npt
 
 from lanefold import _native
-from lanefold._arrays.frameworks import framework_of
+from lanefold._arrays.frameworks import Allocator, framework_of
 from lanefold._arrays.gaps import may_hold_other_data
 from lanefold._arrays.lifetimes import keep_until_done
 from lanefold._arrays.streams import Stream, ordered_with, stream_handle
 from lanefold._arrays.views import View, dimensions_of
 from lanefold._errors import InvalidError
+from lanefold._native import driver
 from lanefold._operands.arguments import as_size
-from lanefold._runtime import driver
 from lanefold._runtime.target import Backend, as_target, target_for
 from lanefold._types.dtypes import DType, DTypeLike, alignment_of, as_dtype
 
@@ -34,6 +33,17 @@ class PlanOnly(NamedTuple):
     """Given to an algorithm as its back end, it makes the algorithm return its plan instead of running."""
 
     backend: Backend | None
+
+
+class Allocation(NamedTuple):
+    array: Any
+    allocator: Allocator
+    cleared_bytes: int
+
+
+def beside_captures(device: int | None) -> AbstractContextManager[None]:
+    """Lets a framework allocate on the device while another thread captures a graph."""
+    return nullcontext() if device is None else driver.beside_captures()
 
 
 def _place(device: int | None) -> str:
@@ -52,6 +62,10 @@ class Call:
     # To do ahead of the work and after it, given the stream.
     _preparations: tuple[Callable[[int], None], ...] = ()
     _completions: tuple[Callable[[int], None], ...] = ()
+    _to_clear: tuple[Memory, ...] = ()
+    depends_on_data = False  # Whether Python has decided anything by an array's items.
+    refuses_capture = False
+    _is_large = False  # Whether its scratch should come from the framework.
     _needs_synchronize = False
     _has_unknown_stream = False
 
@@ -64,10 +78,14 @@ class Call:
         self.first_array: Any = None
         self.type_names: dict[DType, str] = {}
         self._has_backend = backend is not None
-        self._has_stream = stream is not None
+        self.has_named_stream = stream is not None
         self._stream = stream_handle(stream)
         self.slots: list[Any] = []  # Each holds `bytes` or `Memory`.
         self.layouts: dict[int, View] = {}  # The arrays with several strides, by the slots of their memory.
+        self.allocations: list[Allocation] = []
+        # Each Python function with the guard of a translation, and by slot with what packs its state.
+        self.traced: list[tuple[object, Callable[[object], bool]]] = []
+        self.packers: dict[int, tuple[object, Callable[[object], bytes | None]]] = {}
         self._views: dict[int, tuple[object, View]] = {}
         self._other_streams: set[int] = set()
 
@@ -79,7 +97,7 @@ class Call:
         if (
             first_array is None
             and self.runs
-            and (self._is_on_gpu() if self._has_backend else self._has_stream)
+            and (self._is_on_gpu() if self._has_backend else self.has_named_stream)
         ):
             self.device = driver.current_device() or 0
 
@@ -89,7 +107,7 @@ class Call:
             raise InvalidError(
                 f"the {self.target.backend} back end cannot use arrays on {_place(self.device)}"
             )
-        if self.device is not None and not self._has_stream:
+        if self.device is not None and not self.has_named_stream:
             self._stream = framework.stream_of(first_array) or driver.LEGACY_STREAM
 
     @property
@@ -99,6 +117,9 @@ class Call:
 
     def _is_on_gpu(self) -> bool:
         return self.target.backend == "cuda"
+
+    def has_viewed(self, array: object) -> bool:
+        return id(array) in self._views
 
     def view(self, array: object) -> View:
         if id(array) in self._views:
@@ -167,27 +188,30 @@ class Call:
         self._preparations += () if before is None else (before,)
         self._completions += () if after is None else (after,)
 
-    def allocate(self, size: int, dtype: DType, is_cleared: bool = False) -> Any:
-        """A new flat array for a result. It must be cleared if the work may leave some of it unwritten."""
-        if not self.runs:
-            return np.empty(0, dtype)
-        with nullcontext() if self.device is None else driver.BesideCaptures():
-            array = framework_of(self.first_array).empty(self.first_array, size, dtype, self.device)
+    def allocate(self, shape: tuple[int, ...], dtype: DType, is_cleared: bool = False) -> Any:
+        """A new array of the kind of the call's first."""
+        allocator = framework_of(self.first_array).allocator(self.first_array, shape, dtype, self.device)
+        return self._allocate_with(allocator, is_cleared)
+
+    def _allocate_with(self, allocator: Allocator, is_cleared: bool = False) -> Any:
+        with beside_captures(self.device):
+            array = allocator()
         self.view(array).is_new = True
-        if is_cleared and size > 0:
-            address, size_in_bytes = self.memory_of(array)
-            if self.device is None:
-                ctypes.memset(address, 0, size_in_bytes)
-            else:
-                self._preparations += (partial(driver.clear, address, size_in_bytes),)
+        address, size_in_bytes = self.memory_of(array)
+        cleared_bytes = size_in_bytes if is_cleared else 0
+        if cleared_bytes:
+            self._to_clear += ((address, cleared_bytes),)
+        self.allocations.append(Allocation(array, allocator, cleared_bytes))
         return array
 
     def temporary(self, size: int, dtype: DType) -> object:
         """A new array that only this call sees."""
-        if self.device is None or not self.runs:
+        if not self.runs:
             return np.empty(size, dtype)
+        if self.device is None:
+            return self._allocate_with(partial(np.empty, size, dtype))
         # As bytes, since only CuPy has arrays of every type.
-        memory = self.view(self.allocate(size * dtype.itemsize, np.dtype(np.uint8)))
+        memory = self.view(self.allocate((size * dtype.itemsize,), np.dtype(np.uint8)))
         return self.stand_in(replace(memory, dtype=dtype, shape=(size,), size=size, strides=None))
 
     def on_device(self, values: npt.NDArray[Any]) -> object:
@@ -205,33 +229,33 @@ class Call:
             return ordered_with(self._stream, self._other_streams)[1]
 
     def refuse_capture(self, reason: str) -> None:
+        self.refuses_capture = True
         if self.is_captured():
             raise InvalidError(f"a CUDA graph cannot capture this call: {reason}")
 
-    def read_integers(self, array: object, count: int) -> list[int]:
-        """The first items of a contiguous array, as they are after the work. On a GPU this waits."""
-        view = self.view(array)
-        size = count * view.dtype.itemsize
-        if self.device is None:
-            content = ctypes.string_at(view.address, size)
-        else:
-            with driver.current(self.device):
-                content = driver.read(view.address, size, self._stream)
-        return [int(value) for value in np.frombuffer(content, view.dtype)]
+    def read(self, memory: Memory) -> bytes:
+        """As it is after the work. On a GPU this waits."""
+        with driver.current(self.device):
+            return driver.read(*memory, self.stream)
 
-    def shortened(self, flat: Any, size: int) -> Any:
-        """The start of an array from `allocate`, once the work is known to be done."""
-        view = self.view(flat)
-        if size == view.size:
-            return flat
-        framework = framework_of(flat)
-        with nullcontext() if self.device is None else driver.BesideCaptures():
-            start = framework.shortened(flat, size)
-        # The framework copies on its own stream, which a caller who names another does not expect.
-        if self.device is not None and self._has_stream and (stream := framework.stream_of(flat)):
+    def read_integer(self, array: object) -> int:
+        """Likewise, the first item of an array."""
+        self.depends_on_data = True
+        view = self.view(array)
+        return int(np.frombuffer(self.read((view.address, view.dtype.itemsize)), view.dtype)[0])
+
+    def wait_for_framework(self) -> None:
+        """It copies on its own stream, which a caller who names another does not expect."""
+        if self.device is not None and self._other_streams and self.has_named_stream:
             with driver.current(self.device):
-                driver.synchronize(stream)
-        return start
+                for stream in self._other_streams:
+                    driver.synchronize(stream)
+
+    def is_repeatable(self) -> bool:
+        """Whether all that it did follows from the structure of its arguments, and is one launch."""
+        has_steps = self._preparations or self._completions
+        has_streams = self._other_streams or self._has_unknown_stream
+        return not (self.depends_on_data or self.op_arrays or has_steps or has_streams or self._is_large)
 
     def add(self, content: bytes | Memory) -> int:
         """Fills the next slot, and returns its index."""
@@ -286,6 +310,8 @@ class Call:
         self, plan: _native.Plan, count: int, scratch: Memory | None, launch: _native.Launch | None
     ) -> None:
         stream = self.stream or 0
+        for memory in self._to_clear:
+            driver.clear(*memory, self.stream)
         for prepare in self._preparations:
             prepare(stream)
         plan.compute(self.slots, count, stream, scratch, launch)
@@ -299,21 +325,22 @@ class Call:
         # The plan reads only the slots that hold its sizes.
         sizes = [struct.unpack("q", slot)[0] if len(slot) == 8 else 0 for slot in self.slots]
         needed = plan.scratch_bytes(count, self._stream, sizes)
+        self._is_large = needed > _SMALL_SCRATCH_BYTES
         # A graph outlives the call's arrays, so it must own its scratch.
-        if needed <= _SMALL_SCRATCH_BYTES or ordered_with(self._stream, self._other_streams)[1]:
+        if not self._is_large or ordered_with(self._stream, self._other_streams)[1]:
             return None
         try:
-            return self.memory_of(self.allocate(needed, np.dtype(np.uint8)))
+            return self.memory_of(self.allocate((needed,), np.dtype(np.uint8)))
         except (MemoryError, RuntimeError):
             # The library may have room where the pool has none, and else raises OutOfMemoryError.
             return None
 
     def _protect_arrays(self, device: int, streams: list[int], is_captured: bool) -> None:
         """Keeps the arrays' frameworks from using their memory before the work is done."""
-        has_no_order = self._has_unknown_stream and not self._has_stream
+        has_no_order = self._has_unknown_stream and not self.has_named_stream
         if self._needs_synchronize or (has_no_order and not is_captured):
             driver.synchronize(self._stream)
-        elif self._has_stream and not is_captured:
+        elif self.has_named_stream and not is_captured:
             # A caller who names a stream orders later work too, and may want it to overlap.
             keep_until_done(self._views, device, self._stream)
         else:

@@ -78,18 +78,15 @@ class Operand(NamedTuple):
     flattened: tuple[int, ...] | None = None  # The shape of arrays whose dimensions the iterator drops.
 
 
-class AlgorithmJob(NamedTuple):
-    """A call of `lf_<algorithm>_build`, with the members of its description by their names in lanefold.h.
+# An iterator or several, an op, a type, a slot, or None for a flag that is on.
+Member: TypeAlias = Node | tuple[Node, ...] | OpNode | DType | int | None
 
-    A member is an iterator, an op, a type, a slot or flags, a tuple of iterators, or a `Nested` description.
-    """
+
+class AlgorithmJob(NamedTuple):
+    """A call of `lf_build`, with the members of the algorithm's signature by name."""
 
     algorithm: str
-    members: tuple[tuple[str, Hashable], ...]
-
-
-class Nested(NamedTuple):
-    members: tuple[tuple[str, Hashable], ...]
+    members: tuple[tuple[str, Member], ...]
 
 
 class Parameter(NamedTuple):

@@ -11,16 +11,14 @@ from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size, as_texts
 from lanefold._operands.limits import check_tuple_size
 from lanefold._runtime.call import Call
-from lanefold._runtime.target import BACKENDS, Backend, Target, as_target, create_builder
+from lanefold._runtime.target import BACKENDS, Backend, Target, as_target, backend_number, create_builder
 from lanefold._runtime.toolkit import find_nvrtc
 from lanefold._types.dtypes import DType, as_value, is_value
+from lanefold._types.enumerators import enumerator
 from lanefold._types.native_types import NativeTypes
 
 # The size of a grid or block, in up to three dimensions.
 Extent: TypeAlias = int | Sequence[int]
-
-# The kinds of lf_plan_check_slot.
-_VALUE, _BUFFER, _READ_ONLY_BUFFER = 1, 2, 3
 
 
 class Resources(NamedTuple):
@@ -59,8 +57,7 @@ class Plan:
     def __init__(self, handle: _native.Plan, target: Target) -> None:
         self._handle = handle
         self._target = target
-        self._checked_slots: set[tuple[int, int, DType]] = set()
-        self._written_slots: dict[tuple[int, DType], bool] = {}
+        self._checked_slots: set[tuple[int, str, DType]] = set()
 
     @property
     def target(self) -> Target:
@@ -103,27 +100,19 @@ class Plan:
         if is_value(given):
             check_tuple_size(given)
             value = as_value(given)
-            self._check_slot(index, _VALUE, value.dtype)
+            self._check_slot(index, "slot_value", value.dtype)
             call.add(value.tobytes())
             return
         view = call.view(given)
-        self._check_slot(index, _READ_ONLY_BUFFER if view.is_read_only else _BUFFER, view.dtype)
-        call.add(call.memory_of(given, self._is_written(index, view.dtype)))
+        self._check_slot(index, "slot_read_only_buffer" if view.is_read_only else "slot_buffer", view.dtype)
+        call.add(call.memory_of(given, self._handle.slot_kind(index) == enumerator("slot_buffer")))
 
-    def _is_written(self, index: int, dtype: DType) -> bool:
-        """For a slot that takes such an array. If it is written, it does not take a read-only one."""
-        if (index, dtype) not in self._written_slots:
-            try:
-                self._check_slot(index, _READ_ONLY_BUFFER, dtype)
-                self._written_slots[index, dtype] = False
-            except InvalidError:
-                self._written_slots[index, dtype] = True
-        return self._written_slots[index, dtype]
-
-    def _check_slot(self, index: int, kind: int, dtype: DType) -> None:
+    def _check_slot(self, index: int, kind: str, dtype: DType) -> None:
         if (index, kind, dtype) not in self._checked_slots:
             builder = create_builder(as_target("host"))
-            builder.check_slot(self._handle, index, kind, NativeTypes(builder, {}).handle_of(dtype))
+            builder.check_slot(
+                self._handle, index, enumerator(kind), NativeTypes(builder, {}).handle_of(dtype)
+            )
             self._checked_slots.add((index, kind, dtype))
 
     @cached_property
@@ -133,27 +122,27 @@ class Plan:
     @property
     def source(self) -> str:
         """The generated C++."""
-        return self._handle.inspect(1)
+        return self._handle.inspect(enumerator("inspect_source"))
 
     @property
     def ptx(self) -> str:
         """The PTX before linking, in which linked functions are still calls."""
-        return self._handle.inspect(2)
+        return self._handle.inspect(enumerator("inspect_ptx"))
 
     @property
     def log(self) -> str:
         """The compiler's warnings."""
-        return self._handle.inspect(3)
+        return self._handle.inspect(enumerator("inspect_log"))
 
     @property
     def linked_ptx(self) -> str:
         """The PTX after link-time optimisation."""
-        return self._handle.inspect(4)
+        return self._handle.inspect(enumerator("inspect_linked_ptx"))
 
     @property
     def sass(self) -> str:
         """The machine code. It needs nvdisasm."""
-        return self._handle.inspect(5)
+        return self._handle.inspect(enumerator("inspect_sass"))
 
     @property
     def resources(self) -> Resources:
@@ -181,7 +170,7 @@ class Plan:
         target = None if backend is None else as_target(backend)
         find_nvrtc()
         handle = _native.Plan.load(bytes(memoryview(data)), None if target is None else target.arch)
-        saved_for = BACKENDS[handle.backend()]
+        saved_for = next(name for name in BACKENDS if backend_number(name) == handle.backend())
         if target is not None and target.backend != saved_for:
             raise InvalidError(f"the plan was saved for the {saved_for} back end, not for {target.backend}")
         return cls(handle, target or as_target(saved_for))

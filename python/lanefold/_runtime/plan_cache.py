@@ -10,6 +10,8 @@ from lanefold._runtime.plan import Plan
 
 _MOST_PLANS = 256
 
+build_count = 0
+
 _Structure = ParamSpec("_Structure")
 
 
@@ -30,9 +32,11 @@ def keeps_plans(build: Callable[_Structure, Plan]) -> Callable[_Structure, Plan]
 
     @wraps(build)
     def plan_for(*structure: Hashable) -> Plan:
+        global build_count
         entry = entry_for(*structure)
         if entry.plan is None or entry.plan._handle.is_stale():
             entry.plan = held[structure] = untyped_build(*structure)
+            build_count += 1
         return entry.plan
 
     return cast("Callable[_Structure, Plan]", plan_for)

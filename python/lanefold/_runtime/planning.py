@@ -7,8 +7,9 @@ from lanefold._arrays.streams import Stream
 from lanefold._runtime.call import Call, PlanOnly
 from lanefold._runtime.kernel import Kernel
 from lanefold._runtime.plan import Plan
+from lanefold._runtime.replay import DESCRIBERS
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import ALGORITHMS, plan_of
+from lanefold._runtime.work import plan_of
 
 _LAUNCH_OPTIONS = {"count", "grid", "block", "shared_bytes"}
 
@@ -31,8 +32,7 @@ def plan(
             raise TypeError(f"a Kernel takes no {sorted(unknown)}")
         call = Call(backend, stream, runs=False)
         return plan_of(call, algorithm._describe(call, arguments))
-    if algorithm not in ALGORITHMS:
+    if algorithm not in DESCRIBERS:
         raise TypeError(f"{algorithm!r} is neither one of Lanefold's algorithms nor a Kernel")
     options.pop("scratch", None)
-    planned: Plan = algorithm(*arguments, stream=stream, backend=PlanOnly(backend), **options)
-    return planned
+    return DESCRIBERS[algorithm](*arguments, stream=stream, backend=PlanOnly(backend), **options).plan()

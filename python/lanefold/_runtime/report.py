@@ -14,16 +14,17 @@ import numpy as np
 
 from lanefold import _native
 from lanefold._errors import Error
-from lanefold._runtime import cache, driver
+from lanefold._native import driver
+from lanefold._runtime import cache
 from lanefold._runtime.target import BACKENDS, is_available, target_for
 from lanefold._runtime.toolkit import find_nvrtc
 from lanefold._tracing import numba_fallback
 from lanefold._tracing.instructions import NEWEST_PYTHON
+from lanefold._types.enumerators import enumerator
 
 _Rows: TypeAlias = Iterator[tuple[str, str]]
 
 # The enumerators of lanefold.h.
-_HOST_COMPILER, _NVRTC, _NVJITLINK, _CUB_HEADERS, _NVDISASM = range(1, 6)
 
 _OLDEST_CUDA = 120000
 
@@ -112,22 +113,22 @@ def _devices() -> _Rows:
 
 def _compilers() -> _Rows:
     yield "Host compiler", _host_compiler()
-    yield "NVRTC", _tool(_NVRTC, _WHEELS_ADVICE)
+    yield "NVRTC", _tool("nvrtc", _WHEELS_ADVICE)
     try:
-        nvrtc_version = _native.query_tool(_NVRTC)[1]
+        nvrtc_version = _native.query_tool(enumerator("tool_nvrtc"))[1]
     except Error:
         yield "nvJitLink", "missing: it is sought beside NVRTC"
         yield "CUB's headers", "missing: they are sought beside NVRTC"
     else:
         yield from _driver_too_old_for(nvrtc_version)
-        yield "nvJitLink", _tool(_NVJITLINK, _WHEELS_ADVICE)
-        yield "CUB's headers", _tool(_CUB_HEADERS)
-    yield "nvdisasm", _tool(_NVDISASM)
+        yield "nvJitLink", _tool("nvjitlink", _WHEELS_ADVICE)
+        yield "CUB's headers", _tool("cub_headers")
+    yield "nvdisasm", _tool("nvdisasm")
 
 
-def _tool(tool: int, *advice: str) -> str:
+def _tool(tool: str, *advice: str) -> str:
     try:
-        path, version = _native.query_tool(tool)
+        path, version = _native.query_tool(enumerator(f"tool_{tool}"))
     except Error as error:
         return _missing(error, *advice)
     return f"{path} ({_dotted(version)})" if version else path
@@ -135,7 +136,7 @@ def _tool(tool: int, *advice: str) -> str:
 
 def _host_compiler() -> str:
     try:
-        path = _native.query_tool(_HOST_COMPILER)[0]
+        path = _native.query_tool(enumerator("tool_host_compiler"))[0]
         answer = subprocess.run(
             [path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30
         )

@@ -4,18 +4,21 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from lanefold import _native
 from lanefold._errors import InvalidError, UnavailableError
 from lanefold._operands.arguments import as_size, as_texts, check_text
 from lanefold._runtime.toolkit import find_nvrtc
 from lanefold._types.dtypes import DTypeLike, as_dtype, scalar_number
+from lanefold._types.enumerators import enumerator
 
 BackendName: TypeAlias = Literal["cuda", "host", "simulator"]
 
-# In the order of lanefold.h's enumerators.
-BACKENDS: tuple[BackendName, ...] = ("cuda", "host", "simulator")
+BACKENDS: tuple[BackendName, ...] = get_args(BackendName)
+
+# The attributes of a Target that are flags of lf_target.
+_SWITCHES = ("tiny_tiles", "line_info", "debug", "count_allocations", "checked")
 
 
 @dataclass(frozen=True)
@@ -97,12 +100,15 @@ def _with_checks_decided(target: Target, setting: str) -> Target:
     return target
 
 
+def backend_number(name: BackendName) -> int:
+    return enumerator(f"backend_{name}")
+
+
 def create_builder(target: Target) -> _native.Builder:
     if target.backend == "cuda":
         find_nvrtc()
-    switches = (target.tiny_tiles, target.line_info, target.debug, target.count_allocations, target.checked)
-    flags = sum(1 << bit for bit, is_on in enumerate(switches) if is_on)
-    backend = BACKENDS.index(target.backend)
+    flags = sum(enumerator(f"target_{name}") for name in _SWITCHES if getattr(target, name))
+    backend = backend_number(target.backend)
     return _native.Builder(backend, target.arch, target.prelude, list(target.options), flags, target.seed)
 
 
@@ -112,7 +118,7 @@ def is_available(backend: Backend) -> bool:
     if name == "cuda":
         find_nvrtc()
     try:
-        _native.check_backend(BACKENDS.index(name))
+        _native.check_backend(backend_number(name))
     except UnavailableError:
         return False
     return True
@@ -121,4 +127,4 @@ def is_available(backend: Backend) -> bool:
 def is_native(dtype: DTypeLike, backend: Backend = "cuda") -> bool:
     """Whether the device has arithmetic instructions for a scalar. If not, a wider type serves."""
     target = as_target(backend)
-    return _native.is_native(BACKENDS.index(target.backend), target.arch, scalar_number(as_dtype(dtype)))
+    return _native.is_native(backend_number(target.backend), target.arch, scalar_number(as_dtype(dtype)))

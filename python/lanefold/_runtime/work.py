@@ -1,8 +1,8 @@
-"""What the calls of all algorithms share: their operands, count, plan and result."""
+"""One call of an algorithm: it binds its arguments, infers its results, allocates them, and runs."""
 
 import math
-from collections.abc import Callable, Hashable
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from lanefold._arrays.frameworks import framework_of
 from lanefold._arrays.overlap import refuse_overlap
@@ -13,24 +13,15 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.iterators import Items, Iterator, bind, first_array
 from lanefold._operands.ops import Operator, bind_op
 from lanefold._runtime.build import plan_for
-from lanefold._runtime.call import Call, PlanOnly
-from lanefold._runtime.description import AlgorithmJob, Job, Operand
+from lanefold._runtime.call import Call, Memory, PlanOnly
+from lanefold._runtime.description import AlgorithmJob, Job, Member, Operand
 from lanefold._runtime.plan import Plan
+from lanefold._runtime.results import Cut, Finish, NewArray
 from lanefold._runtime.target import Backend, with_checks_decided
 from lanefold._types.dtypes import DType, has_array_fields, is_tuple, is_value
 
 # An integer, or a one-item array that is read when the work runs. Arrays have no common type.
 Count: TypeAlias = Any
-
-ALGORITHMS: set[Callable[..., Any]] = set()
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def algorithm(function: _Function) -> _Function:
-    """Marks a function for `lanefold.plan`. It must return what `Work.run` does."""
-    ALGORITHMS.add(function)
-    return function
 
 
 def plan_of(call: Call, job: Job) -> Plan:
@@ -44,9 +35,11 @@ class Work:
 
     count = 0  # With a future count, this is the bound.
     future_count: Any = None
-    out: Any = None
-    _new_shape: tuple[int, ...] | None = None  # If set, `out` is a new flat array that takes this shape.
-    _new_axes: Axes = None
+    scratch: object = None
+    compiled: Plan  # What it has launched.
+    # If the data decides the results' lengths: where the work stores them, and what applies them.
+    counts: Memory | None = None
+    cut: Cut | None = None
 
     def __init__(
         self,
@@ -58,7 +51,9 @@ class Work:
     ) -> None:
         """`algorithm` is its name in lanefold.h. The first array among `operands` decides where it runs."""
         self.algorithm = algorithm
-        self.members: dict[str, Hashable] = {}
+        self.members: dict[str, Member] = {}
+        self.results: dict[str, Items] = {}  # What the call returns, by the names of their members.
+        self.trials: list[Callable[[], None]] = []  # They may refuse the call by its data, ahead of the work.
         self.call = Call(backend, stream)
         self.inputs: list[Items] = []
         self._lengths: set[int] = set()
@@ -80,7 +75,7 @@ class Work:
         if view.size != 1 or view.dtype.kind not in "iu":
             raise InvalidError(f"an array as `count` must hold one integer, not {view.size} of {view.dtype}")
         if is_known:
-            self._given_count = reader.read_integers(count, 1)[0]
+            self._given_count = reader.read_integer(count)
         else:
             self._given_count, self.future_count = None, count
 
@@ -93,6 +88,10 @@ class Work:
         if name is not None:
             self.members[name] = source.node
         return source
+
+    def add_flag(self, name: str, is_on: bool = True) -> None:
+        if is_on:
+            self.members[name] = None
 
     def add_op(self, name: str, op: Operator | None, *arguments: DType) -> None:
         if op is not None:
@@ -120,36 +119,23 @@ class Work:
         axes: Axes = None,
         is_cleared: bool = False,
     ) -> Operand:
-        """The call's result, with one item for each of the input's. A new one is flat without a `shape`."""
-        if out is None:
-            count = self.choose_count()
-            is_cleared = is_cleared or self.future_count is not None
-            shape = (count,) if shape is None else shape
-            return self.write_result(None, dtype, stored, shape, axes, is_cleared)
-        self.out = out
-        output = self.write("out", out, stored)
-        self.choose_count(output)
-        return output
+        """A `result` with one item for each of the input's. A new one is flat without a `shape`."""
+        if out is not None:
+            output = self.result("out", out, stored)
+            self.choose_count(output)
+            return output
+        count = self.choose_count()
+        is_cleared = is_cleared or self.future_count is not None
+        return self.result(
+            "out", NewArray(dtype, (count,) if shape is None else shape, axes, is_cleared), stored
+        )
 
-    def write_result(
-        self,
-        out: Items | None,
-        dtype: DType,
-        stored: DType,
-        shape: tuple[int, ...],
-        axes: Axes = None,
-        is_cleared: bool = False,
-        name: str = "out",
-    ) -> Operand:
-        """The call's result, which is given `stored` items. A new one has `dtype`, `shape` and `axes`."""
-        self._result_counts = {name: math.prod(shape)}
-        self.out = self.new_result(dtype, shape, axes, is_cleared) if out is None else out
-        return self.write(name, self.out, stored)
-
-    def new_result(self, dtype: DType, shape: tuple[int, ...], axes: Axes, is_cleared: bool) -> Any:
-        self._new_shape, self._new_axes = shape, axes
-        self.out = self.call.allocate(math.prod(shape), dtype, is_cleared)
-        return self.out
+    def result(self, name: str, out: Items | None, stored: DType, new: NewArray | None = None) -> Operand:
+        """An output that the call returns, and that is given `stored` items. `new` serves if `out` is None."""
+        if new is not None:
+            self._result_counts[name] = math.prod(new.shape)
+        self.results[name] = new if out is None else out
+        return self.write(name, self.results[name], stored)
 
     def has_count(self) -> bool:
         """Whether the inputs or the caller have said how many items there are."""
@@ -182,8 +168,12 @@ class Work:
             raise InvalidError("a future count needs a bound, but the input is unbounded: use a TakeIterator")
         raise InvalidError("the input is unbounded: give `count`")
 
+    def complete(self, scratch: object = None) -> "Work":
+        """Ends the description. The shapes and types of its results are now known, and nothing has run."""
+        self.scratch = scratch
+        return self
+
     def plan(self) -> Plan:
-        """Completes the description."""
         if self.future_count is not None:
             self.members["future_count"] = bind(self.future_count, self.call).node
         return plan_of(self.call, AlgorithmJob(self.algorithm, tuple(self.members.items())))
@@ -192,22 +182,45 @@ class Work:
         counts = {"in": self.count, **self._result_counts}
         refuse_overlap(self.call, self.algorithm, self.members, counts, scratch, checks_all)
 
-    def run(self, scratch: object) -> Any:
-        """The call's result, or its plan if it is not to run."""
+    def allocate(self) -> None:
+        for result in self.results.values():
+            if isinstance(result, NewArray):
+                result.allocate(self.call)
+
+    def run_trials(self) -> None:
+        for trial in self.trials:
+            trial()
+
+    def launch(self, scratch: object = None) -> None:
+        """Queues the work, once it is allocated."""
         call = self.call
-        plan = self.plan()
-        if not call.runs:
-            return plan
+        self.compiled = self.plan()
         has_hidden_memory = call.layouts or call.op_arrays or call.copied_outputs
         if has_hidden_memory and (call.written or scratch is not None):
             self.refuse_overlap(scratch)
         if self.algorithm == "for_each":
             call.let_ops_write()
-        call.compute(plan._handle, self.count, scratch)
-        if self._new_shape is None:
-            return self.out
-        like = call.first_array
-        return framework_of(like).finish(like, self.out, self._new_shape, self._new_axes)
+        call.compute(self.compiled._handle, self.count, scratch)
+
+    def run(self) -> Any:
+        """Gives the call's results."""
+        call = self.call
+        self.allocate()
+        self.run_trials()
+        self.launch(self.scratch)
+        if self.counts is None:
+            return self.finish()(self.outputs(), None, call.first_array)
+        results = self.finish()(self.outputs(), call.read(self.counts), call.first_array)
+        call.wait_for_framework()
+        return results
+
+    def outputs(self) -> list[Any]:
+        return [each.array if isinstance(each, NewArray) else each for each in self.results.values()]
+
+    def finish(self) -> Finish:
+        listed = enumerate(self.results.values())
+        new_axes = {place: each.axes for place, each in listed if isinstance(each, NewArray)}
+        return Finish(framework_of(self.call.first_array), new_axes, self.cut)
 
 
 def _are_equal(left: Any, right: Any) -> Any:

@@ -25,7 +25,7 @@ _MOST_FUNCTIONS = 4096
 _MOST_VARIANTS = 64
 
 # Functions with the same code share an entry. Guards tell apart those that capture different structure.
-_variants: dict[object, list[tuple[Guard, Translation]]] = {}
+_variants: dict[object, list[Translation]] = {}
 _lock = threading.RLock()
 # A child would have the lock without the thread that holds it.
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
@@ -42,19 +42,20 @@ def translate(
     arguments = tuple(argument_dtypes)
     # NumPy holds None to be equal to float64, so whether there is a result is a part of its own.
     key = (getattr(function, "__code__", type(function)), arguments, result is None, result, backend)
-    for guard, translation in _variants.get(key, ()):
+    for translation in _variants.get(key, ()):
         try:
-            if guard(function):
+            if translation.guard(function):
                 return translation
         except (AttributeError, LookupError, TypeError, ValueError):
             continue  # What the guard looks at is gone.
 
     with _lock:
-        variant = _translate_anew(function, arguments, result, backend)
-        _variants[key] = [variant, *_variants.get(key, ())][:_MOST_VARIANTS]
+        guard, translation = _translate_anew(function, arguments, result, backend)
+        translation.guard = guard
+        _variants[key] = [translation, *_variants.get(key, ())][:_MOST_VARIANTS]
         if len(_variants) > _MOST_FUNCTIONS:
             del _variants[next(iter(_variants))]
-    return variant[1]
+    return translation
 
 
 def _translate_anew(

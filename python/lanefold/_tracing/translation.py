@@ -31,3 +31,4 @@ class Translation:
     state_pointers: dict[str, np.dtype[Any]] = field(default_factory=dict)
     code: tuple[bytes, ...] = ()
     pack_state: Callable[[Any, AddressOf], bytes] = no_state
+    guard: Callable[[object], bool] = field(init=False)  # Whether it serves another function too.

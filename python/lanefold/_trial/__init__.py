@@ -64,10 +64,16 @@ def try_op(
     history = _histories.get(translation) or _histories.setdefault(translation, _History())
     captures = cast(SourceOp, work.members["op"]).state
     state = b"" if captures is None else call.slots[captures.slot]
+    must_not_wait = call.device is not None and call.target.checked is False
+    if must_not_wait:
+        return
+    if captures is not None:
+        pack = call.packers[captures.slot][1]
+        call.packers[captures.slot] = (function, partial(_pack_unless_due, pack, history, work.count))
     if not history.is_due(state, work.count):
         return
-    must_not_wait = call.device is not None and call.target.checked is False
-    if must_not_wait or call.is_captured():
+    call.depends_on_data = True
+    if call.is_captured():
         return
 
     verdict = _judge(function, translation, work, items, lines)
@@ -82,6 +88,14 @@ def try_op(
     evidence = verdict.telling if call.device is None else max(verdict.telling, verdict.nonzero)
     if verdict.differing == 0 and evidence >= _ENOUGH_TRIPLES:
         history.passed_states.add(state)
+
+
+def _pack_unless_due(
+    pack: Callable[[object], bytes | None], history: _History, count: int, function: object
+) -> bytes | None:
+    """A replay cannot try the function with captures that are new to it."""
+    state = pack(function)
+    return None if state is None or history.is_due(state, count) else state
 
 
 def _judge(

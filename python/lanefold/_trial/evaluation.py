@@ -1,6 +1,5 @@
 """Applies an op to a few items that are on the host."""
 
-import ctypes
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -10,7 +9,6 @@ import numpy.typing as npt
 from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import Builtin
 from lanefold._operands.ops import Op, Operator, bind_op, bind_translation, trace
-from lanefold._runtime import driver
 from lanefold._runtime.call import Call
 from lanefold._runtime.work import Work
 from lanefold._types.dtypes import DType, scalar_name
@@ -57,15 +55,8 @@ def evaluate_compiled(like: Call, op: Operator, result: DType, *columns: Values)
     results = call.temporary(size, result)
     work.write("out", results, result)
     work.choose_count()
-    work.run(None)
-    return np.frombuffer(read_bytes(call, *call.memory_of(results)), result).copy()
-
-
-def read_bytes(call: Call, address: int, size: int) -> bytes:
-    if call.stream is None:
-        return ctypes.string_at(address, size)
-    with driver.current(call.device):
-        return driver.read(address, size, call.stream)
+    work.launch()
+    return np.frombuffer(call.read(call.memory_of(results)), result).copy()
 
 
 def as_type(values: Values, dtype: DType) -> Values:

@@ -7,6 +7,7 @@ import numpy as np
 
 from lanefold._arrays.frameworks import framework_of
 from lanefold._arrays.views import View, dimensions_of
+from lanefold._native import driver
 from lanefold._operands.iterators import (
     CacheModifiedIterator,
     ConstantIterator,
@@ -24,7 +25,6 @@ from lanefold._operands.iterators import (
     bind,
 )
 from lanefold._operands.ops import Operator
-from lanefold._runtime import driver
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Operand
 from lanefold._trial.evaluation import (
@@ -33,7 +33,6 @@ from lanefold._trial.evaluation import (
     as_type,
     evaluate_compiled,
     evaluate_in_python,
-    read_bytes,
 )
 from lanefold._types.dtypes import INT64, DType
 
@@ -130,7 +129,7 @@ class Sampler:
         if view.device is not None and (stream := framework_of(view.owner).stream_of(view.owner)):
             with driver.current(view.device):
                 driver.synchronize(stream)
-        pieces = [read_bytes(self._call, _address_of(view, index), view.dtype.itemsize) for index in indices]
+        pieces = [self._call.read((_address_of(view, index), view.dtype.itemsize)) for index in indices]
         return np.frombuffer(b"".join(pieces), view.dtype).copy()
 
 

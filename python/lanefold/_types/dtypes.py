@@ -8,17 +8,19 @@ import numpy as np
 import numpy.typing as npt
 
 from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._types.enumerators import enumerator
 
 DType: TypeAlias = np.dtype[Any]
 DTypeLike: TypeAlias = npt.DTypeLike | type
 
 INT64 = np.dtype(np.int64)  # Of counts and indices.
 
-# In the order of lanefold.h's enumerators, from LF_BOOL.
-_SCALARS = (
-    *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
-    *("float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
-)
+_SCALARS = {
+    **{"bool": "bool", "int8": "i8", "int16": "i16", "int32": "i32", "int64": "i64"},
+    **{"uint8": "u8", "uint16": "u16", "uint32": "u32", "uint64": "u64"},
+    **{"float16": "f16", "bfloat16": "bf16", "float32": "f32", "float64": "f64"},
+    **{"complex64": "c64", "complex128": "c128"},
+}
 
 # NumPy has no bfloat16. Without ml_dtypes this stands for that of PyTorch.
 _OPAQUE_BFLOAT16 = np.dtype("V2")
@@ -50,7 +52,16 @@ def scalar_number(dtype: DType) -> int:
         raise InvalidError(f"the type {dtype} has a foreign byte order: convert the array with astype")
     if scalar_name(dtype) not in _SCALARS:
         raise UnsupportedError(f"items of the type {dtype} are not supported")
-    return _SCALARS.index(scalar_name(dtype)) + 1
+    return enumerator(_SCALARS[scalar_name(dtype)])
+
+
+def scalar_numbered(number: int) -> DType:
+    return next(scalar_named(name) for name, short in _SCALARS.items() if enumerator(short) == number)
+
+
+def is_number(dtype: DType) -> bool:
+    """Whether it is one of the library's scalars."""
+    return dtype.isnative and scalar_name(dtype) in _SCALARS
 
 
 def as_dtype(like: Any) -> DType:
@@ -121,14 +132,6 @@ def has_array_fields(dtype: DType) -> bool:
 
 
 @_cached
-def computed_type(dtype: DType) -> DType:
-    """The type in which sums and products of such items are kept: 16-bit floats use 32 bits."""
-    if is_tuple(dtype):
-        return tuple_dtype(tuple(map(computed_type, field_types(dtype))))
-    return np.dtype(np.float32) if scalar_name(dtype) in ("float16", "bfloat16") else dtype
-
-
-@_cached
 def sum_type(dtype: DType) -> DType:
     """The type of a sum or product of such items. As in NumPy, integers take 64 bits."""
     if is_tuple(dtype):
@@ -147,7 +150,7 @@ def common_type(first: DType, second: DType) -> DType:
         return tuple_dtype(tuple(map(common_type, field_types(first), field_types(second))))
     if first.names or second.names:
         return second
-    known = [computed_type(each) if scalar_name(each) == "bfloat16" else each for each in (first, second)]
+    known = [np.float32 if scalar_name(each) == "bfloat16" else each for each in (first, second)]
     return np.result_type(*known)
 
 
@@ -157,16 +160,3 @@ def check_integers_mix(first: DType, second: DType) -> None:
         check_integers_mix(*fields)
     if first.kind in "iu" and second.kind in "iu" and common_type(first, second).kind == "f":
         raise InvalidError(f"no integer type holds both {first} and {second}: convert one of them")
-
-
-@_cached
-def joined_type(item: DType, output: DType) -> DType:
-    """The type of a sum of items into an output. Unlike NumPy's promotion, it keeps integers exact."""
-    if item.names or output.names or item == output:
-        return item
-    is_exact = (item.kind in "biu", output.kind in "biu")
-    if all(is_exact):
-        return output if output.itemsize >= item.itemsize and output.kind != "b" else item
-    if any(is_exact):
-        return output if is_exact[0] else item
-    return common_type(item, output)

@@ -10,21 +10,21 @@ from lanefold._algorithms.folds import Fold, FoldKind
 from lanefold._algorithms.widening import widened
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
+from lanefold._native import driver
 from lanefold._operands.built_ins import Builtin
 from lanefold._operands.iterators import Items, stored_type_of
 from lanefold._operands.ops import Operator
-from lanefold._runtime import driver
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
+from lanefold._types.accumulation import sum_accumulator
 from lanefold._types.dtypes import (
     DType,
     DTypeLike,
-    computed_type,
     field_types,
     is_tuple,
-    joined_type,
     tuple_dtype,
 )
 
@@ -100,10 +100,10 @@ class RankWork:
 
     def write_results(self) -> None:
         scratch = None if self._kind == "reduce" else self._given.scratch
-        self.result = self._final_work.run(scratch)
+        self.result = self._final_work.complete(scratch).run()
         # After the scan, since the total may be where the init was.
         if self._total_work is not None:
-            self._total_work.run(None)
+            self._total_work.launch()
         # A fault must show in this step.
         _wait_for(self._call)
 
@@ -124,6 +124,7 @@ class RankWork:
         self._choose_types(fold, out, total)
         self._check_outputs(work, out, total)
         fold.try_op(work, given.items)
+        work.run_trials()
         self._is_future = work.future_count is not None
         self._count = self._read_count(work.future_count) if self._is_future else self._bound
 
@@ -159,7 +160,7 @@ class RankWork:
         _wait_for(self._call)
         reader = Call(None, None)
         reader.locate(source)
-        return max(0, min(reader.read_integers(source, 1)[0], self._bound))
+        return max(0, min(reader.read_integer(source), self._bound))
 
     def _start(self, algorithm: str, count: int) -> Work:
         """Work on the call's device and stream, whatever its own operands are."""
@@ -175,10 +176,9 @@ class RankWork:
     def _describe_scan(self, init: object) -> Work:
         work = self._start("scan", self._count)
         fold = self._describe(work, self._kind, self._given.items, init)
-        shape = (self._bound,)
-        work.write_result(
-            self._given.out, self._result_type, self._accumulator, shape, is_cleared=self._is_future
-        )
+        new = NewArray(self._result_type, (self._bound,), is_cleared=self._is_future)
+        work.result("out", self._given.out, self._accumulator, new)
+        work.allocate()
         fold.convert_structs(work)
         plan = work.plan()
         if self._given.scratch is not None:
@@ -201,20 +201,18 @@ class RankWork:
         """A reduce of one item converts it as the call would, and often shares a plan with the first step."""
         work = self._start("reduce", 1)
         fold = self._describe(work, "reduce", work.call.on_device(self._values(value)), None)
-        work.write_result(out, self._result_type, self._accumulator, ())
+        work.result("out", out, self._accumulator, NewArray(self._result_type, ()))
+        work.allocate()
         fold.convert_structs(work)
         work.plan()
         return work
 
     def _run_and_fetch(self, work: Work, size: int, scratch: object) -> bytes:
         call = work.call
-        results: Any = call.temporary(size, self._accumulator)
+        results = call.temporary(size, self._accumulator)
         work.write("out", results, self._accumulator)
-        work.run(scratch)
-        if call.stream is None:
-            return bytes(results.tobytes())
-        with driver.current(call.device):
-            return driver.read(*call.memory_of(results), call.stream)
+        work.launch(scratch)
+        return call.read(call.memory_of(results))
 
     def _values(self, content: bytes) -> npt.NDArray[Any]:
         # A copy, since bytes need not be aligned for their items.
@@ -240,4 +238,4 @@ def _widened_for(output: Node, accumulator: DType) -> DType:
         return tuple_dtype(tuple(map(_widened_for, output.parts, field_types(accumulator))))
     if output.parts and output.form != "zip":
         return _widened_for(output.parts[0], accumulator)
-    return computed_type(joined_type(accumulator, output.item))
+    return sum_accumulator(accumulator, output.item)

@@ -9,6 +9,10 @@
 
 namespace lanefold::test {
 
+// lf_scan_build, or one of its siblings.
+template <class Desc>
+using build_function = lf_status (*)(lf_builder*, const Desc*, lf_plan**);
+
 using owned_builder = std::unique_ptr<lf_builder, decltype(&lf_builder_destroy)>;
 using owned_plan = std::unique_ptr<lf_plan, decltype(&lf_plan_destroy)>;
 

@@ -1,0 +1,139 @@
+#include "call_structure.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <span>
+#include <utility>
+
+namespace lanefold::python {
+
+argument_type argument_types::of(nb::handle object) {
+  constexpr std::size_t most_types = 1024;  // A program may make classes without end.
+  if (const auto found = known_.find(Py_TYPE(object.ptr())); found != known_.end())
+    return found->second.second;
+  auto type = nb::cast<argument_type>(classify_(object));
+  if (known_.size() >= most_types) std::exchange(known_, {});
+  known_.try_emplace(Py_TYPE(object.ptr()), nb::borrow(object.type()), type);
+  return type;
+}
+
+call_structure::call_structure(argument_types& types) : types_(types) {
+  key.bytes.reserve(512);
+  key.named.reserve(32);
+  objects.reserve(8);
+}
+
+bool call_structure::read(nb::handle algorithm, const nb::tuple& arguments, const nb::dict& options) {
+  static const nb::handle init = PyUnicode_InternFromString("init");
+  key.add_identity(algorithm);
+  for (const char* name : {"LANEFOLD_BACKEND", "LANEFOLD_CHECK"}) {
+    const char* setting =
+        std::getenv(name);  // NOLINT(concurrency-mt-unsafe): Python sets them under the GIL.
+    key.bytes.append(setting != nullptr ? setting : "").push_back('\0');
+  }
+  if (!add(arguments)) return false;
+  for (const auto [name, value] : options) {
+    key.add_identity(name);
+    is_in_init_ = name.equal(init);
+    if (!add(value)) return false;
+  }
+  return true;
+}
+
+bool call_structure::add(nb::handle value) {
+  if (--steps_left_ < 0) return false;
+  PyObject* const held = value.ptr();
+  key.add_identity(value.type());
+  if (value.is_none()) return true;
+  if (PyLong_CheckExact(held)) {
+    int overflow = 0;
+    key.add(PyLong_AsLongLongAndOverflow(held, &overflow));
+    return overflow == 0;
+  }
+  if (PyFloat_CheckExact(held) || PyComplex_CheckExact(held)) {
+    key.add(PyComplex_AsCComplex(held));
+    return true;
+  }
+  if (PyTuple_CheckExact(held) || PyDict_CheckExact(held)) return add_items(value);
+
+  const argument_type type = types_.of(value);
+  switch (type.kind) {
+    case argument_kind::opaque:
+      return false;
+    case argument_kind::constant:
+      key.add_identity(value);
+      return true;
+    case argument_kind::scalar:
+      return add_scalar(value);
+    case argument_kind::stand_in:
+      return add(type.convert(value));
+    default:
+      // A NumPy array as an init is a value, which the call copies.
+      return is_in_init_ && type.convert.is_valid() ? add(type.convert(value)) : add_object(value, type);
+  }
+}
+
+bool call_structure::add_items(nb::handle container) {
+  key.add(nb::len(container));
+  if (PyTuple_Check(container.ptr())) {
+    return std::ranges::all_of(std::span(PySequence_Fast_ITEMS(container.ptr()), nb::len(container)),
+                               [this](PyObject* item) { return add(item); });
+  }
+  for (const auto [name, value] : nb::borrow<nb::dict>(container)) {
+    key.add_identity(name);
+    if (!add(value)) return false;
+  }
+  return true;
+}
+
+bool call_structure::add_object(nb::handle object, const argument_type& type) {
+  const auto earlier =
+      std::ranges::find_if(objects, [&](const state_object& each) { return each.object.is(object); });
+  key.add(earlier - objects.begin());
+  if (earlier != objects.end()) return true;
+  if (type.kind == argument_kind::array) return add_array(object, *type.reader);
+
+  objects.push_back({.object = nb::borrow(object), .place = {}});
+  if (type.kind == argument_kind::function) {
+    if (PyFunction_Check(object.ptr())) key.add_identity(PyFunction_GetCode(object.ptr()));
+    return true;
+  }
+  const nb::object attributes = nb::steal(PyObject_GenericGetDict(object.ptr(), nullptr));
+  if (!attributes.is_valid()) throw nb::python_error();
+  // Beneath an iterator an array is memory, even in an init.
+  const bool was_in_init = std::exchange(is_in_init_, false);
+  const bool is_known = add_items(attributes);
+  is_in_init_ = was_in_init;
+  return is_known;
+}
+
+bool call_structure::add_array(nb::handle array, const array_reader& reader) {
+  constexpr std::uintptr_t widest_alignment = 16;
+  if (std::exchange(latest_reader_, &reader) != &reader && !reader.add_mode(key)) return false;
+  const array_place place = reader.read(array, key);
+  key.add(std::countr_zero(place.address | widest_alignment));
+  for (const state_object& other : objects) {
+    const bool meets = place.begin < other.place.end && other.place.begin < place.end;
+    key.add(meets);
+    if (meets) key.add(place.address - other.place.address);
+  }
+  objects.push_back({.object = nb::borrow(array), .place = place});
+  return true;
+}
+
+bool call_structure::add_scalar(nb::handle scalar) {
+  const buffer_view view(scalar);
+  key.add_dtype(dtype_of(scalar));
+  key.bytes.append(static_cast<const char*>(view.buf), static_cast<std::size_t>(view.len));
+  return true;
+}
+
+std::uintptr_t call_structure::add_new_array(const nb::object& array) {
+  const argument_type type = types_.of(array);
+  if (type.reader == nullptr) throw nb::type_error("a framework allocated what is not one of its arrays");
+  objects.push_back({.object = array, .place = type.reader->read(array, key)});
+  return objects.back().place.address;
+}
+
+}  // namespace lanefold::python

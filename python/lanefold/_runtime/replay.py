@@ -1,0 +1,191 @@
+"""Lets the extension repeat a call's last two steps, allocate and run, when it sees that structure again.
+
+The extension's key holds all that Python decides by: types, shapes, strides, options, plain values, and how
+arrays overlap. So a recorded call needs only its addresses and what its functions capture filled in again.
+A call that decided anything by other means, such as its data, is not recorded.
+"""
+
+import types
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec
+
+import numpy as np
+
+from lanefold import _native
+from lanefold._arrays.frameworks import HOST, framework_of
+from lanefold._arrays.streams import is_stream_object, stream_handle
+from lanefold._arrays.views import View, span_of
+from lanefold._native import ArgumentKind, ArgumentType
+from lanefold._operands.built_ins import Builtin
+from lanefold._operands.iterators import Iterator
+from lanefold._operands.ops import Associative, Op
+from lanefold._runtime import plan_cache
+from lanefold._runtime.call import Call, Memory
+from lanefold._runtime.linked_code import LinkedCode
+from lanefold._runtime.target import Target
+from lanefold._runtime.work import Work
+from lanefold._types.dtypes import as_value, has_gaps, is_value
+
+_Arguments = ParamSpec("_Arguments")
+
+_CONSTANTS = (bool, str, type, np.dtype, np.ufunc, types.BuiltinFunctionType, Builtin, LinkedCode)
+_RECORDS = (Iterator, Op, Associative, Target)
+
+# For each algorithm, the function that binds its arguments and infers its results.
+DESCRIBERS: dict[Callable[..., Any], Callable[..., Work]] = {}
+
+
+def algorithm(describe: Callable[_Arguments, Work]) -> Callable[_Arguments, Any]:
+    """Makes an algorithm of a function that describes its work. It runs the work, and gives its results."""
+
+    @wraps(describe)
+    def run(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Any:
+        return _call(describe, arguments, options)
+
+    run.__annotations__ = describe.__annotations__ | {"return": Any}
+    DESCRIBERS[run] = describe
+    return run
+
+
+def _classify(argument: object) -> ArgumentType:
+    """What every object of its type adds to the structure of a call."""
+    if isinstance(argument, _CONSTANTS) or type(argument).__qualname__ == "dtype":
+        return ArgumentType(ArgumentKind.CONSTANT)
+    if isinstance(argument, _RECORDS):
+        return ArgumentType(ArgumentKind.RECORD)
+    if isinstance(argument, np.generic):
+        return ArgumentType(ArgumentKind.SCALAR)
+    if is_value(argument):
+        is_struct = hasattr(argument, "dtype")
+        return ArgumentType(ArgumentKind.STAND_IN, convert=_as_scalar) if is_struct else _OPAQUE
+    if is_stream_object(argument):
+        return ArgumentType(ArgumentKind.STAND_IN, convert=stream_handle)
+    if callable(argument):
+        return ArgumentType(ArgumentKind.FUNCTION)
+    framework = framework_of(argument)
+    if (reader := framework.reader(type(argument))) is None:
+        return _OPAQUE
+    return ArgumentType(ArgumentKind.ARRAY, reader, _as_scalar if framework is HOST else None)
+
+
+_OPAQUE = ArgumentType(ArgumentKind.OPAQUE)
+
+
+def _as_scalar(value: object) -> object:
+    return as_value(value)[()]
+
+
+class _UnrepeatableError(Exception):
+    """The call depends on something that a replay would not find again."""
+
+
+class _Recorder:
+    """`objects` are the arrays, functions and records among the arguments, as the extension lists them."""
+
+    def __init__(self, call: Call, objects: Sequence[object]) -> None:
+        self._call = call
+        self._objects = [*objects, *(allocation.array for allocation in call.allocations)]
+        self._places = {id(each): place for place, each in enumerate(self._objects)}
+        self._views: dict[int, View] = {}
+        traced = {id(function) for function, _ in call.traced}
+        for place, each in enumerate(self._objects):
+            if call.has_viewed(each):
+                self._views[place] = call.view(each)
+            elif not isinstance(each, _RECORDS) and id(each) not in traced:
+                raise _UnrepeatableError  # Python has read an array's items, or gone by a function's identity.
+
+    def record(self, work: Work, result: object) -> _native.Replay:
+        call = self._call
+        replay = _native.Replay()
+        replay.plan, replay.count = work.compiled._handle, work.count
+        replay.slots = [slot if isinstance(slot, bytes) else self._part_of(slot) for slot in call.slots]
+        replay.scratch = None if work.scratch is None else self._part_of(call.memory_of(work.scratch))
+        replay.allocators = [(each.allocator, each.cleared_bytes) for each in call.allocations]
+        self._record_functions(replay)
+        self._record_writes(replay)
+        if call.device is not None:
+            self._record_stream(replay)
+
+        outputs = work.outputs()
+        replay.results = [self._place_of(output) for output in outputs]
+        if work.counts is not None:
+            replay.counts = self._part_of(work.counts)
+        if work.counts is not None or len(outputs) != 1 or result is not outputs[0]:
+            replay.finish = work.finish()
+        return replay
+
+    def _record_functions(self, replay: _native.Replay) -> None:
+        """The package's own functions capture nothing that the structure does not decide."""
+        call, places = self._call, self._places
+        if any(isinstance(function, type) for function, _ in call.traced):
+            raise _UnrepeatableError  # The key has only its identity, but its methods may read globals.
+        guards = ((guard, places[id(function)]) for function, guard in call.traced if id(function) in places)
+        replay.guards = list(dict.fromkeys(guards))
+        replay.packers = [
+            ((pack, places[id(function)]), slot)
+            for slot, (function, pack) in call.packers.items()
+            if id(function) in places
+        ]
+
+    def _record_writes(self, replay: _native.Replay) -> None:
+        written = [view for view in self._call.written if view.size]
+        if any(has_gaps(view.dtype) for view in written):
+            raise _UnrepeatableError  # What the gaps hold depends on how the array was made.
+        owners = {id(view.owner): view.owner for view in written if framework_of(view.owner) is not HOST}
+        replay.write_notes = [
+            (framework_of(owner).note_write, self._place_of(owner)) for owner in owners.values()
+        ]
+
+    def _record_stream(self, replay: _native.Replay) -> None:
+        call = self._call
+        framework = framework_of(call.first_array)
+        if any(framework_of(self._objects[place]) is not framework for place in self._views):
+            raise _UnrepeatableError  # Their streams may differ next time.
+        replay.device = call.device
+        replay.stream_of = (framework.stream_of, self._place_of(call.first_array))
+        replay.named_stream = call.stream if call.has_named_stream else None
+        replay.refuses_capture = call.refuses_capture
+
+    def _place_of(self, held: object) -> int:
+        if id(held) not in self._places:
+            raise _UnrepeatableError
+        return self._places[id(held)]
+
+    def _part_of(self, memory: Memory) -> tuple[int, int, int]:
+        address, size = memory
+        for place, view in self._views.items():
+            begin, span = span_of(view)
+            if size > 0 and view.size > 0 and begin <= address and address + size <= begin + span:
+                return place, address - view.address, size
+        raise _UnrepeatableError
+
+
+class _Runner:
+    """Takes a call through all four steps, and records it if the extension has listed its `objects`."""
+
+    _builds_seen = 0
+
+    def __call__(
+        self,
+        describe: Callable[..., Work],
+        arguments: tuple[Any, ...],
+        options: dict[str, Any],
+        objects: list[object] | None,
+    ) -> tuple[Any, _native.Replay | None]:
+        work = describe(*arguments, **options)
+        result = work.run()
+        # Replays must not keep code loaded that the cache of plans has dropped.
+        if self._builds_seen != plan_cache.build_count:
+            self._builds_seen = plan_cache.build_count
+            _table.clear()
+        if objects is None or not work.call.is_repeatable():
+            return result, None
+        try:
+            return result, _Recorder(work.call, objects).record(work, result)
+        except _UnrepeatableError:
+            return result, None
+
+
+_table = _native.ReplayTable(_classify, _Runner())
+_call = _table.call
