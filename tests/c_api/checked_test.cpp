@@ -64,13 +64,13 @@ TEST_P(Checked, TheEnvironmentTurnsItOnForPlansBuiltMeanwhile) {
   const jit::plan on = built_with("1"), off = built_with("0");
   const auto table = upload<int32_t>({5, 6, 7});
   const auto results = blank<int32_t>(1);
-  // The index is past the values that the call names, but within their allocation.
   const auto run = [&](const jit::plan& gather) {
-    gather.compute(1, {values.bind(table.data(), 2), indices.bind(upload<int32_t>({2})), out.bind(results)});
+    gather.compute(1, {values.bind(table), indices.bind(upload<int32_t>({3})), out.bind(results)},
+                   {.wait = true});
   };
-  EXPECT_TRUE(is_refused([&] { run(on); }, results, {"item 0", "index 2"}));
-  run(off);
-  EXPECT_EQ(results.front(), 7);
+  // Only the pass ahead of the work knows which operand holds the index.
+  EXPECT_TRUE(is_refused([&] { run(on); }, results, {"item 0 of the input", "index 3"}));
+  EXPECT_TRUE(throws([&] { run(off); }, error_code::invalid, {"item 0 of a permutation", "index 3"}));
 }
 
 TEST_P(Checked, LooksThroughNestedPermutationsAndScattersUpToAFutureCount) {

@@ -91,7 +91,7 @@ def test_pages_that_the_sources_cite_exist(sources):
 @each_page
 def test_names_that_a_page_cites_are_in_the_sources(page, words):
     # Less a command's flags, which are not whole names.
-    spans = [span for span in re.findall("`(.*?)`", prose_of(page)) if not re.search("[ =]-[-D]", span)]
+    spans = [span for span in re.findall("`(.*?)`", prose_of(page)) if not re.search("(^|[ =])-[-D]", span)]
     # Only whole names with an underscore or a hump, which leaves out `_by_key` and plain words.
     names = re.findall(r"\b[A-Za-z]\w*(?:_[A-Za-z]|[a-z][A-Z])\w*(?<!_)\b", " ".join(spans))
     assert set(names) - words - NAMES_NOT_IN_SOURCES == set()

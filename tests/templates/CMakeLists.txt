@@ -124,7 +124,7 @@ if(LANEFOLD_HAS_CUDA)
 
   # PyTorch's extensions are built like this.
   add_test(NAME templates.wrapped_namespace
-           COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -ptx -o wrapped_namespace.ptx -DTHRUST_CUB_WRAPPED_NAMESPACE=wrapped
+           COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -ptx -o wrapped_namespace.ptx -D THRUST_CUB_WRAPPED_NAMESPACE=wrapped
                    -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/wrapped_namespace.cu)
 endif()
 
