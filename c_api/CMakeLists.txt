@@ -19,22 +19,28 @@ add_custom_command(
   COMMENT "Embedding the kernel headers"
   VERBATIM)
 
-# The source that decides what compiled code does and how it is launched. Stored code is tied to its digest.
-file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${headers}/*.?pp ${runtime}/*.?pp)
-list(FILTER kernel_sources EXCLUDE REGEX "^(include/lanefold/interop|src/saved|src/system)/")
-list(TRANSFORM kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/)
-set(kernel_digest ${CMAKE_CURRENT_BINARY_DIR}/kernel_digest.cpp)
-add_custom_command(
-  OUTPUT ${kernel_digest}
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${kernel_sources}" -DOUTPUT=${kernel_digest}
-          -P ${PROJECT_SOURCE_DIR}/cmake/DigestSources.cmake
-  DEPENDS ${kernel_sources} ${PROJECT_SOURCE_DIR}/cmake/DigestSources.cmake
-  COMMENT "Taking the digest of the kernels"
-  VERBATIM)
-add_custom_target(lanefold_embedded_headers DEPENDS ${embedded_headers} ${kernel_digest})
+# Defines a function of src/cache/digests.hpp, over the sources whose paths match the pattern.
+function(lanefold_digest function pattern)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${headers}/*.?pp ${runtime}/*.?pp)
+  list(FILTER sources INCLUDE REGEX ${pattern})
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/DigestSources.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} "-DFILES=${sources}" -DOUTPUT=${output} -P ${script}
+    DEPENDS ${sources} ${script}
+    VERBATIM)
+  set(generated_sources ${generated_sources} ${output} PARENT_SCOPE)
+endfunction()
+
+set(generated_sources ${embedded_headers})
+lanefold_digest(compiler_digest "^src/(compile/|cache/)")
+lanefold_digest(kernel_digest "^(include/|src/(algorithms|cache|compile|describe|generate|launch)/)")
+add_custom_target(lanefold_embedded_headers DEPENDS ${generated_sources})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${runtime}/*.cpp ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
-set_property(GLOBAL PROPERTY lanefold_c_sources ${library_sources} ${embedded_headers} ${kernel_digest})
+set_property(GLOBAL PROPERTY lanefold_c_sources ${library_sources} ${generated_sources})
 
 # NVTX is only a header. It comes with the CUDA toolkit, and for a wheel from the package nvidia-nvtx.
 find_path(LANEFOLD_NVTX_INCLUDE nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES nvidia/cu13/include)

@@ -1,6 +1,6 @@
-# A script that writes the definition of kernel_digest(), for src/cache/kernel_digest.hpp:
+# A script that writes the definition of a function of src/cache/digests.hpp:
 #
-#   cmake -DFILES=<source files> -DOUTPUT=<file.cpp> -P DigestSources.cmake
+#   cmake -DFUNCTION=<name> -DFILES=<source files> -DOUTPUT=<file.cpp> -P DigestSources.cmake
 #
 # It goes by contents alone, so every build of one release has the same digest.
 cmake_minimum_required(VERSION 3.25)
@@ -14,7 +14,7 @@ list(SORT digests)
 string(SHA256 digest "${digests}")
 
 file(WRITE "${OUTPUT}" "// Written by cmake/DigestSources.cmake.
-#include \"cache/kernel_digest.hpp\"
+#include \"cache/digests.hpp\"
 
-std::string_view lanefold::runtime::kernel_digest() { return \"${digest}\"; }
+std::string_view lanefold::runtime::${FUNCTION}() { return \"${digest}\"; }
 ")

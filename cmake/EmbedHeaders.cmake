@@ -27,7 +27,8 @@ while(pending)
   list(APPEND embedded ${name})
 
   read_header(${name} text)
-  string(APPEND entries "    {\"${name}\", R\"lanefold_text(${text})lanefold_text\"},\n")
+  string(SHA256 digest "${text}")
+  string(APPEND entries "    {\"${name}\", \"${digest}\", R\"lanefold_text(${text})lanefold_text\"},\n")
 
   string(REGEX MATCHALL "#include <lanefold/[^>]+>" includes "${text}")
   list(TRANSFORM includes REPLACE "#include <(.+)>" "\\1")

@@ -88,7 +88,7 @@ int integer_from(const char* name) {
   return value;
 }
 
-nb::tuple describe(int device) {
+nb::tuple describe_device(int device) {
   std::array<char, 256> name{};
   int major = 0;
   int minor = 0;
@@ -223,7 +223,7 @@ void lanefold::python::bind_driver(nb::module_& module) {
   bound.attr("LEGACY_STREAM") = legacy_stream;
   bound.def("cuda_version", [] { return 10 * integer_from("cuDriverGetVersion"); });
   bound.def("device_count", [] { return integer_from("cuDeviceGetCount"); });
-  bound.def("describe", describe);
+  bound.def("describe", describe_device);
   bound.def("current_device", current_device);
   bound.def("device_of", device_of);
   bound.def("capture_of", capture_of);

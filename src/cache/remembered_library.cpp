@@ -4,9 +4,9 @@
 #include <link.h>
 #include <sys/stat.h>
 
+#include "cache/digests.hpp"
 #include "cache/disk_cache.hpp"
 #include "cache/encoding.hpp"
-#include "cache/kernel_digest.hpp"
 #include "system/fork_guard.hpp"
 
 namespace lanefold::runtime {
@@ -17,7 +17,7 @@ std::vector<std::filesystem::path> loader_folders() {
   Dl_info ignored{};
   void* this_library = nullptr;
   Dl_serinfo sizes{};
-  if (dladdr1(kernel_digest().data(), &ignored, &this_library, RTLD_DL_LINKMAP) == 0 ||
+  if (dladdr1(compiler_digest().data(), &ignored, &this_library, RTLD_DL_LINKMAP) == 0 ||
       dlinfo(this_library, RTLD_DI_SERINFOSIZE, &sizes) != 0) {
     return {};
   }
@@ -45,7 +45,7 @@ std::filesystem::path file_already_loaded_as(const std::string& name) {
 std::string key_of_search(const std::vector<std::string>& candidates) {
   const std::vector<std::filesystem::path> folders = loader_folders();
   encoder key;
-  key.string(kernel_digest());
+  key.string(compiler_digest());
   key.string(file_stamp("/etc/ld.so.cache"));
   for (const std::string& name : candidates) {
     key.string(name);

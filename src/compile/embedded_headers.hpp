@@ -6,7 +6,8 @@
 namespace lanefold::runtime {
 
 struct embedded_header {
-  const char* name;  // As an #include spells it.
+  const char* name;    // As an #include spells it.
+  const char* digest;  // Of its text.
   const char* text;
 };
 

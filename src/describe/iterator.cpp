@@ -100,7 +100,8 @@ iterator transform_output_iterator(const iterator& base, const op& function) {
 }
 
 iterator permutation_iterator(const iterator& values, const iterator& indices) {
-  check_integers(indices, "a permutation's indices");
+  check_readable(indices, "a permutation's indices");
+  check_domain(*indices.item, item_domain::integers, "a permutation's indices");
   iterator node = make_node(iterator_kind::permutation, *values.item, {&values, &indices});
   node.is_bounded = indices.is_bounded;
   return node;

@@ -9,6 +9,7 @@
 #include "limits.hpp"
 #include "saved/description_format.hpp"
 #include "saved/positional_records.hpp"
+#include "text.hpp"
 
 namespace lanefold::runtime {
 namespace {

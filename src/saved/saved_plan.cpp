@@ -6,7 +6,7 @@
 #include "cache/binary_cache.hpp"
 #include "cache/binary_encoding.hpp"
 #include "cache/cpu_identity.hpp"
-#include "cache/kernel_digest.hpp"
+#include "cache/digests.hpp"
 #include "saved/description_format.hpp"
 #include "saved/envelope.hpp"
 

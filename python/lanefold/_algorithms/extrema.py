@@ -98,10 +98,7 @@ def _describe_along_axis(
         raise InvalidError(f"along an axis the items must be real numbers, not {item}")
     work.assume_count(layout.count)
 
-    if out is None:
-        out = indices = NewArray(INT64, layout.new_shape, layout.new_axes)
-    else:
-        indices = layout.output(out)
+    indices = NewArray(INT64, layout.new_shape, layout.new_axes) if out is None else layout.output(out)
     values = DiscardIterator() if out_value is None else layout.output(out_value)
     results = ZipIterator(values, TransformOutputIterator(indices, lambda at: at // width % length))
     fold = Fold("reduce", _first_smallest if name == "arg_min" else _first_largest, None, None)
@@ -109,7 +106,7 @@ def _describe_along_axis(
     index = stored_as(cast(Node, work.members["out"]).parts[1].parts[0])
     if index is not None and layout.count > 0:
         check_holds_indices(index, length)
-    work.results["out"] = out
+    work.results["out"] = indices if out is None else out
 
 
 @associative

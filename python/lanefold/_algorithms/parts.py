@@ -1,6 +1,7 @@
 """Outputs whose lengths the data decides."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -49,7 +50,8 @@ class _Output(NamedTuple):
     facts: _Part
 
 
-class _Cutter(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Cutter:
     """Checks that the outputs held their results and, if the call `waits`, cuts them to those."""
 
     parts: tuple[_Part, ...]

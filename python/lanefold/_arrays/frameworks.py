@@ -175,13 +175,8 @@ class _Torch(Framework):
         """For releases without DLPack's C exchange API."""
         dtype = self._dtype_of(array.dtype)
         strides = tuple(step * dtype.itemsize for step in array.stride())
-        return (
-            array.data_ptr(),
-            array.get_device() if array.is_cuda or array.is_cpu else -2,
-            dtype,
-            array.shape,
-            strides,
-        )
+        device = self.device_of(array)
+        return array.data_ptr(), -1 if device is None else device, dtype, array.shape, strides
 
     def _mode(self) -> bool | None:
         return None if self._may_be_recorded() else bool(self._torch.is_grad_enabled())

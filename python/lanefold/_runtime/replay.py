@@ -93,7 +93,8 @@ class _Recorder:
             if call.has_viewed(each):
                 self._views[place] = call.view(each)
             elif not isinstance(each, _RECORDS) and id(each) not in traced:
-                raise _UnrepeatableError  # Python has read an array's items, or gone by a function's identity.
+                # Python has read an array's items, or gone by a function's identity.
+                raise _UnrepeatableError
 
     def record(self, work: Work, result: object) -> _native.Replay:
         call = self._call

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from lanefold._arrays.frameworks import Framework
 from lanefold._arrays.views import Axes
@@ -16,7 +17,7 @@ Cut: TypeAlias = Callable[[Sequence[Any], bytes], list[Any]]
 
 
 class NewArray(Iterator):
-    """An output that the call will allocate. Its `shape` is in the order of memory, which `axes` transpose."""
+    """An output that the call will allocate. `axes` transpose its `shape`, which is that of its memory."""
 
     array: Any = None
     _slot: int
@@ -41,8 +42,9 @@ class NewArray(Iterator):
             call.slots[self._slot] = call.memory_of(self.array)
 
 
-class Finish(NamedTuple):
-    """Makes a call's result of its outputs, once the work is queued. It holds none of them, so replays share it."""
+@dataclass(frozen=True, slots=True)
+class Finish:
+    """Makes a call's result of its outputs. It holds none of them, so replays can share it."""
 
     framework: Framework
     new_axes: dict[int, Axes]  # By the places of the new arrays among the outputs.

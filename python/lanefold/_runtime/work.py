@@ -131,7 +131,7 @@ class Work:
         )
 
     def result(self, name: str, out: Items | None, stored: DType, new: NewArray | None = None) -> Operand:
-        """An output that the call returns, and that is given `stored` items. `new` serves if `out` is None."""
+        """An output that is given `stored` items, and is returned. `new` serves if `out` is None."""
         if new is not None:
             self._result_counts[name] = math.prod(new.shape)
         self.results[name] = new if out is None else out
