@@ -1,5 +1,6 @@
 # See cmake/Testing.cmake for the functions and labels that these folders use.
 add_subdirectory(headers)
+add_subdirectory(algorithms)
 add_subdirectory(templates)
 add_subdirectory(simulator)
 add_subdirectory(mpi)

@@ -23,8 +23,8 @@ target_link_libraries(c_api_test_checks PUBLIC lanefold::lanefold GTest::gtest)
 lanefold_add_c_api_executable(
   c_api_test
   SOURCES support/backend_test.cpp support/memory.cpp support/random_tree.cpp
-          abi_test.cpp algorithm_description_test.cpp bad_call_test.cpp bad_data_test.cpp checked_test.cpp
-          description_test.cpp
+          abi_test.cpp algorithm_description_test.cpp bad_call_test.cpp bad_data_test.cpp
+          bindings_test.cpp checked_test.cpp description_test.cpp
           huge_test.cpp iterator_test.cpp jit_test.cpp number_test.cpp property_test.cpp reduce_test.cpp
           reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
           sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp

@@ -139,7 +139,7 @@ TEST_F(AlgorithmDescription, OfSegments) {
   EXPECT_TRUE(is_refusal(try_build(lf_segmented_scan_build, fold), LF_INVALID, {"needs an init"}));
   EXPECT_TRUE(is_refusal(try_build(lf_segmented_reduce_build, fold), LF_UNSUPPORTED, {"unknown flags"}));
   fold.segments = nullptr;
-  EXPECT_TRUE(is_refusal(try_build(lf_segmented_scan_build, fold), LF_INVALID, {"segments is null"}));
+  EXPECT_TRUE(is_refusal(try_build(lf_segmented_scan_build, fold), LF_INVALID, {"the segments need"}));
 }
 
 TEST_F(AlgorithmDescription, OfRunsOfKeys) {
@@ -210,8 +210,8 @@ TEST_F(AlgorithmDescription, OfHistograms) {
   EXPECT_TRUE(is_refusal(status_with([&](desc& given) { given.level = i32; }), LF_INVALID, {"either edges"}));
   EXPECT_TRUE(
       is_refusal(status_with([](desc& given) { given.edges = nullptr; }), LF_INVALID, {"either edges"}));
-  EXPECT_TRUE(
-      is_refusal(status_with([](desc& given) { given.upper = 1; }), LF_INVALID, {"with edges", "`upper`"}));
+  EXPECT_TRUE(is_refusal(status_with([](desc& given) { given.upper = 1; }), LF_INVALID,
+                         {"`upper` needs the type of level"}));
   EXPECT_TRUE(is_refusal(status_with([](desc& given) { given.reserved = 1; }), LF_UNSUPPORTED, {"reserved"}));
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -26,14 +25,14 @@ class description_fuzzer {
     keep(iterators_, lf_iter_buffer(builder(), types_.front(), 0));
   }
 
-  static constexpr std::size_t algorithm_count = 19;
-
   // Returns the status of a build.
-  lf_status step(std::size_t algorithm) {
+  lf_status step(const lf_algorithm_info& algorithm) {
     if (roll_.below(3) == 0) keep(types_, new_type());
     if (roll_.below(3) == 0) keep(ops_, new_op());
     keep(iterators_, new_iterator());
-    return build(algorithm);
+    const lf_status status = build(algorithm);
+    if (roll_.below(8) == 0) build_from_structs();
+    return status;
   }
 
  private:
@@ -145,123 +144,65 @@ class description_fuzzer {
     return made;
   }
 
-  template <class Desc>
-  void fill_operands(Desc& desc) {
-    if constexpr (requires { desc.in = iterator(); }) desc.in = iterator();
-    if constexpr (requires { desc.out; }) desc.out = iterator();
-    if constexpr (requires { desc.keys; }) desc.keys = iterator();
-    if constexpr (requires { desc.out_keys; }) desc.out_keys = iterator();
-    if constexpr (requires { desc.out_rest; }) desc.out_rest = iterator();
-    if constexpr (requires { desc.out_count; }) desc.out_count = iterator();
-    if constexpr (std::is_same_v<Desc, lf_merge_sort_desc> || std::is_same_v<Desc, lf_radix_sort_desc>) {
-      desc.keys = maybe_iterator();
-      if (desc.keys == nullptr && !roll_.rarely()) desc.out_keys = nullptr;
-    }
-    if constexpr (requires { desc.future_count; })
-      desc.future_count = roll_.below(4) == 0 ? iterator() : nullptr;
+  // It takes the members from the signature, and now and then gives one a value of any kind.
+  lf_member member_for(const lf_member_info& declared) {
+    lf_member made{};
+    made.name = declared.name;
+    const std::uint32_t kind = roll_.below(200) == 0 ? roll_.below(8) : declared.kind;
+    if (kind <= LF_MEMBER_OUTPUT) made.iter = iterator();
+    if (kind == LF_MEMBER_OP) made.op = op();
+    if (kind == LF_MEMBER_TYPE) made.type = type();
+    if (kind == LF_MEMBER_SLOT) made.slot = slot();
+    return made;
   }
 
-  template <class Desc>
-  void fill_functions(Desc& desc) {
-    if constexpr (requires { desc.op; }) desc.op = op();
-    if constexpr (requires { desc.equal; }) desc.equal = maybe_op();
-    if constexpr (requires { desc.init; }) {
-      desc.init = maybe_iterator();
-      desc.accumulator = roll_.below(4) == 0 ? type() : nullptr;
+  lf_status build(const lf_algorithm_info& algorithm) {
+    std::vector<lf_member> members;
+    const std::size_t odds_of_option = 2 + roll_.below(4);
+    for (std::size_t index = 0; index < algorithm.member_count; ++index) {
+      auto declared = sized<lf_member_info>();
+      jit::check(lf_member_query(algorithm.name, index, &declared));
+      const bool is_given =
+          declared.is_required != 0 ? roll_.below(100) != 0 : roll_.below(odds_of_option) == 0;
+      if (is_given) members.push_back(member_for(declared));
+      if (declared.kind == LF_MEMBER_INPUTS || roll_.below(300) == 0) members.push_back(member_for(declared));
     }
-    if constexpr (requires { desc.predicate; }) {
-      desc.predicate = maybe_op();
-      desc.item_flags = maybe_iterator();
-    }
-  }
-
-  // Fills the members that several descriptions have, and leaves the others to `finish`.
-  template <class Desc, class Finish = void (*)(Desc&)>
-  lf_status try_build(build_function<Desc> build_plan, const Finish& finish = [](Desc&) {}) {
-    auto desc = roll_.versioned<Desc>(roll_.below(3) == 0 ? 2 : 1);
-    fill_operands(desc);
-    fill_functions(desc);
-    finish(desc);
     lf_plan* plan = nullptr;
-    const lf_status status = build_plan(builder(), &desc, &plan);
+    const lf_status status = lf_build(builder(), algorithm.name, members.data(), members.size(), &plan);
     lf_plan_destroy(plan);
     return status;
   }
 
-  void fill_bins(lf_histogram_desc& desc) {
-    desc.bin_count = slot();
-    desc.edges = maybe_iterator();
-    if (desc.edges != nullptr && !roll_.rarely()) return;
-    desc.level = type();
-    desc.lower = slot();
-    desc.upper = slot();
+  // The typed structs have a reader of their own. These have each kind of member between them.
+  void build_from_structs() {
+    const lf_segments cuts = segments();
+    auto sort = roll_.versioned<lf_merge_sort_desc>(1);
+    for (const lf_iter** operand : {&sort.keys, &sort.in, &sort.out_keys, &sort.out}) *operand = iterator();
+    sort.segments = &cuts;
+    sort.less = maybe_op();
+    expect_no_internal_error(lf_merge_sort_build, sort);
+
+    auto histogram = roll_.versioned<lf_histogram_desc>(2);
+    for (const lf_iter** operand : {&histogram.in, &histogram.edges, &histogram.out})
+      *operand = maybe_iterator();
+    for (lf_slot* size : {&histogram.bin_count, &histogram.lower, &histogram.upper}) *size = slot();
+    histogram.level = type();
+    expect_no_internal_error(lf_histogram_build, histogram);
+
+    const std::vector<const lf_iter*> inputs = iterator_list();
+    auto transform = roll_.versioned<lf_transform_desc>(1);
+    transform.in = roll_.rarely() ? nullptr : inputs.data();
+    transform.in_count = inputs.size();
+    transform.out = iterator();
+    transform.op = op();
+    expect_no_internal_error(lf_transform_build, transform);
   }
 
-  lf_status build(std::size_t algorithm) {
-    const std::vector<const lf_iter*> inputs = iterator_list();
-    const lf_segments cuts = segments();
-    const auto cut = [&](lf_segmented_desc& desc) { desc.segments = roll_.rarely() ? nullptr : &cuts; };
-    switch (algorithm) {
-      case 0:
-        return try_build(lf_scan_build, [&](auto& desc) { desc.total = maybe_iterator(); });
-      case 1:
-        return try_build(lf_reduce_build);
-      case 2:
-        return try_build(lf_transform_build, [&](auto& desc) {
-          desc.in = roll_.rarely() ? nullptr : inputs.data();
-          desc.in_count = inputs.size();
-        });
-      case 3:
-        return try_build(lf_for_each_build);
-      case 4:
-        return try_build(lf_segmented_scan_build, cut);
-      case 5:
-        return try_build(lf_segmented_reduce_build, cut);
-      case 6:
-        return try_build(lf_scan_by_key_build);
-      case 7:
-        return try_build(lf_reduce_by_key_build);
-      case 8:
-        return try_build(lf_run_length_encode_build, [&](auto& desc) { desc.out_lengths = iterator(); });
-      case 9:
-        return roll_.below(2) == 0 ? try_build(lf_select_build) : try_build(lf_partition_build);
-      case 10:
-        return try_build(lf_three_way_partition_build, [&](auto& desc) {
-          for (const lf_iter** output : {&desc.out_first, &desc.out_second, &desc.out_counts})
-            *output = iterator();
-          desc.is_first = op();
-          desc.is_second = op();
-        });
-      case 11:
-        return try_build(lf_unique_build);
-      case 12:
-        return try_build(lf_unique_by_key_build);
-      case 13:
-        return try_build(lf_histogram_build, [&](auto& desc) { fill_bins(desc); });
-      case 14:
-        return try_build(roll_.below(2) == 0 ? lf_lower_bound_build : lf_upper_bound_build, [&](auto& desc) {
-          desc.sorted = iterator();
-          desc.sorted_count = slot();
-          desc.less = maybe_op();
-        });
-      case 15:
-        return try_build(lf_merge_sort_build, [&](auto& desc) {
-          desc.segments = roll_.below(2) == 0 ? nullptr : &cuts;
-          desc.less = maybe_op();
-        });
-      case 16:
-        return try_build(lf_radix_sort_build, [&](auto& desc) {
-          if (roll_.below(2) == 0) return;
-          if (!roll_.rarely()) desc.flags |= LF_SORT_BIT_RANGE;
-          desc.begin_bit = slot();
-          desc.end_bit = slot();
-        });
-      case 17:
-        return try_build(lf_arg_sort_build, [&](auto& desc) { desc.less = maybe_op(); });
-      default:
-        return try_build(roll_.below(2) == 0 ? lf_arg_min_build : lf_arg_max_build,
-                         [&](auto& desc) { desc.out_index = iterator(); });
-    }
+  template <class Desc>
+  void expect_no_internal_error(build_function<Desc> build_plan, const Desc& desc) {
+    lf_plan* plan = nullptr;
+    EXPECT_NE(build_plan(builder(), &desc, &plan), LF_INTERNAL) << lf_last_error();
+    lf_plan_destroy(plan);
   }
 
   dice roll_;
@@ -274,19 +215,21 @@ class description_fuzzer {
 // With no compiler, a build that passes every check and generates its source ends as LF_UNAVAILABLE.
 TEST(Fuzz, Descriptions) {
   const scoped_variable no_compiler("LANEFOLD_CXX", "/nonexistent/c++");
-  std::array<std::map<lf_status, int>, description_fuzzer::algorithm_count> outcomes;
+  std::map<std::string, std::map<lf_status, int>> outcomes;
   for (const unsigned seed : seeds(300)) {
     description_fuzzer fuzzer(seed);
     for (std::size_t step = 0; step < 100; ++step) {
-      const std::size_t algorithm = (seed + step) % outcomes.size();
+      auto algorithm = sized<lf_algorithm_info>();
+      jit::check(lf_algorithm_query((seed + step) % lf_algorithm_count(), &algorithm));
       const lf_status status = fuzzer.step(algorithm);
       ASSERT_NE(status, LF_INTERNAL) << "seed " << seed << ": " << lf_last_error();
-      ++outcomes[algorithm][status];
+      ++outcomes[algorithm.name][status];
     }
   }
-  for (std::size_t algorithm = 0; algorithm < outcomes.size(); ++algorithm) {
+  EXPECT_EQ(outcomes.size(), lf_algorithm_count());
+  for (auto& [algorithm, counts] : outcomes) {
     for (const lf_status status : {LF_INVALID, LF_UNSUPPORTED, LF_UNAVAILABLE}) {
-      EXPECT_GT(outcomes[algorithm][status], 0) << "algorithm " << algorithm << ", status " << status;
+      EXPECT_GT(counts[status], 0) << algorithm << ", status " << status;
     }
   }
 }

@@ -10,8 +10,8 @@ lanefold_add_test_executable(simulator_machine_tsan SOURCES machine_test.cpp SAN
 lanefold_register_test(simulator.machine.tsan TARGET simulator_machine_tsan FILTER -*CannotBeHad* LABELS long)
 set_target_properties(simulator_machine_ucontext simulator_machine_tsan PROPERTIES EXCLUDE_FROM_ALL ON)
 
-# Builds one file of the suite against a kernel header in which `right` has become `wrong`. The test passes
-# only if the suite then fails. Without the fault the same file passes, in templates.simulator.
+# Builds two files of the suite against a kernel header in which `right` has become `wrong`. The test passes
+# only if the suite then fails. Without the fault the same files pass, in templates.simulator.
 function(lanefold_plant_fault name header right wrong)
   set(overlay ${CMAKE_CURRENT_BINARY_DIR}/${name})
   set(original ${PROJECT_SOURCE_DIR}/include/lanefold/${header})
@@ -20,11 +20,11 @@ function(lanefold_plant_fault name header right wrong)
                      COMMAND ${CMAKE_COMMAND} -DSOURCE=${original} -DTARGET=${faulty} -DRIGHT=${right}
                              -DWRONG=${wrong} -P ${CMAKE_CURRENT_SOURCE_DIR}/plant_fault.cmake)
 
-  lanefold_add_test_executable(simulator_${name} SOURCES ../templates/operand_order_test.cpp ${faulty}
+  lanefold_add_test_executable(simulator_${name} SOURCES ../algorithms/scan_test.cpp ../algorithms/reduce_test.cpp ${faulty}
                                DEFINITIONS LANEFOLD_TEST_SIMULATOR)
   target_include_directories(simulator_${name} BEFORE PRIVATE ${overlay})
   target_compile_options(simulator_${name} PRIVATE -O0)
-  set_target_properties(simulator_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(simulator_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON)
 
   lanefold_register_test(simulator.catches_${name} TARGET simulator_${name})
   set_tests_properties(simulator.catches_${name} PROPERTIES PASS_REGULAR_EXPRESSION " 3 FAILED TESTS")

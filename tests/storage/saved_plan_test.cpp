@@ -1,10 +1,10 @@
 // Saving and loading: in this release and across releases, with a compiler and without.
 #include <algorithm>
 
+#include "storage/support/algorithm_samples.hpp"
 #include "storage/support/saved_parts.hpp"
 #include "storage/support/storage_test.hpp"
-#include "storage/support/tours.hpp"
-#include "storage/support/version_2_tours.hpp"
+#include "storage/support/version_1_samples.hpp"
 
 namespace lanefold::test {
 namespace {
@@ -66,9 +66,9 @@ TEST_F(SavedPlan, KeepsEveryPartOfADescription) {
     EXPECT_EQ(inspect(loaded, LF_INSPECT_SOURCE), inspect(original, LF_INSPECT_SOURCE));
     EXPECT_TRUE(save(loaded) == saved) << "saving a loaded plan changes it";
   };
-  round_trip(build_scan_tour("host", headers), check_scan_tour);
-  round_trip(build_reduce_tour("simulator"), check_reduce_tour);
-  round_trip(build_kernel_tour("simulator"), check_kernel_tour);
+  round_trip(build_scan_sample("host", headers), check_scan_sample);
+  round_trip(build_reduce_sample("simulator"), check_reduce_sample);
+  round_trip(build_kernel_sample("simulator"), check_kernel_sample);
 }
 
 TEST_F(SavedPlan, KeepsCountingAllocations) {
@@ -78,23 +78,36 @@ TEST_F(SavedPlan, KeepsCountingAllocations) {
 }
 
 TEST_F(SavedPlan, TheSamplesOfVersion1StillOpen) {
-  check_scan_tour(load(sample("version-1-scan.lfplan")));
-  check_reduce_tour(load(sample("version-1-reduce.lfplan")));
-  check_kernel_tour(load(sample("version-1-kernel.lfplan")));
+  check_scan_sample(load(sample("version-1-scan.lfplan")));
+  check_reduce_sample(load(sample("version-1-reduce.lfplan")));
+  check_kernel_sample(load(sample("version-1-kernel.lfplan")));
   EXPECT_THAT(run_gather(load(sample("version-1-transform.lfplan"))), ElementsAre(6, 5));
 }
 
-TEST_F(SavedPlan, TheSamplesOfVersion2StillOpen) {
-  for (const tour& each : version_2_tours()) {
-    SCOPED_TRACE(each.name);
-    const std::string saved = sample("version-2-" + each.name + ".lfplan");
-    EXPECT_EQ(saved_parts(saved).version, 2);
-    each.check(load(saved));
+TEST_F(SavedPlan, TheSamplesOfLaterVersionsStillOpen) {
+  for (const sample_plan& each : algorithm_samples()) {
+    for (int version = each.first_version; version <= 3; ++version) {
+      const std::string name = "version-" + std::to_string(version) + "-" + each.name + ".lfplan";
+      SCOPED_TRACE(name);
+      EXPECT_EQ(saved_parts(sample(name)).version, version);
+      const owned_plan loaded = load(sample(name));
+      each.check(loaded);
+      each.check(load_with_no_compiler(save(loaded)));
+      EXPECT_EQ(inspect(loaded, LF_INSPECT_SOURCE), each.build().source());
+    }
+  }
+}
+
+TEST_F(SavedPlan, AnUnknownAlgorithmOrMemberNeedsALaterRelease) {
+  for (const std::string name : {"radix_sort", "descending"}) {
+    saved_parts parts(sample("version-3-radix-sort.lfplan"));
+    parts.description[parts.description.find(name)] = 'X';
+    EXPECT_TRUE(throws(loading(parts.sealed()), error_code::unsupported, {"later release", name.substr(1)}));
   }
 }
 
 TEST_F(SavedPlan, KeepsEveryPartOfEveryAlgorithm) {
-  for (const tour& each : version_2_tours()) {
+  for (const sample_plan& each : algorithm_samples()) {
     SCOPED_TRACE(each.name);
     const jit::plan original = each.build();
     const std::string saved = as_text(original.save());
@@ -210,10 +223,10 @@ TEST_F(SavedPlan, EveryCutAndEveryChangedByteIsRefused) {
 TEST_F(SavedPlan, ALaterFormatIsRefusedByName) {
   const std::string saved = save(build_gather({}));
   saved_parts parts(saved);
-  EXPECT_EQ(parts.version, 2);
+  EXPECT_EQ(parts.version, 3);
   EXPECT_TRUE(parts.sealed() == saved) << "the layout or the checksum is not the documented one";
-  parts.version = 3;
-  EXPECT_TRUE(throws(loading(parts.sealed()), error_code::unsupported, {"version 3", "later release"}));
+  parts.version = 4;
+  EXPECT_TRUE(throws(loading(parts.sealed()), error_code::unsupported, {"version 4", "later release"}));
 }
 
 TEST_F(SavedPlan, AHeaderCannotLeaveTheFolderThatItIsRestoredTo) {
@@ -281,7 +294,7 @@ TEST_F(CudaSavedPlan, AProcessWithNoNvrtcTakesTheCodeThatSuitsBest) {
 }
 
 TEST_F(CudaSavedPlan, EachArchitectureGetsItsOwnOverloadsWithTheHeadersGone) {
-  const owned_plan plan = build_scan_tour("sm_80", folder / "headers");
+  const owned_plan plan = build_scan_sample("sm_80", folder / "headers");
   fs::remove_all(folder / "headers");
   const std::string saved = save(plan, {"sm_90"});
 
@@ -305,7 +318,7 @@ TEST_F(CudaSavedPlan, KeepsLineInfoAndResources) {
 }
 
 TEST_F(CudaSavedPlan, IsBuiltAgainForOtherKernelsOrAnotherArchitecture) {
-  const owned_plan plan = build_kernel_tour("sm_80");
+  const owned_plan plan = build_kernel_sample("sm_80");
   const std::string saved = save(plan);
   EXPECT_EQ(inspect(load(as_from_another_release(saved), "sm_80"), LF_INSPECT_PTX),
             inspect(plan, LF_INSPECT_PTX));

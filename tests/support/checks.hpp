@@ -69,4 +69,9 @@ testing::AssertionResult is_refused(const Call& call, const std::string& cause,
   return testing::AssertionFailure() << "the call was accepted";
 }
 
+// Every byte is 0xFF.
+inline buffer<std::int8_t> dirty_scratch(std::size_t bytes) {
+  return buffer(std::vector<std::int8_t>(bytes, -1));
+}
+
 }  // namespace lanefold::test

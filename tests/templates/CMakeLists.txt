@@ -2,12 +2,11 @@
 # with Long run in `make test-long` only.
 set(every_backend
     accumulator_test.cpp accuracy_test.cpp bad_input_test.cpp buffers_test.cpp built_in_test.cpp init_test.cpp
-    item_types_test.cpp iterator_trees_test.cpp iterators_test.cpp large_counts_test.cpp
-    operand_order_test.cpp overlap_test.cpp uses_test.cpp)
+    item_types_test.cpp iterator_trees_test.cpp iterators_test.cpp large_counts_test.cpp overlap_test.cpp uses_test.cpp)
 
-# Those of the algorithms beyond scan, reduce and transform. They share few kernels with the others.
-set(relatives bad_data_test.cpp bools_test.cpp by_key_test.cpp checked_mode_test.cpp future_count_test.cpp
-              histogram_test.cpp search_test.cpp segments_test.cpp selection_test.cpp sort_test.cpp)
+# Each algorithm's own file, and those that take many algorithms through one feature.
+file(GLOB algorithms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ../algorithms/*_test.cpp)
+list(APPEND algorithms bad_data_test.cpp bools_test.cpp checked_mode_test.cpp future_count_test.cpp)
 
 # Builds sources as one translation unit. They share most of their kernels, and all of their headers.
 function(lanefold_join_sources result file_name)
@@ -23,18 +22,18 @@ if(TARGET OpenMP::OpenMP_CXX)
   list(APPEND host_sources host_threads_test.cpp)
 endif()
 lanefold_join_sources(joined host.cpp ${host_sources})
-lanefold_join_sources(joined_relatives relatives.cpp ${relatives})
-lanefold_add_test_executable(templates_host SOURCES ${joined} ${joined_relatives})
+lanefold_join_sources(joined_algorithms algorithms.cpp ${algorithms})
+lanefold_add_test_executable(templates_host SOURCES ${joined} ${joined_algorithms})
 lanefold_register_test(templates.host TARGET templates_host FILTER -Long*)
 lanefold_register_test(templates.host.long TARGET templates_host FILTER Long* LABELS long)
 
 # Never built: it gives editors and the linter a compile command for each source.
-add_library(templates_sources OBJECT EXCLUDE_FROM_ALL ${host_sources} ${relatives})
+add_library(templates_sources OBJECT EXCLUDE_FROM_ALL ${host_sources} ${algorithms})
 target_link_libraries(templates_sources PRIVATE lanefold::lanefold GTest::gmock)
 target_include_directories(templates_sources PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
 lanefold_join_sources(joined simulator.cpp ${every_backend} host_memory_test.cpp)
-lanefold_add_test_executable(templates_simulator SOURCES ${joined} ${joined_relatives}
+lanefold_add_test_executable(templates_simulator SOURCES ${joined} ${joined_algorithms}
                              DEFINITIONS LANEFOLD_TEST_SIMULATOR)
 lanefold_register_test(templates.simulator TARGET templates_simulator FILTER -Long*)
 lanefold_register_test(templates.simulator.full_tiles TARGET templates_simulator FILTER -Long*
@@ -52,16 +51,16 @@ lanefold_add_test_executable(templates_sanitized SOURCES ${joined} DEFINITIONS L
 lanefold_register_test(templates.simulator.sanitized TARGET templates_sanitized FILTER -Long*)
 
 lanefold_join_sources(joined all_sanitized.cpp ${every_backend})
-lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} ${joined_relatives}
+lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} ${joined_algorithms}
                              DEFINITIONS LANEFOLD_TEST_SIMULATOR SANITIZE address)
 lanefold_register_test(templates.simulator.all_sanitized TARGET templates_all_sanitized FILTER -Long*
                        LABELS long)
 
-lanefold_add_test_executable(templates_wide_host SOURCES relatives_wide_test.cpp sort_wide_test.cpp)
-lanefold_register_test(templates.host.relatives_wide TARGET templates_wide_host LABELS long)
-lanefold_add_test_executable(templates_wide_sanitized SOURCES relatives_wide_test.cpp sort_wide_test.cpp
+lanefold_add_test_executable(templates_wide_host SOURCES odd_items_test.cpp sort_wide_test.cpp)
+lanefold_register_test(templates.host.odd_items TARGET templates_wide_host LABELS long)
+lanefold_add_test_executable(templates_wide_sanitized SOURCES odd_items_test.cpp sort_wide_test.cpp
                              DEFINITIONS LANEFOLD_TEST_SIMULATOR SANITIZE address)
-lanefold_register_test(templates.simulator.relatives_wide TARGET templates_wide_sanitized FILTER -Long*
+lanefold_register_test(templates.simulator.odd_items TARGET templates_wide_sanitized FILTER -Long*
                        LABELS long)
 
 lanefold_add_test_executable(templates_many_trees SOURCES iterator_trees_test.cpp
@@ -80,22 +79,22 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_join_sources(item_types cuda_item_types.cu item_types_test.cpp)
   lanefold_join_sources(trees cuda_iterator_trees.cu iterator_trees_test.cpp)
   lanefold_join_sources(joined cuda.cu ${others})
-  lanefold_join_sources(cuda_relatives cuda_relatives.cu ${relatives})
-  lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_relatives})
-  set(relative_suites Bools.*:ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*:Sort.*)
+  lanefold_join_sources(cuda_algorithms cuda_algorithms.cu ${algorithms})
+  lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_algorithms})
+  set(algorithm_suites Bools.*:ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*:Sort.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
-                         FILTER -Long*:ItemTypes.*:IteratorTrees.*:${relative_suites} LABELS gpu)
-  lanefold_register_test(templates.cuda.relatives TARGET templates_cuda FILTER ${relative_suites}
+                         FILTER -Long*:ItemTypes.*:IteratorTrees.*:${algorithm_suites} LABELS gpu)
+  lanefold_register_test(templates.cuda.algorithms TARGET templates_cuda FILTER ${algorithm_suites}
                          LABELS gpu sanitizer)
   lanefold_register_test(templates.cuda.items_and_trees TARGET templates_cuda FILTER ItemTypes.*:IteratorTrees.*
                          LABELS gpu sanitizer)
   lanefold_register_test(templates.cuda.long TARGET templates_cuda FILTER Long* LABELS gpu long)
 
   # Long on the other back ends, but nothing else takes these keys and items through a GPU's sorts.
-  lanefold_join_sources(wide_relatives cuda_relatives_wide.cu relatives_wide_test.cpp)
+  lanefold_join_sources(odd_items cuda_odd_items.cu odd_items_test.cpp)
   lanefold_join_sources(wide_sorts cuda_sort_wide.cu sort_wide_test.cpp)
-  lanefold_add_test_executable(templates_wide_cuda GPU_ONLY SOURCES ${wide_relatives} ${wide_sorts})
-  lanefold_register_test(templates.cuda.relatives_wide TARGET templates_wide_cuda LABELS gpu)
+  lanefold_add_test_executable(templates_wide_cuda GPU_ONLY SOURCES ${odd_items} ${wide_sorts})
+  lanefold_register_test(templates.cuda.odd_items TARGET templates_wide_cuda LABELS gpu)
 
   lanefold_add_test_executable(templates_no_gpu SOURCES no_gpu_test.cu)
   lanefold_register_test(templates.cuda.no_gpu TARGET templates_no_gpu ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
@@ -128,7 +127,7 @@ if(LANEFOLD_HAS_CUDA)
                    -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/wrapped_namespace.cu)
 endif()
 
-foreach(topic scan reduce transform iterators relatives sort)
+foreach(topic scan reduce transform iterators others sort)
   add_test(NAME templates.mistakes.${topic}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
                    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes/${topic}.cpp

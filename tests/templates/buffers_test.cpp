@@ -76,15 +76,6 @@ TEST_F(InPlace, ExclusiveScan) {
   }
 }
 
-TEST_F(InPlace, TransformOverOneOfItsInputs) {
-  for (const std::int64_t count : border_counts(sizeof(int))) {
-    const buffer sums(std::vector(count, 1), 3);
-    const buffer twos(std::vector(count, 2));
-    lanefold::transform(backend(), twos.data(), sums.data(), sums.data(), count, plus{});
-    EXPECT_TRUE(holds(sums, std::vector(count, 3)));
-  }
-}
-
 using Scratch = backend_test;
 
 TEST_F(Scratch, MayBeMisalignedAndExactlyTheSizeAskedFor) {

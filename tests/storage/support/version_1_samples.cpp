@@ -1,4 +1,4 @@
-#include "storage/support/tours.hpp"
+#include "storage/support/version_1_samples.hpp"
 
 #include <array>
 #include <cstring>
@@ -102,10 +102,11 @@ const lf_iter* make_rows(lf_builder* builder) {
 
 }  // namespace
 
-owned_plan build_scan_tour(const std::string& target, const std::filesystem::path& include_folder) {
-  write_bytes(include_folder / "tour.hpp", "#include \"detail/number.hpp\"\n");
+owned_plan build_scan_sample(const std::string& target, const std::filesystem::path& include_folder) {
+  write_bytes(include_folder / "sample_plan.hpp", "#include \"detail/number.hpp\"\n");
   write_bytes(include_folder / "detail" / "number.hpp", "constexpr int from_header = 20000;\n");
-  const owned_builder owner = make_builder_for(target, "#include <tour.hpp>", "-I" + include_folder.string());
+  const owned_builder owner =
+      make_builder_for(target, "#include <sample_plan.hpp>", "-I" + include_folder.string());
   lf_builder* const builder = owner.get();
   const lf_type* i64 = lf_type_scalar(builder, LF_I64);
 
@@ -121,7 +122,7 @@ owned_plan build_scan_tour(const std::string& target, const std::filesystem::pat
   return build_scan(builder, desc);
 }
 
-void check_scan_tour(const owned_plan& plan) {
+void check_scan_sample(const owned_plan& plan) {
   const int32_t offset = 3;
   std::vector<int64_t> out(3);
   int64_t all = 0;
@@ -134,7 +135,7 @@ void check_scan_tour(const owned_plan& plan) {
   EXPECT_EQ(all, 64704);
 }
 
-owned_plan build_reduce_tour(const std::string& target) {
+owned_plan build_reduce_sample(const std::string& target) {
   const owned_builder owner = make_builder_for(target);
   lf_builder* const builder = owner.get();
   const lf_type* i32 = lf_type_scalar(builder, LF_I32);
@@ -153,13 +154,13 @@ owned_plan build_reduce_tour(const std::string& target) {
   return {made, lf_plan_destroy};
 }
 
-void check_reduce_tour(const owned_plan& plan) {
+void check_reduce_sample(const owned_plan& plan) {
   int32_t sum = 0;
   compute(plan, 5003, {arg_of(std::vector(5003, 1)), value_arg(sum)});
   EXPECT_EQ(sum, 5003 % 16);
 }
 
-owned_plan build_kernel_tour(const std::string& target) {
+owned_plan build_kernel_sample(const std::string& target) {
   const owned_builder owner = make_builder_for(target);
   lf_builder* const builder = owner.get();
   const lf_type* i32 = lf_type_scalar(builder, LF_I32);
@@ -191,7 +192,7 @@ owned_plan build_kernel_tour(const std::string& target) {
   return {made, lf_plan_destroy};
 }
 
-void check_kernel_tour(const owned_plan& plan) {
+void check_kernel_sample(const owned_plan& plan) {
   const lf_launch launch{.size = sizeof launch, .shared_bytes = 0, .grid = {1, 1, 1}, .block = {32, 1, 1}};
   std::vector<int32_t> out(3);
   compute(plan, 3, {arg_of(std::vector{4, 5}), arg_of(out), value_arg(int32_t{3})}, &launch);

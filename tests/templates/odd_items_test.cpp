@@ -11,8 +11,8 @@
 namespace lanefold::test {
 namespace {
 
-using RelativeItems = backend_test;
-using LongRelatives = backend_test;
+using OddItems = backend_test;
+using LongOddItems = backend_test;
 
 template <class T, class Cuts, class Op>
 void expect_folds_by(const std::vector<T>& items, const Cuts& cuts, const segment_list& segments, Op op) {
@@ -80,18 +80,18 @@ void expect_bundles_to_work() {
   expect_relatives_to_work(Bundle::from_bits, compose_bundles{});
 }
 
-TEST_F(RelativeItems, ThreeBytes) { expect_bundles_to_work<map_bundle<std::uint8_t, 3>>(); }
-TEST_F(RelativeItems, TwelveBytes) { expect_bundles_to_work<map_bundle<std::uint32_t, 3>>(); }
-TEST_F(RelativeItems, TwentyFourBytes) { expect_bundles_to_work<map_bundle<std::uint64_t, 3>>(); }
-TEST_F(RelativeItems, OverAligned) { expect_bundles_to_work<map_bundle<std::uint64_t, 8, 64>>(); }
-TEST_F(RelativeItems, TheLargestBesideAKey) { expect_bundles_to_work<map_bundle<std::uint64_t, 63>>(); }
+TEST_F(OddItems, ThreeBytes) { expect_bundles_to_work<map_bundle<std::uint8_t, 3>>(); }
+TEST_F(OddItems, TwelveBytes) { expect_bundles_to_work<map_bundle<std::uint32_t, 3>>(); }
+TEST_F(OddItems, TwentyFourBytes) { expect_bundles_to_work<map_bundle<std::uint64_t, 3>>(); }
+TEST_F(OddItems, OverAligned) { expect_bundles_to_work<map_bundle<std::uint64_t, 8, 64>>(); }
+TEST_F(OddItems, TheLargestBesideAKey) { expect_bundles_to_work<map_bundle<std::uint64_t, 63>>(); }
 
-TEST_F(RelativeItems, WithNoDefaultConstructor) {
+TEST_F(OddItems, WithNoDefaultConstructor) {
   const auto make = [](std::uint64_t bits) { return opaque_map(random_maps(1, bits).front()); };
   expect_relatives_to_work(make, compose_opaque(compose{}));
 }
 
-TEST_F(RelativeItems, HalfPrecisionSumsAsFloatAndFillsBins) {
+TEST_F(OddItems, HalfPrecisionSumsAsFloatAndFillsBins) {
   const buffer ones(std::vector(8192, float16(1.0F)));
   const auto sums = buffer<float>::unwritten(2);
   const auto counts = buffer<int>::unwritten(2);
@@ -107,7 +107,7 @@ struct is_beyond {
   LANEFOLD_HOST_DEVICE bool operator()(std::int64_t index) const { return index > limit; }
 };
 
-TEST_F(LongRelatives, MoreItemsThanThirtyTwoBitsCount) {
+TEST_F(LongOddItems, MoreItemsThanThirtyTwoBitsCount) {
   constexpr std::int64_t count = (std::int64_t{1} << 32) + 6;
   const counting_iterator<std::int64_t> indices(0);
   const constant_iterator<std::int64_t> ones(1);

@@ -11,14 +11,14 @@
 namespace lanefold::test {
 
 // Every kind of iterator, type and op, with linked code and a header that it writes to `include_folder`.
-owned_plan build_scan_tour(const std::string& target, const std::filesystem::path& include_folder);
-void check_scan_tour(const owned_plan& plan);
+owned_plan build_scan_sample(const std::string& target, const std::filesystem::path& include_folder);
+void check_scan_sample(const owned_plan& plan);
 
-owned_plan build_reduce_tour(const std::string& target);
-void check_reduce_tour(const owned_plan& plan);
+owned_plan build_reduce_sample(const std::string& target);
+void check_reduce_sample(const owned_plan& plan);
 
 // Every kind of parameter. The host cannot build it.
-owned_plan build_kernel_tour(const std::string& target);
-void check_kernel_tour(const owned_plan& plan);
+owned_plan build_kernel_sample(const std::string& target);
+void check_kernel_sample(const owned_plan& plan);
 
 }  // namespace lanefold::test

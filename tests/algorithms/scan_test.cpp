@@ -1,4 +1,4 @@
-// An operator sees only real items and real partial results, in order, with none lost or repeated.
+// A scan's operator sees only real items and real partial results, in order, with none lost or repeated.
 #include <gtest/gtest.h>
 
 #include <cstdint>
@@ -11,12 +11,9 @@
 namespace lanefold::test {
 namespace {
 
-using OperandOrder = backend_test;
+using Scan = backend_test;
 
-// Every byte is 0xFF.
-buffer<std::int8_t> dirty_scratch(std::size_t bytes) { return buffer(std::vector<std::int8_t>(bytes, -1)); }
-
-TEST_F(OperandOrder, InclusiveScanJoinsOnlyNeighbours) {
+TEST_F(Scan, InclusiveJoinsOnlyNeighbours) {
   for (const std::int64_t count : deep_border_counts(sizeof(interval))) {
     const buffer<int> was_misused{0};
     const join op{was_misused.data()};
@@ -31,7 +28,7 @@ TEST_F(OperandOrder, InclusiveScanJoinsOnlyNeighbours) {
   }
 }
 
-TEST_F(OperandOrder, ExclusiveScanJoinsInitOnceOnTheLeft) {
+TEST_F(Scan, ExclusiveJoinsInitOnceOnTheLeft) {
   for (const std::int64_t count : border_counts(sizeof(interval))) {
     const buffer<int> was_misused{0};
     const buffer in(unit_intervals(count));
@@ -40,20 +37,6 @@ TEST_F(OperandOrder, ExclusiveScanJoinsInitOnceOnTheLeft) {
                              interval{-5, 0});
     const auto from_init = [](std::int64_t index) { return interval{-5, static_cast<int>(index)}; };
     ASSERT_TRUE(holds(out, tabulate(count, from_init)));
-    ASSERT_TRUE(holds(was_misused, {0})) << count << " items";
-  }
-}
-
-TEST_F(OperandOrder, ReduceJoinsOnlyNeighbours) {
-  for (const std::int64_t count : deep_border_counts(sizeof(interval))) {
-    const buffer<int> was_misused{0};
-    const join op{was_misused.data()};
-    const buffer in(unit_intervals(count));
-    const auto out = buffer<interval>::unwritten(1);
-    const auto memory = dirty_scratch(reduce_scratch_bytes(in.data(), out.data(), count, op));
-    lanefold::reduce(backend(), in.data(), out.data(), count, op, no_init,
-                     scratch(memory.data(), memory.size()));
-    ASSERT_TRUE(holds(out, {{0, static_cast<int>(count)}}));
     ASSERT_TRUE(holds(was_misused, {0})) << count << " items";
   }
 }

@@ -1,0 +1,83 @@
+// Binary searches.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "support/checks.hpp"
+#include "support/counts.hpp"
+#include "support/items.hpp"
+
+namespace lanefold::test {
+namespace {
+
+using Search = backend_test;
+
+TEST_F(Search, BoundsAreThoseOfTheStandardLibrary) {
+  const auto queries = tabulate(700, [](std::int64_t index) { return static_cast<double>(index) / 2 - 20; });
+  const buffer in(queries);
+  for (const std::int64_t sorted_count : {0, 1, 2, 255, 1000}) {
+    std::vector<std::uint8_t> items = random_integers<std::uint8_t>(sorted_count);
+    std::ranges::sort(items);
+    const buffer sorted(items);
+    const auto lower = buffer<int>::unwritten(in.size());
+    const auto upper = buffer<std::int64_t>::unwritten(in.size());
+    lanefold::lower_bound(backend(), sorted.data(), sorted_count, in.data(), lower.data(), in.size());
+    lanefold::upper_bound(backend(), reverse_iterator(sorted.end()), sorted_count, in.data(), upper.data(),
+                          in.size(), std::greater<>{});
+
+    const auto below = [&](std::int64_t index) {
+      return std::lower_bound(items.begin(), items.end(), queries[static_cast<std::size_t>(index)]) -
+             items.begin();
+    };
+    EXPECT_TRUE(holds(
+        lower, tabulate(in.size(), [&](std::int64_t index) { return static_cast<int>(below(index)); })));
+    EXPECT_TRUE(
+        holds(upper, tabulate(in.size(), [&](std::int64_t index) { return sorted_count - below(index); })));
+  }
+}
+
+TEST_F(Search, NotANumberIsWhereTheSortsPutIt) {
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  const buffer<float> sorted{-0.0F, 1, 2, nan, nan, nan};
+  const buffer<double> in{0, 1, 2, std::numeric_limits<double>::infinity(), nan};
+  const auto out = buffer<int>::unwritten(5);
+  lanefold::upper_bound(backend(), sorted.data(), 6, in.data(), out.data(), 5);
+  EXPECT_TRUE(holds(out, {1, 2, 3, 3, 6}));
+  lanefold::lower_bound(backend(), sorted.data(), 6, in.data(), out.data(), 5, std::less<float>{});
+  EXPECT_TRUE(holds(out, {0, 1, 2, 3, 3}));
+  lanefold::lower_bound(backend(), reverse_iterator(sorted.end()), 6, in.data(), out.data(), 5, greater{});
+  EXPECT_TRUE(holds(out, {5, 4, 3, 3, 0}));
+  lanefold::upper_bound(backend(), zip_iterator(sorted.data(), counting_iterator(0)), 6,
+                        zip_iterator(sorted.data() + 1, constant_iterator(3)), out.data(), 5);
+  EXPECT_TRUE(holds(out, {2, 3, 4, 4, 4}));
+}
+
+TEST_F(Search, ComparesNumbersOfTwoTypesByValue) {
+  const buffer<int> sorted{-2, -1, 1 << 24, (1 << 24) + 1};
+  const auto out = buffer<int>::unwritten(1);
+  lanefold::lower_bound(backend(), sorted.data(), 4, constant_iterator(0U), out.data(), 1);
+  EXPECT_TRUE(holds(out, {2}));
+  lanefold::upper_bound(backend(), sorted.data(), 4, constant_iterator(0x1p24F), out.data(), 1);
+  EXPECT_TRUE(holds(out, {3}));
+}
+
+TEST_F(Search, ReachesBeyondThirtyTwoBits) {
+  constexpr std::int64_t far = std::int64_t{5} << 40;
+  const buffer<std::int64_t> places{-1, far, 2 * far};
+  lanefold::lower_bound(backend(), counting_iterator<std::int64_t>(0), far + 9, places.data(), places.data(),
+                        3);
+  EXPECT_TRUE(holds(places, {0, far, far + 9}));
+  EXPECT_TRUE(is_refused(
+      [&] {
+        lanefold::lower_bound(backend(), counting_iterator<std::int64_t>(0), -1, places.data(), places.data(),
+                              3);
+      },
+      "sorted items is negative"));
+}
+
+}  // namespace
+}  // namespace lanefold::test
