@@ -19,7 +19,7 @@ void write_search(job_source& job) {
   const std::string count = job.add("sorted_count");
   const std::string order = job.add("less");
   const std::string finder_type =
-      concatenate("lanefold::detail::find_bound<lanefold::detail::", is_on_host ? "on_host" : "in_kernel",
+      concatenate("lanefold::detail::find_bound<", job.side(),
                   ", lanefold::detail::bound_kind::", FindsUpper ? "upper" : "lower", ", ",
                   types_of({sorted, order}), ">");
   const std::string finder =

@@ -27,6 +27,11 @@ struct job_source {
 
   [[nodiscard]] const type& item(std::string_view name) const { return *given.items(name).item; }
 
+  // As detail::side_of.
+  [[nodiscard]] const char* side() const {
+    return pieces.target().backend == backend_kind::host ? "lanefold::detail::on_host" : "lanefold::detail::in_kernel";
+  }
+
   builder& pieces;
   algorithm_description given;
   conversions rules;

@@ -29,6 +29,11 @@ struct in_kernel {
   }
 
   template <class Function, class... Arguments>
+  static LANEFOLD_DEVICE auto call(const Function& function, const Arguments&... arguments) {
+    return detail::call_in_kernel(function, arguments...);
+  }
+
+  template <class Function, class... Arguments>
   static LANEFOLD_DEVICE bool test(const Function& predicate, const Arguments&... arguments) {
     return detail::convert<bool>(detail::call_in_kernel(predicate, arguments...));
   }
@@ -55,6 +60,11 @@ struct on_host {
   template <class Iterator, class Value>
   static void write(const Iterator& iterator, int64 index, const Value& value) {
     access::write(iterator, index, value);
+  }
+
+  template <class Function, class... Arguments>
+  static auto call(const Function& function, const Arguments&... arguments) {
+    return detail::call_on_host(function, arguments...);
   }
 
   template <class Function, class... Arguments>
