@@ -155,6 +155,11 @@ lf_status lf_transform_build(lf_builder* builder, const lf_transform_desc* desc,
   return build_from_struct("transform", builder, desc, out);
 }
 
+lf_status lf_adjacent_difference_build(lf_builder* builder, const lf_adjacent_difference_desc* desc,
+                                       lf_plan** out) {
+  return build_from_struct("adjacent_difference", builder, desc, out);
+}
+
 lf_status lf_for_each_build(lf_builder* builder, const lf_for_each_desc* desc, lf_plan** out) {
   return build_from_struct("for_each", builder, desc, out);
 }

@@ -533,6 +533,19 @@ typedef struct lf_transform_desc {
 
 LF_API lf_status lf_transform_build(lf_builder* builder, const lf_transform_desc* desc, lf_plan** out);
 
+/* out[0] = in[0], and then out[i] = op(in[i], in[i - 1]). */
+typedef struct lf_adjacent_difference_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_op* op; /* NULL is LF_MINUS. */
+  const lf_iter* future_count;
+} lf_adjacent_difference_desc;
+
+LF_API lf_status lf_adjacent_difference_build(lf_builder* builder, const lf_adjacent_difference_desc* desc,
+                                              lf_plan** out);
+
 /* Calls `op` once with a copy of each item, in any order, for its effects. */
 typedef struct lf_for_each_desc {
   uint32_t size;

@@ -1,12 +1,14 @@
 // Applies a function to every item. docs/algorithms.md states the semantics.
 #pragma once
 
+#include <lanefold/algorithms/map/adjacent_difference.hpp>
 #include <lanefold/algorithms/map/transform/host.hpp>
 #include <lanefold/algorithms/map/transform/kernel.hpp>
 #include <lanefold/algorithms/map/transform/schedule.hpp>
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/mistakes.hpp>
+#include <lanefold/iterators/counting.hpp>
 #include <lanefold/iterators/zip.hpp>
 #include <lanefold/scratch.hpp>
 
@@ -63,6 +65,21 @@ void transform_arguments(const Backend& backend, const Arguments& arguments, ind
                    native_operator(get<inputs + 2>(arguments)), native_input(get<Input>(arguments))...);
 }
 
+template <class Backend, class In, class Out, class Count, class Op>
+void subtract_neighbours(const Backend& backend, const In& in, const Out& out, const Count& count,
+                         const Op& op) {
+  if constexpr (report<first_mistake({find_transform_mistake<Backend, Out, Count, Op, In, In>(),
+                                      find_transform_mistake<Backend, Out, Count, identity, In>()})>()) {
+    constexpr int length = access::packets<Out>().length;
+    using indices = zip_iterator<counting_iterator<int64>>;
+    const transform_job<length, indices, Out, difference_at<side_of<Backend>, In, Out, Op>> job{
+        indices(counting_iterator<int64>(0)), out, {in, op}};
+    detail::dispatch(backend, job, transform_scheduler(access::packets<In>().leaf_bytes, length),
+                     terms_of(count), operand{in, every_item, operand_role::input},
+                     operand{out, every_item, operand_role::results});
+  }
+}
+
 }  // namespace detail
 
 // transform(backend, inputs..., out, count, op): out[i] = op(inputs[i]...)
@@ -74,6 +91,14 @@ void transform(Backend backend, Arguments... arguments) {
     const tuple<const Arguments&...> all(arguments...);
     detail::transform_arguments(backend, all, detail::make_index_list<inputs>{});
   }
+}
+
+// out[0] = in[0], and then out[i] = op(in[i], in[i - 1]).
+template <class Backend, class In, class Out, class Count, class Op = minus>
+  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Op>
+void adjacent_difference(Backend backend, In in, Out out, Count count, Op op = {}) {
+  using namespace detail;
+  subtract_neighbours(backend, native_input(in), native_iterator(out), count, native_operator(op));
 }
 
 }  // namespace lanefold

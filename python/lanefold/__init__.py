@@ -26,7 +26,7 @@ from lanefold._algorithms.sort import (
     segmented_sort,
     segmented_sort_by_key,
 )
-from lanefold._algorithms.transform import for_each, transform
+from lanefold._algorithms.transform import adjacent_difference, for_each, transform
 from lanefold._errors import (
     AxisError,
     CompileError,
@@ -128,6 +128,7 @@ __all__ = [
     "UnavailableError",
     "UnsupportedError",
     "ZipIterator",
+    "adjacent_difference",
     "arg_max",
     "arg_min",
     "arg_sort",

@@ -1,3 +1,4 @@
+#include <array>
 #include <span>
 
 #include <lanefold/algorithms/map/transform/job.hpp>
@@ -38,6 +39,7 @@ int schedule_transform(job_source& job, op_inputs arguments) {
   job.rules.check_store(result, out, "the op's result and the output");
   const detail::packet_facts read = packets_of(arguments);
   const int length = detail::transform_packet_length(read.length, packets_of(out).length);
+  job.folder = "map/transform";
   job.scheduler = detail::transform_scheduler(read.leaf_bytes, length);
   return length;
 }
@@ -57,9 +59,26 @@ void write_transform(job_source& job) {
   const std::string out = job.add("out");
   assert_packets(job.body, tuples, packets_of(arguments));
   assert_packets(job.body, out, packets_of(job.given.items("out")));
-  job.folder = "map/transform";
   job.variable = job.body.add_aggregate("transform_job", {tuples, out, job.add("op")}, concatenate(length));
 }
+
+void write_adjacent_difference(job_source& job) {
+  const iterator& in = job.given.items("in");
+  const int length = schedule_transform(job, std::array{&in, &in});
+  job.body.include("algorithms/map/adjacent_difference.hpp");
+  const std::vector members{job.add("in"), job.add("out"), job.add("op")};
+  const std::string op = concatenate("lanefold::detail::difference_at<", job.side(), ", ", types_of(members),
+                                     ">{", members[0], ", ", members[2], "}");
+  const std::string indices =
+      job.body.add_iterator("counting", {job.body.add_variable("lanefold::detail::int64{0}")});
+  job.variable = job.body.add_aggregate(
+      "transform_job", {job.body.add_iterator("zip", {indices}), members[1], job.body.add_variable(op)},
+      concatenate(length));
+}
+
+const algorithm_definition adjacent_difference("adjacent_difference", write_adjacent_difference,
+                                               {input("in"), output("out", operand_role::results).like("in"),
+                                                function("op").or_else("minus"), future_count()});
 
 const algorithm_definition transform("transform", write_transform,
                                      {inputs("in"), output("out"), function("op"), future_count()});

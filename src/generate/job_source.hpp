@@ -29,7 +29,8 @@ struct job_source {
 
   // As detail::side_of.
   [[nodiscard]] const char* side() const {
-    return pieces.target().backend == backend_kind::host ? "lanefold::detail::on_host" : "lanefold::detail::in_kernel";
+    return pieces.target().backend == backend_kind::host ? "lanefold::detail::on_host"
+                                                         : "lanefold::detail::in_kernel";
   }
 
   builder& pieces;

@@ -1,4 +1,4 @@
-// Builds scan, reduce, transform and for_each. Every build function has the order of its template: target,
+// Builds the flat scans, the reduce and the maps. Every build function has the order of its template: target,
 // inputs, outputs, op, init. The count comes with each compute call.
 #pragma once
 
@@ -99,6 +99,18 @@ inline plan build_scan(const target& where, bool is_exclusive, const iterator& i
 [[nodiscard]] inline plan build_transform(const target& where, const iterator& in, const iterator& out,
                                           const op& function, const count_options& options = {}) {
   return build_transform(where, std::vector{in}, out, function, options);
+}
+
+// out[0] = in[0], and then out[i] = function(in[i], in[i - 1]).
+[[nodiscard]] inline plan build_adjacent_difference(const target& where, const iterator& in,
+                                                    const iterator& out, const op& function = minus{},
+                                                    const count_options& options = {}) {
+  detail::members given(where);
+  given.input("in", in)
+      .output("out", out)
+      .function("op", function)
+      .input("future_count", options.future_count);
+  return given.build("adjacent_difference");
 }
 
 // Calls `function` once with a copy of each item, for its effects.

@@ -1,14 +1,14 @@
-"""Transform and for_each."""
+"""The algorithms that map each item: transform, adjacent_difference and for_each."""
 
 from collections.abc import Mapping
 from functools import partial
 
 from lanefold._arrays.overlap import is_read_from, may_share
-from lanefold._arrays.shapes import check_output_shape, check_paired
+from lanefold._arrays.shapes import check_flat, check_output_shape, check_paired
 from lanefold._arrays.streams import Stream
 from lanefold._arrays.views import View
 from lanefold._errors import InvalidError, UnsupportedError
-from lanefold._operands.built_ins import Builtin, identity
+from lanefold._operands.built_ins import Builtin, identity, minus
 from lanefold._operands.iterators import Items, stored_type_of
 from lanefold._operands.ops import Op, Operator, bind_op, promote_operands
 from lanefold._runtime.description import Node
@@ -52,6 +52,31 @@ def transform(
     if has_shape and out is not None:
         for source in sources:
             check_output_shape(source, output)
+    return work.complete()
+
+
+@algorithm
+def adjacent_difference(
+    items: Items,
+    *,
+    op: Operator = minus,
+    out: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Computes `out[0] = items[0]` and then `out[i] = op(items[i], items[i - 1])`, and returns `out`.
+
+    `out` lies apart from the input, which has one dimension. The arguments are those of `transform`.
+    """
+    work = Work("adjacent_difference", (items, out), count, stream, backend)
+    source = work.read("in", items)
+    if count is None and work.call.runs:
+        check_flat(source, "the input")
+    work.members["op"], result = bind_op(
+        op, work.call, (source.node.item,) * 2, stored_type_of(out, work.call)
+    )
+    work.write_each(out, result, result)
     return work.complete()
 
 
