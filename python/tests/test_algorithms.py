@@ -175,3 +175,27 @@ def test_scratch_of_the_stated_size_suffices(backend):
 def test_refusals_say_why(call, message):
     with pytest.raises(lf.InvalidError, match=message):
         call()
+
+
+def test_adjacent_difference_is_numpys_diff(backend):
+    items = np.random.default_rng(0).integers(-50, 50, 3000, dtype=np.int32)
+    differences = backend.numpy(lf.adjacent_difference(backend.array(items)))
+    assert differences.dtype == np.int32
+    assert differences.tolist() == np.diff(items, prepend=0).tolist()
+
+
+def test_adjacent_difference_copies_the_first_item_and_keeps_the_operands_in_order(device):
+    out = device.array([0.0] * 3)
+    lf.adjacent_difference(device.array([2.5, 1, 7]), op=lambda item, before: item > before, out=out)
+    assert device.numpy(out).tolist() == [2.5, 0, 1]
+
+
+def test_adjacent_difference_refuses_rows_and_its_own_input():
+    square = np.ones((4, 4))
+    with pytest.raises(lf.InvalidError, match="one dimension"):
+        lf.adjacent_difference(square)
+    with pytest.raises(lf.InvalidError, match="overlaps"):
+        lf.adjacent_difference(square[:2, :2], out=square[:2, :2], count=4)
+    with pytest.raises(lf.InvalidError, match="overlaps"):
+        lf.adjacent_difference(square[0], out=square[0])
+    assert square.all()

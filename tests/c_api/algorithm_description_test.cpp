@@ -1,4 +1,4 @@
-// Descriptions of the algorithms beyond scan, reduce and transform: their versions, and what each refuses
+// The typed descriptions of the algorithms: their versions, and what each refuses
 // before any compiler runs.
 #include <complex>
 #include <cstddef>
@@ -95,6 +95,11 @@ class AlgorithmDescription : public testing::Test {
   const lf_op* truth = lf_op_builtin(builder, LF_IDENTITY);
   lf_slot next_slot = 10;
 };
+
+TEST_F(AlgorithmDescription, OfAnAdjacentDifference) {
+  using desc = lf_adjacent_difference_desc;
+  expect_abi_rules(lf_adjacent_difference_build, sized<desc>(), {&desc::in, &desc::out}, offsetof(desc, op));
+}
 
 TEST_F(AlgorithmDescription, OfSegments) {
   using desc = lf_segmented_desc;

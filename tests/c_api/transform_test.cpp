@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,19 @@ TEST_P(Transform, MapsEveryItemAtEveryOffsetAndInPlace) {
       transform.compute(count, {in.bind(items), out.bind(items)});
       ASSERT_TRUE(same_items(items.read(), expected)) << offsets;
     }
+  }
+}
+
+TEST_P(Transform, AdjacentDifferenceUndoesASum) {
+  const jit::buffer<int32_t> in, out;
+  const jit::plan difference = jit::build_adjacent_difference(target(), in, out);
+  for (const int64_t count : border_counts(sizeof(int32_t))) {
+    const auto steps = random_items<int32_t>(count, 100);
+    std::vector<int32_t> sums(steps.size());
+    std::partial_sum(steps.begin(), steps.end(), sums.begin());
+    const auto results = blank<int32_t>(count, count % 4);
+    difference.compute(count, {in.bind(upload(sums)), out.bind(results)});
+    ASSERT_TRUE(same_items(results.read(), steps));
   }
 }
 

@@ -180,6 +180,11 @@ sample_plan arg_sort() {
           expect_call(3, {{{4, 9, 2}}, result({2, 0, 1})})};
 }
 
+sample_plan adjacent_difference() {
+  return {"adjacent-difference", [] { return jit::build_adjacent_difference(host, buffer(), buffer()); },
+          expect_call(3, {{{4, 9, 2}}, result({4, 5, -7})}), 3};
+}
+
 // Version 2 told these from the ones above only by what their records left out.
 std::vector<sample_plan> simpler_forms() {
   const auto odd = [] { return jit::make_op<bool>("[](long x) { return x % 2; }"); };
@@ -235,7 +240,7 @@ std::vector<sample_plan> algorithm_samples() {
   all.insert(all.end(), {checked_ranges(), columns(), scan_by_key(), reduce_by_key(), run_length_encode(),
                          counted_select(), three_way_partition(), unique_by_key(), even_histogram(),
                          histogram_of_edges(), search(), extremum(), for_each(), merge_sort(), radix_sort(),
-                         arg_sort()});
+                         arg_sort(), adjacent_difference()});
   return all;
 }
 
