@@ -3,6 +3,7 @@
 #   make demo [FILE=path]        Index a CSV file, on the GPU if there is one.
 #   make test [ARGS=...]         Run the tests; ARGS go to ctest. GPU tests are skipped without a GPU.
 #   make test-one NAME=sort      Run the tests of one algorithm, from tests/algorithms.
+#   make test-fuzz               Run the fuzzers briefly.
 #   make test-long [ARGS=...]    Run the longer tests.
 #   make gpu-check [STEPS=...]   On a GPU machine: build, tests, demo, sanitizers, bench.
 #   make bench [ARGS=...]        Run the benchmarks; ARGS go to Google Benchmark.
@@ -17,7 +18,7 @@ export CTEST_PARALLEL_LEVEL ?= $(JOBS)
 export CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test test-one test-long gpu-check bench lint format clean require-cmake
+.PHONY: demo test test-one test-fuzz test-long gpu-check bench lint format clean require-cmake
 
 demo: configure-demo
 	cmake --build --preset demo
@@ -29,6 +30,10 @@ test: configure-test
 
 test-one: configure-test
 	cmake --build --preset test --target test_$(NAME)
+
+test-fuzz: configure-test
+	cmake --build --preset fuzz
+	ctest --preset fuzz
 
 test-long: configure-test
 	cmake --build --preset long

@@ -56,7 +56,7 @@ def our_calls(items: Array, out: Array, scratch: Array) -> Calls:
 
 
 def report(title: str, calls: Calls, wait: Callable[[], object]) -> None:
-    """The calls take turns, so that a change in the machine's pace touches all alike. The first is the unit."""
+    """The calls take turns, so that a change in the machine's pace touches all alike."""
     samples: dict[str, list[float]] = {name: [] for name in calls}
     for _ in range(ROUNDS):
         for name, call in calls.items():

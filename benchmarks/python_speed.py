@@ -43,14 +43,13 @@ class Race:
     expected: Tensor
     ours: Call
     peers: dict[str, Call]
-    calls_per_sample: int = 1
 
 
 def log_add_exp(a: np.float32, b: np.float32) -> np.float32:
     return max(a, b) + math.log1p(math.exp(-abs(a - b)))
 
 
-def sum_race(work: str, count: int, calls_per_sample: int) -> Race:
+def sum_race(work: str, count: int) -> Race:
     x = torch.rand(count, device="cuda")
     out = torch.empty_like(x)
     cupy_x, cupy_out = cupy.from_dlpack(x), cupy.from_dlpack(out)
@@ -63,7 +62,6 @@ def sum_race(work: str, count: int, calls_per_sample: int) -> Race:
             "torch.cumsum": lambda: torch.cumsum(x, 0, out=out),
             "cupy.cumsum": lambda: cupy.cumsum(cupy_x, out=cupy_out),
         },
-        calls_per_sample=calls_per_sample,
     )
 
 
@@ -105,17 +103,13 @@ def microseconds_per_call(race: Race, call: Call) -> float:
         # With work in the queue, a large call's time on the host is hidden, as it is in a real program.
         call()
         start.record()
-        for _ in range(race.calls_per_sample):
-            call()
+        call()
         end.record()
         end.synchronize()
         milliseconds.append(float(start.elapsed_time(end)))
-        if (
-            len(milliseconds) >= FEWEST_SAMPLES
-            and min(milliseconds) / race.calls_per_sample > SLOW_MILLISECONDS
-        ):
+        if len(milliseconds) >= FEWEST_SAMPLES and min(milliseconds) > SLOW_MILLISECONDS:
             break
-    return 1000 * statistics.median(milliseconds) / race.calls_per_sample
+    return 1000 * statistics.median(milliseconds)
 
 
 def report(race: Race) -> None:
@@ -158,12 +152,11 @@ def main() -> None:
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CuPy {cupy.__version__}\n")
     print("| Scan of float32 | Call | Microseconds | GB/s | Time over ours | Relative error |")
     print("|---|---|--:|--:|--:|--:|")
-    report(sum_race("Sum, 1 GiB", LARGE_COUNT, calls_per_sample=1))
+    report(sum_race("Sum, 1 GiB", LARGE_COUNT))
     report(log_add_exp_race("Log-add-exp, 1 GiB", LARGE_COUNT))
     report(axis_race("Sum along rows of 16, 1 GiB", width=16, axis=1))
     report(axis_race("Sum along rows of 4096, 1 GiB", width=4096, axis=1))
     report(axis_race("Sum down 256 columns, 1 GiB", width=256, axis=0))
-    report(sum_race(f"Sum, {SMALL_COUNT} items", SMALL_COUNT, calls_per_sample=1000))
     print(f"\nThe first call with a new lambda took {seconds_for_a_new_lambda():.2f} s, with no disk cache.")
 
 

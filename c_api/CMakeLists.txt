@@ -72,7 +72,7 @@ lanefold_add_c_library(lanefold_c)
 add_library(lanefold::c ALIAS lanefold_c)
 set_target_properties(lanefold_c PROPERTIES UNITY_BUILD ${LANEFOLD_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 32)
 
-# The ABI only grows, so the soname is the same in every release.
+# The soname changes only when a program that was linked to the last would break.
 set(abi_version 1)
 set_target_properties(lanefold_c PROPERTIES OUTPUT_NAME lanefold SOVERSION ${abi_version}
                                             VERSION ${abi_version}.${PROJECT_VERSION})

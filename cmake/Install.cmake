@@ -21,7 +21,7 @@ if(LANEFOLD_BUILD_C_API)
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endif()
 
-# For find_package. Public names stay for good, so any later release serves.
+# For find_package. Documented programs keep working, so any later release serves.
 install(EXPORT lanefold NAMESPACE lanefold:: FILE lanefold-targets.cmake DESTINATION ${package_folder}
         COMPONENT lanefold_development)
 write_basic_package_version_file(${generated}/lanefold-config-version.cmake COMPATIBILITY AnyNewerVersion)

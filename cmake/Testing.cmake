@@ -4,6 +4,7 @@
 # half a second and run-time builds are cached per process. Entries carry these labels:
 #
 #   gpu        Needs a GPU. Skipped where there is none; `make gpu-check` runs it and allows no skip.
+#   fuzz       Left out of `make test`; `make test-fuzz` builds and runs it.
 #   long       Left out of `make test`; `make test-long` builds and runs it.
 #   sanitizer  Small enough that `make gpu-check` also runs it under each compute-sanitizer tool.
 #              Those runs are entries too, labelled `instrumented`.
@@ -24,11 +25,12 @@ endif()
 find_program(LANEFOLD_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 
 add_custom_target(lanefold_tests)
+add_custom_target(lanefold_fuzz_tests)
 add_custom_target(lanefold_long_tests)
 add_custom_target(lanefold_gpu_tests)
 add_custom_target(lanefold_gpu_only_programs)
 
-# Programs that need a GPU for every case take minutes to compile. .ci/run still compiles them.
+# Programs that need a GPU for every case take minutes to compile. The release check compiles them.
 option(LANEFOLD_OMIT_UNRUNNABLE_TESTS "Where there is no GPU, skip the tests that need one without building them" OFF)
 set(lanefold_omits_gpu_programs OFF)
 if(LANEFOLD_OMIT_UNRUNNABLE_TESTS)
@@ -67,6 +69,9 @@ function(lanefold_register_test name)
   if("long" IN_LIST arg_LABELS)
     add_dependencies(lanefold_long_tests ${arg_TARGET})
     set(timeout 3600)
+  elseif("fuzz" IN_LIST arg_LABELS)
+    add_dependencies(lanefold_fuzz_tests ${arg_TARGET})
+    set(timeout 600)
   else()
     add_dependencies(lanefold_tests ${arg_TARGET})
     set(timeout 600)

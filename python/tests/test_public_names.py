@@ -1,4 +1,4 @@
-"""The public names and signatures, which stay for good. public_names.txt records them, one on each line."""
+"""The public names and signatures, which programs rely on. public_names.txt records them, one on each line."""
 
 import copy
 import dis
@@ -110,7 +110,7 @@ def broken_lines(released, current):
 
 def test_no_released_name_is_removed_or_changed():
     broken = broken_lines(recorded_lines(), current_lines())
-    assert not broken, "Programs rely on these, so they must stay as they are:\n" + "\n".join(broken)
+    assert not broken, "Programs rely on these, so a change needs an upgrade step:\n" + "\n".join(broken)
 
 
 def test_every_public_name_is_recorded():

@@ -102,7 +102,9 @@ lanefold_register_test(c_api.missing_tools TARGET c_api_missing_tools_test)
 
 lanefold_add_c_api_executable(c_api_fit_fuzz_test SOURCES fit_fuzz_test.cpp
                               LIBRARIES lanefold::c c_api_test_checks c_api_test_memory)
-lanefold_register_test(c_api.fit_fuzz TARGET c_api_fit_fuzz_test LABELS long ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=15)
+lanefold_register_test(c_api.fit_fuzz TARGET c_api_fit_fuzz_test LABELS fuzz)
+lanefold_register_test(c_api.fit_fuzz_long TARGET c_api_fit_fuzz_test LABELS long
+                       ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=15)
 
 add_executable(c_api_plain_c_test plain_c_test.c)
 set_target_properties(c_api_plain_c_test PROPERTIES C_STANDARD 99)
@@ -124,7 +126,7 @@ lanefold_add_c_api_executable(c_api_fuzz_test SOURCES call_fuzz_test.cpp descrip
                               LIBRARIES lanefold_c_address)
 # ASan guesses the size of a loaded plan's thread-local storage, and a wrong guess crashes its leak check.
 set(asan ASAN_OPTIONS=intercept_tls_get_addr=0)
-lanefold_register_test(c_api.fuzz TARGET c_api_fuzz_test FILTER -LongFuzz.* ENVIRONMENT ${asan})
+lanefold_register_test(c_api.fuzz TARGET c_api_fuzz_test FILTER -LongFuzz.* LABELS fuzz ENVIRONMENT ${asan})
 lanefold_register_test(c_api.fuzz_long TARGET c_api_fuzz_test FILTER -LongFuzz.* LABELS long
                        ENVIRONMENT ${asan} LANEFOLD_TEST_SEED_FACTOR=30)
 lanefold_register_test(c_api.fuzz_every_algorithm TARGET c_api_fuzz_test FILTER LongFuzz.* LABELS long
@@ -132,4 +134,4 @@ lanefold_register_test(c_api.fuzz_every_algorithm TARGET c_api_fuzz_test FILTER 
 
 # TSan cannot see the barriers inside libgomp, and would report every parallel loop.
 lanefold_add_c_api_executable(c_api_threads_test SOURCES threads_test.cpp LIBRARIES lanefold_c_thread c_api_test_checks)
-lanefold_register_test(c_api.threads TARGET c_api_threads_test ENVIRONMENT OMP_THREAD_LIMIT=1)
+lanefold_register_test(c_api.threads TARGET c_api_threads_test LABELS long ENVIRONMENT OMP_THREAD_LIMIT=1)

@@ -4,7 +4,7 @@ add_custom_target(lanefold_slow_header_checks)
 
 # lanefold_compile_alone(<name> c|cpp|cu [SLOW] LIBRARIES <target>... HEADERS <header>...)
 #
-# SLOW leaves the headers to .ci/run.
+# SLOW leaves the headers to the release check.
 function(lanefold_compile_alone name extension)
   cmake_parse_arguments(PARSE_ARGV 2 arg "SLOW" "" "LIBRARIES;HEADERS")
   set(sources "")

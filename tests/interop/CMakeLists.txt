@@ -5,7 +5,7 @@ lanefold_add_test(interop_thrust_test SOURCES ours_in_thrust_test.cpp thrust_in_
                   DEFINITIONS THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 target_include_directories(interop_thrust_test SYSTEM PRIVATE ${LANEFOLD_THRUST_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 
-# The few cases that need no GPU are in the program above too, and .ci/run runs them from this one.
+# The few cases that need no GPU are in the program above too, and the release check runs them from this one.
 lanefold_add_test_executable(interop_cuda_test GPU_ONLY SOURCES cub_test.cu cuda_types_test.cu thrust_gpu_test.cu)
 lanefold_register_test(interop_cuda_test TARGET interop_cuda_test LABELS gpu)
 

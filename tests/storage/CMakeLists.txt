@@ -33,6 +33,6 @@ lanefold_register_test(storage.cache_folder TARGET storage_test FILTER -CacheKey
 
 lanefold_add_c_api_executable(storage_fuzz_test SOURCES loader_fuzz_test.cpp
                               LIBRARIES storage_test_plans lanefold_c_address)
-lanefold_register_test(storage.fuzz TARGET storage_fuzz_test)
+lanefold_register_test(storage.fuzz TARGET storage_fuzz_test LABELS fuzz)
 lanefold_register_test(storage.fuzz_long TARGET storage_fuzz_test LABELS long
                        ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=30)

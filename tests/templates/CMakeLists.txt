@@ -45,12 +45,7 @@ foreach(seed 1 2 3 4)
                          ENVIRONMENT LANEFOLD_TEST_SEED=${seed})
 endforeach()
 
-lanefold_join_sources(joined sanitized.cpp buffers_test.cpp host_memory_test.cpp operators_test.cpp)
-lanefold_add_test_executable(templates_sanitized SOURCES ${joined} DEFINITIONS LANEFOLD_TEST_SIMULATOR
-                             SANITIZE address)
-lanefold_register_test(templates.simulator.sanitized TARGET templates_sanitized FILTER -Long*)
-
-lanefold_join_sources(joined all_sanitized.cpp ${every_backend})
+lanefold_join_sources(joined all_sanitized.cpp ${every_backend} host_memory_test.cpp operators_test.cpp)
 lanefold_add_test_executable(templates_all_sanitized SOURCES ${joined} ${joined_algorithms}
                              DEFINITIONS LANEFOLD_TEST_SIMULATOR SANITIZE address)
 lanefold_register_test(templates.simulator.all_sanitized TARGET templates_all_sanitized FILTER -Long*

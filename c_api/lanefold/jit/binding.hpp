@@ -20,14 +20,14 @@ using lanefold::detail::integer_argument;
 class builder;
 
 // Makes the type of a slot's value, or of its buffer's items.
-using type_recipe = std::function<const lf_type*(builder&)>;
+using type_maker = std::function<const lf_type*(builder&)>;
 
 // A slot is known by its address, so descriptions need no shared numbering.
 struct slot {
   const char* role;      // For messages: "a buffer".
   bool is_size = false;  // A call's scratch may depend on it.
   std::uint32_t kind = LF_SLOT_VALUE;
-  type_recipe held{};  // Empty for a number of items or of bits.
+  type_maker held{};  // Empty for a number of items or of bits.
 };
 
 using shared_slot = std::shared_ptr<const slot>;
@@ -92,7 +92,7 @@ class bindable_value : public bindable {
   [[nodiscard]] value_binding<Value> bind(const Value& value) const { return {slot().get(), value}; }
 
  protected:
-  bindable_value(const char* role, type_recipe held) : bindable({.role = role, .held = std::move(held)}) {}
+  bindable_value(const char* role, type_maker held) : bindable({.role = role, .held = std::move(held)}) {}
 };
 
 // One whose slot takes a number of items or of bits.

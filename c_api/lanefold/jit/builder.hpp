@@ -1,7 +1,7 @@
 // Turns descriptions into the handles of the C ABI.
 //
-// A description is a recipe that is followed afresh for each plan. So it belongs to no back end, cannot
-// dangle, may be shared between threads, and each plan numbers just the slots that it uses.
+// A description holds a function that makes its handle afresh for each plan. So it belongs to no back end,
+// cannot dangle, may be shared between threads, and each plan numbers just the slots that it uses.
 #pragma once
 
 #include <algorithm>
@@ -74,27 +74,27 @@ class c_target {
 template <class Handle>
 class description {
  public:
-  using recipe = std::function<const Handle*(builder&)>;
+  using maker = std::function<const Handle*(builder&)>;
 
-  explicit description(recipe steps) : recipe_(std::make_shared<const recipe>(std::move(steps))) {}
+  explicit description(maker steps) : maker_(std::make_shared<const maker>(std::move(steps))) {}
 
  private:
   friend class builder;
-  std::shared_ptr<const recipe> recipe_;
+  std::shared_ptr<const maker> maker_;
 };
 
 // How to fill in a struct of the C ABI, or some of an algorithm's members.
 template <class Struct>
 class struct_description {
  public:
-  using recipe = std::function<void(builder&, Struct&)>;
+  using maker = std::function<void(builder&, Struct&)>;
 
-  explicit struct_description(recipe steps) : recipe_(std::move(steps)) {}
+  explicit struct_description(maker steps) : maker_(std::move(steps)) {}
 
  private:
   friend class builder;
 
-  recipe recipe_;
+  maker maker_;
 };
 
 class builder {
@@ -110,18 +110,18 @@ class builder {
   // Null on failure, which the C builder remembers and the build reports.
   template <class Handle>
   const Handle* make(const description<Handle>& described) {
-    const auto& recipe = described.recipe_;
-    if (!recipe)
+    const auto& maker = described.maker_;
+    if (!maker)
       throw error(error_code::invalid, "a type, code, op or iterator was used after it was moved from");
-    if (!made_.contains(recipe)) {
+    if (!made_.contains(maker)) {
       // The library's limits on depth come only once the innermost part is made, which could exhaust the
       // stack.
       if (++depth_ > deepest)
         throw error(error_code::unsupported, "a description is nested above the limit of its depth");
-      made_.emplace(recipe, (*recipe)(*this));
+      made_.emplace(maker, (*maker)(*this));
       --depth_;
     }
-    return static_cast<const Handle*>(made_.at(recipe));
+    return static_cast<const Handle*>(made_.at(maker));
   }
 
   template <class Description>
@@ -139,7 +139,7 @@ class builder {
 
   template <class Struct>
   void fill(const struct_description<Struct>& described, Struct& made) {
-    described.recipe_(*this, made);
+    described.maker_(*this, made);
   }
 
   // Slots are numbered in the order of their first use.

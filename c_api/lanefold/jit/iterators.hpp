@@ -21,7 +21,7 @@ namespace lanefold::jit {
 
 class iterator : public detail::description<lf_iter> {
  public:
-  explicit iterator(recipe steps, bool is_const = false)
+  explicit iterator(maker steps, bool is_const = false)
       : description(std::move(steps)), is_const_(is_const) {}
 
   // Whether writing through it would reach a buffer of const items.
@@ -40,7 +40,7 @@ inline const lf_iter* make_output(builder& builder, const std::optional<iterator
 
 // For a constructor of the C ABI that takes a type or a base, and then a slot.
 template <class Constructor, class Description>
-iterator::recipe slot_recipe(Constructor construct, const Description& part, const shared_slot& slot) {
+iterator::maker slot_maker(Constructor construct, const Description& part, const shared_slot& slot) {
   return [=](builder& builder) {
     const auto* made = builder.make(part);
     return construct(builder.get(), made, builder.number(slot));
@@ -49,7 +49,7 @@ iterator::recipe slot_recipe(Constructor construct, const Description& part, con
 
 // For one that takes two descriptions. They are made in order, so that their slots are numbered in order.
 template <class Constructor, class Second>
-iterator::recipe pair_recipe(Constructor construct, const iterator& first, const Second& second) {
+iterator::maker pair_maker(Constructor construct, const iterator& first, const Second& second) {
   return [=](builder& builder) {
     const lf_iter* made = builder.make(first);
     return construct(builder.get(), made, builder.make(second));
@@ -67,8 +67,8 @@ class buffer : public bindable, public iterator {
   explicit buffer(const type& item)
       : bindable({.role = "a buffer",
                   .kind = std::is_const_v<Item> ? LF_SLOT_READ_ONLY_BUFFER : LF_SLOT_BUFFER,
-                  .held = detail::recipe_of(item)}),
-        iterator(detail::slot_recipe(lf_iter_buffer, item, slot()), std::is_const_v<Item>) {}
+                  .held = detail::maker_of(item)}),
+        iterator(detail::slot_maker(lf_iter_buffer, item, slot()), std::is_const_v<Item>) {}
 
   [[nodiscard]] binding bind(std::span<Item> items) const noexcept {
     return bind_bytes(items.data(), items.size_bytes());
@@ -87,8 +87,8 @@ class constant_iterator : public detail::bindable_value<Item>, public iterator {
   constant_iterator() : constant_iterator(type_of<Item>()) {}
 
   explicit constant_iterator(const type& item)
-      : detail::bindable_value<Item>("a constant", detail::recipe_of(item)),
-        iterator(detail::slot_recipe(lf_iter_constant, item, this->slot())),
+      : detail::bindable_value<Item>("a constant", detail::maker_of(item)),
+        iterator(detail::slot_maker(lf_iter_constant, item, this->slot())),
         item_(item) {}
 
   [[nodiscard]] const type& item() const noexcept { return item_; }
@@ -104,8 +104,8 @@ class counting_iterator : public detail::bindable_value<Item>, public iterator {
   counting_iterator() : counting_iterator(type_of<Item>()) {}
 
   explicit counting_iterator(const type& item)
-      : detail::bindable_value<Item>("a counting iterator's start", detail::recipe_of(item)),
-        iterator(detail::slot_recipe(lf_iter_counting, item, this->slot())) {}
+      : detail::bindable_value<Item>("a counting iterator's start", detail::maker_of(item)),
+        iterator(detail::slot_maker(lf_iter_counting, item, this->slot())) {}
 };
 
 // The first items of `base`; a call binds how many. It gives an unbounded iterator an end to reverse from.
@@ -113,7 +113,7 @@ class take_iterator : public detail::bindable_count, public iterator {
  public:
   explicit take_iterator(const iterator& base)
       : bindable_count("a take iterator's length"),
-        iterator(detail::slot_recipe(lf_iter_take, base, slot()), base.is_const()) {}
+        iterator(detail::slot_maker(lf_iter_take, base, slot()), base.is_const()) {}
 };
 
 // base[0], base[stride], ...; a call binds the stride, which counts items.
@@ -121,7 +121,7 @@ class strided_iterator : public detail::bindable_count, public iterator {
  public:
   explicit strided_iterator(const iterator& base)
       : bindable_count("a strided iterator's stride"),
-        iterator(detail::slot_recipe(lf_iter_strided, base, slot()), base.is_const()) {}
+        iterator(detail::slot_maker(lf_iter_strided, base, slot()), base.is_const()) {}
 };
 
 // at(0), at(1), ...: an iterator defined by source, as an op over an int64_t index.
@@ -142,36 +142,36 @@ iterator discard_iterator() {
 
 // From the last item of `base` to its first.
 inline iterator reverse_iterator(const iterator& base) {
-  const auto recipe = [base](detail::builder& builder) {
+  const auto maker = [base](detail::builder& builder) {
     return lf_iter_reverse(builder.get(), builder.make(base));
   };
-  return iterator(recipe, base.is_const());
+  return iterator(maker, base.is_const());
 }
 
 // Reads function(base[i]).
 inline iterator transform_iterator(const iterator& base, const op& function) {
-  return iterator(detail::pair_recipe(lf_iter_transform, base, function));
+  return iterator(detail::pair_maker(lf_iter_transform, base, function));
 }
 
 // Writes function(x) to base[i].
 inline iterator transform_output_iterator(const iterator& base, const op& function) {
-  return iterator(detail::pair_recipe(lf_iter_transform_output, base, function), base.is_const());
+  return iterator(detail::pair_maker(lf_iter_transform_output, base, function), base.is_const());
 }
 
 // values[indices[i]]: a gather as input, a scatter as output.
 inline iterator permutation_iterator(const iterator& values, const iterator& indices) {
-  return iterator(detail::pair_recipe(lf_iter_permutation, values, indices), values.is_const());
+  return iterator(detail::pair_maker(lf_iter_permutation, values, indices), values.is_const());
 }
 
 // Items of the struct `record`, one field for each part. With no record they are value_0, value_1, ...
 inline iterator zip_iterator(const std::vector<iterator>& parts,
                              const std::optional<type>& record = std::nullopt) {
-  const auto recipe = [parts, record](detail::builder& builder) {
+  const auto maker = [parts, record](detail::builder& builder) {
     const std::vector<const lf_iter*> made = builder.make(parts);
     return lf_iter_zip(builder.get(), builder.make(record), made.data(), made.size());
   };
   const auto is_const = [](const iterator& part) { return part.is_const(); };
-  return iterator(recipe, std::any_of(parts.begin(), parts.end(), is_const));
+  return iterator(maker, std::any_of(parts.begin(), parts.end(), is_const));
 }
 
 // zip_iterator(x, y), or zip_iterator<point>(x, y).

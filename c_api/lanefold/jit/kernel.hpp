@@ -59,11 +59,11 @@ class value_parameter : public detail::bindable_value<Value>, public parameter {
   value_parameter() : value_parameter(type_of<Value>()) {}
 
   explicit value_parameter(const type& value)
-      : detail::bindable_value<Value>("a kernel's value", detail::recipe_of(value)),
-        parameter(recipe_for(value, this->slot())) {}
+      : detail::bindable_value<Value>("a kernel's value", detail::maker_of(value)),
+        parameter(maker_for(value, this->slot())) {}
 
  private:
-  static recipe recipe_for(const type& value, const detail::shared_slot& slot) {
+  static maker maker_for(const type& value, const detail::shared_slot& slot) {
     return [value, slot](detail::builder& builder, lf_parameter& made) {
       made.kind = LF_PARAMETER_VALUE;
       made.type = builder.make(value);

@@ -28,7 +28,7 @@ class op : public detail::description<lf_op> {
   using description::description;
 
  protected:
-  op(recipe with_slot, recipe without_slot)
+  op(maker with_slot, maker without_slot)
       : description(std::move(with_slot)), without_slot_(std::move(without_slot)) {}
 
  private:
@@ -144,8 +144,7 @@ const lf_op* create_op(builder& builder, lf_op_desc desc, const Body& body) {
   return lf_op_create(builder.get(), &desc);
 }
 
-inline op::recipe op_recipe(const op_source& code, const std::optional<type>& state,
-                            const shared_slot& slot) {
+inline op::maker op_maker(const op_source& code, const std::optional<type>& state, const shared_slot& slot) {
   return [=](builder& builder) {
     auto shared = sized<lf_op_desc>();
     if (code.commutative) shared.flags |= LF_OP_COMMUTATIVE;
@@ -173,7 +172,7 @@ std::optional<type> result_of() {
 
 }  // namespace detail
 
-inline op make_op(const op_source& code) { return op(detail::op_recipe(code, std::nullopt, nullptr)); }
+inline op make_op(const op_source& code) { return op(detail::op_maker(code, std::nullopt, nullptr)); }
 
 // Result may be void, for build_for_each or a callee.
 template <class Result>
@@ -186,8 +185,8 @@ template <class State>
 class stateful_op : public detail::bindable_value<State>, public op {
  public:
   explicit stateful_op(const op_source& code, const type& state = type_of<State>())
-      : detail::bindable_value<State>("an op's state", detail::recipe_of(state)),
-        op(detail::op_recipe(code, state, this->slot()), detail::op_recipe(code, state, nullptr)) {}
+      : detail::bindable_value<State>("an op's state", detail::maker_of(state)),
+        op(detail::op_maker(code, state, this->slot()), detail::op_maker(code, state, nullptr)) {}
 };
 
 template <class Result, class State>

@@ -80,7 +80,7 @@ type type_of();
 
 namespace detail {
 
-inline type_recipe recipe_of(const type& held) {
+inline type_maker maker_of(const type& held) {
   return [held](builder& builder) { return builder.make(held); };
 }
 

@@ -5,6 +5,7 @@ arrays overlap. So a recorded call needs only its addresses and what its functio
 A call that decided anything by other means, such as its data, is not recorded.
 """
 
+import inspect
 import types
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -43,7 +44,7 @@ def algorithm(describe: Callable[_Arguments, Work]) -> Callable[_Arguments, Any]
     def run(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Any:
         return _call(describe, arguments, options)
 
-    run.__annotations__ = describe.__annotations__ | {"return": Any}
+    vars(run)["__signature__"] = inspect.signature(describe).replace(return_annotation=Any)
     DESCRIBERS[run] = describe
     return run
 
