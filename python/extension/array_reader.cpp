@@ -85,9 +85,8 @@ array_reader::array_reader(nb::handle type, nb::object layout, std::vector<nb::o
 
 array_place array_reader::read(nb::handle array, call_key& key) const {
   for (const nb::object& trait : traits_) key.add(trait(array).is(nb::handle(Py_True)));
-  if (export_tensor_ == nullptr) {
-    return layout_.is_none() ? place_of_buffer(array, key) : place_of_layout(layout_(array), key);
-  }
+  if (reads_buffers()) return place_of_buffer(array, key);
+  if (export_tensor_ == nullptr) return place_of_layout(layout_(array), key);
   nb::dlpack::dltensor tensor;
   if (export_tensor_(array.ptr(), &tensor) != 0) throw nb::python_error();
   return place_of_tensor(tensor, key);

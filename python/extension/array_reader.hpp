@@ -47,6 +47,7 @@ class array_reader {
   array_place read(nb::handle array, call_key& key) const;
 
   [[nodiscard]] bool add_mode(call_key& key) const;
+  [[nodiscard]] bool reads_buffers() const { return export_tensor_ == nullptr && layout_.is_none(); }
 
  private:
   int (*export_tensor_)(void*, nb::dlpack::dltensor*) = nullptr;

@@ -70,7 +70,8 @@ bool call_structure::add(nb::handle value) {
       return add(type.convert(value));
     default:
       // A NumPy array as an init is a value, which the call copies.
-      return is_in_init_ && type.convert.is_valid() ? add(type.convert(value)) : add_object(value, type);
+      return is_in_init_ && type.reader && type.reader->reads_buffers() ? add_scalar(value)
+                                                                        : add_object(value, type);
   }
 }
 
@@ -124,6 +125,7 @@ bool call_structure::add_array(nb::handle array, const array_reader& reader) {
 
 bool call_structure::add_scalar(nb::handle scalar) {
   const buffer_view view(scalar);
+  if (view.len != view.itemsize) return false;
   key.add_dtype(dtype_of(scalar));
   key.bytes.append(static_cast<const char*>(view.buf), static_cast<std::size_t>(view.len));
   return true;

@@ -1,4 +1,4 @@
-"""The public names and signatures, which programs rely on. public_names.txt records them, one on each line."""
+"""The public names and signatures that programs rely on. public_names.txt has one on each line."""
 
 import copy
 import dis

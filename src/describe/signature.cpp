@@ -22,7 +22,10 @@ member input(std::string_view name, operand_role role, item_use uses) {
 }
 
 member inputs(std::string_view name) {
-  return {.name = name, .kind = member_kind::inputs, .subject = "an input", .is_required = false};
+  return {.name = name,
+          .kind = member_kind::inputs,
+          .subject = role_name(operand_role::input),
+          .is_required = false};
 }
 
 member output(std::string_view name, operand_role role, item_use uses) {

@@ -144,6 +144,7 @@ TEST_F(AlgorithmDescription, OfSegments) {
   EXPECT_TRUE(is_refusal(try_build(lf_segmented_scan_build, fold), LF_INVALID, {"needs an init"}));
   EXPECT_TRUE(is_refusal(try_build(lf_segmented_reduce_build, fold), LF_UNSUPPORTED, {"unknown flags"}));
   fold.segments = nullptr;
+  fold.flags = 0;
   EXPECT_TRUE(is_refusal(try_build(lf_segmented_scan_build, fold), LF_INVALID, {"the segments need"}));
 }
 

@@ -160,7 +160,6 @@ TEST_F(Bindings, AMessageStaysWithItsCall) {
   char* of_target = nullptr;
   std::thread([&] {
     auto call = sized<lf_call>();
-    call.count = -1;
     call.error = &of_call;
     EXPECT_EQ(lf_plan_compute(plan.get(), &call), LF_INVALID);
     auto load = sized<lf_load_desc>();
@@ -176,7 +175,7 @@ TEST_F(Bindings, AMessageStaysWithItsCall) {
   }).join();
   EXPECT_EQ(lf_backend_check(7), LF_UNSUPPORTED);
 
-  EXPECT_THAT(of_call, HasSubstr("negative"));
+  EXPECT_THAT(of_call, HasSubstr("slot 3"));
   EXPECT_THAT(of_load, HasSubstr("not a saved plan"));
   EXPECT_THAT(of_target, HasSubstr("back end 9"));
   EXPECT_THAT(lf_builder_error(builder), HasSubstr("scam"));

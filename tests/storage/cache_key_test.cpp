@@ -1,4 +1,6 @@
 // What a later process reuses, and what it must not.
+#include <regex>
+
 #include "storage/support/saved_parts.hpp"
 #include "storage/support/storage_test.hpp"
 
@@ -141,7 +143,13 @@ TEST_F(CacheKey, CoversTheCpuAndOurKernels) {
   EXPECT_THAT(probe({"save=" + (folder / "plan").string()}), compiled_and_gave("result=6,5"));
   const saved_parts saved(read_bytes(folder / "plan"));
   const fs::path entry = cache_files().at(0);
-  for (const std::string& ours : {saved.builds.at(0).platform, saved.kernel_digest}) {
+  // The key has a digest of how we compile, and then one for each of our headers that the program includes.
+  const std::string whole = read_bytes(entry);
+  const std::regex digest("[0-9a-f]{64}");
+  const std::vector<std::string> digests(std::sregex_token_iterator(whole.begin(), whole.end(), digest), {});
+  ASSERT_GT(digests.size(), 2);
+  EXPECT_THAT(digests, testing::Not(testing::Contains(saved.kernel_digest))) << "it covers schedules too";
+  for (const std::string& ours : {saved.builds.at(0).platform, digests.front(), digests.back()}) {
     std::string bytes = read_bytes(entry);
     bytes.at(bytes.find(ours)) ^= 1;
     write_bytes(entry, bytes);

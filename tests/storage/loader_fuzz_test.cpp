@@ -84,7 +84,7 @@ std::vector<saved_parts> corpus() {
 lf_status try_to_load(const std::string& saved) {
   // Of exactly the right size, so that ASan sees a read past its end.
   const std::vector<char> bytes(saved.begin(), saved.end());
-  const lf_load_desc desc{.size = sizeof desc, .flags = 0, .arch = "sm_90"};
+  const lf_load_desc desc{.size = sizeof desc, .flags = 0, .arch = "sm_90", .error = nullptr};
   lf_plan* loaded = nullptr;
   const lf_status status = lf_plan_load(bytes.data(), bytes.size(), &desc, &loaded);
   const owned_plan plan(loaded, lf_plan_destroy);

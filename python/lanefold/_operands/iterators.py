@@ -34,8 +34,12 @@ class Iterator:
 
     def __init__(self, *bases: Items) -> None:
         self._bases = bases
-        self._depth = 1 + max((base._depth if isinstance(base, Iterator) else 1 for base in bases), default=0)
-        self._node_count = 1 + sum(base._node_count if isinstance(base, Iterator) else 1 for base in bases)
+        depth, node_count = 0, 1
+        for base in bases:
+            is_iterator = isinstance(base, Iterator)
+            depth = max(depth, base._depth if is_iterator else 1)
+            node_count += base._node_count if is_iterator else 1
+        self._depth, self._node_count = depth + 1, node_count
 
     @property
     def dtype(self) -> DType:

@@ -64,10 +64,8 @@ def _classify(argument: object) -> ArgumentType:
         return ArgumentType(ArgumentKind.STAND_IN, convert=stream_handle)
     if callable(argument):
         return ArgumentType(ArgumentKind.FUNCTION)
-    framework = framework_of(argument)
-    if (reader := framework.reader(type(argument))) is None:
-        return _OPAQUE
-    return ArgumentType(ArgumentKind.ARRAY, reader, _as_scalar if framework is HOST else None)
+    reader = framework_of(argument).reader(type(argument))
+    return _OPAQUE if reader is None else ArgumentType(ArgumentKind.ARRAY, reader)
 
 
 _OPAQUE = ArgumentType(ArgumentKind.OPAQUE)

@@ -68,8 +68,11 @@ class _Fold:
         self, scratch: object, d_in: Items, d_out: Items, count: int, init: object, stream: Stream | None
     ) -> int | None:
         _check_init(self._algorithm, init)
-        options = {"out": d_out, "op": self._op, "init": init, "count": count}
-        return BoundCall(self._algorithm, (d_in,), options, count).size_or_run(scratch, stream)
+        if scratch is None:
+            options = {"out": d_out, "op": self._op, "init": init, "count": count}
+            return BoundCall(self._algorithm, (d_in,), options, count).size_or_run(None, stream)
+        self._algorithm(d_in, out=d_out, op=self._op, init=init, count=count, stream=stream, scratch=scratch)
+        return None
 
 
 class Scan(_Fold):
@@ -110,7 +113,7 @@ class UnaryTransform:
         lf.plan(lf.transform, d_in, out=d_out, op=self._op)
 
     def __call__(self, d_in: Items, d_out: Items, num_items: int, stream: Stream | None = None) -> None:
-        unary_transform(d_in, d_out, self._op, num_items, stream)
+        lf.transform(d_in, out=d_out, op=self._op, count=num_items, stream=stream)
 
 
 class BinaryTransform:
@@ -123,7 +126,7 @@ class BinaryTransform:
     def __call__(
         self, d_in1: Items, d_in2: Items, d_out: Items, num_items: int, stream: Stream | None = None
     ) -> None:
-        binary_transform(d_in1, d_in2, d_out, self._op, num_items, stream)
+        lf.transform(d_in1, d_in2, out=d_out, op=self._op, count=num_items, stream=stream)
 
 
 def make_inclusive_scan(d_in: Items, d_out: Items, op: OpLike, init_value: object) -> Scan:
