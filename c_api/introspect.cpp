@@ -23,6 +23,11 @@ const auto& element_at(const Range& range, std::size_t index, const char* elemen
   return *std::next(range.begin(), static_cast<std::ptrdiff_t>(index));
 }
 
+// The names in a signature are views of whole literals, or null.
+const char* literal(std::string_view name) {
+  return name.data();
+}  // NOLINT(bugprone-suspicious-stringview-data-usage)
+
 std::uint32_t use_of(const runtime::member& asked) {
   const bool has_items = asked.kind <= runtime::member_kind::output;
   return has_items ? static_cast<std::uint32_t>(detail::facts_of(asked.role).use) : 0;
@@ -59,9 +64,9 @@ lf_status lf_member_query(const char* algorithm, size_t index, lf_member_info* o
     write_versioned(out, "the result",
                     {.size = 0,
                      .kind = static_cast<uint32_t>(asked.kind),
-                     .name = asked.name.data(),
+                     .name = literal(asked.name),
                      .subject = asked.subject,
-                     .like = asked.source.data(),
+                     .like = literal(asked.source),
                      .use = use_of(asked),
                      .item_count = item_count_of(asked),
                      .is_required = asked.is_required ? 1U : 0U,
@@ -110,7 +115,7 @@ lf_status lf_plan_slot(const lf_plan* plan, lf_slot slot, lf_slot_info* out) {
       // A buffer that one member reads and another writes must be writable.
       if (use.slot != slot || info.kind == LF_SLOT_BUFFER) continue;
       info.kind = kind_of(use);
-      info.name = use.member.empty() ? "" : use.member.data();
+      info.name = use.member.empty() ? "" : literal(use.member);
       info.item = handle_of(use.item);
     }
     write_versioned(out, "the result", info);

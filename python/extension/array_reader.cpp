@@ -26,6 +26,7 @@ array_place place_of(std::uintptr_t address, std::span<const Size> shape, const 
     const std::int64_t stride = strides != nullptr ? strides[axis] * stride_unit : contiguous_stride;
     key.add(std::array<std::int64_t, 2>{shape[axis], stride});
     contiguous_stride *= shape[axis];
+    place.item_count *= shape[axis];
     const std::int64_t reach = std::max<std::int64_t>(shape[axis] - 1, 0) * stride;
     (reach < 0 ? place.begin : place.end) += static_cast<std::uintptr_t>(reach);
   }
@@ -84,9 +85,9 @@ array_reader::array_reader(nb::handle type, nb::object layout, std::vector<nb::o
 }
 
 array_place array_reader::read(nb::handle array, call_key& key) const {
-  for (const nb::object& trait : traits_) key.add(trait(array).is(nb::handle(Py_True)));
+  for (const nb::object& trait : traits_) key.add(call_python(trait, array).is(nb::handle(Py_True)));
   if (reads_buffers()) return place_of_buffer(array, key);
-  if (export_tensor_ == nullptr) return place_of_layout(layout_(array), key);
+  if (export_tensor_ == nullptr) return place_of_layout(call_python(layout_, array), key);
   nb::dlpack::dltensor tensor;
   if (export_tensor_(array.ptr(), &tensor) != 0) throw nb::python_error();
   return place_of_tensor(tensor, key);
@@ -94,7 +95,7 @@ array_place array_reader::read(nb::handle array, call_key& key) const {
 
 bool array_reader::add_mode(call_key& key) const {
   if (mode_.is_none()) return true;
-  const nb::object mode = mode_();
+  const nb::object mode = call_python(mode_);
   key.add_identity(mode);
   return !mode.is_none();
 }

@@ -33,6 +33,7 @@ struct array_place {
   std::uintptr_t address = 0;  // Of its first item.
   std::uintptr_t begin = 0;    // These two bound all of its bytes.
   std::uintptr_t end = 0;
+  std::int64_t item_count = 1;
 };
 
 // Serves the arrays of one type. It takes DLPack's C exchange API if the type has it, else `layout`, and with

@@ -1,6 +1,7 @@
 // What the extension's files share. It reaches the library through lanefold.h alone.
 #pragma once
 
+#include <cxxabi.h>
 #include <lanefold.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/array.h>
@@ -9,6 +10,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include <memory>
 #include <optional>
@@ -28,15 +30,34 @@ inline void check(lf_status status) {
   if (status != LF_OK) raise_error(status, lf_last_error());
 }
 
-// Calls the library while other Python threads run, and checks its status.
+// For whatever may wait for the GIL. As Python exits it unwinds a daemon thread that does, which would abort
+// the process in nanobind's frames. So the thread sleeps instead, as in Python 3.14.
 template <class Function>
-void check_without_gil(Function function) {
-  lf_status status = LF_OK;
-  {
-    const nb::gil_scoped_release released;
-    status = function();
+auto sleeping_at_exit(const Function& function) {
+  try {
+    return function();
+  } catch (const abi::__forced_unwind&) {
+    while (true) pause();
   }
-  check(status);
+}
+
+template <class... Arguments>
+nb::object call_python(nb::handle function, const Arguments&... arguments) {
+  return sleeping_at_exit([&] { return function(arguments...); });
+}
+
+// Calls a function of C while other Python threads run.
+template <class Function>
+auto without_gil(const Function& function) {
+  PyThreadState* const thread = PyEval_SaveThread();
+  const auto status = function();
+  sleeping_at_exit([&] { PyEval_RestoreThread(thread); });
+  return status;
+}
+
+template <class Function>
+void check_without_gil(const Function& function) {
+  check(without_gil(function));
 }
 
 // A struct of the C ABI with its defaults.

@@ -12,7 +12,7 @@ argument_type argument_types::of(nb::handle object) {
   constexpr std::size_t most_types = 1024;  // A program may make classes without end.
   if (const auto found = known_.find(Py_TYPE(object.ptr())); found != known_.end())
     return found->second.second;
-  auto type = nb::cast<argument_type>(classify_(object));
+  auto type = nb::cast<argument_type>(call_python(classify_, object));
   if (known_.size() >= most_types) std::exchange(known_, {});
   known_.try_emplace(Py_TYPE(object.ptr()), nb::borrow(object.type()), type);
   return type;
@@ -67,7 +67,7 @@ bool call_structure::add(nb::handle value) {
     case argument_kind::scalar:
       return add_scalar(value);
     case argument_kind::stand_in:
-      return add(type.convert(value));
+      return add(call_python(type.convert, value));
     default:
       // A NumPy array as an init is a value, which the call copies.
       return is_in_init_ && type.reader && type.reader->reads_buffers() ? add_scalar(value)
@@ -92,7 +92,8 @@ bool call_structure::add_object(nb::handle object, const argument_type& type) {
   const auto earlier =
       std::ranges::find_if(objects, [&](const state_object& each) { return each.object.is(object); });
   key.add(earlier - objects.begin());
-  if (earlier != objects.end()) return true;
+  // So small an array may be memory in one place and in the other a number or a range, which Python reads.
+  if (earlier != objects.end()) return type.kind != argument_kind::array || earlier->place.item_count > 2;
   if (type.kind == argument_kind::array) return add_array(object, *type.reader);
 
   objects.push_back({.object = nb::borrow(object), .place = {}});

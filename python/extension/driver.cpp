@@ -74,12 +74,7 @@ template <class... Arguments>
 void call_without_gil(const char* name, Arguments... arguments) {
   auto* const function = function_named<Arguments...>(name);
   const beside_captures relaxed;
-  int status = 0;
-  {
-    const nb::gil_scoped_release released;
-    status = function(arguments...);
-  }
-  check_driver(status, name);
+  check_driver(without_gil([&] { return function(arguments...); }), name);
 }
 
 int integer_from(const char* name) {

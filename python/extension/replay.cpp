@@ -2,6 +2,7 @@
 #include <nanobind/stl/variant.h>
 
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <variant>
 
@@ -72,14 +73,16 @@ class replay_run {
 
     nb::list arrays;
     for (const object_index index : recorded_.results) arrays.append(call_.objects.at(index).object);
-    if (!recorded_.counts) return (*recorded_.finish)(arrays, nb::none());
+    if (!recorded_.counts) return call_python(*recorded_.finish, arrays, nb::none());
     const lf_arg counts = memory_of(*recorded_.counts);
-    return (*recorded_.finish)(
-        arrays, driver::read(reinterpret_cast<std::uintptr_t>(counts.data), counts.bytes, stream_));
+    return call_python(*recorded_.finish, arrays,
+                       driver::read(reinterpret_cast<std::uintptr_t>(counts.data), counts.bytes, stream_));
   }
 
  private:
-  nb::object apply(const hook& asked) const { return asked.first(call_.objects.at(asked.second).object); }
+  nb::object apply(const hook& asked) const {
+    return call_python(asked.first, call_.objects.at(asked.second).object);
+  }
 
   [[nodiscard]] lf_arg memory_of(const array_part& part) const {
     const auto [index, offset, bytes] = part;
@@ -97,7 +100,7 @@ class replay_run {
     std::optional<driver::beside_captures> relaxed;
     if (stream_ && !recorded_.allocators.empty()) relaxed.emplace();
     for (const auto& [allocator, cleared_bytes] : recorded_.allocators) {
-      const std::uintptr_t address = call_.add_new_array(allocator());
+      const std::uintptr_t address = call_.add_new_array(call_python(allocator));
       if (cleared_bytes > 0) driver::clear(address, cleared_bytes, stream_);
     }
   }
@@ -142,9 +145,10 @@ class replay_table {
 
   nb::object call(nb::handle algorithm, const nb::tuple& arguments, const nb::dict& options) {
     call_structure structure(types_);
-    if (!succeeds([&] { return structure.read(algorithm, arguments, options); })) {
-      return run_(algorithm, arguments, options, nb::none())[0];
-    }
+    const auto run_unrecorded = [&] {
+      return nb::object(call_python(run_, algorithm, arguments, options, nb::none())[0]);
+    };
+    if (!succeeds([&] { return structure.read(algorithm, arguments, options); })) return run_unrecorded();
     if (const auto found = entries_.find(structure.key.bytes); found != entries_.end()) {
       // It is a copy, since another thread may clear the table.
       const std::shared_ptr<const replay> recorded = found->second.recorded;
@@ -152,9 +156,11 @@ class replay_table {
       if (succeeds([&] { return attempt.applies(); })) return attempt.run();
     }
 
+    if (is_first_sight(structure.key)) return run_unrecorded();
+
     nb::list objects;
     for (const auto& each : structure.objects) objects.append(each.object);
-    const nb::object outcome = run_(algorithm, arguments, options, objects);
+    const nb::object outcome = call_python(run_, algorithm, arguments, options, objects);
     if (!outcome[1].is_none()) keep(std::move(structure.key), nb::cast<const replay&>(outcome[1]));
     return outcome[0];
   }
@@ -168,8 +174,15 @@ class replay_table {
     std::vector<nb::object> named;
   };
 
+  static constexpr std::size_t most_entries = 4096;
+
+  // Recording costs as much as a call, and calls that never come again must not crowd out those that do.
+  bool is_first_sight(const call_key& key) {
+    if (seen_.size() >= 4 * most_entries) seen_.clear();
+    return seen_.insert(std::hash<std::string>{}(key.bytes)).second;
+  }
+
   void keep(call_key key, const replay& recorded) {
-    constexpr std::size_t most_entries = 4096;
     if (entries_.size() >= most_entries) clear();
     entry kept{.recorded = std::make_shared<const replay>(recorded), .named = std::move(key.named)};
     std::swap(entries_[std::move(key.bytes)], kept);
@@ -178,6 +191,7 @@ class replay_table {
   argument_types types_;
   nb::object run_;
   std::unordered_map<std::string, entry> entries_;
+  std::unordered_set<std::size_t> seen_;
 };
 
 void create_argument_type(argument_type* self, argument_kind kind, const std::optional<array_reader>& reader,

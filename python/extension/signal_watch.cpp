@@ -10,11 +10,7 @@ namespace lanefold::python {
 void signal_watch::compute(const lf_plan* plan, lf_call call) {
   call.should_stop = should_stop;
   call.user_data = this;
-  lf_status status = LF_OK;
-  {
-    const nb::gil_scoped_release released;
-    status = lf_plan_compute(plan, &call);
-  }
+  const lf_status status = without_gil([&] { return lf_plan_compute(plan, &call); });
   if (raised_) throw nb::python_error(std::move(*raised_));
   check(status);
 }

@@ -2,6 +2,8 @@
 
 import gc
 import math
+import subprocess
+import sys
 import threading
 import types
 import weakref
@@ -9,6 +11,7 @@ import weakref
 import lanefold as lf
 import numpy as np
 import pytest
+from lanefold import compute
 from lanefold._runtime.replay import DESCRIBERS
 from lanefold._runtime.work import Work
 
@@ -90,7 +93,7 @@ def test_captured_numbers_are_packed_again(device, described):
     items = device.array([1.0, 2.0])
     for scale in (1.0, 2.0, 3.0, -0.5):
         assert device.numpy(scaled(items, scale)).tolist() == [scale, 2 * scale]
-    assert len(described) == 1
+    assert len(described) <= 2
 
 
 def scaled(items, scale):
@@ -101,7 +104,7 @@ def test_globals_attributes_and_captured_functions_are_read_again(monkeypatch):
     def call(inner):
         return lf.transform(np.array([4.0]), op=lambda v: inner(v) * settings.scale + offset)[0]
 
-    assert [call(math.sqrt), call(math.sqrt)] == [4, 4]
+    assert [call(math.sqrt) for _ in range(3)] == [4, 4, 4]
     monkeypatch.setattr(settings, "scale", 3)
     assert call(math.sqrt) == 6
     monkeypatch.setitem(globals(), "offset", 1)
@@ -114,7 +117,7 @@ def test_captured_arrays_and_an_ops_state_are_read_again():
         assert looked_up(np.array(table)).tolist() == table
     state = {"step": 1}
     op = lf.Op("[](auto s, long x) { return x + s.step; }", result=np.int64, state=state)
-    for step in (1, 1, 2):
+    for step in (1, 1, 1, 2):
         state["step"] = step
         assert lf.transform(np.array([0]), op=op)[0] == step
 
@@ -126,10 +129,10 @@ def looked_up(table):
 def test_values_that_compare_equal_are_told_apart():
     items = np.zeros(1, np.int8)
     inits = [1, 1.0, True, np.int64(1), np.array([1]), np.array([2]), 1, 2]
-    for init in inits * 2:
+    for init in inits * 3:
         result = lf.reduce(items, init=init, op=lf.maximum)
         assert (result, result.dtype) == (init, np.result_type(items, init))
-    for zero in (0.0, 0.0, -0.0):
+    for zero in (0.0, 0.0, 0.0, -0.0):
         assert np.signbit(lf.transform(lf.ConstantIterator(zero), op=lf.identity, count=1)) == np.signbit(
             zero
         )
@@ -137,7 +140,7 @@ def test_values_that_compare_equal_are_told_apart():
 
 def test_a_struct_that_changes_is_read_again():
     init = Pair(1, 2)
-    for high in (2, 2, 5):
+    for high in (2, 2, 2, 5):
         init.high = high
         assert lf.reduce(np.zeros(2, Pair.dtype), init=init).tolist() == (1, high)
 
@@ -148,16 +151,62 @@ def test_one_array_or_function_given_twice_is_not_taken_for_two():
 
     items, other = np.arange(4), np.ones(4, int)
     both = above(1)
-    for _ in range(2):
+    for _ in range(3):
         assert lf.transform(items, items, op=lf.minus).tolist() == [0, 0, 0, 0]
         assert lf.three_way_partition(items, is_first=both, is_second=both)[1].tolist() == []
     assert lf.transform(items, other, op=lf.minus).tolist() == [-1, 0, 1, 2]
     assert lf.three_way_partition(items, is_first=both, is_second=above(0))[1].tolist() == [1]
 
 
+def test_an_array_that_is_both_memory_and_a_number_is_read_again():
+    items, count = np.arange(10.0), np.array(0)
+    for count[()] in (4, 4, 4, 10):
+        assert lf.histogram(items, 2, range=(0, count), count=count).tolist() == [count / 2] * 2
+
+
+def test_an_array_that_can_be_called_is_an_array():
+    class Table(np.ndarray):
+        __call__ = np.ndarray.take
+
+    for size in (3, 3, 3, 4):
+        assert lf.reduce(np.ones(size).view(Table)) == size
+
+
+def test_the_starts_and_ends_of_one_array_are_replayed(described):
+    out = np.zeros(2, int)
+    for middle in range(4):
+        offsets = np.array([0, middle, 3])
+        compute.segmented_reduce(np.ones(3, int), out, offsets[:-1], offsets[1:], lf.plus, 0, 2)
+        assert out.tolist() == [middle, 3 - middle]
+    assert len(described) <= 2
+
+
+@pytest.mark.filterwarnings("ignore:.*writeable flag")
+def test_a_broadcast_that_may_be_written_is_not_taken_for_a_read_only_array():
+    items = np.ones(5)
+    for _ in range(3):
+        lf.inclusive_scan(items, out=np.broadcast_arrays(np.zeros(5), np.zeros((1, 5)))[0])
+    with pytest.raises(lf.InvalidError, match="read-only"):
+        lf.inclusive_scan(items, out=np.frombuffer(bytes(40)).reshape(1, 5))
+
+
+def test_python_may_exit_while_daemon_threads_are_in_calls():
+    program = """
+import itertools, threading, time, lanefold as lf, numpy as np
+def call_with(inits):
+    for init in inits:
+        lf.reduce(np.ones(9), init=init)
+call_with([0.0])
+for inits in (itertools.repeat(0.0), itertools.count(0.0)):
+    threading.Thread(target=call_with, args=(inits,), daemon=True).start()
+time.sleep(0.1)
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
 def test_overlap_that_only_python_can_see_is_still_refused():
     square, other = np.arange(9).reshape(3, 3), np.zeros((3, 3), int)
-    for _ in range(2):
+    for _ in range(3):
         lf.transform(square.T, op=lf.identity, out=other)
     with pytest.raises(lf.InvalidError, match="overlaps"):
         lf.transform(square.T, op=lf.identity, out=square)
@@ -165,7 +214,7 @@ def test_overlap_that_only_python_can_see_is_still_refused():
 
 def test_a_read_only_or_misaligned_array_is_noticed():
     items, out = np.arange(4), np.zeros(4, int)
-    for _ in range(2):
+    for _ in range(3):
         lf.inclusive_scan(items, out=out)
     misaligned = np.zeros(33, np.uint8)[1:].view(int)
     assert lf.inclusive_scan(items, out=misaligned).tolist() == [0, 1, 3, 6]
@@ -183,7 +232,7 @@ def test_bad_data_and_a_short_output_are_still_reported(device):
     def select(flags):
         return lf.select(values, device.array(flags), out=device.array([0]))
 
-    for _ in range(2):
+    for _ in range(3):
         assert device.numpy(gather([1])).tolist() == device.numpy(select([0, 1])).tolist() == [6]
     with pytest.raises(lf.InvalidError, match="index 2"):
         gather([2])
@@ -211,7 +260,7 @@ def test_items_in_no_segment_are_cleared_each_time(device):
 
 
 def test_the_environment_is_read_again(monkeypatch):
-    for _ in range(2):
+    for _ in range(3):
         lf.reduce(np.ones(3))
     monkeypatch.setenv("LANEFOLD_BACKEND", "nowhere")
     with pytest.raises(lf.InvalidError, match="LANEFOLD_BACKEND"):
@@ -220,7 +269,8 @@ def test_the_environment_is_read_again(monkeypatch):
 
 def test_no_array_is_kept():
     items, out = np.arange(7), np.zeros(7, int)
-    arrays = [items, out, lf.inclusive_scan(items), lf.inclusive_scan(items, out=out), lf.unique(items)]
+    for _ in range(3):
+        arrays = [items, out, lf.inclusive_scan(items), lf.inclusive_scan(items, out=out), lf.unique(items)]
     references = [weakref.ref(array) for array in arrays]
     del items, out, arrays
     gc.collect()
@@ -249,13 +299,13 @@ def tensor(request):
 def test_a_tensors_state_is_read_again(tensor, described):
     torch = pytest.importorskip("torch")
     out = torch.empty_like(tensor)
-    for turn in range(1, 4):
+    for turn in range(1, 5):
         assert lf.inclusive_scan(tensor * turn, out=out)[-1] == 5 * turn
         assert out._version == turn
-    assert len(described) <= 1
+    assert len(described) <= 2
 
     parameter = tensor.clone().requires_grad_()
-    for _ in range(2):
+    for _ in range(3):
         with torch.no_grad():
             lf.inclusive_scan(parameter, out=out)
     with pytest.raises(lf.InvalidError, match="gradients"):
@@ -270,7 +320,7 @@ def test_a_tensors_state_is_read_again(tensor, described):
 def test_a_replay_follows_the_current_stream_and_a_capture():
     torch = pytest.importorskip("torch")
     items = torch.ones(4096, device="cuda")
-    for _ in range(2):
+    for _ in range(3):
         lf.reduce(items)
         lf.select(items, items)
     graph = torch.cuda.CUDAGraph()

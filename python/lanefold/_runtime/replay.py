@@ -62,10 +62,9 @@ def _classify(argument: object) -> ArgumentType:
         return ArgumentType(ArgumentKind.STAND_IN, convert=_as_scalar) if is_struct else _OPAQUE
     if is_stream_object(argument):
         return ArgumentType(ArgumentKind.STAND_IN, convert=stream_handle)
-    if callable(argument):
-        return ArgumentType(ArgumentKind.FUNCTION)
-    reader = framework_of(argument).reader(type(argument))
-    return _OPAQUE if reader is None else ArgumentType(ArgumentKind.ARRAY, reader)
+    if (reader := framework_of(argument).reader(type(argument))) is not None:
+        return ArgumentType(ArgumentKind.ARRAY, reader)
+    return ArgumentType(ArgumentKind.FUNCTION) if callable(argument) else _OPAQUE
 
 
 _OPAQUE = ArgumentType(ArgumentKind.OPAQUE)
@@ -132,6 +131,11 @@ class _Recorder:
         written = [view for view in self._call.written if view.size]
         if any(has_gaps(view.dtype) for view in written):
             raise _UnrepeatableError  # What the gaps hold depends on how the array was made.
+        if any(
+            isinstance(view.owner, np.ndarray) and view.owner.__array_interface__["data"][1]
+            for view in written
+        ):
+            raise _UnrepeatableError  # NumPy lets a broadcast be written, but shows the extension a read-only one.
         owners = {id(view.owner): view.owner for view in written if framework_of(view.owner) is not HOST}
         replay.write_notes = [
             (framework_of(owner).note_write, self._place_of(owner)) for owner in owners.values()
@@ -154,10 +158,12 @@ class _Recorder:
 
     def _part_of(self, memory: Memory) -> tuple[int, int, int]:
         address, size = memory
-        for place, view in self._views.items():
-            begin, span = span_of(view)
-            if size > 0 and view.size > 0 and begin <= address and address + size <= begin + span:
-                return place, address - view.address, size
+        spans = {place: span_of(view) for place, view in self._views.items() if view.size > 0}
+        for place, (begin, span) in spans.items():
+            # The key fixes where the arrays that overlap this one lie, so the part may go on into those.
+            ends = (other + length for other, length in spans.values() if begin <= other < begin + span)
+            if size > 0 and begin <= address < begin + span and address + size <= max(ends):
+                return place, address - self._views[place].address, size
         raise _UnrepeatableError
 
 
