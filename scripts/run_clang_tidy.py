@@ -7,6 +7,7 @@ once, for the host: that pass sees kernels and device functions too, but not wha
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -58,13 +59,27 @@ def cuda_flags(nvcc: Path) -> list[str]:
     ]
 
 
+def joined_sources(unit: Path) -> set[Path]:
+    """The sources that a generated unit includes, by absolute paths or from tests/."""
+    names = re.findall(r'#include "(.+\.c(?:pp|u)?)"', unit.read_text()) if unit.exists() else []
+    return {(PROJECT / "tests" / name).resolve() for name in names}
+
+
 def read_sources(build: Path, stand_ins: Path) -> dict[Path, list[str]]:
-    """Each of the project's own sources with its flags, once, however many targets compile it."""
+    """Units that cover each of the project's own sources, with their flags.
+
+    Most of the time goes to the headers, so sources that the build joins are checked together.
+    """
+    entries = json.loads((build / "compile_commands.json").read_text())
+    entries.sort(key=lambda entry: not Path(entry["file"]).is_relative_to(build))
     sources: dict[Path, list[str]] = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        if source.is_relative_to(build) or source in sources:
+    covered: set[Path] = set()
+    for entry in entries:
+        source = Path(entry["file"]).resolve()
+        parts = joined_sources(source) if source.is_relative_to(build) else {source}
+        if parts <= covered:
             continue
+        covered |= parts
         command = shlex.split(entry["command"])
         sources[source] = [*preprocessor_flags(command), f"-idirafter{stand_ins}"]
         if Path(command[0]).name == "nvcc":

@@ -181,7 +181,7 @@ def test_the_starts_and_ends_of_one_array_are_replayed(described):
     assert len(described) <= 2
 
 
-@pytest.mark.filterwarnings("ignore:.*writeable flag")
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_a_broadcast_that_may_be_written_is_not_taken_for_a_read_only_array():
     items = np.ones(5)
     for _ in range(3):

@@ -27,7 +27,7 @@ lanefold_add_test_executable(templates_host SOURCES ${joined} ${joined_algorithm
 lanefold_register_test(templates.host TARGET templates_host FILTER -Long*)
 lanefold_register_test(templates.host.long TARGET templates_host FILTER Long* LABELS long)
 
-# Never built: it gives editors and the linter a compile command for each source.
+# Never built: it gives editors a compile command for each source.
 add_library(templates_sources OBJECT EXCLUDE_FROM_ALL ${host_sources} ${algorithms})
 target_link_libraries(templates_sources PRIVATE lanefold::lanefold GTest::gmock)
 target_include_directories(templates_sources PRIVATE ${PROJECT_SOURCE_DIR}/tests)

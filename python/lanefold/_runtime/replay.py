@@ -135,7 +135,8 @@ class _Recorder:
             isinstance(view.owner, np.ndarray) and view.owner.__array_interface__["data"][1]
             for view in written
         ):
-            raise _UnrepeatableError  # NumPy lets a broadcast be written, but shows the extension a read-only one.
+            # NumPy lets a broadcast be written, but shows the extension a read-only one.
+            raise _UnrepeatableError
         owners = {id(view.owner): view.owner for view in written if framework_of(view.owner) is not HOST}
         replay.write_notes = [
             (framework_of(owner).note_write, self._place_of(owner)) for owner in owners.values()
