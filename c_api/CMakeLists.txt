@@ -37,6 +37,8 @@ endfunction()
 set(generated_sources ${embedded_headers})
 lanefold_digest(compiler_digest "^src/(compile/|cache/)")
 lanefold_digest(kernel_digest "^(include/|src/(algorithms|cache|compile|describe|generate|launch)/)")
+# The linter reads the joined sources before these exist.
+set_source_files_properties(${generated_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_custom_target(lanefold_embedded_headers DEPENDS ${generated_sources})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${runtime}/*.cpp ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)

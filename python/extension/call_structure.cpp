@@ -36,7 +36,13 @@ bool call_structure::read(nb::handle algorithm, const nb::tuple& arguments, cons
   for (const auto [name, value] : options) {
     key.add_identity(name);
     is_in_init_ = name.equal(init);
-    if (!add(value)) return false;
+    if (is_in_init_ && (PyLong_CheckExact(value.ptr()) || PyFloat_CheckExact(value.ptr()))) {
+      // A loop that carries its init on gives a new one each time, so it is state.
+      key.add_identity(value.type());
+      objects.push_back({.object = nb::borrow(value), .place = {}});
+    } else if (!add(value)) {
+      return false;
+    }
   }
   return true;
 }
@@ -111,17 +117,29 @@ bool call_structure::add_object(nb::handle object, const argument_type& type) {
 }
 
 bool call_structure::add_array(nb::handle array, const array_reader& reader) {
-  constexpr std::uintptr_t widest_alignment = 16;
   if (std::exchange(latest_reader_, &reader) != &reader && !reader.add_mode(key)) return false;
-  const array_place place = reader.read(array, key);
-  key.add(std::countr_zero(place.address | widest_alignment));
+  objects.push_back({.object = nb::borrow(array), .place = read_array(array, reader, key)});
+  return true;
+}
+
+array_place call_structure::read_array(nb::handle array, const array_reader& reader, call_key& into) const {
+  constexpr std::uintptr_t widest_alignment = 16;
+  const array_place place = reader.read(array, into);
+  into.add(std::countr_zero(place.address | widest_alignment));
   for (const state_object& other : objects) {
     const bool meets = place.begin < other.place.end && other.place.begin < place.end;
-    key.add(meets);
-    if (meets) key.add(place.address - other.place.address);
+    into.add(meets);
+    if (meets) into.add(place.address - other.place.address);
   }
-  objects.push_back({.object = nb::borrow(array), .place = place});
-  return true;
+  return place;
+}
+
+std::uintptr_t call_structure::add_captured_array(nb::handle array) {
+  const argument_type type = types_.of(array);
+  if (type.reader == nullptr || !type.reader->add_mode(captured))
+    throw nb::type_error("it cannot be replayed");
+  captured.add_identity(array.type());
+  return read_array(array, *type.reader, captured).address;
 }
 
 bool call_structure::add_scalar(nb::handle scalar) {

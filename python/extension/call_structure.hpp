@@ -48,13 +48,17 @@ class call_structure {
   // Adds a result that a replay has allocated.
   std::uintptr_t add_new_array(const nb::object& array);
 
-  // An array, a function or a record. One that is given twice is here once.
+  // Reads an array that an op reaches through its state, into `captured`. Gives its address.
+  std::uintptr_t add_captured_array(nb::handle array);
+
+  // An array, a function, a record, or a Python number as the init. One that is given twice is here once.
   struct state_object {
     nb::object object;
     array_place place;  // Of an array.
   };
 
   call_key key;
+  call_key captured;
   std::vector<state_object> objects;
 
  private:
@@ -62,6 +66,7 @@ class call_structure {
   bool add_items(nb::handle container);
   bool add_object(nb::handle object, const argument_type& type);
   bool add_array(nb::handle array, const array_reader& reader);
+  array_place read_array(nb::handle array, const array_reader& reader, call_key& into) const;
   bool add_scalar(nb::handle scalar);
 
   argument_types& types_;

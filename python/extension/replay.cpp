@@ -30,6 +30,7 @@ struct replay {
   std::optional<array_part> scratch;
   std::vector<hook> guards;
   std::vector<std::pair<hook, std::size_t>> packers;
+  bool captures_arrays = false;
   std::optional<int> device;
   std::optional<hook> stream_of;
   std::optional<std::uintptr_t> named_stream;
@@ -39,6 +40,11 @@ struct replay {
   std::optional<array_part> counts;
   std::vector<object_index> results;
   std::optional<nb::object> finish;
+};
+
+// What a packer calls for the address of an array.
+struct address_reader {
+  call_structure* call;
 };
 
 // One call of a replay.
@@ -54,8 +60,10 @@ class replay_run {
     for (const hook& guard : recorded_.guards) {
       if (!nb::bool_(apply(guard))) return false;
     }
+    const nb::object address_of = recorded_.captures_arrays ? nb::cast(address_reader{&call_}) : nb::none();
     for (const auto& [packer, slot] : recorded_.packers) {
-      if (states_.emplace_back(apply(packer)).is_none()) return false;
+      states_.push_back(call_python(packer.first, call_.objects.at(packer.second).object, address_of));
+      if (states_.back().is_none()) return false;
     }
     if (!recorded_.stream_of) return true;
     const auto stream = nb::cast<std::uintptr_t>(apply(*recorded_.stream_of));
@@ -151,9 +159,10 @@ class replay_table {
     if (!succeeds([&] { return structure.read(algorithm, arguments, options); })) return run_unrecorded();
     if (const auto found = entries_.find(structure.key.bytes); found != entries_.end()) {
       // It is a copy, since another thread may clear the table.
-      const std::shared_ptr<const replay> recorded = found->second.recorded;
-      replay_run attempt(*recorded, structure);
-      if (succeeds([&] { return attempt.applies(); })) return attempt.run();
+      const std::shared_ptr<const entry> known = found->second;
+      replay_run attempt(known->recorded, structure);
+      const bool applies = succeeds([&] { return attempt.applies(); });
+      if (applies && structure.captured.bytes == known->captured.bytes) return attempt.run();
     }
 
     if (is_first_sight(structure.key)) return run_unrecorded();
@@ -161,7 +170,7 @@ class replay_table {
     nb::list objects;
     for (const auto& each : structure.objects) objects.append(each.object);
     const nb::object outcome = call_python(run_, algorithm, arguments, options, objects);
-    if (!outcome[1].is_none()) keep(std::move(structure.key), nb::cast<const replay&>(outcome[1]));
+    if (!outcome[1].is_none()) keep(structure, nb::cast<const replay&>(outcome[1]));
     return outcome[0];
   }
 
@@ -170,8 +179,9 @@ class replay_table {
 
  private:
   struct entry {
-    std::shared_ptr<const replay> recorded;
+    replay recorded;
     std::vector<nb::object> named;
+    call_key captured;
   };
 
   static constexpr std::size_t most_entries = 4096;
@@ -182,15 +192,19 @@ class replay_table {
     return seen_.insert(std::hash<std::string>{}(key.bytes)).second;
   }
 
-  void keep(call_key key, const replay& recorded) {
+  void keep(call_structure& structure, const replay& recorded) {
+    structure.captured = {};
+    if (recorded.captures_arrays && !succeeds([&] { return replay_run(recorded, structure).applies(); }))
+      return;
     if (entries_.size() >= most_entries) clear();
-    entry kept{.recorded = std::make_shared<const replay>(recorded), .named = std::move(key.named)};
-    std::swap(entries_[std::move(key.bytes)], kept);
+    auto kept = std::make_shared<const entry>(
+        entry{recorded, std::move(structure.key.named), std::move(structure.captured)});
+    std::swap(entries_[structure.key.bytes], kept);
   }
 
   argument_types types_;
   nb::object run_;
-  std::unordered_map<std::string, entry> entries_;
+  std::unordered_map<std::string, std::shared_ptr<const entry>> entries_;
   std::unordered_set<std::size_t> seen_;
 };
 
@@ -220,6 +234,9 @@ void bind_replay(nb::module_& module) {
   nb::class_<argument_type>(module, "ArgumentType")
       .def("__init__", create_argument_type, plain, nb::arg("reader") = nb::none(),
            nb::arg("convert") = nb::none());
+  nb::class_<address_reader>(module, "AddressReader")
+      .def("__call__",
+           [](const address_reader& self, nb::handle array) { return self.call->add_captured_array(array); });
   nb::class_<replay>(module, "Replay")
       .def(nb::init<>())
       .def_rw("plan", &replay::compiled)
@@ -228,6 +245,7 @@ void bind_replay(nb::module_& module) {
       .def_rw("scratch", &replay::scratch)
       .def_rw("guards", &replay::guards)
       .def_rw("packers", &replay::packers)
+      .def_rw("captures_arrays", &replay::captures_arrays)
       .def_rw("device", &replay::device)
       .def_rw("stream_of", &replay::stream_of)
       .def_rw("named_stream", &replay::named_stream)

@@ -141,7 +141,10 @@ class Replay:
     slots: list[bytes | _ArrayPart]  # A part is an array, an offset from its first item, and a size.
     scratch: _ArrayPart | None
     guards: list[_Hook]  # Each must hold.
-    packers: list[tuple[_Hook, int]]  # Each gives the bytes of that slot, or None to rule the replay out.
+    # Each gives the bytes of that slot, or None to rule the replay out. If it `captures_arrays`, the second
+    # argument gives their addresses.
+    packers: list[tuple[tuple[Callable[[Any, Any], bytes | None], int], int]]
+    captures_arrays: bool
     device: int | None
     stream_of: _Hook | None
     named_stream: int | None  # It must be the arrays' own.

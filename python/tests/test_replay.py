@@ -112,9 +112,45 @@ def test_globals_attributes_and_captured_functions_are_read_again(monkeypatch):
     assert call(abs) == 13
 
 
-def test_captured_arrays_and_an_ops_state_are_read_again():
-    for table in ([1, 2], [3, 4], [5, 6]):
-        assert looked_up(np.array(table)).tolist() == table
+def test_captured_arrays_are_read_again(device, described):
+    indices = device.array([0, 1])
+    op = lf.Op("[](auto s, long i) { return s.table[i] + s.step; }", result=np.int64)
+    for first in range(6):
+        table = device.array([first, 9])
+        assert device.numpy(looked_up(table, indices)).tolist() == [first, 9]
+        stateful = op.with_state({"step": 1, "table": table})
+        assert device.numpy(lf.transform(indices, op=stateful)).tolist() == [first + 1, 10]
+    assert len(described) <= 4
+    assert device.numpy(looked_up(device.array([1, 2, 3, 4])[::-2], indices)).tolist() == [4, 2]
+
+
+def test_a_captured_array_may_not_become_the_output():
+    indices, table, out = np.array([2, 1, 0]), np.arange(3), np.zeros(3, int)
+    for _ in range(3):
+        looked_up(table, indices, out)
+    with pytest.raises(lf.InvalidError, match="overlaps an array that an op captures"):
+        looked_up(table, indices, table)
+
+
+def test_an_init_may_change_until_it_changes_a_type(device, described):
+    items = device.array([1, 2], np.int8)
+    for init in (0, 1, 2, 3, 127):
+        assert device.numpy(lf.inclusive_scan(items, op=lf.maximum, init=init)).tolist() == [
+            max(init, 1),
+            max(init, 2),
+        ]
+    assert len(described) <= 2
+    assert device.numpy(lf.inclusive_scan(items, op=lf.maximum, init=300)).tolist() == [300, 300]
+
+
+def test_an_init_that_does_not_fit_is_still_refused():
+    for init in (1.0, 2.0, 3.0):
+        assert lf.reduce(np.ones(2, int), init=init, accumulator=np.int64) == init + 2
+    with pytest.raises(lf.InvalidError, match="does not fit"):
+        lf.reduce(np.ones(2, int), init=0.5, accumulator=np.int64)
+
+
+def test_an_ops_state_is_read_again():
     state = {"step": 1}
     op = lf.Op("[](auto s, long x) { return x + s.step; }", result=np.int64, state=state)
     for step in (1, 1, 1, 2):
@@ -122,8 +158,8 @@ def test_captured_arrays_and_an_ops_state_are_read_again():
         assert lf.transform(np.array([0]), op=op)[0] == step
 
 
-def looked_up(table):
-    return lf.transform(np.arange(2), op=lambda index: table[index])
+def looked_up(table, indices, out=None):
+    return lf.transform(indices, op=lambda index: table[index], out=out)
 
 
 def test_values_that_compare_equal_are_told_apart():
@@ -195,7 +231,7 @@ def test_python_may_exit_while_daemon_threads_are_in_calls():
 import itertools, threading, time, lanefold as lf, numpy as np
 def call_with(inits):
     for init in inits:
-        lf.reduce(np.ones(9), init=init)
+        lf.reduce(np.ones(9), init=np.float64(init))
 call_with([0.0])
 for inits in (itertools.repeat(0.0), itertools.count(0.0)):
     threading.Thread(target=call_with, args=(inits,), daemon=True).start()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -142,6 +142,25 @@ def check_init_fits(init: object, accumulator: DType) -> None:
         return
     if not _holds(accumulator, init) or init % 1:
         raise InvalidError(f"the init {init} does not fit in the accumulator's type, {accumulator}")
+
+
+class InitPacker(NamedTuple):
+    """Packs another Python number as a call's init, if it leads to the same types as the `first`."""
+
+    first: object
+    packed: bytes
+    expected: DType
+    counted: DType
+    item: DType
+    accumulator: DType
+
+    def pack(self, init: float, _: object) -> bytes | None:
+        if init is self.first:
+            return self.packed
+        if _type_of_number(init, self.expected) != self.counted:
+            return None
+        check_init_fits(init, self.accumulator)
+        return np.array(init, self.item).tobytes()
 
 
 def trace_fold_op(function: Callable[..., Any], call: Call, operands: DType, is_fixed: bool) -> Translation:

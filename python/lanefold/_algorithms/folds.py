@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias, cast
 import numpy as np
 
 from lanefold._algorithms.accumulators import (
+    InitPacker,
     bind_init,
     check_init_fits,
     default_init,
@@ -60,12 +61,11 @@ class Fold:
 
     def describe(self, work: Work, item: DType, out: Items | None, may_be_empty: bool = False) -> None:
         """Adds the init and the op. A reduce that `may_be_empty` starts from a built-in's identity."""
-        call, members = work.call, work.members
         # The built-ins compare no structs, where Python's `max` and `min` do.
         if item.names and (self.op is minimum or self.op is maximum) and self._has_structs(work):
             self.op = self._given_op
         op, init, chosen = self.op, self.init, self._chosen
-        result = _type_before_init(item, op, chosen, out, call)
+        result = _type_before_init(item, op, chosen, out, work.call)
         if self.kind == "exclusive_scan":
             work.add_flag("exclusive")
             init = default_init(op, result) if init is None else init
@@ -75,15 +75,24 @@ class Fold:
             init = identity_of(op, result) if init is None and not is_sum else init
             self.has_empty_result = is_sum or init is not None
 
-        if init is not None:
-            start, init_type = bind_init(init, result, call, is_widened=widens(op) or callable(op))
-            result = common_type(result, init_type) if chosen is None else chosen
-            if isinstance(op, Builtin) and not widens(op) and chosen is None and result != item:
-                check_integers_mix(item, init_type)
-                start = converted(start, result)
-            members["init"] = start
+        if init is None:
+            self._describe_op(work, result)
+        else:
+            self._describe_init_and_op(work, init, item, result)
+
+    def _describe_init_and_op(self, work: Work, init: object, item: DType, expected: DType) -> None:
+        call, op, chosen = work.call, self.op, self._chosen
+        start, init_type = bind_init(init, expected, call, is_widened=widens(op) or callable(op))
+        result = common_type(expected, init_type) if chosen is None else chosen
+        work.members["init"] = start
+        if isinstance(op, Builtin) and not widens(op) and chosen is None and result != item:
+            check_integers_mix(item, init_type)
+            work.members["init"] = converted(start, result)
         self._describe_op(work, result)
         check_init_fits(init, self.result)
+        if type(self.init) in (int, float):
+            packer = InitPacker(init, call.slots[start.slot], expected, init_type, start.item, self.result)
+            call.packers[start.slot] = (init, packer.pack)
 
     def _has_structs(self, work: Work) -> bool:
         """Whether a fold of zips' items or of structs has a struct as its accumulator."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
-from typing import Any, TypeAlias
+from functools import cached_property, partial, reduce
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -81,6 +81,8 @@ class Op:
     def _bind(self, call: Call) -> SourceOp:
         OP_COUNT.check(self._op_count)
         state = None if self.state is None else _bind_state(self.state, call)
+        if state is not None and state.pointers:
+            call.packers[state.slot] = (self, partial(_pack_pointers, state))
         overloads = tuple(
             (target, overload._bind_body(call, state, self.commutative))
             for target, overload in self.overloads.items()
@@ -149,6 +151,12 @@ def _bind_state(state: object, call: Call) -> State:
     return State(dtype, tuple(pointers), call.add(as_value(tuple(values.values()), dtype).tobytes()))
 
 
+def _pack_pointers(bound: State, op: Op, address_of: Callable[[Any], int]) -> bytes:
+    members = cast(Mapping[str, object], op.state).values()
+    values = (as_value(member) if is_value(member) else address_of(member) for member in members)
+    return as_value(tuple(values), bound.dtype).tobytes()
+
+
 def trace(
     function: Callable[..., Any], call: Call, arguments: tuple[DType, ...], result: DType | None = None
 ) -> Translation:
@@ -164,7 +172,7 @@ def bind_translation(function: Callable[..., Any], translation: Translation, cal
     if translation.state is not None:
         packed = translation.pack_state(function, call.address_of) if call.runs else b""
         state = State(translation.state, tuple(translation.state_pointers.items()), call.add(packed))
-        call.packers[state.slot] = (function, lambda later: translation.pack_state(later, id))
+        call.packers[state.slot] = (function, translation.pack_state)
     code = tuple(LinkedCode(blob, "lto_ir") for blob in translation.code)
     return SourceOp(translation.entry, translation.source, translation.result, state, code)
 

@@ -24,6 +24,9 @@ from lanefold._types.dtypes import DType, DTypeLike, alignment_of, as_dtype
 
 Memory: TypeAlias = tuple[int, int]  # An address, and a size in bytes.
 
+# Fills a slot from another call's argument, given a way to find addresses. None leaves the call to Python.
+Packer: TypeAlias = Callable[[Any, Callable[[Any], int]], bytes | None]
+
 # Fewer items are not worth asking about their scratch, and the library keeps this much for each stream.
 _FEW_ITEMS = 1 << 14
 _SMALL_SCRATCH_BYTES = 1 << 20
@@ -83,9 +86,9 @@ class Call:
         self.slots: list[Any] = []  # Each holds `bytes` or `Memory`.
         self.layouts: dict[int, View] = {}  # The arrays with several strides, by the slots of their memory.
         self.allocations: list[Allocation] = []
-        # Each Python function with the guard of a translation, and by slot with what packs its state.
+        # Each Python function, with the guard of a translation.
         self.traced: list[tuple[object, Callable[[object], bool]]] = []
-        self.packers: dict[int, tuple[object, Callable[[object], bytes | None]]] = {}
+        self.packers: dict[int, tuple[object, Packer]] = {}  # By slot, with the argument that fills it.
         self._views: dict[int, tuple[object, View]] = {}
         self._other_streams: set[int] = set()
 
@@ -255,7 +258,7 @@ class Call:
         """Whether all that it did follows from the structure of its arguments, and is one launch."""
         has_steps = self._preparations or self._completions
         has_streams = self._other_streams or self._has_unknown_stream
-        return not (self.depends_on_data or self.op_arrays or has_steps or has_streams or self._is_large)
+        return not (self.depends_on_data or has_steps or has_streams or self._is_large)
 
     def add(self, content: bytes | Memory) -> int:
         """Fills the next slot, and returns its index."""

@@ -79,18 +79,18 @@ class _UnrepeatableError(Exception):
 
 
 class _Recorder:
-    """`objects` are the arrays, functions and records among the arguments, as the extension lists them."""
+    """`objects` are the arguments that hold state, as the extension lists them."""
 
     def __init__(self, call: Call, objects: Sequence[object]) -> None:
         self._call = call
         self._objects = [*objects, *(allocation.array for allocation in call.allocations)]
         self._places = {id(each): place for place, each in enumerate(self._objects)}
         self._views: dict[int, View] = {}
-        traced = {id(function) for function, _ in call.traced}
+        checked = {id(argument) for argument, _ in (*call.traced, *call.packers.values())}
         for place, each in enumerate(self._objects):
             if call.has_viewed(each):
                 self._views[place] = call.view(each)
-            elif not isinstance(each, _RECORDS) and id(each) not in traced:
+            elif not isinstance(each, _RECORDS) and id(each) not in checked:
                 # Python has read an array's items, or gone by a function's identity.
                 raise _UnrepeatableError
 
@@ -101,7 +101,7 @@ class _Recorder:
         replay.slots = [slot if isinstance(slot, bytes) else self._part_of(slot) for slot in call.slots]
         replay.scratch = None if work.scratch is None else self._part_of(call.memory_of(work.scratch))
         replay.allocators = [(each.allocator, each.cleared_bytes) for each in call.allocations]
-        self._record_functions(replay)
+        self._record_state(replay)
         self._record_writes(replay)
         if call.device is not None:
             self._record_stream(replay)
@@ -114,7 +114,7 @@ class _Recorder:
             replay.finish = work.finish()
         return replay
 
-    def _record_functions(self, replay: _native.Replay) -> None:
+    def _record_state(self, replay: _native.Replay) -> None:
         """The package's own functions capture nothing that the structure does not decide."""
         call, places = self._call, self._places
         if any(isinstance(function, type) for function, _ in call.traced):
@@ -122,10 +122,11 @@ class _Recorder:
         guards = ((guard, places[id(function)]) for function, guard in call.traced if id(function) in places)
         replay.guards = list(dict.fromkeys(guards))
         replay.packers = [
-            ((pack, places[id(function)]), slot)
-            for slot, (function, pack) in call.packers.items()
-            if id(function) in places
+            ((pack, places[id(argument)]), slot)
+            for slot, (argument, pack) in call.packers.items()
+            if id(argument) in places
         ]
+        replay.captures_arrays = bool(call.op_arrays)
 
     def _record_writes(self, replay: _native.Replay) -> None:
         written = [view for view in self._call.written if view.size]
@@ -145,7 +146,8 @@ class _Recorder:
     def _record_stream(self, replay: _native.Replay) -> None:
         call = self._call
         framework = framework_of(call.first_array)
-        if any(framework_of(self._objects[place]) is not framework for place in self._views):
+        views = (*self._views.values(), *call.op_arrays)
+        if any(framework_of(view.owner) is not framework for view in views):
             raise _UnrepeatableError  # Their streams may differ next time.
         replay.device = call.device
         replay.stream_of = (framework.stream_of, self._place_of(call.first_array))

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from lanefold._algorithms.widening import widened
 from lanefold._errors import Error, InvalidError
 from lanefold._operands.iterators import Items
+from lanefold._runtime.call import Packer
 from lanefold._runtime.description import SourceOp
 from lanefold._runtime.work import Work
 from lanefold._tracing import Translation
@@ -91,10 +92,10 @@ def try_op(
 
 
 def _pack_unless_due(
-    pack: Callable[[object], bytes | None], history: _History, count: int, function: object
+    pack: Packer, history: _History, count: int, function: object, address_of: Callable[[Any], int]
 ) -> bytes | None:
     """A replay cannot try the function with captures that are new to it."""
-    state = pack(function)
+    state = pack(function, address_of)
     return None if state is None or history.is_due(state, count) else state
 
 
