@@ -20,15 +20,14 @@ namespace {
 // The tools that are chosen for one architecture.
 struct remembered_tools {
   explicit remembered_tools(const architecture& arch)
-      : compiler(arch.name(), files_that_choose_nvrtc, [arch] { return ask_nvrtc(arch); }),
+      : compiler(purpose_of_nvrtc(arch), nvrtc_candidates, [arch] { return ask_nvrtc(arch); }),
         linker(
             arch.name(), [this] { return candidates_beside_nvrtc(); },
             [arch] { return ask_nvjitlink(arch); }) {}
 
-  static std::vector<std::string> files_that_choose_nvrtc() {
-    std::vector<std::string> files = nvrtc_candidates();
-    files.emplace_back(driver_file_name);
-    return files;
+  // An NVRTC whose code the driver cannot load is passed over, so another driver may choose another.
+  static std::string purpose_of_nvrtc(const architecture& arch) {
+    return arch.name() + " under " + std::to_string(driver_version().value_or(0));
   }
 
   static library_facts ask_nvrtc(const architecture& arch) {

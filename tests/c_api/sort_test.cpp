@@ -131,20 +131,20 @@ TEST_P(SortOperands, ZippedKeysCompareFieldByField) {
 // Neither output could hold the items between two passes: one would round them, and one would change them.
 TEST_P(SortOperands, OutputsThatConvertGetOnlyTheResult) {
   const jit::buffer<double> keys;
-  const jit::buffer<int16_t> out_keys;
+  const jit::buffer<float> out_keys;
   const jit::buffer<int32_t> in, out;
   const jit::iterator negated = jit::transform_output_iterator(out, jit::negate{});
   vector<double> values = random_items<double>(many, 4000);
-  for (double& value : values) value /= 64;
+  for (double& value : values) value = 1 + value / (1 << 30);
   const auto order = order_by(many, [&](int32_t at) { return values[at]; });
   const auto given = upload(values);
   const auto indices = upload(tabulate(many, [](int64_t at) { return static_cast<int32_t>(-at); }));
   for (const jit::plan& sort : {jit::build_radix_sort_by_key(target(), keys, in, out_keys, negated),
                                 jit::build_merge_sort_by_key(target(), keys, in, out_keys, negated)}) {
-    const auto sorted = blank<int16_t>(many);
+    const auto sorted = blank<float>(many);
     const auto moved = blank<int32_t>(many);
     sort.compute(many, {keys.bind(given), in.bind(indices), out_keys.bind(sorted), out.bind(moved)});
-    EXPECT_TRUE(same_items(sorted.read(), gathered<int16_t>(values, order)));
+    EXPECT_TRUE(same_items(sorted.read(), gathered<float>(values, order)));
     EXPECT_TRUE(same_items(moved.read(), order));
   }
 }

@@ -61,6 +61,7 @@ class stream_scratch {
                   {"a checked call waits for its stream, so no graph can capture it"});
     }
     const temporary owned{stream, stream.allocate(sizeof(check_memory))};
+    stream.clear(owned.records, sizeof(check_memory));  // Its padding is read back too.
     launch_check(owned.records);
     check_memory found{};
     stream.read(&found, owned.records, sizeof found);
