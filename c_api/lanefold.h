@@ -296,7 +296,7 @@ LF_API lf_status lf_module_variable(lf_module* module, const char* name, void** 
 /* The CUmodule, whose context is current, for libraries that ask for it. NULL on the other back ends. */
 LF_API void* lf_module_handle(lf_module* module);
 
-/* Built-in ops: the function objects of <functional>, and three more. */
+/* Built-in ops: the function objects of <functional>, and a few more. */
 enum {
   LF_PLUS = 1,
   LF_MULTIPLIES = 2,
@@ -319,7 +319,10 @@ enum {
   LF_BIT_OR = 19,
   LF_BIT_XOR = 20,
   LF_BIT_NOT = 21,
-  LF_IDENTITY = 22
+  LF_IDENTITY = 22,
+  LF_LOG_ADD_EXP = 23,    /* log(exp(a) + exp(b)), without overflow. */
+  LF_COMPOSE_AFFINE = 24, /* Of structs (a, b) that stand for h -> a * h + b: the left one, then the right. */
+  LF_MERGE_MOMENTS = 25   /* Of structs (count, mean, sum of squared deviations). */
 };
 
 enum {
