@@ -7,6 +7,7 @@
 #include <lanefold/for_each.hpp>
 #include <lanefold/histogram.hpp>
 #include <lanefold/iterators.hpp>
+#include <lanefold/moments.hpp>
 #include <lanefold/operators.hpp>
 #include <lanefold/reduce.hpp>
 #include <lanefold/scan.hpp>

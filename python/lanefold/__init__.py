@@ -9,6 +9,7 @@ from lanefold._algorithms.by_key import (
 )
 from lanefold._algorithms.extrema import arg_max, arg_min
 from lanefold._algorithms.histogram import histogram
+from lanefold._algorithms.moments import moments
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
 from lanefold._algorithms.search import lower_bound, upper_bound
 from lanefold._algorithms.segmented import (
@@ -48,6 +49,7 @@ from lanefold._operands.built_ins import (
     bit_not,
     bit_or,
     bit_xor,
+    compose_affine,
     divides,
     equal_to,
     greater,
@@ -55,10 +57,12 @@ from lanefold._operands.built_ins import (
     identity,
     less,
     less_equal,
+    log_add_exp,
     logical_and,
     logical_not,
     logical_or,
     maximum,
+    merge_moments,
     minimum,
     minus,
     modulus,
@@ -139,6 +143,7 @@ __all__ = [
     "bit_xor",
     "cache",
     "compile_count",
+    "compose_affine",
     "divides",
     "equal_to",
     "exclusive_scan",
@@ -154,16 +159,19 @@ __all__ = [
     "is_native",
     "less",
     "less_equal",
+    "log_add_exp",
     "logical_and",
     "logical_not",
     "logical_or",
     "lower_bound",
     "maximum",
+    "merge_moments",
     "merge_sort",
     "merge_sort_by_key",
     "minimum",
     "minus",
     "modulus",
+    "moments",
     "multiplies",
     "negate",
     "not_equal_to",

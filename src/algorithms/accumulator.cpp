@@ -1,6 +1,7 @@
 #include "algorithms/accumulator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace lanefold::runtime {
@@ -80,6 +81,16 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
   return types.zip_record(fields);
 }
 
+// The fields of an affine map meet in their common type. A struct that goes to a function must stay one.
+const type& balanced(type_table& types, const type& map, const type* output) {
+  const detail::affine_numbers given = affine_numbers_of(map);
+  const bool may_change = map.kind == type_kind::zip_record || (output != nullptr && output->is_record());
+  if (!given.exist() || !may_change) return map;
+  const detail::affine_numbers chosen = given.accumulated();
+  if (chosen.factor == given.factor && chosen.offset == given.offset) return map;
+  return types.zip_record(std::array{&types.scalar(chosen.factor), &types.scalar(chosen.offset)});
+}
+
 }  // namespace
 
 const type& accumulator_of(type_table& types, const algorithm_description& fold) {
@@ -97,7 +108,8 @@ const type& accumulator_of(type_table& types, const algorithm_description& fold)
                            .init = fold.has("init") ? fold.items("init").item : nullptr,
                            .output = counted_type(types, fold.find_iterator("out")),
                            .total = counted_type(types, fold.find_iterator("total"))};
-  return accumulator_of_values(types, values, built_in->widens_accumulator());
+  const type& chosen = accumulator_of_values(types, values, built_in->widens_accumulator());
+  return built_in->domain == op_domain::affine_maps ? balanced(types, chosen, values.output) : chosen;
 }
 
 }  // namespace lanefold::runtime

@@ -12,7 +12,7 @@ namespace lanefold::runtime {
 namespace {
 
 // In the order of the C ABI's enumerators, from LF_PLUS.
-constexpr std::array<builtin, 22> builtins{{
+constexpr std::array<builtin, 25> builtins{{
     {"plus", 2, op_domain::numbers},
     {"multiplies", 2, op_domain::numbers},
     {"minimum", 2, op_domain::ordered},
@@ -35,7 +35,33 @@ constexpr std::array<builtin, 22> builtins{{
     {"bit_xor", 2, op_domain::integers},
     {"bit_not", 1, op_domain::integers},
     {"identity", 1, op_domain::anything},
+    {"log_add_exp", 2, op_domain::floats},
+    {"compose_affine", 2, op_domain::affine_maps},
+    {"merge_moments", 2, op_domain::moments},
 }};
+
+bool is_float(const type& item) { return item.is_real_number() && !item.number().is_integer(); }
+
+bool holds_moments(const type& record) {
+  if (record.fields.size() != 3) return false;
+  const type& count = *record.fields[0].held;
+  return count.is_integer() && count.bytes >= 4 && is_float(*record.fields[1].held) &&
+         is_float(*record.fields[2].held);
+}
+
+// What a refusal adds, where the op's name does not tell what it takes.
+const char* advice_for(op_domain domain) {
+  switch (domain) {
+    case op_domain::floats:
+      return ": it takes real floats";
+    case op_domain::affine_maps:
+      return ": it takes records of two numbers (a, b), where b is a float or complex if a is";
+    case op_domain::moments:
+      return ": it takes records of an integer count of 32 or 64 bits, and two real floats";
+    default:
+      return "";
+  }
+}
 
 bool is_in_domain(const type& argument, op_domain domain) {
   const bool is_arithmetic = domain == op_domain::numbers || domain == op_domain::integers;
@@ -58,6 +84,12 @@ bool is_in_domain(const type& argument, op_domain domain) {
       return argument.kind == type_kind::scalar || argument.kind == type_kind::pointer;
     case op_domain::ordered:
       return argument.is_real_number() || argument.kind == type_kind::pointer;
+    case op_domain::floats:
+      return is_float(argument);
+    case op_domain::affine_maps:
+      return affine_numbers_of(argument).compose();
+    case op_domain::moments:
+      return holds_moments(argument);
   }
   return false;
 }
@@ -75,6 +107,10 @@ op with_text(const char* entry, const char* source, const std::string& whose) {
 }
 
 }  // namespace
+
+bool builtin::widens_accumulator() const {
+  return mentions("plus multiplies log_add_exp compose_affine merge_moments", name);
+}
 
 bool builtin::is_exact_on_integers() const {
   return mentions("plus multiplies minimum maximum bit_and bit_or bit_xor logical_and logical_or", name);
@@ -121,11 +157,17 @@ void check_arity(const op& function, std::size_t argument_count) {
          " argument(s), but is called with ", argument_count);
 }
 
+detail::affine_numbers affine_numbers_of(const type& record) {
+  if (record.fields.size() != 2) return {};
+  return {record.fields[0].held->number(), record.fields[1].held->number()};
+}
+
 bool is_ordered(const type& item) { return is_in_domain(item, op_domain::ordered); }
 
 void check_argument(const op& function, const type& argument) {
   if (function.built_in == nullptr || is_in_domain(argument, function.built_in->domain)) return;
-  refuse("the built-in op ", function.built_in->name, " does not take the type ", argument.name);
+  refuse("the built-in op ", function.built_in->name, " does not take the type ", argument.name,
+         advice_for(function.built_in->domain));
 }
 
 }  // namespace lanefold::runtime

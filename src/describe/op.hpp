@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <lanefold/items/affine.hpp>
+
 #include "describe/linked_code.hpp"
 #include "describe/target.hpp"
 #include "describe/type.hpp"
@@ -22,6 +24,9 @@ enum class op_domain : std::uint8_t {
   truths,     // Real numbers.
   equatable,  // Numbers, pointers, and the items of zips over them.
   ordered,    // Likewise, but not complex numbers.
+  floats,     // Real ones.
+  affine_maps,
+  moments,
 };
 
 struct builtin {
@@ -31,7 +36,7 @@ struct builtin {
   bool gives_bool = false;
 
   // These say of a name what the headers of operators/ say of a type.
-  [[nodiscard]] bool widens_accumulator() const { return name == "plus" || name == "multiplies"; }
+  [[nodiscard]] bool widens_accumulator() const;
   [[nodiscard]] bool is_logical() const { return name == "logical_and" || name == "logical_or"; }
   [[nodiscard]] bool is_exact_on_integers() const;
   [[nodiscard]] bool is_never_associative(const type& operand) const;
@@ -94,6 +99,9 @@ const type& declared_result(const op& function);
 // These two refuse what a built-in op cannot take. What an op from source takes, only the compiler knows.
 void check_arity(const op& function, std::size_t argument_count);
 void check_argument(const op& function, const type& argument);
+
+// They do not exist unless the type is a record of two numbers.
+detail::affine_numbers affine_numbers_of(const type& record);
 
 // Whether the built-in comparisons take the type.
 bool is_ordered(const type& item);

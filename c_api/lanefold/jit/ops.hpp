@@ -80,6 +80,9 @@ using bit_or = detail::builtin_op<LF_BIT_OR>;
 using bit_xor = detail::builtin_op<LF_BIT_XOR>;
 using bit_not = detail::builtin_op<LF_BIT_NOT>;
 using identity = detail::builtin_op<LF_IDENTITY>;
+using log_add_exp = detail::builtin_op<LF_LOG_ADD_EXP>;
+using compose_affine = detail::builtin_op<LF_COMPOSE_AFFINE>;
+using merge_moments = detail::builtin_op<LF_MERGE_MOMENTS>;
 
 // An op that other source calls as name(arguments...). If it has state, the caller passes that first.
 struct callee {

@@ -125,6 +125,23 @@ constexpr auto widened_for() {
   }
 }
 
+// The fields of an affine map meet in their common type. A struct that goes to a function must stay one.
+template <class Op, class T, class Output>
+constexpr auto balanced_for() {
+  if constexpr (!is_same<Op, compose_affine>) {
+    return type_tag<T>{};
+  } else if constexpr (!affine_numbers_of<T>().exist() || (!is_zip_item<T> && is_passed_on<Output>)) {
+    return type_tag<T>{};
+  } else {
+    constexpr affine_numbers chosen = affine_numbers_of<T>().accumulated();
+    using a = record_field<0, T>;
+    using b = record_field<1, T>;
+    using fields = tuple<number_type<chosen.factor.kind, chosen.factor.bytes, a, b>,
+                         number_type<chosen.offset.kind, chosen.offset.bytes, b, a>>;
+    return type_tag<conditional<is_same<fields, fields_type<T>>, T, fields>>{};
+  }
+}
+
 template <class Given, class Marked, class Input, class Init, class Output, class Total>
 constexpr auto choose_accumulator() {
   using op = unmarked_type<Marked>;
@@ -137,7 +154,8 @@ constexpr auto choose_accumulator() {
     return type_tag<declared>{};
   } else {
     using of_values = decltype(accumulator_of_values<widens_accumulator<op>, Input, Init, Output, Total>());
-    return widened_for<op, typename of_values::type, Output>();
+    using wide = decltype(widened_for<op, typename of_values::type, Output>());
+    return balanced_for<op, typename wide::type, Output>();
   }
 }
 

@@ -99,18 +99,16 @@ template <class To, class From>
   requires field_by_field<To, From>
 struct record_conversion<To, From> {
  private:
-  template <int Index, class Record>
-  using field = plain<field_type<Index, fields_type<Record>>>;
   using indices = make_index_list<field_count<To>>;
 
   template <int... Indices>
   static LANEFOLD_HOST_DEVICE constexpr bool all_convert(index_list<Indices...>) {
-    return (is_convertible<field<Indices, To>, field<Indices, From>> && ...);
+    return (is_convertible<record_field<Indices, To>, record_field<Indices, From>> && ...);
   }
 
   template <int... Indices>
   static LANEFOLD_HOST_DEVICE To build(const fields_type<From>& fields, index_list<Indices...>) {
-    return To{detail::convert<field<Indices, To>>(get<Indices>(fields))...};
+    return To{detail::convert<record_field<Indices, To>>(get<Indices>(fields))...};
   }
 
  public:

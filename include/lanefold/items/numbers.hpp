@@ -66,7 +66,7 @@ LANEFOLD_HOST_DEVICE constexpr bool holds_every(number to, number from) {
 }
 
 // The accumulator of a scan or reduce over numbers, where none is given or declared. `init`, `output` and
-// `total` need not exist. `widens` holds for the built-in plus and multiplies.
+// `total` need not exist. `widens` holds for the built-in operators that do arithmetic.
 LANEFOLD_HOST_DEVICE constexpr number accumulator_number(number input, number init, number output,
                                                          number total, bool widens) {
   number result = input.exists() ? input : init;
@@ -120,6 +120,9 @@ inline constexpr bool is_signed_integer = number_of<T>().kind == number_kind::si
 template <class T>
 inline constexpr bool is_narrow_float = number_of<T>().is_narrow_float();
 
+template <class T>
+concept real_float = is_narrow_float<T> || is_one_of<T, float, double>;
+
 template <number_kind Kind, int Bytes, class First, class... Rest>
 LANEFOLD_HOST_DEVICE constexpr auto first_described_by() {
   if constexpr (number_of<First>() == number{Kind, Bytes}) {
@@ -131,8 +134,8 @@ LANEFOLD_HOST_DEVICE constexpr auto first_described_by() {
 
 // The type of a common number: one of those that it came from, else the one that the rules promote to.
 template <number_kind Kind, int Bytes, class... Sources>
-using number_type =
-    typename decltype(first_described_by<Kind, Bytes, Sources..., int, float, complex<double>>())::type;
+using number_type = typename decltype(first_described_by<Kind, Bytes, Sources..., int, float, double,
+                                                         complex<double>>())::type;
 
 template <class A, class B = A>
 struct common {

@@ -141,4 +141,7 @@ LANEFOLD_HOST_DEVICE auto fields_of(const Record& record) {
 template <class Record>
 using fields_type = decltype(fields_of(declval<Record>()));
 
+template <int Index, class Record>
+using record_field = plain<field_type<Index, fields_type<Record>>>;
+
 }  // namespace lanefold::detail

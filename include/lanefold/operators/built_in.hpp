@@ -62,16 +62,24 @@ LANEFOLD_HOST_DEVICE auto evaluate_field(const Tuples&... operands) {
   return detail::evaluate<Op, Kind>(get<Index>(operands)...);
 }
 
-// Gives a Record, or the tuple of the results if Record is void.
-template <class Op, operator_kind Kind, class Record, int... Indices, class... Tuples>
-LANEFOLD_HOST_DEVICE auto evaluate_fields(index_list<Indices...>, const Tuples&... operands) {
-  const auto fields = tuple_of(evaluate_field<Op, Kind, Indices>(operands...)...);
+// The fields of a result, in the type of the operands. Between records of two types neither is sure to hold
+// them, so they stay a tuple.
+template <class First, class... Rest, class Fields>
+LANEFOLD_HOST_DEVICE auto as_operands(const Fields& fields) {
+  if constexpr ((is_same<First, Rest> && ...)) {
+    return detail::convert<First>(fields);
+  } else {
+    return fields;
+  }
+}
+
+template <class Op, operator_kind Kind, int... Indices, class... Records>
+LANEFOLD_HOST_DEVICE auto evaluate_fields(index_list<Indices...>, const Records&... operands) {
+  const auto fields = tuple_of(evaluate_field<Op, Kind, Indices>(fields_of(operands)...)...);
   if constexpr ((is_same<field_type<Indices, plain<decltype(fields)>>, not_applicable> || ...)) {
     return not_applicable{};
-  } else if constexpr (is_same<Record, void>) {
-    return fields;
   } else {
-    return detail::convert<Record>(fields);
+    return detail::as_operands<Records...>(fields);
   }
 }
 
@@ -84,10 +92,7 @@ LANEFOLD_HOST_DEVICE auto evaluate(const First& first, const Rest&... rest) {
     return bare_expression::of<Op>(first, rest...);
   } else if constexpr (is_arithmetic && field_count<First> > 0 &&
                        ((field_count<Rest> == field_count<First>) && ...)) {
-    using indices = make_index_list<field_count<First>>;
-    // Between records of two types, neither is sure to hold the results.
-    using record = conditional<(is_same<First, Rest> && ...), First, void>;
-    return evaluate_fields<Op, Kind, record>(indices{}, fields_of(first), fields_of(rest)...);
+    return evaluate_fields<Op, Kind>(make_index_list<field_count<First>>{}, first, rest...);
   } else {
     return not_applicable{};
   }

@@ -1,4 +1,4 @@
-// Each built-in operator, and `commutative`.
+// The built-in operators of <functional>, minimum and maximum, and `commutative`.
 #pragma once
 
 #include <lanefold/operators/built_in.hpp>

@@ -1,17 +1,23 @@
 // What algorithms may assume about an operator.
 #pragma once
 
-#include <lanefold/operators/function_objects.hpp>
+#include <lanefold/operators.hpp>
 
 namespace lanefold::detail {
 
 // The output's type joins in the choice of the accumulator.
 template <class Op>
-inline constexpr bool widens_accumulator = is_one_of<Op, plus, multiplies>;
+inline constexpr bool widens_accumulator =
+    is_one_of<Op, plus, multiplies, log_add_exp, compose_affine, merge_moments>;
 
 // Over numbers it accumulates truth values, so that even a fold of one item is 0 or 1.
 template <class Op>
 inline constexpr bool is_logical = is_one_of<Op, logical_and, logical_or>;
+
+// The built-in has a member `identity<T>()`.
+template <class Op, class T>
+concept states_identity =
+    is_one_of<Op, log_add_exp, compose_affine, merge_moments> && requires { Op::template identity<T>(); };
 
 // Neither bracketing nor operand order can show in the result.
 template <class Op, class T>
@@ -34,7 +40,8 @@ inline constexpr bool may_round = may_hold_floats<T> && !is_one_of<Op, minimum, 
 
 // Not minimum and maximum of floats: their order tells zero from negative zero.
 template <class Op, class T>
-inline constexpr bool is_commutative = is_exact<Op, T> || (is_number<T> && is_one_of<Op, plus, multiplies>);
+inline constexpr bool is_commutative =
+    is_exact<Op, T> || (is_number<T> && is_one_of<Op, plus, multiplies, log_add_exp>);
 template <class Op, class T>
 inline constexpr bool is_commutative<commutative<Op>, T> = true;
 

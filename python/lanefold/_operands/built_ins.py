@@ -1,11 +1,14 @@
-"""The built-in ops, which mean what their namesakes in C++'s <functional> do."""
+"""The built-in ops. Those with a namesake in C++'s <functional> mean what it does."""
 
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+
+from lanefold._types.dtypes import DType, common_type, field_types, is_tuple, sum_type, tuple_dtype
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,16 @@ bit_or = Builtin("bit_or")
 bit_xor = Builtin("bit_xor")
 bit_not = Builtin("bit_not")
 identity = Builtin("identity")
+log_add_exp = Builtin("log_add_exp")
+compose_affine = Builtin("compose_affine")
+merge_moments = Builtin("merge_moments")
+
+# The inits that change no fold. Booleans take the type of any field.
+_IDENTITIES: dict[int, object] = {
+    id(log_add_exp): -math.inf,
+    id(compose_affine): (True, False),
+    id(merge_moments): (False, False, False),
+}
 
 # Functions of Python and NumPy that a scan or reduce takes for a built-in. By id, as not every op hashes.
 NAMESAKES: dict[int, Builtin] = {
@@ -53,6 +66,7 @@ NAMESAKES: dict[int, Builtin] = {
     id(np.multiply): multiplies,
     id(np.minimum): minimum,
     id(np.maximum): maximum,
+    id(np.logaddexp): log_add_exp,
     id(min): minimum,
     id(max): maximum,
     id(np.min): minimum,
@@ -87,3 +101,25 @@ COMPARISONS: dict[Builtin, Callable[[Any, Any], Any]] = {
     greater_equal: operator.ge,
     less_equal: operator.le,
 }
+
+
+def stated_identity(op: object) -> object:
+    """That of `log_add_exp`, `compose_affine` or `merge_moments`. None for any other op."""
+    return _IDENTITIES.get(id(op))
+
+
+def float_type(item: DType) -> DType:
+    """The type in which such items meet a function of real numbers."""
+    return np.dtype(np.float64) if item.kind in "biu" else item
+
+
+def arithmetic_type(op: object, item: DType) -> DType:
+    """The type of a new result, where an op that does arithmetic folds such items."""
+    if op is log_add_exp:
+        return float_type(item)
+    fields = field_types(item)
+    if op is compose_affine and is_tuple(item) and len(fields) == 2:
+        offset = common_type(*fields)
+        stays_real = offset.kind == "c" and fields[0].kind != "c"
+        item = tuple_dtype((np.finfo(offset).dtype if stays_real else offset, offset))
+    return sum_type(item)

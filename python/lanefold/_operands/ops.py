@@ -9,7 +9,16 @@ import numpy as np
 
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_texts, check_text, check_types
-from lanefold._operands.built_ins import COMPARISONS, NAMESAKES, ORDERS, Builtin, maximum, minimum
+from lanefold._operands.built_ins import (
+    COMPARISONS,
+    NAMESAKES,
+    ORDERS,
+    Builtin,
+    float_type,
+    log_add_exp,
+    maximum,
+    minimum,
+)
 from lanefold._operands.limits import OP_COUNT, check_tuple_size
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import NO_RESULT, Callees, Node, OpNode, SourceOp, State, structs_in
@@ -191,6 +200,8 @@ def converted(node: Node, dtype: DType) -> Node:
 def promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tuple[Node, ...]]:
     """C++ computes in the type of one of the operands, where NumPy may need a third that holds both."""
     left, right = (node.item for node in nodes)
+    if op is log_add_exp:
+        return op, tuple(converted(node, float_type(common_type(left, right))) for node in nodes)
     if left.names or right.names or (common := common_type(left, right)) in (left, right):
         return op, nodes
     if op in COMPARISONS:

@@ -49,7 +49,8 @@ constexpr int number_among() {
 template <class Op>
 inline constexpr int built_in_number =
     number_among<built_in_type<unmarked_type<Op>>, plus, multiplies, minimum, maximum, bit_and, bit_or,
-                 bit_xor, logical_and, logical_or, equal_to, not_equal_to>();
+                 bit_xor, logical_and, logical_or, equal_to, not_equal_to, log_add_exp, compose_affine,
+                 merge_moments>();
 
 inline const char* name_of(fold_kind kind) {
   if (kind == fold_kind::reduce) return "reduce";
