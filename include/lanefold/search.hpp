@@ -2,6 +2,9 @@
 #pragma once
 
 #include <lanefold/algorithms/framework/exact_output.hpp>
+#include <lanefold/algorithms/map/row_search/host.hpp>
+#include <lanefold/algorithms/map/row_search/kernel.hpp>
+#include <lanefold/algorithms/map/row_search/schedule.hpp>
 #include <lanefold/algorithms/map/search/kernel.hpp>
 #include <lanefold/calls/order.hpp>
 #include <lanefold/transform.hpp>
@@ -36,6 +39,20 @@ void search(const Backend& backend, const Sorted& sorted, int64 sorted_count, co
   }
 }
 
+template <bound_kind Kind, class Backend, class Sorted, class In, class Out, class Less>
+void search_by_row(const Backend& backend, const Sorted& sorted, const In& in, const Out& out,
+                   const call_sizes& sizes, const Less& less) {
+  if constexpr (report<find_search_mistake<Kind, Backend, Sorted, In, Out, int64, Less>()>()) {
+    using finder = find_bound<side_of<Backend>, Kind, Sorted, Less>;
+    const row_search_job<In, decltype(exact_output(out)), finder> job{
+        in, exact_output(out), {sorted, sizes.extent, less}, sizes.width};
+    detail::dispatch(backend, job, row_search_scheduler(), terms_of(sizes.count).with(sizes),
+                     operand{sorted, sizes.extent, operand_role::sorted},
+                     operand{in, every_item, operand_role::input},
+                     operand{out, every_item, operand_role::output});
+  }
+}
+
 }  // namespace detail
 
 // out[i] = how many of the sorted items are less than in[i].
@@ -56,6 +73,26 @@ void upper_bound(Backend backend, Sorted sorted, detail::integer_argument sorted
   using namespace detail;
   detail::search<bound_kind::upper>(backend, native_input(sorted), sorted_count, native_input(in),
                                     native_iterator(out), count, native_order<void>(order));
+}
+
+// The sorted items and the queries each make `row_count` rows. A query is sought in its own row, and out[i]
+// counts from the start of that row.
+template <class Backend, class Sorted, class In, class Out, class Less = less>
+  requires detail::has_code_for<Backend, Sorted, In, Out, Less>
+void lower_bound_by_row(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
+                        detail::integer_argument count, detail::integer_argument row_count, Less order = {}) {
+  using namespace detail;
+  search_by_row<bound_kind::lower>(backend, native_input(sorted), native_input(in), native_iterator(out),
+                                   {count, sorted_count, row_count}, native_order<void>(order));
+}
+
+template <class Backend, class Sorted, class In, class Out, class Less = less>
+  requires detail::has_code_for<Backend, Sorted, In, Out, Less>
+void upper_bound_by_row(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
+                        detail::integer_argument count, detail::integer_argument row_count, Less order = {}) {
+  using namespace detail;
+  search_by_row<bound_kind::upper>(backend, native_input(sorted), native_input(in), native_iterator(out),
+                                   {count, sorted_count, row_count}, native_order<void>(order));
 }
 
 }  // namespace lanefold

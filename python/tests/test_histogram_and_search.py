@@ -23,6 +23,42 @@ def test_last_edge_is_in_the_last_bin_by_default(device, place):
     assert_array_equal(device.numpy(opened), np.histogram(SAMPLES[SAMPLES < 2], edges)[0], strict=True)
 
 
+@pytest.mark.parametrize(("search", "side"), [(lf.lower_bound, "left"), (lf.upper_bound, "right")])
+def test_a_search_goes_row_by_row(backend, search, side):
+    random = np.random.default_rng(4)
+    for rows, length, query_count in [
+        ((3, 5), 70, 33),
+        ((400,), 3, 1),
+        ((2,), 0, 4),
+        ((0,), 4, 4),
+        ((2,), 4, 0),
+    ]:
+        sorted_rows = np.sort(random.integers(0, 30, (*rows, length)))
+        queries = random.integers(-1, 31, (*rows, query_count))
+        expected = np.zeros_like(queries)
+        for row in np.ndindex(rows):
+            expected[row] = np.searchsorted(sorted_rows[row], queries[row], side)
+        found = search(backend.array(sorted_rows), backend.array(queries))
+        assert_array_equal(backend.numpy(found), expected, strict=True)
+
+
+def test_a_search_by_row_takes_views_and_an_order(device):
+    columns = device.array([[1, 10], [2, 20], [3, 30]])
+    found = lf.lower_bound(columns[::-1].T, device.array([[3, 0], [25, 10]]), less=lf.greater)
+    assert device.numpy(found).tolist() == [[0, 3], [1, 2]]
+
+
+def test_queries_must_have_the_rows_of_the_sorted_items():
+    rows = np.zeros((2, 3))
+    for queries in (np.zeros(6), np.zeros((3, 2)), np.zeros((2, 1, 3)), 0.0):
+        with pytest.raises(lf.InvalidError, match="but for the last axis"):
+            lf.lower_bound(rows, queries)
+    with pytest.raises(lf.InvalidError, match="`count` does not go"):
+        lf.lower_bound(rows, rows, count=4)
+    with pytest.raises(lf.InvalidError, match="no rows"):
+        lf.lower_bound(lf.ReverseIterator(rows), rows)
+
+
 def test_lower_bound_keeps_the_queries_shape(device):
     sorted_items = np.sort(np.random.default_rng(1).integers(0, 50, 200))
     queries = np.arange(-2, 52).reshape(6, 9)

@@ -47,8 +47,8 @@ PAIRS = lf.ZipIterator(TALL, TALL)
         (lambda: lf.unique(TALL), "one dimension"),
         (lambda: lf.unique_by_key(FLAT, TALL), "one dimension"),
         (lambda: lf.run_length_encode(TALL), "one dimension"),
-        (lambda: lf.lower_bound(WIDE, WIDE), "one dimension"),
-        (lambda: lf.upper_bound(FLAT[:, None], FLAT), "one dimension"),
+        (lambda: lf.lower_bound(WIDE, WIDE[0]), "but for the last axis"),
+        (lambda: lf.upper_bound(FLAT[:, None], FLAT), "but for the last axis"),
     ],
 )
 def test_a_shape_that_would_be_lost_is_refused(call, message):

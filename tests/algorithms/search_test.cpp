@@ -40,6 +40,36 @@ TEST_F(Search, BoundsAreThoseOfTheStandardLibrary) {
   }
 }
 
+TEST_F(Search, GoesRowByRow) {
+  constexpr std::int64_t rows = 300;
+  constexpr std::int64_t length = 7;
+  constexpr std::int64_t queries = 5;
+  // Row r counts down from 6 - r, so a query that is sought in another row gives another result.
+  const buffer sorted(tabulate(rows * length, [](std::int64_t at) { return 6 - at % length - at / length; }));
+  const buffer in(
+      tabulate(rows * queries, [](std::int64_t at) { return 2 * (at % queries) - at / queries; }));
+  const auto out = buffer<std::int8_t>::unwritten(in.size());
+  const auto in_each_row = [](const std::vector<std::int8_t>& row) {
+    return tabulate(rows * queries,
+                    [&](std::int64_t at) { return row[static_cast<std::size_t>(at % queries)]; });
+  };
+  const auto search = [&](std::int64_t sorted_count, std::int64_t count, std::int64_t row_count) {
+    lanefold::lower_bound_by_row(backend(), sorted.data(), sorted_count, in.data(), out.data(), count,
+                                 row_count, greater{});
+  };
+  EXPECT_TRUE(is_refused([&] { search(7, 4, 2); }, "7 sorted items do not make 2 rows"));
+  EXPECT_TRUE(is_refused([&] { search(0, 4, 0); }, "4 queries do not make 0 rows"));
+  EXPECT_TRUE(is_refused([&] { search(4, 4, -2); }, "rows is negative"));
+  search(0, 0, 0);
+  EXPECT_TRUE(out.is_unwritten());
+
+  search(sorted.size(), in.size(), rows);
+  EXPECT_TRUE(holds(out, in_each_row({6, 4, 2, 0, 0})));
+  lanefold::upper_bound_by_row(backend(), sorted.data(), sorted.size(), in.data(), out.data(), in.size(),
+                               rows, greater{});
+  EXPECT_TRUE(holds(out, in_each_row({7, 5, 3, 1, 0})));
+}
+
 TEST_F(Search, NotANumberIsWhereTheSortsPutIt) {
   constexpr float nan = std::numeric_limits<float>::quiet_NaN();
   const buffer<float> sorted{-0.0F, 1, 2, nan, nan, nan};

@@ -24,7 +24,7 @@ lanefold_add_c_api_executable(
   c_api_test
   SOURCES support/backend_test.cpp support/memory.cpp support/random_tree.cpp
           abi_test.cpp algorithm_description_test.cpp bad_call_test.cpp bad_data_test.cpp
-          bindings_test.cpp checked_test.cpp description_test.cpp
+          bindings_test.cpp built_in_folds_test.cpp checked_test.cpp description_test.cpp
           huge_test.cpp iterator_test.cpp jit_test.cpp number_test.cpp property_test.cpp reduce_test.cpp
           reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
           sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp
@@ -57,7 +57,7 @@ endfunction()
 lanefold_register_suites(algorithms SUITES Scan Reduce Transform Reproducible HostThreads BadCall BadValue Device)
 lanefold_register_suites(checked SUITES BadData Checked)
 lanefold_register_suites(iterators SUITES Iterators Uses Cache Overlap)
-lanefold_register_suites(numbers SUITES Accumulator Arithmetic SafeDefaults)
+lanefold_register_suites(numbers SUITES Accumulator Arithmetic BuiltInFolds SafeDefaults)
 lanefold_register_suites(structs SUITES Structs)
 lanefold_register_suites(properties SUITES Properties)
 lanefold_register_suites(properties_long SUITES Properties LABELS long ENVIRONMENT LANEFOLD_TEST_SEED_FACTOR=20)

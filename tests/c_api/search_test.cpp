@@ -155,6 +155,23 @@ TEST_P(Search, LowerBoundsMayReplaceTheirQueriesButNotTheSortedItems) {
   EXPECT_EQ(queries.front(), 0);
 }
 
+TEST_P(Search, TakesItsRowsFromEachCall) {
+  const jit::buffer<int32_t> sorted, in, out;
+  const jit::size sorted_count, row_count;
+  const jit::plan search = jit::build_upper_bound_by_row(target(), sorted, sorted_count, in, out, row_count);
+  const auto table = upload<int32_t>({1, 2, 3, 4, 5, 6}), queries = upload<int32_t>({5, 2, 3, 4, 6, 0});
+  const auto places = blank<int32_t>(6);
+  const auto run = [&](int64_t table_count, int64_t rows) {
+    search.compute(6, {sorted.bind(table), sorted_count.bind(table_count), row_count.bind(rows),
+                       in.bind(queries), out.bind(places)});
+    return places.read();
+  };
+  EXPECT_EQ(run(6, 2), (vector{3, 2, 3, 1, 3, 0}));
+  EXPECT_EQ(run(6, 3), (vector{2, 2, 1, 2, 2, 0}));
+  EXPECT_TRUE(throws([&] { run(4, 4); }, error_code::invalid, {"6 queries do not make 4 rows"}));
+  EXPECT_TRUE(throws([&] { run(8, 2); }, error_code::invalid, {"the sorted input", "needs 8"}));
+}
+
 TEST_P(Search, AnUpperBoundGivesItsOrderingTheQueryFirst) {
   const jit::counting_iterator<int64_t> sorted;
   const jit::buffer<interval> in;

@@ -1,5 +1,7 @@
 """Binary search for many queries at once."""
 
+import math
+
 from lanefold._arrays.shapes import check_output_shape, source_shape
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
@@ -29,12 +31,14 @@ def lower_bound(
     """Sets `out[i]` to the number of sorted items that are less than `items[i]`, and returns `out`.
 
     Args:
-        sorted_items: An array or an iterator, in the order of `less`.
-        items: The queries: an array, an iterator or one value.
+        sorted_items: An array or an iterator, in the order of `less`. If it has several rows, each is
+            sorted by itself along the last axis.
+        items: The queries: an array, an iterator or one value. For several rows they have the same shape
+            as `sorted_items` but for the last axis, and each is sought in its own row.
         less: A built-in, `Op` or Python function. It is called as `less(sorted_item, query)`.
             The default is the order of the sorts, in which NaN is above every number.
         out: By default, a new array of `int64` in the shape of the queries.
-        sorted_count: How many sorted items. By default, all.
+        sorted_count: How many sorted items, taken in C order as one row. By default, all.
 
     The other arguments are those of `inclusive_scan`.
     """
@@ -82,8 +86,8 @@ def _search(
     queries = work.read("in", items)
     if sorted_count is None and haystack.length is None and call.runs:
         raise InvalidError("the sorted items are unbounded: give `sorted_count`")
-    if sorted_count is None and call.runs:
-        _check_one_row(haystack)
+    if sorted_count is None:
+        _describe_rows(work, haystack, queries, count)
     size = (haystack.length or 0) if sorted_count is None else sorted_count
     call.set_integer(size_slot, as_size(size, "the number of sorted items"))
 
@@ -102,9 +106,21 @@ def _search(
     return work.complete()
 
 
-def _check_one_row(haystack: Operand) -> None:
-    shape = source_shape(haystack)
-    if shape is not None and any(length != 1 for length in shape[:-1]):
-        raise InvalidError(
-            f"the sorted items must have one dimension, not the shape {shape}: search each row, or ravel()"
-        )
+def _describe_rows(work: Work, haystack: Operand, queries: Operand, count: Count) -> None:
+    """Makes the search go row by row, unless the sorted items are one row."""
+    shape = source_shape(haystack) or ()
+    row_count = math.prod(shape[:-1])
+    if row_count == 1:
+        return
+    if work.call.runs:
+        if haystack.flattened or queries.flattened:
+            raise InvalidError("a reversed iterator has no rows to search by: flip the arrays instead")
+        if count is not None:
+            raise InvalidError("`count` does not go with sorted items of several rows: slice the queries")
+        if queries.shape is None or tuple(queries.shape)[:-1] != shape[:-1]:
+            raise InvalidError(
+                f"the sorted items have the shape {shape}, so the queries must have that shape but for the "
+                "last axis; to search all the items as one row, use ravel()"
+            )
+    work.algorithm += "_by_row"
+    work.members["row_count"] = work.call.add_integer(row_count)

@@ -25,10 +25,16 @@ struct find_bound {
     }
   }
 
+  // The bound among `length` of the sorted items, counted from the first of those.
+  template <class Query>
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 within(int64 first, int64 length, const Query& query) const {
+    return partition_point(int64{0}, length,
+                           [&](int64 index) { return is_before_bound(first + index, query); });
+  }
+
   template <class Query>
   LANEFOLD_HOST_DEVICE int64 operator()(const Query& query) const {
-    return partition_point(int64{0}, sorted_count,
-                           [&](int64 index) { return is_before_bound(index, query); });
+    return within(0, sorted_count, query);
   }
 };
 
