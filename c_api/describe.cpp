@@ -173,6 +173,15 @@ const lf_iter* lf_iter_strided(lf_builder* builder, const lf_iter* base, lf_slot
   });
 }
 
+const lf_iter* lf_iter_layout(lf_builder* builder, const lf_iter* buffer, uint32_t rank, uint32_t flags,
+                              lf_slot layout) {
+  return construct(builder, [&] {
+    check_flags(flags, LF_LAYOUT_TRANSPOSED, "the layout");
+    const runtime::iterator& memory = builder->iterators.required(buffer, "the buffer iterator");
+    return runtime::layout_iterator(builder->pieces.types(), memory, rank, flags != 0, layout);
+  });
+}
+
 const lf_iter* lf_iter_transform(lf_builder* builder, const lf_iter* base, const lf_op* op) {
   return construct(builder, [&] {
     const runtime::iterator& source = builder->iterators.required(base, "the base iterator");

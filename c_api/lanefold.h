@@ -389,6 +389,18 @@ LF_API const lf_iter* lf_iter_reverse(lf_builder* builder, const lf_iter* base);
 /* base[0], base[stride], ... The slot holds the stride, a positive int64_t that counts items. */
 LF_API const lf_iter* lf_iter_strided(lf_builder* builder, const lf_iter* base, lf_slot stride);
 
+enum {
+  /* An outer dimension has the shortest stride. A transform that has the layout as an operand then turns
+   * tiles of it in shared memory. Results never depend on this hint. */
+  LF_LAYOUT_TRANSPOSED = 1
+};
+
+/* The items of an array of `rank` dimensions in a buffer iterator, in C order. The slot holds 1 + 2 * rank
+ * int64_t: the position in the buffer of the first item, the extents, and then the strides. Positions and
+ * strides count items, and a stride may be zero or negative. Every item must lie within the buffer. */
+LF_API const lf_iter* lf_iter_layout(lf_builder* builder, const lf_iter* buffer, uint32_t rank,
+                                     uint32_t flags, lf_slot layout);
+
 /* Reads op(base[i]): input. */
 LF_API const lf_iter* lf_iter_transform(lf_builder* builder, const lf_iter* base, const lf_op* op);
 
@@ -1001,7 +1013,10 @@ typedef struct lf_launch {
 enum {
   /* If the plan has anything to check and no graph is being captured, wait for the stream, and give
    * LF_INVALID for bad data. The GPU stays usable. Calls on the other back ends always do this. */
-  LF_CALL_WAIT = 1
+  LF_CALL_WAIT = 1,
+  /* The caller has made sure that no layout overlaps wrongly, with itself or with other memory. The
+   * library's own test is quick, and refuses some layouts that interleave without meeting. */
+  LF_CALL_LAYOUTS_CHECKED = 2
 };
 
 typedef struct lf_call {

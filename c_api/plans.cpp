@@ -19,7 +19,7 @@ runtime::launch_shape read_launch(const lf_launch* given) {
 
 lf_call read_call(const lf_call* given) {
   const lf_call call = read_versioned(given, "the call");
-  check_flags(call.flags, LF_CALL_WAIT, "the call");
+  check_flags(call.flags, LF_CALL_WAIT | LF_CALL_LAYOUTS_CHECKED, "the call");
   return call;
 }
 
@@ -32,7 +32,8 @@ runtime::call with_arguments(const lf_call& given) {
           .argument_count = given.arg_count,
           .stream = given.stream,
           .scratch = {.data = given.scratch, .bytes = given.scratch_bytes},
-          .waits_for_faults = (given.flags & LF_CALL_WAIT) != 0};
+          .waits_for_faults = (given.flags & LF_CALL_WAIT) != 0,
+          .vouches_for_layouts = (given.flags & LF_CALL_LAYOUTS_CHECKED) != 0};
 }
 
 }  // namespace

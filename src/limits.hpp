@@ -35,6 +35,7 @@ inline constexpr limit field_count{"the number of fields in a struct", 512};
 
 inline constexpr limit iterator_depth{"the depth of an iterator tree", 32};
 inline constexpr limit iterator_nodes{"the number of nodes in an iterator tree", 256};
+inline constexpr limit layout_rank{"the rank of a layout", 64};
 inline constexpr limit zip_parts{"the number of parts in a zip", 16};
 inline constexpr limit transform_inputs{"the number of inputs to a transform", 16};
 

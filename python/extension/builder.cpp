@@ -226,6 +226,7 @@ void bind_builder(nb::module_& module) {
       .def("iter_take", method(lf_iter_take))
       .def("iter_reverse", method(lf_iter_reverse))
       .def("iter_strided", method(lf_iter_strided))
+      .def("iter_layout", method(lf_iter_layout))
       .def("iter_transform", method(lf_iter_transform))
       .def("iter_transform_output", method(lf_iter_transform_output))
       .def("iter_permutation", method(lf_iter_permutation))

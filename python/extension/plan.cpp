@@ -28,13 +28,14 @@ lf_arg read_slot(nb::handle slot) {
 }
 
 void compute(const plan& self, const nb::list& slots, std::int64_t count, std::uintptr_t stream,
-             nb::handle scratch, const std::optional<lf_launch>& launch) {
+             nb::handle scratch, const std::optional<lf_launch>& launch, bool has_checked_layouts) {
   std::vector<lf_arg> args;
   args.reserve(slots.size());
   for (const nb::handle slot : slots) args.push_back(read_slot(slot));
 
   lf_call call = call_for(self, args, count, stream, scratch.is_none() ? lf_arg{} : read_slot(scratch));
   if (launch) call.launch = &*launch;
+  if (has_checked_layouts) call.flags |= LF_CALL_LAYOUTS_CHECKED;
   signal_watch().compute(self.handle.get(), call);
 }
 
@@ -123,7 +124,7 @@ plan load(const nb::bytes& saved, const optional_text& arch) {
 void bind_plan(nb::module_& module) {
   nb::class_<lf_launch>(module, "Launch").def("__init__", create_launch);
   nb::class_<plan>(module, "Plan")
-      .def("compute", compute, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none())
+      .def("compute", compute, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
       .def_rw("waits_for_faults", &plan::waits_for_faults)
       .def("scratch_bytes", scratch_bytes)
       .def("resident_blocks", resident_blocks)

@@ -124,8 +124,9 @@ class replay_run {
       args.at(recorded_.packers[index].second) = content_of(states_[index]);
     }
     const lf_arg scratch = recorded_.scratch ? memory_of(*recorded_.scratch) : lf_arg{};
-    signal_watch().compute(recorded_.compiled.handle.get(),
-                           call_for(recorded_.compiled, args, recorded_.count, stream_.value_or(0), scratch));
+    lf_call call = call_for(recorded_.compiled, args, recorded_.count, stream_.value_or(0), scratch);
+    call.flags |= LF_CALL_LAYOUTS_CHECKED;  // Python checked them for the call that it recorded.
+    signal_watch().compute(recorded_.compiled.handle.get(), call);
   }
 
   const replay& recorded_;

@@ -21,7 +21,7 @@ def test_transposed_arrays_are_read_as_they_lie(device, order):
     items, reference = device.array(BLOCK).transpose(order), BLOCK.transpose(order)
     for axis in range(3):
         assert_array_equal(device.numpy(lf.reduce(items, axis=axis)), reference.sum(axis), strict=True)
-        assert "position_in_layout" not in lf.plan(lf.reduce, items, axis=axis).source
+        assert "layout_iterator" not in lf.plan(lf.reduce, items, axis=axis).source
 
 
 def test_scan_of_a_fortran_array_in_place(device):

@@ -123,7 +123,7 @@ def test_plan_runs_only_on_slots_whose_overlap_it_can_see():
     items = np.arange(40)
     with pytest.raises(lf.InvalidError, match="overlap"):
         lf.plan(lf.inclusive_scan, items, out=items).compute(items, items[1:], count=8)
-    with pytest.raises(lf.InvalidError, match="several strides"):
+    with pytest.raises(lf.InvalidError, match="a layout of rank 2"):
         lf.plan(lf.reduce, window(items)).compute(items, items, count=8)
 
 

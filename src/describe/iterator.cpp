@@ -133,13 +133,16 @@ iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint) {
   return node;
 }
 
-bool is_layout(const iterator& node) {
-  if (node.kind != iterator_kind::permutation || node.parts.back()->kind != iterator_kind::take) return false;
-  const iterator& positions = node.parts.back()->base();
-  if (positions.kind != iterator_kind::generate) return false;
-  // Plans that release 0.1 saved have the second name.
-  const std::string& entry = positions.function->entry;
-  return entry == "lanefold::detail::position_in_layout" || entry == "position_of_item";
+iterator layout_iterator(type_table& types, const iterator& buffer, std::uint32_t rank, bool is_transposed,
+                         slot_index numbers) {
+  if (buffer.kind != iterator_kind::buffer) refuse("a layout applies only to a buffer iterator");
+  if (rank == 0) refuse("a layout needs at least one dimension");
+  limits::layout_rank.check(rank);
+  iterator node = with_slot(make_node(iterator_kind::layout, *buffer.item, {&buffer}), numbers);
+  node.rank = rank;
+  node.is_transposed = is_transposed;
+  node.layout_numbers = &types.array_of(types.scalar(scalar_kind::i64), 1 + 2 * std::size_t{rank});
+  return node;
 }
 
 }  // namespace lanefold::runtime

@@ -25,6 +25,7 @@ enum class iterator_kind : std::uint8_t {
   permutation,
   zip,
   cache_modified,
+  layout,
 };
 
 struct iterator {
@@ -34,6 +35,9 @@ struct iterator {
   const op* function = nullptr;
   slot_index slot = 0;
   std::uint32_t load_hint = 0;
+  std::uint32_t rank = 0;                // Of a layout.
+  bool is_transposed = false;            // A layout's hint that an outer dimension has the shortest stride.
+  const type* layout_numbers = nullptr;  // What a layout's slot holds.
   bool is_bounded = false;
   std::size_t depth = 1;
   std::size_t node_count = 1;  // A subtree that is used twice counts twice.
@@ -55,9 +59,7 @@ iterator transform_output_iterator(const iterator& base, const op& function);
 iterator permutation_iterator(const iterator& values, const iterator& indices);
 iterator zip_iterator(type_table& types, const type* record, std::span<const iterator* const> parts);
 iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint);
-
-// Whether a permutation only lays out an array of several dimensions, which is how Python passes one. Its
-// positions follow from the array's strides, so they need no check.
-bool is_layout(const iterator& node);
+iterator layout_iterator(type_table& types, const iterator& buffer, std::uint32_t rank, bool is_transposed,
+                         slot_index numbers);
 
 }  // namespace lanefold::runtime

@@ -21,7 +21,7 @@ extent extent_of(const iterator& node) {
                .slot = node.slot,
                .item_bytes = static_cast<int>(node.item->bytes),
                .scalar = node.item->scalar,
-               .is_layout = is_layout(node),
+               .rank = static_cast<int>(node.rank),
                .loads_read_only = node.load_hint == static_cast<std::uint32_t>(load_hint::read_only),
                .parts = {}};
   if (node.function == nullptr) return shape;

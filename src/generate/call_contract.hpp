@@ -37,12 +37,13 @@ struct extent {
   slot_index slot = 0;
   int item_bytes = 0;
   scalar_kind scalar = scalar_kind::none;
-  bool is_layout = false;
+  int rank = 0;  // Of a layout.
   bool loads_read_only = false;
   std::uint64_t hash_of_op = 0;  // Of its code.
   std::optional<slot_index> state_slot{};
-  // Through which a reverse learns where its base ends, or a checked permutation how many values it has.
-  std::optional<std::size_t> length_parameter{};
+  // Through which a reverse learns where its base ends, a permutation how many values it has, or a layout
+  // its index map.
+  std::optional<std::size_t> measure_parameter{};
   std::vector<extent> parts;
 };
 

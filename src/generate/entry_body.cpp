@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <lanefold/iterators/index_map.hpp>
+
 #include "generate/op_definition.hpp"
 #include "limits.hpp"
 #include "refuse.hpp"
@@ -22,8 +24,7 @@ bool is_part_written(const iterator& node, std::size_t part, bool is_written) {
 
 bool has_permutation(const iterator& node) {
   const auto in_part = [](const iterator* part) { return has_permutation(*part); };
-  return (node.kind == iterator_kind::permutation && !is_layout(node)) ||
-         std::ranges::any_of(node.parts, in_part);
+  return node.kind == iterator_kind::permutation || std::ranges::any_of(node.parts, in_part);
 }
 
 }  // namespace
@@ -158,18 +159,16 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
       return add_iterator("transform_output", {parts.front(), add_op(*node.function)});
     case iterator_kind::permutation:
       include("iterators/permutation.hpp");
-      if (is_layout(node)) {
-        return add_variable(
-            concatenate("lanefold::permutation_iterator<", types_of(parts), ", false>(", join(parts), ")"));
-      }
       return add_variable(concatenate("lanefold::permutation_iterator<", types_of(parts), ">(", join(parts),
-                                      ", ", add_measure(shape.length_parameter), ")"));
+                                      ", ", add_measure(shape.measure_parameter), ")"));
     case iterator_kind::zip:
       return add_zip(node, is_written, parts);
     case iterator_kind::cache_modified:
       include("iterators/cache_modified.hpp");
       return add_variable(concatenate("lanefold::cache_modified<lanefold::load_hint::",
                                       load_hints.at(node.load_hint), ">(", parts.front(), ")"));
+    case iterator_kind::layout:
+      return add_layout(node, is_written, parts.front(), shape);
   }
   fail(error_code::internal, "an iterator of no known kind");
 }
@@ -188,8 +187,25 @@ std::string entry_body::add_buffer(const iterator& node, bool is_written) {
 }
 
 std::string entry_body::add_reverse(const std::string& base, extent& shape) {
-  const std::string length = add_measure(shape.length_parameter);
+  const std::string length = add_measure(shape.measure_parameter);
   return add_iterator("reverse", {add_variable(concatenate(base, " + ", length))});
+}
+
+// The slot has the caller's numbers. The code gets the index map that each call makes of them.
+std::string entry_body::add_layout(const iterator& node, bool is_written, const std::string& memory,
+                                   extent& shape) {
+  include("iterators/layout.hpp");
+  use_slot({.slot = node.slot,
+            .bytes = node.layout_numbers->bytes,
+            .meaning = concatenate("a layout of rank ", node.rank),
+            .held = layout_of(*node.layout_numbers),
+            .item = node.layout_numbers});
+  shape.measure_parameter = parameters_.size();
+  const std::size_t bytes = sizeof(detail::layout_bounds) + node.rank * sizeof(detail::dimension);
+  const std::string map =
+      add_parameter(concatenate("lanefold::detail::index_map<", node.rank, ">"), bytes, index_bytes);
+  return add_variable(concatenate("lanefold::layout_iterator<", types_.spell(*node.item),
+                                  is_written ? "" : " const", ", ", node.rank, ">(", memory, ", ", map, ")"));
 }
 
 std::string entry_body::add_zip(const iterator& node, bool is_written,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <new>
 
 #include "launch/call_overlap.hpp"
 #include "refuse.hpp"
@@ -17,13 +18,13 @@ constexpr std::size_t max_buffer_bytes = std::size_t{1} << 60;
 // The buffer that alone sets the length of an iterator, or null.
 const extent* sole_buffer(const extent& node) {
   if (node.kind == iterator_kind::buffer) return &node;
-  return node.parts.size() == 1 && node.kind != iterator_kind::take ? sole_buffer(node.parts.front())
-                                                                    : nullptr;
+  const bool has_own_length = node.kind == iterator_kind::take || node.kind == iterator_kind::layout;
+  return node.parts.size() == 1 && !has_own_length ? sole_buffer(node.parts.front()) : nullptr;
 }
 
-std::size_t length_parameter_of(const extent& reverse) {
-  if (!reverse.length_parameter) fail(error_code::internal, "a reverse has no parameter for its length");
-  return *reverse.length_parameter;
+std::size_t measure_parameter_of(const extent& node) {
+  if (!node.measure_parameter) fail(error_code::internal, "an iterator has no parameter for its measure");
+  return *node.measure_parameter;
 }
 
 [[noreturn]] void refuse_short(const operand& used, std::int64_t length, std::int64_t needed) {
@@ -152,20 +153,44 @@ void bound_call::change_buffers(std::size_t first, const Change& change) {
 std::int64_t bound_call::measure_permutation(const extent& node) {
   const std::size_t first_of_values = buffer_count_;
   const std::int64_t values = measure(node.parts.front());
-  if (node.length_parameter) set_measure(*node.length_parameter, values);
-  if (node.is_layout) {
-    for (std::size_t each = first_of_values; each < buffer_count_; ++each)
-      buffers_.items[each].is_laid_out = true;
-  } else {
-    change_buffers(first_of_values,
-                   detail::leaf_change::permuted{fingerprint_of(node.parts.back(), given_), values});
-  }
+  set_measure(measure_parameter_of(node), values);
+  change_buffers(first_of_values,
+                 detail::leaf_change::permuted{fingerprint_of(node.parts.back(), given_), values});
 
   const std::size_t first_of_indices = buffer_count_;
   const std::int64_t indices = measure(node.parts.back());
   change_buffers(first_of_indices, detail::leaf_change::indices{});
   // With no values every index is out of range, so there is no item to be had.
   return values > 0 ? indices : 0;
+}
+
+detail::layout_view bound_call::add_index_map(const extent& layout) {
+  std::byte* const map = index_maps_.data() + index_map_bytes_;
+  auto* const dimensions = reinterpret_cast<detail::dimension*>(map + sizeof(detail::layout_bounds));
+  index_map_bytes_ += sizeof(detail::layout_bounds) + layout.rank * sizeof(detail::dimension);
+  addresses_[measure_parameter_of(layout) + 1] = map;
+
+  const auto number = [&](int place) { return given_.integer_in(layout.slot, place); };
+  for (int axis = 0; axis < layout.rank; ++axis) {
+    new (dimensions + axis) detail::dimension{number(1 + axis), number(1 + layout.rank + axis), {}};
+  }
+  const auto* bounds =
+      new (map) detail::layout_bounds(detail::set_up_layout(dimensions, layout.rank, number(0)));
+  return {*bounds, dimensions, layout.rank};
+}
+
+std::int64_t bound_call::measure_layout(const extent& node) {
+  const std::int64_t available = measure(node.parts.front());
+  const detail::layout_view layout = add_index_map(node);
+  const detail::layout_bounds& bounds = layout.bounds;
+  if (bounds.size > 0 && (bounds.lowest < 0 || bounds.highest >= available)) {
+    refuse("slot ", node.slot, " gives a layout the positions from ", bounds.lowest, " to ", bounds.highest,
+           ", but its buffer holds ", available, " items");
+  }
+  detail::buffer_use& buffer = buffers_.items[buffer_count_ - 1];
+  detail::lay_out(buffer.memory, layout);
+  buffer.is_vouched_for = given_.vouches_for_layouts;
+  return bounds.size;
 }
 
 // The node's length. On the way it lists the node's buffers, and sets the parameters that depend on lengths.
@@ -186,7 +211,7 @@ std::int64_t bound_call::measure(const extent& node) {
     }
     case iterator_kind::reverse: {
       const std::int64_t length = measure(node.parts.front());
-      set_measure(length_parameter_of(node), length);
+      set_measure(measure_parameter_of(node), length);
       change_buffers(first, detail::leaf_change::reversed{length});
       return length;
     }
@@ -199,6 +224,8 @@ std::int64_t bound_call::measure(const extent& node) {
     }
     case iterator_kind::permutation:
       return measure_permutation(node);
+    case iterator_kind::layout:
+      return measure_layout(node);
     case iterator_kind::transform:
     case iterator_kind::transform_output: {
       const std::int64_t length = measure(node.parts.front());

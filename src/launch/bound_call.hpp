@@ -10,6 +10,7 @@
 
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
+#include <lanefold/iterators/layout_setup.hpp>
 
 #include "generate/call_contract.hpp"
 #include "launch/launch_shape.hpp"
@@ -30,6 +31,7 @@ struct call {
   detail::caller_scratch scratch;
   const launch_shape* shape = nullptr;
   bool waits_for_faults = false;
+  bool vouches_for_layouts = false;
 
   [[nodiscard]] const std::byte* address_of_argument(slot_index slot) const {
     return arguments + slot * sizeof(argument);
@@ -41,9 +43,10 @@ struct call {
     return found;
   }
 
-  [[nodiscard]] std::int64_t integer_in(slot_index slot) const {
+  [[nodiscard]] std::int64_t integer_in(slot_index slot, int place = 0) const {
     std::int64_t value = 0;
-    std::memcpy(&value, argument_in(slot).data, sizeof value);
+    std::memcpy(&value, static_cast<const std::byte*>(argument_in(slot).data) + place * sizeof value,
+                sizeof value);
     return value;
   }
 };
@@ -91,6 +94,8 @@ class bound_call {
   void bind_operand(const operand& used, const detail::call_sizes& sizes);
   std::int64_t measure(const extent& node);
   std::int64_t measure_permutation(const extent& node);
+  std::int64_t measure_layout(const extent& node);
+  detail::layout_view add_index_map(const extent& layout);
   std::int64_t add_buffer(const extent& node);
   template <class Change>
   void change_buffers(std::size_t first, const Change& change);
@@ -98,12 +103,14 @@ class bound_call {
   const call_contract& expected_;
   const call& given_;
   std::size_t buffer_count_ = 0;
+  std::size_t index_map_bytes_ = 0;
   std::vector<std::vector<std::byte>> value_copies_;
   // Clearing these would cost more than all the checks, and whatever is read has been set.
   std::array<const void*, limits::parameter_count.most + 1> addresses_;
   std::array<std::int64_t, limits::parameter_count.most> lengths_;  // By parameter.
   detail::packet<detail::buffer_use, limits::parameter_count.most> buffers_;
   std::array<slot_index, limits::parameter_count.most> buffer_slots_;
+  alignas(detail::dimension) std::array<std::byte, limits::parameter_bytes.most> index_maps_;
 };
 
 }  // namespace lanefold::runtime

@@ -51,6 +51,7 @@ inline constexpr auto stored_iterator_kinds = std::to_array<stored_name<iterator
     {iterator_kind::permutation, "permutation"},
     {iterator_kind::zip, "zip"},
     {iterator_kind::cache_modified, "cache_modified"},
+    {iterator_kind::layout, "layout"},
 });
 
 }  // namespace lanefold::runtime

@@ -170,6 +170,10 @@ class description_reader {
         return zip_iterator(types, item, parts);
       case iterator_kind::cache_modified:
         return cache_modified_iterator(part(0), load_hint);
+      case iterator_kind::layout: {
+        const std::uint32_t rank = in_.u32();
+        return layout_iterator(types, part(0), rank, in_.flag(), own_slot);
+      }
     }
     refuse("an iterator is of no known kind");
   }

@@ -154,6 +154,10 @@ class description_writer {
     record.u32(number_of(node.function));
     record.u32(node.slot);
     record.u32(node.load_hint);
+    if (node.kind == iterator_kind::layout) {
+      record.u32(node.rank);
+      record.flag(node.is_transposed);
+    }
     return record;
   }
 

@@ -124,6 +124,41 @@ class strided_iterator : public detail::bindable_count, public iterator {
         iterator(detail::slot_maker(lf_iter_strided, base, slot()), base.is_const()) {}
 };
 
+// The items of an array of Rank dimensions in a buffer, in C order; a call binds its extents and strides.
+template <int Rank>
+class layout_iterator : public bindable, public iterator {
+  struct numbers {
+    std::int64_t first;
+    std::int64_t extents[Rank];
+    std::int64_t strides[Rank];
+  };
+
+ public:
+  // `is_transposed` is the hint that an outer dimension has the shortest stride.
+  explicit layout_iterator(const iterator& memory, bool is_transposed = false)
+      : bindable({.role = "a layout",
+                  .held = detail::maker_of(array_type(type_of<std::int64_t>(), 1 + 2 * Rank))}),
+        iterator(maker_for(memory, is_transposed ? LF_LAYOUT_TRANSPOSED : 0, slot()), memory.is_const()) {}
+
+  // `first` is the position in the buffer of the item whose coordinates are all zero.
+  [[nodiscard]] value_binding<numbers> bind(const detail::integer_argument (&extents)[Rank],
+                                            const detail::integer_argument (&strides)[Rank],
+                                            detail::integer_argument first = 0) const {
+    numbers given{first, {}, {}};
+    std::copy_n(extents, Rank, given.extents);
+    std::copy_n(strides, Rank, given.strides);
+    return {slot().get(), given};
+  }
+
+ private:
+  static maker maker_for(const iterator& memory, std::uint32_t flags, const detail::shared_slot& layout) {
+    const auto construct = [flags](lf_builder* builder, const lf_iter* buffer, lf_slot number) {
+      return lf_iter_layout(builder, buffer, Rank, flags, number);
+    };
+    return detail::slot_maker(construct, memory, layout);
+  }
+};
+
 // at(0), at(1), ...: an iterator defined by source, as an op over an int64_t index.
 inline iterator generate_iterator(const op& at) {
   return iterator(

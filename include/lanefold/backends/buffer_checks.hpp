@@ -14,18 +14,18 @@ struct buffer_use {
   leaf memory;
   int64 count;
   operand_role role;
-  int place = 0;             // Its number among the operand's leaves.
-  int scalar = 0;            // A run-time call can give one buffer as two types.
-  bool is_laid_out = false;  // It follows an array's own strides, which their owner must check.
+  int place = 0;                // Its number among the operand's leaves.
+  int scalar = 0;               // A run-time call can give one buffer as two types.
+  bool is_vouched_for = false;  // It lies beneath a layout whose overlap the caller has checked.
 
   [[nodiscard]] bool is_written() const { return detail::is_written(role) && !memory.holds_indices; }
 
   // Indices may pick any of a permutation's values. Where their number is unknown, only one is sure to exist.
   [[nodiscard]] footprint bytes() const {
-    if (count == 0 || is_laid_out) return {};
+    if (count == 0 || is_vouched_for) return {};
     int64 items = count;
     if (memory.is_permuted) items = memory.value_count == unknown_value_count ? 1 : memory.value_count;
-    return footprint_of(memory.first_address(), memory.step, items, memory.item_bytes);
+    return footprint_of(memory.first_address(), memory.step, items, memory.value_bytes);
   }
 
   // A byte of the leaf's allocation, which its origin need not be.
@@ -48,6 +48,17 @@ inline void check_address(const buffer_use& use) {
   if (address_of(use.memory.origin) % use.memory.alignment != 0) {
     refuse({role_name(use.role), " is misaligned: its items need an address that is a multiple of ",
             use.memory.alignment});
+  }
+}
+
+// Kernels check no index against a layout's extents, so this must hold for all of them.
+inline void check_within_layout(const buffer_use& use) {
+  const layout_items& items = use.memory.in_layout;
+  if (use.count == 0 || items.size < 0) return;
+  const uint64 last = items.first + static_cast<uint64>(use.count - 1) * items.step;
+  if (larger(items.first, last) >= static_cast<uint64>(items.size)) {
+    refuse({role_name(use.role), " is too short: the call goes beyond the ", items.size,
+            " items of its layout"});
   }
 }
 
@@ -83,9 +94,10 @@ inline bool may_be_an_empty_part(const buffer_use& a, const buffer_use& b) {
 }
 
 inline void check_items_stay_apart(const buffer_use& written) {
-  if (written.memory.step == 0 && written.count > 1) {
-    refuse({role_name(written.role), " has a stride of zero, so its items overlap"});
-  }
+  if (written.count <= 1 || written.is_vouched_for) return;
+  const char* const name = role_name(written.role);
+  if (written.memory.may_repeat) refuse({name, " has strides by which its items may overlap"});
+  if (written.memory.step == 0) refuse({name, " has a stride of zero, so its items overlap"});
 }
 
 [[gnu::noinline]] inline void check_overlap(const buffer_use& written, const buffer_use& other) {
@@ -113,6 +125,7 @@ inline void check_items_stay_apart(const buffer_use& written) {
 template <class Uses>
 void check_buffers(const Uses& for_each_use) {
   for_each_use(check_address);
+  for_each_use(check_within_layout);
   int written_position = 0;
   for_each_use([&](const buffer_use& written) {
     int other_position = 0;

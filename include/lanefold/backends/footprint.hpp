@@ -16,10 +16,9 @@ struct footprint {
 };
 
 // The footprint of `count` items at first, first + step, ... A step wraps around to go backwards.
-inline footprint footprint_of(uint64 first, uint64 step, int64 count, int item_bytes) {
+inline footprint footprint_of(uint64 first, uint64 step, int64 count, uint64 bytes) {
   if (count <= 0) return {first};
   const auto items = static_cast<uint64>(count);
-  const auto bytes = static_cast<uint64>(item_bytes);
   const bool is_backward = static_cast<int64>(step) < 0;
   const uint64 distance = is_backward ? -step : step;
   const uint64 reach = (items - 1) * distance;

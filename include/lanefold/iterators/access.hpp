@@ -77,6 +77,10 @@ template <template <class...> class Adaptor, class... Parts>
 inline constexpr bool has_indices<Adaptor<Parts...>> =
     own_iterator<Adaptor<Parts...>> && (has_indices<Parts> || ...);
 
+// Zero for all but a layout iterator itself.
+template <class Iterator>
+inline constexpr int layout_rank = 0;
+
 struct packet_facts {
   int length;      // The longest packet that keeps a warp's accesses coalesced.
   int leaf_bytes;  // What one item takes in memory, over all leaves.
@@ -153,6 +157,31 @@ struct access {
     } else {
       return {};
     }
+  }
+
+  // ---- For a layout iterator, whose base is a pointer
+
+  // Item `index` is base_of(layout)[position(layout, index)].
+  template <class Layout>
+  static LANEFOLD_HOST_DEVICE int64 position(const Layout& layout, int64 index) {
+    return layout.position(index);
+  }
+
+  // Whether Length items from `index` on follow one another in memory. They need not be aligned.
+  template <int Length, class Layout>
+  static LANEFOLD_HOST_DEVICE bool is_contiguous(const Layout& layout, int64 index) {
+    return layout.template is_contiguous<Length>(index);
+  }
+
+  // The iterator's item 0 is item start_of(layout) of map_of(layout).
+  template <class Layout>
+  static LANEFOLD_HOST_DEVICE const auto& map_of(const Layout& layout) {
+    return layout.map_;
+  }
+
+  template <class Layout>
+  static LANEFOLD_HOST_DEVICE int64 start_of(const Layout& layout) {
+    return layout.start_;
   }
 
   // ---- In kernels

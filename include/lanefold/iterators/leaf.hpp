@@ -12,6 +12,13 @@ LANEFOLD_HOST_DEVICE constexpr uint64 mixed(uint64 hash, uint64 word) {
   return product ^ (product >> 29);
 }
 
+// Item i is item first + i * step of a layout, modulo 2^64.
+struct layout_items {
+  int64 size = -1;  // It is negative where there is no layout, or where indices pick from it.
+  uint64 first = 0;
+  uint64 step = 1;
+};
+
 struct leaf {
   const void* origin;
   int item_bytes;
@@ -21,14 +28,17 @@ struct leaf {
   bool holds_indices = false;  // Only read, even under an output.
 
   // The rest serves the checks for overlap. Item i lies offset + i * step bytes past the origin, modulo 2^64.
-  // Under a permutation that is where value i lies.
+  // Under a permutation that is where value i lies. A layout counts as a permutation of runs of items.
   bool is_transformed = false;
   bool is_permuted = false;
   bool is_promised_constant = false;  // The GPU may load it again at any time.
+  bool may_repeat = false;            // A layout may give two of its items one position.
   uint64 offset = 0;
   uint64 step = static_cast<uint64>(item_bytes);
   int64 value_count = 0;
+  uint64 value_bytes = static_cast<uint64>(item_bytes);
   uint64 route = 0;  // A hash of all that decides which value is item i.
+  layout_items in_layout{};
 
   // The lowest address of `count` items from index `first` on. Not for scattered leaves.
   [[nodiscard]] LANEFOLD_HOST_DEVICE uint64 lowest_address(int64 first, int64 count) const {
@@ -42,6 +52,8 @@ struct leaf {
 
   // Item i becomes what was item first + i * stride.
   LANEFOLD_HOST_DEVICE void renumber(int64 first, int64 stride) {
+    in_layout.first += static_cast<uint64>(first) * in_layout.step;
+    in_layout.step *= static_cast<uint64>(stride);
     if (is_permuted) {
       route = mixed(mixed(route, static_cast<uint64>(first)), static_cast<uint64>(stride));
     } else {
@@ -88,6 +100,7 @@ struct permuted {
     if (!memory.is_permuted) memory.value_count = value_count;
     memory.is_scattered = true;
     memory.is_permuted = true;
+    memory.in_layout = {};
     memory.route = mixed(memory.route, hash_of_indices);
   }
 };

@@ -7,10 +7,9 @@
 namespace lanefold {
 
 // Reads or writes values[indices[i]]: a gather as an input, a scatter as an output.
-// Only the library turns IsChecked off, for the positions that follow from an array's own strides.
-template <class Values, class Indices, bool IsChecked = true>
+template <class Values, class Indices>
 class permutation_iterator
-    : public detail::iterator_adaptor<permutation_iterator<Values, Indices, IsChecked>, Indices,
+    : public detail::iterator_adaptor<permutation_iterator<Values, Indices>, Indices,
                                       detail::value_of<Values>, detail::reference_of<Values>> {
   static_assert(detail::is_integer<detail::value_of<Indices>>,
                 "lanefold: a permutation iterator's indices must be integers");
@@ -40,13 +39,11 @@ class permutation_iterator
   }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_in_range(detail::int64 chosen) const {
-    return !IsChecked || static_cast<detail::uint64>(chosen) < static_cast<detail::uint64>(value_count_);
+    return static_cast<detail::uint64>(chosen) < static_cast<detail::uint64>(value_count_);
   }
 
   LANEFOLD_HOST_DEVICE void report_index(detail::int64 position, detail::int64 chosen) const {
-    if constexpr (IsChecked) {
-      detail::report({detail::fault_kind::index_out_of_range, position, chosen, value_count_});
-    }
+    detail::report({detail::fault_kind::index_out_of_range, position, chosen, value_count_});
   }
 
   // Reports a bad index. One branch serves all the indices, so that no load of a value waits for another.
@@ -125,7 +122,7 @@ permutation_iterator(Values, Indices) -> permutation_iterator<Values, Indices>;
 template <class Values, class Indices>
 permutation_iterator(Values, Indices, detail::integer_argument) -> permutation_iterator<Values, Indices>;
 
-template <class Values, class Indices, bool IsChecked>
-inline constexpr bool detail::has_indices<permutation_iterator<Values, Indices, IsChecked>> = IsChecked;
+template <class Values, class Indices>
+inline constexpr bool detail::has_indices<permutation_iterator<Values, Indices>> = true;
 
 }  // namespace lanefold

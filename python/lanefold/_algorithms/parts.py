@@ -13,7 +13,7 @@ from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.views import dimensions_of
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import last_exact_integer
-from lanefold._operands.iterators import Items, Iterator, PermutationIterator, TakeIterator
+from lanefold._operands.iterators import Items, ItemTuple, Iterator, PermutationIterator, TakeIterator
 from lanefold._runtime.call import Call, beside_captures
 from lanefold._runtime.description import Node, Operand, stored_as
 from lanefold._runtime.results import NewArray
@@ -80,6 +80,8 @@ class _Cutter:
         ]
 
     def _cut(self, items: Items, part: _Part, length: int) -> Any:
+        if type(items) is tuple:
+            return tuple(self._cut(member, part, length) for member in items)
         if not part.is_new:
             return items[:length] if part.can_slice else TakeIterator(items, length)
         if length == part.room:
@@ -110,7 +112,7 @@ class Parts:
         output = work.result(
             name, out, stored, NewArray(dtype, (work.count,), is_cleared=self._out_count is not None)
         )
-        can_slice = hasattr(out, "__getitem__") and len(work.call.view(out).shape) == 1
+        can_slice = _can_slice(out, work.call)
         self._outputs.append(
             _Output(out, output.node, stored, _Part(name, out is None, can_slice, output.length, part))
         )
@@ -179,6 +181,12 @@ class Parts:
             return False
         view = call.view(counts)
         return view.dtype.kind in "iu" and not dimensions_of(view)
+
+
+def _can_slice(out: Items | None, call: Call) -> bool:
+    if isinstance(out, ItemTuple):
+        return all(_can_slice(member, call) for member in out._bases)
+    return hasattr(out, "__getitem__") and len(call.view(out).shape) == 1
 
 
 def _may_refuse(output: _Output, count: int) -> bool:

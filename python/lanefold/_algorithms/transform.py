@@ -1,21 +1,24 @@
 """The algorithms that map each item: transform, adjacent_difference and for_each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from lanefold._arrays.overlap import is_read_from, may_share
 from lanefold._arrays.shapes import check_flat, check_output_shape, check_paired
 from lanefold._arrays.streams import Stream
 from lanefold._arrays.views import View
-from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._errors import InvalidError, TraceError, UnsupportedError
+from lanefold._operands.broadcasting import broadcast_together
 from lanefold._operands.built_ins import Builtin, identity, minus
-from lanefold._operands.iterators import Items, stored_type_of
+from lanefold._operands.iterators import Items, PlainNumber, as_input, stored_type_of
+from lanefold._operands.numbers import bind_beside, bind_with_numbers, built_in_of
 from lanefold._operands.ops import Op, Operator, bind_op, promote_operands
-from lanefold._runtime.description import Node
+from lanefold._runtime.description import Node, Operand
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
-from lanefold._types.dtypes import is_value
+from lanefold._types.dtypes import DType, is_value
 
 
 @algorithm
@@ -29,19 +32,17 @@ def transform(
 ) -> Work:
     """Computes `out[i] = op(inputs[0][i], inputs[1][i], ...)`, and returns `out`.
 
-    Without `count` the bounded inputs must have one shape, and a new `out` has it too.
+    Without `count` the inputs are broadcast as in NumPy, numbers included, and a new `out` has their shape.
+    If the op returns a tuple, a new `out` is a tuple of arrays.
     The other arguments are those of `inclusive_scan`.
     """
-    work = Work("transform", (*inputs, out), count, stream, backend)
+    given: Sequence[Items] = [as_input(items) for items in inputs]
+    work = Work("transform", (*given, out), count, stream, backend)
     call = work.call
-    sources = [work.read(None, items) for items in inputs]
-    nodes = tuple(source.node for source in sources)
-    if isinstance(op, Builtin) and len(nodes) == 2:
-        op, nodes = promote_operands(op, nodes)
-    work.members["in"] = nodes
-    work.members["op"], result = bind_op(
-        op, call, tuple(node.item for node in nodes), stored_type_of(out, call)
-    )
+    call.splits_tuples = True
+    if count is None:
+        given = broadcast_together(given, call)
+    sources, result = _describe_op(work, op, given, stored_type_of(out, call))
 
     has_shape = count is None and call.runs
     shape = None
@@ -53,6 +54,39 @@ def transform(
         for source in sources:
             check_output_shape(source, output)
     return work.complete()
+
+
+def _describe_op(
+    work: Work, op: Operator, inputs: Sequence[Items], stored: DType | None
+) -> tuple[list[Operand], DType]:
+    """Describes the inputs and the op. Gives the inputs other than Python numbers, and the result's type."""
+    call = work.call
+    numbers = {place: each.number for place, each in enumerate(inputs) if isinstance(each, PlainNumber)}
+    sources = [work.read(None, items) for place, items in enumerate(inputs) if place not in numbers]
+    nodes = [source.node for source in sources]
+    built_in = built_in_of(op)
+    if numbers and built_in is None and not isinstance(op, Builtin | Op):
+        # What the tracer refuses may yet go through Numba, for which the numbers are inputs.
+        with suppress(TraceError):
+            work.members["op"], result = bind_with_numbers(op, numbers, call, _items_of(nodes), stored)
+            work.members["in"] = tuple(nodes)
+            return sources, result
+
+    for place, number in numbers.items():
+        if built_in is not None and len(sources) == 1:
+            nodes.insert(place, bind_beside(number, sources[0].node.item, built_in, call))
+        else:
+            nodes.insert(place, work.read(None, inputs[place]).node)
+    operands = tuple(nodes)
+    if isinstance(op, Builtin) and len(operands) == 2:
+        op, operands = promote_operands(op, operands)
+    work.members["in"] = operands
+    work.members["op"], result = bind_op(op, call, _items_of(operands), stored)
+    return sources, result
+
+
+def _items_of(nodes: Sequence[Node]) -> tuple[DType, ...]:
+    return tuple(node.item for node in nodes)
 
 
 @algorithm

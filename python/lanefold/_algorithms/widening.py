@@ -41,7 +41,7 @@ def written_from(output: Node, accumulator: DType, call: Call) -> Node:
     if output.form == "zip" and not output.detail:
         fields = zip(output.parts, field_types(accumulator), strict=True)
         return output._replace(parts=tuple(written_from(part, field, call) for part, field in fields))
-    if output.form in REARRANGING_FORMS:
+    if output.form in REARRANGING_FORMS and output.form != "layout":  # A layout takes only a buffer.
         return output._replace(parts=(written_from(output.parts[0], accumulator, call), *output.parts[1:]))
     return Node("transform_output", output.item, (output,), op=_conversion(accumulator, output.item, call))
 

@@ -1,6 +1,7 @@
 """Expresses an array of any layout as an iterator over its items in C order."""
 
 import math
+import struct
 from dataclasses import replace
 from functools import partial
 
@@ -8,29 +9,13 @@ import numpy as np
 
 from lanefold._arrays.gaps import copy_fields, field_runs, may_hold_other_data
 from lanefold._arrays.regions import may_meet_itself
-from lanefold._arrays.views import LAYOUT_ENTRY, View, dimensions_of, strides_of
+from lanefold._arrays.views import View, dimensions_of, span_of, strides_of
 from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import identity
 from lanefold._runtime.build import plan_for
 from lanefold._runtime.call import Call
-from lanefold._runtime.description import AlgorithmJob, Node, Operand, SourceOp, State
-from lanefold._types.dtypes import INT64, DType, alignment_of
-
-_POSITION_SOURCE = """
-// An op has a namespace of its own, in which these two would hide the library's.
-namespace lanefold { using namespace ::lanefold; }
-namespace lanefold::detail {
-using namespace ::lanefold::detail;
-int64_t position_in_layout(const auto& layout, int64_t index) {
-  int64_t position = layout.first;
-  for (int axis = sizeof layout.lengths / sizeof(int64_t) - 1; axis >= 0; --axis) {
-    position += index % layout.lengths[axis] * layout.strides[axis];
-    index /= layout.lengths[axis];
-  }
-  return position;
-}
-}
-"""
+from lanefold._runtime.description import AlgorithmJob, LayoutKind, Node, Operand
+from lanefold._types.dtypes import DType, alignment_of
 
 
 def bind_array(array: object, call: Call, is_written: bool) -> Operand:
@@ -49,7 +34,7 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
         view, dimensions = _copy_to_write(view, call), []
 
     if dimensions:
-        node = _bind_strided(view, [(length, stride // item_bytes) for length, stride in dimensions], call)
+        node = _bind_strided(view, call)
     else:
         node = Node("buffer", view.dtype, slot=call.add((view.address, view.size * item_bytes)))
     return Operand(node, view.size, view.shape)
@@ -96,27 +81,36 @@ def _words_of(view: View, begin: int, end: int, word: DType) -> View:
     return View(None, view.address + begin, word, shape, view.size * count, strides, view.device)
 
 
-def _bind_strided(view: View, dimensions: list[tuple[int, int]], call: Call) -> Node:
-    """The strides count items."""
-    reaches = [(length - 1) * stride for length, stride in dimensions]
-    first = -sum(reach for reach in reaches if reach < 0)
-    span = sum(map(abs, reaches)) + 1
+def _bind_strided(view: View, call: Call) -> Node:
     item = view.dtype
-    node = Node("buffer", item, slot=call.add((view.address - first * item.itemsize, span * item.itemsize)))
+    dimensions = dimensions_of(view)
+    inner_stride = dimensions[-1][1] // item.itemsize
+    if len(dimensions) == 1 and inner_stride != 0:
+        node = Node("buffer", item, slot=call.add(span_of(view)))
+        if abs(inner_stride) > 1:
+            node = Node("strided", item, (node,), call.add_integer(abs(inner_stride)))
+        return Node("reverse", item, (node,)) if inner_stride < 0 else node
+    if inner_stride == -1:
+        # A layout moves packets only forwards, and a reverse turns them around in registers.
+        return Node("reverse", item, (_bind_layout(_from_its_end(view), call),))
+    return _bind_layout(view, call)
 
-    stride = dimensions[0][1]
-    if len(dimensions) > 1 or stride == 0:
-        call.layouts[node.slot] = view
-        return Node("permutation", item, (node, _bind_positions(view.size, first, dimensions, call)))
-    if abs(stride) > 1:
-        node = Node("strided", item, (node,), call.add_integer(abs(stride)))
-    return Node("reverse", item, (node,)) if stride < 0 else node
+
+def _from_its_end(view: View) -> View:
+    last = view.address + sum((length - 1) * stride for length, stride in dimensions_of(view))
+    return replace(view, address=last, strides=tuple(-stride for stride in strides_of(view)))
 
 
-def _bind_positions(size: int, first: int, dimensions: list[tuple[int, int]], call: Call) -> Node:
-    rank = (len(dimensions),)
-    layout = np.dtype([("first", INT64), ("lengths", INT64, rank), ("strides", INT64, rank)])
-    lengths, strides = zip(*dimensions, strict=True)
-    state = State(layout, (), call.add(np.array((first, lengths, strides), layout).tobytes()))
-    positions = Node("generate", INT64, op=SourceOp(LAYOUT_ENTRY, _POSITION_SOURCE, INT64, state))
-    return Node("take", INT64, (positions,), call.add_integer(size))
+def _bind_layout(view: View, call: Call) -> Node:
+    item = view.dtype
+    dimensions = dimensions_of(view)
+    lowest, span = span_of(view)
+    buffer = Node("buffer", item, slot=call.add((lowest, span)))
+    call.layouts[buffer.slot] = view
+
+    lengths = [length for length, _ in dimensions]
+    strides = [stride // item.itemsize for _, stride in dimensions]
+    numbers = [(view.address - lowest) // item.itemsize, *lengths, *strides]
+    slot = call.add(struct.pack(f"{len(numbers)}q", *numbers))
+    is_transposed = any(0 < abs(stride) < abs(strides[-1]) for stride in strides)
+    return Node("layout", item, (buffer,), slot, detail=LayoutKind(len(dimensions), is_transposed))

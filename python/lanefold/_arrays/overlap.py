@@ -1,7 +1,7 @@
 """Refuses the overlap that the library cannot see.
 
-It sees neither the layout of an array with several strides, nor the arrays in an op's state, nor an output
-that is written through a copy. The algorithm's signature says how the work uses each operand.
+It sees neither the arrays in an op's state, nor an output that is written through a copy, and it cannot tell
+layouts that interleave from those that meet. The algorithm's signature says how the work uses each operand.
 """
 
 import struct
@@ -164,6 +164,8 @@ def _leaves_of(node: Node, indices: range, name: str, use: _Use, call: Call) -> 
         return []
     if node.form == "buffer":
         return [_Leaf(name, use, region_of(_view_of(node, call), indices), is_hidden=False)]
+    if node.form == "layout":
+        return [_Leaf(name, use, region_of(_view_of(node, call), indices), is_hidden=True)]
     if node.form == "permutation":
         return _leaves_of_permutation(node, indices, name, use, call)
 
@@ -179,8 +181,6 @@ def _leaves_of(node: Node, indices: range, name: str, use: _Use, call: Call) -> 
 
 def _leaves_of_permutation(node: Node, indices: range, name: str, use: _Use, call: Call) -> list[_Leaf]:
     values, positions = node.parts
-    if values.form == "buffer" and values.slot in call.layouts:
-        return [_Leaf(name, use, region_of(call.layouts[values.slot], indices), is_hidden=True)]
     permutation = (_with_state(positions, call), indices.start, indices.step)
     reached = _leaves_of(values, range(_length_of(values, call)), name, use, call)
     leaves = [leaf._replace(permutations=(*leaf.permutations, permutation)) for leaf in reached]
@@ -196,7 +196,7 @@ def _storage_of(node: Node) -> Hashable:
 
 
 def _length_of(node: Node, call: Call) -> int:
-    if node.form == "buffer":
+    if node.form in ("buffer", "layout"):
         return _view_of(node, call).size
     if node.form == "take":
         return min(_integer_of(node, call), _length_of(node.parts[0], call))
@@ -207,10 +207,13 @@ def _length_of(node: Node, call: Call) -> int:
     return min((_length_of(part, call) for part in node.parts), default=_UNBOUNDED)
 
 
-def _view_of(buffer: Node, call: Call) -> View:
-    address, size_in_bytes = call.slots[buffer.slot]
-    size = size_in_bytes // buffer.item.itemsize
-    return View(None, address, buffer.item, (size,), size, None, call.device)
+def _view_of(node: Node, call: Call) -> View:
+    """Of a buffer or a layout."""
+    if node.form == "layout":
+        return call.layouts[node.parts[0].slot]
+    address, size_in_bytes = call.slots[node.slot]
+    size = size_in_bytes // node.item.itemsize
+    return View(None, address, node.item, (size,), size, None, call.device)
 
 
 def _integer_of(node: Node, call: Call) -> int:
@@ -223,6 +226,6 @@ def _with_state(node: Node, call: Call) -> Hashable:
     op: Hashable = node.op
     if isinstance(op, SourceOp) and op.state is not None:
         op = (op._replace(state=None), call.slots[op.state.slot])
-    has_slot = node.form in ("buffer", "constant", "counting", "take", "strided")
+    has_slot = node.form in ("buffer", "constant", "counting", "take", "strided", "layout")
     parts = tuple(_with_state(part, call) for part in node.parts)
     return node.form, node.item, op, call.slots[node.slot] if has_slot else None, parts

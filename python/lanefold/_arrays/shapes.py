@@ -1,9 +1,8 @@
-"""Refuses shapes that would be lost if the items were simply taken in C order."""
+"""The rules for shapes: which broadcast, and which would be lost if the items were taken in C order."""
 
 import math
 from collections.abc import Iterable, Sequence
-
-import numpy as np
+from itertools import zip_longest
 
 from lanefold._errors import InvalidError
 from lanefold._runtime.description import Operand
@@ -23,6 +22,17 @@ def flattened_shape(base: Operand) -> Shape | None:
     return shape if shape is not None and len(shape) > 1 else None
 
 
+def common_shape(shapes: Iterable[Shape]) -> Shape | None:
+    """The shape to which NumPy would broadcast them all, if there is one."""
+    common: Shape = ()
+    for shape in shapes:
+        pairs = list(zip_longest(reversed(common), reversed(shape), fillvalue=1))
+        if any(1 not in pair and pair[0] != pair[1] for pair in pairs):
+            return None
+        common = tuple(left if right == 1 else right for left, right in reversed(pairs))
+    return common
+
+
 def check_paired(operands: Sequence[Operand], name: str, are_written: bool = False) -> None:
     """Items are paired by position, which must be how NumPy would pair them. Lengths may still differ."""
     shapes = {shape for operand in operands if (shape := source_shape(operand)) is not None}
@@ -30,7 +40,7 @@ def check_paired(operands: Sequence[Operand], name: str, are_written: bool = Fal
         return
     if all(len(shape) == 1 for shape in shapes) and (are_written or not _is_broadcast(shapes)):
         return
-    if _is_broadcast(shapes):
+    if _is_broadcast(shapes) and not are_written:
         raise InvalidError(f"{name} of the shapes {sorted(shapes)} are not broadcast: use broadcast_arrays")
     raise InvalidError(f"{name} of the shapes {sorted(shapes)} do not pair up: give them one shape")
 
@@ -59,8 +69,5 @@ def _without_leading_ones(shape: Shape) -> Shape:
 def _is_broadcast(shapes: Iterable[Shape]) -> bool:
     """Whether NumPy would pair them by repeating some items."""
     listed = list(shapes)
-    try:
-        size = math.prod(np.broadcast_shapes(*listed))
-    except ValueError:
-        return False
-    return any(size > math.prod(shape) for shape in listed)
+    common = common_shape(listed)
+    return common is not None and any(math.prod(common) > math.prod(shape) for shape in listed)

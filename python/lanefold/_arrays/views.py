@@ -9,10 +9,6 @@ from lanefold._types.dtypes import DType
 # An order of an array's dimensions. None leaves them as they are.
 Axes: TypeAlias = tuple[int, ...] | None
 
-# The op that finds the items of an array with several strides. The library knows it by this entry, and
-# leaves the bounds and the overlap of such an array to Python.
-LAYOUT_ENTRY = "lanefold::detail::position_in_layout"
-
 
 @dataclass(slots=True)
 class View:

@@ -1,7 +1,8 @@
 """Iterators: sequences that are computed, rearranged or combined as an algorithm reads or writes them."""
 
+import math
 import operator
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -11,13 +12,23 @@ from lanefold._arrays.shapes import check_paired, flattened_shape
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size
+from lanefold._operands.broadcasting import Change, Tree, broadcast_together, with_arrays
 from lanefold._operands.limits import ITERATOR_DEPTH, ITERATOR_NODES, check_tuple_size
 from lanefold._operands.ops import Operator, bind_op
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand
-from lanefold._types.dtypes import INT64, DType, DTypeLike, as_dtype, as_value, field_types, tuple_dtype
+from lanefold._types.dtypes import (
+    INT64,
+    DType,
+    DTypeLike,
+    as_dtype,
+    as_value,
+    field_types,
+    is_value,
+    tuple_dtype,
+)
 
-# An `Iterator`, or an array of any framework. Those have no common type.
+# An `Iterator`, an array of any framework, or a tuple of those. Those have no common type.
 Items: TypeAlias = Any
 
 LoadHint: TypeAlias = Literal["normal", "streaming", "read_only", "global_only"]
@@ -25,18 +36,19 @@ _LOAD_HINTS = get_args(LoadHint)
 
 
 # Not an abstract class, as every call asks `isinstance` several times, and those answer slowly.
-class Iterator:
+class Iterator(Tree):
     """The base of the iterators. One keeps its arrays alive, and reads nothing until it is used."""
 
-    _bases: tuple[Items, ...] = ()
     _depth = 1
     _node_count = 1
+    _has_tuple = False  # Whether the caller gave a tuple anywhere in the tree.
 
     def __init__(self, *bases: Items) -> None:
-        self._bases = bases
+        self._bases = tuple(map(as_items, bases))
         depth, node_count = 0, 1
-        for base in bases:
+        for base in self._bases:
             is_iterator = isinstance(base, Iterator)
+            self._has_tuple |= is_iterator and base._has_tuple
             depth = max(depth, base._depth if is_iterator else 1)
             node_count += base._node_count if is_iterator else 1
         self._depth, self._node_count = depth + 1, node_count
@@ -97,6 +109,17 @@ class ConstantIterator(Iterator):
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         return Operand(Node("constant", self._value.dtype, slot=call.add(self._value.tobytes())), None)
 
+    def _with_arrays(self, change: Change) -> Items:
+        return self
+
+
+class PlainNumber(ConstantIterator):
+    """A Python number among inputs. As in NumPy, its type may follow theirs."""
+
+    def __init__(self, number: complex) -> None:
+        super().__init__(number)
+        self.number = number
+
 
 class CountingIterator(Iterator):
     """`start, start + 1, ...`: an unbounded input."""
@@ -129,6 +152,9 @@ class DiscardIterator(Iterator):
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         item = next(dtype for dtype in (self._dtype, stored, np.dtype(np.bool_)) if dtype is not None)
         return Operand(Node("discard", item), None)
+
+    def _with_arrays(self, change: Change) -> Items:
+        return self
 
 
 class TakeIterator(Iterator):
@@ -178,6 +204,8 @@ class StridedIterator(Iterator):
 class TransformIterator(Iterator):
     """Reads `op(base[i])`: an input."""
 
+    _first_shaped = 0
+
     def __init__(self, base: Items, op: Operator) -> None:
         super().__init__(base)
         self._op = op
@@ -190,6 +218,8 @@ class TransformIterator(Iterator):
 
 class TransformOutputIterator(Iterator):
     """Writes `op(x)` to `base[i]`: an output."""
+
+    _first_shaped = 0
 
     def __init__(self, base: Items, op: Operator) -> None:
         super().__init__(base)
@@ -217,6 +247,8 @@ class TransformOutputIterator(Iterator):
 class PermutationIterator(Iterator):
     """`values[indices[i]]`: a gather as input, a scatter as output. See `Target.checked`."""
 
+    _first_shaped = 1
+
     def __init__(self, values: Items, indices: Items) -> None:
         super().__init__(values, indices)
 
@@ -228,30 +260,45 @@ class PermutationIterator(Iterator):
 
 
 class ZipIterator(Iterator):
-    """Items with one field for each part, as long as the shortest part.
+    """Items with one field for each part.
 
-    Arrays must have one shape, or differ only in the length of their one dimension. None is broadcast.
+    An input's arrays and numbers are broadcast, as in NumPy. Otherwise it is as long as its shortest part.
     The fields are `value_0`, `value_1`, ..., or those of `record`, a struct class or structured dtype.
     """
+
+    _first_shaped = 0
 
     def __init__(self, *parts: Items, record: DTypeLike | None = None) -> None:
         if not parts:
             raise InvalidError("a zip needs at least one part")
-        super().__init__(*parts)
+        super().__init__(*map(as_input, parts))
         self._record = None if record is None else as_dtype(record)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
-        fields = zip(self._bases, self._stored_fields(stored), strict=True)
+        given = self._read_parts(call) if stored is None else self._bases
+        fields = zip(given, self._stored_fields(stored), strict=True)
         parts = [bind(part, call, field) for part, field in fields]
         nodes = tuple(part.node for part in parts)
         item = tuple_dtype(tuple(node.item for node in nodes)) if self._record is None else self._record
         length = min((part.length for part in parts if part.length is not None), default=None)
-        if call.runs and not call.is_flat:
-            check_paired(parts, "a zip's parts", are_written=stored is not None)
+        if call.runs:
+            self._check_paired(parts, call, are_written=stored is not None)
         shapes = (part.shape for part in parts if part.shape is not None and part.length == length)
         flattened = (part.flattened for part in parts if part.flattened is not None)
         node = Node("zip", item, nodes, detail=self._record is not None)
         return Operand(node, length, next(shapes, None), next(flattened, None))
+
+    def _read_parts(self, call: Call) -> Sequence[Items]:
+        """Its parts as an input, whose items pair up by position."""
+        parts = _with_floats_typed(self._bases, call)
+        return parts if self._is_flat(call) else broadcast_together(parts, call)
+
+    def _is_flat(self, call: Call) -> bool:
+        return call.is_flat
+
+    def _check_paired(self, parts: Sequence[Operand], call: Call, are_written: bool) -> None:
+        if not call.is_flat:
+            check_paired(parts, "a zip's parts", are_written)
 
     def _stored_fields(self, stored: DType | None) -> tuple[DType | None, ...]:
         if stored is None:
@@ -262,8 +309,26 @@ class ZipIterator(Iterator):
         return fields
 
 
+class ItemTuple(ZipIterator):
+    """A tuple of arrays, iterators and numbers. Unlike a zip, it never drops the end of a longer input."""
+
+    _has_tuple = True
+    _ends_with_shortest = False
+
+    def _is_flat(self, call: Call) -> bool:
+        return False
+
+    def _check_paired(self, parts: Sequence[Operand], call: Call, are_written: bool) -> None:
+        shapes = {tuple(part.shape or (part.length,)) for part in parts if part.length is not None}
+        if not are_written and len({math.prod(shape) for shape in shapes}) > 1:
+            raise InvalidError(f"a tuple's parts of the shapes {sorted(shapes)} do not broadcast")
+        check_paired(parts, "a tuple's parts", are_written)
+
+
 class CacheModifiedIterator(Iterator):
     """Reads a contiguous array with a hint for the GPU's caches: an input."""
+
+    _first_shaped = 0
 
     def __init__(self, array: object, hint: LoadHint = "streaming") -> None:
         if hint not in _LOAD_HINTS:
@@ -274,6 +339,9 @@ class CacheModifiedIterator(Iterator):
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         base = bind(self._bases[0], call)
         return base._replace(node=Node("cache_modified", base.node.item, (base.node,), detail=self._hint))
+
+    def _with_arrays(self, change: Change) -> Items:
+        return with_arrays(self._bases[0], change)  # A hint applies only to contiguous items.
 
 
 class JoinedOffsets(Iterator):
@@ -296,3 +364,36 @@ def stored_type_of(output: Items, call: Call) -> DType | None:
     if output is None or isinstance(output, Iterator):
         return None
     return call.view(output).dtype
+
+
+def as_items(given: object, depth: int = 1) -> Items:
+    """Makes an iterator of a tuple that holds an array or an iterator. All else stays as it is."""
+    if not isinstance(given, tuple):
+        return given
+    if any(isinstance(member, tuple) for member in given):
+        ITERATOR_DEPTH.check(depth)
+        check_tuple_size(given)
+    members = [as_items(member, depth + 1) for member in given]
+    return given if all(map(is_value, members)) else ItemTuple(*members)
+
+
+def as_input(given: object) -> Items:
+    """Likewise, where a single value stands for itself at every position."""
+    items = as_items(given)
+    if type(items) in (int, float, complex):
+        return PlainNumber(items)
+    return ConstantIterator(items) if is_value(items) else items
+
+
+def _with_floats_typed(parts: Sequence[Items], call: Call) -> Sequence[Items]:
+    """A field needs one type, so a Python float takes the precision of its neighbours, and 32 bits or more."""
+    floats = [part for part in parts if isinstance(part, PlainNumber) and type(part.number) is not int]
+    if not floats:
+        return parts
+    described = Call(call.target, call.stream, runs=False)
+    others = [bind(part, described).node.item for part in parts if not isinstance(part, PlainNumber)]
+    inexact = [item for item in others if item.kind in "fcV" and item.names is None]
+    if not inexact or any(item in (np.float64, np.complex128) for item in inexact):
+        return parts
+    narrowed = {id(part): ConstantIterator(np.float32(1) * part.number) for part in floats}
+    return [narrowed.get(id(part), part) for part in parts]

@@ -1,5 +1,7 @@
 """Turns a description into a plan, by way of the C ABI's builder."""
 
+from typing import cast
+
 import numpy as np
 
 from lanefold import _native
@@ -10,6 +12,7 @@ from lanefold._runtime.description import (
     AlgorithmJob,
     Job,
     KernelJob,
+    LayoutKind,
     Member,
     Node,
     OpNode,
@@ -108,6 +111,9 @@ class _Builder:
                 arguments = [self._types.handle_of(node.item)]
             case "take" | "strided":
                 arguments = [*parts, node.slot]
+            case "layout":
+                rank, is_transposed = cast(LayoutKind, node.detail)
+                arguments = [*parts, rank, enumerator("layout_transposed") if is_transposed else 0, node.slot]
             case "generate" | "transform" | "transform_output":
                 arguments = [*parts, self._op(node.op)]
             case "zip":

@@ -59,6 +59,7 @@ class Call:
     # Whether there are indices, offsets or edges of the caller's, which the checked mode would look through.
     has_data_to_check = False
     is_flat = False  # Whether the caller's count has put the arrays' shapes aside.
+    splits_tuples = False  # Whether a new result whose items are tuples gets an array for each field.
     op_arrays: tuple[View, ...] = ()  # What ops reach through their state.
     written: tuple[View, ...] = ()  # The caller's arrays that the work may change.
     copied_outputs: tuple[View, ...] = ()  # They get their items from a copy, after the work.
@@ -84,7 +85,7 @@ class Call:
         self.has_named_stream = stream is not None
         self._stream = stream_handle(stream)
         self.slots: list[Any] = []  # Each holds `bytes` or `Memory`.
-        self.layouts: dict[int, View] = {}  # The arrays with several strides, by the slots of their memory.
+        self.layouts: dict[int, View] = {}  # By the slots of their memory. Python checks their overlap.
         self.allocations: list[Allocation] = []
         # Each Python function, with the guard of a translation.
         self.traced: list[tuple[object, Callable[[object], bool]]] = []
@@ -127,6 +128,8 @@ class Call:
     def view(self, array: object) -> View:
         if id(array) in self._views:
             return self._views[id(array)][1]
+        if isinstance(array, View):  # It stands in for an array of the call that this one serves.
+            return array
         framework = framework_of(array)
         view = framework.view(array, self._stream)
         self._views[id(array)] = (array, view)
@@ -317,7 +320,7 @@ class Call:
             driver.clear(*memory, self.stream)
         for prepare in self._preparations:
             prepare(stream)
-        plan.compute(self.slots, count, stream, scratch, launch)
+        plan.compute(self.slots, count, stream, scratch, launch, bool(self.layouts))
         for complete in self._completions:
             complete(stream)
 

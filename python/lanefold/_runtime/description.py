@@ -49,8 +49,15 @@ class Node(NamedTuple):
     detail: Hashable = None  # Whatever else sets it apart, such as a load hint.
 
 
+class LayoutKind(NamedTuple):
+    """The detail of a layout's node."""
+
+    rank: int
+    is_transposed: bool
+
+
 # The iterators whose items are those of their first part.
-REARRANGING_FORMS = ("take", "reverse", "strided", "permutation")
+REARRANGING_FORMS = ("take", "reverse", "strided", "permutation", "layout")
 
 
 def structs_in(node: Node) -> list[DType]:

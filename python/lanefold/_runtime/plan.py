@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeAlias
 
 from lanefold import _native
 from lanefold._arrays.streams import Stream, stream_handle
-from lanefold._arrays.views import LAYOUT_ENTRY
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size, as_texts
 from lanefold._operands.limits import check_tuple_size
@@ -87,8 +86,6 @@ class Plan:
 
         Each must have the type that the plan was built for. A kernel needs `grid` and `block`.
         """
-        if self._has_layout:
-            raise InvalidError("the plan was built for an array with several strides, which no slot can hold")
         call = Call(self.target, stream)
         call.locate(next((slot for slot in slots if not is_value(slot)), None))
         for index, slot in enumerate(slots):
@@ -114,10 +111,6 @@ class Plan:
                 self._handle, index, enumerator(kind), NativeTypes(builder, {}).handle_of(dtype)
             )
             self._checked_slots.add((index, kind, dtype))
-
-    @cached_property
-    def _has_layout(self) -> bool:
-        return LAYOUT_ENTRY in self.source
 
     @property
     def source(self) -> str:

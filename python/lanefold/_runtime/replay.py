@@ -19,7 +19,7 @@ from lanefold._arrays.streams import is_stream_object, stream_handle
 from lanefold._arrays.views import View, span_of
 from lanefold._native import ArgumentKind, ArgumentType
 from lanefold._operands.built_ins import Builtin
-from lanefold._operands.iterators import Iterator
+from lanefold._operands.iterators import Iterator, as_items
 from lanefold._operands.ops import Associative, Op
 from lanefold._runtime import plan_cache
 from lanefold._runtime.call import Call, Memory
@@ -39,14 +39,34 @@ DESCRIBERS: dict[Callable[..., Any], Callable[..., Work]] = {}
 
 def algorithm(describe: Callable[_Arguments, Work]) -> Callable[_Arguments, Any]:
     """Makes an algorithm of a function that describes its work. It runs the work, and gives its results."""
+    signature = inspect.signature(describe)
+    describe = _taking_tuples(describe, signature)
 
     @wraps(describe)
     def run(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Any:
         return _call(describe, arguments, options)
 
-    vars(run)["__signature__"] = inspect.signature(describe).replace(return_annotation=Any)
+    vars(run)["__signature__"] = signature.replace(return_annotation=Any)
     DESCRIBERS[run] = describe
     return run
+
+
+def _taking_tuples(
+    describe: Callable[_Arguments, Work], signature: inspect.Signature
+) -> Callable[_Arguments, Work]:
+    """Makes iterators of the tuples among the inputs, which can go by position, and among the outputs."""
+    operands = {
+        name
+        for name, parameter in signature.parameters.items()
+        if parameter.kind is not parameter.KEYWORD_ONLY or name.startswith(("out", "total"))
+    }
+
+    @wraps(describe)
+    def describe_items(*arguments: Any, **options: Any) -> Work:
+        named: Any = {name: as_items(given) if name in operands else given for name, given in options.items()}
+        return describe(*map(as_items, arguments), **named)
+
+    return describe_items
 
 
 def _classify(argument: object) -> ArgumentType:

@@ -7,19 +7,23 @@ from typing import Any, TypeAlias
 
 from lanefold._arrays.frameworks import Framework
 from lanefold._arrays.views import Axes
-from lanefold._operands.iterators import Iterator
+from lanefold._operands.iterators import Items, ItemTuple, Iterator
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand
-from lanefold._types.dtypes import DType
+from lanefold._types.dtypes import DType, field_types, has_array_fields, is_tuple, tuple_dtype
 
 # Given the outputs and the bytes of their counts, it gives the outputs at their true lengths.
 Cut: TypeAlias = Callable[[Sequence[Any], bytes], list[Any]]
+
+# The place of an array among a call's outputs, or for a tuple those of its members.
+Nesting: TypeAlias = int | tuple["Nesting", ...]
 
 
 class NewArray(Iterator):
     """An output that the call will allocate. `axes` transpose its `shape`, which is that of its memory."""
 
     array: Any = None
+    fields: tuple["NewArray", ...] = ()  # They take its place where the result is a tuple of arrays.
     _slot: int
 
     def __init__(
@@ -32,14 +36,31 @@ class NewArray(Iterator):
         self._is_cleared = is_cleared
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
-        self._slot = call.add((0, 0))
         size = math.prod(self.shape)
+        if call.splits_tuples and is_tuple(self.item) and not has_array_fields(self.item):
+            types = field_types(self.item)
+            self.fields = tuple(NewArray(each, self.shape, self.axes, self._is_cleared) for each in types)
+            parts = tuple(field._bind(call, field.item).node for field in self.fields)
+            return Operand(Node("zip", tuple_dtype(types), parts, detail=False), size, (size,))
+        self._slot = call.add((0, 0))
         return Operand(Node("buffer", self.item, slot=self._slot), size, (size,))
 
     def allocate(self, call: Call) -> None:
-        if self.array is None:
+        for field in self.fields:
+            field.allocate(call)
+        if self.array is None and not self.fields:
             self.array = call.allocate(self.shape, self.item, self._is_cleared)
             call.slots[self._slot] = call.memory_of(self.array)
+
+
+def list_outputs(result: Items, outputs: list[Any]) -> Nesting:
+    """Appends a result's arrays and iterators to `outputs`."""
+    if isinstance(result, ItemTuple):
+        return tuple(list_outputs(member, outputs) for member in result._bases)
+    if isinstance(result, NewArray) and result.fields:
+        return tuple(list_outputs(field, outputs) for field in result.fields)
+    outputs.append(result.array if isinstance(result, NewArray) else result)
+    return len(outputs) - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +68,26 @@ class Finish:
     """Makes a call's result of its outputs. It holds none of them, so replays can share it."""
 
     framework: Framework
-    new_axes: dict[int, Axes]  # By the places of the new arrays among the outputs.
+    nestings: tuple[Nesting, ...]  # One for each result.
+    new_axes: dict[int, Axes]  # By the places of the new ones among the results.
     cut: Cut | None
 
     def __call__(self, outputs: list[Any], counts: bytes | None, like: Any = None) -> Any:
-        """Gives None, the only output, or a tuple of them."""
+        """Gives None, the only result, or a tuple of them."""
+        results = [_nested(outputs, nesting) for nesting in self.nestings]
         if self.cut is not None and counts is not None:
-            outputs = self.cut(outputs, counts)
+            results = self.cut(results, counts)
         for place, axes in self.new_axes.items():
-            outputs[place] = self.framework.finish(like, outputs[place], axes)
-        return outputs[0] if len(outputs) == 1 else tuple(outputs) or None
+            results[place] = self._finished(results[place], axes, like)
+        return results[0] if len(results) == 1 else tuple(results) or None
+
+    def _finished(self, new: Any, axes: Axes, like: Any) -> Any:
+        if type(new) is tuple:
+            return tuple(self._finished(member, axes, like) for member in new)
+        return self.framework.finish(like, new, axes)
+
+
+def _nested(outputs: list[Any], nesting: Nesting) -> Any:
+    if isinstance(nesting, int):
+        return outputs[nesting]
+    return tuple(_nested(outputs, member) for member in nesting)

@@ -16,7 +16,7 @@ from lanefold._runtime.build import plan_for
 from lanefold._runtime.call import Call, Memory, PlanOnly
 from lanefold._runtime.description import AlgorithmJob, Job, Member, Operand
 from lanefold._runtime.plan import Plan
-from lanefold._runtime.results import Cut, Finish, NewArray
+from lanefold._runtime.results import Cut, Finish, NewArray, list_outputs
 from lanefold._runtime.target import Backend, with_checks_decided
 from lanefold._types.dtypes import DType, has_array_fields, is_tuple, is_value
 
@@ -25,7 +25,7 @@ Count: TypeAlias = Any
 
 
 def plan_of(call: Call, job: Job) -> Plan:
-    # Other calls stay unchecked, since the positions of a strided array's items would be checked too.
+    # Other calls have nothing for the checked mode to look through, and share one plan.
     target = with_checks_decided(call.target) if call.has_data_to_check else call.target
     return plan_for(job, target, call.device, tuple(call.type_names.items()))
 
@@ -60,6 +60,7 @@ class Work:
         self._result_counts: dict[str, int] = {}
         self._given_count = count
         self.call.is_flat = count is not None
+        self.call.splits_tuples = any(isinstance(items, Iterator) and items._has_tuple for items in operands)
         if count is None or type(count) is int or not _is_array(count):
             self.call.locate(first_array(*operands))
         else:
@@ -215,12 +216,18 @@ class Work:
         return results
 
     def outputs(self) -> list[Any]:
-        return [each.array if isinstance(each, NewArray) else each for each in self.results.values()]
+        """The arrays and iterators of its results, with those of a tuple one after another."""
+        outputs: list[Any] = []
+        for result in self.results.values():
+            list_outputs(result, outputs)
+        return outputs
 
     def finish(self) -> Finish:
+        outputs: list[Any] = []
+        nestings = tuple(list_outputs(result, outputs) for result in self.results.values())
         listed = enumerate(self.results.values())
         new_axes = {place: each.axes for place, each in listed if isinstance(each, NewArray)}
-        return Finish(framework_of(self.call.first_array), new_axes, self.cut)
+        return Finish(framework_of(self.call.first_array), nestings, new_axes, self.cut)
 
 
 def _are_equal(left: Any, right: Any) -> Any:

@@ -96,10 +96,12 @@ class Sampler:
             return evaluate_compiled(self._call, op, result, *columns)
 
     def _describe(self, items: Iterator) -> Operand:
-        return bind(items, Call(self._call.target, self._call.stream, runs=False))
+        described = Call(self._call.target, self._call.stream, runs=False)
+        described.is_flat = self._call.is_flat
+        return bind(items, described)
 
     def _zipped(self, items: ZipIterator, indices: Sequence[int]) -> Values:
-        parts = [self.items_at(part, indices) for part in items._bases]
+        parts = [self.items_at(part, indices) for part in items._read_parts(self._call)]
         records = np.zeros(len(indices), self._describe(items).node.item)
         names = records.dtype.names or ()
         if len(names) != len(parts):

@@ -1,0 +1,81 @@
+// Where the items of an array of several dimensions lie. Indices count its items in C order, and positions
+// count items of the memory beneath.
+#pragma once
+
+#include <lanefold/core/divisor.hpp>
+#include <lanefold/core/integers.hpp>
+
+namespace lanefold::detail {
+
+struct dimension {
+  int64 extent;
+  int64 stride;
+  divisor by_extent;
+};
+
+struct layout_bounds {
+  int64 size;     // How many items there are.
+  int64 first;    // The position of item 0.
+  int64 lowest;   // No item lies below this position,
+  int64 highest;  // nor above this one.
+};
+
+// An item's position, and how far it is from the end of each dimension.
+template <int Rank>
+struct layout_cursor {
+  // Longer distances are cut to this, which no walk reaches, so that they fit one register.
+  static constexpr int far = 1 << 30;
+
+  int64 position;
+  int steps_left[Rank];
+
+  // How many items from this one on lie along the innermost dimension.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int run() const { return steps_left[Rank - 1]; }
+
+  static LANEFOLD_HOST_DEVICE int capped(int64 steps) { return static_cast<int>(smaller(steps, int64{far})); }
+};
+
+// layout_setup.hpp makes one. Dimensions that merging has freed come first, with an extent of one.
+template <int Rank>
+struct index_map {
+  using cursor = layout_cursor<Rank>;
+
+  layout_bounds bounds;
+  dimension dimensions[Rank];
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 inner_stride() const { return dimensions[Rank - 1].stride; }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE cursor locate(int64 index) const {
+    cursor found{bounds.first, {cursor::far}};
+    LANEFOLD_UNROLL
+    for (int axis = Rank - 1; axis > 0; --axis) {
+      const dimension& along = dimensions[axis];
+      const int64 outer = along.by_extent.quotient_of(index);
+      const int64 coordinate = index - outer * along.extent;
+      found.position += coordinate * along.stride;
+      found.steps_left[axis] = cursor::capped(along.extent - coordinate);
+      index = outer;
+    }
+    found.position += index * dimensions[0].stride;
+    return found;
+  }
+
+  // Moves on to the next item as an odometer does, with no division and no branch.
+  LANEFOLD_HOST_DEVICE void step(cursor& at) const {
+    int64 distance = inner_stride();
+    int64 distance_if_carried = distance;
+    bool carries = true;
+    LANEFOLD_UNROLL
+    for (int axis = Rank - 1; axis > 0; --axis) {
+      const dimension& along = dimensions[axis];
+      distance_if_carried += dimensions[axis - 1].stride - along.extent * along.stride;
+      at.steps_left[axis] -= carries ? 1 : 0;
+      carries = at.steps_left[axis] == 0;
+      at.steps_left[axis] = carries ? cursor::capped(along.extent) : at.steps_left[axis];
+      distance = carries ? distance_if_carried : distance;
+    }
+    at.position += distance;
+  }
+};
+
+}  // namespace lanefold::detail

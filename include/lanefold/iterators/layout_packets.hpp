@@ -1,0 +1,157 @@
+// Moves packets through a layout, with the widest accesses that each one's place allows.
+#pragma once
+
+#include <lanefold/iterators/index_map.hpp>
+#include <lanefold/simt/packets.hpp>
+
+namespace lanefold::detail {
+
+template <int Length, class T, int Rank>
+struct layout_packets {
+  using cursor = layout_cursor<Rank>;
+
+  static constexpr int item_bytes = sizeof(T);
+  static constexpr int bytes = Length * item_bytes;
+  static constexpr int width = access_width(bytes);
+  static constexpr int item_width = access_width(alignof(T));
+  // Misaligned narrow items come in words. Wider loads would need twice the registers to be shifted in.
+  static constexpr int word_bytes = 4;
+  static constexpr bool gains_by_shifting = item_width < word_bytes && width >= word_bytes;
+
+  const T* items;
+  const index_map<Rank>& map;
+
+  // Gives the packets that start at `indices`.
+  template <int Rows>
+  [[nodiscard]] LANEFOLD_DEVICE batch<T, Length, Rows> load(const packet<int64, Rows>& indices) const {
+    const auto starts = make_packet<cursor, Rows>([&](int row) { return map.locate(indices[row]); });
+    bool are_whole = true;
+    uint64 address_bits = 0;
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      are_whole &= starts[row].run() >= Length;
+      address_bits |= address_of(address(starts[row]));
+    }
+
+    // The branch is around all rows, and only loads, so that no load waits for another.
+    raw<bytes> loaded[Rows];
+    const auto load_rows = [&](auto load_row) {
+      LANEFOLD_UNROLL
+      for (int row = 0; row < Rows; ++row) loaded[row] = load_row(starts[row]);
+    };
+    const bool are_contiguous = Length > 1 && are_whole && map.inner_stride() == 1;
+    if (are_contiguous && address_bits % width == 0) {
+      load_rows([&](const cursor& at) { return load_raw<bytes, width, load_hint::normal>(address(at)); });
+    } else if (Length == 1 || (are_whole && map.inner_stride() == 0)) {
+      load_rows([&](const cursor& at) { return load_repeated(at); });
+    } else if (gains_by_shifting && are_contiguous && have_margins(starts)) {
+      if constexpr (gains_by_shifting) load_rows([&](const cursor& at) { return load_words(at); });
+    } else {
+      load_rows([&](const cursor& at) { return load_items(at); });
+    }
+
+    batch<T, Length, Rows> packets;
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) detail::copy_bytes(packets[row].items, loaded[row].words, bytes);
+    if constexpr (has_bools<T>) {
+      LANEFOLD_UNROLL
+      for (int item = 0; item < Rows * Length; ++item) normalise_bools(packets[item / Length][item % Length]);
+    }
+    return packets;
+  }
+
+  LANEFOLD_DEVICE void store(int64 index, const packet<T, Length>& values) const {
+    cursor at = map.locate(index);
+    if (Length == 1 || (at.run() >= Length && map.inner_stride() == 1)) {
+      store_contiguous(const_cast<uint8*>(address(at)), values);
+      return;
+    }
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) {
+      if (item > 0) map.step(at);
+      store_raw<item_width>(const_cast<uint8*>(address(at)), to_raw(values[item]));
+    }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE const uint8* address(const cursor& at) const {
+    return reinterpret_cast<const uint8*>(items + at.position);
+  }
+
+  // Whether the words around the packets lie within the layout's span, and so within its allocation.
+  template <int Rows>
+  [[nodiscard]] LANEFOLD_DEVICE bool have_margins(const packet<cursor, Rows>& starts) const {
+    constexpr int margin = divide_up(int{word_bytes}, int{item_bytes});
+    bool are_inside = true;
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      are_inside &= starts[row].position >= map.bounds.lowest + margin;
+      are_inside &= starts[row].position <= map.bounds.highest - margin - Length;
+    }
+    return are_inside;
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE raw<bytes> load_words(const cursor& at) const {
+    const auto skew = static_cast<int>(address_of(address(at)) % word_bytes);
+    return load_shifted<bytes, word_bytes, load_hint::normal>(address(at), skew);
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE raw<bytes> load_repeated(const cursor& at) const {
+    raw<bytes> bits{};
+    LANEFOLD_UNROLL
+    for (int part = 0; part < item_bytes; part += item_width) {
+      const auto piece = load_aligned<item_width, load_hint::normal>(address(at) + part);
+      LANEFOLD_UNROLL
+      for (int item = 0; item < Length; ++item) place_piece(bits, item * item_bytes + part, piece);
+    }
+    return bits;
+  }
+
+  // This serves any stride, and packets that go on in the next row.
+  [[nodiscard]] LANEFOLD_DEVICE raw<bytes> load_items(cursor at) const {
+    raw<bytes> bits{};
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) {
+      if (item > 0) map.step(at);
+      LANEFOLD_UNROLL
+      for (int part = 0; part < item_bytes; part += item_width) {
+        const auto piece = load_aligned<item_width, load_hint::normal>(address(at) + part);
+        place_piece(bits, item * item_bytes + part, piece);
+      }
+    }
+    return bits;
+  }
+
+  static LANEFOLD_DEVICE void store_contiguous(uint8* first, const packet<T, Length>& values) {
+    if constexpr (width > item_width) {
+      if (address_of(first) % width != 0) return store_misaligned<width>(first, values);
+    }
+    store_raw<width>(first, to_raw(values));
+  }
+
+  // Each store is a trip to the L2 cache, so this takes the widest pieces that the address allows: half a
+  // piece at either end, and whole ones between them.
+  template <int Width>
+  static LANEFOLD_DEVICE void store_misaligned(uint8* first, const packet<T, Length>& values) {
+    constexpr int half = Width / 2;
+    if constexpr (half > item_width) {
+      if (address_of(first) % half != 0) return store_misaligned<half>(first, values);
+    }
+    const raw<bytes> bits = to_raw(values);
+    store_global(first, piece_at<half>(bits, 0));
+    LANEFOLD_UNROLL
+    for (int at = half; at < bytes - half; at += Width) store_global(first + at, piece_at<Width>(bits, at));
+    store_global(first + bytes - half, piece_at<half>(bits, bytes - half));
+  }
+
+  // Unlike piece_of, this takes a piece that lies across words.
+  template <int Width>
+  static LANEFOLD_DEVICE raw<Width> piece_at(const raw<bytes>& bits, int at) {
+    raw<Width> piece = piece_of<Width>(bits, at);
+    if (Width <= word_bytes && at % word_bytes + Width > word_bytes) {
+      piece.words[0] = funnel_shift(bits.words[at / 4], bits.words[at / 4 + 1], at % 4 * 8);
+    }
+    return piece;
+  }
+};
+
+}  // namespace lanefold::detail
