@@ -10,6 +10,7 @@
 #include <lanefold/moments.hpp>
 #include <lanefold/operators.hpp>
 #include <lanefold/reduce.hpp>
+#include <lanefold/rows.hpp>
 #include <lanefold/scan.hpp>
 #include <lanefold/search.hpp>
 #include <lanefold/segmented.hpp>

@@ -8,6 +8,7 @@ from lanefold._algorithms.by_key import (
     run_length_encode,
 )
 from lanefold._algorithms.extrema import arg_max, arg_min
+from lanefold._algorithms.gather import gather
 from lanefold._algorithms.histogram import histogram
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
@@ -149,6 +150,7 @@ __all__ = [
     "exclusive_scan",
     "exclusive_scan_by_key",
     "for_each",
+    "gather",
     "greater",
     "greater_equal",
     "histogram",

@@ -251,6 +251,11 @@ TEST_F(AlgorithmDescription, OfSearchesAndForEach) {
     reserving.reserved = 1;
     EXPECT_TRUE(is_refusal(try_build(build, reserving), LF_UNSUPPORTED, {"reserved"}));
   }
+  using by_row = lf_row_search_desc;
+  for (const auto build : {lf_lower_bound_by_row_build, lf_upper_bound_by_row_build}) {
+    expect_abi_rules(build, sized<by_row>(), {&by_row::sorted, &by_row::in, &by_row::out},
+                     offsetof(by_row, less));
+  }
   using extremum = lf_extremum_desc;
   for (const auto build : {lf_arg_min_build, lf_arg_max_build}) {
     expect_abi_rules(build, sized<extremum>(), {&extremum::in, &extremum::out, &extremum::out_index},

@@ -1,7 +1,6 @@
 // log_add_exp, compose_affine and merge_moments in plans, which are saved and loaded before they run.
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -13,20 +12,21 @@ namespace {
 LANEFOLD_BACKEND_SUITE(BuiltInFolds);
 
 TEST_P(BuiltInFolds, LogAddExpAccumulatesHalfFloatsInFloat) {
-  const jit::buffer<float16> in, out;
+  const jit::type half = jit::scalar_type(jit::scalar::f16);
+  const jit::buffer<std::uint16_t> in(half), out(half);
   const jit::plan built = jit::build_reduce(target(), in, out, jit::log_add_exp{});
-  std::vector<float16> logits(5001, float16(3.0F));
-  logits.front() = -std::numeric_limits<float>::infinity();
-  const auto sum = blank<float16>(1);
+  std::vector<std::uint16_t> logits(5001, 0x4200);  // 3
+  logits.front() = 0xFC00;                          // Minus infinity.
+  const auto sum = blank<std::uint16_t>(1);
   jit::plan::load(built.save(), {in, out}).compute(5001, {in.bind(upload(logits)), out.bind(sum)});
-  EXPECT_EQ(static_cast<float>(sum.front()), static_cast<float>(float16(3 + std::log(5000.0F))));
+  EXPECT_EQ(sum.front(), 0x49C2);  // 11.516, the nearest to 3 + log(5000).
   EXPECT_NE(built.source().find("reduce_job<float"), std::string::npos);
 }
 
 TEST_P(BuiltInFolds, ComposeAffineMultipliesItsFactorsInTheOffsetsType) {
   const jit::buffer<std::int8_t> factors;
   const jit::buffer<float> offsets, states;
-  const jit::zip_iterator out(jit::discard_iterator<std::int8_t>{}, states);
+  const jit::iterator out = jit::zip_iterator(jit::discard_iterator<std::int8_t>(), states);
   const jit::plan built =
       jit::build_inclusive_scan(target(), jit::zip_iterator(factors, offsets), out, jit::compose_affine{});
   constexpr std::int64_t count = 100;
@@ -61,8 +61,8 @@ TEST(BuiltInFoldTypes, ThoseThatDoNotFitAreRefused) {
   const jit::target host{jit::backend::host};
   const jit::buffer<int> integers;
   const jit::buffer<float> floats;
-  const jit::zip_iterator truncating(floats, integers);
-  const jit::zip_iterator uncounted(floats, floats, floats);
+  const jit::iterator truncating = jit::zip_iterator(floats, integers);
+  const jit::iterator uncounted = jit::zip_iterator(floats, floats, floats);
   EXPECT_TRUE(throws([&] { return jit::build_reduce(host, integers, integers, jit::log_add_exp{}); },
                      error_code::invalid, {"log_add_exp", "real floats"}));
   EXPECT_TRUE(throws(

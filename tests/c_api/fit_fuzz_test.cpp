@@ -178,7 +178,7 @@ class plan_inventor {
     }
   }
 
-  jit::op any_built_in() { return jit::builtin(LF_PLUS + roll_.below(LF_IDENTITY)); }
+  jit::op any_built_in() { return jit::builtin(LF_PLUS + roll_.below(LF_MERGE_MOMENTS)); }
 
   jit::op fold_op(const item_shape& item) {
     if (roll_.below(2) == 0 && !item.is_plain_zip) {

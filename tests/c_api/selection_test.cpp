@@ -122,6 +122,18 @@ TEST_P(Selection, EachOfThreePartsHasItsOwnPredicateStateAndRoom) {
   EXPECT_EQ(rest.read(), (vector{50, 70, 90}));
 }
 
+TEST_P(Selection, KeepsRowsWhoseFlagsALayoutRepeats) {
+  const jit::buffer<int32_t> in, flags, out, out_count;
+  const jit::layout_iterator<2> repeated(flags);
+  const auto kept = blank<int32_t>(6), item_count = blank<int32_t>(1);
+  jit::build_select_flagged(target(), in, repeated, out, out_count)
+      .compute(9,
+               {in.bind(upload<int32_t>({1, 2, 3, 4, 5, 6, 7, 8, 9})), flags.bind(upload<int32_t>({1, 0, 1})),
+                repeated.bind({3, 3}, {1, 0}), out.bind(kept), out_count.bind(item_count)});
+  EXPECT_EQ(kept.read(), (vector{1, 2, 3, 7, 8, 9}));
+  EXPECT_EQ(item_count.front(), 6);
+}
+
 TEST_P(Selection, UniqueScattersWhatItGathered) {
   const jit::buffer<uint8_t> in, out;
   const jit::buffer<int32_t> from, to, out_count;

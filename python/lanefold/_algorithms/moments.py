@@ -1,13 +1,13 @@
 """The mean and the variance, as one reduce."""
 
 import numbers
-import operator
 
 import numpy as np
 
+from lanefold._algorithms.rows import checked_axis
 from lanefold._algorithms.scan import reduce
 from lanefold._arrays.streams import Stream
-from lanefold._errors import AxisError, InvalidError
+from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import float_type, merge_moments
 from lanefold._operands.iterators import Items, TransformIterator, TransformOutputIterator, ZipIterator, bind
 from lanefold._operands.ops import Op
@@ -75,10 +75,7 @@ def _reduced_shape(
 ) -> tuple[int, ...]:
     rank = len(shape)
     axes = range(rank) if axis is None else axis if isinstance(axis, tuple | list) else (axis,)
-    for each in map(operator.index, axes):
-        if not -rank <= each < rank:
-            raise AxisError(each, rank)
-    reduced = {each % rank for each in axes}
+    reduced = {checked_axis(each, rank) for each in axes}
     if keepdims:
         return tuple(1 if each in reduced else length for each, length in enumerate(shape))
     return tuple(length for each, length in enumerate(shape) if each not in reduced)

@@ -7,13 +7,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lanefold._algorithms.rows import Rows
 from lanefold._arrays.frameworks import Framework, framework_of
 from lanefold._arrays.regions import Region, may_meet, region_of
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.views import dimensions_of
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import last_exact_integer
-from lanefold._operands.iterators import Items, ItemTuple, Iterator, PermutationIterator, TakeIterator
+from lanefold._operands.iterators import (
+    Items,
+    ItemTuple,
+    Iterator,
+    PermutationIterator,
+    TakeIterator,
+    TransformOutputIterator,
+)
 from lanefold._runtime.call import Call, beside_captures
 from lanefold._runtime.description import Node, Operand, stored_as
 from lanefold._runtime.results import NewArray
@@ -60,6 +68,7 @@ class _Cutter:
     waits: bool
     framework: Framework
     device: int | None
+    rows: Rows | None  # If there are any, every length counts them.
 
     def checked_lengths(self, counts: bytes) -> list[int]:
         lengths: list[int] = np.frombuffer(counts, self.count_type).tolist()
@@ -82,24 +91,33 @@ class _Cutter:
     def _cut(self, items: Items, part: _Part, length: int) -> Any:
         if type(items) is tuple:
             return tuple(self._cut(member, part, length) for member in items)
+        rows = self.rows
+        axis, width = (0, 1) if rows is None else (rows.axis, rows.width)
+        if part.can_slice:
+            return items[(slice(None),) * axis + (slice(length),)] if axis else items[:length]
         if not part.is_new:
-            return items[:length] if part.can_slice else TakeIterator(items, length)
-        if length == part.room:
-            return items
-        with beside_captures(self.device):
-            return self.framework.shortened(items, length)
+            return TakeIterator(items if rows is None else rows.in_order(items), length * width)
+        if length != part.room:
+            with beside_captures(self.device):
+                items = self.framework.shortened(items, length * width)
+        return items if rows is None else self.framework.reshaped(items, rows.visited_shape(length))
 
 
 class Parts:
     """The outputs of one call, once its inputs are described. Without `out_count` it waits, to cut them."""
 
-    def __init__(self, work: Work, out_count: Items | None, counted_parts: int = 1) -> None:
+    def __init__(
+        self, work: Work, out_count: Items | None, counted_parts: int = 1, rows: Rows | None = None
+    ) -> None:
+        """With `rows` the work counts items, but the caller counts rows."""
         self._work = work
+        self._rows = rows
         self._out_count = out_count
         self._counted_parts = counted_parts
         self._count_name = "out_count" if counted_parts == 1 else "out_counts"
         self._outputs: list[_Output] = []
-        work.choose_count()
+        count = work.choose_count()
+        self._length = count if rows is None else rows.length
         if out_count is None:
             work.call.refuse_capture(f"it waits for its count, unless it is given `{self._count_name}`")
 
@@ -107,14 +125,21 @@ class Parts:
         self, name: str, out: Items | None, dtype: DType, stored: DType | None = None, part: int = 0
     ) -> Operand:
         """An output that gets the items of `part`. A new one has `dtype`."""
-        work = self._work
+        work, rows = self._work, self._rows
         stored = dtype if stored is None else stored
-        output = work.result(
-            name, out, stored, NewArray(dtype, (work.count,), is_cleared=self._out_count is not None)
-        )
-        can_slice = _can_slice(out, work.call)
+        waits = self._out_count is None
+        # A result that will be cut gets its shape then.
+        shape = (work.count,) if rows is None or waits else rows.visited_shape(rows.length)
+        new = NewArray(dtype, shape, None if rows is None else rows.new_axes, is_cleared=not waits)
+        visited = out if rows is None or out is None else rows.output(out, name, work.call)
+        output = work.result(name, visited, stored, new)
+        if out is not None:
+            work.results[name] = out
+
+        room = output.length if rows is None or output.length is None else output.length // max(rows.width, 1)
+        can_slice = _can_slice(out, work.call, 1 if rows is None else len(rows.shape))
         self._outputs.append(
-            _Output(out, output.node, stored, _Part(name, out is None, can_slice, output.length, part))
+            _Output(out, output.node, stored, _Part(name, out is None, can_slice, room, part))
         )
         return output
 
@@ -122,7 +147,7 @@ class Parts:
         work, call = self._work, self._work.call
         waits = self._out_count is None
         counts = call.temporary(self._counted_parts, INT64) if waits else self._out_count
-        count_type = stored_as(work.write(self._count_name, counts, INT64).node)
+        count_type = self._write_counts(counts)
         if call.runs and self._may_fail_late(count_type):
             work.trials.append(partial(self._rehearse, count_type))
         if call.runs and (waits or self._is_readable_now(counts)):
@@ -131,14 +156,31 @@ class Parts:
             work.cut = self._cutter(view.dtype)
         return work.complete(scratch)
 
+    def _write_counts(self, counts: Items) -> DType | None:
+        """Gives the type in which they are stored, where it is known."""
+        work, rows = self._work, self._rows
+        if rows is None:
+            return stored_as(work.write(self._count_name, counts, INT64).node)
+        width = rows.width
+        in_rows = work.write(
+            self._count_name, TransformOutputIterator(counts, lambda items: items // width), INT64
+        )
+        count_type = stored_as(in_rows.node.parts[0])
+        # The library does not check a count that has been through a function.
+        if count_type is not None and work.call.runs and rows.length > last_exact_integer(count_type):
+            raise InvalidError(f"`{self._count_name}`, of {count_type}, cannot count {rows.length} rows")
+        return count_type
+
     def _cutter(self, count_type: DType) -> _Cutter:
         work, call = self._work, self._work.call
-        item_count = partial(int, work.count) if work.future_count is None else self._read_item_count
+        item_count = partial(int, self._length) if work.future_count is None else self._read_item_count
         # It would hold this call's arrays.
         call.depends_on_data |= work.future_count is not None
         parts = tuple(output.facts for output in self._outputs)
         waits = self._out_count is None
-        return _Cutter(parts, count_type, item_count, waits, framework_of(call.first_array), call.device)
+        return _Cutter(
+            parts, count_type, item_count, waits, framework_of(call.first_array), call.device, self._rows
+        )
 
     def _read_item_count(self) -> int:
         work = self._work
@@ -146,7 +188,7 @@ class Parts:
 
     def _may_fail_late(self, count_type: DType | None) -> bool:
         """Whether only the data can tell if every result has a place."""
-        count = self._work.count
+        count = self._length
         if count_type is not None and count_type != INT64 and count > last_exact_integer(count_type):
             return True
         return any(_may_refuse(output, count) for output in self._outputs if not output.facts.is_new)
@@ -165,7 +207,7 @@ class Parts:
         for output in in_place:
             work.members[output.facts.name] = Node("discard", output.stored)
         counts = call.temporary(self._counted_parts, INT64)
-        work.write(self._count_name, counts, INT64)
+        self._write_counts(counts)
         work.launch()
         work.members = members
 
@@ -183,10 +225,10 @@ class Parts:
         return view.dtype.kind in "iu" and not dimensions_of(view)
 
 
-def _can_slice(out: Items | None, call: Call) -> bool:
+def _can_slice(out: Items | None, call: Call, rank: int) -> bool:
     if isinstance(out, ItemTuple):
-        return all(_can_slice(member, call) for member in out._bases)
-    return hasattr(out, "__getitem__") and len(call.view(out).shape) == 1
+        return all(_can_slice(member, call, rank) for member in out._bases)
+    return hasattr(out, "__getitem__") and len(call.view(out).shape) == rank
 
 
 def _may_refuse(output: _Output, count: int) -> bool:

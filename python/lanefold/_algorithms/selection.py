@@ -1,13 +1,24 @@
 """The algorithms that keep some items, or sort them into parts, in their order."""
 
+import numpy as np
+
 from lanefold._algorithms.parts import REST, Parts, read_runs
+from lanefold._algorithms.rows import Rows
+from lanefold._algorithms.segmented import segmented_reduce
 from lanefold._arrays.shapes import check_paired
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
-from lanefold._operands.built_ins import Builtin
-from lanefold._operands.iterators import Items
+from lanefold._operands.built_ins import Builtin, logical_or
+from lanefold._operands.iterators import (
+    CountingIterator,
+    GenerateIterator,
+    Items,
+    PermutationIterator,
+    TransformIterator,
+    ZipIterator,
+)
 from lanefold._operands.ops import Op, Operator
-from lanefold._runtime.replay import algorithm
+from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import DType
@@ -18,6 +29,7 @@ def select(
     items: Items,
     flags: Items | None = None,
     *,
+    axis: int | None = None,
     predicate: Operator | None = None,
     out: Items | None = None,
     out_count: Items | None = None,
@@ -30,6 +42,8 @@ def select(
 
     Args:
         flags: One number for each item. Give this or `predicate`.
+        axis: Keeps whole rows, as `numpy.compress` does: there is one flag for each position along this
+            axis, and `out_count` counts those.
         predicate: A built-in, `Op` or Python function of one item.
         out: It need only hold what it gets. By default, a new array of the input's kind.
         out_count: A one-item output for the number of results. With it the call does not wait, and returns
@@ -39,8 +53,9 @@ def select(
     """
     _check_one_test(flags, predicate)
     work = Work("select", (items, flags, out, out_count), count, stream, backend)
-    item = _describe_test(work, items, flags, predicate, count)
-    parts = Parts(work, out_count)
+    rows = _rows_of(work, items, axis, count, given_outputs=(out, out_count))
+    item = _describe_test(work, items, flags, predicate, count, rows)
+    parts = Parts(work, out_count, rows=rows)
     parts.add("out", out, item)
     return parts.complete(scratch)
 
@@ -50,6 +65,7 @@ def partition(
     items: Items,
     flags: Items | None = None,
     *,
+    axis: int | None = None,
     predicate: Operator | None = None,
     out: Items | None = None,
     out_rest: Items | None = None,
@@ -62,8 +78,9 @@ def partition(
     """A `select` that copies the other items to `out_rest`. Returns `(out, out_rest)`."""
     _check_one_test(flags, predicate)
     work = Work("partition", (items, flags, out, out_rest, out_count), count, stream, backend)
-    item = _describe_test(work, items, flags, predicate, count)
-    parts = Parts(work, out_count)
+    rows = _rows_of(work, items, axis, count, given_outputs=(out, out_rest, out_count))
+    item = _describe_test(work, items, flags, predicate, count, rows)
+    parts = Parts(work, out_count, rows=rows)
     parts.add("out", out, item)
     parts.add("out_rest", out_rest, item, part=REST)
     return parts.complete(scratch)
@@ -105,6 +122,7 @@ def three_way_partition(
 def unique(
     items: Items,
     *,
+    axis: int | None = None,
     equal: Operator | None = None,
     out: Items | None = None,
     out_count: Items | None = None,
@@ -115,12 +133,19 @@ def unique(
 ) -> Work:
     """Copies the first item of each run of equal neighbours, and returns `out`. It does not sort.
 
-    `equal` replaces `==`, and gets each pair of neighbours. The other arguments are those of `select`.
+    `equal` replaces `==`, and gets each pair of neighbours. With `axis` it keeps the first of each run of
+    equal rows, and takes no `equal`. The other arguments are those of `select`.
     """
-    work = Work("unique", (items, out, out_count), count, stream, backend)
-    (item,) = read_runs(work, {"in": items}, count)
-    work.add_equality(equal, item)
-    parts = Parts(work, out_count)
+    work = Work("unique" if axis is None else "select", (items, out, out_count), count, stream, backend)
+    rows = _rows_of(work, items, axis, count, given_outputs=(out, out_count))
+    if rows is None:
+        (item,) = read_runs(work, {"in": items}, count)
+        work.add_equality(equal, item)
+    elif equal is not None:
+        raise InvalidError("`equal` does not go with `axis`: compare the rows yourself, and select by flags")
+    else:
+        item = _describe_test(work, items, _first_of_equal_rows(work, items, rows), None, count, rows)
+    parts = Parts(work, out_count, rows=rows)
     parts.add("out", out, item)
     return parts.complete(scratch)
 
@@ -156,10 +181,44 @@ def _check_one_test(flags: Items | None, predicate: Operator | None) -> None:
         raise InvalidError("give either flags or a `predicate`")
 
 
+def _rows_of(
+    work: Work, items: Items, axis: int | None, count: Count, given_outputs: tuple[Items | None, ...]
+) -> Rows | None:
+    if axis is None:
+        return None
+    if count is not None:
+        raise InvalidError("`count` does not go with `axis`: slice the array instead")
+    return Rows.of(items, axis, work.call, has_room_to_spare=any(out is not None for out in given_outputs))
+
+
+def _first_of_equal_rows(work: Work, items: Items, rows: Rows) -> Items:
+    """Flags for the rows that differ from the one before. A reduce sets them, ahead of the work."""
+    call, width = work.call, rows.width
+    if not call.runs:
+        return np.empty(rows.length, np.bool_)
+    call.refuse_capture("it keeps a flag for each row in an array of its own")
+    flags = call.allocate((rows.length,), np.dtype(np.bool_))
+    by_row = Rows.of(items, rows.axis, call, has_room_to_spare=True).in_order(items)
+    above = PermutationIterator(by_row, GenerateIterator(lambda index: max(index - width, 0)))
+    compared = ZipIterator(by_row, above, CountingIterator(0))
+    changes = TransformIterator(compared, lambda each: each[2] < width or each[0] != each[1])
+    options = {"count": rows.length * width, "stream": call.stream, "backend": call.target}
+    reduce = DESCRIBERS[segmented_reduce](changes, length=width, op=logical_or, out=flags, **options)
+    work.trials.append(reduce.launch)
+    call.depends_on_data = True  # A replay repeats only one launch.
+    return flags
+
+
 def _describe_test(
-    work: Work, items: Items, flags: Items | None, predicate: Operator | None, count: Count
+    work: Work, items: Items, flags: Items | None, predicate: Operator | None, count: Count, rows: Rows | None
 ) -> DType:
     """Gives the items' type."""
+    if rows is not None:
+        if flags is None:
+            raise InvalidError(
+                "a `predicate` takes one item, not a row: with `axis`, give a flag for each row"
+            )
+        items, flags = rows.in_order(items), rows.flags(flags, work.call)
     sources = [work.read("in", items)]
     if flags is not None:
         sources.append(work.read("item_flags", flags))

@@ -134,6 +134,21 @@ sample_plan search() {
           expect_call(2, {{{9, 5, 5, 1}}, {{4}}, {{5, 7}}, result({3, 1})})};
 }
 
+sample_plan row_search() {
+  return {"row-search",
+          [] { return jit::build_lower_bound_by_row(host, buffer(), {}, buffer(), buffer(), {}); },
+          expect_call(2, {{{1, 5, 2, 9}}, {{4}}, {{5, 10}}, result({1, 2}), {{2}}}), 3};
+}
+
+sample_plan recurrence() {
+  const auto build = [] {
+    const jit::iterator states = jit::zip_iterator(jit::discard_iterator<int64_t>(), buffer());
+    const jit::iterator steps = jit::zip_iterator(buffer(), buffer());
+    return jit::build_inclusive_scan(host, steps, states, jit::compose_affine{});
+  };
+  return {"compose-affine", build, expect_call(3, {{{9, 2, 3}}, {{1, 4, 5}}, result({1, 6, 23})}), 3};
+}
+
 sample_plan extremum() {
   return {"extremum", [] { return jit::build_arg_max(host, buffer(), buffer(), buffer()); },
           expect_call(3, {{{4, 9, 2}}, result({9}), result({1})})};
@@ -240,7 +255,7 @@ std::vector<sample_plan> algorithm_samples() {
   all.insert(all.end(), {checked_ranges(), columns(), scan_by_key(), reduce_by_key(), run_length_encode(),
                          counted_select(), three_way_partition(), unique_by_key(), even_histogram(),
                          histogram_of_edges(), search(), extremum(), for_each(), merge_sort(), radix_sort(),
-                         arg_sort(), adjacent_difference()});
+                         arg_sort(), adjacent_difference(), row_search(), recurrence()});
   return all;
 }
 
