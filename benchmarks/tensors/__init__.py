@@ -1,0 +1,1 @@
+"""The cases of python_tensors.py, and how they are measured."""
