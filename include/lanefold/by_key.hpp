@@ -33,14 +33,14 @@ template <fold_kind Kind, class Backend, class Keys, class In, class Out, class 
           class... Options>
 void scan_by_key(const Backend& backend, const Keys& keys, const In& in, const Out& out, const Count& count,
                  const Op& op, const Init& init, const Options&... options) {
-  using types = fold_call<Kind, own_option::key_equal, Backend, In, Out, Count, Op, Init, Options...>;
+  using types = fold_call<Kind, fold_scope::runs, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (report<find_keyed_mistake<types, Backend, Keys, Count, Options...>()>()) {
     using T = typename types::accumulator;
     const segmented_job<T, Kind, decltype(runs_of(keys, options...)), typename types::in, typename types::out,
                         typename types::op, typename types::init>
         job{runs_of(keys, options...), native_input(in), native_iterator(out), native_operator(op),
             native_init(init)};
-    detail::dispatch(backend, job, key_scheduler(sizeof(T)), terms_of(count, options...),
+    detail::dispatch(backend, in_direction<Options...>(job), key_scheduler(sizeof(T)), terms_of(count, options...),
                      operand{job.segments.keys, every_item, operand_role::keys},
                      operand{job.in, every_item, operand_role::input},
                      operand{job.out, every_item, operand_role::output},
@@ -82,7 +82,7 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
                    Count count, Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
   using types =
-      fold_call<fold_kind::reduce, own_option::key_equal, Backend, In, Out, Count, Op, Init, Options...>;
+      fold_call<fold_kind::reduce, fold_scope::runs, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (report<find_keyed_mistake<types, Backend, Keys, Count, Options...>()>()) {
     if constexpr (report<first_mistake({output_mistake<output_type<OutKeys>, value_of<input_type<Keys>>>,
                                         count_output_mistake<output_type<OutCount>>})>()) {

@@ -15,14 +15,14 @@ template <fold_kind Kind, class Backend, class In, class Out, class Count, class
           class... Options>
 void scan(const Backend& backend, const In& in, const Out& out, const Count& count, const Op& op,
           const Init& init, const Options&... options) {
-  using types = fold_call<Kind, own_option::total, Backend, In, Out, Count, Op, Init, Options...>;
+  using types = fold_call<Kind, fold_scope::whole, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (report<types::find_mistake()>()) {
     using job_type =
         scan_job<typename types::accumulator, Kind == fold_kind::exclusive_scan, typename types::in,
                  typename types::out, typename types::op, typename types::init, typename types::total>;
     const job_type job{native_input(in), native_iterator(out), native_operator(op), native_init(init),
                        total_among(options...)};
-    detail::dispatch(backend, job, scan_scheduler(sizeof(typename types::accumulator)),
+    detail::dispatch(backend, in_direction<Options...>(job), scan_scheduler(types_of_fold<typename types::accumulator, typename types::in>()),
                      terms_of(count, options...), operand{job.in, every_item, operand_role::input},
                      operand{job.out, every_item, operand_role::output},
                      operand{job.init, 1, operand_role::init}, operand{job.total, 1, operand_role::total});

@@ -5,8 +5,8 @@
 #include <lanefold/algorithms/fold/columns/kernel.hpp>
 #include <lanefold/algorithms/fold/ranges/host.hpp>
 #include <lanefold/algorithms/fold/ranges/kernel.hpp>
-#include <lanefold/algorithms/fold/segmented/host.hpp>
-#include <lanefold/algorithms/fold/segmented/kernel.hpp>
+#include <lanefold/algorithms/fold/rows/host.hpp>
+#include <lanefold/algorithms/fold/rows/kernel.hpp>
 #include <lanefold/calls/fold_call.hpp>
 #include <lanefold/calls/segment_kinds.hpp>
 #include <lanefold/scratch.hpp>
@@ -18,7 +18,7 @@ template <fold_kind Kind, class Backend, class In, class Segments, class Out, cl
           class Init, class... Options>
 void fold_by_segments(const Backend& backend, const In& in, const Segments& given, const Out& out,
                       const Count& count, const Op& op, const Init& init, const Options&... options) {
-  using types = fold_call<Kind, own_option::none, Backend, In, Out, Count, Op, Init, Options...>;
+  using types = fold_call<Kind, fold_scope::segments, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (report<first_mistake({unless(segment_kind<Segments>::exists, mistake::segments),
                                       types::find_mistake(),
                                       unless(integer_like<Count>, mistake::fixed_count)})>()) {
@@ -26,19 +26,20 @@ void fold_by_segments(const Backend& backend, const In& in, const Segments& give
     using kind = segment_kind<segments>;
     using T = typename types::accumulator;
     const segmented_job<T, Kind, segments, typename types::in, typename types::out, typename types::op,
-                        typename types::init>
+                        typename types::init, typename types::total>
         job{segment_kind<Segments>::native(given), native_input(in), native_iterator(out),
-            native_operator(op), native_init(init)};
+            native_operator(op), native_init(init), total_among(options...)};
 
     constexpr bool reduces = Kind == fold_kind::reduce;
     const call_sizes sizes = kind::sizes(job.segments, count);
-    const operand results = reduces ? operand{job.out, kind::results(sizes), operand_role::results}
+    const int64 folds = kind::results(sizes);
+    const operand results = reduces ? operand{job.out, folds, operand_role::results}
                                     : operand{job.out, every_item, operand_role::output};
     kind::with_operands(job.segments, [&](const auto&... offsets) {
-      detail::dispatch(backend, job, kind::algorithm(sizeof(T), reduces),
+      detail::dispatch(backend, in_direction<Options...>(job), kind::algorithm(types_of_fold<T, typename types::in>(), reduces),
                        terms_of(count, options...).with(sizes, kind::check(job.segments)),
                        operand{job.in, every_item, operand_role::input}, results,
-                       operand{job.init, 1, operand_role::segment_init}, offsets...);
+                       operand{init_iterator(job.init), is_per_segment<Init> ? folds : 1, operand_role::segment_init}, operand{job.total, folds, operand_role::total}, offsets...);
     });
   }
 }

@@ -54,6 +54,11 @@ auto native_init(const future<Iterator>& init) {
   return native_input(init.source);
 }
 
+template <class Iterator>
+auto native_init(const per_segment<Iterator>& inits) {
+  return per_segment<input_type<Iterator>>(native_input(inits.source));
+}
+
 inline no_init_t native_init(no_init_t none) { return none; }
 
 template <class Count>
@@ -92,7 +97,7 @@ inline constexpr bool is_key_equal_option<key_equal<Equal>> = true;
 
 template <class T>
 inline constexpr bool is_option =
-    is_total_option<T> || is_accumulator_option<T> || is_key_equal_option<T> || is_same<T, scratch>;
+    is_total_option<T> || is_accumulator_option<T> || is_key_equal_option<T> || is_one_of<T, scratch, reverse_t>;
 
 inline equal_to key_equal_among() { return {}; }
 

@@ -63,8 +63,7 @@ constexpr bool report() {
   static_assert(Found != mistake::option_misplaced,
                 "lanefold: options come after the operator and init; write lanefold::no_init for no init");
   static_assert(Found != mistake::option_unknown,
-                "lanefold: after init come only accumulator<T>, scratch(...), a plain scan's total(...) and, "
-                "with keys, key_equal(...), once each");
+                "lanefold: after init come only accumulator<T>, scratch(...), a scan's reversed, and with keys key_equal(...) or else a scan's total(...), once each");
   static_assert(Found != mistake::input,
                 "lanefold: an input must be a random-access iterator that can be read");
   static_assert(
@@ -73,7 +72,7 @@ constexpr bool report() {
   static_assert(Found != mistake::exclusive_without_init, "lanefold: an exclusive scan needs an init");
   static_assert(
       Found != mistake::init,
-      "lanefold: init must be a value that converts to the accumulator, or future(iterator) to one");
+      "lanefold: init must be a value that converts to the accumulator, or future(iterator) to one, or with segments by position per_segment(iterator)");
   static_assert(Found != mistake::accumulator,
                 "lanefold: the input's items do not convert to the accumulator");
   static_assert(Found != mistake::fold_operator,
@@ -90,11 +89,11 @@ constexpr bool report() {
   static_assert(Found != mistake::total, "lanefold: the accumulator cannot be written to total's iterator");
   static_assert(Found != mistake::count,
                 "lanefold: the count must be an integer, or future_count(iterator, bound) over one");
-  static_assert(Found != mistake::fixed_count, "lanefold: segmented calls and sorts take no future count");
+  static_assert(Found != mistake::fixed_count, "lanefold: segmented calls, reversed scans and sorts take no future count");
   static_assert(Found != mistake::only_scratch, "lanefold: this algorithm's only option is scratch(...)");
   static_assert(
       Found != mistake::segments,
-      "lanefold: segments must be offset_segments or range_segments over integers, fixed_segments or "
+      "lanefold: segments must be offset_segments, range_segments or row_segments over integers, fixed_segments or "
       "column_segments");
   static_assert(Found != mistake::flags,
                 "lanefold: the flags must be an input of items that convert to bool");

@@ -50,17 +50,17 @@ struct accumulating {
   }
 };
 
-// Carries `sum` on through a thread's items, reading Length items at a time.
-template <int Length, class T, class Combine>
-LANEFOLD_DEVICE partial<T> thread_fold(const staged_items<T>& staged, thread_items my_items, partial<T> sum,
-                                       const Combine& combine) {
+// Carries `sum` on through a thread's items, reading Length items at a time. They may be narrower than T.
+template <int Length, class Item, class T, class Combine>
+LANEFOLD_DEVICE partial<T> thread_fold(const staged_items<Item>& staged, thread_items my_items,
+                                       partial<T> sum, const Combine& combine) {
   const int end = my_items.first + my_items.count;
   int index = my_items.first;
   LANEFOLD_KEEP_ROLLED
   for (; index + Length <= end; index += Length) {
-    const packet<T, Length> items = staged.template load<Length>(index);
+    const packet<Item, Length> items = staged.template load<Length>(index);
     LANEFOLD_UNROLL
-    for (int item = 0; item < Length; ++item) sum = combine.append(sum, items[item]);
+    for (int item = 0; item < Length; ++item) sum = combine.append(sum, detail::convert<T>(items[item]));
   }
   if constexpr (Length > 1) return thread_fold<1>(staged, {index, end - index}, sum, combine);
   return sum;
@@ -87,15 +87,20 @@ LANEFOLD_DEVICE partial<T> thread_scan(const staged_items<T>& staged, thread_ite
   return sum;
 }
 
-// An inclusive Kogge-Stone scan of the first `lanes` lanes' values, or of `width` interleaved sequences.
-// Every lane must call it.
-template <class T, class Combine>
-LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine, int width = 1) {
+// An inclusive Kogge-Stone scan of the first `lanes` lanes' values. Every lane must call it.
+template <bool Unrolls = false, class T, class Combine>
+LANEFOLD_DEVICE T warp_scan(T value, int lanes, const Combine& combine) {
   const int lane = lane_index();
-  LANEFOLD_KEEP_ROLLED
-  for (int distance = width; distance < lanes; distance *= 2) {
+  const auto step = [&](int distance) {
     const T left = detail::shuffle(value, lane - distance);
     if (lane >= distance && lane < lanes) value = combine(left, value);
+  };
+  if constexpr (Unrolls) {
+    LANEFOLD_UNROLL
+    for (int distance = 1; distance < warp_lanes; distance *= 2) step(distance);
+  } else {
+    LANEFOLD_KEEP_ROLLED
+    for (int distance = 1; distance < lanes; distance *= 2) step(distance);
   }
   return value;
 }

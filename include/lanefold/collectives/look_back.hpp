@@ -6,6 +6,7 @@
 
 #include <lanefold/collectives/fold.hpp>
 #include <lanefold/collectives/look_back_tree.hpp>
+#include <lanefold/collectives/tagged_record.hpp>
 
 namespace lanefold::detail {
 
@@ -17,7 +18,7 @@ class look_back {
 
   // How many ancestors this tile is the last of. It has to read as many levels to publish their totals.
   [[nodiscard]] LANEFOLD_DEVICE int ancestors_completed() const {
-    return count_bits(block_index() & ~(block_index() + 1)) / tiles_.fan_out_bits;
+    return count_bits(tile_index(tiles_) & ~(tile_index(tiles_) + 1)) / tiles_.fan_out_bits;
   }
 
   // Publishes `total`, and gives the fold of the earlier tiles under this tile's ancestor `levels` up.
@@ -61,7 +62,7 @@ class look_back {
   // it.
   template <class Combine, class Test>
   LANEFOLD_DEVICE partial<T> gather_until(const Test& is_enough, const Combine& combine) const {
-    if (block_index() == 0) return {};
+    if (tile_index(tiles_) == 0) return {};
     const T neighbour = detail::shuffle(await_sibling(0, 1), 0);
     if (is_enough(neighbour)) return {neighbour, true};
 
@@ -77,12 +78,8 @@ class look_back {
   }
 
  private:
-  static constexpr int value_words = raw<sizeof(T)>::word_count;
-  static constexpr int words_per_access = value_words == 1 ? 1 : 2;
-  static constexpr int used_words = round_up(value_words, words_per_access);
-
   [[nodiscard]] LANEFOLD_DEVICE uint32 node(int level) const {
-    return block_index() >> (level * tiles_.fan_out_bits);
+    return tile_index(tiles_) >> (level * tiles_.fan_out_bits);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE int earlier_siblings(int level) const {
@@ -92,7 +89,7 @@ class look_back {
   // Whether this tile is the last one under its ancestor above `level`.
   [[nodiscard]] LANEFOLD_DEVICE bool completes_parent(int level) const {
     const uint64 tiles_under_parent = uint64{1} << ((level + 1) * tiles_.fan_out_bits);
-    return ((block_index() + 1) & (tiles_under_parent - 1)) == 0;
+    return ((tile_index(tiles_) + 1) & (tiles_under_parent - 1)) == 0;
   }
 
   [[nodiscard]] LANEFOLD_DEVICE uint64* record(int level, uint32 index) const {
@@ -102,15 +99,7 @@ class look_back {
 
   LANEFOLD_DEVICE void publish(int level, const T& total) const {
     if (is_last_tile(tiles_)) return;  // Nobody would read it.
-    const auto bits = to_raw(total);
-    uint64 tagged[used_words] = {};
-    LANEFOLD_UNROLL
-    for (int word = 0; word < value_words; ++word) tagged[word] = uint64{tiles_.tag} << 32 | bits.words[word];
-    uint64* words = record(level, node(level));
-    LANEFOLD_UNROLL
-    for (int word = 0; word < used_words; word += words_per_access) {
-      atomic_store<words_per_access>(words + word, tagged + word);
-    }
+    tagged_record<T>::of(total, tiles_.tag).store(record(level, node(level)));
   }
 
   // Lane i gets the total of the i-th earlier sibling.
@@ -119,24 +108,13 @@ class look_back {
     raw<sizeof(T)> bits{};
     bool is_missing = lane_index() < siblings;
     do {
-      if (is_missing) is_missing = !try_read(first_sibling + lane_index() * record_words(sizeof(T)), bits);
+      if (is_missing) {
+        const auto found = tagged_record<T>::load(first_sibling + lane_index() * record_words(sizeof(T)));
+        bits = found.bits();
+        is_missing = !found.has(tiles_.tag);
+      }
     } while (ballot(is_missing) != 0);
     return from_raw<T>(bits);
-  }
-
-  LANEFOLD_DEVICE bool try_read(const uint64* words, raw<sizeof(T)>& bits) const {
-    uint64 tagged[used_words];
-    LANEFOLD_UNROLL
-    for (int word = 0; word < used_words; word += words_per_access) {
-      atomic_load<words_per_access>(words + word, tagged + word);
-    }
-    bool is_whole = true;
-    LANEFOLD_UNROLL
-    for (int word = 0; word < value_words; ++word) {
-      bits.words[word] = static_cast<uint32>(tagged[word]);
-      is_whole &= tagged[word] >> 32 == tiles_.tag;
-    }
-    return is_whole;
   }
 
   const tiling& tiles_;

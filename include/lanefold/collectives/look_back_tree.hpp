@@ -10,10 +10,15 @@
 
 namespace lanefold::detail {
 
-// Each 32 bits of a value share a 64-bit word with the launch's tag, so publishing needs no fence.
-// Records fill whole 32-byte sectors, since neighbours that share one slow each other down.
+// Each 32 bits of a value share a 64-bit word with the launch's tag, so publishing needs no fence. Words move
+// in pairs.
+LANEFOLD_HOST_DEVICE constexpr int tagged_words(int item_bytes) {
+  return item_bytes <= 4 ? 1 : round_up(divide_up(item_bytes, 4), 2);
+}
+
+// A tile's record fills whole 32-byte sectors, since neighbours that share one slow each other down.
 LANEFOLD_HOST_DEVICE constexpr int record_words(int item_bytes) {
-  return round_up(divide_up(item_bytes, 4), 4);
+  return round_up(tagged_words(item_bytes), 4);
 }
 
 LANEFOLD_HOST_DEVICE constexpr int tree_levels(int64 tile_count, int fan_out_bits) {

@@ -12,9 +12,13 @@ struct tile_memory {
   int items_per_thread;
   int warps;
   int total_bytes = item_bytes;  // The size of the total that a warp or a tile passes on.
+  int result_bytes = 0;          // Each thread's room for results that are wider than its items.
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_by_warp(int warp) const {
-    return warp * warp_lanes * items_per_thread * item_bytes;
+    return warp * warp_lanes * (items_per_thread * item_bytes + result_bytes);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int results_of_warp(int warp) const {
+    return staged_by_warp(warp + 1) - warp_lanes * result_bytes;
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_totals() const { return staged_by_warp(warps); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int level_totals() const {

@@ -10,13 +10,16 @@ struct warp_tile {
   int64 first;
   int count;  // It is short or zero at the end of the input.
   bool has_margin;
+
+  [[nodiscard]] LANEFOLD_DEVICE warp_tile moved_by(int64 items) const { return {first + items, count, has_margin}; }
 };
 
 // Warp tiles follow one another from item `start` on, in the order of tiles and warps.
 template <class Index = int>
 LANEFOLD_DEVICE warp_tile tile_of_warp(const tiling& tiles, Index start = 0) {
   const int capacity = warp_lanes * tiles.items_per_thread;
-  const int64 first = start + (int64{block_index()} * block_warps() + warp_uniform(warp_index())) * capacity;
+  const int64 warps_before = int64{tile_index(tiles)} * block_warps() + warp_uniform(warp_index());
+  const int64 first = start + warps_before * capacity;
   const int64 remaining = tiles.item_count - first;
   return {first, static_cast<int>(clamped<int64>(remaining, 0, capacity)),
           first >= margin_items && remaining >= capacity + margin_items};

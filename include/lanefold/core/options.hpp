@@ -26,13 +26,21 @@ struct future {
   explicit future(Iterator init) : source(init) {}
 };
 
-// A scan also writes the fold of init and all items to `*destination`.
+// A scan also writes the fold of init and all items to `*destination`, or that of segment s to
+// `destination[s]`.
 template <class Iterator>
 struct total {
   Iterator destination;
 
   explicit total(Iterator out) : destination(out) {}
 };
+
+struct reverse_t {
+  explicit reverse_t() = default;
+};
+
+// A scan goes from the last item to the first.
+inline constexpr reverse_t reversed{};
 
 // Neighbouring keys belong to one run if `equal(left, right)` holds.
 template <class Equal>

@@ -46,4 +46,17 @@ struct column_segments {
       : length(rows), width(columns) {}
 };
 
+// The items are rows of `width`, and the offsets count rows. Each column of a segment is folded by itself, so a
+// reduce gives a row for each segment.
+template <class Offsets>
+struct row_segments {
+  offset_segments<Offsets> rows;
+  detail::int64 width;
+
+  LANEFOLD_CALLS_USER_CODE
+  LANEFOLD_HOST_DEVICE row_segments(Offsets borders, detail::integer_argument segment_count,
+                                    detail::integer_argument columns)
+      : rows(borders, segment_count), width(columns) {}
+};
+
 }  // namespace lanefold

@@ -111,7 +111,8 @@ LANEFOLD_DEVICE batch<T, Length, Rows> load_packets(const T* items, const packet
   constexpr int bytes = Length * item_bytes;
   constexpr int width = access_width(bytes);
   constexpr int item_width = access_width(alignof(T));
-  constexpr bool gains_by_shifting = item_width < 4 && width >= 4;
+  constexpr bool is_long = bytes >= max_packet_bytes && item_bytes <= 8 && item_width < width;
+  constexpr bool gains_by_shifting = is_long || (item_width < 4 && width >= 4);
   const auto* origin = reinterpret_cast<const uint8*>(items) + rows.origin * item_bytes;
 
   // The branch is around all rows, and only loads, so that no load waits for another.

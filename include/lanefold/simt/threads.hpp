@@ -75,7 +75,8 @@ LANEFOLD_DEVICE int block_warps() {
   return static_cast<int>(static_cast<uint32>(block_threads()) / warp_lanes);
 }
 
-LANEFOLD_DEVICE bool is_last_tile(const tiling& tiles) { return block_index() + 1 == tiles.tile_count; }
+LANEFOLD_DEVICE uint32 tile_index(const tiling& tiles) { return block_index() - tiles.first_block; }
+LANEFOLD_DEVICE bool is_last_tile(const tiling& tiles) { return tile_index(tiles) + 1 == tiles.tile_count; }
 
 LANEFOLD_DEVICE int64 launch_thread_index() {
   return int64{block_index()} * block_threads() + thread_index();

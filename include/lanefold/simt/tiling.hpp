@@ -16,6 +16,12 @@ inline constexpr int first_architecture_that_waits = 90;
 template <class Job>
 inline constexpr int least_resident_blocks = 0;
 
+// How a launch is cut where its items are rows or columns that are folded apart.
+struct line_tiling {
+  uint32 tiles;  // This many follow one another along a line. Zero where tiles take no notice of lines.
+  int lanes;     // The lanes of a warp that share a row. Zero where a thread takes whole columns.
+};
+
 struct tiling {
   int64 item_count;
   uint32 tile_count;  // Each tile has one block.
@@ -27,6 +33,8 @@ struct tiling {
   uint64* records;
   int last_tile_warps;  // How many warps of the last tile have items.
   int chunks;           // A block does its work in this many parts, one after another.
+  uint32 first_block;   // The block of tile 0. A kernel sets it to treat one row as a launch of its own.
+  line_tiling lines;
   int step;             // Which of its schedule's launches this is.
   bool has_checks;      // Whether shared memory ends in a word for `verdict`.
   fault* verdict;       // Where a caller that waits wants the first fault. Only run-time plans take it.

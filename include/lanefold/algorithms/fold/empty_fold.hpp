@@ -36,16 +36,16 @@ LANEFOLD_HOST_DEVICE T identity_of() {
   }
 }
 
-// Writes init to out[index], or else the identity. With neither it reports a fault of the kind `lack`.
+// Writes init to out[index], or else the identity. With neither it reports the `lack`.
 LANEFOLD_CALLS_USER_CODE
 template <class Side, class T, class Op, class Init, class Out>
-LANEFOLD_HOST_DEVICE void write_empty_fold(const Init& init, const Out& out, int64 index, fault_kind lack) {
+LANEFOLD_HOST_DEVICE void write_empty_fold(const Init& init, const Out& out, int64 index, const fault& lack) {
   if constexpr (has_init<Init>) {
-    Side::write(out, index, convert<T>(Side::read(init, 0)));
+    Side::write(out, index, convert<T>(read_init<Side>(init, index)));
   } else if constexpr (has_identity<T, Op>) {
     Side::write(out, index, identity_of<T, Op>());
   } else {
-    report({lack, index});
+    report(lack);
   }
 }
 

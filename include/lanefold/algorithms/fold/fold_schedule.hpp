@@ -16,6 +16,7 @@ struct fold_shape {
   int min_packets;
   int max_packets;
   int total_bytes = accumulator_bytes;  // The size of the total that a tile passes on.
+  int result_bytes = 0;                 // As in tile_memory.
 
   [[nodiscard]] constexpr int staged_packet_bytes() const { return staged_per_packet * accumulator_bytes; }
 };
@@ -47,6 +48,13 @@ constexpr uint64 tree_bytes(int64 tile_count, int total_bytes, int fan_out_bits)
   return records * record_words(total_bytes) * sizeof(uint64);
 }
 
+constexpr int shared_bytes_of(const schedule& launch, const fold_shape& shape) {
+  const int staged = launch.tiles.items_per_thread / shape.packet_length * shape.staged_per_packet;
+  const tile_memory layout{shape.accumulator_bytes, staged, launch.threads / warp_lanes, shape.total_bytes,
+                           shape.result_bytes};
+  return layout.size(launch.tiles.tree_levels);
+}
+
 inline schedule fold_schedule(int64 count, const fold_shape& shape, const tuning& device) {
   const int threads = fold_threads(shape, device);
   const int64 rows = divide_up(count, int64{threads} * shape.packet_length);
@@ -60,10 +68,7 @@ inline schedule fold_schedule(int64 count, const fold_shape& shape, const tuning
   tiles.item_count = count;
   tiles.fan_out_bits = device.fan_out_bits;
   tiles.tree_levels = tree_levels(tiles.tile_count, device.fan_out_bits);
-
-  const tile_memory layout{shape.accumulator_bytes, packets * shape.staged_per_packet, threads / warp_lanes,
-                           shape.total_bytes};
-  launch.shared_bytes = layout.size(tiles.tree_levels);
+  launch.shared_bytes = shared_bytes_of(launch, shape);
   launch.scratch_bytes = tree_bytes(tiles.tile_count, shape.total_bytes, device.fan_out_bits);
   return launch;
 }

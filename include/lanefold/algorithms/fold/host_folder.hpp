@@ -4,8 +4,8 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/init.hpp>
+#include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/core/partial.hpp>
-#include <lanefold/iterators/access.hpp>
 #include <lanefold/operators/properties.hpp>
 
 namespace lanefold::detail {
@@ -64,9 +64,10 @@ struct host_folder {
   [[nodiscard]] sum_type item(int64 index) const { return detail::convert<T>(access::read(in, index)); }
 
   template <class Init>
-  [[nodiscard]] static partial<sum_type> start_from([[maybe_unused]] const Init& init) {
+  [[nodiscard]] static partial<sum_type> start_from([[maybe_unused]] const Init& init,
+                                                    [[maybe_unused]] int64 segment = 0) {
     if constexpr (has_init<Init>) {
-      return {detail::convert<T>(access::read(init, 0)), true};
+      return {detail::convert<T>(read_init<on_host>(init, segment)), true};
     } else {
       return {};
     }

@@ -40,6 +40,12 @@ inline int64 borders_of_extent(const call_sizes& sizes) {
   return sizes.extent > 0 ? smaller(sizes.extent, max_extent) + 1 : 0;
 }
 
+// One for each column of each segment.
+inline int64 columns_of_segments(const call_sizes& sizes) {
+  if (sizes.extent <= 0 || sizes.width <= 0) return 0;
+  return sizes.extent > max_extent / sizes.width ? max_extent : sizes.extent * sizes.width;
+}
+
 inline int64 segments_of_length(const call_sizes& sizes) {
   return sizes.extent > 0 ? divide_up(sizes.count, sizes.extent) : 0;
 }

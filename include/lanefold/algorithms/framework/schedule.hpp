@@ -14,7 +14,7 @@ namespace lanefold::detail {
 struct item_facts {
   int bytes;             // The accumulator's size, or in a transform that of one item of all inputs.
   int packet_length;     // The items that a thread moves at once: the job's own `packet_length`.
-  int value_bytes = 0;   // The size of the value that a sort moves with each key.
+  int value_bytes = 0;   // The size of the value that a sort moves with each key, or of a scan's staged item.
   int buffer_bytes = 0;  // The scratch that a sort needs for each key and its value.
 };
 
@@ -53,22 +53,26 @@ inline void check_sizes(const scheduler& algorithm, const call_sizes& sizes) {
   if (algorithm.check != nullptr) algorithm.check(sizes);
 }
 
+inline uint32 checked_tile_count(int64 tile_count, int64 item_count) {
+  constexpr int64 max_tiles = 0x7fff'ffff;
+  if (tile_count > max_tiles) {
+    throw_error(error_code::unsupported,
+                {"a count of ", item_count, " needs ", tile_count, " tiles of this type, which is more than the ",
+                 max_tiles, " that one launch can cover"});
+  }
+  return static_cast<uint32>(tile_count);
+}
+
 // A launch without shared memory or scratch.
 inline schedule cut_into_tiles(int64 count, int threads, int items_per_thread) {
-  constexpr int64 max_tiles = 0x7fff'ffff;
   const int64 warp_tile_items = int64{warp_lanes} * items_per_thread;
   const int warps = threads / warp_lanes;
   const int64 warp_tiles = divide_up(count, warp_tile_items);
   const auto tile_count = divide_up<int64>(warp_tiles, warps);
-  if (tile_count > max_tiles) {
-    throw_error(error_code::unsupported,
-                {"a count of ", count, " is more than the ", max_tiles * warps * warp_tile_items,
-                 " items of this type that one launch can cover"});
-  }
   schedule launch{};
   launch.threads = threads;
   launch.tiles.item_count = count;
-  launch.tiles.tile_count = static_cast<uint32>(tile_count);
+  launch.tiles.tile_count = checked_tile_count(tile_count, count);
   launch.tiles.items_per_thread = items_per_thread;
   launch.tiles.last_tile_warps = static_cast<int>(warp_tiles - (tile_count - 1) * warps);
   return launch;

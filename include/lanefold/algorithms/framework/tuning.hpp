@@ -13,6 +13,13 @@ struct tuning {
   int transform_bytes_per_thread;  // A thread of a transform reads this much input.
   int flagged_bytes_per_thread;    // This limits the accumulators and flags of a segmented fold.
   int segment_chunks;              // A warp of a segmented reduce stages at most this many chunks in turn.
+  int column_scan_bytes_per_thread;  // A thread down columns stages this much input,
+  int column_reduce_bytes_per_thread;  // or folds this much.
+  int column_prefetch_bytes;
+  int serial_column_rows;          // One thread takes all of a column that is no longer than this.
+  int least_row_bytes;             // A scan gives a row with this many bytes of accumulators its own tiles.
+  int least_row_packets;           // A reduce gives a row with this many packets its own lanes,
+  int row_packets;                 // each of which takes up to this many.
   int filling_tiles;               // Tiles grow towards their full size only once there are this many.
   int prefetch_bytes;
   int fan_out_bits;
@@ -28,6 +35,13 @@ inline constexpr tuning hopper_tuning{.threads = 256,
                                       .transform_bytes_per_thread = 16,
                                       .flagged_bytes_per_thread = 220,
                                       .segment_chunks = 7,
+                                      .column_scan_bytes_per_thread = 256,
+.column_reduce_bytes_per_thread = 1024,
+.column_prefetch_bytes = 8 << 20,
+                                      .serial_column_rows = 128,
+                                      .least_row_bytes = 2048,
+                                      .least_row_packets = 2,
+                                      .row_packets = 8,
                                       .filling_tiles = 256,
                                       .prefetch_bytes = 3 << 19,
                                       .fan_out_bits = 5};
@@ -43,6 +57,13 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .transform_bytes_per_thread = 16,
                                         .flagged_bytes_per_thread = 140,
                                         .segment_chunks = 7,
+                                        .column_scan_bytes_per_thread = 128,
+.column_reduce_bytes_per_thread = 1024,
+.column_prefetch_bytes = 0,
+                                        .serial_column_rows = 128,
+                                        .least_row_bytes = 2048,
+                                        .least_row_packets = 2,
+                                        .row_packets = 8,
                                         .filling_tiles = 256,
                                         .prefetch_bytes = 0,
                                         .fan_out_bits = 5};
@@ -57,6 +78,13 @@ inline constexpr tuning tiny_tuning{.threads = 64,
                                     .transform_bytes_per_thread = 16,
                                     .flagged_bytes_per_thread = 20,
                                     .segment_chunks = 7,
+                                    .column_scan_bytes_per_thread = 48,
+.column_reduce_bytes_per_thread = 80,
+.column_prefetch_bytes = 32 << 10,
+                                    .serial_column_rows = 8,
+                                    .least_row_bytes = 256,
+                                    .least_row_packets = 2,
+                                    .row_packets = 2,
                                     .filling_tiles = 1,
                                     .prefetch_bytes = 4 << 10,
                                     .fan_out_bits = 2};

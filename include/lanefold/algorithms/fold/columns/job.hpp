@@ -1,39 +1,69 @@
-// Segments that are the columns of matrices. Long columns are cut into chunks, whose totals form a shorter
-// matrix, and so on, level by level, until a column is one chunk.
+// Segments that run down the columns of row-major items: through whole matrices, or between offsets that
+// count rows.
 #pragma once
 
-#include <lanefold/algorithms/fold/segmented_job.hpp>
-#include <lanefold/core/integers.hpp>
+#include <lanefold/algorithms/fold/fold_types.hpp>
+#include <lanefold/algorithms/fold/segmented/job.hpp>
 #include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
-inline constexpr int max_narrow_width = 16;
+template <class Segments>
+inline constexpr bool has_columns = is_same<Segments, column_segments>;
+template <class Offsets>
+inline constexpr bool has_columns<row_segments<Offsets>> = true;
+template <class Segments>
+inline constexpr bool has_columns<mirrored<Segments>> = has_columns<Segments>;
 
-// A larger item fills much of a sector of memory by itself.
-LANEFOLD_HOST_DEVICE constexpr bool may_be_narrow(int accumulator_bytes) { return accumulator_bytes <= 8; }
+template <class Segments>
+inline constexpr bool has_matrices = is_same<given_type<Segments>, column_segments>;
 
-struct column_level {
-  int64 length;
-  int chunk_rows;
-  int64 chunks;       // Each column has this many.
-  int64 rows_before;  // The levels below have this many totals for each column.
-
-  // Chunks have at least `least_rows`, and less than twice as many.
-  LANEFOLD_HOST_DEVICE constexpr column_level(int64 rows, int least_rows, int64 lower_rows = 0)
-      : length(rows),
-        chunk_rows(static_cast<int>(divide_up(rows, larger<int64>(rows / least_rows, 1)))),
-        chunks(divide_up<int64>(rows, chunk_rows)),
-        rows_before(lower_rows) {}
-
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr column_level above(int fan_out_bits) const {
-    return {chunks, 1 << fan_out_bits, rows_before + chunks};
+// The borders of the segments, in rows. There is at least one column.
+template <class Side, class Segments>
+LANEFOLD_HOST_DEVICE auto row_borders_of(const Segments& segments, int64 item_count) {
+  const auto& given = as_given(segments);
+  const int64 rows = item_count / given.width;
+  if constexpr (has_matrices<Segments>) {
+    return borders_of<Side>(fixed_segments(given.length), rows);
+  } else if constexpr (is_mirrored<Segments>) {
+    return borders_of<Side>(mirrored<decltype(given.rows)>{given.rows}, rows);
+  } else {
+    return borders_of<Side>(given.rows, rows);
   }
+}
 
-  // Whether a warp takes a whole chunk, since a row is too short for coalesced loads.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_narrow(int64 width) const {
-    return width <= max_narrow_width && chunk_rows * width >= warp_lanes;
+// How many neighbouring columns a thread takes. The offsets between its rows must fit an int.
+LANEFOLD_HOST_DEVICE constexpr int columns_of_thread(int packet_length, int64 width) {
+  return width % packet_length == 0 && width < (1 << 26) ? packet_length : 1;
+}
+
+// A strip's look-back tree is narrow, since a thread reads all earlier siblings for its column.
+inline constexpr int column_fan_out_bits = 2;
+
+// The shared memory of a block. The functions give byte offsets, each a multiple of sixteen.
+struct column_memory {
+  int staged_bytes;
+  int strip_bytes;  // An accumulator for each column of the strip.
+  int warps;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int borders() const { return round_up(staged_bytes, 16); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_totals(int warp) const {
+    constexpr int border_bytes = (max_block_warps + 2) * sizeof(int64);
+    return borders() + border_bytes + warp * round_up(strip_bytes, 16);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int level_totals(int level) const {
+    return warp_totals(warps + level);
   }
 };
+
+// Shared memory holds three tiles of a scan.
+LANEFOLD_HOST_DEVICE constexpr int column_resident_blocks(int accumulator_bytes) {
+  return accumulator_bytes <= 16 ? 3 : 0;
+}
+
+template <class T, fold_kind Kind, class Segments, class... Parts>
+  requires has_columns<Segments>
+inline constexpr int least_resident_blocks<segmented_job<T, Kind, Segments, Parts...>> =
+    column_resident_blocks(sizeof(T));
 
 }  // namespace lanefold::detail

@@ -1,63 +1,137 @@
-// A scan or reduce down columns, which are cut into chunks.
-//
-// The first launches fold the chunks of one level after another into totals. The top level has the results of
-// a reduce. A scan is reduce-then-scan: it comes down again, and starts each chunk from the scanned totals
-// above it.
+// A scan or reduce down columns, in one pass. A thread folds some rows of its columns, learns what came before
+// from the threads above it, and a scan then goes through its rows again where they are staged.
 #pragma once
 
-#include <lanefold/algorithms/fold/columns/chunk.hpp>
-#include <lanefold/algorithms/fold/fold_kernel.hpp>
+#include <lanefold/algorithms/fold/columns/exchange.hpp>
+#include <lanefold/algorithms/fold/empty_fold.hpp>
+#include <lanefold/algorithms/fold/segment_faults.hpp>
 
 namespace lanefold::detail {
 
-// `items` are the level's matrices, and `totals` those of the level above.
-template <fold_kind Kind, class Chunk, class Items, class T, class Combine, class Finish>
-LANEFOLD_DEVICE void do_chunk(const Chunk& chunk, const Items& items, const scratch_items<T>& totals,
-                              bool goes_up, const partial<T>& start, const Combine& combine,
-                              const Finish& finish) {
-  if (Kind == fold_kind::reduce || goes_up) {
-    const partial<T> first{start.value, start.exists && !goes_up};
-    const T sum = chunk.template carry<fold_kind::reduce>(items, first, combine).value;
-    if (!chunk.has_sum()) return;
-    if (goes_up) {
-      totals.set(chunk.total(), sum);
-    } else {
-      finish(chunk.total(), sum);
+// `trade` is column_exchange's, unless the thread has whole columns.
+template <class Columns, class Line, class Trade>
+LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, index_range rows, bool is_alone,
+                                    const Trade& trade) {
+  const row_segment first = rows.first < rows.end ? line.holding(rows.first) : row_segment{};
+  row_segment segment = first;
+  typename Columns::sums_type sums;
+  typename Columns::sums_type held_back;  // The end of a segment that began in another thread.
+  for_each_piece(line, rows, segment, [&](index_range piece) {
+    sums = columns.start_of(segment, piece.first);
+    columns.fold_from_memory(piece, sums);
+    if (piece.end != segment.rows.end) return;
+    if (piece.first == segment.rows.first) return columns.store_results(segment, sums);
+    held_back = sums;
+  });
+  if (is_alone) return;
+
+  sums = trade(first.rows, segment.rows, sums);
+  if (!held_back.exists) return;
+  columns.append(sums, held_back.value);
+  columns.store_results(first, sums);
+}
+
+// A thread that is alone stages its rows in turn, `staged_rows` at a time.
+template <fold_kind Kind, class Columns, class Line, class Trade>
+LANEFOLD_DEVICE void scan_columns(const Columns& columns, const Line& line, index_range rows, bool is_alone,
+                                  int staged_rows, const Trade& trade) {
+  row_segment segment = rows.first < rows.end ? line.holding(rows.first) : row_segment{};
+  typename Columns::sums_type sums;
+  LANEFOLD_KEEP_ROLLED
+  do {
+    const index_range staged{rows.first, smaller(rows.first + staged_rows, rows.end)};
+    columns.stage(staged);
+    if (!is_alone) {
+      const row_segment last = rows.first < rows.end ? line.holding(rows.end - 1, segment.number) : segment;
+      const index_range open{larger(last.rows.first, rows.first), rows.end};
+      if (open.first < open.end) sums = columns.start_of(last, open.first);
+      columns.template fold_staged<fold_kind::reduce>(open, static_cast<int>(open.first - rows.first), sums);
+      sums = trade(segment.rows, last.rows, sums);
     }
-  } else if constexpr (Kind != fold_kind::reduce) {
-    const partial<T> before =
-        chunk.begins_column() ? start : partial<T>{totals.get(chunk.total_before()), true};
-    chunk.template carry<Kind>(items, before, combine);
+    for_each_piece(line, staged, segment, [&](index_range piece) {
+      if (piece.first == segment.rows.first) sums = columns.start_of(segment, piece.first);
+      columns.template fold_staged<Kind>(piece, static_cast<int>(piece.first - staged.first), sums);
+      if (piece.end == segment.rows.end) columns.store_totals(segment, sums);
+    });
+    rows.first = staged.end;
+  } while (rows.first < rows.end);
+}
+
+template <int Length, class T, fold_kind Kind, class Segments, class In, class... Parts>
+LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Parts...>& job, const tiling& tiles) {
+  const int64 width = as_given(job.segments).width;
+  const bool is_alone = has_matrices<Segments> && tiles.lines.lanes == 0;
+  const column_grid grid(job.segments, tiles, Length);
+  const column_tile tile = grid.tile_of(block_index());
+  const int64 matrix = is_alone ? launch_thread_index() * Length / width : tile.matrix;
+  const auto line = line_of(job.segments, matrix, tiles.item_count);
+  const int64 strip_first = int64{tile.strip} * grid.strip_columns;
+
+  index_range rows = line.rows();
+  int64 column = 0;
+  if (is_alone) {
+    if (rows.first * width >= tiles.item_count) return;
+    column = launch_thread_index() * Length - matrix * width;
+  } else {
+    rows.first += int64{tile.index} * grid.tile_rows();
+    if (rows.first >= rows.end) return;
+    column = strip_first + grid.rank() * Length;
+    rows.first += warp_index() * grid.warp_rows() + grid.group() * grid.thread_rows;
+    const bool has_columns = column < width && grid.group() < grid.groups;
+    rows.end = has_columns ? clamped(rows.end, rows.first, rows.first + grid.thread_rows) : rows.first;
+  }
+
+  const column_packet<T, Length, plain<decltype(job)>> columns(job, column, tiles.item_count);
+  const auto trade = [&](index_range first, index_range last, const auto& open) {
+    constexpr int packet_bytes = Kind == fold_kind::reduce ? 0 : Length * types_of_fold<T, In>().staged_column_bytes();
+    const auto combine = combiner<T>(job.op);
+    const column_exchange<carrier<T>, Length, plain<decltype(combine)>> exchange(
+        tiles, grid, tile, line.rows(), static_cast<int>(smaller<int64>(width - strip_first, grid.strip_columns)),
+        block_threads() * grid.thread_rows * packet_bytes, combine);
+    // This keeps memory busy during the wait.
+    if constexpr (Kind != fold_kind::reduce) prefetch_rows_ahead(job.in, job.segments, grid, line.rows().first, tiles);
+    return exchange.template trade<Kind>(rows, first, last, open);
+  };
+  if constexpr (Kind == fold_kind::reduce) {
+    reduce_columns(columns, line, rows, is_alone, trade);
+  } else {
+    scan_columns<Kind>(columns, line, rows, is_alone, grid.thread_rows, trade);
   }
 }
 
-template <class T, fold_kind Kind, class In, class Out, class... Parts>
-LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, column_segments, In, Out, Parts...>& job,
-                                const tiling& tiles) {
-  const bool goes_up = tiles.step < tiles.tree_levels;
-  const int height = goes_up ? tiles.step : 2 * tiles.tree_levels - tiles.step;
-  column_level level(job.segments.length, tiles.items_per_thread);
+// The warps share the segments out. Each lane checks one, and all write the columns of those that are empty.
+template <class T, fold_kind Kind, class Segments, class... Parts>
+LANEFOLD_DEVICE void check_row_offsets(const segmented_job<T, Kind, Segments, Parts...>& job, const tiling& tiles) {
+  const auto& [segments, width] = as_given(job.segments);
   LANEFOLD_KEEP_ROLLED
-  for (int below = 0; below < height; ++below) level = level.above(tiles.fan_out_bits);
-
-  wait_for_earlier_kernels();
-  const int64 columns = tiles.item_count / job.segments.length;
-  const auto combine = combiner<T>(job.op);
-  const partial<carrier<T>> start = segment_start<T>(job.init);
-  const auto totals = scratch_items<carrier<T>>(tiles.records).from(level.rows_before * columns);
-  const auto finish = [&](int64 column, const carrier<T>& sum) { store_result<T>(job.out, sum, column); };
-  if (height == 0) {
-    const column_chunk<may_be_narrow(sizeof(T))> chunk(level, job.segments.width);
-    if (chunk.total() >= columns * level.chunks) return;
-    do_chunk<Kind>(chunk, operand_items<T, In, Out>{job.in, job.out}, totals, goes_up, start, combine,
-                   finish);
-  } else {
-    constexpr fold_kind upper_kind = Kind == fold_kind::reduce ? Kind : fold_kind::inclusive_scan;
-    const column_chunk<false> chunk(level, job.segments.width);
-    if (chunk.total() >= columns * level.chunks) return;
-    do_chunk<upper_kind>(chunk, totals.from(-level.length * columns), totals, goes_up, start, combine,
-                         finish);
+  for (int64 first = launch_thread_index() - lane_index(); first < segments.count; first += launch_threads(tiles)) {
+    bool is_empty = false;
+    if (const int64 segment = first + lane_index(); segment < segments.count) {
+      const auto begin = access::load_item(segments.offsets, segment);
+      const auto end = access::load_item(segments.offsets, segment + 1);
+      is_empty = check_segment(segment, begin, end, tiles.item_count / width) && begin == end;
+    }
+    LANEFOLD_KEEP_ROLLED
+    for (uint32 empty = ballot(is_empty); empty != 0; empty &= empty - 1) {
+      const int64 segment = first + first_lane_of(empty);
+      for (int64 column = lane_index(); column < width; column += warp_lanes) {
+        write_empty_segment<in_kernel>(job, segment, segment * width + column);
+      }
+    }
   }
+}
+
+template <class T, fold_kind Kind, class Segments, class In, class... Parts>
+  requires has_columns<Segments>
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts...>& job, const tiling& tiles) {
+  constexpr int length = types_of_fold<T, In>().column_packet_length();
+  wait_for_earlier_kernels();
+  if (length > 1 && columns_of_thread(length, as_given(job.segments).width) == length) {
+    if constexpr (length > 1) fold_columns<length>(job, tiles);
+  } else {
+    fold_columns<1>(job, tiles);
+  }
+  if constexpr (!has_matrices<Segments>) check_row_offsets(job, tiles);
 }
 
 }  // namespace lanefold::detail

@@ -57,43 +57,44 @@ void check_scanned_ranges(const Segments& segments, const host_call& call) {
   });
 }
 
-template <class T, fold_kind Kind, class Begins, class Ends, class In, class Out, class Op, class Init>
-void run_on_host(const segmented_job<T, Kind, range_segments<Begins, Ends>, In, Out, Op, Init>& job,
-                 const host_call& call) {
-  if constexpr (Kind != fold_kind::reduce) check_scanned_ranges(job.segments, call);
+template <class T, fold_kind Kind, class Segments, class... Parts>
+  requires has_ranges<Segments>
+void run_on_host(const segmented_job<T, Kind, Segments, Parts...>& job, const host_call& call) {
+  const auto& ranges = as_given(job.segments);
+  if constexpr (Kind != fold_kind::reduce) check_scanned_ranges(ranges, call);
   const auto folder = make_host_folder<T, Kind>(job.in, job.op);
-  const auto start = folder.start_from(job.init);
+  const auto items_in = [&](int64 segment) {
+    return placed<on_host>(job.segments, segment, items_of<on_host>(ranges, segment, call.count), call.count);
+  };
   const auto is_long = [](index_range items) {
     return items.end - items.first > 4 * host_block_items(sizeof(T));
   };
-  const auto finish = [&]([[maybe_unused]] int64 segment, [[maybe_unused]] const auto& sum) {
-    if constexpr (Kind == fold_kind::reduce) {
-      if (sum.exists) return access::write(job.out, segment, sum.value);
-      write_empty_fold<on_host, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
-    }
+  const auto finish = [&](int64 segment, const auto& sum) {
+    if (sum.exists) return write_segment<on_host>(job, segment, detail::convert<T>(sum.value));
+    write_empty_segment<on_host>(job, segment, segment);
   };
 
   // A block has a block's worth of items if the segments cover them all once.
-  const int64 usual_length = larger<int64>(call.count / larger<int64>(job.segments.count, 1), 1);
+  const int64 usual_length = larger<int64>(call.count / larger<int64>(ranges.count, 1), 1);
   const int64 block_segments = divide_up(small_host_block_items(sizeof(T)), usual_length);
   bool has_long_segments = false;
   const auto do_short_segments = [&](const host_block& block, turnstile&) {
     for (int64 segment = block.first; segment < block.end; ++segment) {
-      if constexpr (Kind == fold_kind::reduce) check_range<on_host>(job.segments, segment, call.count);
-      const index_range items = items_of<on_host>(job.segments, segment, call.count);
+      if constexpr (Kind == fold_kind::reduce) check_range<on_host>(ranges, segment, call.count);
+      const index_range items = items_in(segment);
       if (is_long(items)) {
         __atomic_store_n(&has_long_segments, true, __ATOMIC_RELAXED);
       } else {
-        finish(segment, carry_through<Kind>(start, folder, job.out, items.first, items.end));
+        finish(segment, carry_through<Kind>(folder.start_from(job.init, segment), folder, job.out, items.first, items.end));
       }
     }
   };
-  for_each_block(call.with_count(job.segments.count), block_segments, block_order::in_turn,
+  for_each_block(call.with_count(ranges.count), block_segments, block_order::in_turn,
                  do_short_segments);
 
-  for (int64 segment = 0; has_long_segments && segment < job.segments.count; ++segment) {
-    const index_range items = items_of<on_host>(job.segments, segment, call.count);
-    if (is_long(items)) finish(segment, carry_through_blocks<Kind, T>(start, folder, job.out, items, call));
+  for (int64 segment = 0; has_long_segments && segment < ranges.count; ++segment) {
+    const index_range items = items_in(segment);
+    if (is_long(items)) finish(segment, carry_through_blocks<Kind, T>(folder.start_from(job.init, segment), folder, job.out, items, call));
   }
 }
 

@@ -1,7 +1,6 @@
 // Segments with separate begins and ends.
 #pragma once
 
-#include <lanefold/algorithms/fold/empty_fold.hpp>
 #include <lanefold/algorithms/fold/segment_faults.hpp>
 #include <lanefold/algorithms/fold/segmented_job.hpp>
 #include <lanefold/simt/tiling.hpp>
@@ -23,6 +22,28 @@ LANEFOLD_HOST_DEVICE void check_range(const range_segments<Begins, Ends>& segmen
                                       int64 item_count) {
   check_segment(segment, Side::read(segments.begins, segment), Side::read(segments.ends, segment),
                 item_count);
+}
+
+template <class Segments>
+inline constexpr bool has_ranges = false;
+template <class Begins, class Ends>
+inline constexpr bool has_ranges<range_segments<Begins, Ends>> = true;
+template <class Segments>
+inline constexpr bool has_ranges<mirrored<Segments>> = has_ranges<Segments>;
+
+// Where the job's iterators have a piece of a segment. Mirrored ranges keep their order and their numbers.
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class Segments>
+LANEFOLD_HOST_DEVICE index_range placed([[maybe_unused]] const Segments& segments, [[maybe_unused]] int64 segment,
+                                        index_range piece, [[maybe_unused]] int64 item_count) {
+  if constexpr (is_mirrored<Segments>) {
+    if (piece.first == piece.end) return piece;
+    const index_range whole = items_of<Side>(segments.given, segment, item_count);
+    const int64 shift = item_count - whole.end - whole.first;
+    return {piece.first + shift, piece.end + shift};
+  } else {
+    return piece;
+  }
 }
 
 // A place in the segments, laid end to end.

@@ -72,41 +72,37 @@ LANEFOLD_DEVICE partial<T> fold_pieces(const Operands& operands, index_range pie
   return sum;
 }
 
-template <class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init>
-LANEFOLD_DEVICE void fold_slice(const segmented_job<T, Kind, Segments, In, Out, Op, Init>& job,
-                                const range_slices<Segments>& slices, int max_items_per_thread) {
+template <class T, fold_kind Kind, class Segments, class In, class Out, class... Parts, class Slices>
+LANEFOLD_DEVICE void fold_slice(const segmented_job<T, Kind, Segments, In, Out, Parts...>& job,
+                                const Slices& slices, const tiling& tiles) {
   using carried = carrier<T>;
   const auto combine = combiner<T>(job.op);
-  const partial<carried> start = segment_start<T>(job.init);
+  const auto start_of = [&](int64 segment) { return segment_start<T>(job.init, smaller(segment, slices.last_segment())); };
   const range_cut cut = slices.cuts().get(slices.warp());
-  partial<carried> at_cut = start;
+  partial<carried> at_cut = start_of(cut.segment);
   if (const auto pieces = static_cast<int>(divide_up(cut.items_before, slices.slice_weight())); pieces > 0) {
     const auto totals = scratch_items<carried>(slices.totals()).from(slices.warp() + 1 - pieces);
-    at_cut = combine.append(start, fold_totals(totals, pieces, combine));
+    at_cut = combine.append(at_cut, fold_totals(totals, pieces, combine));
   }
 
   // A reduce has no use for the piece that stays open, since the next warp has its total.
   constexpr bool wants_open_piece = Kind != fold_kind::reduce;
   slices.for_each_piece(
-      cut, wants_open_piece, [&](int64 segment, index_range piece, [[maybe_unused]] bool ends_here) {
+      cut, wants_open_piece, [&](int64 segment, index_range piece, bool ends_here) {
         const partial<carried> sum =
-            fold_pieces<Kind>(operand_items<T, In, Out>{job.in, job.out}, piece,
-                              segment == cut.segment ? at_cut : start, combine, max_items_per_thread);
-        if constexpr (Kind == fold_kind::reduce) {
-          if (ends_here && sum.exists) store_result<T>(job.out, sum.value, segment);
-          if (ends_here && !sum.exists) {
-            write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
-          }
-        }
+            fold_pieces<Kind>(operand_items<T, In, Out>{job.in, job.out}, placed<in_kernel>(job.segments, segment, piece, tiles.item_count),
+                              segment == cut.segment ? at_cut : start_of(segment), combine, tiles.items_per_thread);
+        if (ends_here && sum.exists) write_segment<in_kernel>(job, segment, detail::bit_cast<T>(sum.value));
+        if (ends_here && !sum.exists) write_empty_segment<in_kernel>(job, segment, segment);
       });
 }
 
-template <class T, fold_kind Kind, class Begins, class Ends, class In, class Out, class... Parts>
-LANEFOLD_DEVICE void run_kernel(
-    const segmented_job<T, Kind, range_segments<Begins, Ends>, In, Out, Parts...>& job, const tiling& tiles) {
-  const range_slices<range_segments<Begins, Ends>> slices(job.segments, tiles, sizeof(T));
+template <class T, fold_kind Kind, class Segments, class In, class Out, class... Parts>
+  requires has_ranges<Segments>
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Out, Parts...>& job, const tiling& tiles) {
+  const range_slices<given_type<Segments>> slices(as_given(job.segments), tiles, sizeof(T));
   wait_for_earlier_kernels();
-  if constexpr (Kind != fold_kind::reduce) prepare_claims(job.segments, slices.disorder(), tiles);
+  if constexpr (Kind != fold_kind::reduce) prepare_claims(as_given(job.segments), slices.disorder(), tiles);
   if (tiles.step == weigh_step) return slices.weigh_group();
   if (tiles.step == sum_step) {
     if (slices.warp() == 0) slices.sum_weights();
@@ -115,12 +111,13 @@ LANEFOLD_DEVICE void run_kernel(
   if (!slices.has_slice()) return;
   if (tiles.step == fold_step) {
     if constexpr (Kind != fold_kind::reduce) claim_slice(slices);
-    return fold_slice(job, slices, tiles.items_per_thread);
+    return fold_slice(job, slices, tiles);
   }
 
   const range_cut cut = slices.find_cut();
   const int64 end = slices.items(cut.segment).first + cut.items_before;
-  const index_range piece{end - smaller(cut.items_before, slices.slice_weight()), end};
+  const index_range in_order{end - smaller(cut.items_before, slices.slice_weight()), end};
+  const index_range piece = placed<in_kernel>(job.segments, cut.segment, in_order, tiles.item_count);
   const partial<carrier<T>> total = fold_as_warp<fold_kind::reduce>(
       operand_items<T, In, Out>{job.in, job.out}, piece, {}, combiner<T>(job.op), tiles.items_per_thread);
   if (lane_index() == 0) {

@@ -33,6 +33,7 @@ class range_slices {
     return exists(segment) ? items_of<in_kernel>(segments_, segment, item_count_) : index_range{};
   }
   [[nodiscard]] LANEFOLD_DEVICE bool exists(int64 segment) const { return segment < segments_.count; }
+  [[nodiscard]] LANEFOLD_DEVICE int64 last_segment() const { return segments_.count - 1; }
 
   // Checks this warp's group, and notes its weight. Groups have equal numbers of segments.
   LANEFOLD_DEVICE void weigh_group() const {

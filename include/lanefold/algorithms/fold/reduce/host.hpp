@@ -29,7 +29,7 @@ void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& ca
 // This runs if a future count turns out to be zero.
 template <class T, int Length, class In, class Out, class Op>
 void run_empty_on_host(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
-  write_empty_fold<on_host, T, Op>(job.init, job.out, 0, fault_kind::no_items);
+  write_empty_fold<on_host, T, Op>(job.init, job.out, 0, {fault_kind::no_items});
 }
 
 }  // namespace lanefold::detail

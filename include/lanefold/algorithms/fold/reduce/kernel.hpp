@@ -67,7 +67,7 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
 
   // Each thread folds its values, and the block folds those into the tile's total.
   const partial<carried> thread_total =
-      thread_fold<1>(storage.carried, my_totals, init_of_thread<T>(job.init), combine);
+      thread_fold<1>(storage.carried, my_totals, init_of_thread<T>(job.init, tiles), combine);
   const carried tile_total =
       block_scan(thread_total, warps_with_items(tiles), storage.warp_totals, combine).total;
 
@@ -83,7 +83,7 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
 // This runs if a future count turns out to be zero.
 template <class T, int Length, class In, class Out, class Op>
 LANEFOLD_DEVICE void run_empty_kernel(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
-  if (thread_index() == 0) write_empty_fold<in_kernel, T, Op>(job.init, job.out, 0, fault_kind::no_items);
+  if (thread_index() == 0) write_empty_fold<in_kernel, T, Op>(job.init, job.out, 0, {fault_kind::no_items});
 }
 
 }  // namespace lanefold::detail

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/empty_fold.hpp>
-#include <lanefold/iterators/discard.hpp>
+#include <lanefold/algorithms/fold/fold_types.hpp>
 #include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
-// `total` is a discard iterator where the caller wants none.
 template <class Accumulator, bool Exclusive, class In, class Out, class Op, class Init, class Total>
 struct scan_job {
   using accumulator = Accumulator;
@@ -20,23 +19,26 @@ struct scan_job {
   Total total;
 };
 
+// Where items stay narrow, a lane makes this many bytes of results at a time.
+inline constexpr int widened_packet_bytes = 32;
+
 // All that a scan of no items writes.
 LANEFOLD_CALLS_USER_CODE
 template <class Side, class T, bool Exclusive, class In, class Out, class Op, class Init, class Total>
 LANEFOLD_HOST_DEVICE void write_empty_total(const scan_job<T, Exclusive, In, Out, Op, Init, Total>& job) {
-  if constexpr (!is_same<Total, discard_iterator>) {
-    write_empty_fold<Side, T, Op>(job.init, job.total, 0, fault_kind::no_items);
+  if constexpr (has_total<Total>) {
+    write_empty_fold<Side, T, Op>(job.init, job.total, 0, {fault_kind::no_items});
   }
 }
 
 // Shared memory holds five tiles, so the compiler need not save registers for more at the cost of its loads.
 // Other sizes gain nothing by this on an H100.
-LANEFOLD_HOST_DEVICE constexpr int scan_resident_blocks(int accumulator_bytes, int input_bytes) {
-  return accumulator_bytes == 4 && input_bytes == 4 ? 5 : 0;
+LANEFOLD_HOST_DEVICE constexpr int scan_resident_blocks(const fold_types& types) {
+  return types.stays_narrow() || (types.accumulator_bytes == 4 && types.leaf_bytes == 4) ? 5 : 0;
 }
 
 template <class T, bool Exclusive, class In, class... Parts>
 inline constexpr int least_resident_blocks<scan_job<T, Exclusive, In, Parts...>> =
-    scan_resident_blocks(sizeof(T), access::packets<In>().leaf_bytes);
+    scan_resident_blocks(types_of_fold<T, In>());
 
 }  // namespace lanefold::detail

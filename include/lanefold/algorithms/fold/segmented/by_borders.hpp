@@ -1,7 +1,6 @@
 // A scan or reduce over segments whose borders are known: by offsets, or by a fixed length.
 #pragma once
 
-#include <lanefold/algorithms/fold/empty_fold.hpp>
 #include <lanefold/algorithms/fold/segmented/offset_checks.hpp>
 #include <lanefold/algorithms/fold/segmented/tile.hpp>
 #include <lanefold/algorithms/framework/counted/kernel.hpp>
@@ -23,10 +22,11 @@ LANEFOLD_DEVICE void flag_ends(const Tile& tile, const Borders& borders, index_r
   for_each_end<true>(borders, ending, items, [&](int64, int last) { tile.ends().set(last, 1); });
 }
 
-template <class T, fold_kind Kind, class Segments, class In, class... Parts, class Borders>
-LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Parts...>& job,
-                               const Borders& borders, const tiling& scheduled) {
-  const partial<carrier<T>> start = segment_start<T>(job.init);
+template <class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init, class Total>
+LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Out, Op, Init, Total>& job,
+                               const tiling& scheduled) {
+  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
+  [[maybe_unused]] const auto start = common_start_of<T>(job.init);
   const int64 item_count = borders.items.end - borders.items.first;
   if (item_count == 0 || is_past_items(scheduled, item_count)) return;
 
@@ -38,32 +38,42 @@ LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Parts.
   // The offsets are read while the items are on their way.
   if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, warp_items);
   stage_tile<false>(job.in, warp_items, tile.items());
-  flag_ends(tile, borders, chunk_segments(borders, warp_items, 1, warp_items.count).ending_in(0), warp_items);
+  const index_range ending = chunk_segments(borders, warp_items, 1, warp_items.count).ending_in(0);
+  flag_ends(tile, borders, ending, warp_items);
   finish_staging();
 
-  tile.template fold<Kind>(warp_items.count, start, combiner<T>(job.op));
+  if constexpr (is_per_segment<Init> || has_total<Total>) {
+    const own_starts<T, plain<decltype(job)>, plain<decltype(borders)>> starts{job, borders, warp_items.first, ending};
+    tile.template fold<Kind>(warp_items.count, starts, combiner<T>(job.op));
+  } else {
+    tile.template fold<Kind>(warp_items.count, start, combiner<T>(job.op));
+  }
   store_tile(tile.items(), warp_items, job.out);
 }
 
 template <class T, fold_kind Kind, class Segments, class... Parts>
-  requires(has_borders<Segments> && Kind != fold_kind::reduce)
-LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, Parts...>& job,
-                                const tiling& scheduled) {
-  wait_for_earlier_kernels();
-  const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
-  scan_tile(job, borders, scheduled);
-  check_offsets(borders, scheduled);  // This comes last, when no other tile is waiting for this one.
+  requires(Kind != fold_kind::reduce)
+LANEFOLD_DEVICE void fold_flagged(const segmented_job<T, Kind, Segments, Parts...>& job, const tiling& scheduled) {
+  scan_tile(job, scheduled);
+  // This comes last, when no other tile is waiting for this one.
+  if constexpr (has_offsets<Segments>) {
+    check_offsets(borders_of<in_kernel>(as_given(job.segments), scheduled.item_count), scheduled, 0, 1,
+                  [&](int64 segment) { write_empty_segment<in_kernel>(job, segment, segment); });
+  }
 }
 
 // Only one result of a warp depends on other warps: that of the segment in which its warp tile begins. So a
 // warp goes through several chunks by itself, and holds that result back until the end.
 template <class T, class Segments, class In, class Out, class Op, class Init>
-  requires has_borders<Segments>
-LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segments, In, Out, Op, Init>& job,
-                                const tiling& scheduled) {
-  wait_for_earlier_kernels();
+LANEFOLD_DEVICE void fold_flagged(const segmented_job<T, fold_kind::reduce, Segments, In, Out, Op, Init>& job,
+                                  const tiling& scheduled) {
   const auto combine = combiner<T>(job.op);
-  const partial<carrier<T>> start = segment_start<T>(job.init);
+  const auto starts = common_start_of<T>(job.init);
+  const partial<carrier<T>>& start = starts.start;
+  const auto finish = [&](int64 segment, carrier<T> result) {
+    if constexpr (is_per_segment<Init>) result = combine(segment_start<T>(job.init, segment).value, result);
+    store_result<T>(job.out, result, segment);
+  };
   const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
   const tiling tiles = tiles_over(scheduled, borders.items);
   const warp_tile warp_items = tile_of_warp(tiles, borders.items.first);
@@ -87,22 +97,20 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
     const warp_tile items = items_of(chunk);
     if (chunk > 0) stage_tile<false>(job.in, items, tile.items());
     if constexpr (decltype(borders)::allows_empty) {
-      check_offsets(borders, scheduled, chunk, tiles.chunks, [&](int64 segment) {
-        write_empty_fold<in_kernel, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
-      });
+      check_offsets(borders, scheduled, chunk, tiles.chunks, [&](int64 segment) { write_empty_segment<in_kernel>(job, segment, segment); });
     }
     if (items.count == 0) continue;
 
     const index_range ending = segments.ending_in(chunk);
     flag_ends(tile, borders, ending, items);
     finish_staging();
-    so_far = tile.reduce_after(so_far, items.count, start, combine);
+    so_far = tile.reduce_after(so_far, items.count, starts, combine);
     for_each_end<false>(borders, ending, items, [&](int64 segment, int last) {
       const auto result = detail::bit_cast<carrier<T>>(tile.items().get(last));
       if (segment == first_segment) {
         held_back = {result, true};
       } else {
-        store_result<T>(job.out, result, segment);
+        finish(segment, result);
       }
     });
     sync_warp();
@@ -114,7 +122,14 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, fold_kind::reduce, Segmen
       tile.template exchange<fold_kind::reduce>(so_far, lane_index() == 0 && warp_items.count > 0, combine);
   const partial<carrier<T>> open{detail::shuffle(before.open().value, 0),
                                  detail::shuffle(before.open().exists, 0)};
-  if (held_back.exists) store_result<T>(job.out, combine.append(open, held_back.value).value, first_segment);
+  if (held_back.exists) finish(first_segment, combine.append(open, held_back.value).value);
+}
+
+template <class T, fold_kind Kind, class Segments, class... Parts>
+  requires has_offsets<Segments>
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, Parts...>& job, const tiling& tiles) {
+  wait_for_earlier_kernels();
+  fold_flagged(job, tiles);
 }
 
 }  // namespace lanefold::detail

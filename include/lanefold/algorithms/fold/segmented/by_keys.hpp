@@ -66,8 +66,8 @@ LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, key_runs<Keys, Equa
              tile.ends());
   finish_staging();
 
-  const index_range runs =
-      tile.template fold<Kind>(warp_items.count, segment_start<T>(job.init), combiner<T>(job.op));
+  const common_start<carrier<T>> start{segment_start<T>(job.init, 0)};
+  const index_range runs = tile.template fold<Kind>(warp_items.count, start, combiner<T>(job.op));
 
   if constexpr (Kind == fold_kind::reduce) {
     // Only run lengths go to an exact output.

@@ -2,7 +2,6 @@
 // segment that it leaves open, trades that for the one that is open before it, and then does its segments.
 #pragma once
 
-#include <lanefold/algorithms/fold/empty_fold.hpp>
 #include <lanefold/algorithms/fold/fold_host.hpp>
 #include <lanefold/algorithms/fold/segmented/host_offset_checks.hpp>
 #include <lanefold/algorithms/framework/exact_output.hpp>
@@ -65,13 +64,18 @@ struct ends_by_keys {
   }
 };
 
-// A reduce calls finish(segment, the index of its end, result). Gives the number of segments.
-template <class T, fold_kind Kind, class... Parts, class FindEnds, class Finish>
+// Calls finish(segment, the index of its end, its fold), and gives the number of segments. number_at(item)
+// says whose init is that of the segment which begins at an item.
+template <class T, fold_kind Kind, class... Parts, class FindEnds, class NumberAt, class Finish>
 int64 fold_segments(const segmented_job<T, Kind, Parts...>& job, const host_call& call, index_range items,
-                    const FindEnds& find_ends, const Finish& finish) {
+                    const FindEnds& find_ends, const NumberAt& number_at, const Finish& finish) {
+  if (items.first == items.end) return 0;
   const auto folder = make_host_folder<T, Kind>(job.in, job.op);
   using partial_sum = partial<sum_of<decltype(folder)>>;
-  const partial_sum start = folder.start_from(job.init);
+  const partial_sum start = folder.start_from(job.init, number_at(items.first));
+  const auto start_at = [&](int64 item) {
+    return is_per_segment<decltype(job.init)> && item < items.end ? folder.start_from(job.init, number_at(item)) : start;
+  };
   auto carry = fold_from(folder, start);
   int64 segment_count = 0;
 
@@ -84,15 +88,17 @@ int64 fold_segments(const segmented_job<T, Kind, Parts...>& job, const host_call
     if (!turns.wait(block.index)) return;
     partial_sum sum = carry.so_far(folder);
     const int64 segments_before = segment_count;
-    if (ends.open_first > mine.first) carry.restart(start);
+    if (ends.open_first > mine.first) carry.restart(start_at(ends.open_first));
     if (open.exists) carry.append(folder, open.value);
     segment_count += ends.count();
     turns.pass(block.index);
 
     ends.for_each(mine.first, segments_before, [&](int64 segment, index_range piece) {
       sum = carry_through<Kind>(sum, folder, job.out, piece.first, piece.end);
-      if constexpr (Kind == fold_kind::reduce) finish(segment, piece.end, sum.value);
-      sum = start;
+      if constexpr (Kind == fold_kind::reduce || has_total<decltype(job.total)>) {
+        finish(segment, piece.end, detail::convert<T>(sum.value));
+      }
+      sum = start_at(piece.end);
     });
     if constexpr (Kind != fold_kind::reduce)
       carry_through<Kind>(sum, folder, job.out, ends.open_first, mine.end);
@@ -102,23 +108,26 @@ int64 fold_segments(const segmented_job<T, Kind, Parts...>& job, const host_call
   return segment_count;
 }
 
-template <class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init>
+template <class T, fold_kind Kind, class Segments, class... Parts>
   requires has_borders<Segments>
-void run_on_host(const segmented_job<T, Kind, Segments, In, Out, Op, Init>& job, const host_call& call) {
-  check_offsets_on_host(job.segments, call, [&]([[maybe_unused]] int64 segment) {
-    if constexpr (Kind == fold_kind::reduce) {
-      write_empty_fold<on_host, T, Op>(job.init, job.out, segment, fault_kind::empty_segment);
-    }
-  });
+void run_on_host(const segmented_job<T, Kind, Segments, Parts...>& job, const host_call& call) {
+  check_offsets_on_host(as_given(job.segments), call,
+                        [&](int64 segment) { write_empty_segment<on_host>(job, segment, segment); });
   const auto borders = borders_of<on_host>(job.segments, call.count);
-  fold_segments(
-      job, call, borders.items, [&](index_range items) { return ends_by_borders(borders, items); },
-      [&](int64 segment, int64 /*end*/, const T& result) { access::write(job.out, segment, result); });
+  const auto find_ends = [&](index_range items) { return ends_by_borders(borders, items); };
+  const auto number_at = [&](int64 item) {
+    return given_number<Segments>(borders.segment_of(item, {0, borders.segment_count}), borders.segment_count);
+  };
+  const auto finish = [&](int64 segment, int64 /*end*/, const T& sum) {
+    write_segment<on_host>(job, given_number<Segments>(segment, borders.segment_count), sum);
+  };
+  fold_segments(job, call, borders.items, find_ends, number_at, finish);
 }
 
 template <class T, fold_kind Kind, class Keys, class Equal, class... Parts>
 void run_on_host(const segmented_job<T, Kind, key_runs<Keys, Equal>, Parts...>& job, const host_call& call) {
   const auto find_ends = [&](index_range items) { return ends_by_keys(job.segments, items, call.count); };
+  const auto number_at = [](int64 /*item*/) { return 0; };
   if constexpr (Kind == fold_kind::reduce) {
     const auto write_key = [&](int64 run, int64 first) {
       if (first == call.count || run >= job.out.keys.capacity) return;
@@ -130,9 +139,9 @@ void run_on_host(const segmented_job<T, Kind, key_runs<Keys, Equal>, Parts...>& 
     };
     write_key(0, 0);
     access::write(exact_output(job.out.count), 0,
-                  fold_segments(job, call, {0, call.count}, find_ends, finish));
+                  fold_segments(job, call, {0, call.count}, find_ends, number_at, finish));
   } else {
-    fold_segments(job, call, {0, call.count}, find_ends, nullptr);
+    fold_segments(job, call, {0, call.count}, find_ends, number_at, nullptr);
   }
 }
 

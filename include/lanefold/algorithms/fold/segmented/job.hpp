@@ -17,12 +17,31 @@ struct keyed_output {
   OutCount count;
 };
 
+// The offsets of mirrored segments.
+template <class Side, class Offsets>
+class mirrored_offsets : public iterator_facade<mirrored_offsets<Side, Offsets>, int64, int64> {
+ public:
+  LANEFOLD_CALLS_USER_CODE
+  LANEFOLD_HOST_DEVICE mirrored_offsets(const offset_segments<Offsets>& given, int64 item_count)
+      : given_(given), item_count_(item_count) {}
+
+  LANEFOLD_CALLS_USER_CODE
+  LANEFOLD_HOST_DEVICE int64 operator[](int64 index) const {
+    const auto offset = static_cast<int64>(Side::read(given_.offsets, given_.count - index));
+    return item_count_ - clamped<int64>(offset, 0, item_count_);
+  }
+
+ private:
+  offset_segments<Offsets> given_;
+  int64 item_count_;
+};
+
 // Where segments begin. Offsets are clamped to the items, so that a call with wrong ones stays within them.
 template <class Side, class Offsets>
 struct offset_borders {
   static constexpr bool allows_empty = true;
 
-  const Offsets& offsets;
+  Offsets offsets;
   int64 segment_count;
   index_range items;
 
@@ -54,6 +73,7 @@ struct fixed_borders {
   int64 length;
   int64 segment_count;
   index_range items;
+  int64 shortfall = 0;  // Where they are mirrored, the first segment is this much shorter than the others.
 
   LANEFOLD_HOST_DEVICE fixed_borders(fixed_segments segments, int64 item_count)
       : length(clamped<int64>(segments.length, 1, larger<int64>(item_count, 1))),
@@ -61,11 +81,11 @@ struct fixed_borders {
         items{0, item_count} {}
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 begin_of(int64 segment) const {
-    return smaller(segment * length, items.end);
+    return clamped<int64>(segment * length - shortfall, 0, items.end);
   }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 segment_of(int64 item, index_range /*among*/) const {
-    return item == items.end ? segment_count : item / length;
+    return item == items.end ? segment_count : (item + shortfall) / length;
   }
 };
 
@@ -79,9 +99,31 @@ LANEFOLD_HOST_DEVICE fixed_borders borders_of(fixed_segments segments, int64 ite
   return {segments, item_count};
 }
 
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class Offsets>
+LANEFOLD_HOST_DEVICE auto borders_of(const mirrored<offset_segments<Offsets>>& segments, int64 item_count) {
+  const mirrored_offsets<Side, Offsets> offsets(segments.given, item_count);
+  return borders_of<Side>(offset_segments(offsets, segments.given.count), item_count);
+}
+
+template <class Side>
+LANEFOLD_HOST_DEVICE fixed_borders borders_of(mirrored<fixed_segments> segments, int64 item_count) {
+  fixed_borders borders(segments.given, item_count);
+  borders.shortfall = borders.segment_count * borders.length - item_count;
+  return borders;
+}
+
 template <class Segments>
-inline constexpr bool has_borders = is_same<Segments, fixed_segments>;
+inline constexpr bool has_fixed_length = is_one_of<Segments, fixed_segments, mirrored<fixed_segments>>;
+
+template <class Segments>
+inline constexpr bool has_offsets = false;
 template <class Offsets>
-inline constexpr bool has_borders<offset_segments<Offsets>> = true;
+inline constexpr bool has_offsets<offset_segments<Offsets>> = true;
+template <class Segments>
+inline constexpr bool has_offsets<mirrored<Segments>> = has_offsets<Segments>;
+
+template <class Segments>
+inline constexpr bool has_borders = has_fixed_length<Segments> || has_offsets<Segments>;
 
 }  // namespace lanefold::detail

@@ -9,7 +9,7 @@ namespace lanefold::detail {
 
 constexpr fold_shape segmented_shape(item_facts items, const tuning& device) {
   fold_shape shape =
-      staging_shape(items.bytes + 1, items.packet_length, max_summary_bytes(items.bytes), device);
+      staging_shape(items.bytes + 1, packet_length_of(items.bytes), max_summary_bytes(items.bytes), device);
   shape.max_packets = odd_at_most(device.flagged_bytes_per_thread / shape.staged_packet_bytes());
   return shape;
 }
@@ -53,22 +53,9 @@ inline uint64 segmented_scratch_bound(const call_sizes& sizes, item_facts items,
   return fold_scratch_bound(sizes.count, segmented_shape(items, device), device);
 }
 
-inline void check_segment_length(const call_sizes& sizes) {
-  check_not_negative("the segments' length", sizes.extent);
-  if (sizes.extent == 0 && sizes.count > 0)
-    refuse({"segments of length 0 cannot hold ", sizes.count, " items"});
-}
-
 constexpr scheduler key_scheduler(int accumulator_bytes) {
   return {
       {accumulator_bytes, packet_length_of(accumulator_bytes)}, segmented_schedule, segmented_scratch_bound};
-}
-
-constexpr scheduler fixed_scheduler(int accumulator_bytes, bool reduces) {
-  scheduler algorithm = key_scheduler(accumulator_bytes);
-  if (reduces) algorithm.plan = chunked_schedule;
-  algorithm.check = check_segment_length;
-  return algorithm;
 }
 
 constexpr scheduler offset_scheduler(int accumulator_bytes, bool reduces) {

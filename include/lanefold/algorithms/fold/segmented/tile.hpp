@@ -2,7 +2,7 @@
 // a segment ends. Nothing here knows where the flags come from.
 #pragma once
 
-#include <lanefold/algorithms/fold/fold_kernel.hpp>
+#include <lanefold/algorithms/fold/segmented/starts.hpp>
 #include <lanefold/algorithms/fold/segmented/summary.hpp>
 
 namespace lanefold::detail {
@@ -37,10 +37,10 @@ class segmented_tile {
   // Folds the `count` staged items of each warp. A scan's results replace the items, and a reduce's the last
   // item of each segment. If it CountsEnds, gives the segments that end in this warp. Every thread must call
   // it.
-  template <fold_kind Kind, class Combine>
-  LANEFOLD_DEVICE index_range fold(int count, const partial<carried>& start, const Combine& combine) const {
+  template <fold_kind Kind, class Starts, class Combine>
+  LANEFOLD_DEVICE index_range fold(int count, const Starts& start, const Combine& combine) const {
     const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
-    const partial<carried> first = block_index() == 0 && thread_index() == 0 ? start : partial<carried>{};
+    const partial<carried> first = block_index() == 0 && thread_index() == 0 ? start.first() : partial<carried>{};
     constexpr fold_kind first_pass =
         Kind == fold_kind::reduce ? fold_kind::inclusive_scan : fold_kind::reduce;
     const pass_state mine = pass<first_pass, length>(my_items, {first}, start, combine);
@@ -60,7 +60,7 @@ class segmented_tile {
   // Reduces one warp's `count` staged items, at least one, which follow those that `earlier` sums up. Gives
   // the summary of both. Every lane must call it.
   template <class Combine>
-  LANEFOLD_DEVICE summary reduce_after(const summary& earlier, int count, const partial<carried>& start,
+  LANEFOLD_DEVICE summary reduce_after(const summary& earlier, int count, const common_start<carried>& start,
                                        const Combine& combine) const {
     const bool is_first = lane_index() == 0;
     const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
@@ -133,8 +133,8 @@ class segmented_tile {
 
   // Goes through a thread's items, and begins again from `start` after each end. A reduce leaves the items as
   // they are.
-  template <fold_kind Kind, int Length, class Combine>
-  LANEFOLD_DEVICE pass_state pass(thread_items my_items, pass_state state, const partial<carried>& start,
+  template <fold_kind Kind, int Length, class Starts, class Combine>
+  LANEFOLD_DEVICE pass_state pass(thread_items my_items, pass_state state, const Starts& start,
                                   const Combine& combine) const {
     const int end = my_items.first + my_items.count;
     int index = my_items.first;
@@ -147,7 +147,7 @@ class segmented_tile {
         const partial<carried> next = combine.append(state.sum, values[item]);
         values[item] = Kind == fold_kind::exclusive_scan ? state.sum.value : next.value;
         const bool is_end = (flags.words[item / 4] >> (item % 4 * 8) & 1) != 0;
-        state.sum = is_end ? start : next;
+        state.sum = is_end ? start.template after_end<Kind != fold_kind::reduce>(index + item, next.value) : next;
       }
       if constexpr (Kind != fold_kind::reduce) carried_items().store(index, values);
 

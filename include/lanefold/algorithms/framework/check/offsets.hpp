@@ -14,13 +14,14 @@ struct offset_check {
   Begins begins;
   Ends ends;
   int64 segment_count;
+  int64 width = 1;  // The offsets count rows of this many items.
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 positions(int64 /*items*/) const { return segment_count; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 positions(int64 /*items*/) const { return width > 0 ? segment_count : 0; }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE fault at(int64 segment, int64 items) const {
     if (!can_read(begins, segment) || !can_read(ends, segment + Shift)) return {};
     return fault_of_segment(segment, static_cast<int64>(access::read(begins, segment)),
-                            static_cast<int64>(access::read(ends, segment + Shift)), items);
+                            static_cast<int64>(access::read(ends, segment + Shift)), items / width);
   }
 };
 

@@ -8,7 +8,8 @@
 namespace lanefold::detail {
 
 LANEFOLD_DEVICE bool is_past_items(const tiling& tiles, int64 count) {
-  return block_index() > 0 && int64{block_index()} * block_threads() * tiles.items_per_thread >= count;
+  const int64 tile = tile_index(tiles);
+  return tile > 0 && tile * block_threads() * tiles.items_per_thread >= count;
 }
 
 // Keeps only the tiles that `count` items reach. An empty input keeps one.
