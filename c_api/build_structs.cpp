@@ -21,7 +21,11 @@ class struct_reader {
     next<std::uint32_t>();  // The size.
     read_flags(subject);
     for (const runtime::member& each : described_.declared().members) read_member(each);
-    if (offset_ != bytes_.size()) runtime::fail(error_code::internal, subject, " differs from its signature");
+    if (offset_ > bytes_.size()) runtime::fail(error_code::internal, subject, " differs from its signature");
+    // Algorithms that share a struct may leave its last members unused.
+    while (offset_ < bytes_.size()) {
+      if (next<const void*>() != nullptr) runtime::refuse(subject, " sets a member that it does not take");
+    }
     runtime::check_new_plan(described_);
     return described_;
   }
@@ -94,12 +98,12 @@ class struct_reader {
     const lf_segments given = read_versioned(segments, "the description of the segments");
     check_flags(given.reserved, 0, "the segments' `reserved` member");
     if (given.kind == 0) runtime::refuse("the segments have no kind");
-    if (given.kind > LF_SEGMENTS_COLUMNS)
+    if (given.kind > LF_SEGMENTS_ROWS)
       runtime::fail(error_code::unsupported, "unknown kind of segments ", given.kind);
 
     const bool are_ranges = given.kind == LF_SEGMENTS_RANGES;
-    const bool have_offsets = are_ranges || given.kind == LF_SEGMENTS_OFFSETS;
-    const bool are_columns = given.kind == LF_SEGMENTS_COLUMNS;
+    const bool have_offsets = are_ranges || given.kind == LF_SEGMENTS_OFFSETS || given.kind == LF_SEGMENTS_ROWS;
+    const bool are_columns = given.kind == LF_SEGMENTS_COLUMNS || given.kind == LF_SEGMENTS_ROWS;
     const bool has_stray_member =
         (have_offsets ? given.length != 0 : given.offsets != nullptr || given.count != 0) ||
         (!are_ranges && given.ends != nullptr) || (!are_columns && given.width != 0);

@@ -444,8 +444,8 @@ typedef struct lf_plan lf_plan;
 
 /* Bindings need only lf_build, which takes any algorithm's members by name. The algorithm NAME has the
  * members of the struct that lf_NAME_build takes. Each flag is a member too, such as "exclusive". The
- * segments are "offsets" and "segment_count"; "begins", "ends" and "segment_count"; "length"; or "length" and
- * "width". */
+ * segments are "offsets" and "segment_count"; "begins", "ends" and "segment_count"; or "length". The first and the
+ * last may have a "width". */
 enum {
   LF_MEMBER_INPUT = 1,  /* `iter` */
   LF_MEMBER_INPUTS = 2, /* `iter`. Give the name once for each, in order. */
@@ -507,7 +507,10 @@ LF_API size_t lf_algorithm_count(void);
 LF_API lf_status lf_algorithm_query(size_t index, lf_algorithm_info* out);
 LF_API lf_status lf_member_query(const char* algorithm, size_t index, lf_member_info* out);
 
-enum { LF_SCAN_EXCLUSIVE = 1 };
+enum {
+  LF_SCAN_EXCLUSIVE = 1,
+  LF_SCAN_REVERSE = 2 /* From the last item to the first. It takes no future count. */
+};
 
 typedef struct lf_scan_desc {
   uint32_t size;
@@ -576,7 +579,8 @@ enum {
   LF_SEGMENTS_OFFSETS = 1, /* `count` segments, each from offsets[s] up to offsets[s + 1]. */
   LF_SEGMENTS_RANGES = 2,  /* `count` segments, each from offsets[s] up to ends[s], in any order. */
   LF_SEGMENTS_FIXED = 3,   /* Every `length` items. The last may be shorter. */
-  LF_SEGMENTS_COLUMNS = 4  /* The columns of row-major matrices of `length` rows and `width` columns. */
+  LF_SEGMENTS_COLUMNS = 4, /* The columns of row-major matrices of `length` rows and `width` columns. */
+  LF_SEGMENTS_ROWS = 5     /* As LF_SEGMENTS_OFFSETS, over rows of `width` items. Each column is folded apart. */
 };
 
 /* Members that the kind does not use are zero. Each slot holds an int64_t. */
@@ -592,7 +596,7 @@ typedef struct lf_segments {
 } lf_segments;
 
 /* Each segment starts from init. The call's count is that of the items, and a reduce gives one result for
- * each segment. A scan takes LF_SCAN_EXCLUSIVE. */
+ * each segment. A scan takes the LF_SCAN_ flags. */
 typedef struct lf_segmented_desc {
   uint32_t size;
   uint32_t flags;
@@ -602,12 +606,14 @@ typedef struct lf_segmented_desc {
   const lf_op* op;
   const lf_iter* init;
   const lf_type* accumulator;
+  const lf_iter* inits; /* In place of `init`, one for each segment. */
+  const lf_iter* total; /* If set, a scan writes the fold of each segment to it. */
 } lf_segmented_desc;
 
 LF_API lf_status lf_segmented_scan_build(lf_builder* builder, const lf_segmented_desc* desc, lf_plan** out);
 LF_API lf_status lf_segmented_reduce_build(lf_builder* builder, const lf_segmented_desc* desc, lf_plan** out);
 
-/* The segments are the runs of equal keys. It takes LF_SCAN_EXCLUSIVE. */
+/* The segments are the runs of equal keys. It takes the LF_SCAN_ flags. */
 typedef struct lf_scan_by_key_desc {
   uint32_t size;
   uint32_t flags;

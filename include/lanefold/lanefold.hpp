@@ -9,6 +9,7 @@
 #include <lanefold/iterators.hpp>
 #include <lanefold/moments.hpp>
 #include <lanefold/operators.hpp>
+#include <lanefold/recurrence.hpp>
 #include <lanefold/reduce.hpp>
 #include <lanefold/scan.hpp>
 #include <lanefold/search.hpp>

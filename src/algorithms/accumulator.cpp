@@ -104,8 +104,9 @@ const type& accumulator_of(type_table& types, const algorithm_description& fold)
   }
   if (given != nullptr) return *given;
   if (built_in == nullptr) return declared_result(function);
+  const iterator* init = init_of(fold);
   const value_types values{.input = &input,
-                           .init = fold.has("init") ? fold.items("init").item : nullptr,
+                           .init = init != nullptr ? init->item : nullptr,
                            .output = counted_type(types, fold.find_iterator("out")),
                            .total = counted_type(types, fold.find_iterator("total"))};
   const type& chosen = accumulator_of_values(types, values, built_in->widens_accumulator());

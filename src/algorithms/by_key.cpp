@@ -26,6 +26,7 @@ void write_scan_by_key(job_source& job) {
   const std::string out = job.add("out");
   job.variable = add_segmented_job(job.body, *job.accumulator, kind,
                                    {runs, job.add("in"), out, add_fold_op(job), add_init(job)});
+  add_direction(job);
 }
 
 void write_reduce_by_key(job_source& job) {
@@ -63,7 +64,7 @@ void write_run_length_encode(job_source& job) {
 const algorithm_definition scan_by_key("scan_by_key", write_scan_by_key,
                                        {input("keys", operand_role::keys), input("in"), output("out"),
                                         fold_members(operand_role::segment_init), accumulator_member(),
-                                        equality_of("keys"), future_count(), exclusive_member()});
+                                        equality_of("keys"), future_count(), scan_flags()});
 
 const algorithm_definition reduce_by_key(
     "reduce_by_key", write_reduce_by_key,

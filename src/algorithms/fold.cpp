@@ -3,6 +3,7 @@
 #include <array>
 
 #include "algorithms/accumulator.hpp"
+#include "generate/packets.hpp"
 #include "limits.hpp"
 #include "refuse.hpp"
 
@@ -25,7 +26,10 @@ declare::members fold_members(operand_role init_role) {
 }
 
 member accumulator_member() { return declare::item_type("accumulator", "the accumulator type"); }
-member exclusive_member() { return declare::flag("exclusive", "the flag LF_SCAN_EXCLUSIVE"); }
+
+declare::members scan_flags() {
+  return {declare::flag("exclusive", "the flag LF_SCAN_EXCLUSIVE"), declare::flag("reverse", "the flag LF_SCAN_REVERSE")};
+}
 
 int choose_accumulator(job_source& job) {
   const algorithm_description& fold = job.given;
@@ -34,7 +38,7 @@ int choose_accumulator(job_source& job) {
   limits::item_bytes.check(accumulator.bytes);
   rules.add_accumulator(accumulator);
   rules.check(job.item("in"), accumulator, "the input and the accumulator");
-  if (fold.has("init")) rules.check(job.item("init"), accumulator, "the init and the accumulator");
+  if (const iterator* init = init_of(fold)) rules.check(*init->item, accumulator, "the init and the accumulator");
   check_fold_op(job.pieces.types(), fold.function("op"), accumulator, rules);
   rules.check_store(accumulator, fold.items("out"), "the accumulator and the output");
   if (fold.has("total")) rules.check_store(accumulator, fold.items("total"), "the accumulator and the total");
@@ -42,9 +46,30 @@ int choose_accumulator(job_source& job) {
   return static_cast<int>(accumulator.bytes);
 }
 
+detail::fold_types types_of_fold(job_source& job, const std::string& in) {
+  const type& item = job.item("in");
+  const detail::packet_facts packets = packets_of(job.given.items("in"));
+  const detail::fold_types types{.accumulator_bytes = static_cast<int>(job.accumulator->bytes),
+                                 .accumulator_alignment = static_cast<int>(job.accumulator->alignment),
+                                 .item_bytes = static_cast<int>(item.bytes),
+                                 .item_alignment = static_cast<int>(item.alignment),
+                                 .packet_length = packets.length,
+                                 .leaf_bytes = packets.leaf_bytes};
+  job.body.add_statement(concatenate("static_assert(lanefold::detail::types_of_fold<", job.body.types().spell(*job.accumulator),
+      ", decltype(", in, ")>().is_scheduled_as({", types.accumulator_bytes, ", ", types.accumulator_alignment, ", ",
+      types.item_bytes, ", ", types.item_alignment, ", ", types.packet_length, ", ", types.leaf_bytes, "}));"));
+  return types;
+}
+
+void add_direction(job_source& job) {
+  if (!job.given.has("reverse")) return;
+  if (job.given.has("future_count")) refuse("a reversed scan takes no future count");
+  job.wrap("fold/reversed", "reversed_job");
+}
+
 detail::fold_kind scan_kind(const job_source& job) {
   if (!job.given.has("exclusive")) return detail::fold_kind::inclusive_scan;
-  if (!job.given.has("init")) refuse("an exclusive scan needs an init");
+  if (init_of(job.given) == nullptr) refuse("an exclusive scan needs an init");
   return detail::fold_kind::exclusive_scan;
 }
 

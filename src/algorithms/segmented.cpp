@@ -1,54 +1,80 @@
 #include <lanefold/algorithms/fold/columns/schedule.hpp>
 #include <lanefold/algorithms/fold/ranges/schedule.hpp>
-#include <lanefold/algorithms/fold/segmented/schedule.hpp>
+#include <lanefold/algorithms/fold/rows/job.hpp>
+#include <lanefold/algorithms/fold/rows/schedule.hpp>
 
 #include "algorithms/fold.hpp"
 #include "algorithms/segments.hpp"
+#include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {
 
 using namespace declare;
 
-void choose_kernel(job_source& job, int bytes, bool reduces) {
-  if (job.given.has("begins")) {
+void choose_kernel(job_source& job, const std::string& in, bool reduces) {
+  const algorithm_description& given = job.given;
+  const auto bytes = static_cast<int>(job.accumulator->bytes);
+  if (given.has("begins")) {
     job.folder = "fold/ranges";
     job.scheduler = detail::range_scheduler(bytes, reduces);
     job.least_resident_blocks = detail::range_resident_blocks(bytes, reduces);
-  } else if (job.given.has("width")) {
+  } else if (given.has("width")) {
+    const auto scheduler_of = given.has("offsets") ? detail::column_scheduler<true> : detail::column_scheduler<false>;
     job.folder = "fold/columns";
-    job.scheduler = detail::column_scheduler(bytes, reduces);
+    job.scheduler = scheduler_of(types_of_fold(job, in), reduces);
+    job.least_resident_blocks = detail::column_resident_blocks(bytes);
+  } else if (given.has("length")) {
+    job.folder = "fold/rows";
+    job.scheduler = detail::fixed_scheduler(types_of_fold(job, in), reduces);
+    job.least_resident_blocks = detail::row_resident_blocks(bytes);
   } else {
     job.folder = "fold/segmented";
-    job.scheduler = job.given.has("offsets") ? detail::offset_scheduler(bytes, reduces)
-                                             : detail::fixed_scheduler(bytes, reduces);
+    job.scheduler = detail::offset_scheduler(bytes, reduces);
   }
+}
+
+// An operand with an item for each segment, or for each column of one.
+std::string add_per_segment(job_source& job, std::string_view name) {
+  item_use uses = job.given.has("width") ? item_use::columns_of_segments : item_use::extent;
+  if (job.given.has("length")) uses = item_use::segments_of_length;
+  return job.body.add_operand(job.given.items(name), job.given.declared().member_named(name).role, uses);
+}
+
+std::string add_inits(job_source& job) {
+  if (!job.given.has("inits")) return add_init(job);
+  if (job.given.has("init")) refuse("give `init` or `inits`, not both");
+  return job.body.add_variable(concatenate("lanefold::per_segment(", add_per_segment(job, "inits"), ")"));
 }
 
 void write_segmented(job_source& job, detail::fold_kind kind) {
   const bool reduces = kind == detail::fold_kind::reduce;
-  choose_kernel(job, choose_accumulator(job), reduces);
+  choose_accumulator(job);
   const std::string segments = add_segments(job);
-  const std::string out =
-      reduces && job.given.has("length")
-          ? job.body.add_operand(job.given.items("out"), operand_role::results, item_use::segments_of_length)
-          : job.add("out");
-  job.variable = add_segmented_job(job.body, *job.accumulator, kind,
-                                   {segments, job.add("in"), out, add_fold_op(job), add_init(job)});
+  const std::string out = reduces ? add_per_segment(job, "out") : job.add("out");
+  const std::string in = job.add("in");
+  std::vector members{segments, in, out, add_fold_op(job), add_inits(job)};
+  if (job.given.has("total")) members.push_back(add_per_segment(job, "total"));
+  job.variable = add_segmented_job(job.body, *job.accumulator, kind, members);
+  add_direction(job);
+  choose_kernel(job, in, reduces);
 }
 
 void write_segmented_scan(job_source& job) { write_segmented(job, scan_kind(job)); }
 void write_segmented_reduce(job_source& job) { write_segmented(job, detail::fold_kind::reduce); }
 
+member inits_member() { return input("inits", operand_role::segment_init, item_use::extent).optional(); }
+
 const algorithm_definition segmented_scan("segmented_scan", write_segmented_scan,
                                           {input("in"), segment_members(), output("out"),
-                                           fold_members(operand_role::segment_init), accumulator_member(),
-                                           exclusive_member()});
+                                           fold_members(operand_role::segment_init), accumulator_member(), inits_member(),
+                                           output("total", operand_role::total, item_use::extent).optional(),
+                                           scan_flags()});
 
 const algorithm_definition segmented_reduce("segmented_reduce", write_segmented_reduce,
                                             {input("in"), segment_members(),
                                              output("out", operand_role::results, item_use::extent),
-                                             fold_members(operand_role::segment_init), accumulator_member()});
+                                             fold_members(operand_role::segment_init), accumulator_member(), inits_member()});
 
 }  // namespace
 }  // namespace lanefold::runtime

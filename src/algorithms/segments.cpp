@@ -14,7 +14,7 @@ void check_one_kind(const algorithm_description& given) {
   }
   if (given.has("segment_count") != (by_position == 1))
     refuse("`segment_count` goes with `offsets` or `begins`");
-  if (given.has("width") && !given.has("length")) refuse("`width` goes with `length`");
+  if (given.has("width") && given.has("begins")) refuse("`width` goes with `length` or `offsets`");
 }
 
 std::string add_offset_segments(job_source& job) {
@@ -23,10 +23,12 @@ std::string add_offset_segments(job_source& job) {
   const std::string count = job.add("segment_count");
   const std::string begins = job.add(are_ranges ? "begins" : "offsets");
   const std::string ends = are_ranges ? job.add("ends") : begins;
+  const std::string width = job.given.has("width") ? ", " + job.add("width") : "";
   if (body.is_checked()) {
     body.add_check("offsets", concatenate("offset_check<", are_ranges ? 0 : 1, ", ", types_of({begins, ends}),
-                                          ">{", join({begins, ends, count}), "}"));
+                                          ">{", join({begins, ends, count}), width, "}"));
   }
+  if (!width.empty()) return body.add_variable(concatenate("lanefold::row_segments(", join({begins, count}), width, ")"));
   return body.add_variable(are_ranges
                                ? concatenate("lanefold::range_segments(", join({begins, ends, count}), ")")
                                : concatenate("lanefold::offset_segments(", join({begins, count}), ")"));

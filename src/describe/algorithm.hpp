@@ -60,4 +60,9 @@ class algorithm_description {
   std::map<const member*, member_value> values_;  // In the order of the signature.
 };
 
+// What a fold starts from, whether that is one value or one for each segment. Null if there is none.
+inline const iterator* init_of(const algorithm_description& fold) {
+  return fold.find_iterator(fold.has("inits") ? "inits" : "init");
+}
+
 }  // namespace lanefold::runtime

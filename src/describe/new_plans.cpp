@@ -10,9 +10,10 @@ namespace {
 void check_associative(const op& function, const algorithm_description& fold) {
   const builtin* built_in = function.built_in;
   if (built_in == nullptr) return;
-  const bool widens_for_init = fold.has("init") && fold.items("in").item->scalar == scalar_kind::boolean;
+  const iterator* init = init_of(fold);
+  const bool widens_for_init = init != nullptr && fold.items("in").item->scalar == scalar_kind::boolean;
   const type* given = fold.find_type("accumulator");
-  const type& operand = given != nullptr ? *given : *fold.items(widens_for_init ? "init" : "in").item;
+  const type& operand = given != nullptr ? *given : *(widens_for_init ? *init : fold.items("in")).item;
   if (!built_in->is_never_associative(operand)) return;
   refuse("the built-in op ", built_in->name, " is not associative, as the op of a scan or reduce must be");
 }

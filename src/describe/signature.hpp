@@ -24,10 +24,11 @@ enum class item_use : std::uint8_t {
   two,
   any,
   up_to_count,  // As many as it has.
-  // These three follow from the call's sizes.
+  // These follow from the call's sizes.
   extent,
   borders,
   segments_of_length,
+  columns_of_segments,
 };
 
 // What an input's items must be.

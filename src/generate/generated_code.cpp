@@ -151,21 +151,16 @@ class code_writer {
   generated_code generated_;
 };
 
-std::string code_header(std::string_view folder, backend_kind backend) {
-  return concatenate("algorithms/", folder, backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
-}
-
 // Wraps the job in one that reads its count. Gives the count's variable.
 std::string add_future_count(job_source& job) {
-  job.body.include(code_header("framework/counted", job.pieces.target().backend));
   std::string source = job.add("future_count");
-  job.variable = job.body.add_aggregate("counted_job", {job.variable, source});
+  job.wrap("framework/counted", "counted_job", {source});
   return source;
 }
 
 std::string add_check_job(job_source& job, std::string count_source) {
   entry_body& body = job.body;
-  body.include(code_header("framework/check", job.pieces.target().backend));
+  body.include(job.code_header("framework/check"));
   if (count_source.empty()) count_source = body.add_variable("lanefold::detail::fixed_count{}");
   const std::string checks = types_of(body.checks());
   return body.add_variable(concatenate("lanefold::detail::check_job<", types_of({count_source}), ", ", checks,
@@ -185,7 +180,7 @@ generated_code generate_code(job_source& job) {
   if (job.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
   // A kernel that is held to few registers does not link with a function that was compiled apart for more.
   const int resident_blocks = writer.can_inline_all() ? job.least_resident_blocks : 0;
-  write_algorithm_entry(writer.write_definitions(code_header(job.folder, backend), job.rules), backend,
+  write_algorithm_entry(writer.write_definitions(job.code_header(job.folder), job.rules), backend,
                         job.body,
                         {.job = job.variable, .checks = checks, .least_resident_blocks = resident_blocks});
 

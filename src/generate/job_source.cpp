@@ -57,6 +57,17 @@ std::string job_source::add(std::string_view name) {
   return body.add_operand(given.items(name), added.role, added.uses);
 }
 
+void job_source::wrap(std::string_view wrapper_folder, std::string_view wrapper, const std::vector<std::string>& others) {
+  body.include(code_header(wrapper_folder));
+  std::vector<std::string> members{variable};
+  members.insert(members.end(), others.begin(), others.end());
+  variable = body.add_aggregate(wrapper, members);
+}
+
+std::string job_source::code_header(std::string_view code_folder) const {
+  return concatenate("algorithms/", code_folder, pieces.target().backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
+}
+
 std::string job_source::add_exact(std::string_view name) {
   const std::string output = add(name);
   body.include("algorithms/framework/exact_output.hpp");

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <lanefold/algorithms/framework/schedule.hpp>
 
@@ -24,6 +25,12 @@ struct job_source {
 
   // The same for an output, as one that reports a count or index which it cannot hold.
   std::string add_exact(std::string_view name);
+
+  // Makes the job the first member of another, whose code is in `wrapper_folder`.
+  void wrap(std::string_view wrapper_folder, std::string_view wrapper, const std::vector<std::string>& others = {});
+
+  // The header of a folder's kernel or host loop.
+  [[nodiscard]] std::string code_header(std::string_view code_folder) const;
 
   [[nodiscard]] const type& item(std::string_view name) const { return *given.items(name).item; }
 

@@ -125,7 +125,7 @@ TEST_F(Segments, ByAFixedLength) {
 TEST_F(Segments, AWarpReducesAnyNumberOfChunks) {
   const detail::tuning device = detail::kernel_backend<tested_backend>::device_tuning(backend());
   if (device.filling_tiles > 1) GTEST_SKIP() << "a GPU's tiles have chunks only among millions of items";
-  const detail::scheduler algorithm = detail::fixed_scheduler(sizeof(affine), true);
+  const detail::scheduler algorithm = detail::offset_scheduler(sizeof(affine), true);
   const std::int64_t tile = segmented_tile(sizeof(affine));
   std::int64_t count = 5;
   for (int chunks = 2; chunks <= device.segment_chunks; ++chunks) {

@@ -16,7 +16,7 @@ std::int64_t first_tile_items(Schedule schedule_of, int item_bytes) {
   const detail::tuning device = detail::kernel_backend<tested_backend>::device_tuning(backend());
   for (std::int64_t count = 1;; count *= 2) {
     const detail::schedule launch =
-        schedule_of(count, {item_bytes, detail::packet_length_of(item_bytes)}, device);
+        schedule_of(count, {item_bytes, detail::packet_length_of(item_bytes), item_bytes}, device);
     if (launch.tiles.tile_count > 1) return std::int64_t{launch.threads} * launch.tiles.items_per_thread;
   }
 }
@@ -32,7 +32,7 @@ inline std::int64_t many_tiles(int item_bytes) { return 33 * scan_tile(item_byte
 // More than a node has grandchildren, with the tiles at their largest.
 inline std::int64_t very_many_tiles(int item_bytes) {
   const detail::tuning device = detail::kernel_backend<tested_backend>::device_tuning(backend());
-  const detail::item_facts items{item_bytes, detail::packet_length_of(item_bytes)};
+  const detail::item_facts items{item_bytes, detail::packet_length_of(item_bytes), item_bytes};
   const detail::schedule launch = detail::scan_schedule(std::int64_t{1} << 30, items, device);
   return std::int64_t{1025} * launch.threads * launch.tiles.items_per_thread + 1;
 }

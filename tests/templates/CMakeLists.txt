@@ -76,7 +76,7 @@ if(LANEFOLD_HAS_CUDA)
   lanefold_join_sources(joined cuda.cu ${others})
   lanefold_join_sources(cuda_algorithms cuda_algorithms.cu ${algorithms})
   lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_algorithms})
-  set(algorithm_suites AdjacentDifference.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Search.*:Segments.*:Selection.*:Sort.*)
+  set(algorithm_suites AdjacentDifference.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Lines.*:Search.*:Segments.*:Selection.*:Sort.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
                          FILTER -Long*:ItemTypes.*:IteratorTrees.*:${algorithm_suites} LABELS gpu)
   lanefold_register_test(templates.cuda.algorithms TARGET templates_cuda FILTER ${algorithm_suites}

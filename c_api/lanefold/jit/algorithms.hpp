@@ -32,6 +32,7 @@ struct scan_options {
   std::optional<iterator> total{};  // Receives the fold of init and every item.
   std::optional<type> accumulator{};
   std::optional<iterator> future_count{};
+  bool reverse = false;
 };
 
 struct reduce_options {
@@ -45,6 +46,7 @@ inline plan build_scan(const target& where, bool is_exclusive, const iterator& i
                        const op& combine, const std::optional<iterator>& init, const scan_options& options) {
   return members(where)
       .flag("exclusive", is_exclusive)
+      .flag("reverse", options.reverse)
       .input("in", in)
       .output("out", out)
       .function("op", combine)

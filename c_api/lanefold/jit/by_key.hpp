@@ -11,6 +11,7 @@ struct by_key_options {
   op key_equal = equal_to{};
   std::optional<type> accumulator{};
   std::optional<iterator> future_count{};
+  bool reverse = false;  // Of a scan.
 };
 
 namespace detail {
@@ -20,6 +21,7 @@ inline plan build_scan_by_key(const target& where, bool is_exclusive, const iter
                               const std::optional<iterator>& init, const by_key_options& options) {
   return members(where)
       .flag("exclusive", is_exclusive)
+      .flag("reverse", options.reverse)
       .input("keys", keys)
       .input("in", in)
       .output("out", out)

@@ -7,7 +7,7 @@
 
 namespace lanefold::jit {
 
-// How a call's items are cut up. The four functions below make one.
+// How a call's items are cut up. The functions below make one.
 class segments : public detail::struct_description<detail::members> {
  public:
   using struct_description::struct_description;
@@ -38,8 +38,18 @@ inline segments column_segments(const size& length, const size& width) {
       [=](detail::builder&, detail::members& given) { given.slot("length", length).slot("width", width); });
 }
 
+// As offset_segments, over rows of `width` items. Each column is folded apart.
+inline segments row_segments(const iterator& offsets, const size& segment_count, const size& width) {
+  return segments([=](detail::builder&, detail::members& given) {
+    given.input("offsets", offsets).slot("segment_count", segment_count).slot("width", width);
+  });
+}
+
 struct segmented_options {
   std::optional<type> accumulator{};
+  bool init_per_segment = false;    // Segment s starts from init[s].
+  std::optional<iterator> total{};  // A scan writes the fold of each segment to it.
+  bool reverse = false;             // Of a scan.
 };
 
 namespace detail {
@@ -49,11 +59,13 @@ inline plan build_segmented(const target& where, const char* algorithm, bool is_
                             const std::optional<iterator>& init, const segmented_options& options) {
   return members(where)
       .flag("exclusive", is_exclusive)
+      .flag("reverse", options.reverse)
       .input("in", in)
       .group(cuts)
       .output("out", out)
       .function("op", combine)
-      .input("init", init)
+      .input(options.init_per_segment ? "inits" : "init", init)
+      .output("total", options.total)
       .item_type("accumulator", options.accumulator)
       .build(algorithm);
 }

@@ -18,6 +18,7 @@ from lanefold._operands.built_ins import (
     minimum,
     multiplies,
     plus,
+    stated_identity,
 )
 from lanefold._operands.iterators import ConstantIterator, bind
 from lanefold._operands.ops import Operator, trace
@@ -37,12 +38,16 @@ from lanefold._types.dtypes import (
 
 
 def widens(op: Operator) -> bool:
-    return op is plus or op is multiplies
+    return op is plus or op is multiplies or stated_identity(op) is not None
 
 
 def default_init(op: Operator, dtype: DType) -> object:
     if not widens(op):
-        raise InvalidError("an exclusive scan needs an init, unless its op is plus or multiplies")
+        raise InvalidError(
+            "an exclusive scan needs an init, unless its op is a built-in that does arithmetic"
+        )
+    if stated_identity(op) is not None:
+        return stated_identity(op)
     if dtype.names:
         return tuple(default_init(op, field) for field in field_types(dtype))
     return op is multiplies
@@ -50,6 +55,8 @@ def default_init(op: Operator, dtype: DType) -> object:
 
 def identity_of(op: Operator, dtype: DType) -> object:
     """The init that changes no fold of such items, or None if none is known."""
+    if stated_identity(op) is not None:
+        return stated_identity(op)
     if dtype.names:
         if has_array_fields(dtype) or not widens(op):
             return None

@@ -15,7 +15,7 @@ from lanefold._algorithms.accumulators import (
     widens,
 )
 from lanefold._algorithms.widening import has_narrow_struct, read_as, widened, written_from
-from lanefold._operands.built_ins import NAMESAKES, Builtin, maximum, minimum, plus
+from lanefold._operands.built_ins import NAMESAKES, Builtin, arithmetic_type, maximum, minimum, plus
 from lanefold._operands.iterators import Items, Iterator
 from lanefold._operands.limits import check_tuple_size
 from lanefold._operands.ops import Associative, Op, Operator, bind_translation, converted
@@ -32,7 +32,6 @@ from lanefold._types.dtypes import (
     check_integers_mix,
     common_type,
     is_value,
-    sum_type,
 )
 
 FoldKind: TypeAlias = Literal["inclusive_scan", "exclusive_scan", "reduce"]
@@ -158,7 +157,7 @@ def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Item
     if not widens(op):
         return item
     if out is None or isinstance(out, Iterator):
-        return sum_type(item)
+        return arithmetic_type(op, item)
     return sum_accumulator(item, call.view(out).dtype)
 
 

@@ -29,6 +29,6 @@ void mistakes(lf::host_backend host, const int* in, int* out, point* points, lon
   lf::segmented_sort(host, in, lf::column_segments(3, 1), out, 3);
   // error: the output must be a random-access iterator
   lf::merge_sort_by_key(host, in, points, out, out, 3);
-  // error: segmented calls and sorts take no future count
+  // error: segmented calls, reversed scans and sorts take no future count
   lf::arg_sort(host, in, out, lf::future_count(in, 3));
 }

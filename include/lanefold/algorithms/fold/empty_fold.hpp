@@ -8,8 +8,9 @@ namespace lanefold::detail {
 
 template <class T, class Op>
 inline constexpr bool has_identity =
-    is_number<T> && is_one_of<unmarked_type<Op>, plus, multiplies, minimum, maximum, bit_and, bit_or, bit_xor,
-                              logical_and, logical_or>;
+    states_identity<unmarked_type<Op>, T> ||
+    (is_number<T> && is_one_of<unmarked_type<Op>, plus, multiplies, minimum, maximum, bit_and, bit_or,
+                               bit_xor, logical_and, logical_or>);
 
 template <class T>
 LANEFOLD_HOST_DEVICE T extreme_number(bool is_highest) {
@@ -27,7 +28,9 @@ template <class T, class Op>
   requires has_identity<T, Op>
 LANEFOLD_HOST_DEVICE T identity_of() {
   using op = unmarked_type<Op>;
-  if constexpr (is_one_of<op, minimum, maximum>) {
+  if constexpr (states_identity<op, T>) {
+    return op::template identity<T>();
+  } else if constexpr (is_one_of<op, minimum, maximum>) {
     return extreme_number<T>(is_same<op, minimum>);
   } else if constexpr (is_same<op, bit_and>) {
     return convert<T>(-1);

@@ -13,7 +13,7 @@ struct fold_types {
   int packet_length;  // These two are the input's packet_facts.
   int leaf_bytes;
 
-  LANEFOLD_HOST_DEVICE constexpr bool operator==(const fold_types& other) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_scheduled_as(const fold_types& other) const {
     return accumulator_bytes == other.accumulator_bytes && item_bytes == other.item_bytes &&
            staged_bytes() == other.staged_bytes() && row_packet_length() == other.row_packet_length() &&
            column_packet_length() == other.column_packet_length();

@@ -100,8 +100,8 @@ template <fold_kind Kind, class Local, class In, class Out, class Count, class O
           class... Options>
 void fold_across(const mpi_backend<Local>& backend, const In& in, const Out& out, const Count& count,
                  const Op& op, const Init& init, const Options&... options) {
-  constexpr own_option own = Kind == fold_kind::reduce ? own_option::none : own_option::total;
-  using types = fold_call<Kind, own, Local, In, Out, Count, Op, Init, Options...>;
+  static_assert(!is_reversed<Options...>, "lanefold: a scan across ranks cannot be reversed");
+  using types = fold_call<Kind, fold_scope::whole, Local, In, Out, Count, Op, Init, Options...>;
   if constexpr (report<types::find_mistake()>()) {
     const rank_job<Kind, types, decltype(terms_of(count, options...))> job{
         native_input(in),  native_iterator(out),    native_operator(op),

@@ -83,12 +83,6 @@ uint64 row_scratch_bound(const call_sizes& sizes, item_facts items, const tuning
   return larger(6 * fold_scratch_bound(sizes.count, shape, device), segmented_scratch_bound(sizes, items, device));
 }
 
-inline void check_segment_length(const call_sizes& sizes) {
-  check_not_negative("the segments' length", sizes.extent);
-  if (sizes.extent == 0 && sizes.count > 0)
-    refuse({"segments of length 0 cannot hold ", sizes.count, " items"});
-}
-
 constexpr scheduler fixed_scheduler(const fold_types& types, bool reduces) {
   const item_facts items{types.accumulator_bytes, types.row_packet_length(), types.staged_bytes()};
   if (!types.has_row_kernel()) {
