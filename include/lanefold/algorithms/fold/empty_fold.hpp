@@ -8,8 +8,9 @@ namespace lanefold::detail {
 
 template <class T, class Op>
 inline constexpr bool has_identity =
-    is_number<T> && is_one_of<unmarked_type<Op>, plus, multiplies, minimum, maximum, bit_and, bit_or, bit_xor,
-                              logical_and, logical_or>;
+    states_identity<unmarked_type<Op>, T> ||
+    (is_number<T> && is_one_of<unmarked_type<Op>, plus, multiplies, minimum, maximum, bit_and, bit_or,
+                               bit_xor, logical_and, logical_or>);
 
 template <class T>
 LANEFOLD_HOST_DEVICE T extreme_number(bool is_highest) {
@@ -27,7 +28,9 @@ template <class T, class Op>
   requires has_identity<T, Op>
 LANEFOLD_HOST_DEVICE T identity_of() {
   using op = unmarked_type<Op>;
-  if constexpr (is_one_of<op, minimum, maximum>) {
+  if constexpr (states_identity<op, T>) {
+    return op::template identity<T>();
+  } else if constexpr (is_one_of<op, minimum, maximum>) {
     return extreme_number<T>(is_same<op, minimum>);
   } else if constexpr (is_same<op, bit_and>) {
     return convert<T>(-1);
@@ -36,16 +39,16 @@ LANEFOLD_HOST_DEVICE T identity_of() {
   }
 }
 
-// Writes init to out[index], or else the identity. With neither it reports a fault of the kind `lack`.
+// Writes init to out[index], or else the identity. With neither it reports the `lack`.
 LANEFOLD_CALLS_USER_CODE
 template <class Side, class T, class Op, class Init, class Out>
-LANEFOLD_HOST_DEVICE void write_empty_fold(const Init& init, const Out& out, int64 index, fault_kind lack) {
+LANEFOLD_HOST_DEVICE void write_empty_fold(const Init& init, const Out& out, int64 index, const fault& lack) {
   if constexpr (has_init<Init>) {
-    Side::write(out, index, convert<T>(Side::read(init, 0)));
+    Side::write(out, index, convert<T>(read_init<Side>(init, index)));
   } else if constexpr (has_identity<T, Op>) {
     Side::write(out, index, identity_of<T, Op>());
   } else {
-    report({lack, index});
+    report(lack);
   }
 }
 

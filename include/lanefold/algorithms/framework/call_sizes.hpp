@@ -27,6 +27,11 @@ inline void check_segment_count(const call_sizes& sizes) {
   if (sizes.extent > max_extent) refuse({"no call can have ", sizes.extent, " segments"});
 }
 
+inline void check_segment_length(const call_sizes& sizes) {
+  check_not_negative("the segments' length", sizes.extent);
+  if (sizes.extent == 0 && sizes.count > 0) refuse({"segments of length 0 cannot hold ", sizes.count, " items"});
+}
+
 inline void check_sorted_count(const call_sizes& sizes) {
   check_not_negative("the number of sorted items", sizes.extent);
 }
@@ -38,6 +43,12 @@ inline int64 whole_extent(const call_sizes& sizes) { return sizes.extent; }
 // The offsets of the segments, or the edges of the bins.
 inline int64 borders_of_extent(const call_sizes& sizes) {
   return sizes.extent > 0 ? smaller(sizes.extent, max_extent) + 1 : 0;
+}
+
+// One for each column of each segment.
+inline int64 columns_of_segments(const call_sizes& sizes) {
+  if (sizes.extent <= 0 || sizes.width <= 0) return 0;
+  return sizes.extent > max_extent / sizes.width ? max_extent : sizes.extent * sizes.width;
 }
 
 inline int64 segments_of_length(const call_sizes& sizes) {
