@@ -5,6 +5,8 @@
 #include <lanefold/algorithms/map/transform/host.hpp>
 #include <lanefold/algorithms/map/transform/kernel.hpp>
 #include <lanefold/algorithms/map/transform/schedule.hpp>
+#include <lanefold/algorithms/map/transposing/kernel.hpp>
+#include <lanefold/algorithms/map/transposing/schedule.hpp>
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/mistakes.hpp>
@@ -43,6 +45,27 @@ auto zip_inputs(const Inputs&... inputs) {
   }
 }
 
+// Any layout of several dimensions may be transposed, since a template's strides are not part of its type.
+template <class... Operands>
+constexpr turned_operands find_turned_operands() {
+  turned_operands turned;
+  (turned.add(layout_rank<Operands> > 1, access::packets<Operands>().leaf_bytes), ...);
+  return turned;
+}
+
+// Those of the first operand that is transposed.
+template <class... Operands>
+matrix_shape find_matrices(int64 count, const Operands&... operands) {
+  matrix_shape found;
+  const auto look_at = [&]<class Operand>(const Operand& each) {
+    if constexpr (layout_rank<Operand> > 1) {
+      if (found.height == 0) found = matrices_of(view_of(access::map_of(each)), count);
+    }
+  };
+  (look_at(operands), ...);
+  return found;
+}
+
 template <class Backend, class Out, class Count, class Op, class... Inputs>
 void transform_inputs(const Backend& backend, const Out& out, const Count& count, const Op& op,
                       const Inputs&... inputs) {
@@ -51,9 +74,22 @@ void transform_inputs(const Backend& backend, const Out& out, const Count& count
     constexpr packet_facts packets = access::packets<zipped>();
     constexpr int length = transform_packet_length(packets.length, access::packets<Out>().length);
     const transform_job<length, zipped, Out, Op> job{zip_inputs(inputs...), out, op};
-    detail::dispatch(backend, job, transform_scheduler(packets.leaf_bytes, length), terms_of(count),
-                     operand{job.inputs, every_item, operand_role::input},
-                     operand{job.out, every_item, operand_role::output});
+    const auto terms = terms_of(count);
+    const operand read{job.inputs, every_item, operand_role::input};
+    const operand written{job.out, every_item, operand_role::output};
+
+    constexpr turned_operands turned = find_turned_operands<Inputs..., Out>();
+    if constexpr (runs_kernels<Backend> && decltype(terms)::is_fixed && turned.fit_tiles()) {
+      const matrix_shape matrices = find_matrices(terms.sizes.count, inputs..., out);
+      if (matrices.height > 0) {
+        const transposing_job<turned.places, plain<decltype(job)>> in_tiles{job, matrices};
+        return detail::dispatch(
+            backend, in_tiles, transposing_scheduler(packets.leaf_bytes, length, turned.bytes),
+            terms.with({terms.sizes.count, matrices.height, matrices.width}), read, written);
+      }
+    }
+    const scheduler in_order = transform_scheduler(packets.leaf_bytes, length, has_layouts<zipped>);
+    detail::dispatch(backend, job, in_order, terms, read, written);
   }
 }
 

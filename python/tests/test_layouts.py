@@ -82,3 +82,22 @@ def test_a_plan_takes_a_layout_in_a_slot_and_checks_it():
         plan.compute(memory, layout(4, 2, 3, 6, 1), out, count=6)
     with pytest.raises(lf.InvalidError, match="overlaps"):
         plan.compute(memory, layout(1, 2, 3, 6, 1), memory[:6], count=6)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32, np.complex128])
+def test_a_transposing_copy(backend, dtype):
+    random = np.random.default_rng(5)
+    for height, width in [(64, 64), (128, 192), (16, 17), (131, 67), (3, 200), (70, 5)]:
+        values = random.integers(0, 256, (width, height)).astype(dtype)
+        assert_array_equal(backend.numpy(lf.transform(backend.array(values).T, op=lf.identity)), values.T)
+
+
+@pytest.mark.parametrize("order", [(0, 2, 1), (2, 1, 0)])
+def test_operands_may_disagree_on_the_inner_dimension(backend, order):
+    random = np.random.default_rng(6)
+    for shape in [(2, 70, 33), (17, 18, 19), (20, 2, 80)]:
+        plain = random.integers(0, 100, shape, np.int16)
+        turned = random.integers(0, 100, plain.transpose(order).shape, np.int32)
+        out = backend.array(np.zeros(shape[::-1], np.int32)).T
+        lf.transform(backend.array(plain), backend.array(turned).transpose(order), op=lf.minus, out=out)
+        assert_array_equal(backend.numpy(out), plain - turned.transpose(order))

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <array>
 #include <span>
 
 #include <lanefold/algorithms/map/transform/job.hpp>
 #include <lanefold/algorithms/map/transform/schedule.hpp>
+#include <lanefold/algorithms/map/transposing/schedule.hpp>
 
 #include "generate/job_source.hpp"
 #include "generate/packets.hpp"
@@ -52,6 +54,30 @@ std::string add_inputs(entry_body& body, op_inputs arguments) {
   return body.add_iterator("zip", parts);
 }
 
+// As detail::has_layouts.
+bool has_layouts(const iterator* node) {
+  return node->kind == iterator_kind::layout || std::ranges::any_of(node->parts, has_layouts);
+}
+
+// Wraps the job in one that turns its transposed operands in shared memory, if it has any.
+void turn_transposed(job_source& job, op_inputs arguments) {
+  if (job.pieces.target().backend == backend_kind::host || job.given.has("future_count")) return;
+  detail::turned_operands turned;
+  const auto add = [&](const iterator* each) {
+    turned.add(each->is_transposed && each->rank > 1, static_cast<int>(each->item->bytes));
+  };
+  std::ranges::for_each(arguments, add);
+  add(&job.given.items("out"));
+  if (!turned.fit_tiles()) return;
+
+  const detail::item_facts items = job.scheduler.items;
+  job.folder = "map/transposing";
+  job.scheduler = detail::transposing_scheduler(items.bytes, items.packet_length, turned.bytes);
+  job.variable = job.body.add_variable(concatenate("lanefold::detail::transposing_job<", turned.places, ", ",
+                                                   types_of({job.variable}), ">{", job.variable, ", ",
+                                                   job.body.add_matrices(), "}"));
+}
+
 void write_transform(job_source& job) {
   const op_inputs arguments = job.given.iterators("in");
   const int length = schedule_transform(job, arguments);
@@ -60,6 +86,9 @@ void write_transform(job_source& job) {
   assert_packets(job.body, tuples, packets_of(arguments));
   assert_packets(job.body, out, packets_of(job.given.items("out")));
   job.variable = job.body.add_aggregate("transform_job", {tuples, out, job.add("op")}, concatenate(length));
+  job.scheduler = detail::transform_scheduler(packets_of(arguments).leaf_bytes, length,
+                                              std::ranges::any_of(arguments, has_layouts));
+  turn_transposed(job, arguments);
 }
 
 void write_adjacent_difference(job_source& job) {

@@ -22,6 +22,7 @@ extent extent_of(const iterator& node) {
                .item_bytes = static_cast<int>(node.item->bytes),
                .scalar = node.item->scalar,
                .rank = static_cast<int>(node.rank),
+               .is_transposed = node.is_transposed,
                .loads_read_only = node.load_hint == static_cast<std::uint32_t>(load_hint::read_only),
                .parts = {}};
   if (node.function == nullptr) return shape;

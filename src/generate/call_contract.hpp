@@ -38,6 +38,7 @@ struct extent {
   int item_bytes = 0;
   scalar_kind scalar = scalar_kind::none;
   int rank = 0;  // Of a layout.
+  bool is_transposed = false;
   bool loads_read_only = false;
   std::uint64_t hash_of_op = 0;  // Of its code.
   std::optional<slot_index> state_slot{};
@@ -66,6 +67,7 @@ struct call_contract {
   std::vector<operand> operands;
   std::optional<std::size_t> extent_slot;  // Places in `slots`.
   std::optional<std::size_t> width_slot;
+  std::optional<std::size_t> matrices_parameter;  // Of a transposing transform.
   std::optional<range_slots> range;
   std::function<void(std::int64_t)> check_count;
   std::vector<operand_role> checked_roles;  // What each of the code's checks looks at.

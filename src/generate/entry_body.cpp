@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <lanefold/algorithms/map/transposing/job.hpp>
 #include <lanefold/iterators/index_map.hpp>
 
 #include "generate/op_definition.hpp"
@@ -66,6 +67,11 @@ std::string entry_body::add_size(slot_index slot, std::string_view meaning, sche
             .meaning = concatenate(meaning, " as an int64_t"),
             .parameter = parameters_.size()});
   return add_parameter("int64_t", index_bytes, index_bytes);
+}
+
+std::string entry_body::add_matrices() {
+  contract_.matrices_parameter = parameters_.size();
+  return add_parameter("lanefold::detail::matrix_shape", sizeof(detail::matrix_shape), index_bytes);
 }
 
 std::string entry_body::add_measure(std::optional<std::size_t>& number) {

@@ -33,6 +33,8 @@ class entry_body {
   std::string add_op(const op& function);
   std::string add_value(slot_index slot, const type& held, std::string_view meaning);
   std::string add_size(slot_index slot, std::string_view meaning, schedule_size size);
+  // The matrix_shape that each call finds in its transposed layouts.
+  std::string add_matrices();
   std::string add_variable(std::string_view value);
   // For the iterators whose template arguments are the types of their constructor's.
   std::string add_iterator(std::string_view kind, const std::vector<std::string>& arguments);

@@ -95,6 +95,7 @@ bound_call::bound_call(const call_contract& expected, const call& given, const d
   if (const auto& range = expected.range)
     range->check(argument_in(range->lower).data, argument_in(range->upper).data);
   for (const operand& used : expected.operands) bind_operand(used, sizes);
+  if (expected.matrices_parameter) addresses_[*expected.matrices_parameter + 1] = &matrices_;
   if (!expected.may_overlap) check_overlap(expected, given, buffers());
 }
 
@@ -186,6 +187,9 @@ std::int64_t bound_call::measure_layout(const extent& node) {
   if (bounds.size > 0 && (bounds.lowest < 0 || bounds.highest >= available)) {
     refuse("slot ", node.slot, " gives a layout the positions from ", bounds.lowest, " to ", bounds.highest,
            ", but its buffer holds ", available, " items");
+  }
+  if (expected_.matrices_parameter && node.is_transposed && matrices_.height == 0) {
+    matrices_ = detail::matrices_of(layout, given_.count);
   }
   detail::buffer_use& buffer = buffers_.items[buffer_count_ - 1];
   detail::lay_out(buffer.memory, layout);

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include <lanefold/algorithms/map/transposing/schedule.hpp>
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
 #include <lanefold/iterators/layout_setup.hpp>
@@ -65,6 +66,12 @@ class bound_call {
   [[nodiscard]] bool waits_for_faults() const { return given_.waits_for_faults; }
   [[nodiscard]] void* stream() const { return given_.stream; }
 
+  // The call's sizes as its schedule takes them, with those that follow from its layouts.
+  [[nodiscard]] detail::call_sizes scheduled(const detail::call_sizes& stated) const {
+    return matrices_.height == 0 ? stated
+                                 : detail::call_sizes(stated.count, matrices_.height, matrices_.width);
+  }
+
   // The address of each of the entry point's parameters.
   [[nodiscard]] const void* const* parameters() const { return addresses_.data() + 1; }
 
@@ -104,6 +111,7 @@ class bound_call {
   const call& given_;
   std::size_t buffer_count_ = 0;
   std::size_t index_map_bytes_ = 0;
+  detail::matrix_shape matrices_;
   std::vector<std::vector<std::byte>> value_copies_;
   // Clearing these would cost more than all the checks, and whatever is read has been set.
   std::array<const void*, limits::parameter_count.most + 1> addresses_;

@@ -178,7 +178,7 @@ void plan::launch(const call& given) const {
   detail::schedule steps{};
   void* scratch = nullptr;
   if (tuning_) {
-    steps = generated_.scheduler->plan(sizes, generated_.scheduler->items, *tuning_);
+    steps = generated_.scheduler->plan(bound.scheduled(sizes), generated_.scheduler->items, *tuning_);
     if (given.scratch.data != nullptr) {
       scratch = detail::aligned_scratch(given.scratch, scratch_bytes(given));
     }

@@ -81,6 +81,13 @@ inline constexpr bool has_indices<Adaptor<Parts...>> =
 template <class Iterator>
 inline constexpr int layout_rank = 0;
 
+// Whether there is one among our own iterators in the tree.
+template <class Iterator>
+inline constexpr bool has_layouts = layout_rank<Iterator> > 0;
+template <template <class...> class Adaptor, class... Parts>
+inline constexpr bool has_layouts<Adaptor<Parts...>> =
+    own_iterator<Adaptor<Parts...>> && (has_layouts<Parts> || ...);
+
 struct packet_facts {
   int length;      // The longest packet that keeps a warp's accesses coalesced.
   int leaf_bytes;  // What one item takes in memory, over all leaves.
@@ -90,6 +97,11 @@ struct access {
   template <class Adaptor>
   static LANEFOLD_HOST_DEVICE const auto& base_of(const Adaptor& adaptor) {
     return adaptor.base_;
+  }
+
+  template <class Zip>
+  static LANEFOLD_HOST_DEVICE const auto& parts_of(const Zip& zip) {
+    return zip.parts_;
   }
 
   template <class Iterator>

@@ -7,6 +7,8 @@
 
 namespace lanefold::detail {
 
+LANEFOLD_HOST_DEVICE int64 magnitude(int64 stride) { return stride < 0 ? -stride : stride; }
+
 struct dimension {
   int64 extent;
   int64 stride;
@@ -43,6 +45,7 @@ struct index_map {
   layout_bounds bounds;
   dimension dimensions[Rank];
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 inner_extent() const { return dimensions[Rank - 1].extent; }
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 inner_stride() const { return dimensions[Rank - 1].stride; }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE cursor locate(int64 index) const {
@@ -75,6 +78,20 @@ struct index_map {
       distance = carries ? distance_if_carried : distance;
     }
     at.position += distance;
+  }
+
+  // The same items, with one dimension moved to the end. Registers cannot be indexed at run time, so it gets
+  // there by trading places with one neighbour after another.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE index_map with_innermost(int moved) const {
+    index_map turned = *this;
+    LANEFOLD_UNROLL
+    for (int axis = 0; axis + 1 < Rank; ++axis) {
+      if (axis < moved) continue;
+      const dimension outer = turned.dimensions[axis];
+      turned.dimensions[axis] = turned.dimensions[axis + 1];
+      turned.dimensions[axis + 1] = outer;
+    }
+    return turned;
   }
 };
 

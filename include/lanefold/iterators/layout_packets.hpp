@@ -17,6 +17,7 @@ struct layout_packets {
   // Misaligned narrow items come in words. Wider loads would need twice the registers to be shifted in.
   static constexpr int word_bytes = 4;
   static constexpr bool gains_by_shifting = item_width < word_bytes && width >= word_bytes;
+  static constexpr int margin = divide_up(int{word_bytes}, int{item_bytes});
 
   const T* items;
   const index_map<Rank>& map;
@@ -39,15 +40,21 @@ struct layout_packets {
       LANEFOLD_UNROLL
       for (int row = 0; row < Rows; ++row) loaded[row] = load_row(starts[row]);
     };
-    const bool are_contiguous = Length > 1 && are_whole && map.inner_stride() == 1;
-    if (are_contiguous && address_bits % width == 0) {
-      load_rows([&](const cursor& at) { return load_raw<bytes, width, load_hint::normal>(address(at)); });
-    } else if (Length == 1 || (are_whole && map.inner_stride() == 0)) {
+    if (Length == 1 || (are_whole && map.inner_stride() == 0)) {
       load_rows([&](const cursor& at) { return load_repeated(at); });
-    } else if (gains_by_shifting && are_contiguous && have_margins(starts)) {
-      if constexpr (gains_by_shifting) load_rows([&](const cursor& at) { return load_words(at); });
+    } else if (are_whole && map.inner_stride() == 1 && address_bits % width == 0) {
+      load_rows([&](const cursor& at) { return load_raw<bytes, width, load_hint::normal>(address(at)); });
     } else {
-      load_rows([&](const cursor& at) { return load_items(at); });
+      // All rows come in words where most can. The few that could not are then read again.
+      const bool takes_words =
+          gains_by_shifting && map.inner_stride() == 1 && map.inner_extent() >= 4 * Length;
+      if constexpr (gains_by_shifting) {
+        if (takes_words) load_rows([&](const cursor& at) { return load_words(at); });
+      }
+      LANEFOLD_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        if (!takes_words || !lies_in_words(starts[row])) loaded[row] = load_items(starts[row]);
+      }
     }
 
     batch<T, Length, Rows> packets;
@@ -77,22 +84,17 @@ struct layout_packets {
     return reinterpret_cast<const uint8*>(items + at.position);
   }
 
-  // Whether the words around the packets lie within the layout's span, and so within its allocation.
-  template <int Rows>
-  [[nodiscard]] LANEFOLD_DEVICE bool have_margins(const packet<cursor, Rows>& starts) const {
-    constexpr int margin = divide_up(int{word_bytes}, int{item_bytes});
-    bool are_inside = true;
-    LANEFOLD_UNROLL
-    for (int row = 0; row < Rows; ++row) {
-      are_inside &= starts[row].position >= map.bounds.lowest + margin;
-      are_inside &= starts[row].position <= map.bounds.highest - margin - Length;
-    }
-    return are_inside;
+  // The words around the packet must lie within the layout's span, and so within its allocation.
+  [[nodiscard]] LANEFOLD_DEVICE bool lies_in_words(const cursor& at) const {
+    return at.run() >= Length && at.position >= map.bounds.lowest + margin &&
+           at.position <= map.bounds.highest - margin - Length;
   }
 
+  // For a packet that does not lie in words, it reads some that are safe to read.
   [[nodiscard]] LANEFOLD_DEVICE raw<bytes> load_words(const cursor& at) const {
-    const auto skew = static_cast<int>(address_of(address(at)) % word_bytes);
-    return load_shifted<bytes, word_bytes, load_hint::normal>(address(at), skew);
+    const T* const first = items + (lies_in_words(at) ? at.position : map.bounds.lowest + margin);
+    const auto skew = static_cast<int>(address_of(first) % word_bytes);
+    return load_shifted<bytes, word_bytes, load_hint::normal>(reinterpret_cast<const uint8*>(first), skew);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE raw<bytes> load_repeated(const cursor& at) const {

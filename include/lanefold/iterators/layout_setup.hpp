@@ -11,8 +11,6 @@ namespace lanefold::detail {
 // No memory is this large, and below it no arithmetic on positions can wrap.
 inline constexpr int64 max_layout_items = int64{1} << 60;
 
-inline int64 magnitude(int64 stride) { return stride < 0 ? -stride : stride; }
-
 // An index_map of any rank.
 struct layout_view {
   const layout_bounds& bounds;

@@ -3,17 +3,50 @@
 
 #include <lanefold/algorithms/framework/host_call.hpp>
 #include <lanefold/algorithms/map/transform/job.hpp>
-#include <lanefold/iterators/access.hpp>
+#include <lanefold/iterators/strided.hpp>
+#include <lanefold/iterators/zip.hpp>
 #include <lanefold/operators/properties.hpp>
 
 namespace lanefold::detail {
 
+template <class Inputs, class Out, class Op, int... Indices>
+void transform_items(const Inputs& inputs, const Out& out, const Op& op, int64 first, int64 end,
+                     index_list<Indices...>) {
+  for (int64 index = first; index < end; ++index) {
+    [[maybe_unused]] const auto arguments = access::read(inputs, index);
+    access::write(out, index, detail::call_on_host(unmarked(op), get<Indices>(arguments)...));
+  }
+}
+
+// The iterator from item `first` on. A layout gives only the rest of a row, where its items are evenly
+// spaced, and cuts `length` to that.
+template <class Iterator>
+auto along_row(const Iterator& iterator, int64 first, int64& length) {
+  if constexpr (layout_rank<Iterator> > 0) {
+    const auto& map = access::map_of(iterator);
+    const auto at = map.locate(access::start_of(iterator) + first);
+    length = smaller<int64>(length, at.run());
+    return strided_iterator(access::base_of(iterator) + at.position, map.inner_stride());
+  } else {
+    return iterator + first;
+  }
+}
+
 // The job is a copy, so that the compiler knows that no store changes it.
 template <class Job, int... Indices>
-void transform_block(const Job job, const host_block block, index_list<Indices...>) {
-  for (int64 index = block.first; index < block.end; ++index) {
-    [[maybe_unused]] const auto arguments = access::read(job.inputs, index);
-    access::write(job.out, index, detail::call_on_host(unmarked(job.op), get<Indices>(arguments)...));
+void transform_block(const Job job, const host_block block, index_list<Indices...> indices) {
+  if constexpr (sizeof...(Indices) > 0 &&
+                (has_layouts<decltype(job.inputs)> || has_layouts<decltype(job.out)>)) {
+    for (int64 first = block.first, length = 0; first < block.end; first += length) {
+      length = block.end - first;
+      const auto& parts = access::parts_of(job.inputs);
+      const zip_iterator<decltype(along_row(get<Indices>(parts), first, length))...> inputs{
+          along_row(get<Indices>(parts), first, length)...};
+      const auto out = along_row(job.out, first, length);
+      transform_items(inputs, out, job.op, 0, length, indices);
+    }
+  } else {
+    transform_items(job.inputs, job.out, job.op, block.first, block.end, indices);
   }
 }
 

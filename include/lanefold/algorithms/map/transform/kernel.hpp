@@ -25,7 +25,9 @@ LANEFOLD_DEVICE void transform_tile(const Inputs& inputs, const Out& out, const 
   const warp_tile warp_items = tile_of_warp(tiles, head);
   wait_for_earlier_kernels();
 
-  constexpr int rows = rows_per_access<Inputs>(Length);
+  constexpr int packet_bytes = Length * access::packets<Inputs>().leaf_bytes;
+  constexpr int least_rows = has_layouts<Inputs> ? layout_packets_in_flight(packet_bytes) : 1;
+  constexpr int rows = larger(rows_per_access<Inputs>(Length), int{least_rows});
   for_each_packet<Length, rows>(inputs, warp_items, [&](int offset, const auto& items) {
     const auto results = make_packet<result, Length>([&](int item) { return apply(items[item]); });
     access::store(out, warp_items.first + offset, results);
