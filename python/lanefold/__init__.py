@@ -11,6 +11,7 @@ from lanefold._algorithms.extrema import arg_max, arg_min
 from lanefold._algorithms.gather import gather
 from lanefold._algorithms.histogram import histogram
 from lanefold._algorithms.moments import moments
+from lanefold._algorithms.recurrence import linear_recurrence
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
 from lanefold._algorithms.search import lower_bound, upper_bound
 from lanefold._algorithms.segmented import (
@@ -157,6 +158,7 @@ __all__ = [
     "identity",
     "inclusive_scan",
     "inclusive_scan_by_key",
+    "linear_recurrence",
     "is_available",
     "is_native",
     "less",

@@ -20,7 +20,7 @@ from lanefold._operands.built_ins import (
     plus,
     stated_identity,
 )
-from lanefold._operands.iterators import ConstantIterator, bind
+from lanefold._operands.iterators import ConstantIterator, ZipIterator, as_items, bind
 from lanefold._operands.ops import Operator, trace
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node
@@ -87,10 +87,17 @@ def _limits_of(dtype: DType) -> tuple[float, float]:
     return -math.inf, math.inf
 
 
-def bind_init(init: object, expected: DType, call: Call, is_widened: bool) -> tuple[Node, DType]:
-    """The init, and the type that it counts as. Python's numbers and tuples adapt to `expected`."""
+def bind_init(
+    init: object, expected: DType, call: Call, is_widened: bool, count: int | None = None
+) -> tuple[Node, DType]:
+    """The init, and the type that it counts as. Python's numbers and tuples adapt to `expected`.
+
+    With a `count` it has an item for each of that many folds.
+    """
     if isinstance(init, tuple) and is_tuple(expected):
-        return _bind_tuple(init, expected, call, is_widened)
+        return _bind_tuple(init, expected, call, is_widened, count)
+    if isinstance(init, tuple) and as_items(init) is not init:
+        return bind_init(ZipIterator(*init, record=expected), expected, call, is_widened, count)
     if isinstance(init, tuple) and expected.names:
         return bind(ConstantIterator(init, expected), call).node, expected
     if isinstance(init, int | float | complex) and not isinstance(init, np.generic):
@@ -100,8 +107,12 @@ def bind_init(init: object, expected: DType, call: Call, is_widened: bool) -> tu
             ConstantIterator(init, sum_accumulator(counted) if is_wide else counted), call
         ).node, counted
 
-    is_known = is_value(init) or isinstance(init, np.ndarray)
+    is_known = is_value(init) or (isinstance(init, np.ndarray) and count is None)
     operand = bind(ConstantIterator(init) if is_known else init, call)
+    if count is not None:
+        if call.runs and operand.length not in (None, count):
+            raise InvalidError(f"the init must hold one item or {count}, not {operand.length}")
+        return operand.node, operand.node.item
     if operand.length is None and _varies(operand.node):
         raise InvalidError("the init must hold one item, but it is unbounded: use a TakeIterator")
     if operand.length not in (None, 1):
@@ -114,12 +125,12 @@ def _varies(unbounded: Node) -> bool:
 
 
 def _bind_tuple(
-    init: tuple[object, ...], expected: DType, call: Call, is_widened: bool
+    init: tuple[object, ...], expected: DType, call: Call, is_widened: bool, count: int | None
 ) -> tuple[Node, DType]:
     fields = field_types(expected)
     if len(init) != len(fields):
         raise InvalidError(f"the init has {len(init)} fields, but the items have {len(fields)}")
-    bound = [bind_init(member, field, call, is_widened) for member, field in zip(init, fields, strict=True)]
+    bound = [bind_init(member, field, call, is_widened, count) for member, field in zip(init, fields, strict=True)]
     parts = tuple(node for node, _ in bound)
     node = Node("zip", tuple_dtype(tuple(part.item for part in parts)), parts, detail=False)
     return node, tuple_dtype(tuple(counted for _, counted in bound))
@@ -168,6 +179,16 @@ class InitPacker(NamedTuple):
             return None
         check_init_fits(init, self.accumulator)
         return np.array(init, self.item).tobytes()
+
+
+def in_every_field(chosen: DType, item: DType) -> DType:
+    """The accumulator for which one number's type stands, where the items are records."""
+    if chosen.names or item.subdtype is None and not item.names:
+        return chosen
+    if item.subdtype is not None:
+        return np.dtype((chosen, item.shape))
+    fields = tuple(in_every_field(chosen, field) for field in field_types(item))
+    return tuple_dtype(fields) if is_tuple(item) else np.dtype(list(zip(item.names or (), fields, strict=True)), align=True)
 
 
 def trace_fold_op(function: Callable[..., Any], call: Call, operands: DType, is_fixed: bool) -> Translation:

@@ -1,85 +1,128 @@
-"""Expresses work along one axis of an array as work over segments."""
+"""The order in which work along axes visits an array, and the shapes of its results."""
 
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-import numpy as np
-
-from lanefold._algorithms.folds import Fold
-from lanefold._algorithms.segments import EvenSegments, ListedSegments, describe_segmented, name_of_segmented
-from lanefold._arrays.streams import Stream
-from lanefold._arrays.views import Axes, View
+from lanefold._arrays.rearranging import squeezed_array
+from lanefold._arrays.shapes import Shape
+from lanefold._arrays.views import Axes, View, strides_of
 from lanefold._errors import AxisError, InvalidError, UnsupportedError
-from lanefold._operands.built_ins import Builtin, maximum, minimum
+from lanefold._operands.broadcasting import broadcast_to, shape_of, shaped_arrays, transposed, with_arrays
 from lanefold._operands.iterators import (
-    CacheModifiedIterator,
-    ConstantIterator,
     Items,
     Iterator,
     PermutationIterator,
     ReverseIterator,
     StridedIterator,
     TakeIterator,
-    TransformIterator,
-    ZipIterator,
     length_of,
 )
 from lanefold._runtime.call import Call
-from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Work
+
+# Where the axis comes in the order of the work: as in memory, outermost or innermost.
+Place: TypeAlias = Literal["memory", "first", "last"]
 
 
-class AxisLayout:
-    """An array's dimensions in the order in which the work visits them, which is that of its memory."""
+@dataclass(frozen=True)
+class Arrangement:
+    """An operand's shape, and the order in which the work visits its dimensions."""
 
-    def __init__(self, call: Call, items: Items, axis: int, outputs: Sequence[Items], reduces: bool) -> None:
-        self._call = call
-        _check_keeps_axes(items, call)
-        shape = _shape_of(items, call) or _flat_shape(items, call)
-        axis = _checked_axis(axis, len(shape))
-
-        # An iterator can only be visited in C order.
-        are_arrays = not any(isinstance(operand, Iterator) for operand in (items, *outputs))
-        order = _memory_order(call.view(items)) if are_arrays else list(range(len(shape)))
-        self.items = _transposed(items, order, call)
-        self.count = math.prod(shape)
-        self.length = shape[axis]
-        self.width = math.prod(shape[later] for later in order[order.index(axis) + 1 :])
-
-        kept = [each for each in range(len(shape)) if each != axis or not reduces]
-        self._result_shape = tuple(shape[each] for each in kept)
-        self._result_order = [kept.index(each) for each in order if each in kept]
+    shape: Shape
+    order: Sequence[int]
+    dropped: Sequence[int] = ()  # The input's axes that it lacks. An operand may keep them, with one item.
 
     @property
-    def segments(self) -> EvenSegments:
-        return EvenSegments(self.length, None if self.width == 1 else self.width)
-
-    @property
-    def new_shape(self) -> tuple[int, ...]:
+    def new_shape(self) -> Shape:
         """Of a new result, in the order of its memory."""
-        return tuple(self._result_shape[each] for each in self._result_order)
+        return tuple(self.shape[each] for each in self.order)
 
     @property
     def new_axes(self) -> Axes:
         """Turns `new_shape` into the result's."""
-        return _inverse(self._result_order)
+        order = list(self.order)
+        return None if order == sorted(order) else tuple(order.index(each) for each in range(len(order)))
 
-    def output(self, out: Items | None) -> Items | None:
+    def output(self, out: Items, call: Call) -> Items:
         """A given output, in the order in which the work writes it."""
-        if out is None:
-            return None
-        if isinstance(out, Iterator):
-            shape = _shape_of(out, self._call) if _rank_of(out, self._call) > 1 else None
-            if shape not in (None, self._result_shape):
-                raise InvalidError(f"an output has the shape {shape}, not {self._result_shape}")
-            return out
-        view = self._call.view(out)
-        is_single = view.size == 1 and not self._result_shape
-        if tuple(view.shape) != self._result_shape and not is_single:
-            raise InvalidError(f"an output has the shape {tuple(view.shape)}, not {self._result_shape}")
-        return _transposed(out, self._result_order, self._call)
+        shape = shape_of(out, call)
+        is_flat = isinstance(out, Iterator) and len(shape or ()) <= 1 and self.new_axes is None
+        is_single = not self.shape and math.prod(shape or ()) == 1
+        if shape not in (None, self.shape) and not (is_flat or is_single):
+            raise InvalidError(f"an output has the shape {shape}, not {self.shape}")
+        return transposed(out, self.order, call)
+
+    def total(self, total: Items, call: Call) -> Items:
+        return self.output(self._without_dropped(total, call), call)
+
+    def init(self, init: Items, call: Call) -> Items:
+        """Inits are broadcast, and come in the order in which the work reads them."""
+        return transposed(broadcast_to(self._without_dropped(init, call), self.shape, call), self.order, call)
+
+    def _without_dropped(self, operand: Items, call: Call) -> Items:
+        shape = shape_of(operand, call) or ()
+        has_all_axes = self.dropped and len(shape) == len(self.shape) + len(self.dropped)
+        if not has_all_axes or any(shape[axis] != 1 for axis in self.dropped):
+            return operand
+        whole = broadcast_to(operand, shape, call)
+        return with_arrays(whole, lambda array: squeezed_array(array, self.dropped, call))
+
+
+class AxisLayout:
+    """The items as matrices of `length` rows and `width` columns, whose columns are the lines along the axes."""
+
+    def __init__(
+        self,
+        call: Call,
+        items: Items,
+        axis: int | Sequence[int] | None,
+        *,
+        outputs: Sequence[Items | None] = (),
+        folds: Sequence[Items | None] = (),
+        place: Place = "memory",
+        is_commutative: bool = False,
+    ) -> None:
+        """`outputs` have an item for each of the input's, and `folds` one for each line."""
+        _check_keeps_axes(items, call)
+        self.shape = shape = shape_of(items, call) or _flat_shape(items, call)
+        self.axes = axes = checked_axes(axis, len(shape))
+
+        # An iterator that has no axes can only be visited in C order.
+        order = _memory_order(items, call)
+        others = [each for each in order if each not in axes]
+        moved = [*outputs, *(folds if others != sorted(others) else ())]
+        if len(order) != len(shape) or not all(_can_transpose(operand, call) for operand in moved):
+            order = list(range(len(shape)))
+            others = [each for each in order if each not in axes]
+
+        # Several axes come together at the innermost, and in C order unless the op does not mind.
+        inner = others if place == "first" else []
+        if place == "memory" and axes:
+            inner = order[max(map(order.index, axes)) + 1 :]
+        along = sorted(axes, key=order.index if is_commutative else int)
+        self._order = [*others[: len(others) - len(inner)], *along, *inner]
+        self.items = transposed(items, self._order, call)
+        self.count = math.prod(shape)
+        self.length = math.prod(shape[each] for each in axes)
+        self.width = math.prod(shape[each] for each in inner)
+        self.line_count = math.prod(shape[each] for each in others)
+
+    def each_item(self) -> Arrangement:
+        return Arrangement(self.shape, self._order)
+
+    def each_segment(self, count: int) -> Arrangement:
+        """Each line has `count` segments."""
+        shape = tuple(count if each in self.axes else length for each, length in enumerate(self.shape))
+        return Arrangement(shape, self._order)
+
+    def each_line(self, keepdims: bool = False) -> Arrangement:
+        if keepdims:
+            return self.each_segment(1)
+        kept = [each for each in range(len(self.shape)) if each not in self.axes]
+        order = [kept.index(each) for each in self._order if each in kept]
+        return Arrangement(tuple(self.shape[each] for each in kept), order, self.axes)
 
 
 class RowLayout:
@@ -87,27 +130,26 @@ class RowLayout:
 
     def __init__(self, call: Call, keys: Items, axis: int, operands: Sequence[Items | None]) -> None:
         self._call = call
-        self._shape = shape = _shape_of(keys, call) or ()
-        axis = _checked_axis(axis, len(shape))
-        if not any(isinstance(operand, Iterator) for operand in operands):
-            self._order = [each for each in _memory_order(call.view(keys)) if each != axis] + [axis]
+        self._shape = shape = shape_of(keys, call) or ()
+        axis = checked_axis(axis, len(shape))
+        if all(_can_transpose(operand, call) for operand in operands):
+            self._order = [each for each in _memory_order(keys, call) if each != axis] + [axis]
         elif axis == len(shape) - 1:
             self._order = list(range(len(shape)))
         else:
             raise UnsupportedError("an iterator is visited in C order, so its sort is along the last axis")
         self.count = math.prod(shape)
-        self.segments = EvenSegments(max(shape[axis], 1))
-        self.new_shape = tuple(shape[each] for each in self._order)
-        self.new_axes = _inverse(self._order)
+        self.length = max(shape[axis], 1)
+        self.new = Arrangement(shape, self._order)
 
     def arrange(self, operand: Items | None) -> Items | None:
         """An input or a given output, in the order in which the work visits it."""
         if operand is None:
             return None
-        shape = _shape_of(operand, self._call)
+        shape = shape_of(operand, self._call)
         if shape not in (None, self._shape):
             raise InvalidError(f"an operand has the shape {shape}, not {self._shape}")
-        return _transposed(operand, self._order, self._call)
+        return transposed(operand, self._order, self._call)
 
 
 def row_layout(call: Call, keys: Items, axis: int, operands: Sequence[Items | None]) -> RowLayout | None:
@@ -115,49 +157,29 @@ def row_layout(call: Call, keys: Items, axis: int, operands: Sequence[Items | No
     # A selection returns the start of an output as a TakeIterator, which a sort then takes as flat.
     if not isinstance(keys, TakeIterator):
         _check_keeps_axes(keys, call)
-    if _rank_of(keys, call) != 1:
+    shape = shape_of(keys, call)
+    if shape is not None and len(shape) != 1:
         return RowLayout(call, keys, axis, operands)
-    _checked_axis(axis, 1)
+    checked_axis(axis, 1)
     return None
 
 
-def fold_along_axis(
-    fold: Fold,
-    items: Items,
-    axis: int,
-    out: Items | None,
-    stream: Stream | None,
-    scratch: object,
-    backend: Backend | None,
-) -> Work:
-    work = Work(name_of_segmented(fold), (items, out, fold.future_init()), None, stream, backend)
-    reduces = fold.kind == "reduce"
-    layout = AxisLayout(work.call, items, axis, [out], reduces)
-    work.assume_count(layout.count)
-
-    is_empty = reduces and layout.length == 0 and work.call.runs
-    shape = layout.new_shape
-    segments = ListedSegments(ConstantIterator(0), count=math.prod(shape)) if is_empty else layout.segments
-    describe_segmented(work, fold, layout.items, segments, layout.output(out), shape, layout.new_axes)
-    # As in NumPy, an extremum of nothing is an error.
-    is_extremum = isinstance(fold.op, Builtin) and fold.op in (minimum, maximum)
-    if is_empty and fold.init is None and (is_extremum or not fold.has_empty_result):
-        raise InvalidError("the axis has no items, so this op needs an init")
-
-    if out is not None:
-        work.results["out"] = out  # The work may write a transposed view of it.
-    return work.complete(scratch)
-
-
-def _checked_axis(axis: int, rank: int) -> int:
+def checked_axis(axis: int, rank: int) -> int:
     axis = operator.index(axis)
     if not -rank <= axis < rank:
         raise AxisError(axis, rank)
     return axis % rank
 
 
-def _inverse(order: list[int]) -> Axes:
-    return None if order == sorted(order) else tuple(order.index(each) for each in range(len(order)))
+def checked_axes(axis: int | Sequence[int] | None, rank: int) -> list[int]:
+    """From the first to the last. None stands for all."""
+    if axis is None:
+        return list(range(rank))
+    given = axis if isinstance(axis, Sequence) else [axis]
+    axes = sorted({checked_axis(each, rank) for each in given})
+    if len(axes) < len(given):
+        raise InvalidError(f"an axis is repeated in {tuple(given)}")
+    return axes
 
 
 def _check_keeps_axes(items: Items, call: Call, flattener: Iterator | None = None) -> None:
@@ -173,28 +195,7 @@ def _check_keeps_axes(items: Items, call: Call, flattener: Iterator | None = Non
         _check_keeps_axes(base, call, items if flattens else flattener)
 
 
-def _rank_of(items: Items, call: Call) -> int:
-    # A zip's parts of one dimension may differ in length.
-    if isinstance(items, ZipIterator):
-        return max(_rank_of(part, call) for part in items._bases)
-    if isinstance(items, TransformIterator | CacheModifiedIterator | PermutationIterator):
-        return _rank_of(items._bases[-1], call)
-    return 1 if isinstance(items, Iterator) else len(call.view(items).shape)
-
-
-def _shape_of(items: Items, call: Call) -> tuple[int, ...] | None:
-    """None for an iterator that has no array's shape."""
-    if isinstance(items, ZipIterator):
-        shapes = {shape for part in items._bases if (shape := _shape_of(part, call)) is not None}
-        if len(shapes) > 1:
-            raise InvalidError(f"the parts of a zip have no common axes: their shapes are {sorted(shapes)}")
-        return shapes.pop() if shapes else None
-    if isinstance(items, TransformIterator | CacheModifiedIterator | PermutationIterator):
-        return _shape_of(items._bases[-1], call)
-    return None if isinstance(items, Iterator) else tuple(call.view(items).shape)
-
-
-def _flat_shape(items: Items, call: Call) -> tuple[int, ...]:
+def _flat_shape(items: Items, call: Call) -> Shape:
     if not isinstance(items, Iterator):
         return ()
     length = length_of(items, call.stream)
@@ -203,24 +204,25 @@ def _flat_shape(items: Items, call: Call) -> tuple[int, ...]:
     return (length,)
 
 
-def _memory_order(view: View) -> list[int]:
-    """The dimensions from the widest stride to the narrowest. A broadcast one counts as the widest."""
-    strides = view.strides
-    if strides is None:
-        return list(range(len(view.shape)))
-    return sorted(range(len(strides)), key=lambda each: -abs(strides[each]) or -math.inf)
+def _can_transpose(operand: Items | None, call: Call) -> bool:
+    """An iterator over flat arrays may stand for any shape."""
+    if not isinstance(operand, Iterator):
+        return True
+    arrays = shaped_arrays(operand)
+    return arrays is not None and (not arrays or len(shape_of(operand, call) or ()) > 1)
 
 
-def _transposed(items: Items, order: list[int], call: Call) -> Items:
-    if order == sorted(order):
-        return items
-    view = call.view(items)
-    if isinstance(view.owner, np.ndarray):
-        return view.owner.transpose(order)
-    strides = view.strides or _strides_in_c_order(view)
-    shape = tuple(view.shape[each] for each in order)
-    return call.stand_in(replace(view, shape=shape, strides=tuple(strides[each] for each in order)))
+def _memory_order(items: Items, call: Call) -> list[int]:
+    """The dimensions of its largest array, from the widest stride to the narrowest."""
+    shape = shape_of(items, call) or ()
+    arrays = shaped_arrays(items)
+    if not arrays or len(shape) < 2:
+        return list(range(len(shape)))
+    largest = max(arrays, key=lambda array: _stored_items(call.view(array)))
+    strides = strides_of(call.view(broadcast_to(largest, shape, call)))
+    # A broadcast dimension counts as the widest.
+    return sorted(range(len(shape)), key=lambda each: -abs(strides[each]) or -math.inf)
 
 
-def _strides_in_c_order(view: View) -> tuple[int, ...]:
-    return tuple(view.dtype.itemsize * math.prod(view.shape[each + 1 :]) for each in range(len(view.shape)))
+def _stored_items(view: View) -> int:
+    return math.prod(length for length, stride in zip(view.shape, strides_of(view), strict=True) if stride)

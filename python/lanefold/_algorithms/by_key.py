@@ -8,6 +8,7 @@ import numpy as np
 
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.parts import Parts, read_runs
+from lanefold._algorithms.runs_of_rows import Runs, describe_reduce_of_runs, describe_scan_of_runs
 from lanefold._arrays.streams import Stream
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
@@ -24,6 +25,8 @@ def inclusive_scan_by_key(
     keys: Items,
     items: Items,
     *,
+    axis: int | None = None,
+    reverse: bool = False,
     equal: Operator | None = None,
     out: Items | None = None,
     op: Operator = plus,
@@ -36,11 +39,11 @@ def inclusive_scan_by_key(
 ) -> Work:
     """An `inclusive_scan` that starts from `init` again in each run of equal keys. Returns `out`.
 
-    `equal` replaces `==`, and gets each pair of neighbouring keys. The other arguments are those of
-    `inclusive_scan`.
+    `equal` replaces `==`, and gets each pair of neighbouring keys. With `axis` there is a key for each
+    position along it. The other arguments are those of `inclusive_scan`.
     """
-    fold = Fold("inclusive_scan", op, init, accumulator)
-    return _scan(fold, keys, items, equal, out, count, stream, backend).complete(scratch)
+    fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse)
+    return _scan(fold, keys, items, axis, equal, out, count, stream, backend).complete(scratch)
 
 
 @algorithm
@@ -48,6 +51,8 @@ def exclusive_scan_by_key(
     keys: Items,
     items: Items,
     *,
+    axis: int | None = None,
+    reverse: bool = False,
     equal: Operator | None = None,
     out: Items | None = None,
     op: Operator = plus,
@@ -59,8 +64,8 @@ def exclusive_scan_by_key(
     backend: Backend | None = None,
 ) -> Work:
     """An `exclusive_scan` of each run of equal keys, with the arguments of `inclusive_scan_by_key`."""
-    fold = Fold("exclusive_scan", op, init, accumulator)
-    return _scan(fold, keys, items, equal, out, count, stream, backend).complete(scratch)
+    fold = Fold("exclusive_scan", op, init, accumulator, reverse=reverse)
+    return _scan(fold, keys, items, axis, equal, out, count, stream, backend).complete(scratch)
 
 
 @algorithm
@@ -68,6 +73,7 @@ def reduce_by_key(
     keys: Items,
     items: Items,
     *,
+    axis: int | None = None,
     equal: Operator | None = None,
     out_keys: Items | None = None,
     out: Items | None = None,
@@ -85,8 +91,11 @@ def reduce_by_key(
     `out_count` is that of `select`, and the other arguments are those of `inclusive_scan_by_key`.
     """
     fold = Fold("reduce", op, init, accumulator)
-    operands = (keys, items, out_keys, out, out_count, fold.future_init())
-    work = Work("reduce_by_key", operands, count, stream, backend)
+    operands = (keys, items, out_keys, out, out_count, *fold.operands())
+    work = Work("reduce_by_key" if axis is None else "segmented_reduce", operands, count, stream, backend)
+    if axis is not None:
+        describe_reduce_of_runs(work, fold, items, Runs(keys, equal, axis), (out_keys, out, out_count))
+        return work.complete(scratch)
     key = _describe_runs(work, fold, keys, items, equal, out, count)
     parts = Parts(work, out_count)
     parts.add("out_keys", out_keys, key)
@@ -125,13 +134,18 @@ def _scan(
     fold: Fold,
     keys: Items,
     items: Items,
+    axis: int | None,
     equal: Operator | None,
     out: Items | None,
     count: Count,
     stream: Stream | None,
     backend: Backend | None,
 ) -> Work:
-    work = Work("scan_by_key", (keys, items, out, fold.future_init()), count, stream, backend)
+    name = "scan_by_key" if axis is None else "segmented_scan"
+    work = Work(name, (keys, items, out, *fold.operands()), count, stream, backend)
+    if axis is not None:
+        describe_scan_of_runs(work, fold, items, Runs(keys, equal, axis), out)
+        return work
     _describe_runs(work, fold, keys, items, equal, out, count)
     fold.describe_accumulator(work, work.write_each(out, fold.result, fold.stored))
     fold.try_op(work, items, partial(_some_runs, keys, equal))

@@ -1,9 +1,11 @@
 """Where the smallest or the largest item is."""
 
+import operator
 from typing import Any, cast
 
-from lanefold._algorithms.axes import AxisLayout
+from lanefold._algorithms.axes import Arrangement, AxisLayout
 from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.lines import lines_of
 from lanefold._algorithms.segments import describe_segmented
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
@@ -12,11 +14,12 @@ from lanefold._operands.iterators import (
     CountingIterator,
     DiscardIterator,
     Items,
-    Iterator,
     TransformOutputIterator,
     ZipIterator,
+    bind,
 )
 from lanefold._operands.ops import associative
+from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, stored_as
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
@@ -30,6 +33,7 @@ def arg_min(
     items: Items,
     *,
     axis: int | None = None,
+    keepdims: bool = False,
     out: Items | None = None,
     out_value: Items | None = None,
     count: Count = None,
@@ -42,7 +46,7 @@ def arg_min(
     As in NumPy, the first index wins a tie and the first NaN beats every number. `out_value` gets the item
     itself. The other arguments are those of `reduce`.
     """
-    return _find("arg_min", items, axis, out, out_value, count, stream, scratch, backend)
+    return _find("arg_min", items, axis, keepdims, out, out_value, count, stream, scratch, backend)
 
 
 @algorithm
@@ -50,6 +54,7 @@ def arg_max(
     items: Items,
     *,
     axis: int | None = None,
+    keepdims: bool = False,
     out: Items | None = None,
     out_value: Items | None = None,
     count: Count = None,
@@ -58,13 +63,14 @@ def arg_max(
     backend: Backend | None = None,
 ) -> Work:
     """Sets `out[0]` to the index of the largest item, and returns `out`. See `arg_min`."""
-    return _find("arg_max", items, axis, out, out_value, count, stream, scratch, backend)
+    return _find("arg_max", items, axis, keepdims, out, out_value, count, stream, scratch, backend)
 
 
 def _find(
     name: str,
     items: Items,
     axis: int | None,
+    keepdims: bool,
     out: Items | None,
     out_value: Items | None,
     count: Count,
@@ -72,8 +78,9 @@ def _find(
     scratch: object,
     backend: Backend | None,
 ) -> Work:
-    work = Work(name if axis is None else "segmented_reduce", (items, out, out_value), count, stream, backend)
-    if axis is None:
+    is_flat = axis is None and not keepdims
+    work = Work(name if is_flat else "segmented_reduce", (items, out, out_value), count, stream, backend)
+    if is_flat:
         item = work.read("in", items).node.item
         work.choose_count()
         work.write("out", DiscardIterator() if out_value is None else out_value, item)
@@ -81,28 +88,29 @@ def _find(
     elif count is not None:
         raise InvalidError("`count` does not go with `axis`: slice the array instead")
     else:
-        _describe_along_axis(work, name, items, axis, out, out_value)
+        along = None if axis is None else operator.index(axis)
+        layout = AxisLayout(work.call, items, along, folds=(out, out_value))
+        _describe_along_axis(work, name, layout, layout.each_line(keepdims), out, out_value)
     return work.complete(scratch)
 
 
 def _describe_along_axis(
-    work: Work, name: str, items: Items, axis: int, out: Items | None, out_value: Items | None
+    work: Work, name: str, layout: AxisLayout, lines: Arrangement, out: Items | None, out_value: Items | None
 ) -> None:
     """A reduce of (item, position)."""
-    layout = AxisLayout(work.call, items, axis, [out, out_value], reduces=True)
-    length, width = layout.length, layout.width
+    items, length, width = layout.items, layout.length, layout.width
     if length == 0 and work.call.runs:
         raise InvalidError("the axis has no items, so none is the smallest or the largest")
-    item = items.dtype if isinstance(items, Iterator) else work.call.view(items).dtype
+    item = bind(items, Call("cuda", work.call.stream, runs=False)).node.item
     if item.kind == "c" or item.names:
         raise InvalidError(f"along an axis the items must be real numbers, not {item}")
     work.assume_count(layout.count)
 
-    indices = NewArray(INT64, layout.new_shape, layout.new_axes) if out is None else layout.output(out)
-    values = DiscardIterator() if out_value is None else layout.output(out_value)
+    indices = NewArray(INT64, lines.new_shape, lines.new_axes) if out is None else lines.output(out, work.call)
+    values = DiscardIterator() if out_value is None else lines.output(out_value, work.call)
     results = ZipIterator(values, TransformOutputIterator(indices, lambda at: at // width % length))
     fold = Fold("reduce", _first_smallest if name == "arg_min" else _first_largest, None, None)
-    describe_segmented(work, fold, ZipIterator(layout.items, CountingIterator(0)), layout.segments, results)
+    describe_segmented(work, fold, ZipIterator(items, CountingIterator(0)), lines_of(layout), results)
     index = stored_as(cast(Node, work.members["out"]).parts[1].parts[0])
     if index is not None and layout.count > 0:
         check_holds_indices(index, length)

@@ -11,9 +11,11 @@ from lanefold._algorithms.accumulators import (
     check_init_fits,
     default_init,
     identity_of,
+    in_every_field,
     trace_fold_op,
     widens,
 )
+from lanefold._algorithms.states import sources_of
 from lanefold._algorithms.widening import has_narrow_struct, read_as, widened, written_from
 from lanefold._operands.built_ins import NAMESAKES, Builtin, arithmetic_type, maximum, minimum, plus
 from lanefold._operands.iterators import Items, Iterator
@@ -43,10 +45,22 @@ class Fold:
     result: DType  # Of a new output.
     stored: DType  # What an output is given.
     has_empty_result = False  # Whether the work writes a result for no items.
+    init_count: int | None = None  # Set where each of that many segments has its own init.
     _translation: Translation | None = None  # Of a Python function.
 
-    def __init__(self, kind: FoldKind, op: Operator, init: object, accumulator: DTypeLike | None) -> None:
+    def __init__(
+        self,
+        kind: FoldKind,
+        op: Operator,
+        init: object,
+        accumulator: DTypeLike | None,
+        *,
+        reverse: bool = False,
+        total: Items | None = None,
+    ) -> None:
         check_tuple_size(init)
+        self.total = total
+        self._is_reversed = bool(reverse)
         self.kind = kind
         self._is_trusted = isinstance(op, Associative)
         self._given_op = op.function if isinstance(op, Associative) else op
@@ -54,16 +68,26 @@ class Fold:
         self.init = init
         self._chosen = None if accumulator is None else as_dtype(accumulator)
 
-    def future_init(self) -> Items | None:
-        init = self.init
-        return None if init is None or is_value(init) or isinstance(init, np.ndarray) else init
+    def operands(self) -> list[Items | None]:
+        """Its total, and those of its inits that may lie on a GPU."""
+        return [self.total, *(each for each in sources_of(self.init) if not isinstance(each, np.ndarray))]
+
+    def new_item(self) -> DType:
+        return self.result
+
+    def written_to(self, output: Items) -> Items:
+        """What the work writes, so that `output` gets its results."""
+        return output
 
     def describe(self, work: Work, item: DType, out: Items | None, may_be_empty: bool = False) -> None:
         """Adds the init and the op. A reduce that `may_be_empty` starts from a built-in's identity."""
         # The built-ins compare no structs, where Python's `max` and `min` do.
         if item.names and (self.op is minimum or self.op is maximum) and self._has_structs(work):
             self.op = self._given_op
+        if self._chosen is not None:
+            self._chosen = in_every_field(self._chosen, item)
         op, init, chosen = self.op, self.init, self._chosen
+        work.add_flag("reverse", self._is_reversed)
         result = _type_before_init(item, op, chosen, out, work.call)
         if self.kind == "exclusive_scan":
             work.add_flag("exclusive")
@@ -81,7 +105,7 @@ class Fold:
 
     def _describe_init_and_op(self, work: Work, init: object, item: DType, expected: DType) -> None:
         call, op, chosen = work.call, self.op, self._chosen
-        start, init_type = bind_init(init, expected, call, is_widened=widens(op) or callable(op))
+        start, init_type = bind_init(init, expected, call, widens(op) or callable(op), self.init_count)
         result = common_type(expected, init_type) if chosen is None else chosen
         work.members["init"] = start
         if isinstance(op, Builtin) and not widens(op) and chosen is None and result != item:
@@ -146,6 +170,8 @@ class Fold:
             work.members["accumulator"] = self.stored
         elif self._chosen is not None:
             work.members["accumulator"] = self._chosen
+        if self.init_count is not None:
+            work.members["inits"] = work.members.pop("init")
 
 
 def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Items, call: Call) -> DType:

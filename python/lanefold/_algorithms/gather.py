@@ -2,7 +2,8 @@
 
 import math
 
-from lanefold._algorithms.rows import checked_axis, shape_with_axes, spread_over
+from lanefold._algorithms.axes import checked_axis
+from lanefold._algorithms.rows import shape_with_axes, spread_over
 from lanefold._arrays.shapes import Shape
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError

@@ -4,7 +4,7 @@ import numbers
 
 import numpy as np
 
-from lanefold._algorithms.rows import checked_axis
+from lanefold._algorithms.axes import checked_axes
 from lanefold._algorithms.scan import reduce
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
@@ -73,9 +73,7 @@ def moments(
 def _reduced_shape(
     shape: tuple[int, ...], axis: int | tuple[int, ...] | None, keepdims: bool
 ) -> tuple[int, ...]:
-    rank = len(shape)
-    axes = range(rank) if axis is None else axis if isinstance(axis, tuple | list) else (axis,)
-    reduced = {checked_axis(each, rank) for each in axes}
+    reduced = checked_axes(axis, len(shape))
     if keepdims:
         return tuple(1 if each in reduced else length for each, length in enumerate(shape))
     return tuple(length for each, length in enumerate(shape) if each not in reduced)

@@ -4,6 +4,7 @@ import math
 import operator
 from typing import NamedTuple
 
+from lanefold._algorithms.axes import checked_axis
 from lanefold._arrays.shapes import Shape
 from lanefold._arrays.views import Axes
 from lanefold._errors import AxisError, InvalidError
@@ -12,13 +13,6 @@ from lanefold._operands.iterators import Items, Iterator, bind
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Operand
 from lanefold._types.dtypes import DType
-
-
-def checked_axis(axis: int, rank: int) -> int:
-    axis = operator.index(axis)
-    if not -rank <= axis < rank:
-        raise AxisError(axis, rank)
-    return axis % rank
 
 
 def shape_with_axes(items: Items, call: Call, name: str) -> Shape:

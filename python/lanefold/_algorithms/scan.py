@@ -1,7 +1,10 @@
 """Scan and reduce."""
 
-from lanefold._algorithms.axes import fold_along_axis
+from collections.abc import Sequence
+
 from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.lines import describe_along_axes
+from lanefold._algorithms.segments import name_of_segmented
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import plus
@@ -19,6 +22,7 @@ def inclusive_scan(
     items: Items,
     *,
     axis: int | None = None,
+    reverse: bool = False,
     out: Items | None = None,
     op: Operator = plus,
     init: object = None,
@@ -32,21 +36,23 @@ def inclusive_scan(
     """Computes `out[i] = init op items[0] op ... op items[i]`, and returns `out`.
 
     Args:
-        items: An array, read in C order, or an iterator.
+        items: An array, read in C order, an iterator, or a tuple of those.
         axis: Scans along this axis alone, so that `out` has the input's shape.
+        reverse: Goes from the last item to the first. Each result is still at its item's index.
         out: An array or an output iterator. By default, a new flat array of the input's kind.
         op: An associative built-in, `Op` or Python function.
-        init: A value, or a one-item array or an iterator that is read when the work runs.
+        init: A value, or a one-item array or an iterator that is read when the work runs. With `axis` it
+            may have an item for each line, and is broadcast.
         count: How many items. By default, all of the input, or of `out` if the input is unbounded.
             A one-item integer array is read when the work runs, and is cut to that default.
-        total: A one-item output for the fold of `init` and every item.
-        accumulator: The type of partial results.
+        total: A one-item output for the fold of `init` and every item. With `axis`, one for each line.
+        accumulator: The type of partial results, or of each of their fields.
         stream: A handle, or an object with `__cuda_stream__`. By default, the framework's current one.
         scratch: An array of at least `Plan.scratch_bytes` bytes. By default the library provides it.
         backend: "cuda", "host", "simulator" or a `Target`. By default, where the arrays live.
     """
-    fold = Fold("inclusive_scan", op, init, accumulator)
-    return _run_fold(fold, items, axis, out, count, total, stream, scratch, backend)
+    fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse, total=total)
+    return _run_fold(fold, items, axis, False, out, count, stream, scratch, backend)
 
 
 @algorithm
@@ -54,6 +60,7 @@ def exclusive_scan(
     items: Items,
     *,
     axis: int | None = None,
+    reverse: bool = False,
     out: Items | None = None,
     op: Operator = plus,
     init: object = None,
@@ -69,15 +76,16 @@ def exclusive_scan(
     `init` defaults to zero for `plus` and to one for `multiplies`; any other op needs it. The other
     arguments are those of `inclusive_scan`.
     """
-    fold = Fold("exclusive_scan", op, init, accumulator)
-    return _run_fold(fold, items, axis, out, count, total, stream, scratch, backend)
+    fold = Fold("exclusive_scan", op, init, accumulator, reverse=reverse, total=total)
+    return _run_fold(fold, items, axis, False, out, count, stream, scratch, backend)
 
 
 @algorithm
 def reduce(
     items: Items,
     *,
-    axis: int | None = None,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
     out: Items | None = None,
     op: Operator = plus,
     init: object = None,
@@ -89,33 +97,34 @@ def reduce(
 ) -> Work:
     """Computes `out[0] = init op items[0] op ... op items[count - 1]`, and returns `out`.
 
-    Without `out` the result is a NumPy scalar, or another framework's array of no dimensions. With `axis`
-    it has the input's other dimensions. The other arguments are those of `inclusive_scan`.
+    Without `out` the result is a NumPy scalar, or another framework's array of no dimensions. With `axis`,
+    which may be several, it has the input's other dimensions, or with `keepdims` all. The other arguments are those of `inclusive_scan`.
     """
     fold = Fold("reduce", op, init, accumulator)
-    return _run_fold(fold, items, axis, out, count, None, stream, scratch, backend)
+    return _run_fold(fold, items, axis, keepdims, out, count, stream, scratch, backend)
 
 
 def _run_fold(
     fold: Fold,
     items: Items,
-    axis: int | None,
+    axis: int | Sequence[int] | None,
+    keepdims: bool,
     out: Items | None,
     count: Count,
-    total: Items | None,
     stream: Stream | None,
     scratch: object,
     backend: Backend | None,
 ) -> Work:
-    if axis is not None:
-        if count is not None or total is not None:
-            raise InvalidError("neither `count` nor `total` goes with `axis`")
-        return fold_along_axis(fold, items, axis, out, stream, scratch, backend)
+    operands = (items, out, *fold.operands())
+    if axis is not None or keepdims:
+        if count is not None:
+            raise InvalidError("`count` goes with neither `axis` nor `keepdims`: slice the array instead")
+        work = Work(name_of_segmented(fold), operands, None, stream, backend)
+        describe_along_axes(work, fold, items, axis, out, keepdims)
+        return work.complete(scratch)
 
     reduces = fold.kind == "reduce"
-    work = Work(
-        "reduce" if reduces else "scan", (items, out, total, fold.future_init()), count, stream, backend
-    )
+    work = Work("reduce" if reduces else "scan", operands, count, stream, backend)
     may_be_empty = reduces and work.future_count is not None
     fold.describe(work, work.read("in", items).node.item, out, may_be_empty)
     if reduces:
@@ -123,8 +132,8 @@ def _run_fold(
         output = work.result("out", out, fold.stored, NewArray(fold.result, ()))
     else:
         output = work.write_each(out, fold.result, fold.stored)
-    if total is not None:
-        work.write("total", total, fold.stored)
+    if fold.total is not None:
+        work.write("total", fold.total, fold.stored)
     fold.describe_accumulator(work, output)
     fold.try_op(work, items)
     return work.complete(scratch)

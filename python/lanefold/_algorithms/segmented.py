@@ -1,6 +1,7 @@
 """Scan and reduce over segments that are given by offsets, by begins and ends, or by a length."""
 
 from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.lines import describe_segments_of_lines, layout_of_segments
 from lanefold._algorithms.segments import (
     EvenSegments,
     ListedSegments,
@@ -29,10 +30,13 @@ def segmented_inclusive_scan(
     ends: Items | None = None,
     length: int | None = None,
     segment_count: int | None = None,
+    axis: int | None = None,
+    reverse: bool = False,
     out: Items | None = None,
     op: Operator = plus,
     init: object = None,
     count: int | None = None,
+    total: Items | None = None,
     accumulator: DTypeLike | None = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -48,10 +52,13 @@ def segmented_inclusive_scan(
         begins: With `ends`, segment `s` is the items from `begins[s]` up to `ends[s]`, in any order.
         length: Each segment is this many items. The last may be shorter.
         segment_count: How many of the offsets' or the begins' segments. By default, all.
+        axis: The segments cut this axis, and every line along it is folded apart.
+        init: One for all segments, or one for each.
+        total: An output for the fold of each segment.
     """
     segments = _as_segments(offsets, begins, ends, length, segment_count)
-    fold = Fold("inclusive_scan", op, init, accumulator)
-    return _run(fold, items, segments, out, count, stream, scratch, backend)
+    fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse, total=total)
+    return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
 
 
 @algorithm
@@ -63,10 +70,13 @@ def segmented_exclusive_scan(
     ends: Items | None = None,
     length: int | None = None,
     segment_count: int | None = None,
+    axis: int | None = None,
+    reverse: bool = False,
     out: Items | None = None,
     op: Operator = plus,
     init: object = None,
     count: int | None = None,
+    total: Items | None = None,
     accumulator: DTypeLike | None = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -74,8 +84,8 @@ def segmented_exclusive_scan(
 ) -> Work:
     """An `exclusive_scan` of each segment, with the arguments of `segmented_inclusive_scan`."""
     segments = _as_segments(offsets, begins, ends, length, segment_count)
-    fold = Fold("exclusive_scan", op, init, accumulator)
-    return _run(fold, items, segments, out, count, stream, scratch, backend)
+    fold = Fold("exclusive_scan", op, init, accumulator, reverse=reverse, total=total)
+    return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
 
 
 @algorithm
@@ -87,6 +97,7 @@ def segmented_reduce(
     ends: Items | None = None,
     length: int | None = None,
     segment_count: int | None = None,
+    axis: int | None = None,
     out: Items | None = None,
     op: Operator = plus,
     init: object = None,
@@ -99,11 +110,11 @@ def segmented_reduce(
     """Sets `out[s]` to the `reduce` of segment `s`, and returns `out`.
 
     An empty segment gives `init`, or else a built-in op's identity. With neither it is an error. The
-    arguments are those of `segmented_inclusive_scan`.
+    arguments are those of `segmented_inclusive_scan`. With `axis`, the result has the segments along it.
     """
     segments = _as_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("reduce", op, init, accumulator)
-    return _run(fold, items, segments, out, count, stream, scratch, backend)
+    return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
 
 
 def _as_segments(
@@ -121,6 +132,7 @@ def _run(
     fold: Fold,
     items: Items,
     segments: ListedSegments | EvenSegments,
+    axis: int | None,
     out: Items | None,
     count: int | None,
     stream: Stream | None,
@@ -128,7 +140,11 @@ def _run(
     backend: Backend | None,
 ) -> Work:
     lists = (segments.offsets, segments.ends) if isinstance(segments, ListedSegments) else ()
-    work = Work(name_of_segmented(fold), (items, *lists, out, fold.future_init()), count, stream, backend)
+    work = Work(name_of_segmented(fold), (items, *lists, out, *fold.operands()), count, stream, backend)
+    if axis is not None:
+        are_ranges = isinstance(segments, ListedSegments) and segments.ends is not None
+        describe_segments_of_lines(work, fold, layout_of_segments(work, items, axis, are_ranges), segments, out)
+        return work.complete(scratch)
     source = describe_segmented(work, fold, items, segments, out)
     if count is None and work.call.runs:
         check_flat(source, "the input")

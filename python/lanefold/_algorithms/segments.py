@@ -1,15 +1,18 @@
 """Describes segments that are given by position, and a scan or reduce over them."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
+from lanefold._algorithms.axes import Arrangement
 from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.states import apart_from, arranged, holds_several
 from lanefold._arrays.shapes import check_flat
-from lanefold._arrays.views import Axes
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size
 from lanefold._operands.built_ins import maximum
 from lanefold._operands.iterators import Items, bind
+from lanefold._runtime.call import Call
 from lanefold._runtime.description import Operand
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import with_checks_decided
@@ -23,11 +26,15 @@ EVERY_ITEM = 2**60
 
 @dataclass(frozen=True)
 class ListedSegments:
-    """Segment `s` reaches from `offsets[s]` up to `ends[s]`, or without ends up to `offsets[s + 1]`."""
+    """Segment `s` reaches from `offsets[s]` up to `ends[s]`, or without ends up to `offsets[s + 1]`.
+
+    With a width the offsets count rows, each of whose columns is folded apart.
+    """
 
     offsets: Items
     ends: Items | None = None
     count: int | None = None
+    width: int | None = None
 
 
 @dataclass(frozen=True)
@@ -60,34 +67,64 @@ def describe_segmented(
     items: Items,
     segments: ListedSegments | EvenSegments,
     out: Items | None,
-    shape: tuple[int, ...] | None = None,
-    axes: Axes = None,
+    each_item: Arrangement | None = None,
+    each_fold: Arrangement | None = None,
 ) -> Operand:
-    """Gives the input. A new result is flat, unless it has a `shape` and `axes`."""
+    """Gives the input. Results, inits and totals are flat, unless they have an arrangement."""
+    call = work.call
     if work.future_count is not None:
         raise InvalidError("segments by position take no future count: end the last segment there instead")
-    is_listed = isinstance(segments, ListedSegments)
+    reduces, is_listed = fold.kind == "reduce", isinstance(segments, ListedSegments)
     if isinstance(segments, ListedSegments):
-        source, segment_count = _describe_listed(work, "in", items, segments, reduces=fold.kind == "reduce")
+        source, segment_count = _describe_listed(work, "in", items, segments, reduces)
+        fold_count = segment_count * (1 if segments.width is None else segments.width)
     else:
         source = _describe_even(work, "in", items, segments)
+        count = work.choose_count() if reduces or work.has_count() else 0
+        fold_count = len(range(0, count, segments.length or 1))
 
-    if fold.kind == "reduce":
-        fold.describe(work, source.node.item, out, may_be_empty=is_listed)
-        count = work.choose_count()
-        if isinstance(segments, EvenSegments):
-            segment_count = len(range(0, count, segments.length or 1))
-        shape = (segment_count,) if shape is None else shape
-        output = work.result("out", out, fold.stored, NewArray(fold.result, shape, axes))
+    _choose_inits(fold, out, each_fold or Arrangement((fold_count,), [0]), call)
+    has_folds = reduces or fold.total is not None
+    written = None if out is None else fold.written_to(out)
+    fold.describe(work, source.node.item, written, may_be_empty=is_listed and has_folds)
+    if reduces:
+        work.choose_count()
+        # A new result may have room for more segments than there are.
+        has_room = each_fold is not None and math.prod(each_fold.shape) > fold_count
+        output = _describe_results(work, fold, out, each_fold, fold_count, is_cleared=has_room)
+    elif each_item is None:
+        output = work.write_each(out, fold.result, fold.stored, is_cleared=is_listed)
     else:
-        fold.describe(work, source.node.item, out)
-        output = work.write_each(out, fold.result, fold.stored, shape, axes, is_cleared=is_listed)
+        output = _describe_results(work, fold, out, each_item, work.choose_count(), is_cleared=is_listed)
+    if fold.total is not None:
+        total = fold.total if each_fold is None else each_fold.total(fold.total, call)
+        work.write("total", fold.written_to(total), fold.stored)
     fold.describe_accumulator(work, output)
     if isinstance(segments, ListedSegments):
         fold.try_op(work, items, partial(_some_listed, segments, segment_count))
     else:
         fold.try_op(work, items, partial(_some_even, segments))
     return source
+
+
+def _choose_inits(fold: Fold, out: Items | None, each_fold: Arrangement, call: Call) -> None:
+    fold.init = apart_from(fold.init, [out, fold.total], call)
+    if holds_several(fold.init, call):
+        fold.init = arranged(fold.init, each_fold, call) if call.runs else fold.init
+        fold.init_count = math.prod(each_fold.shape)
+
+
+def _describe_results(
+    work: Work, fold: Fold, out: Items | None, arrangement: Arrangement | None, count: int, is_cleared: bool
+) -> Operand:
+    laid_out = arrangement or Arrangement((count,), [0])
+    new = NewArray(fold.new_item(), laid_out.new_shape, laid_out.new_axes, is_cleared)
+    returned = written = new if out is None else out
+    if out is not None and arrangement is not None:
+        written = arrangement.output(out, work.call)
+    output = work.result("out", fold.written_to(written), fold.stored, new)
+    work.results["out"] = returned
+    return output
 
 
 def _some_listed(segments: ListedSegments, segment_count: int, sampler: Sampler, count: int) -> list[range]:
@@ -97,7 +134,9 @@ def _some_listed(segments: ListedSegments, segment_count: int, sampler: Sampler,
         ends = sampler.integers_at(segments.offsets, [segment + 1 for segment in chosen])
     else:
         ends = sampler.integers_at(segments.ends, chosen)
-    return [range(begin, end) for begin, end in zip(begins, ends, strict=True) if 0 <= begin <= end <= count]
+    width = segments.width or 1
+    rows = [(begin, end) for begin, end in zip(begins, ends, strict=True) if 0 <= begin <= end <= count // width]
+    return [range(begin * width + place % width, end * width, width) for place, (begin, end) in enumerate(rows)]
 
 
 def _some_even(segments: EvenSegments, sampler: Sampler, count: int) -> list[range]:
@@ -141,12 +180,11 @@ def _describe_listed(
     )
     lists = {member: bind(positions, call) for member, positions in given.items()}
     work.members.update({member: operand.node for member, operand in lists.items()}, segment_count=count_slot)
+    if segments.width is not None:
+        work.members["width"] = call.add_integer(segments.width)
     if not call.runs:
         return source, 0
 
-    if segments.count is None:
-        for operand in lists.values():
-            check_flat(operand, "the offsets")
     segment_count = _count_segments(segments, list(lists.values()))
     call.set_integer(count_slot, segment_count)
     if reduces and are_ranges and not work.has_count():
@@ -156,7 +194,16 @@ def _describe_listed(
     return source, segment_count
 
 
+def count_segments(segments: ListedSegments, call: Call) -> int:
+    if not call.runs:
+        return 0
+    lists = [each for each in (segments.offsets, segments.ends) if each is not None]
+    return _count_segments(segments, [bind(each, Call("cuda", call.stream, runs=False)) for each in lists])
+
+
 def _count_segments(segments: ListedSegments, lists: list[Operand]) -> int:
+    for operand in lists if segments.count is None else ():
+        check_flat(operand, "the offsets")
     lengths = {operand.length for operand in lists if operand.length is not None}
     extra = 1 if segments.ends is None else 0
     if segments.count is not None:

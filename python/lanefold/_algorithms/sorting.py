@@ -47,7 +47,7 @@ class Sorting:
             work.assume_count(self._rows.count)
             inputs = [self._rows.arrange(items) for items in inputs]
             outputs = [self._rows.arrange(out) for out in outputs]
-            segments = self._rows.segments
+            segments = EvenSegments(self._rows.length)
         self._inputs, self._outputs, self._segments = inputs, outputs, segments
 
     def describe_merge(self, less: Operator) -> None:
@@ -86,7 +86,7 @@ class Sorting:
             self._write("out", 0, INT64)
         else:
             key = self._read_keys("keys").node.item
-            length = self._rows.segments.length
+            length = self._rows.length
             positions = work.read("in", TransformIterator(CountingIterator(0), lambda at: at % length))
             work.write("out_keys", DiscardIterator(), key)
             # The positions are the sort's values, which its output must not narrow.
@@ -138,7 +138,7 @@ class Sorting:
             new = (
                 NewArray(stored, (count,))
                 if rows is None
-                else NewArray(stored, rows.new_shape, rows.new_axes)
+                else NewArray(stored, rows.new.new_shape, rows.new.new_axes)
             )
             work.result(name, new, stored)
             return

@@ -29,14 +29,19 @@ def has_narrow_struct(node: Node) -> bool:
     return any(widened(struct) != struct for struct in structs_in(node))
 
 
+def _needs_conversion(node: Node, accumulator: DType) -> bool:
+    has_same_names = node.item.names == accumulator.names and bool(structs_in(node))
+    return node.item != accumulator and (has_same_names or has_narrow_struct(node))
+
+
 def read_as(source: Node, accumulator: DType, call: Call) -> Node:
-    if source.item == accumulator or not has_narrow_struct(source):
+    if not _needs_conversion(source, accumulator):
         return source
     return Node("transform", accumulator, (source,), op=_conversion(source.item, accumulator, call))
 
 
 def written_from(output: Node, accumulator: DType, call: Call) -> Node:
-    if output.item == accumulator or output.form == "transform_output" or not has_narrow_struct(output):
+    if output.form == "transform_output" or not _needs_conversion(output, accumulator):
         return output
     if output.form == "zip" and not output.detail:
         fields = zip(output.parts, field_types(accumulator), strict=True)

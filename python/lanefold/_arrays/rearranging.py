@@ -31,6 +31,13 @@ def transposed_array(array: object, order: Sequence[int], call: Call) -> object:
     return _restrided(view, shape, tuple(strides[axis] for axis in order), call)
 
 
+def squeezed_array(array: object, axes: Sequence[int], call: Call) -> object:
+    """Without `axes`, each of which has one item."""
+    view = call.view(array)
+    kept = [axis for axis in range(len(view.shape)) if axis not in axes]
+    return transposed_array(array, kept, call)
+
+
 def _restrided(view: View, shape: Shape, strides: tuple[int, ...], call: Call) -> object:
     if isinstance(view.owner, np.ndarray):
         # A misaligned array is read and written through a copy of its owner, which must have the new shape.

@@ -68,6 +68,16 @@ def transposed(items: Any, order: Sequence[int], call: Call) -> Any:
     )
 
 
+def shaped_arrays(items: Any) -> list[object] | None:
+    """The arrays that give it axes. None if some part of it has none."""
+    arrays: list[object] = []
+    try:
+        with_arrays(items, arrays.append)
+    except InvalidError:
+        return None
+    return arrays
+
+
 def _shapes_of(operands: Sequence[Any], call: Call) -> set[Shape]:
     return {shape for items in operands if (shape := shape_of(items, call)) is not None}
 

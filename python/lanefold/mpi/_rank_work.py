@@ -111,7 +111,7 @@ class RankWork:
         """Finds the types and the count that the call would have on one device, and checks it."""
         given = self._given
         fold = Fold(self._kind, given.op, given.init, given.accumulator)
-        operands = (given.items, given.out, given.total, fold.future_init())
+        operands = (given.items, given.out, given.total, *fold.operands())
         algorithm = "reduce" if self._kind == "reduce" else "scan"
         work = Work(algorithm, operands, given.count, given.stream, given.backend)
         self._call = work.call

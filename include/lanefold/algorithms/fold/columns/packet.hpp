@@ -1,6 +1,7 @@
 // One thread's packet of neighbouring columns, and its ways down them.
 #pragma once
 
+#include <lanefold/algorithms/fold/columns/leaves.hpp>
 #include <lanefold/algorithms/fold/columns/place.hpp>
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
 
@@ -23,8 +24,14 @@ class column_packet {
   static constexpr bool stays_narrow = sizeof(value_of<in_type>) < sizeof(T);
   using staged = packet<conditional<stays_narrow, value_of<in_type>, carried>, Length>;
   static constexpr int piece_bytes = access_width(sizeof(staged));
+  using leaves = leaf_pieces<Length, in_type>;
+#ifndef SW_FLIGHT
+#define SW_FLIGHT 128
+#define SW_COPY 1
+#endif
+  static constexpr bool copies_leaves = SW_COPY && leaves::count * widest_access == sizeof(staged);
   static constexpr int rows_in_flight =
-      clamped<int>(128 / (Length * larger<int>(access::packets<in_type>().leaf_bytes, sizeof(T) / 4 + 1)), 1,
+      clamped<int>(SW_FLIGHT / (Length * larger<int>(access::packets<in_type>().leaf_bytes, sizeof(T) / 4 + 1)), 1,
                    Length == 1 ? 16 : 8);
 
  public:
@@ -55,13 +62,21 @@ class column_packet {
 
   // Each thread has slots of its own, so staging needs no barrier. Slot 0 gets the first row.
   LANEFOLD_DEVICE void stage(index_range rows) const {
-    for_each_row(rows, [&](int slot, const auto& items) {
-      const raw<sizeof(staged)> bits = to_raw(narrowest(items));
-      LANEFOLD_UNROLL
-      for (int at = 0; at < int{sizeof(staged)}; at += piece_bytes) {
-        store_aligned(address_in(slot, at), piece_of<piece_bytes>(bits, at));
-      }
-    });
+    if constexpr (copies_leaves) {
+      const auto count = static_cast<int>(rows.end - rows.first);
+      int64 index = rows.first * width_ + column_;
+      LANEFOLD_KEEP_ROLLED
+      for (int slot = 0; slot < count; ++slot, index += width_) leaves::copy(job_.in, index, address_in(slot, 0));
+      wait_for_copies();
+    } else {
+      for_each_row(rows, [&](int slot, const auto& items) {
+        const raw<sizeof(staged)> bits = to_raw(narrowest(items));
+        LANEFOLD_UNROLL
+        for (int at = 0; at < int{sizeof(staged)}; at += piece_bytes) {
+          store_aligned(address_in(slot, at), piece_of<piece_bytes>(bits, at));
+        }
+      });
+    }
   }
 
   // Carries `sums` through staged rows, the first of which is in `slot`. A scan writes them out on the way.
@@ -142,17 +157,22 @@ class column_packet {
   }
 
   static LANEFOLD_DEVICE packet<carried, Length> staged_row(int slot) {
+    if constexpr (copies_leaves) {
+      return widened(leaves::read(address_in(slot, 0)));
+    } else if constexpr (stays_narrow) {
+      return widened(staged_in(slot));
+    } else {
+      return staged_in(slot);
+    }
+  }
+
+  static LANEFOLD_DEVICE staged staged_in(int slot) {
     raw<sizeof(staged)> bits{};
     LANEFOLD_UNROLL
     for (int at = 0; at < int{sizeof(staged)}; at += piece_bytes) {
       place_piece(bits, at, load_aligned<piece_bytes, load_hint::normal>(address_in(slot, at)));
     }
-    const auto items = from_raw<staged>(bits);
-    if constexpr (stays_narrow) {
-      return widened(items);
-    } else {
-      return items;
-    }
+    return from_raw<staged>(bits);
   }
 
   LANEFOLD_DEVICE void store(int64 index, const packet<carried, Length>& results) const {

@@ -1,0 +1,62 @@
+"""The first-order linear recurrence, as a scan of affine maps."""
+
+from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.lines import describe_along_axes, describe_segments_of_lines, layout_of_segments
+from lanefold._algorithms.segments import ListedSegments
+from lanefold._arrays.streams import Stream
+from lanefold._operands.built_ins import compose_affine
+from lanefold._operands.iterators import DiscardIterator, Items, ItemTuple, ZipIterator
+from lanefold._runtime.replay import algorithm
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Work
+from lanefold._types.dtypes import DType, DTypeLike, field_types
+
+
+class _Recurrence(Fold):
+    """The state `h` is the map `(1, h)`, and is the second field of every result."""
+
+    def new_item(self) -> DType:
+        return field_types(self.result)[1]
+
+    def written_to(self, output: Items) -> Items:
+        return ZipIterator(DiscardIterator(), output)
+
+
+@algorithm
+def linear_recurrence(
+    a: Items,
+    b: Items,
+    *,
+    axis: int = -1,
+    init: object = None,
+    reverse: bool = False,
+    offsets: Items | None = None,
+    out: Items | None = None,
+    total: Items | None = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Computes `h[t] = a[t] * h[t - 1] + b[t]` along an axis, for real or complex numbers, and returns `h`.
+
+    Args:
+        a: The gate. It and `b` are broadcast together, and either may be a number.
+        init: The state before the first step: one value, or one for each line or sequence. With none, the
+            first state is the first of `b`.
+        reverse: Runs from the last step to the first, so that `h[t] = a[t] * h[t + 1] + b[t]`.
+        offsets: Packed sequences: number `s` is the steps from `offsets[s]` up to `offsets[s + 1]`.
+        total: An output for the last state of each line or sequence. It may be `init`.
+
+    The other arguments are those of `inclusive_scan`.
+    """
+    maps = ItemTuple(a, b)
+    start = None if init is None else (1, init)
+    fold = _Recurrence("inclusive_scan", compose_affine, start, accumulator, reverse=reverse, total=total)
+    work = Work("segmented_scan", (maps, offsets, out, *fold.operands()), None, stream, backend)
+    if offsets is None:
+        describe_along_axes(work, fold, maps, axis, out, keepdims=False)
+    else:
+        layout = layout_of_segments(work, maps, axis)
+        describe_segments_of_lines(work, fold, layout, ListedSegments(offsets), out)
+    return work.complete(scratch)

@@ -1,0 +1,123 @@
+"""Scans and reduces over the rows that have equal keys. The runs are found first, and become offsets."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lanefold._algorithms.axes import AxisLayout
+from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.lines import describe_segments_of_lines, layout_of_segments
+from lanefold._algorithms.segments import ListedSegments
+from lanefold._algorithms.selection import unique_by_key
+from lanefold._arrays.rearranging import broadcast_array
+from lanefold._errors import InvalidError
+from lanefold._operands.broadcasting import shape_of
+from lanefold._operands.iterators import (
+    CountingIterator,
+    DiscardIterator,
+    Items,
+    ItemTuple,
+    Iterator,
+    TakeIterator,
+    TransformIterator,
+    ZipIterator,
+    length_of,
+)
+from lanefold._operands.ops import Operator
+from lanefold._runtime.call import Call
+from lanefold._runtime.replay import DESCRIBERS
+from lanefold._runtime.work import Work
+from lanefold._types.dtypes import INT64
+
+
+@dataclass(frozen=True)
+class Runs:
+    """The keys of a call, one for each position along its axis."""
+
+    keys: Items
+    equal: Operator | None
+    axis: int
+
+
+def describe_scan_of_runs(work: Work, fold: Fold, items: Items, runs: Runs, out: Items | None) -> None:
+    """No more runs than rows can exist, so the call need not wait to learn how many do."""
+    layout = _layout_of(work, items, runs)
+    count = work.call.temporary(1, INT64)
+    begins, _ = _find_runs(work.call, runs, layout.length, DiscardIterator(), count)
+    segments = ListedSegments(_offsets_of(begins, count, layout.length, work.call), count=layout.length)
+    describe_segments_of_lines(work, fold, layout, segments, out)
+
+
+def describe_reduce_of_runs(
+    work: Work, fold: Fold, items: Items, runs: Runs, outputs: tuple[Items | None, Items | None, Items | None]
+) -> None:
+    """`outputs` are those of the keys, the results and the count."""
+    call = work.call
+    out_keys, out, out_count = outputs
+    layout = _layout_of(work, items, runs)
+    call.refuse_capture("along an axis it waits for its count")
+    begins, (keys, found) = _find_runs(call, runs, layout.length, out_keys, out_count)
+    count = _length_of(found, call) if out_count is None else call.read_integer(out_count)
+
+    (axis,) = layout.axes
+    room = count if out_count is None else layout.length
+    if out is not None and len(shape := shape_of(out, call) or ()) == len(layout.shape):
+        room = shape[axis]
+    if room < count:
+        raise InvalidError(f"`out` is too short: it holds {room} of the {count} results")
+    rows = layout.length
+    offsets = TransformIterator(
+        ZipIterator(CountingIterator(0, INT64), begins), lambda pair: pair[1] if pair[0] < count else rows
+    )
+    segments = ListedSegments(offsets, count=count)
+    describe_segments_of_lines(work, fold, layout, segments, out, layout.each_segment(room))
+
+    results = work.results["out"]
+    if out is not None and out_count is None:
+        results = _first_rows(out, axis, count, count * layout.line_count)
+    work.results = {"out_keys": keys, "out": results}
+
+
+def _layout_of(work: Work, items: Items, runs: Runs) -> AxisLayout:
+    layout = layout_of_segments(work, items, runs.axis)
+    if not work.call.runs:
+        raise InvalidError("keys along an axis take several launches, so they have no single plan")
+    shape = shape_of(runs.keys, work.call) or (length_of(runs.keys, work.call.stream),)
+    if shape not in ((layout.length,), (None,)):
+        raise InvalidError(f"the axis has {layout.length} rows, but their keys have the shape {shape}")
+    return layout
+
+
+def _find_runs(call: Call, runs: Runs, rows: int, out_keys: Items | None, count: Items | None) -> tuple[Items, Any]:
+    """The first row of each run, with room for one more, and what `unique_by_key` returns."""
+    call.depends_on_data = True
+    begins = call.temporary(rows + 1, INT64)
+    finding = DESCRIBERS[unique_by_key](
+        runs.keys,
+        CountingIterator(0, INT64),
+        equal=runs.equal,
+        out_keys=out_keys,
+        out=begins,
+        out_count=count,
+        count=rows,
+        stream=call.stream,
+        backend=call.target,
+    )
+    return begins, finding.run()
+
+
+def _offsets_of(begins: Items, count: Items, rows: int, call: Call) -> Items:
+    """The segments after the last run are empty."""
+    parts = ZipIterator(CountingIterator(0, INT64), begins, broadcast_array(count, (rows + 1,), call))
+    return TransformIterator(parts, lambda part: part[1] if part[0] < part[2] else rows)
+
+
+def _length_of(found: Items, call: Call) -> int:
+    return found.length if isinstance(found, TakeIterator) else call.view(found).size
+
+
+def _first_rows(out: Items, axis: int, rows: int, items: int) -> Any:
+    if isinstance(out, ItemTuple):
+        return tuple(_first_rows(member, axis, rows, items) for member in out._bases)
+    if isinstance(out, Iterator) or not hasattr(out, "__getitem__"):
+        return TakeIterator(out, items)
+    return out[(*[slice(None)] * axis, slice(rows))]

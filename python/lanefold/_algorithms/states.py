@@ -1,0 +1,74 @@
+"""The inits of a fold whose lines or segments may each have their own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from lanefold._algorithms.axes import Arrangement
+from lanefold._arrays.overlap import may_share
+from lanefold._operands.broadcasting import shaped_arrays, with_arrays
+from lanefold._operands.built_ins import identity
+from lanefold._operands.iterators import Items, Iterator, length_of
+from lanefold._runtime.call import Call
+from lanefold._runtime.work import Work
+from lanefold._types.dtypes import is_value
+
+
+def sources_of(init: object) -> list[Items]:
+    """The arrays and iterators of an init, which may be a tuple with some among its values."""
+    if isinstance(init, tuple):
+        return [source for member in init for source in sources_of(member)]
+    return [] if init is None or is_value(init) else [init]
+
+
+def holds_several(init: object, call: Call) -> bool:
+    return any(_count_of(source, call) not in (None, 1) for source in sources_of(init))
+
+
+def arranged(init: object, folds: Arrangement, call: Call) -> object:
+    """The init, with an item for each of the folds."""
+    return _with_sources(init, lambda source: folds.init(source, call))
+
+
+def apart_from(init: object, outputs: list[Items | None], call: Call) -> object:
+    """The init, with a copy of each array that the outputs overwrite. So a state can be carried on in place."""
+    given = [output for output in outputs if output is not None]
+    written = [call.view(array) for output in given for array in shaped_arrays(output) or ()]
+
+    def kept(array: object) -> object:
+        return _copy_of(array, call) if may_share([call.view(array)], written) else array
+
+    def kept_source(source: Items) -> Items:
+        # The library refuses any overlap that is left.
+        is_known = isinstance(source, np.ndarray) and source.size == 1 and call.device is not None
+        return source if is_known or shaped_arrays(source) is None else with_arrays(source, kept)
+
+    return _with_sources(init, kept_source) if written and call.runs else init
+
+
+def _count_of(source: Items, call: Call) -> int | None:
+    if isinstance(source, Iterator):
+        return length_of(source, call.stream)
+    return source.size if isinstance(source, np.ndarray) else call.view(source).size
+
+
+def _with_sources(init: object, change: Callable[[Items], Items]) -> object:
+    if isinstance(init, tuple):
+        return tuple(_with_sources(member, change) for member in init)
+    return init if init is None or is_value(init) else change(init)
+
+
+def _copy_of(array: object, call: Call) -> object:
+    """It is made just before the work."""
+    if isinstance(array, np.ndarray):
+        call.depends_on_data = True
+        return array.copy()
+    view = call.view(array)
+    memory = call.view(call.temporary(view.size, view.dtype))
+    copying = Work("transform", (call.first_array,), view.size, call.stream, call.target)
+    copying.members.update({"in": (copying.read(None, view).node,), "op": identity})
+    copying.write("out", memory, view.dtype)
+    copying.choose_count()
+    call.add_steps(lambda _: copying.launch(), None)
+    return call.stand_in(replace(memory, shape=view.shape, owner=None))
