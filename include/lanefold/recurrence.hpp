@@ -49,11 +49,6 @@ struct recurrence_states {
       return given;
     }
   }
-
-  template <class T>
-  static auto option(accumulator_t<T> /*of_both_fields*/) {
-    return accumulator<tuple<T, T>>;
-  }
 };
 
 }  // namespace detail

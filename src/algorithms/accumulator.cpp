@@ -81,6 +81,15 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
   return types.zip_record(fields);
 }
 
+// One number's type stands for every field of a zip's item.
+const type& in_every_field(type_table& types, const type& given, const type& input) {
+  if (!given.number().exists() || input.kind != type_kind::zip_record) return given;
+  std::vector<const type*> fields;
+  fields.reserve(input.fields.size());
+  for (const field& member : input.fields) fields.push_back(&in_every_field(types, given, *member.held));
+  return types.zip_record(fields);
+}
+
 // The fields of an affine map meet in their common type. A struct that goes to a function must stay one.
 const type& balanced(type_table& types, const type& map, const type* output) {
   const detail::affine_numbers given = affine_numbers_of(map);
@@ -102,7 +111,7 @@ const type& accumulator_of(type_table& types, const algorithm_description& fold)
   if (built_in != nullptr && built_in->is_logical() && has_real_numbers) {
     return types.scalar(scalar_kind::boolean);
   }
-  if (given != nullptr) return *given;
+  if (given != nullptr) return in_every_field(types, *given, input);
   if (built_in == nullptr) return declared_result(function);
   const iterator* init = init_of(fold);
   const value_types values{.input = &input,

@@ -142,6 +142,13 @@ constexpr auto balanced_for() {
   }
 }
 
+// One number's type stands for every field of a zip's item.
+template <class Given, class Input>
+struct in_every_field : type_tag<Given> {};
+template <class Given, class... Fields>
+  requires is_number<Given>
+struct in_every_field<Given, tuple<Fields...>> : type_tag<tuple<typename in_every_field<Given, Fields>::type...>> {};
+
 template <class Given, class Marked, class Input, class Init, class Output, class Total>
 constexpr auto choose_accumulator() {
   using op = unmarked_type<Marked>;
@@ -149,7 +156,7 @@ constexpr auto choose_accumulator() {
   if constexpr (is_logical<op> && is_number<Input> && (is_same<Given, void> || is_number<Given>)) {
     return type_tag<bool>{};
   } else if constexpr (!is_same<Given, void>) {
-    return type_tag<Given>{};
+    return in_every_field<Given, Input>{};
   } else if constexpr (!is_same<declared, void>) {
     return type_tag<declared>{};
   } else {

@@ -1,6 +1,7 @@
 // Segments of a fixed length, such as the rows of a matrix.
 #pragma once
 
+#include <lanefold/algorithms/fold/fold_types.hpp>
 #include <lanefold/algorithms/fold/segmented/job.hpp>
 #include <lanefold/simt/tiling.hpp>
 
