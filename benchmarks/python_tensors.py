@@ -10,6 +10,7 @@ only the slowest are printed. The exit status is 1 if a call of Lanefold's faile
 
 import argparse
 import math
+import os
 import re
 import sys
 import time
@@ -124,6 +125,8 @@ def main() -> None:
         print(*(case.name for case in cases), sep="\n")
         return
 
+    if arguments.cpu:
+        os.environ["TRITON_INTERPRET"] = "1"
     settings = Settings("cpu" if arguments.cpu else "cuda", has_peers=not arguments.no_peers)
     warm_up(cases, settings)
     print(f"Compiling for {len(cases)} cases took {time.monotonic() - began:.0f} s.", flush=True)

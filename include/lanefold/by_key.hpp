@@ -40,8 +40,8 @@ void scan_by_key(const Backend& backend, const Keys& keys, const In& in, const O
                         typename types::op, typename types::init>
         job{runs_of(keys, options...), native_input(in), native_iterator(out), native_operator(op),
             native_init(init)};
-    detail::dispatch(backend, in_direction<Options...>(job), key_scheduler(sizeof(T)), terms_of(count, options...),
-                     operand{job.segments.keys, every_item, operand_role::keys},
+    detail::dispatch(backend, in_direction<Options...>(job), key_scheduler(sizeof(T)),
+                     terms_of(count, options...), operand{job.segments.keys, every_item, operand_role::keys},
                      operand{job.in, every_item, operand_role::input},
                      operand{job.out, every_item, operand_role::output},
                      operand{job.init, 1, operand_role::segment_init});
@@ -81,8 +81,7 @@ template <class Backend, class Keys, class In, class OutKeys, class Out, class O
 void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count,
                    Count count, Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
-  using types =
-      fold_call<fold_kind::reduce, fold_scope::runs, Backend, In, Out, Count, Op, Init, Options...>;
+  using types = fold_call<fold_kind::reduce, fold_scope::runs, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (report<find_keyed_mistake<types, Backend, Keys, Count, Options...>()>()) {
     if constexpr (report<first_mistake({output_mistake<output_type<OutKeys>, value_of<input_type<Keys>>>,
                                         count_output_mistake<output_type<OutCount>>})>()) {

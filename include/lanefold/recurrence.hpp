@@ -61,10 +61,12 @@ struct recurrence_states {
 // h[t] = a[t] * h[t - 1] + b[t], where h[-1] is init. With none, h[0] is b[0]. A total gets the last state.
 template <class Backend, class A, class B, class Out, class Count, class Init = no_init_t, class... Options>
   requires detail::has_code_for<Backend, A, B, Out>
-void linear_recurrence(Backend backend, A a, B b, Out h, Count count, Init init = Init(), Options... options) {
+void linear_recurrence(Backend backend, A a, B b, Out h, Count count, Init init = Init(),
+                       Options... options) {
   using states = detail::recurrence_states<A>;
-  lanefold::inclusive_scan(backend, zip_iterator(detail::native_input(a), detail::native_input(b)), states::written(h),
-                           count, compose_affine{}, states::init(init), states::option(options)...);
+  lanefold::inclusive_scan(backend, zip_iterator(detail::native_input(a), detail::native_input(b)),
+                           states::written(h), count, compose_affine{}, states::init(init),
+                           states::option(options)...);
 }
 
 // The same, starting again in each segment.
@@ -74,9 +76,9 @@ template <class Backend, class A, class B, class Segments, class Out, class Coun
 void segmented_linear_recurrence(Backend backend, A a, B b, Segments segments, Out h, Count count,
                                  Init init = Init(), Options... options) {
   using states = detail::recurrence_states<A>;
-  lanefold::segmented_inclusive_scan(backend, zip_iterator(detail::native_input(a), detail::native_input(b)), segments,
-                                     states::written(h), count, compose_affine{}, states::init(init),
-                                     states::option(options)...);
+  lanefold::segmented_inclusive_scan(backend, zip_iterator(detail::native_input(a), detail::native_input(b)),
+                                     segments, states::written(h), count, compose_affine{},
+                                     states::init(init), states::option(options)...);
 }
 
 }  // namespace lanefold

@@ -17,7 +17,8 @@ template <class Backend, class In, class Out, class Count, class Op = plus, clas
 void reduce(Backend backend, In in, Out out, Count count, Op op = {}, Init init = Init(),
             Options... options) {
   using namespace detail;
-  using types = fold_call<fold_kind::reduce, fold_scope::whole, Backend, In, Out, Count, Op, Init, Options...>;
+  using types =
+      fold_call<fold_kind::reduce, fold_scope::whole, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (report<types::find_mistake()>()) {
     using T = typename types::accumulator;
     constexpr int length = reduce_packet_length(sizeof(T), access::packets<typename types::in>().length,

@@ -22,7 +22,8 @@ void scan(const Backend& backend, const In& in, const Out& out, const Count& cou
                  typename types::out, typename types::op, typename types::init, typename types::total>;
     const job_type job{native_input(in), native_iterator(out), native_operator(op), native_init(init),
                        total_among(options...)};
-    detail::dispatch(backend, in_direction<Options...>(job), scan_scheduler(types_of_fold<typename types::accumulator, typename types::in>()),
+    detail::dispatch(backend, in_direction<Options...>(job),
+                     scan_scheduler(types_of_fold<typename types::accumulator, typename types::in>()),
                      terms_of(count, options...), operand{job.in, every_item, operand_role::input},
                      operand{job.out, every_item, operand_role::output},
                      operand{job.init, 1, operand_role::init}, operand{job.total, 1, operand_role::total});

@@ -27,8 +27,12 @@ void fold_by_segments(const Backend& backend, const In& in, const Segments& give
     using T = typename types::accumulator;
     const segmented_job<T, Kind, segments, typename types::in, typename types::out, typename types::op,
                         typename types::init, typename types::total>
-        job{segment_kind<Segments>::native(given), native_input(in), native_iterator(out),
-            native_operator(op), native_init(init), total_among(options...)};
+        job{segment_kind<Segments>::native(given),
+            native_input(in),
+            native_iterator(out),
+            native_operator(op),
+            native_init(init),
+            total_among(options...)};
 
     constexpr bool reduces = Kind == fold_kind::reduce;
     const call_sizes sizes = kind::sizes(job.segments, count);
@@ -36,10 +40,13 @@ void fold_by_segments(const Backend& backend, const In& in, const Segments& give
     const operand results = reduces ? operand{job.out, folds, operand_role::results}
                                     : operand{job.out, every_item, operand_role::output};
     kind::with_operands(job.segments, [&](const auto&... offsets) {
-      detail::dispatch(backend, in_direction<Options...>(job), kind::algorithm(types_of_fold<T, typename types::in>(), reduces),
-                       terms_of(count, options...).with(sizes, kind::check(job.segments)),
-                       operand{job.in, every_item, operand_role::input}, results,
-                       operand{init_iterator(job.init), is_per_segment<Init> ? folds : 1, operand_role::segment_init}, operand{job.total, folds, operand_role::total}, offsets...);
+      detail::dispatch(
+          backend, in_direction<Options...>(job),
+          kind::algorithm(types_of_fold<T, typename types::in>(), reduces),
+          terms_of(count, options...).with(sizes, kind::check(job.segments)),
+          operand{job.in, every_item, operand_role::input}, results,
+          operand{init_iterator(job.init), is_per_segment<Init> ? folds : 1, operand_role::segment_init},
+          operand{job.total, folds, operand_role::total}, offsets...);
     });
   }
 }

@@ -28,7 +28,8 @@ declare::members fold_members(operand_role init_role) {
 member accumulator_member() { return declare::item_type("accumulator", "the accumulator type"); }
 
 declare::members scan_flags() {
-  return {declare::flag("exclusive", "the flag LF_SCAN_EXCLUSIVE"), declare::flag("reverse", "the flag LF_SCAN_REVERSE")};
+  return {declare::flag("exclusive", "the flag LF_SCAN_EXCLUSIVE"),
+          declare::flag("reverse", "the flag LF_SCAN_REVERSE")};
 }
 
 int choose_accumulator(job_source& job) {
@@ -38,7 +39,8 @@ int choose_accumulator(job_source& job) {
   limits::item_bytes.check(accumulator.bytes);
   rules.add_accumulator(accumulator);
   rules.check(job.item("in"), accumulator, "the input and the accumulator");
-  if (const iterator* init = init_of(fold)) rules.check(*init->item, accumulator, "the init and the accumulator");
+  if (const iterator* init = init_of(fold))
+    rules.check(*init->item, accumulator, "the init and the accumulator");
   check_fold_op(job.pieces.types(), fold.function("op"), accumulator, rules);
   rules.check_store(accumulator, fold.items("out"), "the accumulator and the output");
   if (fold.has("total")) rules.check_store(accumulator, fold.items("total"), "the accumulator and the total");
@@ -55,9 +57,11 @@ detail::fold_types types_of_fold(job_source& job, const std::string& in) {
                                  .item_alignment = static_cast<int>(item.alignment),
                                  .packet_length = packets.length,
                                  .leaf_bytes = packets.leaf_bytes};
-  job.body.add_statement(concatenate("static_assert(lanefold::detail::types_of_fold<", job.body.types().spell(*job.accumulator),
-      ", decltype(", in, ")>().is_scheduled_as({", types.accumulator_bytes, ", ", types.accumulator_alignment, ", ",
-      types.item_bytes, ", ", types.item_alignment, ", ", types.packet_length, ", ", types.leaf_bytes, "}));"));
+  job.body.add_statement(
+      concatenate("static_assert(lanefold::detail::types_of_fold<", job.body.types().spell(*job.accumulator),
+                  ", decltype(", in, ")>().is_scheduled_as({", types.accumulator_bytes, ", ",
+                  types.accumulator_alignment, ", ", types.item_bytes, ", ", types.item_alignment, ", ",
+                  types.packet_length, ", ", types.leaf_bytes, "}));"));
   return types;
 }
 

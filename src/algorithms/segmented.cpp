@@ -20,7 +20,8 @@ void choose_kernel(job_source& job, const std::string& in, bool reduces) {
     job.scheduler = detail::range_scheduler(bytes, reduces);
     job.least_resident_blocks = detail::range_resident_blocks(bytes, reduces);
   } else if (given.has("width")) {
-    const auto scheduler_of = given.has("offsets") ? detail::column_scheduler<true> : detail::column_scheduler<false>;
+    const auto scheduler_of =
+        given.has("offsets") ? detail::column_scheduler<true> : detail::column_scheduler<false>;
     job.folder = "fold/columns";
     job.scheduler = scheduler_of(types_of_fold(job, in), reduces);
     job.least_resident_blocks = detail::column_resident_blocks(bytes);
@@ -67,14 +68,16 @@ member inits_member() { return input("inits", operand_role::segment_init, item_u
 
 const algorithm_definition segmented_scan("segmented_scan", write_segmented_scan,
                                           {input("in"), segment_members(), output("out"),
-                                           fold_members(operand_role::segment_init), accumulator_member(), inits_member(),
+                                           fold_members(operand_role::segment_init), accumulator_member(),
+                                           inits_member(),
                                            output("total", operand_role::total, item_use::extent).optional(),
                                            scan_flags()});
 
 const algorithm_definition segmented_reduce("segmented_reduce", write_segmented_reduce,
                                             {input("in"), segment_members(),
                                              output("out", operand_role::results, item_use::extent),
-                                             fold_members(operand_role::segment_init), accumulator_member(), inits_member()});
+                                             fold_members(operand_role::segment_init), accumulator_member(),
+                                             inits_member()});
 
 }  // namespace
 }  // namespace lanefold::runtime

@@ -28,7 +28,8 @@ std::string add_offset_segments(job_source& job) {
     body.add_check("offsets", concatenate("offset_check<", are_ranges ? 0 : 1, ", ", types_of({begins, ends}),
                                           ">{", join({begins, ends, count}), width, "}"));
   }
-  if (!width.empty()) return body.add_variable(concatenate("lanefold::row_segments(", join({begins, count}), width, ")"));
+  if (!width.empty())
+    return body.add_variable(concatenate("lanefold::row_segments(", join({begins, count}), width, ")"));
   return body.add_variable(are_ranges
                                ? concatenate("lanefold::range_segments(", join({begins, ends, count}), ")")
                                : concatenate("lanefold::offset_segments(", join({begins, count}), ")"));

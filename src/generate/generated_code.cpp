@@ -180,8 +180,7 @@ generated_code generate_code(job_source& job) {
   if (job.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
   // A kernel that is held to few registers does not link with a function that was compiled apart for more.
   const int resident_blocks = writer.can_inline_all() ? job.least_resident_blocks : 0;
-  write_algorithm_entry(writer.write_definitions(job.code_header(job.folder), job.rules), backend,
-                        job.body,
+  write_algorithm_entry(writer.write_definitions(job.code_header(job.folder), job.rules), backend, job.body,
                         {.job = job.variable, .checks = checks, .least_resident_blocks = resident_blocks});
 
   generated_code generated = std::move(writer).finish();

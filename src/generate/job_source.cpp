@@ -57,7 +57,8 @@ std::string job_source::add(std::string_view name) {
   return body.add_operand(given.items(name), added.role, added.uses);
 }
 
-void job_source::wrap(std::string_view wrapper_folder, std::string_view wrapper, const std::vector<std::string>& others) {
+void job_source::wrap(std::string_view wrapper_folder, std::string_view wrapper,
+                      const std::vector<std::string>& others) {
   body.include(code_header(wrapper_folder));
   std::vector<std::string> members{variable};
   members.insert(members.end(), others.begin(), others.end());
@@ -65,7 +66,8 @@ void job_source::wrap(std::string_view wrapper_folder, std::string_view wrapper,
 }
 
 std::string job_source::code_header(std::string_view code_folder) const {
-  return concatenate("algorithms/", code_folder, pieces.target().backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
+  return concatenate("algorithms/", code_folder,
+                     pieces.target().backend == backend_kind::host ? "/host.hpp" : "/kernel.hpp");
 }
 
 std::string job_source::add_exact(std::string_view name) {

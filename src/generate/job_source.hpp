@@ -27,7 +27,8 @@ struct job_source {
   std::string add_exact(std::string_view name);
 
   // Makes the job the first member of another, whose code is in `wrapper_folder`.
-  void wrap(std::string_view wrapper_folder, std::string_view wrapper, const std::vector<std::string>& others = {});
+  void wrap(std::string_view wrapper_folder, std::string_view wrapper,
+            const std::vector<std::string>& others = {});
 
   // The header of a folder's kernel or host loop.
   [[nodiscard]] std::string code_header(std::string_view code_folder) const;

@@ -19,7 +19,9 @@ struct narrow_map {
   std::uint16_t scale;
   std::uint16_t shift;
 
-  LANEFOLD_HOST_DEVICE operator affine() const { return {scale, shift}; }  // NOLINT(google-explicit-constructor)
+  LANEFOLD_HOST_DEVICE operator affine() const {
+    return {scale, shift};
+  }  // NOLINT(google-explicit-constructor)
 };
 
 std::vector<narrow_map> narrow_maps(std::int64_t count) {
@@ -56,19 +58,22 @@ void expect_lines(const Cuts& cuts, const segment_list& segments, std::int64_t c
 
   const auto folds = buffer<affine>::unwritten(starts.size());
   with_exact_scratch([&](auto where, scratch memory) {
-    lanefold::segmented_reduce(where, in.data(), cuts, folds.data(), count, compose{}, per_segment(starts.data()), memory);
+    lanefold::segmented_reduce(where, in.data(), cuts, folds.data(), count, compose{},
+                               per_segment(starts.data()), memory);
   });
   EXPECT_TRUE(holds(folds, serial_lines(maps, segments, inits, false).folds));
 
   const auto forwards = buffer<affine>::unwritten(count, static_cast<int>(count % 2));
-  lanefold::segmented_inclusive_scan(backend(), in.data(), cuts, forwards.data(), count, compose{}, no_init, accumulator<affine>);
+  lanefold::segmented_inclusive_scan(backend(), in.data(), cuts, forwards.data(), count, compose{}, no_init,
+                                     accumulator<affine>);
   EXPECT_TRUE(holds(forwards, serial_lines(maps, segments, {}, false).inclusive));
 
   const auto backwards = buffer<affine>::unwritten(count);
   const auto totals = buffer<affine>::unwritten(starts.size());
   with_exact_scratch([&](auto where, scratch memory) {
     lanefold::segmented_exclusive_scan(where, in.data(), cuts, backwards.data(), count, compose{},
-                                       per_segment(starts.data()), lanefold::reversed, total(totals.data()), memory);
+                                       per_segment(starts.data()), lanefold::reversed, total(totals.data()),
+                                       memory);
   });
   const segment_results<affine> expected = serial_lines(maps, segments, inits, true);
   EXPECT_TRUE(holds(backwards, expected.exclusive));
@@ -79,7 +84,8 @@ segment_list columns_between(const offset_list& offsets, std::int64_t width) {
   segment_list segments;
   for (std::size_t segment = 0; segment + 1 < offsets.size(); ++segment) {
     for (std::int64_t column = 0; column < width; ++column) {
-      segments.push_back(indices_between(offsets[segment] * width + column, offsets[segment + 1] * width, width));
+      segments.push_back(
+          indices_between(offsets[segment] * width + column, offsets[segment + 1] * width, width));
     }
   }
   return segments;
@@ -88,7 +94,8 @@ segment_list columns_between(const offset_list& offsets, std::int64_t width) {
 // Each number of bits is about as likely.
 std::int64_t seeded_size(std::uint64_t key, std::int64_t most) {
   const std::uint64_t bits = scramble(scramble(run_seed()) + key);
-  const std::uint64_t limit = std::min<std::uint64_t>(most, 2ULL << scramble(bits) % std::bit_width<std::uint64_t>(most));
+  const std::uint64_t limit =
+      std::min<std::uint64_t>(most, 2ULL << scramble(bits) % std::bit_width<std::uint64_t>(most));
   return static_cast<std::int64_t>(bits % limit) + 1;
 }
 
@@ -104,7 +111,8 @@ TEST_F(Lines, AFlatScanOfNarrowItemsGoesEitherWay) {
     lanefold::exclusive_scan(backend(), in.data(), out.data(), count, compose{}, init);
     EXPECT_TRUE(holds(out, serial_lines(maps, all, {init}, false).exclusive));
 
-    lanefold::inclusive_scan(backend(), in.data(), out.data(), count, compose{}, init, lanefold::reversed, total(last.data()));
+    lanefold::inclusive_scan(backend(), in.data(), out.data(), count, compose{}, init, lanefold::reversed,
+                             total(last.data()));
     EXPECT_TRUE(holds(out, serial_lines(maps, all, {init}, true).inclusive));
     EXPECT_TRUE(holds(last, serial_lines(maps, all, {init}, true).folds));
   }
@@ -128,7 +136,8 @@ TEST_F(Lines, DownColumns) {
     const std::int64_t length = trial < 6 ? most / width : seeded_size(~trial, most / width);
     const std::int64_t rows = length * seeded_size(trial << 8, most / width / length);
     SCOPED_TRACE(testing::Message() << rows << " rows of " << width << " in matrices of " << length);
-    expect_lines(column_segments(length, width), columns_between(even_offsets(rows, length), width), rows * width);
+    expect_lines(column_segments(length, width), columns_between(even_offsets(rows, length), width),
+                 rows * width);
   }
 }
 
@@ -139,7 +148,8 @@ TEST_F(Lines, BetweenOffsets) {
     const buffer borders(offsets);
     const std::int64_t segment_count = borders.size() - 1;
     expect_lines(offset_segments(borders.data(), segment_count), segments_between(offsets), count);
-    expect_lines(range_segments(borders.data(), borders.data() + 1, segment_count), segments_between(offsets), count);
+    expect_lines(range_segments(borders.data(), borders.data() + 1, segment_count), segments_between(offsets),
+                 count);
 
     for (const std::int64_t width : {3, 44}) {
       SCOPED_TRACE(width);
@@ -156,7 +166,8 @@ TEST_F(Lines, BetweenOffsets) {
 TEST_F(Lines, RunsOfKeysGoBackwards) {
   const buffer<int> keys{1, 1, 1, 2, 3, 3};
   const buffer<int> items{1, 2, 4, 8, 16, 32};
-  lanefold::inclusive_scan_by_key(backend(), keys.data(), items.data(), items.data(), 6, plus{}, no_init, lanefold::reversed);
+  lanefold::inclusive_scan_by_key(backend(), keys.data(), items.data(), items.data(), 6, plus{}, no_init,
+                                  lanefold::reversed);
   EXPECT_TRUE(holds(items, {7, 6, 4, 8, 48, 32}));
 }
 
@@ -169,8 +180,9 @@ TEST_F(Lines, ARecurrenceCarriesItsStates) {
 
   const buffer<float> first{8, 1};
   const auto last = buffer<float>::unwritten(2);
-  lanefold::segmented_linear_recurrence(backend(), gates.data(), inputs.data(), column_segments(3, 2), states.data(), 6,
-                                        per_segment(first.data()), lanefold::reversed, total(last.data()));
+  lanefold::segmented_linear_recurrence(backend(), gates.data(), inputs.data(), column_segments(3, 2),
+                                        states.data(), 6, per_segment(first.data()), lanefold::reversed,
+                                        total(last.data()));
   EXPECT_TRUE(holds(states, {3.75F, 25, 5.5F, 12, 7, 5}));
   EXPECT_TRUE(holds(last, {3.75F, 25}));
 }
@@ -182,8 +194,9 @@ TEST_F(Lines, BadSizesAndOverlapsAreRefused) {
   const auto out = buffer<affine>::unwritten(12);
   const auto refuses = [&](std::int64_t width, affine* totals, const char* cause) {
     const auto scan = [&] {
-      lanefold::segmented_exclusive_scan(backend(), in.data(), row_segments(offsets.data(), 2, width), out.data(), 12,
-                                         compose{}, per_segment(states.data()), lanefold::reversed, total(totals), scratch(nullptr, 0));
+      lanefold::segmented_exclusive_scan(backend(), in.data(), row_segments(offsets.data(), 2, width),
+                                         out.data(), 12, compose{}, per_segment(states.data()),
+                                         lanefold::reversed, total(totals), scratch(nullptr, 0));
     };
     return is_refused(scan, cause);
   };

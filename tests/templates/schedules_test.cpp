@@ -25,21 +25,23 @@ struct scheduled_algorithm {
 
 std::vector<scheduled_algorithm> algorithms_for(int bytes) {
   const int length = packet_length_of(bytes);
-  const fold_types types{bytes, smaller(lowest_bit(bytes), 8), bytes, smaller(lowest_bit(bytes), 8), length, bytes};
+  const fold_types types{bytes, smaller(lowest_bit(bytes), 8), bytes, smaller(lowest_bit(bytes), 8), length,
+                         bytes};
   const int column_percent = bytes <= 16 ? 3 : 12;
-  return {{"offsets", offset_scheduler(bytes, true), 1000},
-          {"fixed", fixed_scheduler(types, true), 16},
-          {"reduce along rows", fixed_scheduler(types, true), 70'001},
-          {"scan along rows", fixed_scheduler(types, false), 12'001},
-          {"keys", key_scheduler(bytes)},
-          {"ranges", range_scheduler(bytes, true), 1000},
-          {"short columns", column_scheduler<false>(types, false), 33, 5, int64{33} * 5, column_percent},
-          {"long columns", column_scheduler<false>(types, false), 4099, 1, 4099, column_percent},
-          {"wide columns", column_scheduler<false>(types, false), 4099, 512, int64{4099} * 512, column_percent},
-          {"segments of rows", column_scheduler<true>(types, true), 1000, 512, 512, column_percent},
-          {"select", select_scheduler<1>(bytes, true)},
-          {"three parts", select_scheduler<3>(bytes, false)},
-          {"histogram", histogram_scheduler<false>(smaller(bytes, 8), length), 12'288}};
+  return {
+      {"offsets", offset_scheduler(bytes, true), 1000},
+      {"fixed", fixed_scheduler(types, true), 16},
+      {"reduce along rows", fixed_scheduler(types, true), 70'001},
+      {"scan along rows", fixed_scheduler(types, false), 12'001},
+      {"keys", key_scheduler(bytes)},
+      {"ranges", range_scheduler(bytes, true), 1000},
+      {"short columns", column_scheduler<false>(types, false), 33, 5, int64{33} * 5, column_percent},
+      {"long columns", column_scheduler<false>(types, false), 4099, 1, 4099, column_percent},
+      {"wide columns", column_scheduler<false>(types, false), 4099, 512, int64{4099} * 512, column_percent},
+      {"segments of rows", column_scheduler<true>(types, true), 1000, 512, 512, column_percent},
+      {"select", select_scheduler<1>(bytes, true)},
+      {"three parts", select_scheduler<3>(bytes, false)},
+      {"histogram", histogram_scheduler<false>(smaller(bytes, 8), length), 12'288}};
 }
 
 using size_visitor = std::function<void(const scheduler&, const call_sizes&, int64 promised_scratch)>;
@@ -52,7 +54,8 @@ void for_each_size(const size_visitor& visit) {
         const int64 count = steps * each.count_step;
         SCOPED_TRACE(each.name + ", " + std::to_string(count) + " items of " + std::to_string(bytes) +
                      " bytes");
-        visit(each.algorithm, {count, each.extent, each.width}, count * bytes / 100 * each.scratch_percent + (each.scratch_percent << 20));
+        visit(each.algorithm, {count, each.extent, each.width},
+              count * bytes / 100 * each.scratch_percent + (each.scratch_percent << 20));
         if (testing::Test::HasFailure()) return;
       }
     }

@@ -96,8 +96,8 @@ template <class Equal>
 inline constexpr bool is_key_equal_option<key_equal<Equal>> = true;
 
 template <class T>
-inline constexpr bool is_option =
-    is_total_option<T> || is_accumulator_option<T> || is_key_equal_option<T> || is_one_of<T, scratch, reverse_t>;
+inline constexpr bool is_option = is_total_option<T> || is_accumulator_option<T> || is_key_equal_option<T> ||
+                                  is_one_of<T, scratch, reverse_t>;
 
 inline equal_to key_equal_among() { return {}; }
 

@@ -45,13 +45,15 @@ struct fold_call {
     constexpr int reversals = (0 + ... + is_same<Options, reverse_t>);
     constexpr bool scans = Kind != fold_kind::reduce;
     return (is_option<Options> && ...) && totals <= (scans && Scope != fold_scope::runs ? 1 : 0) &&
-           reversals <= (scans ? 1 : 0) && equalities <= (Scope == fold_scope::runs ? 1 : 0) && accumulators <= 1 && scratches <= 1;
+           reversals <= (scans ? 1 : 0) && equalities <= (Scope == fold_scope::runs ? 1 : 0) &&
+           accumulators <= 1 && scratches <= 1;
   }
 
   static constexpr bool init_fits() {
     if constexpr (!has_init<init>) {
       return true;
-    } else if constexpr (!access::is_readable<init_items>() || (is_per_segment<init> && Scope != fold_scope::segments)) {
+    } else if constexpr (!access::is_readable<init_items>() ||
+                         (is_per_segment<init> && Scope != fold_scope::segments)) {
       return false;
     } else if constexpr (is_same<GivenInit, value_of<init_items>> && random_access<GivenInit> &&
                          !is_same<GivenInit, value_of<in>>) {

@@ -63,16 +63,17 @@ constexpr bool report() {
   static_assert(Found != mistake::option_misplaced,
                 "lanefold: options come after the operator and init; write lanefold::no_init for no init");
   static_assert(Found != mistake::option_unknown,
-                "lanefold: after init come only accumulator<T>, scratch(...), a scan's reversed, and with keys key_equal(...) or else a scan's total(...), once each");
+                "lanefold: after init come only accumulator<T>, scratch(...), a scan's reversed, and with "
+                "keys key_equal(...) or else a scan's total(...), once each");
   static_assert(Found != mistake::input,
                 "lanefold: an input must be a random-access iterator that can be read");
   static_assert(
       Found != mistake::item,
       "lanefold: items must be trivially copyable, of at most 512 bytes and aligned to at most 256");
   static_assert(Found != mistake::exclusive_without_init, "lanefold: an exclusive scan needs an init");
-  static_assert(
-      Found != mistake::init,
-      "lanefold: init must be a value that converts to the accumulator, or future(iterator) to one, or with segments by position per_segment(iterator)");
+  static_assert(Found != mistake::init,
+                "lanefold: init must be a value that converts to the accumulator, or future(iterator) to "
+                "one, or with segments by position per_segment(iterator)");
   static_assert(Found != mistake::accumulator,
                 "lanefold: the input's items do not convert to the accumulator");
   static_assert(Found != mistake::fold_operator,
@@ -89,12 +90,13 @@ constexpr bool report() {
   static_assert(Found != mistake::total, "lanefold: the accumulator cannot be written to total's iterator");
   static_assert(Found != mistake::count,
                 "lanefold: the count must be an integer, or future_count(iterator, bound) over one");
-  static_assert(Found != mistake::fixed_count, "lanefold: segmented calls, reversed scans and sorts take no future count");
+  static_assert(Found != mistake::fixed_count,
+                "lanefold: segmented calls, reversed scans and sorts take no future count");
   static_assert(Found != mistake::only_scratch, "lanefold: this algorithm's only option is scratch(...)");
-  static_assert(
-      Found != mistake::segments,
-      "lanefold: segments must be offset_segments, range_segments or row_segments over integers, fixed_segments or "
-      "column_segments");
+  static_assert(Found != mistake::segments,
+                "lanefold: segments must be offset_segments, range_segments or row_segments over integers, "
+                "fixed_segments or "
+                "column_segments");
   static_assert(Found != mistake::flags,
                 "lanefold: the flags must be an input of items that convert to bool");
   static_assert(Found != mistake::predicate, "lanefold: the predicate must take one item and give a bool");

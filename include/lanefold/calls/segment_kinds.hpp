@@ -31,7 +31,9 @@ struct segment_kind<offset_segments<Offsets>> {
   static auto native(const segments& given) {
     return offset_segments(native_input(given.offsets), given.count);
   }
-  static scheduler algorithm(const fold_types& types, bool reduces) { return offset_scheduler(types.accumulator_bytes, reduces); }
+  static scheduler algorithm(const fold_types& types, bool reduces) {
+    return offset_scheduler(types.accumulator_bytes, reduces);
+  }
   static call_sizes sizes(const segments& given, int64 count) { return {count, given.count}; }
   static constexpr auto results = whole_extent;
 
@@ -53,7 +55,9 @@ struct segment_kind<range_segments<Begins, Ends>> {
   static auto native(const segments& given) {
     return range_segments(native_input(given.begins), native_input(given.ends), given.count);
   }
-  static scheduler algorithm(const fold_types& types, bool reduces) { return range_scheduler(types.accumulator_bytes, reduces); }
+  static scheduler algorithm(const fold_types& types, bool reduces) {
+    return range_scheduler(types.accumulator_bytes, reduces);
+  }
   static call_sizes sizes(const segments& given, int64 count) { return {count, given.count}; }
   static constexpr auto results = whole_extent;
   static auto check(const segments& given) {
@@ -75,12 +79,17 @@ struct segment_kind<row_segments<Offsets>> {
   static auto native(const segments& given) {
     return row_segments(native_input(given.rows.offsets), given.rows.count, given.width);
   }
-  static scheduler algorithm(const fold_types& types, bool reduces) { return column_scheduler<true>(types, reduces); }
-  static call_sizes sizes(const segments& given, int64 count) { return {count, given.rows.count, given.width}; }
+  static scheduler algorithm(const fold_types& types, bool reduces) {
+    return column_scheduler<true>(types, reduces);
+  }
+  static call_sizes sizes(const segments& given, int64 count) {
+    return {count, given.rows.count, given.width};
+  }
   static constexpr auto results = columns_of_segments;
 
   static auto check(const segments& given) {
-    return offset_check<1, Offsets, Offsets>{given.rows.offsets, given.rows.offsets, given.rows.count, given.width};
+    return offset_check<1, Offsets, Offsets>{given.rows.offsets, given.rows.offsets, given.rows.count,
+                                             given.width};
   }
 
   template <class Function>
@@ -106,13 +115,17 @@ struct regular_segment_kind {
 
 template <>
 struct segment_kind<fixed_segments> : regular_segment_kind<fixed_segments> {
-  static scheduler algorithm(const fold_types& types, bool reduces) { return fixed_scheduler(types, reduces); }
+  static scheduler algorithm(const fold_types& types, bool reduces) {
+    return fixed_scheduler(types, reduces);
+  }
   static call_sizes sizes(fixed_segments given, int64 count) { return {count, given.length}; }
 };
 
 template <>
 struct segment_kind<column_segments> : regular_segment_kind<column_segments> {
-  static scheduler algorithm(const fold_types& types, bool reduces) { return column_scheduler<false>(types, reduces); }
+  static scheduler algorithm(const fold_types& types, bool reduces) {
+    return column_scheduler<false>(types, reduces);
+  }
   static call_sizes sizes(column_segments given, int64 count) { return {count, given.length, given.width}; }
 };
 

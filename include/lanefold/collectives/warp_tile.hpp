@@ -11,7 +11,9 @@ struct warp_tile {
   int count;  // It is short or zero at the end of the input.
   bool has_margin;
 
-  [[nodiscard]] LANEFOLD_DEVICE warp_tile moved_by(int64 items) const { return {first + items, count, has_margin}; }
+  [[nodiscard]] LANEFOLD_DEVICE warp_tile moved_by(int64 items) const {
+    return {first + items, count, has_margin};
+  }
 };
 
 // Warp tiles follow one another from item `start` on, in the order of tiles and warps.

@@ -46,8 +46,8 @@ struct column_segments {
       : length(rows), width(columns) {}
 };
 
-// The items are rows of `width`, and the offsets count rows. Each column of a segment is folded by itself, so a
-// reduce gives a row for each segment.
+// The items are rows of `width`, and the offsets count rows. Each column of a segment is folded by itself, so
+// a reduce gives a row for each segment.
 template <class Offsets>
 struct row_segments {
   offset_segments<Offsets> rows;

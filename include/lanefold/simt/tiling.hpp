@@ -35,9 +35,9 @@ struct tiling {
   int chunks;           // A block does its work in this many parts, one after another.
   uint32 first_block;   // The block of tile 0. A kernel sets it to treat one row as a launch of its own.
   line_tiling lines;
-  int step;             // Which of its schedule's launches this is.
-  bool has_checks;      // Whether shared memory ends in a word for `verdict`.
-  fault* verdict;       // Where a caller that waits wants the first fault. Only run-time plans take it.
+  int step;         // Which of its schedule's launches this is.
+  bool has_checks;  // Whether shared memory ends in a word for `verdict`.
+  fault* verdict;   // Where a caller that waits wants the first fault. Only run-time plans take it.
 };
 
 }  // namespace lanefold::detail

@@ -29,7 +29,8 @@ inline void check_segment_count(const call_sizes& sizes) {
 
 inline void check_segment_length(const call_sizes& sizes) {
   check_not_negative("the segments' length", sizes.extent);
-  if (sizes.extent == 0 && sizes.count > 0) refuse({"segments of length 0 cannot hold ", sizes.count, " items"});
+  if (sizes.extent == 0 && sizes.count > 0)
+    refuse({"segments of length 0 cannot hold ", sizes.count, " items"});
 }
 
 inline void check_sorted_count(const call_sizes& sizes) {

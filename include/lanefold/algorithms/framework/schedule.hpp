@@ -57,8 +57,8 @@ inline uint32 checked_tile_count(int64 tile_count, int64 item_count) {
   constexpr int64 max_tiles = 0x7fff'ffff;
   if (tile_count > max_tiles) {
     throw_error(error_code::unsupported,
-                {"a count of ", item_count, " needs ", tile_count, " tiles of this type, which is more than the ",
-                 max_tiles, " that one launch can cover"});
+                {"a count of ", item_count, " needs ", tile_count,
+                 " tiles of this type, which is more than the ", max_tiles, " that one launch can cover"});
   }
   return static_cast<uint32>(tile_count);
 }

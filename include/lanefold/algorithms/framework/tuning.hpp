@@ -10,17 +10,17 @@ struct tuning {
   int min_bytes_per_thread;     // Smaller tiles would cost more in look-back than they gain in parallelism.
   int reduce_packets;           // A thread of a large reduce takes this many packets,
   int reduce_bytes_per_thread;  // unless their totals would take more than this.
-  int transform_bytes_per_thread;  // A thread of a transform reads this much input.
-  int flagged_bytes_per_thread;    // This limits the accumulators and flags of a segmented fold.
-  int segment_chunks;              // A warp of a segmented reduce stages at most this many chunks in turn.
+  int transform_bytes_per_thread;    // A thread of a transform reads this much input.
+  int flagged_bytes_per_thread;      // This limits the accumulators and flags of a segmented fold.
+  int segment_chunks;                // A warp of a segmented reduce stages at most this many chunks in turn.
   int column_scan_bytes_per_thread;  // A thread down columns stages this much input,
   int column_reduce_bytes_per_thread;  // or folds this much.
   int column_prefetch_bytes;
-  int serial_column_rows;          // One thread takes all of a column that is no longer than this.
-  int least_row_bytes;             // A scan gives a row with this many bytes of accumulators its own tiles.
-  int least_row_packets;           // A reduce gives a row with this many packets its own lanes,
-  int row_packets;                 // each of which takes up to this many.
-  int filling_tiles;               // Tiles grow towards their full size only once there are this many.
+  int serial_column_rows;  // One thread takes all of a column that is no longer than this.
+  int least_row_bytes;     // A scan gives a row with this many bytes of accumulators its own tiles.
+  int least_row_packets;   // A reduce gives a row with this many packets its own lanes,
+  int row_packets;         // each of which takes up to this many.
+  int filling_tiles;       // Tiles grow towards their full size only once there are this many.
   int prefetch_bytes;
   int fan_out_bits;
 };
@@ -36,8 +36,8 @@ inline constexpr tuning hopper_tuning{.threads = 256,
                                       .flagged_bytes_per_thread = 220,
                                       .segment_chunks = 7,
                                       .column_scan_bytes_per_thread = 256,
-.column_reduce_bytes_per_thread = 1024,
-.column_prefetch_bytes = 8 << 20,
+                                      .column_reduce_bytes_per_thread = 1024,
+                                      .column_prefetch_bytes = 8 << 20,
                                       .serial_column_rows = 128,
                                       .least_row_bytes = 2048,
                                       .least_row_packets = 2,
@@ -58,8 +58,8 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .flagged_bytes_per_thread = 140,
                                         .segment_chunks = 7,
                                         .column_scan_bytes_per_thread = 128,
-.column_reduce_bytes_per_thread = 1024,
-.column_prefetch_bytes = 0,
+                                        .column_reduce_bytes_per_thread = 1024,
+                                        .column_prefetch_bytes = 0,
                                         .serial_column_rows = 128,
                                         .least_row_bytes = 2048,
                                         .least_row_packets = 2,
@@ -79,8 +79,8 @@ inline constexpr tuning tiny_tuning{.threads = 64,
                                     .flagged_bytes_per_thread = 20,
                                     .segment_chunks = 7,
                                     .column_scan_bytes_per_thread = 48,
-.column_reduce_bytes_per_thread = 80,
-.column_prefetch_bytes = 32 << 10,
+                                    .column_reduce_bytes_per_thread = 80,
+                                    .column_prefetch_bytes = 32 << 10,
                                     .serial_column_rows = 8,
                                     .least_row_bytes = 256,
                                     .least_row_packets = 2,

@@ -16,7 +16,9 @@ struct offset_check {
   int64 segment_count;
   int64 width = 1;  // The offsets count rows of this many items.
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 positions(int64 /*items*/) const { return width > 0 ? segment_count : 0; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 positions(int64 /*items*/) const {
+    return width > 0 ? segment_count : 0;
+  }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE fault at(int64 segment, int64 items) const {
     if (!can_read(begins, segment) || !can_read(ends, segment + Shift)) return {};
