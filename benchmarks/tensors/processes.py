@@ -46,6 +46,8 @@ def _warm_some(cases: Sequence[Case], settings: Settings, taken: Any) -> None:
             race.ours()
             if settings.has_peers and race.triton is not None:
                 race.triton()
+        # The workers share one GPU's memory.
+        torch.cuda.empty_cache()
 
 
 def warm_up(cases: Sequence[Case], settings: Settings) -> None:

@@ -29,9 +29,9 @@ struct position_in_row {
   }
 };
 
-class matrix_shape {
+class row_shape {
  public:
-  matrix_shape(int64 row_count, int64 width) : row_count_(row_count), width_(width) {
+  row_shape(int64 row_count, int64 width) : row_count_(row_count), width_(width) {
     check_not_negative("the number of rows", row_count);
     if (width <= 0) refuse({"a row must have at least one item, not ", width});
     if (row_count > max_extent / width)
@@ -67,8 +67,8 @@ template <class Backend, class Values, class Indices, class Out>
 void gather_rows(Backend backend, Values values, detail::integer_argument value_rows, Indices indices,
                  Out out, detail::integer_argument count, detail::integer_argument width) {
   using namespace detail;
-  const matrix_shape source(value_rows, width);
-  const matrix_shape result(count, width);
+  const row_shape source(value_rows, width);
+  const row_shape result(count, width);
   const counting_iterator<int64> numbers(0);
   // This looks each index up among the rows' numbers, so that a bad one is reported as it was given.
   const permutation_iterator rows(numbers, result.for_each_item(indices), value_rows);
@@ -82,7 +82,7 @@ template <class Backend, class In, class Flags, class Out, class OutCount, class
   requires detail::has_code_for<Backend, In, Flags, Out>
 void select_rows(Backend backend, In in, Flags flags, Out out, OutCount out_count,
                  detail::integer_argument count, detail::integer_argument width, Options... options) {
-  const detail::matrix_shape matrix(count, width);
+  const detail::row_shape matrix(count, width);
   lanefold::select_flagged(backend, in, matrix.for_each_item(flags), out, matrix.counting_rows(out_count),
                            matrix.size(), options...);
 }
@@ -92,7 +92,7 @@ template <class Backend, class In, class Flags, class Out, class OutRest, class 
   requires detail::has_code_for<Backend, In, Flags, Out>
 void partition_rows(Backend backend, In in, Flags flags, Out out, OutRest out_rest, OutCount out_count,
                     detail::integer_argument count, detail::integer_argument width, Options... options) {
-  const detail::matrix_shape matrix(count, width);
+  const detail::row_shape matrix(count, width);
   lanefold::partition_flagged(backend, in, matrix.for_each_item(flags), out, out_rest,
                               matrix.counting_rows(out_count), matrix.size(), options...);
 }
