@@ -28,7 +28,7 @@ lanefold_add_c_api_executable(
           huge_test.cpp iterator_test.cpp jit_test.cpp number_test.cpp property_test.cpp reduce_test.cpp
           reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
           sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp
-          interruption_test.cpp names_and_slots_test.cpp overlap_test.cpp quick_refusal_test.cpp
+          interruption_test.cpp layout_test.cpp names_and_slots_test.cpp overlap_test.cpp quick_refusal_test.cpp
           safe_defaults_test.cpp ${cuda_sources}
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory
   DEFINITIONS "LANEFOLD_TEST_VERSION=(${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH})")
@@ -56,7 +56,7 @@ endfunction()
 
 lanefold_register_suites(algorithms SUITES Scan Reduce Transform Reproducible HostThreads BadCall BadValue Device)
 lanefold_register_suites(checked SUITES BadData Checked)
-lanefold_register_suites(iterators SUITES Iterators Uses Cache Overlap)
+lanefold_register_suites(iterators SUITES Iterators Layouts Uses Cache Overlap)
 lanefold_register_suites(numbers SUITES Accumulator Arithmetic SafeDefaults)
 lanefold_register_suites(structs SUITES Structs)
 lanefold_register_suites(properties SUITES Properties)

@@ -108,6 +108,7 @@ TEST_F(Abi, RefusesNullInEveryConstructor) {
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_take(builder, nullptr, 0))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_reverse(builder, nullptr))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_strided(builder, nullptr, 0))));
+  EXPECT_TRUE(refused_as_null(status_of(lf_iter_layout(builder, nullptr, 2, 0, 0))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_transform(builder, sum.in, nullptr))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_transform_output(builder, nullptr, sum.op))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_permutation(builder, sum.in, nullptr))));

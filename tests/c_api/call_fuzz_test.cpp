@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <vector>
 
@@ -27,11 +28,15 @@ class call_memory {
     return {roll_.rarely() ? nullptr : data, bytes};
   }
 
-  lf_arg value(std::size_t sensible) {
-    const auto chosen = roll_.usually(static_cast<std::int64_t>(sensible));
-    const lf_arg made = buffer(sizeof chosen);
-    if (made.data != nullptr && made.bytes == sizeof chosen)
-      std::memcpy(const_cast<void*>(made.data), &chosen, sizeof chosen);
+  lf_arg value(std::size_t sensible) { return values({sensible}); }
+
+  lf_arg values(std::initializer_list<std::size_t> sensible) {
+    std::vector<std::int64_t> chosen;
+    for (const std::size_t each : sensible) chosen.push_back(roll_.usually(static_cast<std::int64_t>(each)));
+    const std::size_t bytes = chosen.size() * sizeof(std::int64_t);
+    const lf_arg made = buffer(bytes);
+    if (made.data != nullptr && made.bytes == bytes)
+      std::memcpy(const_cast<void*>(made.data), chosen.data(), bytes);
     return made;
   }
 
@@ -120,6 +125,18 @@ TEST(Fuzz, CallsOfAScan) {
                        memory.buffer(4)};
   };
   fuzz(build, args, 1500);
+}
+
+TEST(Fuzz, CallsOfATransposingCopy) {
+  const auto build = [](const jit::target& where) {
+    const jit::layout_iterator<2> in(jit::buffer<std::int16_t>(), /*is_transposed=*/true);
+    return jit::build_transform(where, in, jit::layout_iterator<2>(buffer()), jit::identity{});
+  };
+  fuzz(build, [](call_memory& memory, std::size_t count, std::size_t width) {
+    const std::size_t height = count / width;
+    return std::vector{memory.buffer(2 * count), memory.values({0, height, width, 1, height}),
+                       memory.buffer(4 * (count + height)), memory.values({1, height, width, width + 1, 1})};
+  });
 }
 
 TEST(Fuzz, CallsOfACheckedGatherBySegments) {

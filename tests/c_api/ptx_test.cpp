@@ -166,6 +166,16 @@ TEST(Ptx, ALoadHintReachesThePackets) {
   EXPECT_GE(count_packets(plan.ptx(), "ld.global.cs"), 1);
 }
 
+TEST(Ptx, ALayoutMovesPacketsWithNoDivisionAndNothingToCheck) {
+  const jit::buffer<float> in, out;
+  const jit::plan plan = jit::build_transform({.arch = "sm_90"}, jit::layout_iterator<3>(in),
+                                              jit::layout_iterator<2>(out), jit::identity{});
+  expect_packets_and_no_calls(plan, 1, 1);
+  for (const char* slow : {"div.", "rem.", "__assertfail"}) {
+    EXPECT_EQ(plan.ptx().find(slow), std::string_view::npos) << slow;
+  }
+}
+
 TEST(Ptx, AnUnknownArchitectureIsRefusedByName) {
   const jit::buffer<int32_t> items;
   const auto building_for = [&](const char* arch) {

@@ -49,17 +49,28 @@ struct index_map {
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 inner_stride() const { return dimensions[Rank - 1].stride; }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE cursor locate(int64 index) const {
-    cursor found{bounds.first, {cursor::far}};
+    if constexpr (Rank == 1) {
+      return {bounds.first + index * inner_stride(), {cursor::far}};
+    } else {
+      const int64 row = dimensions[Rank - 1].by_extent.quotient_of(index);
+      return locate(row, index - row * inner_extent());
+    }
+  }
+
+  // Rows are numbered in C order, through all dimensions but the innermost.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE cursor locate(int64 row, int64 column) const {
+    cursor found{bounds.first + column * inner_stride(), {cursor::far}};
+    found.steps_left[Rank - 1] = cursor::capped(inner_extent() - column);
     LANEFOLD_UNROLL
-    for (int axis = Rank - 1; axis > 0; --axis) {
+    for (int axis = Rank - 2; axis > 0; --axis) {
       const dimension& along = dimensions[axis];
-      const int64 outer = along.by_extent.quotient_of(index);
-      const int64 coordinate = index - outer * along.extent;
+      const int64 outer = along.by_extent.quotient_of(row);
+      const int64 coordinate = row - outer * along.extent;
       found.position += coordinate * along.stride;
       found.steps_left[axis] = cursor::capped(along.extent - coordinate);
-      index = outer;
+      row = outer;
     }
-    found.position += index * dimensions[0].stride;
+    found.position += row * dimensions[0].stride;
     return found;
   }
 

@@ -101,15 +101,15 @@ class layout_iterator : public detail::iterator_adaptor<layout_iterator<T, Rank>
 
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
-    const auto index_of = [&](int row) { return start_ + rows.index(row, 0); };
+    const auto start_of_row = [&](int row) { return map_.locate(start_ + rows.index(row, 0)); };
     const detail::layout_packets<Length, item, Rank> packets{this->base_, map_};
-    return packets.load(detail::make_packet<detail::int64, Rows>(index_of));
+    return packets.load(detail::make_packet<detail::layout_cursor<Rank>, Rows>(start_of_row));
   }
 
   template <class Value, int Length>
   LANEFOLD_DEVICE void store(detail::int64 first, const detail::packet<Value, Length>& values) const {
     const detail::layout_packets<Length, item, Rank> packets{this->base_, map_};
-    packets.store(start_ + first, detail::convert_packet<item>(values));
+    packets.store(map_.locate(start_ + first), detail::convert_packet<item>(values));
   }
 
   detail::index_map<Rank> map_{};

@@ -22,10 +22,8 @@ struct layout_packets {
   const T* items;
   const index_map<Rank>& map;
 
-  // Gives the packets that start at `indices`.
   template <int Rows>
-  [[nodiscard]] LANEFOLD_DEVICE batch<T, Length, Rows> load(const packet<int64, Rows>& indices) const {
-    const auto starts = make_packet<cursor, Rows>([&](int row) { return map.locate(indices[row]); });
+  [[nodiscard]] LANEFOLD_DEVICE batch<T, Length, Rows> load(const packet<cursor, Rows>& starts) const {
     bool are_whole = true;
     uint64 address_bits = 0;
     LANEFOLD_UNROLL
@@ -67,8 +65,7 @@ struct layout_packets {
     return packets;
   }
 
-  LANEFOLD_DEVICE void store(int64 index, const packet<T, Length>& values) const {
-    cursor at = map.locate(index);
+  LANEFOLD_DEVICE void store(cursor at, const packet<T, Length>& values) const {
     if (Length == 1 || (at.run() >= Length && map.inner_stride() == 1)) {
       store_contiguous(const_cast<uint8*>(address(at)), values);
       return;
@@ -110,15 +107,33 @@ struct layout_packets {
 
   // This serves any stride, and packets that go on in the next row.
   [[nodiscard]] LANEFOLD_DEVICE raw<bytes> load_items(cursor at) const {
-    raw<bytes> bits{};
+    if constexpr (item_bytes >= word_bytes || word_bytes % item_bytes != 0 || bytes <= word_bytes) {
+      return walk<Length>(at);
+    } else {
+      // Unrolled, the addresses of so many narrow items would set the whole kernel's need for registers.
+      raw<bytes> bits{};
+      LANEFOLD_KEEP_ROLLED
+      for (int filled = 0; filled < bits.word_count; ++filled) {
+        LANEFOLD_UNROLL
+        for (int word = 1; word < bits.word_count; ++word) bits.words[word - 1] = bits.words[word];
+        bits.words[bits.word_count - 1] = walk<word_bytes / item_bytes>(at).words[0];
+      }
+      return bits;
+    }
+  }
+
+  // Loads the next items one by one, and moves the cursor past them.
+  template <int Items>
+  [[nodiscard]] LANEFOLD_DEVICE raw<Items * item_bytes> walk(cursor& at) const {
+    raw<Items * item_bytes> bits{};
     LANEFOLD_UNROLL
-    for (int item = 0; item < Length; ++item) {
-      if (item > 0) map.step(at);
+    for (int item = 0; item < Items; ++item) {
       LANEFOLD_UNROLL
       for (int part = 0; part < item_bytes; part += item_width) {
         const auto piece = load_aligned<item_width, load_hint::normal>(address(at) + part);
         place_piece(bits, item * item_bytes + part, piece);
       }
+      map.step(at);
     }
     return bits;
   }

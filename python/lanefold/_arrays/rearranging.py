@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lanefold._arrays.shapes import Shape
-from lanefold._arrays.views import View, strides_of
+from lanefold._arrays.views import strides_of
 from lanefold._errors import InvalidError
 from lanefold._runtime.call import Call
 
@@ -20,20 +20,16 @@ def broadcast_array(array: object, shape: Shape, call: Call) -> object:
         raise InvalidError(f"an array of the shape {tuple(view.shape)} does not broadcast to {shape}")
     if added == 0 and lengths == shape:
         return array
-    strides = zip(lengths, (0,) * added + tuple(strides_of(view)), strict=True)
-    return _restrided(view, shape, tuple(0 if length == 1 else stride for length, stride in strides), call)
+    steps = zip(lengths, (0,) * added + tuple(strides_of(view)), strict=True)
+    strides = tuple(0 if length == 1 else stride for length, stride in steps)
+    # The owner changes too, since a misaligned NumPy array goes through a copy of it.
+    owner = np.broadcast_to(view.owner, shape) if isinstance(view.owner, np.ndarray) else view.owner
+    return call.stand_in(replace(view, owner=owner, shape=shape, size=math.prod(shape), strides=strides))
 
 
 def transposed_array(array: object, order: Sequence[int], call: Call) -> object:
     view = call.view(array)
-    strides = strides_of(view)
     shape = tuple(view.shape[axis] for axis in order)
-    return _restrided(view, shape, tuple(strides[axis] for axis in order), call)
-
-
-def _restrided(view: View, shape: Shape, strides: tuple[int, ...], call: Call) -> object:
-    if isinstance(view.owner, np.ndarray):
-        # A misaligned array is read and written through a copy of its owner, which must have the new shape.
-        owner = np.lib.stride_tricks.as_strided(view.owner.view(f"V{view.dtype.itemsize}"), shape, strides)
-        view = replace(view, owner=owner.view(view.dtype))
-    return call.stand_in(replace(view, shape=shape, size=math.prod(shape), strides=strides))
+    strides = tuple(strides_of(view)[axis] for axis in order)
+    owner = view.owner.transpose(order) if isinstance(view.owner, np.ndarray) else view.owner
+    return call.stand_in(replace(view, owner=owner, shape=shape, strides=strides))

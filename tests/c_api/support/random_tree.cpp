@@ -40,6 +40,10 @@ void random_call::bind_value(const jit::bindable& slot, word value, std::size_t 
   bindings_.push_back(slot.bind_bytes(&values_.emplace_back(value), bytes));
 }
 
+void random_call::bind_values(const jit::bindable& slot, const std::vector<int64_t>& values) {
+  bindings_.push_back(slot.bind_bytes(lists_.emplace_back(values).data(), values.size() * sizeof(int64_t)));
+}
+
 word random_call::bind_random_value(const jit::bindable& slot, const integer_type& item) {
   const word value = item.wrap(random_());
   bind_value(slot, value, item.bytes);
@@ -162,6 +166,29 @@ input_tree strided(const input_tree& base) {
           }};
 }
 
+// Binds padded rows that hold exactly `length` items, and gives each item's position.
+words bind_random_rows(random_call& call, const jit::layout_iterator<2>& layout, int64_t length) {
+  auto columns = static_cast<int64_t>(1 + call.below(200));
+  while (length % columns != 0) --columns;
+  const auto across = static_cast<int64_t>(1 + call.below(4) / 3);
+  const int64_t down = columns * across + static_cast<int64_t>(call.below(5));
+  call.bind_values(layout, {0, length / columns, columns, down, across});
+  return tabulate(length,
+                  [&](int64_t i) { return static_cast<word>(i / columns * down + i % columns * across); });
+}
+
+input_tree layout_input(generator& random) {
+  const integer_type item = random_integer_type(random);
+  const jit::buffer<std::byte> buffer(item.type());
+  const jit::layout_iterator<2> layout(buffer);
+  return {layout, "layout(" + item.name() + ")", true, [=](random_call& call, int64_t length) {
+            const words positions = bind_random_rows(call, layout, length);
+            const auto span = static_cast<int64_t>(positions.empty() ? 0 : positions.back() + 1);
+            const words values = call.bind_random_input(buffer, item, span);
+            return tabulate(length, [&](int64_t i) { return values[positions[i]]; });
+          }};
+}
+
 input_tree transformed(const input_tree& base, const integer_type& item) {
   const auto scramble = scramble_into(item);
   return {jit::transform_iterator(base.iterator, scramble), "transform(" + base.name + ") " + item.name(),
@@ -205,6 +232,17 @@ output_tree buffer_output(generator& random) {
   const jit::buffer<std::byte> buffer(item.type());
   return {buffer, item.name(),
           [=](random_call& call, const writes& values) { call.bind_output(buffer, item, values); }};
+}
+
+output_tree layout_output(generator& random) {
+  const output_tree base = buffer_output(random);
+  const jit::layout_iterator<2> layout(base.iterator);
+  return {layout, "layout(" + base.name + ")", [=](random_call& call, const writes& values) {
+            const words positions = bind_random_rows(call, layout, std::ssize(values));
+            writes spread(positions.empty() ? 0 : positions.back() + 1);
+            for (std::size_t i = 0; i < values.size(); ++i) spread[positions[i]] = values[i];
+            base.bind(call, spread);
+          }};
 }
 
 output_tree backwards(const output_tree& base) {
@@ -272,7 +310,7 @@ output_tree scattered(const output_tree& base) {
 
 input_tree random_input(generator& random, int depth) {
   if (depth == 0) {
-    constexpr std::array leaves{buffer_input,   buffer_input,   buffer_input,
+    constexpr std::array leaves{buffer_input,   buffer_input,   layout_input,
                                 constant_input, counting_input, generated_input};
     return leaves.at(random() % leaves.size())(random);
   }
@@ -294,7 +332,7 @@ input_tree random_input(generator& random, int depth) {
 }
 
 output_tree random_output(generator& random, int depth) {
-  if (depth == 0) return buffer_output(random);
+  if (depth == 0) return random() % 4 == 0 ? layout_output(random) : buffer_output(random);
   const output_tree base = random_output(random, depth - 1);
   switch (random() % 5) {
     case 0:

@@ -39,6 +39,7 @@ class random_call {
   word below(word limit) { return random_() % limit; }
   word bind_random_value(const jit::bindable& slot, const integer_type& item);
   void bind_value(const jit::bindable& slot, word value, std::size_t bytes = sizeof(word));
+  void bind_values(const jit::bindable& slot, const std::vector<std::int64_t>& values);
   void bind_input(const jit::bindable& buffer, const integer_type& item, const words& values);
   words bind_random_input(const jit::bindable& buffer, const integer_type& item, std::int64_t length);
   void bind_output(const jit::bindable& buffer, const integer_type& item, const writes& expected);
@@ -58,6 +59,7 @@ class random_call {
   std::mt19937_64& random_;
   std::vector<jit::binding> bindings_;
   std::deque<word> values_;
+  std::deque<std::vector<std::int64_t>> lists_;
   std::vector<backend_bytes> inputs_;
   std::vector<expectation> outputs_;
 };

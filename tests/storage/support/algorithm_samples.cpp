@@ -185,6 +185,15 @@ sample_plan adjacent_difference() {
           expect_call(3, {{{4, 9, 2}}, result({4, 5, -7})}), 3};
 }
 
+sample_plan layouts() {
+  const auto build = [] {
+    return jit::build_transform(host, jit::layout_iterator<2>(buffer(), /*is_transposed=*/true),
+                                jit::layout_iterator<1>(buffer()), jit::identity{});
+  };
+  return {"layouts", build,
+          expect_call(4, {{{4, 5, 6, 7}}, {{0, 2, 2, 1, 2}}, result({7, 5, 6, 4}), {{3, 4, -1}}}), 3};
+}
+
 // Version 2 told these from the ones above only by what their records left out.
 std::vector<sample_plan> simpler_forms() {
   const auto odd = [] { return jit::make_op<bool>("[](long x) { return x % 2; }"); };
@@ -240,7 +249,7 @@ std::vector<sample_plan> algorithm_samples() {
   all.insert(all.end(), {checked_ranges(), columns(), scan_by_key(), reduce_by_key(), run_length_encode(),
                          counted_select(), three_way_partition(), unique_by_key(), even_histogram(),
                          histogram_of_edges(), search(), extremum(), for_each(), merge_sort(), radix_sort(),
-                         arg_sort(), adjacent_difference()});
+                         arg_sort(), adjacent_difference(), layouts()});
   return all;
 }
 

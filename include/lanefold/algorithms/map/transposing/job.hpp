@@ -21,6 +21,9 @@ struct transposing_job {
 // `turned_bytes` is the size of one item of all turned operands.
 LANEFOLD_HOST_DEVICE constexpr int tile_side(int turned_bytes) { return turned_bytes <= 8 ? 64 : 32; }
 
+// Blocks of narrow items have fewer threads, so that each thread has this many loads in flight.
+inline constexpr int tile_packets_per_thread = 4;
+
 // Each column of a tile has room for up to four items of padding.
 LANEFOLD_HOST_DEVICE constexpr int padded_tile_items(int side) { return side * (side + 4); }
 

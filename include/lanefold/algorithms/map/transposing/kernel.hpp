@@ -75,7 +75,7 @@ class transposer {
       const auto item_at = [&](int item) { return in.get(piece.first_line, piece.offset + item); };
       if (in.is_turned()) return make_packet<T, Items>(item_at);
     }
-    const packet_rows<Items, 1> row{tile_.index_by_rows(piece.first_line, piece.offset), {0}, false};
+    const packet_rows<Items, 1> row{tile_.index(piece.first_line, piece.offset), {0}, false};
     return packet<T, Items>(access::load(input<Place>(), row)[0]);
   }
 
@@ -95,7 +95,7 @@ class transposer {
         return;
       }
     }
-    access::store(job_.out, tile_.index_by_rows(piece.first_line, piece.offset), results);
+    access::store(job_.out, tile_.index(piece.first_line, piece.offset), results);
   }
 
   const job& job_;

@@ -53,7 +53,9 @@ inline schedule transposing_schedule(const call_sizes& sizes, item_facts items, 
   const int side = tile_side(items.value_bytes);
   const int64 matrices = sizes.count / (sizes.extent * sizes.width);
   const int64 tiles = matrices * divide_up<int64>(sizes.extent, side) * divide_up<int64>(sizes.width, side);
-  schedule launch = cut_into_tiles(tiles * side * side, device.threads, side * side / device.threads);
+  const int wanted_threads = side * side / (items.packet_length * tile_packets_per_thread);
+  const int threads = clamped(wanted_threads, side, device.threads);
+  schedule launch = cut_into_tiles(tiles * side * side, threads, side * side / threads);
   launch.tiles.item_count = sizes.count;
   launch.shared_bytes = padded_tile_items(side) * items.value_bytes;
   return launch;

@@ -12,14 +12,18 @@ struct square_tile {
   matrix_shape matrices;
   int rows;  // These two are less than Side at the matrix's edges.
   int columns;
-  int64 first_by_rows;     // The index of the tile's corner,
-  int64 first_by_columns;  // and its index if each matrix were transposed.
+  int64 first;         // The index of the tile's corner,
+  int64 first_row;     // its row in its matrix,
+  int64 first_column;  // and its column, counted through all the matrices.
 
-  [[nodiscard]] LANEFOLD_DEVICE int64 index_by_rows(int row, int column) const {
-    return first_by_rows + row * matrices.width + column;
+  [[nodiscard]] LANEFOLD_DEVICE int64 index(int row, int column) const {
+    return first + row * matrices.width + column;
   }
-  [[nodiscard]] LANEFOLD_DEVICE int64 index_by_columns(int row, int column) const {
-    return first_by_columns + column * matrices.height + row;
+
+  // `by_columns` is a map whose innermost dimension goes down the matrices.
+  template <int Rank>
+  [[nodiscard]] LANEFOLD_DEVICE auto locate(const index_map<Rank>& by_columns, int row, int column) const {
+    return by_columns.locate(first_column + column, first_row + row);
   }
 };
 
@@ -34,8 +38,9 @@ LANEFOLD_DEVICE square_tile<Side> tile_of_block(const matrix_shape& matrices) {
   return {.matrices = matrices,
           .rows = static_cast<int>(smaller<int64>(matrices.height - row, Side)),
           .columns = static_cast<int>(smaller<int64>(matrices.width - column, Side)),
-          .first_by_rows = (matrix * matrices.height + row) * matrices.width + column,
-          .first_by_columns = (matrix * matrices.width + column) * matrices.height + row};
+          .first = (matrix * matrices.height + row) * matrices.width + column,
+          .first_row = row,
+          .first_column = matrix * matrices.width + column};
 }
 
 // Packets that start at the same offset in several of a tile's rows, or of its columns.
@@ -103,15 +108,16 @@ class turned_operand {
 
   template <int Length>
   LANEFOLD_DEVICE void fetch() const {
-    constexpr int in_flight = clamped<int>(max_packet_bytes / (Length * sizeof(T)), 1, max_lines<Length>);
+    constexpr int in_flight =
+        clamped<int>(max_packet_bytes / (Length * sizeof(T)), 1, tile_packets_per_thread);
     const index_map<rank> by_columns = access::map_of(layout_).with_innermost(axis_);
     const auto fetch_piece = [&]<int Items, int Lines>(const tile_piece<Items, Lines>& piece) {
       // A column past the edge reads the first again, which keeps branches out from between the loads.
-      const auto index_of = [&](int line) {
-        return tile_.index_by_columns(piece.offset, piece.line(piece.has(line) ? line : 0));
+      const auto start_of = [&](int line) {
+        return tile_.locate(by_columns, piece.offset, piece.line(piece.has(line) ? line : 0));
       };
       const layout_packets<Items, T, rank> memory{access::base_of(layout_), by_columns};
-      const auto packets = memory.load(make_packet<int64, Lines>(index_of));
+      const auto packets = memory.load(make_packet<layout_cursor<rank>, Lines>(start_of));
       LANEFOLD_UNROLL
       for (int line = 0; line < Lines; ++line) {
         if (!piece.has(line)) continue;
@@ -129,7 +135,7 @@ class turned_operand {
     const auto flush_piece = [&]<int Items>(const tile_piece<Items, 1>& piece) {
       const auto item_at = [&](int item) { return get(piece.offset + item, piece.first_line); };
       const layout_packets<Items, T, rank> memory{access::base_of(layout_), by_columns};
-      memory.store(tile_.index_by_columns(piece.offset, piece.first_line), make_packet<T, Items>(item_at));
+      memory.store(tile_.locate(by_columns, piece.offset, piece.first_line), make_packet<T, Items>(item_at));
     };
     for_each_piece<Side, Length, 1>(tile_.columns, tile_.rows, flush_piece);
   }
@@ -147,10 +153,6 @@ class turned_operand {
   }
 
  private:
-  // A thread of a full block has this many packets of the tile.
-  template <int Length>
-  static constexpr int max_lines = clamped(Side * Side / (Length * max_block_threads), 1, 4);
-
   [[nodiscard]] LANEFOLD_DEVICE uint8* address(int row, int column) const {
     return shared_ + column * column_bytes + row * int{sizeof(T)};
   }
