@@ -5,6 +5,7 @@
 #include <lanefold/algorithms/map/transform/host.hpp>
 #include <lanefold/algorithms/map/transform/kernel.hpp>
 #include <lanefold/algorithms/map/transform/schedule.hpp>
+#include <lanefold/algorithms/map/transposing/host.hpp>
 #include <lanefold/algorithms/map/transposing/kernel.hpp>
 #include <lanefold/algorithms/map/transposing/schedule.hpp>
 #include <lanefold/calls/arguments.hpp>
@@ -79,7 +80,7 @@ void transform_inputs(const Backend& backend, const Out& out, const Count& count
     const operand written{job.out, every_item, operand_role::output};
 
     constexpr turned_operands turned = find_turned_operands<Inputs..., Out>();
-    if constexpr (runs_kernels<Backend> && decltype(terms)::is_fixed && turned.fit_tiles()) {
+    if constexpr (decltype(terms)::is_fixed && turned.fit_tiles()) {
       const matrix_shape matrices = find_matrices(terms.sizes.count, inputs..., out);
       if (matrices.height > 0) {
         const transposing_job<turned.places, plain<decltype(job)>> in_tiles{job, matrices};

@@ -59,9 +59,9 @@ bool has_layouts(const iterator* node) {
   return node->kind == iterator_kind::layout || std::ranges::any_of(node->parts, has_layouts);
 }
 
-// Wraps the job in one that turns its transposed operands in shared memory, if it has any.
+// Wraps the job in one that goes tile by tile, if it has transposed operands.
 void turn_transposed(job_source& job, op_inputs arguments) {
-  if (job.pieces.target().backend == backend_kind::host || job.given.has("future_count")) return;
+  if (job.given.has("future_count")) return;
   detail::turned_operands turned;
   const auto add = [&](const iterator* each) {
     turned.add(each->is_transposed && each->rank > 1, static_cast<int>(each->item->bytes));

@@ -9,9 +9,10 @@
 
 namespace lanefold::detail {
 
+// This and transform_rows are inlined, so that they work on transform_block's copy of the job.
 template <class Inputs, class Out, class Op, int... Indices>
-void transform_items(const Inputs& inputs, const Out& out, const Op& op, int64 first, int64 end,
-                     index_list<Indices...>) {
+[[gnu::always_inline]] inline void transform_items(const Inputs& inputs, const Out& out, const Op& op,
+                                                   int64 first, int64 end, index_list<Indices...>) {
   for (int64 index = first; index < end; ++index) {
     [[maybe_unused]] const auto arguments = access::read(inputs, index);
     access::write(out, index, detail::call_on_host(unmarked(op), get<Indices>(arguments)...));
@@ -32,31 +33,47 @@ auto along_row(const Iterator& iterator, int64 first, int64& length) {
   }
 }
 
-// The job is a copy, so that the compiler knows that no store changes it.
-template <class Job, int... Indices>
-void transform_block(const Job job, const host_block block, index_list<Indices...> indices) {
-  if constexpr (sizeof...(Indices) > 0 &&
-                (has_layouts<decltype(job.inputs)> || has_layouts<decltype(job.out)>)) {
-    for (int64 first = block.first, length = 0; first < block.end; first += length) {
-      length = block.end - first;
-      const auto& parts = access::parts_of(job.inputs);
-      const zip_iterator<decltype(along_row(get<Indices>(parts), first, length))...> inputs{
-          along_row(get<Indices>(parts), first, length)...};
-      const auto out = along_row(job.out, first, length);
-      transform_items(inputs, out, job.op, 0, length, indices);
-    }
+// Setting out along a row costs as much as finding several items one by one.
+template <class Iterator>
+bool has_short_rows(const Iterator& iterator) {
+  if constexpr (layout_rank<Iterator> > 0) {
+    return access::map_of(iterator).inner_extent() < 8;
   } else {
-    transform_items(job.inputs, job.out, job.op, block.first, block.end, indices);
+    return false;
+  }
+}
+
+template <class Job, int... Indices>
+[[gnu::always_inline]] inline void transform_rows(const Job& job, const host_block block,
+                                                  index_list<Indices...> indices) {
+  const auto& parts = access::parts_of(job.inputs);
+  if ((has_short_rows(get<Indices>(parts)) || ... || has_short_rows(job.out))) {
+    return transform_items(job.inputs, job.out, job.op, block.first, block.end, indices);
+  }
+  for (int64 first = block.first, length = 0; first < block.end; first += length) {
+    length = block.end - first;
+    const zip_iterator<decltype(along_row(get<Indices>(parts), first, length))...> inputs{
+        along_row(get<Indices>(parts), first, length)...};
+    const auto out = along_row(job.out, first, length);
+    transform_items(inputs, out, job.op, 0, length, indices);
+  }
+}
+
+// The job is a copy, so that the compiler knows that no store changes it.
+template <int Length, class Inputs, class Out, class Op>
+void transform_block(const transform_job<Length, Inputs, Out, Op> job, const host_block block) {
+  constexpr int input_count = value_of<Inputs>::size;
+  if constexpr (input_count > 0 && (has_layouts<Inputs> || has_layouts<Out>)) {
+    transform_rows(job, block, make_index_list<input_count>{});
+  } else {
+    transform_items(job.inputs, job.out, job.op, block.first, block.end, make_index_list<input_count>{});
   }
 }
 
 template <int Length, class Inputs, class Out, class Op>
 void run_on_host(const transform_job<Length, Inputs, Out, Op>& job, const host_call& call) {
-  using arguments = value_of<Inputs>;
-  for_each_block(call, small_host_block_items(sizeof(arguments)), block_order::any,
-                 [&](const host_block& block, turnstile&) {
-                   transform_block(job, block, make_index_list<arguments::size>{});
-                 });
+  for_each_block(call, small_host_block_items(sizeof(value_of<Inputs>)), block_order::any,
+                 [&](const host_block& block, turnstile&) { transform_block(job, block); });
 }
 
 }  // namespace lanefold::detail
