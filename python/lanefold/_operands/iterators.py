@@ -386,7 +386,7 @@ def as_input(given: object) -> Items:
 
 
 def _with_floats_typed(parts: Sequence[Items], call: Call) -> Sequence[Items]:
-    """A field needs one type, so a Python float takes the precision of its neighbours, and 32 bits or more."""
+    """A field needs one type, so a Python float takes the precision of its neighbours, from 32 bits up."""
     floats = [part for part in parts if isinstance(part, PlainNumber) and type(part.number) is not int]
     if not floats:
         return parts

@@ -1,7 +1,6 @@
 """Compiled plans: running, inspecting, saving and loading them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from lanefold import _native
