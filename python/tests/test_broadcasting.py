@@ -3,6 +3,9 @@
 import lanefold as lf
 import numpy as np
 import pytest
+from lanefold._operands.broadcasting import shape_of, transposed
+from lanefold._operands.iterators import as_items
+from lanefold._runtime.call import Call
 from lanefold._runtime.work import Work
 from numpy.testing import assert_array_equal
 
@@ -112,6 +115,13 @@ def test_selections_and_sorts_take_tuples():
     assert_arrays_equal(lf.merge_sort((keys, ROW)), (keys[order], ROW[order]))
 
 
+def test_the_axes_of_a_tree_are_permuted_after_broadcasting():
+    call = Call(None, None)
+    turned = transposed(as_items((MATRIX, lf.TransformIterator(ROW, lf.negate), 2)), (1, 0), call)
+    assert shape_of(turned, call) == (4, 3)
+    assert_arrays_equal(lf.transform(turned, op=lf.identity), np.broadcast_arrays(MATRIX.T, -ROW[:, None], 2))
+
+
 def test_such_calls_are_replayed(monkeypatch):
     works = []
     run = Work.run
@@ -137,6 +147,7 @@ def test_such_calls_are_replayed(monkeypatch):
         (lambda: lf.reduce((MATRIX, MATRIX.T)), "do not pair up"),
         (lambda: lf.reduce((MATRIX, lf.ReverseIterator(ROW))), "do not broadcast"),
         (lambda: lf.transform(MATRIX, (ROW, lf.CountingIterator()), op=lambda a, b: a), "has no axes"),
+        (lambda: lf.transform(ROW, 2**70, op=lf.plus), "64 bits"),
         (lambda: lf.transform(np.uint8(ROW), 300, op=lf.plus), "does not fit"),
         (lambda: lf.transform(MATRIX, op=lambda a: (a, a), out=(0 * MATRIX, 0 * ROW)), "do not pair up"),
         (lambda: lf.transform(MATRIX, op=lambda a: (a, a), out=(0 * MATRIX, 1)), "input-only"),

@@ -48,13 +48,15 @@ class layout_iterator : public detail::iterator_adaptor<layout_iterator<T, Rank>
   template <detail::mdspan_like Span>
     requires(detail::larger<int>(Span::rank(), 1) == Rank)
   explicit layout_iterator(const Span& span) : layout_iterator::iterator_adaptor(span.data_handle()) {
-    if constexpr (Span::rank() > 0) {
+    if constexpr (Span::rank() == 0) {
+      map_.dimensions[0].extent = 1;
+    } else {
       for (int axis = 0; axis < Rank; ++axis) {
         map_.dimensions[axis].extent = static_cast<detail::int64>(span.extent(axis));
         map_.dimensions[axis].stride = static_cast<detail::int64>(span.stride(axis));
       }
     }
-    map_.bounds = detail::set_up_layout(map_.dimensions, static_cast<int>(Span::rank()), 0);
+    map_.bounds = detail::set_up_layout(map_.dimensions, Rank, 0);
   }
 #endif
 

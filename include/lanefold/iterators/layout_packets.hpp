@@ -66,14 +66,14 @@ struct layout_packets {
   }
 
   LANEFOLD_DEVICE void store(cursor at, const packet<T, Length>& values) const {
-    if (Length == 1 || (at.run() >= Length && map.inner_stride() == 1)) {
+    if (Length > 1 && (at.run() < Length || map.inner_stride() != 1)) {
+      LANEFOLD_UNROLL
+      for (int item = 0; item < Length; ++item) {
+        store_raw<item_width>(const_cast<uint8*>(address(at)), to_raw(values[item]));
+        map.step(at);
+      }
+    } else {
       store_contiguous(const_cast<uint8*>(address(at)), values);
-      return;
-    }
-    LANEFOLD_UNROLL
-    for (int item = 0; item < Length; ++item) {
-      if (item > 0) map.step(at);
-      store_raw<item_width>(const_cast<uint8*>(address(at)), to_raw(values[item]));
     }
   }
 

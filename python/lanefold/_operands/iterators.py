@@ -117,6 +117,8 @@ class PlainNumber(ConstantIterator):
     """A Python number among inputs. As in NumPy, its type may follow theirs."""
 
     def __init__(self, number: complex) -> None:
+        if isinstance(number, int) and not -(2**63) <= number < 2**64:
+            raise InvalidError(f"the number {number} does not fit in 64 bits: give it as a float")
         super().__init__(number)
         self.number = number
 
