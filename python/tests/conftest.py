@@ -32,6 +32,13 @@ class Backend(str):
         return cupy.ndarray(host.shape, host.dtype, memory)
 
     def numpy(self, array):
+        """A tuple of arrays becomes one array of tuples."""
+        if isinstance(array, tuple):
+            fields = {f"value_{place}": self.numpy(member) for place, member in enumerate(array)}
+            joined = np.empty(fields["value_0"].shape, [(name, each.dtype) for name, each in fields.items()])
+            for name, each in fields.items():
+                joined[name] = each
+            return joined
         return np.asarray(array.get() if self == "cuda" else array)
 
 

@@ -168,7 +168,7 @@ def test_scratch_of_the_stated_size_suffices(backend):
         (lambda: lf.transform(ITEMS, ITEMS.astype(np.uint64), op=lf.maximum), "no integer type"),
         (lambda: lf.reduce(ITEMS[:0]), "init"),
         (lambda: lf.transform(ITEMS, ITEMS[1:], op=lf.plus), "differ in length"),
-        (lambda: lf.transform(ITEMS, ITEMS[:, None], op=lf.plus), "not broadcast"),
+        (lambda: lf.select(ITEMS, ITEMS[:, None]), "not broadcast"),
         (lambda: lf.transform(ITEMS, op=lf.plus), "takes 2"),
     ],
 )

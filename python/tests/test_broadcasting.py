@@ -100,6 +100,10 @@ def test_a_transform_gives_an_array_for_each_member_of_its_result():
     assert_arrays_equal((total, low, is_less), (COLUMN + ROW, np.minimum(COLUMN, ROW), COLUMN < ROW))
 
 
+def test_a_result_with_more_members_than_a_zip_has_parts_is_one_array():
+    assert lf.transform(ROW, op=lambda item: (item,) * 17)[0].tolist() == (5,) * 17
+
+
 def test_out_may_be_a_tuple():
     out = (0 * MATRIX, np.zeros((4, 3), np.int64).T)
     results = lf.transform(MATRIX, op=lambda item: divmod(item, 5), out=out)

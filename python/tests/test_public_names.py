@@ -11,6 +11,7 @@ from pathlib import Path
 
 import lanefold as lf
 import pytest
+from lanefold._operands.broadcasting import Tree
 
 RECORD = Path(__file__).with_name("public_names.txt")
 
@@ -55,7 +56,7 @@ def describe_class(name, cls):
     has_constructor = cls not in WITHOUT_CONSTRUCTOR and not issubclass(cls, Exception)
     yield name + (signature_of(cls) if has_constructor else "")
     for base in cls.__mro__[1:]:
-        if base not in (object, BaseException):
+        if base not in (object, BaseException, Tree):
             yield f"{name}:{base.__name__}"
     for member_name, member in members_of(cls).items():
         yield f"{name}.{member_name}" + (signature_of(member) if callable(member) else "")

@@ -149,7 +149,7 @@ def test_forms_whose_bytecode_differs_between_pythons():
         )
 
     values = np.array([-3, 0, 1, 2, 5, 100])
-    result = lf.transform(values, op=op).tolist()
+    result = list(zip(*lf.transform(values, op=op), strict=True))
     assert [row[:-1] for row in result] == [op(value)[:-1] for value in values]
     assert [row[-1] for row in result] == [-9, 0, 3, 6, 15, 300 - 256]
 

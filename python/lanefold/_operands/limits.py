@@ -21,6 +21,7 @@ class Limit(NamedTuple):
 ITERATOR_DEPTH = Limit("the depth of an iterator tree", 32)
 ITERATOR_NODES = Limit("the number of nodes in an iterator tree", 256)
 OP_COUNT = Limit("the number of ops, callees or overloads", 1024)
+MOST_ZIP_PARTS = 16
 
 _MOST_TUPLE_MEMBERS = 16 << 10  # Each takes a byte or more of a kernel's parameters.
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from lanefold._arrays.frameworks import Framework
 from lanefold._arrays.views import Axes
 from lanefold._operands.iterators import Items, ItemTuple, Iterator
+from lanefold._operands.limits import MOST_ZIP_PARTS
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand
 from lanefold._types.dtypes import DType, field_types, has_array_fields, is_tuple, tuple_dtype
@@ -37,7 +38,7 @@ class NewArray(Iterator):
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         size = math.prod(self.shape)
-        if call.splits_tuples and is_tuple(self.item) and not has_array_fields(self.item):
+        if call.splits_tuples and _can_split(self.item):
             types = field_types(self.item)
             self.fields = tuple(NewArray(each, self.shape, self.axes, self._is_cleared) for each in types)
             parts = tuple(field._bind(call, field.item).node for field in self.fields)
@@ -51,6 +52,14 @@ class NewArray(Iterator):
         if self.array is None and not self.fields:
             self.array = call.allocate(self.shape, self.item, self._is_cleared)
             call.slots[self._slot] = call.memory_of(self.array)
+
+
+def _can_split(item: DType) -> bool:
+    return is_tuple(item) and not has_array_fields(item) and _member_count(item) <= MOST_ZIP_PARTS
+
+
+def _member_count(item: DType) -> int:
+    return sum(map(_member_count, field_types(item))) if is_tuple(item) else 1
 
 
 def list_outputs(result: Items, outputs: list[Any]) -> Nesting:
