@@ -1,8 +1,8 @@
 """Times work on tensors beside PyTorch and Triton on the current GPU, in percent of a device copy.
 
 A percentage is the fewest bytes that the work must move, over its time, against a copy in the same run. Each
-result is checked once. After a table of a model's work comes a seeded sweep of sums and running sums, of which
-only the slowest are printed. The exit status is 1 if a call of Lanefold's failed or was wrong.
+result is checked once. After a table of a model's work comes a seeded sweep of sums and running sums, of
+which only the slowest are printed. The exit status is 1 if a call of Lanefold's failed or was wrong.
 
     python benchmarks/python_tensors.py
     python benchmarks/python_tensors.py --no-peers 'Recurrence.*bf16' 'Sweep 17:'

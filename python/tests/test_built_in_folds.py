@@ -48,7 +48,8 @@ def test_log_add_exp_takes_integers_as_float64(device):
     found = device.numpy(lf.exclusive_scan(integers, op=lf.log_add_exp))
     assert found.dtype == np.float64
     assert_allclose(found, [-INF, 1, np.logaddexp(1.0, 2.0)])
-    assert_allclose(device.numpy(lf.transform(integers, integers, op=lf.log_add_exp)), np.log(2) + [1, 2, 3])
+    doubled = lf.transform(integers, integers, op=lf.log_add_exp)
+    assert_allclose(device.numpy(doubled), np.arange(1, 4) + np.log(2))
 
 
 def test_an_empty_segment_gives_the_identity(device):
@@ -115,6 +116,14 @@ def test_moments_agree_with_numpy(backend, axis):
         assert mean.shape == variance.shape == expected.shape
         assert_allclose(mean, x.mean(axis, np.float64, keepdims=keepdims), rtol=1e-6)
         assert_allclose(variance, expected, rtol=2e-4)
+
+
+@pytest.mark.parametrize("axis", [0, 2, (0, 2), (1, 2)])
+def test_moments_of_a_transposed_array(device, axis):
+    x = np.random.default_rng(3).normal(size=(6, 7, 8))
+    mean, variance = lf.moments(device.array(x).transpose(2, 0, 1), axis=axis)
+    assert_allclose(device.numpy(mean), x.transpose(2, 0, 1).mean(axis))
+    assert_allclose(device.numpy(variance), x.transpose(2, 0, 1).var(axis))
 
 
 @pytest.mark.parametrize(("dtype", "result"), [(np.uint8, np.float64), (np.float16, np.float16)])
