@@ -1,13 +1,12 @@
 """An array as a sequence of rows: its parts at each position along one axis."""
 
 import math
-import operator
 from typing import NamedTuple
 
 from lanefold._algorithms.axes import checked_axis
 from lanefold._arrays.shapes import Shape
 from lanefold._arrays.views import Axes
-from lanefold._errors import AxisError, InvalidError
+from lanefold._errors import InvalidError
 from lanefold._operands.broadcasting import broadcast_to, shape_of, transposed
 from lanefold._operands.iterators import Items, Iterator, bind
 from lanefold._runtime.call import Call
