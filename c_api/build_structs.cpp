@@ -102,7 +102,8 @@ class struct_reader {
       runtime::fail(error_code::unsupported, "unknown kind of segments ", given.kind);
 
     const bool are_ranges = given.kind == LF_SEGMENTS_RANGES;
-    const bool have_offsets = are_ranges || given.kind == LF_SEGMENTS_OFFSETS || given.kind == LF_SEGMENTS_ROWS;
+    const bool have_offsets =
+        are_ranges || given.kind == LF_SEGMENTS_OFFSETS || given.kind == LF_SEGMENTS_ROWS;
     const bool are_columns = given.kind == LF_SEGMENTS_COLUMNS || given.kind == LF_SEGMENTS_ROWS;
     const bool has_stray_member =
         (have_offsets ? given.length != 0 : given.offsets != nullptr || given.count != 0) ||
@@ -220,6 +221,14 @@ lf_status lf_lower_bound_build(lf_builder* builder, const lf_search_desc* desc, 
 
 lf_status lf_upper_bound_build(lf_builder* builder, const lf_search_desc* desc, lf_plan** out) {
   return build_from_struct("upper_bound", builder, desc, out);
+}
+
+lf_status lf_lower_bound_by_row_build(lf_builder* builder, const lf_row_search_desc* desc, lf_plan** out) {
+  return build_from_struct("lower_bound_by_row", builder, desc, out);
+}
+
+lf_status lf_upper_bound_by_row_build(lf_builder* builder, const lf_row_search_desc* desc, lf_plan** out) {
+  return build_from_struct("upper_bound_by_row", builder, desc, out);
 }
 
 lf_status lf_arg_min_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out) {

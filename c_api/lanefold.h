@@ -444,8 +444,8 @@ typedef struct lf_plan lf_plan;
 
 /* Bindings need only lf_build, which takes any algorithm's members by name. The algorithm NAME has the
  * members of the struct that lf_NAME_build takes. Each flag is a member too, such as "exclusive". The
- * segments are "offsets" and "segment_count"; "begins", "ends" and "segment_count"; or "length". The first and the
- * last may have a "width". */
+ * segments are "offsets" and "segment_count"; "begins", "ends" and "segment_count"; or "length". The first
+ * and the last may have a "width". */
 enum {
   LF_MEMBER_INPUT = 1,  /* `iter` */
   LF_MEMBER_INPUTS = 2, /* `iter`. Give the name once for each, in order. */
@@ -580,7 +580,7 @@ enum {
   LF_SEGMENTS_RANGES = 2,  /* `count` segments, each from offsets[s] up to ends[s], in any order. */
   LF_SEGMENTS_FIXED = 3,   /* Every `length` items. The last may be shorter. */
   LF_SEGMENTS_COLUMNS = 4, /* The columns of row-major matrices of `length` rows and `width` columns. */
-  LF_SEGMENTS_ROWS = 5     /* As LF_SEGMENTS_OFFSETS, over rows of `width` items. Each column is folded apart. */
+  LF_SEGMENTS_ROWS = 5 /* As LF_SEGMENTS_OFFSETS, over rows of `width` items. Each column is folded apart. */
 };
 
 /* Members that the kind does not use are zero. Each slot holds an int64_t. */
@@ -772,6 +772,24 @@ typedef struct lf_search_desc {
 
 LF_API lf_status lf_lower_bound_build(lf_builder* builder, const lf_search_desc* desc, lf_plan** out);
 LF_API lf_status lf_upper_bound_build(lf_builder* builder, const lf_search_desc* desc, lf_plan** out);
+
+/* The sorted items and the queries each make `row_count` rows of one length. A query is sought in its own
+ * row, and out[i] counts from the start of that row. */
+typedef struct lf_row_search_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* sorted;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_op* less;    /* NULL is LF_LESS. */
+  lf_slot sorted_count; /* An int64_t, which counts the items of all rows. */
+  lf_slot row_count;    /* An int64_t. */
+} lf_row_search_desc;
+
+LF_API lf_status lf_lower_bound_by_row_build(lf_builder* builder, const lf_row_search_desc* desc,
+                                             lf_plan** out);
+LF_API lf_status lf_upper_bound_by_row_build(lf_builder* builder, const lf_row_search_desc* desc,
+                                             lf_plan** out);
 
 /* The smallest or largest item, and the index of the first such. NaN beats every number. */
 typedef struct lf_extremum_desc {

@@ -57,15 +57,16 @@ namespace detail {
 inline plan build_segmented(const target& where, const char* algorithm, bool is_exclusive, const iterator& in,
                             const segments& cuts, const iterator& out, const op& combine,
                             const std::optional<iterator>& init, const segmented_options& options) {
-  return members(where)
-      .flag("exclusive", is_exclusive)
+  members described(where);
+  // A reduce has no such member, so it must not be named unless it is given.
+  if (options.total) described.output("total", options.total);
+  return described.flag("exclusive", is_exclusive)
       .flag("reverse", options.reverse)
       .input("in", in)
       .group(cuts)
       .output("out", out)
       .function("op", combine)
       .input(options.init_per_segment ? "inits" : "init", init)
-      .output("total", options.total)
       .item_type("accumulator", options.accumulator)
       .build(algorithm);
 }

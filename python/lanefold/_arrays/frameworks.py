@@ -75,6 +75,10 @@ class Framework:
         flat.resize(size, refcheck=False)
         return flat
 
+    def reshaped(self, flat: Any, shape: Shape) -> Any:
+        """A view of a new flat array."""
+        return flat.reshape(shape)
+
     def finish(self, like: Any, array: Any, axes: Axes) -> Any:
         """The result is transposed by `axes`."""
         if axes is not None:
@@ -323,6 +327,9 @@ class _Jax(_DLPack):
     def shortened(self, flat: Any, size: int) -> Any:
         with _with_64_bits():
             return _UnwrittenJaxArray(flat.held[:size], (size,))
+
+    def reshaped(self, flat: Any, shape: Shape) -> Any:
+        return _UnwrittenJaxArray(flat.held, shape)
 
     def finish(self, like: Any, array: Any, axes: Axes) -> Any:
         held = array.held
