@@ -73,8 +73,17 @@ class replay_run {
            !(recorded_.refuses_capture && driver::capture_of(stream));
   }
 
+  bool allocate() {
+    std::optional<driver::beside_captures> relaxed;
+    if (stream_ && !recorded_.allocators.empty()) relaxed.emplace();
+    for (const auto& [allocator, cleared_bytes] : recorded_.allocators) {
+      const std::uintptr_t address = call_.add_new_array(call_python(allocator));
+      if (cleared_bytes > 0) driver::clear(address, cleared_bytes, stream_);
+    }
+    return true;
+  }
+
   nb::object run() {
-    allocate();
     for (const hook& note : recorded_.write_notes) apply(note);
     compute();
     if (!recorded_.finish) return call_.objects.at(recorded_.results.at(0)).object;
@@ -102,15 +111,6 @@ class replay_run {
   static lf_arg content_of(nb::handle value) {
     const auto bytes = nb::borrow<nb::bytes>(value);
     return {bytes.c_str(), bytes.size()};
-  }
-
-  void allocate() {
-    std::optional<driver::beside_captures> relaxed;
-    if (stream_ && !recorded_.allocators.empty()) relaxed.emplace();
-    for (const auto& [allocator, cleared_bytes] : recorded_.allocators) {
-      const std::uintptr_t address = call_.add_new_array(call_python(allocator));
-      if (cleared_bytes > 0) driver::clear(address, cleared_bytes, stream_);
-    }
   }
 
   void compute() const {
@@ -163,7 +163,10 @@ class replay_table {
       const std::shared_ptr<const entry> known = found->second;
       replay_run attempt(known->recorded, structure);
       const bool applies = succeeds([&] { return attempt.applies(); });
-      if (applies && structure.captured.bytes == known->captured.bytes) return attempt.run();
+      if (applies && structure.captured.bytes == known->captured.bytes) {
+        // Python knows where else to find scratch.
+        return succeeds([&] { return attempt.allocate(); }) ? attempt.run() : run_unrecorded();
+      }
     }
 
     if (is_first_sight(structure.key)) return run_unrecorded();

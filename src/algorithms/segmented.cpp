@@ -24,7 +24,7 @@ void choose_kernel(job_source& job, const std::string& in, bool reduces) {
         given.has("offsets") ? detail::column_scheduler<true> : detail::column_scheduler<false>;
     job.folder = "fold/columns";
     job.scheduler = scheduler_of(types_of_fold(job, in), reduces);
-    job.least_resident_blocks = detail::column_resident_blocks(bytes);
+    job.least_resident_blocks = detail::column_resident_blocks(bytes, reduces);
   } else if (given.has("length")) {
     job.folder = "fold/rows";
     job.scheduler = detail::fixed_scheduler(types_of_fold(job, in), reduces);

@@ -163,6 +163,41 @@ TEST_F(Lines, BetweenOffsets) {
   }
 }
 
+// A zip is read straight from its arrays, and sums take rows in any order.
+TEST_F(Lines, SeveralArraysAndSums) {
+  const std::int64_t most = 2 * many_tiles(sizeof(affine));
+  for (std::uint64_t trial = 0; trial < 30; ++trial) {
+    const std::int64_t length = seeded_size(trial, 300) * (trial % 3 == 0 ? 1 : 4);
+    const std::int64_t width = seeded_size(~trial, 50) * (trial % 2 == 0 ? 1 : 4);
+    const std::int64_t rows = length * seeded_size(trial << 8, most / length / width + 1);
+    const std::int64_t count = rows * width;
+    SCOPED_TRACE(testing::Message() << rows << " rows of " << width << " in matrices of " << length);
+    const std::vector<narrow_map> maps = narrow_maps(count);
+    const auto map_at = [&](std::int64_t index) { return affine(maps[static_cast<std::size_t>(index)]); };
+    const buffer scales(tabulate(count, [&](std::int64_t index) { return map_at(index).scale; }), trial % 5 == 0 ? 1 : 0);
+    const buffer padded(tabulate(rows * (width + 4), [&](std::int64_t index) {
+      return map_at(index / (width + 4) * width + std::min(index % (width + 4), width - 1)).shift;
+    }));
+    const layout_iterator<const std::uint32_t, 2> shifts(padded.data(), {rows, width}, {width + 4, 1});
+    const auto expect_scan = [&](const auto& cuts, const segment_list& segments) {
+      const auto out = buffer<affine>::unwritten(count);
+      const auto totals = buffer<affine>::unwritten(std::ssize(segments));
+      lanefold::segmented_inclusive_scan(backend(), zip_iterator(scales.data(), shifts), cuts, out.data(), count, compose{},
+                                         no_init, accumulator<affine>, lanefold::reversed, total(totals.data()));
+      EXPECT_TRUE(holds(out, serial_lines(maps, segments, {}, true).inclusive));
+      EXPECT_TRUE(holds(totals, serial_lines(maps, segments, {}, true).folds));
+    };
+    const segment_list columns = columns_between(even_offsets(rows, length), width);
+    expect_scan(column_segments(length, width), columns);
+    expect_scan(fixed_segments(length), segments_between(even_offsets(count, length)));
+
+    const auto sums = buffer<std::uint32_t>::unwritten(std::ssize(columns));
+    lanefold::segmented_reduce(backend(), shifts, column_segments(length, width), sums.data(), count);
+    const auto items = tabulate(count, [&](std::int64_t index) { return map_at(index).shift; });
+    EXPECT_TRUE(holds(sums, serial_segments<std::uint32_t>(items, columns, plus{}, nullptr).folds));
+  }
+}
+
 TEST_F(Lines, RunsOfKeysGoBackwards) {
   const buffer<int> keys{1, 1, 1, 2, 3, 3};
   const buffer<int> items{1, 2, 4, 8, 16, 32};

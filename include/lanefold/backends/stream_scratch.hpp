@@ -81,7 +81,7 @@ class stream_scratch {
 
  private:
   static constexpr uint32 first_tag = 1;
-  static constexpr uint64 kept_bytes = 1 << 20;
+  static constexpr uint64 kept_bytes = 4 << 20;
   // Nothing reports a stream's end, so buffers are never freed. Later streams allocate on every call.
   static constexpr int max_kept_buffers = 32;
 

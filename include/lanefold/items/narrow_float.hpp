@@ -78,7 +78,16 @@ struct bfloat16_format {
 #endif
   }
 
-  static LANEFOLD_HOST_DEVICE float decode(uint16 bits) { return bit_cast<float>(uint32{bits} << 16); }
+  static LANEFOLD_HOST_DEVICE float decode(uint16 bits) {
+#if defined(__CUDA_ARCH__)
+    // As a shift, the upper half of a word would take two instructions.
+    float value;
+    asm("mov.b32 %0, {0, %1};" : "=f"(value) : "h"(bits));
+    return value;
+#else
+    return bit_cast<float>(uint32{bits} << 16);
+#endif
+  }
 };
 
 template <class Format>

@@ -4,6 +4,7 @@
 
 #include <lanefold/core/divisor.hpp>
 #include <lanefold/core/integers.hpp>
+#include <lanefold/core/partial.hpp>
 
 namespace lanefold::detail {
 
@@ -55,6 +56,22 @@ struct index_map {
       const int64 row = dimensions[Rank - 1].by_extent.quotient_of(index);
       return locate(row, index - row * inner_extent());
     }
+  }
+
+  // The distance between the positions of `count` packets, whose indices are a positive `step` apart. It exists
+  // if they lie along one dimension, and each within a row.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE partial<int64> stride_between(const cursor& first, int64 step, int count,
+                                                                   int packet_length) const {
+    if ((count - 1) * step + packet_length <= first.run()) return {step * inner_stride(), true};
+    if (first.run() < packet_length) return {};
+    LANEFOLD_UNROLL
+    for (int axis = Rank - 1; axis > 0; --axis) {
+      const int64 outer = dimensions[axis].by_extent.quotient_of(step);
+      if (outer * dimensions[axis].extent != step) return {};
+      if ((count - 1) * outer < first.steps_left[axis - 1]) return {outer * dimensions[axis - 1].stride, true};
+      step = outer;
+    }
+    return {};
   }
 
   // Rows are numbered in C order, through all dimensions but the innermost.

@@ -103,9 +103,28 @@ class layout_iterator : public detail::iterator_adaptor<layout_iterator<T, Rank>
 
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
-    const auto start_of_row = [&](int row) { return map_.locate(start_ + rows.index(row, 0)); };
-    const detail::layout_packets<Length, item, Rank> packets{this->base_, map_};
-    return packets.load(detail::make_packet<detail::layout_cursor<Rank>, Rows>(start_of_row));
+    return detail::layout_packets<Length, item, Rank>{this->base_, map_}.load(starts_of(rows));
+  }
+
+  // Rows that are evenly spaced mostly need to be located only once.
+  template <int Length, int Rows>
+  LANEFOLD_DEVICE auto starts_of(const detail::packet_rows<Length, Rows>& rows) const {
+    using cursor = detail::layout_cursor<Rank>;
+    if (Rank > 1 && Rows > 1 && rows.step != 0) {
+      const int lowest = rows.step < 0 ? rows.count - 1 : 0;
+      cursor first = map_.locate(start_ + rows.origin + lowest * rows.step);
+      const auto apart = map_.stride_between(first, rows.step < 0 ? -rows.step : rows.step, rows.count, Length);
+      if (apart.exists) {
+        const detail::int64 stride = rows.step < 0 ? -apart.value : apart.value;
+        first.position -= lowest * stride;
+        return detail::make_packet<cursor, Rows>([&](int row) {
+          cursor start = first;
+          if (row < rows.count) start.position += row * stride;
+          return start;
+        });
+      }
+    }
+    return detail::make_packet<cursor, Rows>([&](int row) { return map_.locate(start_ + rows.index(row, 0)); });
   }
 
   template <class Value, int Length>

@@ -42,6 +42,8 @@ struct layout_packets {
       load_rows([&](const cursor& at) { return load_repeated(at); });
     } else if (are_whole && map.inner_stride() == 1 && address_bits % width == 0) {
       load_rows([&](const cursor& at) { return load_raw<bytes, width, load_hint::normal>(address(at)); });
+    } else if (are_whole && !gains_by_shifting) {
+      load_rows([&](const cursor& at) { return load_within_row(at); });
     } else {
       // All rows come in words where most can. The few that could not are then read again.
       const bool takes_words =
@@ -101,6 +103,19 @@ struct layout_packets {
       const auto piece = load_aligned<item_width, load_hint::normal>(address(at) + part);
       LANEFOLD_UNROLL
       for (int item = 0; item < Length; ++item) place_piece(bits, item * item_bytes + part, piece);
+    }
+    return bits;
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE raw<bytes> load_within_row(const cursor& at) const {
+    raw<bytes> bits{};
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) {
+      const uint8* const first = address(at) + item * map.inner_stride() * item_bytes;
+      LANEFOLD_UNROLL
+      for (int part = 0; part < item_bytes; part += item_width) {
+        place_piece(bits, item * item_bytes + part, load_aligned<item_width, load_hint::normal>(first + part));
+      }
     }
     return bits;
   }

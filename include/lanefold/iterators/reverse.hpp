@@ -43,6 +43,7 @@ class reverse_iterator : public detail::iterator_adaptor<reverse_iterator<Base>,
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(detail::packet_rows<Length, Rows> rows) const {
     rows.origin = -rows.origin - Length;
+    rows.step = -rows.step;
     LANEFOLD_UNROLL
     for (int& offset : rows.offsets) offset = -offset;
     const auto mirrored = detail::access::load(this->base_, rows);

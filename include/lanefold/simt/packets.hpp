@@ -13,6 +13,9 @@ struct packet_rows {
   int64 origin;
   int offsets[Rows];  // Row r starts at item origin + offsets[r]. Offsets are multiples of Length.
   bool has_margin;    // At least `margin_items` more items lie before and after every row.
+  // If there is a step, the first `count` offsets are its multiples, whatever it is, and any others are zero.
+  int step = 0;
+  int count = Rows;
 
   [[nodiscard]] LANEFOLD_DEVICE int64 index(int row, int item) const { return origin + offsets[row] + item; }
 };
@@ -83,20 +86,26 @@ LANEFOLD_DEVICE void store_raw(uint8* address, const raw<Bytes>& bits) {
   for (int at = 0; at < Bytes; at += Width) store_global(address + at, piece_of<Width>(bits, at));
 }
 
+// Registers cannot be indexed at run time, so words move down by one power of two after another.
+template <int Step, int Bytes>
+LANEFOLD_DEVICE void drop_words([[maybe_unused]] raw<Bytes>& bits, [[maybe_unused]] int count) {
+  if constexpr (Step > 0) {
+    LANEFOLD_UNROLL
+    for (int word = 0; word + Step < raw<Bytes>::word_count; ++word) {
+      const uint32 stays = bits.words[word];
+      const uint32 comes = bits.words[word + Step];
+      bits.words[word] = (count & Step) != 0 ? comes : stays;
+    }
+    drop_words<Step / 2>(bits, count);
+  }
+}
+
 // Loads from an address that is `skew` bytes past a multiple of Width. It reads up to Width - 1 bytes too
 // many on either side.
 template <int Bytes, int Width, load_hint Hint>
 LANEFOLD_DEVICE raw<Bytes> load_shifted(const uint8* address, int skew) {
   raw<Bytes + Width> wider = load_raw<Bytes + Width, Width, Hint>(address - skew);
-  // Registers cannot be indexed at run time, so words move down by one power of two after another.
-  LANEFOLD_UNROLL
-  for (int step = Width / 8; step > 0; step /= 2) {
-    const bool moves = (skew & step * 4) != 0;
-    LANEFOLD_UNROLL
-    for (int word = 0; word + step < wider.word_count; ++word) {
-      wider.words[word] = moves ? wider.words[word + step] : wider.words[word];
-    }
-  }
+  drop_words<Width / 8>(wider, skew / 4);
   raw<Bytes> bits;
   LANEFOLD_UNROLL
   for (int word = 0; word < bits.word_count; ++word) {
@@ -122,11 +131,13 @@ LANEFOLD_DEVICE batch<T, Length, Rows> load_packets(const T* items, const packet
     for (int row = 0; row < Rows; ++row) loaded[row] = load(origin + int64{rows.offsets[row]} * item_bytes);
   };
   const auto skew = static_cast<int>(address_of(origin) % width);
-  if (width == item_width || skew == 0) {
+  if (width == item_width || (skew == 0 && static_cast<uint32>(rows.step) * item_bytes % width == 0)) {
     load_rows([](const uint8* address) { return load_raw<bytes, width, Hint>(address); });
   } else if (gains_by_shifting && rows.has_margin) {
     if constexpr (gains_by_shifting) {
-      load_rows([&](const uint8* address) { return load_shifted<bytes, width, Hint>(address, skew); });
+      load_rows([&](const uint8* address) {
+        return load_shifted<bytes, width, Hint>(address, rows.step == 0 ? skew : static_cast<int>(address_of(address) % width));
+      });
     }
   } else {
     load_rows([](const uint8* address) { return load_raw<bytes, item_width, Hint>(address); });

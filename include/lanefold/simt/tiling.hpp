@@ -20,6 +20,10 @@ inline constexpr int least_resident_blocks = 0;
 struct line_tiling {
   uint32 tiles;  // This many follow one another along a line. Zero where tiles take no notice of lines.
   int lanes;     // The lanes of a warp that share a row. Zero where a thread takes whole columns.
+  // The rest is for columns.
+  int groups = 0;  // How many such groups of lanes a warp has.
+  uint32 strips = 0;
+  uint32 chains = 0;
 };
 
 struct tiling {

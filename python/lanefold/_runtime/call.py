@@ -29,7 +29,7 @@ Packer: TypeAlias = Callable[[Any, Callable[[Any], int]], bytes | None]
 
 # Fewer items are not worth asking about their scratch, and the library keeps this much for each stream.
 _FEW_ITEMS = 1 << 14
-_SMALL_SCRATCH_BYTES = 1 << 20
+_SMALL_SCRATCH_BYTES = 4 << 20
 
 
 class PlanOnly(NamedTuple):
@@ -70,6 +70,7 @@ class Call:
     depends_on_data = False  # Whether Python has decided anything by an array's items.
     refuses_capture = False
     _is_large = False  # Whether its scratch should come from the framework.
+    framework_scratch: Memory | None = None
     _needs_synchronize = False
     _has_unknown_stream = False
 
@@ -261,7 +262,8 @@ class Call:
         """Whether all that it did follows from the structure of its arguments, and is one launch."""
         has_steps = self._preparations or self._completions
         has_streams = self._other_streams or self._has_unknown_stream
-        return not (self.depends_on_data or has_steps or has_streams or self._is_large)
+        lacks_scratch = self._is_large and self.framework_scratch is None
+        return not (self.depends_on_data or has_steps or has_streams or lacks_scratch)
 
     def add(self, content: bytes | Memory) -> int:
         """Fills the next slot, and returns its index."""
@@ -296,7 +298,7 @@ class Call:
 
         with driver.current(self.device):
             if memory is None and count > _FEW_ITEMS:
-                memory = self._scratch_from_framework(plan, count)
+                memory = self.framework_scratch = self._scratch_from_framework(plan, count)
             if not (self._other_streams or self._has_unknown_stream):
                 self._run_steps(plan, count, memory, launch)
                 return

@@ -119,7 +119,8 @@ class _Recorder:
         replay = _native.Replay()
         replay.plan, replay.count = work.compiled._handle, work.count
         replay.slots = [slot if isinstance(slot, bytes) else self._part_of(slot) for slot in call.slots]
-        replay.scratch = None if work.scratch is None else self._part_of(call.memory_of(work.scratch))
+        scratch = call.framework_scratch if work.scratch is None else call.memory_of(work.scratch)
+        replay.scratch = None if scratch is None else self._part_of(scratch)
         replay.allocators = [(each.allocator, each.cleared_bytes) for each in call.allocations]
         self._record_state(replay)
         self._record_writes(replay)
@@ -172,7 +173,8 @@ class _Recorder:
         replay.device = call.device
         replay.stream_of = (framework.stream_of, self._place_of(call.first_array))
         replay.named_stream = call.stream if call.has_named_stream else None
-        replay.refuses_capture = call.refuses_capture
+        # A graph must own its scratch.
+        replay.refuses_capture = call.refuses_capture or call.framework_scratch is not None
 
     def _place_of(self, held: object) -> int:
         if id(held) not in self._places:

@@ -16,7 +16,7 @@ struct fold_types {
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_scheduled_as(const fold_types& other) const {
     return accumulator_bytes == other.accumulator_bytes && item_bytes == other.item_bytes &&
            staged_bytes() == other.staged_bytes() && row_packet_length() == other.row_packet_length() &&
-           column_packet_length() == other.column_packet_length();
+           column_packet_length() == other.column_packet_length() && warp_row_packet_length() == other.warp_row_packet_length();
   }
 
   // Numbers of one or two bytes wait in shared memory as they are, so that a tile holds more of them.
@@ -47,6 +47,12 @@ struct fold_types {
       length /= 2;
     }
     return length;
+  }
+
+  // Staging several arrays takes a warp many round trips, so it scans a row of those in registers. This is the
+  // length of its packets then, and otherwise zero.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_row_packet_length() const {
+    return accumulator_bytes <= 16 && column_packet_length() * leaf_bytes > widest_access ? column_packet_length() : 0;
   }
 
   // A scan down columns stages the smaller of an item and an accumulator.

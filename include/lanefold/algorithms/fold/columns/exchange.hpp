@@ -7,64 +7,78 @@
 
 namespace lanefold::detail {
 
-template <class T, int Length, class Combine>
+template <class T, int Length, class Line, class Combine>
 class column_exchange {
   using sums_type = column_sums<T, Length>;
 
  public:
-  // `line` is the rows of the whole chain. Of the strip's columns, only the first `columns` exist.
+  // Of the strip's columns, only the first `columns` exist.
   LANEFOLD_DEVICE column_exchange(const tiling& tiles, const column_grid& grid, const column_tile& tile,
-                                  index_range line, int columns, int staged_bytes, const Combine& combine)
+                                  const Line& line, int columns, int staged_bytes, const Combine& combine)
       : tiles_(tiles),
         grid_(grid),
         tile_(tile),
         line_(line),
-        first_row_(line.first + int64{tile.index} * grid.tile_rows()),
         columns_(columns),
         layout_{staged_bytes, grid.strip_columns * int{sizeof(T)}, block_warps()},
         combine_(combine) {}
 
-  // `first` and `last` are the rows of the segments in which the thread's `rows` begin and end. A reduce gets
-  // sums only for a segment that ends in the tile. Every thread must call it.
+  // The thread's `rows` begin in the segment `first`, and end in one that begins at `last_begin`. A reduce gets
+  // sums only for a segment that ends among those rows. Every thread must call it.
   template <fold_kind Kind>
-  LANEFOLD_DEVICE sums_type trade(index_range rows, index_range first, index_range last, sums_type open) const {
+  LANEFOLD_DEVICE sums_type trade(row_range rows, const row_segment& first, int last_begin, sums_type open) const {
     const bool has_rows = rows.first < rows.end;
-    scan_groups(open.value, has_rows ? rows.first - last.first : 0);
+    scan_groups(open.value, has_rows ? rows.first - last_begin : 0);
     if (has_rows && grid_.group() == grid_.groups - 1) {
       totals_of(warp_index()).store(grid_.rank() * Length, open.value);
-      if (grid_.rank() == 0) borders().set(warp_index(), last.first);
+      if (grid_.rank() == 0) borders().set(warp_index(), last_begin);
     }
-    if (thread_index() == 0) borders().store(max_block_warps, detail::bit_cast<packet<int64, 2>>(first));
-    sums_type before{detail::shuffle(open.value, lane_index() - grid_.lanes), grid_.group() > 0};
+    if (thread_index() == 0) borders().store(max_block_warps, detail::bit_cast<packet<int, 2>>(reach_of(first)));
     sync_block();
     scan_warps_and_tiles<Kind>();
     sync_block();
 
-    const bool continues = has_rows && first.first < rows.first;
-    if (!continues || (Kind == fold_kind::reduce && first.end > rows.end)) return {};
+    sums_type before{detail::shuffle(open.value, lane_index() - grid_.lanes), grid_.group() > 0};
+    const bool continues = has_rows && first.rows.first < rows.first;
+    if (!continues || (Kind == fold_kind::reduce && first.rows.end > rows.end)) return {};
     const auto prepend = [&](int offset) {
       const auto earlier = staged_items<T>(shared_memory() + offset).template load<Length>(grid_.rank() * Length);
       before = {before.exists ? combine_each(earlier, before.value, combine_) : earlier, true};
     };
-    if (warp_index() > 0 && first.first < first_row_of(warp_index())) prepend(layout_.warp_totals(warp_index() - 1));
-    if (first.first < first_row_) prepend(layout_.level_totals(0));
+    if (warp_index() > 0 && first.rows.first < first_row_of(warp_index())) prepend(layout_.warp_totals(warp_index() - 1));
+    if (first.rows.first < 0) prepend(layout_.level_totals(0));
     return before;
   }
 
  private:
-  [[nodiscard]] LANEFOLD_DEVICE int64 first_row_of(int warp) const { return first_row_ + warp * grid_.warp_rows(); }
+  // How far the tile's first segment reaches.
+  struct reach {
+    uint32 first_tile;
+    int end_row;
+  };
+
+  [[nodiscard]] LANEFOLD_DEVICE reach reach_of(const row_segment& first) const {
+    if constexpr (Line::is_one_segment) {
+      return {0, first.rows.end};
+    } else {
+      const auto earlier_tiles = divide_up<int64>(line_.rows_above(first.number), grid_.tile_rows());
+      return {tile_.index - static_cast<uint32>(earlier_tiles), first.rows.end};
+    }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE int first_row_of(int warp) const { return warp * grid_.warp_rows(); }
 
   [[nodiscard]] LANEFOLD_DEVICE staged_items<T> totals_of(int warp) const {
     return staged_items<T>(shared_memory() + layout_.warp_totals(warp));
   }
 
-  // Where each warp's open segment began, and then the rows of the tile's first segment.
-  [[nodiscard]] LANEFOLD_DEVICE staged_items<int64> borders() const {
-    return staged_items<int64>(shared_memory() + layout_.borders());
+  // Where each warp's open segment began, and then the `reach`.
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<int> borders() const {
+    return staged_items<int>(shared_memory() + layout_.borders());
   }
 
   // A Kogge-Stone scan that reaches back over the `earlier_rows` of the thread's open segment.
-  LANEFOLD_DEVICE void scan_groups(packet<T, Length>& sums, int64 earlier_rows) const {
+  LANEFOLD_DEVICE void scan_groups(packet<T, Length>& sums, int earlier_rows) const {
     LANEFOLD_KEEP_ROLLED
     for (int distance = 1; distance < grid_.groups; distance *= 2) {
       const packet<T, Length> left = detail::shuffle(sums, lane_index() - distance * grid_.lanes);
@@ -84,9 +98,9 @@ class column_exchange {
   LANEFOLD_DEVICE void scan_warps(int column) const {
     T sum = totals_of(0).get(column);
     LANEFOLD_KEEP_ROLLED
-    for (int warp = 1; warp < block_warps() && first_row_of(warp + 1) <= line_.end; ++warp) {
+    for (int warp = 1; warp < block_warps() && first_row_of(warp + 1) <= line_.end(); ++warp) {
       const T total = totals_of(warp).get(column);
-      sum = borders().get(warp) < first_row_of(warp) ? combine_(sum, total) : total;
+      sum = Line::is_one_segment || borders().get(warp) < first_row_of(warp) ? combine_(sum, total) : total;
       totals_of(warp).set(column, sum);
     }
   }
@@ -94,11 +108,9 @@ class column_exchange {
   // Leaves the fold of the earlier tiles as the totals of level 0.
   template <fold_kind Kind>
   LANEFOLD_DEVICE void scan_warps_and_tiles() const {
-    const int64 end_row = first_row_of(block_warps());
-    const int64 earlier_rows = first_row_ - borders().get(max_block_warps);
-    const uint32 first_tile = tile_.index - static_cast<uint32>(divide_up<int64>(earlier_rows, grid_.tile_rows()));
-    const column_look_back<T> tree(tiles_, grid_, layout_, tile_, columns_, first_tile);
-    const bool has_successor = end_row < line_.end;
+    const auto first = detail::bit_cast<reach>(borders().template load<2>(max_block_warps));
+    const column_look_back<T> tree(tiles_, grid_, layout_, tile_, columns_, Line::is_one_segment ? 0 : first.first_tile);
+    const bool has_successor = grid_.tile_rows() < line_.end();
     const staged_items<T> tile_totals = totals_of(block_warps() - 1);
     for_each_column([&](int column) {
       scan_warps(column);
@@ -107,7 +119,7 @@ class column_exchange {
 
     // An ancestor's total must not wait for that ancestor's siblings, or the waits would form one long chain.
     const int ancestors = has_successor ? tree.ancestors_completed() : 0;
-    const int early_levels = ancestors > 0 && borders().get(block_warps() - 1) < first_row_ ? ancestors : 0;
+    const int early_levels = ancestors > 0 && borders().get(block_warps() - 1) < 0 ? ancestors : 0;
     tree.gather(0, early_levels, combine_);
     for_each_column([&](int column) {
       partial<T> total{ancestors > 0 ? tile_totals.get(column) : placeholder<T>(), true};
@@ -118,7 +130,7 @@ class column_exchange {
       }
     });
 
-    if (earlier_rows == 0 || (Kind == fold_kind::reduce && borders().get(max_block_warps + 1) > end_row)) return;
+    if (first.first_tile == tile_.index || (Kind == fold_kind::reduce && first.end_row > grid_.tile_rows())) return;
     tree.gather(early_levels, tiles_.tree_levels, combine_);
     for_each_column([&](int column) {
       partial<T> earlier;
@@ -131,8 +143,7 @@ class column_exchange {
   const tiling& tiles_;
   const column_grid& grid_;
   column_tile tile_;
-  index_range line_;
-  int64 first_row_;
+  const Line& line_;
   int columns_;
   column_memory layout_;
   const Combine& combine_;

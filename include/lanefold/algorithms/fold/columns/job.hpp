@@ -32,13 +32,21 @@ LANEFOLD_HOST_DEVICE auto row_borders_of(const Segments& segments, int64 item_co
   }
 }
 
-// How many neighbouring columns a thread takes. The offsets between its rows must fit an int.
-LANEFOLD_HOST_DEVICE constexpr int columns_of_thread(int packet_length, int64 width) {
-  return width % packet_length == 0 && width < (1 << 26) ? packet_length : 1;
+// How many neighbouring columns a thread takes. Where packets do not divide a row, the last overlaps the one before
+// it. Only a reduce can allow that, and only wide rows gain by it.
+LANEFOLD_HOST_DEVICE constexpr int columns_of_thread(int packet_length, int64 width, bool reduces) {
+  return width % packet_length == 0 || (reduces && width >= 3 * packet_length) ? packet_length : 1;
 }
 
 // A strip's look-back tree is narrow, since a thread reads all earlier siblings for its column.
 inline constexpr int column_fan_out_bits = 2;
+
+// Where the records of a level begin, among those of one chain. It is records_below, rounded up so as to need no loop.
+LANEFOLD_HOST_DEVICE constexpr uint64 column_records_below(int level, uint32 tile_count) {
+  static_assert(column_fan_out_bits == 2);
+  const auto fewer = static_cast<uint32>(tile_count - (uint64{tile_count} >> (2 * level)));
+  return fewer + uint64{fewer / 3};
+}
 
 // The shared memory of a block. The functions give byte offsets, each a multiple of sixteen.
 struct column_memory {
@@ -48,7 +56,7 @@ struct column_memory {
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int borders() const { return round_up(staged_bytes, 16); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_totals(int warp) const {
-    constexpr int border_bytes = (max_block_warps + 2) * sizeof(int64);
+    constexpr int border_bytes = (max_block_warps + 4) * sizeof(int);
     return borders() + border_bytes + warp * round_up(strip_bytes, 16);
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int level_totals(int level) const {
@@ -56,14 +64,15 @@ struct column_memory {
   }
 };
 
-// Shared memory holds three tiles of a scan.
-LANEFOLD_HOST_DEVICE constexpr int column_resident_blocks(int accumulator_bytes) {
-  return accumulator_bytes <= 16 ? 3 : 0;
+// Shared memory holds three tiles of a scan. A reduce needs more threads, to have enough loads in flight.
+LANEFOLD_HOST_DEVICE constexpr int column_resident_blocks(int accumulator_bytes, bool reduces) {
+  if (accumulator_bytes > 16) return 0;
+  return reduces && accumulator_bytes <= 8 ? 4 : 3;
 }
 
 template <class T, fold_kind Kind, class Segments, class... Parts>
   requires has_columns<Segments>
 inline constexpr int least_resident_blocks<segmented_job<T, Kind, Segments, Parts...>> =
-    column_resident_blocks(sizeof(T));
+    column_resident_blocks(sizeof(T), Kind == fold_kind::reduce);
 
 }  // namespace lanefold::detail

@@ -10,13 +10,12 @@ namespace lanefold::detail {
 
 // `trade` is column_exchange's, unless the thread has whole columns.
 template <class Columns, class Line, class Trade>
-LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, index_range rows, bool is_alone,
+LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, row_range rows, const row_segment& first, bool is_alone,
                                     const Trade& trade) {
-  const row_segment first = rows.first < rows.end ? line.holding(rows.first) : row_segment{};
   row_segment segment = first;
   typename Columns::sums_type sums;
   typename Columns::sums_type held_back;  // The end of a segment that began in another thread.
-  for_each_piece(line, rows, segment, [&](index_range piece) {
+  for_each_piece(line, rows, segment, [&](row_range piece) {
     sums = columns.start_of(segment, piece.first);
     columns.fold_from_memory(piece, sums);
     if (piece.end != segment.rows.end) return;
@@ -25,7 +24,7 @@ LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, in
   });
   if (is_alone) return;
 
-  sums = trade(first.rows, segment.rows, sums);
+  sums = trade(first, segment.rows.first, sums);
   if (!held_back.exists) return;
   columns.append(sums, held_back.value);
   columns.store_results(first, sums);
@@ -33,69 +32,76 @@ LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, in
 
 // A thread that is alone stages its rows in turn, `staged_rows` at a time.
 template <fold_kind Kind, class Columns, class Line, class Trade>
-LANEFOLD_DEVICE void scan_columns(const Columns& columns, const Line& line, index_range rows, bool is_alone,
+LANEFOLD_DEVICE void scan_columns(const Columns& columns, const Line& line, row_range rows, row_segment segment, bool is_alone,
                                   int staged_rows, const Trade& trade) {
-  row_segment segment = rows.first < rows.end ? line.holding(rows.first) : row_segment{};
   typename Columns::sums_type sums;
   LANEFOLD_KEEP_ROLLED
   do {
-    const index_range staged{rows.first, smaller(rows.first + staged_rows, rows.end)};
+    const row_range staged{rows.first, smaller(rows.first + staged_rows, rows.end)};
     columns.stage(staged);
     if (!is_alone) {
       const row_segment last = rows.first < rows.end ? line.holding(rows.end - 1, segment.number) : segment;
-      const index_range open{larger(last.rows.first, rows.first), rows.end};
+      const row_range open{larger(last.rows.first, rows.first), rows.end};
       if (open.first < open.end) sums = columns.start_of(last, open.first);
-      columns.template fold_staged<fold_kind::reduce>(open, static_cast<int>(open.first - rows.first), sums);
-      sums = trade(segment.rows, last.rows, sums);
+      columns.template fold_staged<fold_kind::reduce>(open, open.first - rows.first, sums);
+      sums = trade(segment, last.rows.first, sums);
     }
-    for_each_piece(line, staged, segment, [&](index_range piece) {
+    for_each_piece(line, staged, segment, [&](row_range piece) {
       if (piece.first == segment.rows.first) sums = columns.start_of(segment, piece.first);
-      columns.template fold_staged<Kind>(piece, static_cast<int>(piece.first - staged.first), sums);
+      columns.template fold_staged<Kind>(piece, piece.first - staged.first, sums);
       if (piece.end == segment.rows.end) columns.store_totals(segment, sums);
     });
     rows.first = staged.end;
   } while (rows.first < rows.end);
 }
 
-template <int Length, class T, fold_kind Kind, class Segments, class In, class... Parts>
-LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Parts...>& job, const tiling& tiles) {
+template <int Length, class T, fold_kind Kind, class Segments, class In, class Out, class Op, class... Parts>
+LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out, Op, Parts...>& job, const tiling& tiles) {
+  constexpr bool reduces = Kind == fold_kind::reduce;
   const int64 width = as_given(job.segments).width;
+  const int64 packets_across = divide_up<int64>(width, Length);
   const bool is_alone = has_matrices<Segments> && tiles.lines.lanes == 0;
-  const column_grid grid(job.segments, tiles, Length);
-  const column_tile tile = grid.tile_of(block_index());
-  const int64 matrix = is_alone ? launch_thread_index() * Length / width : tile.matrix;
-  const auto line = line_of(job.segments, matrix, tiles.item_count);
-  const int64 strip_first = int64{tile.strip} * grid.strip_columns;
+  const column_grid grid(tiles, Length);
+  const column_tile tile = is_alone ? column_tile{} : grid.tile_of(block_index());
+  const int64 matrix = is_alone ? launch_thread_index() / packets_across : tile.matrix;
+  const auto line = line_of(job.segments, matrix, int64{tile.index} * grid.tile_rows(), tiles.item_count);
+  const int64 strip_first = int64{tile.strip} * grid.lanes;
+  const int warp_first = warp_index() * grid.warp_rows();
+  if (is_alone ? line.origin * width >= tiles.item_count : line.end() <= 0) return;
 
-  index_range rows = line.rows();
-  int64 column = 0;
-  if (is_alone) {
-    if (rows.first * width >= tiles.item_count) return;
-    column = launch_thread_index() * Length - matrix * width;
-  } else {
-    rows.first += int64{tile.index} * grid.tile_rows();
-    if (rows.first >= rows.end) return;
-    column = strip_first + grid.rank() * Length;
-    rows.first += warp_index() * grid.warp_rows() + grid.group() * grid.thread_rows;
-    const bool has_columns = column < width && grid.group() < grid.groups;
-    rows.end = has_columns ? clamped(rows.end, rows.first, rows.first + grid.thread_rows) : rows.first;
+  row_range rows{0, line.end()};
+  int64 packet = launch_thread_index() - matrix * packets_across;
+  if (!is_alone) {
+    packet = strip_first + grid.rank();
+    rows.first = warp_first + grid.group() * grid.thread_rows;
+    const bool has_packet = packet < packets_across && grid.group() < grid.groups;
+    rows.end = has_packet ? clamped(rows.end, rows.first, rows.first + grid.thread_rows) : rows.first;
   }
+  const int64 earliest = line.seek(warp_first);
+  const row_segment first = has_matrices<Segments> || rows.first < rows.end ? line.holding(rows.first, earliest) : row_segment{};
 
-  const column_packet<T, Length, plain<decltype(job)>> columns(job, column, tiles.item_count);
-  const auto trade = [&](index_range first, index_range last, const auto& open) {
-    constexpr int packet_bytes = Kind == fold_kind::reduce ? 0 : Length * types_of_fold<T, In>().staged_column_bytes();
+  const int64 column = reduces ? smaller(packet * Length, width - Length) : packet * Length;
+  column_packet<T, Length, plain<decltype(job)>> columns(job, line.origin, column, tiles.item_count);
+  if constexpr (reduces && has_matrices<Segments> && is_commutative<Op, T>) {
+    // Where the order is free, a warp's groups take its rows in turn. Then even short rows are coalesced.
+    if (!is_alone && warp_first + grid.warp_rows() <= line.end()) {
+      columns.interleave(rows.first, warp_first + grid.group(), grid.groups);
+    }
+  }
+  const auto trade = [&](const row_segment& segment, int last_begin, const auto& open) {
+    constexpr int packet_bytes = reduces ? 0 : Length * types_of_fold<T, In>().staged_column_bytes();
     const auto combine = combiner<T>(job.op);
-    const column_exchange<carrier<T>, Length, plain<decltype(combine)>> exchange(
-        tiles, grid, tile, line.rows(), static_cast<int>(smaller<int64>(width - strip_first, grid.strip_columns)),
-        block_threads() * grid.thread_rows * packet_bytes, combine);
+    const auto packets = static_cast<int>(smaller<int64>(packets_across - strip_first, grid.lanes));
+    const column_exchange<carrier<T>, Length, plain<decltype(line)>, plain<decltype(combine)>> exchange(
+        tiles, grid, tile, line, packets * Length, block_threads() * grid.thread_rows * packet_bytes, combine);
     // This keeps memory busy during the wait.
-    if constexpr (Kind != fold_kind::reduce) prefetch_rows_ahead(job.in, job.segments, grid, line.rows().first, tiles);
-    return exchange.template trade<Kind>(rows, first, last, open);
+    if constexpr (!reduces) prefetch_rows_ahead(job.in, job.segments, grid, tile, line.origin, tiles);
+    return exchange.template trade<Kind>(rows, segment, last_begin, open);
   };
-  if constexpr (Kind == fold_kind::reduce) {
-    reduce_columns(columns, line, rows, is_alone, trade);
+  if constexpr (reduces) {
+    reduce_columns(columns, line, rows, first, is_alone, trade);
   } else {
-    scan_columns<Kind>(columns, line, rows, is_alone, grid.thread_rows, trade);
+    scan_columns<Kind>(columns, line, rows, first, is_alone, grid.thread_rows, trade);
   }
 }
 
@@ -126,7 +132,7 @@ template <class T, fold_kind Kind, class Segments, class In, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts...>& job, const tiling& tiles) {
   constexpr int length = types_of_fold<T, In>().column_packet_length();
   wait_for_earlier_kernels();
-  if (length > 1 && columns_of_thread(length, as_given(job.segments).width) == length) {
+  if (length > 1 && columns_of_thread(length, as_given(job.segments).width, Kind == fold_kind::reduce) == length) {
     if constexpr (length > 1) fold_columns<length>(job, tiles);
   } else {
     fold_columns<1>(job, tiles);

@@ -13,9 +13,18 @@ namespace lanefold::detail {
 // A thread's pieces of sixteen bytes. Those of the threads are interleaved, which avoids bank conflicts.
 LANEFOLD_DEVICE uint8* later_piece(uint8* piece, int pieces) { return piece + pieces * block_threads() * widest_access; }
 
+// Where some rows of a thread's packet come from and go to.
+struct piece_rows {
+  int64 first;  // An index of the iterator.
+  int64 step;
+  int count;
+  uint8* piece;  // Of the first row.
+  int pieces_per_row;
+};
+
 // `count` is the number of pieces that a packet has, or zero if the iterator is of another kind. The others have:
-//   copy(iterator, index, piece)   starts the copies of a packet, which wait_for_copies completes
-//   read(piece)                    gives that packet
+//   copy(iterator, rows)   starts the copies, which wait_for_copies completes
+//   read(piece)            gives the packet of one row
 template <int Length, class Iterator>
 struct leaf_pieces {
   static constexpr int count = 0;
@@ -25,12 +34,20 @@ template <int Length, class T>
 struct array_pieces {
   static constexpr int count = Length * sizeof(T) == widest_access && !has_bools<T> ? 1 : 0;
 
+  // If there is a `stride`, the rows' packets are contiguous and lie that far apart from `first` on.
   template <class Iterator>
-  static LANEFOLD_DEVICE void copy_from(const T* address, bool is_contiguous, const Iterator& items, int64 index, uint8* piece) {
-    if (is_contiguous && address_of(address) % widest_access == 0) {
-      copy_async(piece, reinterpret_cast<const uint8*>(address));
-    } else {
-      store_aligned(piece, to_raw(access::load(items, packet_rows<Length, 1>{index, {0}, false})[0]));
+  static LANEFOLD_DEVICE void copy_from(const T* first, const partial<int64>& stride, const Iterator& items, piece_rows rows) {
+    const auto piece_of_row = [&](int row) { return later_piece(rows.piece, row * rows.pieces_per_row); };
+    if (stride.exists && (address_of(first) | stride.value * sizeof(T)) % widest_access == 0) {
+      LANEFOLD_KEEP_ROLLED
+      for (int row = 0; row < rows.count; ++row, first += stride.value) {
+        copy_async(piece_of_row(row), reinterpret_cast<const uint8*>(first));
+      }
+      return;
+    }
+    LANEFOLD_KEEP_ROLLED
+    for (int row = 0; row < rows.count; ++row, rows.first += rows.step) {
+      store_aligned(piece_of_row(row), to_raw(access::load(items, packet_rows<Length, 1>{rows.first, {0}, false})[0]));
     }
   }
 
@@ -41,16 +58,19 @@ struct array_pieces {
 
 template <int Length, class T>
 struct leaf_pieces<Length, T*> : array_pieces<Length, plain<T>> {
-  static LANEFOLD_DEVICE void copy(T* items, int64 index, uint8* piece) {
-    leaf_pieces::copy_from(items + index, true, items, index, piece);
+  static LANEFOLD_DEVICE void copy(T* items, const piece_rows& rows) {
+    leaf_pieces::copy_from(items + rows.first, {rows.step, true}, items, rows);
   }
 };
 
 template <int Length, class T, int Rank>
 struct leaf_pieces<Length, layout_iterator<T, Rank>> : array_pieces<Length, plain<T>> {
-  static LANEFOLD_DEVICE void copy(const layout_iterator<T, Rank>& items, int64 index, uint8* piece) {
-    leaf_pieces::copy_from(access::base_of(items) + access::position(items, index),
-                           access::is_contiguous<Length>(items, index), items, index, piece);
+  static LANEFOLD_DEVICE void copy(const layout_iterator<T, Rank>& items, const piece_rows& rows) {
+    const index_map<Rank>& map = access::map_of(items);
+    const auto first = map.locate(access::start_of(items) + rows.first);
+    partial<int64> stride = map.stride_between(first, rows.step, rows.count, Length);
+    stride.exists &= Length == 1 || map.inner_stride() == 1;
+    leaf_pieces::copy_from(access::base_of(items) + first.position, stride, items, rows);
   }
 };
 
@@ -59,8 +79,11 @@ struct leaf_pieces<Length, reverse_iterator<Base>> {
   using base = leaf_pieces<Length, Base>;
   static constexpr int count = base::count;
 
-  static LANEFOLD_DEVICE void copy(const reverse_iterator<Base>& items, int64 index, uint8* piece) {
-    base::copy(items.base(), -index - Length, piece);
+  // The last row goes first, so that the step stays positive.
+  static LANEFOLD_DEVICE void copy(const reverse_iterator<Base>& items, const piece_rows& rows) {
+    const int last = rows.count - 1;
+    base::copy(items.base(), {-(rows.first + last * rows.step) - Length, rows.step, rows.count,
+                              later_piece(rows.piece, last * rows.pieces_per_row), -rows.pieces_per_row});
   }
 
   static LANEFOLD_DEVICE auto read(uint8* piece) {
@@ -74,8 +97,8 @@ struct leaf_pieces<Length, record_view<Record, Zip>> {
   using base = leaf_pieces<Length, Zip>;
   static constexpr int count = base::count;
 
-  static LANEFOLD_DEVICE void copy(const record_view<Record, Zip>& items, int64 index, uint8* piece) {
-    base::copy(access::base_of(items), index, piece);
+  static LANEFOLD_DEVICE void copy(const record_view<Record, Zip>& items, const piece_rows& rows) {
+    base::copy(access::base_of(items), rows);
   }
 
   static LANEFOLD_DEVICE auto read(uint8* piece) { return convert_packet<Record>(base::read(piece)); }
@@ -86,9 +109,10 @@ struct leaf_pieces<Length, zip_iterator<Parts...>> {
   static constexpr int count = ((leaf_pieces<Length, Parts>::count > 0) && ...) ? (leaf_pieces<Length, Parts>::count + ...) : 0;
 
   template <int I = 0>
-  static LANEFOLD_DEVICE void copy(const zip_iterator<Parts...>& items, int64 index, uint8* piece) {
-    part<I>::copy(get<I>(access::parts_of(items)), index, piece);
-    if constexpr (I + 1 < sizeof...(Parts)) copy<I + 1>(items, index, later_piece(piece, part<I>::count));
+  static LANEFOLD_DEVICE void copy(const zip_iterator<Parts...>& items, piece_rows rows) {
+    part<I>::copy(get<I>(access::parts_of(items)), rows);
+    rows.piece = later_piece(rows.piece, part<I>::count);
+    if constexpr (I + 1 < sizeof...(Parts)) copy<I + 1>(items, rows);
   }
 
   // Reads one more part, until `earlier` holds them all.

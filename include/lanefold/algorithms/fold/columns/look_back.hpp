@@ -4,7 +4,7 @@
 // columns share their borders, so a tile knows where its segment began, and reads no further back.
 #pragma once
 
-#include <lanefold/algorithms/fold/columns/place.hpp>
+#include <lanefold/algorithms/fold/columns/grid.hpp>
 #include <lanefold/collectives/fold.hpp>
 #include <lanefold/collectives/tagged_record.hpp>
 
@@ -65,8 +65,8 @@ class column_look_back {
 
   [[nodiscard]] LANEFOLD_DEVICE uint64* record(int level, uint32 index, int column) const {
     const uint32 tile_count = tiles_.lines.tiles;
-    const uint64 position = tile_.chain * records_below(tiles_.tree_levels, tile_count, column_fan_out_bits) +
-                            records_below(level, tile_count, column_fan_out_bits) + index;
+    const uint64 position = tile_.chain * column_records_below(tiles_.tree_levels, tile_count) +
+                            column_records_below(level, tile_count) + index;
     return tiles_.records + (position * grid_.strip_columns + column) * tagged_words(sizeof(T));
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/columns/leaves.hpp>
-#include <lanefold/algorithms/fold/columns/place.hpp>
+#include <lanefold/algorithms/fold/columns/line.hpp>
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
 
 namespace lanefold::detail {
@@ -25,23 +25,31 @@ class column_packet {
   using staged = packet<conditional<stays_narrow, value_of<in_type>, carried>, Length>;
   static constexpr int piece_bytes = access_width(sizeof(staged));
   using leaves = leaf_pieces<Length, in_type>;
-#ifndef SW_FLIGHT
-#define SW_FLIGHT 128
-#define SW_COPY 1
-#endif
-  static constexpr bool copies_leaves = SW_COPY && leaves::count * widest_access == sizeof(staged);
-  static constexpr int rows_in_flight =
-      clamped<int>(SW_FLIGHT / (Length * larger<int>(access::packets<in_type>().leaf_bytes, sizeof(T) / 4 + 1)), 1,
-                   Length == 1 ? 16 : 8);
+  static constexpr bool copies_leaves = leaves::count * widest_access == sizeof(staged);
+  static constexpr int rows_in_flight = clamped<int>(
+      max_packet_bytes / (Length * larger<int>(access::packets<in_type>().leaf_bytes, divide_up<int>(sizeof(T), 4))), 1, Length == 1 ? 16 : 4);
+  static constexpr int last_rows_in_flight = smaller(rows_in_flight, 8);
 
  public:
   using sums_type = column_sums<carried, Length>;
 
-  LANEFOLD_DEVICE column_packet(const Job& job, int64 column, int64 item_count)
-      : job_(job), width_(as_given(job.segments).width), column_(column), item_count_(item_count) {}
+  // `first_row` is the number, among all rows, of the one that the thread counts from.
+  LANEFOLD_DEVICE column_packet(const Job& job, int64 first_row, int64 column, int64 item_count)
+      : job_(job),
+        width_(as_given(job.segments).width),
+        column_(column),
+        item_count_(item_count),
+        origin_(first_row * width_ + column),
+        step_(width_) {}
+
+  // From now on it goes `step` rows down for each of its own, of which `row` stands for `real_row`.
+  LANEFOLD_DEVICE void interleave(int row, int real_row, int step) {
+    step_ = step * width_;
+    origin_ += real_row * width_ - row * step_;
+  }
 
   // What the sums are before the first of these rows of a segment, if this thread can know it.
-  [[nodiscard]] LANEFOLD_DEVICE sums_type start_of(const row_segment& segment, int64 row) const {
+  [[nodiscard]] LANEFOLD_DEVICE sums_type start_of(const row_segment& segment, int row) const {
     sums_type sums;
     if constexpr (has_init<decltype(Job::init)>) {
       if (row != segment.rows.first) return sums;
@@ -56,17 +64,16 @@ class column_packet {
     sums.exists = true;
   }
 
-  LANEFOLD_DEVICE void fold_from_memory(index_range rows, sums_type& sums) const {
+  LANEFOLD_DEVICE void fold_from_memory(row_range rows, sums_type& sums) const {
     for_each_row(rows, [&](int, const auto& items) { append(sums, widened(items)); });
   }
 
   // Each thread has slots of its own, so staging needs no barrier. Slot 0 gets the first row.
-  LANEFOLD_DEVICE void stage(index_range rows) const {
+  LANEFOLD_DEVICE void stage(row_range rows) const {
     if constexpr (copies_leaves) {
-      const auto count = static_cast<int>(rows.end - rows.first);
-      int64 index = rows.first * width_ + column_;
-      LANEFOLD_KEEP_ROLLED
-      for (int slot = 0; slot < count; ++slot, index += width_) leaves::copy(job_.in, index, address_in(slot, 0));
+      if (rows.first == rows.end) return;
+      const int count = rows.end - rows.first;
+      leaves::copy(job_.in, {origin_ + rows.first * step_, step_, count, address_in(0, 0), leaves::count});
       wait_for_copies();
     } else {
       for_each_row(rows, [&](int slot, const auto& items) {
@@ -81,10 +88,10 @@ class column_packet {
 
   // Carries `sums` through staged rows, the first of which is in `slot`. A scan writes them out on the way.
   template <fold_kind Kind>
-  LANEFOLD_DEVICE void fold_staged(index_range rows, int slot, sums_type& sums) const {
-    const int end = slot + static_cast<int>(rows.end - rows.first);
+  LANEFOLD_DEVICE void fold_staged(row_range rows, int slot, sums_type& sums) const {
+    const int end = slot + rows.end - rows.first;
     LANEFOLD_KEEP_ROLLED
-    for (int64 index = rows.first * width_ + column_; slot < end; ++slot, index += width_) {
+    for (int64 index = origin_ + rows.first * step_; slot < end; ++slot, index += step_) {
       const packet<carried, Length> before = sums.value;
       append(sums, staged_row(slot));
       if constexpr (Kind != fold_kind::reduce) store(index, Kind == fold_kind::exclusive_scan ? before : sums.value);
@@ -110,30 +117,34 @@ class column_packet {
     return given_number<decltype(Job::segments)>(segment.number * width_ + column_ + column, columns);
   }
 
-  // Calls visit(the row's place among `rows`, its items).
+  // Calls visit(the row's place among `rows`, its items). The offsets between the rows of a batch must fit an int.
   template <class Visitor>
-  LANEFOLD_DEVICE void for_each_row(index_range rows, const Visitor& visit) const {
-    const auto count = static_cast<int>(rows.end - rows.first);
-    LANEFOLD_KEEP_ROLLED
-    for (int done = 0; done < count; done += rows_in_flight) {
-      const auto loaded = load_rows((rows.first + done) * width_ + column_, count - done);
-      LANEFOLD_UNROLL
-      for (int row = 0; row < rows_in_flight; ++row) {
-        if (done + row < count) visit(done + row, loaded[row]);
+  LANEFOLD_DEVICE void for_each_row(row_range rows, const Visitor& visit) const {
+    const int count = rows.end - rows.first;
+    int done = 0;
+    if constexpr (rows_in_flight > last_rows_in_flight) {
+      LANEFOLD_KEEP_ROLLED
+      for (; done + rows_in_flight <= count && step_ < (1 << 27); done += rows_in_flight) {
+        visit_batch<rows_in_flight>(rows.first, done, rows_in_flight, visit);
       }
     }
+    const int most = step_ < (1 << 28) ? last_rows_in_flight : 1;
+    LANEFOLD_KEEP_ROLLED
+    for (; done < count; done += most) visit_batch<last_rows_in_flight>(rows.first, done, smaller(count - done, most), visit);
   }
 
   // A row past the end reads the first row again, which keeps branches out from between the loads.
-  [[nodiscard]] LANEFOLD_DEVICE auto load_rows(int64 first, int count) const {
-    if constexpr (Length == 1) {
-      return make_batch<value_of<in_type>, 1, rows_in_flight>(
-          [&](int row, int) { return access::load_item(job_.in, row < count ? first + row * width_ : first); });
-    } else {
-      packet_rows<Length, rows_in_flight> rows{first, {}, false};
-      LANEFOLD_UNROLL
-      for (int row = 0; row < rows_in_flight; ++row) rows.offsets[row] = row < count ? row * static_cast<int>(width_) : 0;
-      return access::load(job_.in, rows);
+  template <int Rows, class Visitor>
+  LANEFOLD_DEVICE void visit_batch(int first_row, int done, int count, const Visitor& visit) const {
+    const int64 first = origin_ + (first_row + done) * step_;
+    const bool has_margin = first >= margin_items && first + (count - 1) * step_ + Length + margin_items <= item_count_;
+    packet_rows<Length, Rows> rows{first, {}, has_margin, count > 1 ? static_cast<int>(step_) : 0, count};
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) rows.offsets[row] = row < count ? row * rows.step : 0;
+    const auto loaded = access::load(job_.in, rows);
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      if (row == 0 || row < count) visit(done + row, loaded[row]);
     }
   }
 
@@ -183,6 +194,8 @@ class column_packet {
   int64 width_;
   int64 column_;
   int64 item_count_;
+  int64 origin_;  // Row r begins at the index origin_ + r * step_.
+  int64 step_;
 };
 
 }  // namespace lanefold::detail

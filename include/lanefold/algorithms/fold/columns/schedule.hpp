@@ -15,8 +15,8 @@ class column_planner {
       : sizes_(sizes),
         items_(items),
         device_(device),
-        length_(columns_of_thread(items.packet_length, sizes.width)),
-        packets_across_(sizes.width / length_) {}
+        length_(columns_of_thread(items.packet_length, sizes.width, Reduces)),
+        packets_across_(divide_up<int64>(sizes.width, length_)) {}
 
   [[nodiscard]] schedule plan() const {
     const bool fills_device = sizes_.count / length_ / filling_threads() >= sizes_.extent;
@@ -70,7 +70,7 @@ class column_planner {
   // A thread goes down all of its columns by itself.
   [[nodiscard]] schedule whole_columns() const {
     const auto rows = static_cast<int>(smaller<int64>(sizes_.extent, larger(most_rows() / 2, 1)));
-    schedule launch = cut_into_tiles(sizes_.count / sizes_.extent / length_, most_threads(rows), 1);
+    schedule launch = cut_into_tiles(sizes_.count / sizes_.extent / sizes_.width * packets_across_, most_threads(rows), 1);
     launch.tiles.item_count = sizes_.count;
     launch.tiles.items_per_thread = rows;
     launch.shared_bytes = staged_bytes(launch.threads, rows);
@@ -89,6 +89,8 @@ class column_planner {
       const int64 tile_rows = divide_up(line_rows, divide_up(line_rows, groups_in(launch.threads) * rows));
       while (launch.threads > warp_lanes && groups_in(launch.threads / 2) * rows >= tile_rows) launch.threads /= 2;
       rows = static_cast<int>(divide_up(tile_rows, groups_in(launch.threads)));
+      // A reduce loads fastest in whole batches.
+      if (const int batch = length_ == 1 ? 16 : 4; Reduces && rows > 2 * batch) rows = round_up(rows, batch);
     }
 
     tiling& cut = launch.tiles;
@@ -98,12 +100,15 @@ class column_planner {
     cut.items_per_thread = rows;
     cut.lines = {checked_tile_count(divide_up(line_rows, groups_in(launch.threads) * rows), count), lanes};
     cut.tile_count = checked_tile_count(chains * cut.lines.tiles, count);
+    cut.lines.groups = warp_lanes / lanes;
+    cut.lines.strips = static_cast<uint32>(strips);
+    cut.lines.chains = static_cast<uint32>(chains);
     cut.tree_levels = tree_levels(cut.lines.tiles, column_fan_out_bits);
 
     const column_memory layout{staged_bytes(launch.threads, rows), lanes * length_ * items_.bytes,
                                launch.threads / warp_lanes};
     launch.shared_bytes = layout.level_totals(cut.tree_levels);
-    launch.scratch_bytes = records_below(cut.tree_levels, cut.lines.tiles, column_fan_out_bits) * chains * lanes *
+    launch.scratch_bytes = column_records_below(cut.tree_levels, cut.lines.tiles) * chains * lanes *
                            length_ * tagged_words(items_.bytes) * sizeof(uint64);
 
     // Tiles prefetch whole rows between them, which is too coarse where strips are many.

@@ -21,12 +21,13 @@ LANEFOLD_DEVICE T fold_packet(const In& in, int64 first, int count, int64 item_c
     for (int item = 1; item < Length; ++item) sum = combine(sum, detail::convert<T>(items[item]));
     return sum;
   }
-  partial<T> sum;
+  T sum = detail::convert<T>(items[Length > 1 ? 1 : 0]);
   LANEFOLD_UNROLL
-  for (int item = 1; item < Length; ++item) {
-    if (item >= skipped) sum = combine.append(sum, detail::convert<T>(items[item]));
+  for (int item = 2; item < Length; ++item) {
+    const T next = detail::convert<T>(items[item]);
+    sum = item > skipped ? combine(sum, next) : next;
   }
-  return sum.value;
+  return sum;
 }
 
 // Each group of `tiles.lines.lanes` lanes folds its `count` items, which gives its first lane the result.

@@ -1,4 +1,4 @@
-// A scan along rows is a flat scan of each.
+// A scan along rows: by one warp for each, or else as a flat scan of each.
 #pragma once
 
 #include <lanefold/algorithms/fold/rows/row_tiles.hpp>
@@ -15,10 +15,45 @@ LANEFOLD_DEVICE auto init_of_row(const Init& init, [[maybe_unused]] int64 row) {
   }
 }
 
+// Rows are whole packets, and all have one length.
+template <int Length, class T, fold_kind Kind, class Segments, class In, class... Parts>
+LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In, Parts...>& job, const tiling& tiles) {
+  constexpr int step = warp_lanes * Length;
+  constexpr int steps_in_flight = rows_in_flight<In>(Length);
+  const auto length = static_cast<int>(smaller(as_given(job.segments).length, tiles.item_count));
+  const int64 row = launch_thread_index() / warp_lanes;
+  const int64 first = row * length;
+  if (first >= tiles.item_count) return;
+  const int64 number = given_number<Segments>(row, tiles.item_count / length);
+  const int my_offset = lane_index() * Length;
+
+  partial<T> sum = segment_start<T>(job.init, number);
+  LANEFOLD_KEEP_ROLLED
+  for (int done = 0; done < length; done += steps_in_flight * step) {
+    packet_rows<Length, steps_in_flight> offsets{first, {}, false};
+    LANEFOLD_UNROLL
+    for (int each = 0; each < steps_in_flight; ++each) {
+      offsets.offsets[each] = smaller(done + each * step + my_offset, length - Length);
+    }
+    const auto items = access::load(job.in, offsets);
+    LANEFOLD_UNROLL
+    for (int each = 0; each < steps_in_flight; ++each) {
+      const int count = smaller(length - done - each * step, step);
+      if (count <= 0) break;
+      const auto results = scan_packets<Kind == fold_kind::exclusive_scan, true>(items[each], count, sum, combiner<T>(job.op));
+      if (my_offset < count) access::store(job.out, first + offsets.offsets[each], results);
+    }
+  }
+  if (lane_index() == 0) store_result<T>(job.total, sum.value, number);
+}
+
 template <class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init, class Total>
   requires(Kind != fold_kind::reduce)
 LANEFOLD_DEVICE void fold_rows(const segmented_job<T, Kind, Segments, In, Out, Op, Init, Total>& job,
                                const tiling& tiles) {
+  if constexpr (constexpr int length = types_of_fold<T, In>().warp_row_packet_length(); length > 0) {
+    if (tiles.lines.tiles == 0) return scan_row_as_warp<length>(job, tiles);
+  }
   const fixed_borders borders = borders_of<in_kernel>(job.segments, tiles.item_count);
   const int64 row = block_index() / tiles.lines.tiles;
   const int64 first = borders.begin_of(row);

@@ -30,10 +30,28 @@ inline schedule cut_rows_into_tiles(const call_sizes& sizes, int threads, int pa
   return launch;
 }
 
+// A warp goes along its row in steps of a packet for each lane. Long rows must be many, so that the last to finish
+// do not leave the device idle, and none so long that its sum would drift.
+constexpr bool suits_one_warp(const call_sizes& sizes, int packet_length, const tuning& device) {
+  const int64 length = row_length(sizes);
+  if (packet_length == 0 || length % packet_length != 0 || sizes.count % length != 0) return false;
+  const bool are_many = sizes.count / length >= int64{warp_lanes} * device.filling_tiles;
+  return length <= int64{warp_lanes} * packet_length * (are_many ? 128 : 4);
+}
+
 inline schedule row_scan_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
-  if (row_length(sizes) < divide_up(device.least_row_bytes, items.bytes)) {
-    return segmented_schedule(sizes, items, device);
+  const int64 length = row_length(sizes);
+  if (length < divide_up(device.least_row_bytes, items.bytes)) return segmented_schedule(sizes, items, device);
+  if (suits_one_warp(sizes, items.packet_length, device)) {
+    schedule launch = cut_into_tiles(sizes.count / length * warp_lanes, device.threads, 1);
+    launch.tiles.item_count = sizes.count;
+    launch.tiles.lines = {0, warp_lanes};
+    return launch;
   }
+  // Narrow items gain only where their results go out in aligned packets.
+  const bool is_misaligned = length < sizes.count && length * items.bytes % widened_packet_bytes != 0;
+  if (items.value_bytes < items.bytes && is_misaligned) return segmented_schedule(sizes, items, device);
+
   const fold_shape shape = scan_shape(items, device);
   const schedule flat = fold_schedule(sizes.count, shape, device);
   const int packets = larger(flat.tiles.items_per_thread / shape.packet_length, shape.min_packets);
@@ -84,7 +102,7 @@ uint64 row_scratch_bound(const call_sizes& sizes, item_facts items, const tuning
 }
 
 constexpr scheduler fixed_scheduler(const fold_types& types, bool reduces) {
-  const item_facts items{types.accumulator_bytes, types.row_packet_length(), types.staged_bytes()};
+  const item_facts items{types.accumulator_bytes, reduces ? types.row_packet_length() : types.warp_row_packet_length(), types.staged_bytes()};
   if (!types.has_row_kernel()) {
     return {items, reduces ? chunked_schedule : segmented_schedule, segmented_scratch_bound, check_segment_length};
   }

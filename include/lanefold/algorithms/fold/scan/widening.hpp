@@ -4,34 +4,9 @@
 
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
 #include <lanefold/algorithms/fold/scan/job.hpp>
+#include <lanefold/collectives/packet_scan.hpp>
 
 namespace lanefold::detail {
-
-// Scans a packet in each lane, of which the first `count` items exist, from the warp's `sum` on. Every lane
-// must call it.
-template <bool Exclusive, class T, class Item, int Length, class Combine>
-LANEFOLD_DEVICE packet<T, Length> scan_packets(const packet<Item, Length>& items, int count, partial<T>& sum,
-                                               const Combine& combine) {
-  const int my_count = count - lane_index() * Length;
-  const int lanes = divide_up(count, Length);
-  partial<T> mine{sum.value, sum.exists && lane_index() == 0};
-  const partial<T> first = mine;
-  LANEFOLD_UNROLL
-  for (int item = 0; item < Length; ++item) {
-    if (item < my_count) mine = combine.append(mine, detail::convert<T>(items[item]));
-  }
-  const T through = warp_scan<true>(mine.value, lanes, combine);
-  const partial<T> earlier_lanes{detail::shuffle(through, lane_index() - 1), true};
-
-  partial<T> before = lane_index() == 0 ? first : earlier_lanes;
-  const auto results = make_packet<T, Length>([&](int item) {
-    const T previous = before.value;
-    if (item < my_count) before = combine.append(before, detail::convert<T>(items[item]));
-    return Exclusive ? previous : before.value;
-  });
-  sum = {detail::shuffle(before.value, lanes - 1), true};
-  return results;
-}
 
 // Writes the prefixes of a staged warp tile, and gives the fold through its last item. `results` has room for
 // a packet of each lane. Every lane must call it, with the same `sum`.
@@ -48,7 +23,7 @@ LANEFOLD_DEVICE partial<T> scan_widening(const staged_items<Item>& staged, const
   LANEFOLD_KEEP_ROLLED
   for (; done < whole_steps_end; done += step) {
     const auto items = staged.template load<length>(done + my_offset);
-    access::store(out, warp_items.first + done + my_offset, scan_packets<Exclusive>(items, step, sum, combine));
+    access::store(out, warp_items.first + done + my_offset, scan_packets<Exclusive, true>(items, step, sum, combine));
   }
 
   // Other results pass through shared memory, where packets are cut again to suit the output.
@@ -56,7 +31,7 @@ LANEFOLD_DEVICE partial<T> scan_widening(const staged_items<Item>& staged, const
   for (; done < warp_items.count; done += step) {
     const int count = smaller(warp_items.count - done, step);
     const auto items = staged.template load<length>(done + my_offset);
-    results.store(my_offset, scan_packets<Exclusive>(items, count, sum, combine));
+    results.store(my_offset, scan_packets<Exclusive, false>(items, count, sum, combine));
     store_tile(results, {warp_items.first + done, count, false}, out);
     sync_warp();
   }
