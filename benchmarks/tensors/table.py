@@ -124,7 +124,9 @@ def fold_of_rows(fold: str, length: int, device: str) -> Race:
     )
 
 
-def segment_sums(device: str) -> Race:
+def segment_sums(checked: bool | None, device: str) -> Race:
+    """Unless it is told not to, a call waits to learn whether its offsets were right."""
+    target = None if checked is None or device == "cpu" else lf.Target(checked=checked)
     rows = normal((2**20, 128), device)
     row_count = len(rows)
     offsets = torch.randint(0, row_count, (row_count // 64 + 3,), device=device).sort().values
@@ -132,7 +134,7 @@ def segment_sums(device: str) -> Race:
     return Race(
         bytes_of(rows, offsets),
         expected=lambda: torch.segment_reduce(rows.double(), "sum", offsets=offsets),
-        ours=lambda: lf.segmented_reduce(rows, offsets, axis=0),
+        ours=lambda: lf.segmented_reduce(rows, offsets, axis=0, backend=target),
         pytorch=lambda: torch.segment_reduce(rows, "sum", offsets=offsets, unsafe=True),
         triton=partial(with_triton, "segment_sums", rows, offsets),
     )
@@ -218,7 +220,8 @@ def table_cases() -> Iterator[Case]:
     for fold in ROW_FOLDS:
         for length in ROW_LENGTHS:
             yield Case(f"{fold} of rows of {length}", partial(fold_of_rows, fold, length))
-    yield Case("Segment sums of [2^20, 128]", segment_sums)
+    yield Case("Segment sums of [2^20, 128]", partial(segment_sums, None))
+    yield Case("Segment sums of [2^20, 128] without a wait", partial(segment_sums, False))
     yield Case("Sum of x[:, :512] axis 1", sum_of_slice)
     yield Case("Scan of x[:, :, :1000] axis 2", scan_of_slice)
     yield Case("Sum of x axes (0, 2)", sum_over_two_axes)

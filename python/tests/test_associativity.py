@@ -145,9 +145,7 @@ def test_the_trial_can_be_skipped():
 
 
 def test_the_recurrence_that_the_message_gives(device):
-    gates, sums = device.array(ONES / 2), device.array(ONES)
-    pairs = lf.ZipIterator(gates, device.array(ONES))
-    lf.inclusive_scan(pairs, op=compose, out=lf.ZipIterator(lf.DiscardIterator(), sums))
+    sums = lf.linear_recurrence(device.array(ONES / 2), device.array(ONES))
     assert_allclose(device.numpy(sums), 2 - 0.5 ** np.arange(100))
 
 

@@ -62,6 +62,16 @@ CALLS = {
     "reduce": (lf.reduce, np.sum),
     "lambda": (lambda x: lf.transform(x, op=lambda v: v * v), lambda x: x * x),
     "zip": (recurrence, serial_recurrence),
+    "states": (
+        lambda x: lf.linear_recurrence(x.reshape(3, 4)[1:, :2], x.reshape(3, 4)[1:, 2:], axis=0, init=x[:2])[
+            0
+        ],
+        lambda x: x[4:6] * x[:2] + x[6:8],
+    ),
+    "rows": (
+        lambda x: lf.reduce(x.reshape(2, 3, 2), axis=(0, 2), keepdims=True),
+        lambda x: x.reshape(2, 3, 2).sum((0, 2), keepdims=True),
+    ),
     "sort": (lf.radix_sort, np.sort),
     "select": (lambda x: lf.select(x, predicate=lambda v: v > 4), lambda x: x[x > 4]),
     "partition": (lambda x: lf.partition(x, x > 4)[1], lambda x: x[x <= 4]),
@@ -78,6 +88,17 @@ def test_a_replay_reads_new_arrays(device, described, call, expected):
             described.clear()
         items = rng.integers(1, 9, 12)
         assert np.array_equal(device.numpy(call(device.array(items))), expected(items))
+    assert described == []
+
+
+@pytest.mark.gpu
+def test_a_replay_takes_large_scratch_from_the_framework(described):
+    cupy = pytest.importorskip("cupy")
+    items = cupy.arange(1 << 22, dtype=np.int32)[::-1].copy()
+    for turn in range(4):
+        if turn == 3:
+            described.clear()
+        assert bool((lf.radix_sort(items) == items[::-1]).all())
     assert described == []
 
 

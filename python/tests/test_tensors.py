@@ -97,7 +97,10 @@ def test_inits_are_broadcast_to_the_lines():
 
 def test_an_axis_of_no_length_passes_its_states_on():
     total = np.zeros(3, np.int64)
-    assert lf.inclusive_scan(np.zeros((0, 3), np.int64), axis=0, init=np.arange(3), total=total).shape == (0, 3)
+    assert lf.inclusive_scan(np.zeros((0, 3), np.int64), axis=0, init=np.arange(3), total=total).shape == (
+        0,
+        3,
+    )
     assert total.tolist() == [0, 1, 2]
 
 
@@ -105,7 +108,10 @@ def test_one_accumulator_type_stands_for_every_field():
     ones = np.ones(300, np.uint8)
     assert [each[-1] for each in lf.inclusive_scan((ones, ones), accumulator=np.int16)] == [300, 300]
     pairs = np.ones(300, [("x", np.uint8), ("y", np.float16)])
-    assert lf.reduce(pairs, op=lambda p, q: (p.x + q.x, p.y + q.y), accumulator=np.int32).tolist() == (300, 300)
+    assert lf.reduce(pairs, op=lambda p, q: (p.x + q.x, p.y + q.y), accumulator=np.int32).tolist() == (
+        300,
+        300,
+    )
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.complex128])
@@ -144,13 +150,17 @@ def test_segments_cut_an_axis_in_every_way(device, axis):
     items, offsets = device.array(values), device.array([0, 4, 8, 10])
     expected = np.add.reduceat(values, [0, 4, 8], axis)
     for segments in ({"offsets": offsets}, {"length": 4}, {"begins": offsets[:-1], "ends": offsets[1:]}):
-        assert_array_equal(device.numpy(lf.segmented_reduce(items, axis=axis, **segments)), expected, strict=True)
+        assert_array_equal(
+            device.numpy(lf.segmented_reduce(items, axis=axis, **segments)), expected, strict=True
+        )
 
 
 def test_flat_segments_go_backwards_from_their_own_inits(device):
     items, totals = device.array([1, 2, 4, 8, 16]), device.array([0, 0, 0])
     inits = device.array([100, 200, 300])
-    found = lf.segmented_inclusive_scan(items, device.array([0, 2, 2, 5]), reverse=True, init=inits, total=totals)
+    found = lf.segmented_inclusive_scan(
+        items, device.array([0, 2, 2, 5]), reverse=True, init=inits, total=totals
+    )
     assert device.numpy(found).tolist() == [103, 102, 328, 324, 316]
     assert device.numpy(totals).tolist() == [103, 200, 328]
     with pytest.raises(lf.InvalidError, match="segment 1 ends at 1, before it begins at 2"):
@@ -161,7 +171,7 @@ def test_offsets_count_rows(backend):
     items = backend.array(np.ones((4, 3), np.int64))
     sums = lf.segmented_reduce(items, backend.array([1, 1, 4]), axis=0)
     assert backend.numpy(sums).tolist() == [[0, 0, 0], [3, 3, 3]]
-    with pytest.raises(lf.InvalidError, match="segment 1 .* 5.* 4"):
+    with pytest.raises(lf.InvalidError, match=r"segment 1 .* 5.* 4"):
         lf.segmented_reduce(items, backend.array([0, 1, 5]), axis=0)
 
 

@@ -174,7 +174,8 @@ TEST_F(Lines, SeveralArraysAndSums) {
     SCOPED_TRACE(testing::Message() << rows << " rows of " << width << " in matrices of " << length);
     const std::vector<narrow_map> maps = narrow_maps(count);
     const auto map_at = [&](std::int64_t index) { return affine(maps[static_cast<std::size_t>(index)]); };
-    const buffer scales(tabulate(count, [&](std::int64_t index) { return map_at(index).scale; }), trial % 5 == 0 ? 1 : 0);
+    const buffer scales(tabulate(count, [&](std::int64_t index) { return map_at(index).scale; }),
+                        trial % 5 == 0 ? 1 : 0);
     const buffer padded(tabulate(rows * (width + 4), [&](std::int64_t index) {
       return map_at(index / (width + 4) * width + std::min(index % (width + 4), width - 1)).shift;
     }));
@@ -182,8 +183,9 @@ TEST_F(Lines, SeveralArraysAndSums) {
     const auto expect_scan = [&](const auto& cuts, const segment_list& segments) {
       const auto out = buffer<affine>::unwritten(count);
       const auto totals = buffer<affine>::unwritten(std::ssize(segments));
-      lanefold::segmented_inclusive_scan(backend(), zip_iterator(scales.data(), shifts), cuts, out.data(), count, compose{},
-                                         no_init, accumulator<affine>, lanefold::reversed, total(totals.data()));
+      lanefold::segmented_inclusive_scan(backend(), zip_iterator(scales.data(), shifts), cuts, out.data(),
+                                         count, compose{}, no_init, accumulator<affine>, lanefold::reversed,
+                                         total(totals.data()));
       EXPECT_TRUE(holds(out, serial_lines(maps, segments, {}, true).inclusive));
       EXPECT_TRUE(holds(totals, serial_lines(maps, segments, {}, true).folds));
     };

@@ -110,6 +110,12 @@ TEST_F(AlgorithmDescription, OfSegments) {
   fold.segments = &segments;
   expect_abi_rules(lf_segmented_scan_build, fold, {&desc::in, &desc::out}, offsetof(desc, init));
   fold = expect_abi_rules(lf_segmented_reduce_build, fold, {&desc::in, &desc::out}, offsetof(desc, init));
+  desc with_total = fold;
+  with_total.total = fold.out;
+  EXPECT_TRUE(is_refusal(try_build(lf_segmented_reduce_build, with_total), LF_INVALID, {"does not take"}));
+  desc with_both = fold;
+  with_both.init = with_both.inits = fold.in;
+  EXPECT_TRUE(is_refusal(try_build(lf_segmented_scan_build, with_both), LF_INVALID, {"not both"}));
 
   const auto status_with = [&](std::uint32_t kind, void (*change)(lf_segments&, const lf_iter*)) {
     segments = sized<lf_segments>();
@@ -120,7 +126,7 @@ TEST_F(AlgorithmDescription, OfSegments) {
   };
   const auto as_it_is = [](lf_segments&, const lf_iter*) {};
   EXPECT_TRUE(is_refusal(status_with(0, as_it_is), LF_INVALID, {"no kind"}));
-  EXPECT_TRUE(is_refusal(status_with(5, as_it_is), LF_UNSUPPORTED, {"unknown kind"}));
+  EXPECT_TRUE(is_refusal(status_with(6, as_it_is), LF_UNSUPPORTED, {"unknown kind"}));
   EXPECT_TRUE(is_refusal(status_with(LF_SEGMENTS_RANGES, as_it_is), LF_INVALID, {"ends is null"}));
   for (const lf_status status :
        {status_with(LF_SEGMENTS_OFFSETS, [](auto& given, auto* items) { given.ends = items; }),

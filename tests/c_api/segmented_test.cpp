@@ -304,5 +304,26 @@ TEST_P(ByKey, RunLengthsAreConvertedAsTheyAreStored) {
   EXPECT_EQ(lengths.read(), (vector{2.0, 1.0, 3.0}));
 }
 
+TEST_P(Segments, OfRowsGoBackwardsFromTheirOwnInits) {
+  const jit::buffer<int32_t> in, offsets, out, inits, totals;
+  const jit::size segment_count, width;
+  const jit::plan scan = jit::build_segmented_inclusive_scan(
+      target(), in, jit::row_segments(offsets, segment_count, width), out, jit::plus{}, inits,
+      {.init_per_segment = true, .total = totals, .reverse = true});
+  const auto items = upload<int32_t>({1, 2, 3, 4, 5, 6});
+  const auto borders = upload<int32_t>({0, 2, 2, 3});
+  const auto starts = upload<int32_t>({10, 20, 30, 40, 50, 60});
+  const auto prefixes = blank<int32_t>(6);
+  const auto sums = blank<int32_t>(6);
+  const auto run = [&](int64_t room) {
+    scan.compute(6, {in.bind(items), offsets.bind(borders), segment_count.bind(3), width.bind(2),
+                     out.bind(prefixes), inits.bind(starts), totals.bind(sums.data(), room)});
+  };
+  EXPECT_TRUE(throws([&] { run(5); }, error_code::invalid, {"the total", "the call needs 6"}));
+  run(6);
+  EXPECT_EQ(prefixes.read(), (vector{14, 26, 13, 24, 55, 66}));
+  EXPECT_EQ(sums.read(), (vector{14, 26, 30, 40, 55, 66}));
+}
+
 }  // namespace
 }  // namespace lanefold::test

@@ -147,7 +147,8 @@ template <class Given, class Input>
 struct in_every_field : type_tag<Given> {};
 template <class Given, class... Fields>
   requires is_number<Given>
-struct in_every_field<Given, tuple<Fields...>> : type_tag<tuple<typename in_every_field<Given, Fields>::type...>> {};
+struct in_every_field<Given, tuple<Fields...>>
+    : type_tag<tuple<typename in_every_field<Given, Fields>::type...>> {};
 
 template <class Given, class Marked, class Input, class Init, class Output, class Total>
 constexpr auto choose_accumulator() {

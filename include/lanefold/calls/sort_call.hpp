@@ -117,7 +117,8 @@ void run_merge_sort(const Backend& backend, const Keys& keys, const Values& valu
       const auto job = job_for(segment_kind<Segments>::native(given));
       using kind = segment_kind<decltype(job.segments)>;
       const scheduler algorithm =
-          segmented_sort_scheduler(facts_of_sort<decltype(job)>(), kind::algorithm(1, false).check);
+          segmented_sort_scheduler(facts_of_sort<decltype(job)>(),
+                                   has_fixed_length<Segments> ? check_segment_length : check_segment_count);
       kind::with_operands(job.segments, [&](const auto&... offsets) {
         dispatch_sort(backend, job, algorithm,
                       terms.with(kind::sizes(job.segments, count), kind::check(job.segments)), offsets...);

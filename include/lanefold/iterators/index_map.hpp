@@ -58,8 +58,8 @@ struct index_map {
     }
   }
 
-  // The distance between the positions of `count` packets, whose indices are a positive `step` apart. It exists
-  // if they lie along one dimension, and each within a row.
+  // The distance between the positions of `count` packets, whose indices are a positive `step` apart. It
+  // exists if they lie along one dimension, and each within a row.
   [[nodiscard]] LANEFOLD_HOST_DEVICE partial<int64> stride_between(const cursor& first, int64 step, int count,
                                                                    int packet_length) const {
     if ((count - 1) * step + packet_length <= first.run()) return {step * inner_stride(), true};
@@ -68,7 +68,8 @@ struct index_map {
     for (int axis = Rank - 1; axis > 0; --axis) {
       const int64 outer = dimensions[axis].by_extent.quotient_of(step);
       if (outer * dimensions[axis].extent != step) return {};
-      if ((count - 1) * outer < first.steps_left[axis - 1]) return {outer * dimensions[axis - 1].stride, true};
+      if ((count - 1) * outer < first.steps_left[axis - 1])
+        return {outer * dimensions[axis - 1].stride, true};
       step = outer;
     }
     return {};

@@ -113,7 +113,8 @@ class layout_iterator : public detail::iterator_adaptor<layout_iterator<T, Rank>
     if (Rank > 1 && Rows > 1 && rows.step != 0) {
       const int lowest = rows.step < 0 ? rows.count - 1 : 0;
       cursor first = map_.locate(start_ + rows.origin + lowest * rows.step);
-      const auto apart = map_.stride_between(first, rows.step < 0 ? -rows.step : rows.step, rows.count, Length);
+      const auto apart =
+          map_.stride_between(first, rows.step < 0 ? -rows.step : rows.step, rows.count, Length);
       if (apart.exists) {
         const detail::int64 stride = rows.step < 0 ? -apart.value : apart.value;
         first.position -= lowest * stride;
@@ -124,7 +125,8 @@ class layout_iterator : public detail::iterator_adaptor<layout_iterator<T, Rank>
         });
       }
     }
-    return detail::make_packet<cursor, Rows>([&](int row) { return map_.locate(start_ + rows.index(row, 0)); });
+    return detail::make_packet<cursor, Rows>(
+        [&](int row) { return map_.locate(start_ + rows.index(row, 0)); });
   }
 
   template <class Value, int Length>

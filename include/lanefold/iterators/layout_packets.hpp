@@ -114,7 +114,8 @@ struct layout_packets {
       const uint8* const first = address(at) + item * map.inner_stride() * item_bytes;
       LANEFOLD_UNROLL
       for (int part = 0; part < item_bytes; part += item_width) {
-        place_piece(bits, item * item_bytes + part, load_aligned<item_width, load_hint::normal>(first + part));
+        place_piece(bits, item * item_bytes + part,
+                    load_aligned<item_width, load_hint::normal>(first + part));
       }
     }
     return bits;

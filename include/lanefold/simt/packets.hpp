@@ -136,7 +136,8 @@ LANEFOLD_DEVICE batch<T, Length, Rows> load_packets(const T* items, const packet
   } else if (gains_by_shifting && rows.has_margin) {
     if constexpr (gains_by_shifting) {
       load_rows([&](const uint8* address) {
-        return load_shifted<bytes, width, Hint>(address, rows.step == 0 ? skew : static_cast<int>(address_of(address) % width));
+        return load_shifted<bytes, width, Hint>(
+            address, rows.step == 0 ? skew : static_cast<int>(address_of(address) % width));
       });
     }
   } else {

@@ -130,7 +130,9 @@ def _bind_tuple(
     fields = field_types(expected)
     if len(init) != len(fields):
         raise InvalidError(f"the init has {len(init)} fields, but the items have {len(fields)}")
-    bound = [bind_init(member, field, call, is_widened, count) for member, field in zip(init, fields, strict=True)]
+    bound = [
+        bind_init(member, field, call, is_widened, count) for member, field in zip(init, fields, strict=True)
+    ]
     parts = tuple(node for node, _ in bound)
     node = Node("zip", tuple_dtype(tuple(part.item for part in parts)), parts, detail=False)
     return node, tuple_dtype(tuple(counted for _, counted in bound))
@@ -183,12 +185,16 @@ class InitPacker(NamedTuple):
 
 def in_every_field(chosen: DType, item: DType) -> DType:
     """The accumulator for which one number's type stands, where the items are records."""
-    if chosen.names or item.subdtype is None and not item.names:
+    if chosen.names or (item.subdtype is None and not item.names):
         return chosen
     if item.subdtype is not None:
         return np.dtype((chosen, item.shape))
     fields = tuple(in_every_field(chosen, field) for field in field_types(item))
-    return tuple_dtype(fields) if is_tuple(item) else np.dtype(list(zip(item.names or (), fields, strict=True)), align=True)
+    return (
+        tuple_dtype(fields)
+        if is_tuple(item)
+        else np.dtype(list(zip(item.names or (), fields, strict=True)), align=True)
+    )
 
 
 def trace_fold_op(function: Callable[..., Any], call: Call, operands: DType, is_fixed: bool) -> Translation:

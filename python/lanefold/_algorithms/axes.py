@@ -71,7 +71,7 @@ class Arrangement:
 
 
 class AxisLayout:
-    """The items as matrices of `length` rows and `width` columns, whose columns are the lines along the axes."""
+    """The items as matrices of `length` rows, whose `width` columns are the lines along the axes."""
 
     def __init__(
         self,

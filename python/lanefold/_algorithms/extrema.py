@@ -106,7 +106,9 @@ def _describe_along_axis(
         raise InvalidError(f"along an axis the items must be real numbers, not {item}")
     work.assume_count(layout.count)
 
-    indices = NewArray(INT64, lines.new_shape, lines.new_axes) if out is None else lines.output(out, work.call)
+    indices = (
+        NewArray(INT64, lines.new_shape, lines.new_axes) if out is None else lines.output(out, work.call)
+    )
     values = DiscardIterator() if out_value is None else lines.output(out_value, work.call)
     results = ZipIterator(values, TransformOutputIterator(indices, lambda at: at // width % length))
     fold = Fold("reduce", _first_smallest if name == "arg_min" else _first_largest, None, None)

@@ -42,7 +42,9 @@ def describe_along_axes(
 
     is_empty = layout.length == 0 and work.call.runs and (reduces or fold.total is not None)
     segments = ListedSegments(ConstantIterator(0), count=layout.line_count) if is_empty else lines_of(layout)
-    describe_segmented(work, fold, layout.items, segments, out, layout.each_item(), layout.each_line(keepdims))
+    describe_segmented(
+        work, fold, layout.items, segments, out, layout.each_item(), layout.each_line(keepdims)
+    )
     # As in NumPy, an extremum of nothing is an error.
     is_extremum = isinstance(fold.op, Builtin) and fold.op in (minimum, maximum)
     if is_empty and fold.init is None and (is_extremum or not fold.has_empty_result):
@@ -102,4 +104,6 @@ def _listed_rows(segments: ListedSegments, count: int, layout: AxisLayout) -> Li
         pairs = ZipIterator(repeated, CountingIterator(0, INT64))
         return TransformIterator(pairs, lambda pair: int(pair[0]) + pair[1] // per_line * length)
 
-    return ListedSegments(in_every_line(segments.offsets), in_every_line(segments.ends), count * layout.line_count)
+    return ListedSegments(
+        in_every_line(segments.offsets), in_every_line(segments.ends), count * layout.line_count
+    )

@@ -87,7 +87,9 @@ def _layout_of(work: Work, items: Items, runs: Runs) -> AxisLayout:
     return layout
 
 
-def _find_runs(call: Call, runs: Runs, rows: int, out_keys: Items | None, count: Items | None) -> tuple[Items, Any]:
+def _find_runs(
+    call: Call, runs: Runs, rows: int, out_keys: Items | None, count: Items | None
+) -> tuple[Items, Any]:
     """The first row of each run, with room for one more, and what `unique_by_key` returns."""
     call.depends_on_data = True
     begins = call.temporary(rows + 1, INT64)

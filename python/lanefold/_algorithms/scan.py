@@ -98,7 +98,8 @@ def reduce(
     """Computes `out[0] = init op items[0] op ... op items[count - 1]`, and returns `out`.
 
     Without `out` the result is a NumPy scalar, or another framework's array of no dimensions. With `axis`,
-    which may be several, it has the input's other dimensions, or with `keepdims` all. The other arguments are those of `inclusive_scan`.
+    which may be several, it has the input's other dimensions, or with `keepdims` all. The other arguments
+    are those of `inclusive_scan`.
     """
     fold = Fold("reduce", op, init, accumulator)
     return _run_fold(fold, items, axis, keepdims, out, count, stream, scratch, backend)

@@ -143,7 +143,9 @@ def _run(
     work = Work(name_of_segmented(fold), (items, *lists, out, *fold.operands()), count, stream, backend)
     if axis is not None:
         are_ranges = isinstance(segments, ListedSegments) and segments.ends is not None
-        describe_segments_of_lines(work, fold, layout_of_segments(work, items, axis, are_ranges), segments, out)
+        describe_segments_of_lines(
+            work, fold, layout_of_segments(work, items, axis, are_ranges), segments, out
+        )
         return work.complete(scratch)
     source = describe_segmented(work, fold, items, segments, out)
     if count is None and work.call.runs:

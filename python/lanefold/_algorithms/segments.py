@@ -135,8 +135,12 @@ def _some_listed(segments: ListedSegments, segment_count: int, sampler: Sampler,
     else:
         ends = sampler.integers_at(segments.ends, chosen)
     width = segments.width or 1
-    rows = [(begin, end) for begin, end in zip(begins, ends, strict=True) if 0 <= begin <= end <= count // width]
-    return [range(begin * width + place % width, end * width, width) for place, (begin, end) in enumerate(rows)]
+    rows = [
+        (begin, end) for begin, end in zip(begins, ends, strict=True) if 0 <= begin <= end <= count // width
+    ]
+    return [
+        range(begin * width + place % width, end * width, width) for place, (begin, end) in enumerate(rows)
+    ]
 
 
 def _some_even(segments: EvenSegments, sampler: Sampler, count: int) -> list[range]:
@@ -170,6 +174,8 @@ def _describe_listed(
     """The input, and the number of segments."""
     call = work.call
     count_slot = call.add_integer(0)  # Sizes take the first slots, but this one is not known yet.
+    if segments.width is not None:
+        work.members["width"] = call.add_integer(segments.width)
     source = work.read(name, items)
     has_indices = call.has_data_to_check
     call.has_data_to_check = True
@@ -180,8 +186,6 @@ def _describe_listed(
     )
     lists = {member: bind(positions, call) for member, positions in given.items()}
     work.members.update({member: operand.node for member, operand in lists.items()}, segment_count=count_slot)
-    if segments.width is not None:
-        work.members["width"] = call.add_integer(segments.width)
     if not call.runs:
         return source, 0
 

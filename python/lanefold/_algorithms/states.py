@@ -32,7 +32,7 @@ def arranged(init: object, folds: Arrangement, call: Call) -> object:
 
 
 def apart_from(init: object, outputs: list[Items | None], call: Call) -> object:
-    """The init, with a copy of each array that the outputs overwrite. So a state can be carried on in place."""
+    """The init, with a copy of each array that the outputs overwrite, so that a state can be updated."""
     given = [output for output in outputs if output is not None]
     written = [call.view(array) for output in given for array in shaped_arrays(output) or ()]
 

@@ -28,9 +28,7 @@ _MOST_TRIES = 8
 
 _WAY_OUT = """\
 A scan or reduce groups the items as it likes, so it cannot carry a state from left to right.
-Write the linear recurrence h[t] = a[t] * h[t - 1] + b[t] as a scan of the pairs (a, b):
-  lf.inclusive_scan(lf.ZipIterator(a, b), op=lambda f, g: (f[0] * g[0], g[0] * f[1] + g[1]),
-                    out=lf.ZipIterator(lf.DiscardIterator(), h))
+For the linear recurrence h[t] = a[t] * h[t - 1] + b[t], call lf.linear_recurrence(a, b).
 To skip this trial, give op=lf.associative(op)."""
 
 

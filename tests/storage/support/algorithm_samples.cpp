@@ -140,6 +140,20 @@ sample_plan row_search() {
           expect_call(2, {{{1, 5, 2, 9}}, {{4}}, {{5, 10}}, result({1, 2}), {{2}}}), 3};
 }
 
+sample_plan reversed_rows() {
+  const auto build = [] {
+    return jit::build_segmented_inclusive_scan(
+        host, buffer(), jit::row_segments(buffer(), {}, {}), buffer(), jit::plus{}, buffer(),
+        {.init_per_segment = true, .total = buffer(), .reverse = true});
+  };
+  return {
+      "reversed-rows", build,
+      expect_call(
+          4,
+          {{{1, 2, 3, 4}}, {{0, 2}}, {{1}}, {{2}}, result({14, 26, 13, 24}), {{10, 20}}, result({14, 26})}),
+      3};
+}
+
 sample_plan recurrence() {
   const auto build = [] {
     const jit::iterator states = jit::zip_iterator(jit::discard_iterator<int64_t>(), buffer());
@@ -261,10 +275,27 @@ std::vector<sample_plan> simpler_forms() {
 
 std::vector<sample_plan> algorithm_samples() {
   std::vector<sample_plan> all = simpler_forms();
-  all.insert(all.end(), {checked_ranges(), columns(), scan_by_key(), reduce_by_key(), run_length_encode(),
-                         counted_select(), three_way_partition(), unique_by_key(), even_histogram(),
-                         histogram_of_edges(), search(), extremum(), for_each(), merge_sort(), radix_sort(),
-                         arg_sort(), adjacent_difference(), row_search(), recurrence(), layouts()});
+  all.insert(all.end(), {checked_ranges(),
+                         columns(),
+                         scan_by_key(),
+                         reduce_by_key(),
+                         run_length_encode(),
+                         counted_select(),
+                         three_way_partition(),
+                         unique_by_key(),
+                         even_histogram(),
+                         histogram_of_edges(),
+                         search(),
+                         extremum(),
+                         for_each(),
+                         merge_sort(),
+                         radix_sort(),
+                         arg_sort(),
+                         adjacent_difference(),
+                         row_search(),
+                         recurrence(),
+                         reversed_rows(),
+                         layouts()});
   return all;
 }
 

@@ -16,7 +16,8 @@ struct fold_types {
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_scheduled_as(const fold_types& other) const {
     return accumulator_bytes == other.accumulator_bytes && item_bytes == other.item_bytes &&
            staged_bytes() == other.staged_bytes() && row_packet_length() == other.row_packet_length() &&
-           column_packet_length() == other.column_packet_length() && warp_row_packet_length() == other.warp_row_packet_length();
+           column_packet_length() == other.column_packet_length() &&
+           warp_row_packet_length() == other.warp_row_packet_length();
   }
 
   // Numbers of one or two bytes wait in shared memory as they are, so that a tile holds more of them.
@@ -49,10 +50,12 @@ struct fold_types {
     return length;
   }
 
-  // Staging several arrays takes a warp many round trips, so it scans a row of those in registers. This is the
-  // length of its packets then, and otherwise zero.
+  // Staging several arrays takes a warp many round trips, so it scans a row of those in registers. This is
+  // the length of its packets then, and otherwise zero.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_row_packet_length() const {
-    return accumulator_bytes <= 16 && column_packet_length() * leaf_bytes > widest_access ? column_packet_length() : 0;
+    return accumulator_bytes <= 16 && column_packet_length() * leaf_bytes > widest_access
+               ? column_packet_length()
+               : 0;
   }
 
   // A scan down columns stages the smaller of an item and an accumulator.
@@ -64,7 +67,8 @@ struct fold_types {
 template <class T, class In>
 LANEFOLD_HOST_DEVICE constexpr fold_types types_of_fold() {
   constexpr packet_facts packets = access::packets<In>();
-  return {sizeof(T), alignof(T), sizeof(value_of<In>), alignof(value_of<In>), packets.length, packets.leaf_bytes};
+  return {sizeof(T),      alignof(T),        sizeof(value_of<In>), alignof(value_of<In>),
+          packets.length, packets.leaf_bytes};
 }
 
 }  // namespace lanefold::detail

@@ -26,7 +26,8 @@ struct segmented_job {
 // Writes the fold of a segment, as a reduce's result or a scan's total.
 LANEFOLD_CALLS_USER_CODE
 template <class Side, class T, fold_kind Kind, class... Parts>
-LANEFOLD_HOST_DEVICE void write_segment(const segmented_job<T, Kind, Parts...>& job, int64 index, const T& sum) {
+LANEFOLD_HOST_DEVICE void write_segment(const segmented_job<T, Kind, Parts...>& job, int64 index,
+                                        const T& sum) {
   if constexpr (Kind == fold_kind::reduce) {
     Side::write(job.out, index, sum);
   } else {
@@ -36,9 +37,11 @@ LANEFOLD_HOST_DEVICE void write_segment(const segmented_job<T, Kind, Parts...>& 
 
 // The same for a segment that has no items. With columns, `index` is that of one of them.
 LANEFOLD_CALLS_USER_CODE
-template <class Side, class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init, class Total>
-LANEFOLD_HOST_DEVICE void write_empty_segment(const segmented_job<T, Kind, Segments, In, Out, Op, Init, Total>& job,
-                                              [[maybe_unused]] int64 segment, [[maybe_unused]] int64 index) {
+template <class Side, class T, fold_kind Kind, class Segments, class In, class Out, class Op, class Init,
+          class Total>
+LANEFOLD_HOST_DEVICE void write_empty_segment(
+    const segmented_job<T, Kind, Segments, In, Out, Op, Init, Total>& job, [[maybe_unused]] int64 segment,
+    [[maybe_unused]] int64 index) {
   if constexpr (Kind == fold_kind::reduce) {
     write_empty_fold<Side, T, Op>(job.init, job.out, index, {fault_kind::empty_segment, segment});
   } else if constexpr (has_total<Total>) {

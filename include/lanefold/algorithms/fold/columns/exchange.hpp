@@ -23,17 +23,19 @@ class column_exchange {
         layout_{staged_bytes, grid.strip_columns * int{sizeof(T)}, block_warps()},
         combine_(combine) {}
 
-  // The thread's `rows` begin in the segment `first`, and end in one that begins at `last_begin`. A reduce gets
-  // sums only for a segment that ends among those rows. Every thread must call it.
+  // The thread's `rows` begin in the segment `first`, and end in one that begins at `last_begin`. A reduce
+  // gets sums only for a segment that ends among those rows. Every thread must call it.
   template <fold_kind Kind>
-  LANEFOLD_DEVICE sums_type trade(row_range rows, const row_segment& first, int last_begin, sums_type open) const {
+  LANEFOLD_DEVICE sums_type trade(row_range rows, const row_segment& first, int last_begin,
+                                  sums_type open) const {
     const bool has_rows = rows.first < rows.end;
     scan_groups(open.value, has_rows ? rows.first - last_begin : 0);
     if (has_rows && grid_.group() == grid_.groups - 1) {
       totals_of(warp_index()).store(grid_.rank() * Length, open.value);
       if (grid_.rank() == 0) borders().set(warp_index(), last_begin);
     }
-    if (thread_index() == 0) borders().store(max_block_warps, detail::bit_cast<packet<int, 2>>(reach_of(first)));
+    if (thread_index() == 0)
+      borders().store(max_block_warps, detail::bit_cast<packet<int, 2>>(reach_of(first)));
     sync_block();
     scan_warps_and_tiles<Kind>();
     sync_block();
@@ -42,10 +44,12 @@ class column_exchange {
     const bool continues = has_rows && first.rows.first < rows.first;
     if (!continues || (Kind == fold_kind::reduce && first.rows.end > rows.end)) return {};
     const auto prepend = [&](int offset) {
-      const auto earlier = staged_items<T>(shared_memory() + offset).template load<Length>(grid_.rank() * Length);
+      const auto earlier =
+          staged_items<T>(shared_memory() + offset).template load<Length>(grid_.rank() * Length);
       before = {before.exists ? combine_each(earlier, before.value, combine_) : earlier, true};
     };
-    if (warp_index() > 0 && first.rows.first < first_row_of(warp_index())) prepend(layout_.warp_totals(warp_index() - 1));
+    if (warp_index() > 0 && first.rows.first < first_row_of(warp_index()))
+      prepend(layout_.warp_totals(warp_index() - 1));
     if (first.rows.first < 0) prepend(layout_.level_totals(0));
     return before;
   }
@@ -109,7 +113,8 @@ class column_exchange {
   template <fold_kind Kind>
   LANEFOLD_DEVICE void scan_warps_and_tiles() const {
     const auto first = detail::bit_cast<reach>(borders().template load<2>(max_block_warps));
-    const column_look_back<T> tree(tiles_, grid_, layout_, tile_, columns_, Line::is_one_segment ? 0 : first.first_tile);
+    const column_look_back<T> tree(tiles_, grid_, layout_, tile_, columns_,
+                                   Line::is_one_segment ? 0 : first.first_tile);
     const bool has_successor = grid_.tile_rows() < line_.end();
     const staged_items<T> tile_totals = totals_of(block_warps() - 1);
     for_each_column([&](int column) {
@@ -130,12 +135,14 @@ class column_exchange {
       }
     });
 
-    if (first.first_tile == tile_.index || (Kind == fold_kind::reduce && first.end_row > grid_.tile_rows())) return;
+    if (first.first_tile == tile_.index || (Kind == fold_kind::reduce && first.end_row > grid_.tile_rows()))
+      return;
     tree.gather(early_levels, tiles_.tree_levels, combine_);
     for_each_column([&](int column) {
       partial<T> earlier;
       LANEFOLD_KEEP_ROLLED
-      for (int level = 0; level < tiles_.tree_levels; ++level) earlier = tree.prepend(level, column, earlier, combine_);
+      for (int level = 0; level < tiles_.tree_levels; ++level)
+        earlier = tree.prepend(level, column, earlier, combine_);
       tree.totals_of(0).set(column, earlier.value);
     });
   }

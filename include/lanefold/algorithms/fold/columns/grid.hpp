@@ -46,8 +46,8 @@ class column_grid {
   uint32 chains_;
 };
 
-// The strips of a later tile's rows lie side by side in memory, so each prefetches an equal run of it. The last
-// warp does this, since the first ones have more to do. Every lane must call it.
+// The strips of a later tile's rows lie side by side in memory, so each prefetches an equal run of it. The
+// last warp does this, since the first ones have more to do. Every lane must call it.
 template <class In, class Segments>
 LANEFOLD_DEVICE void prefetch_rows_ahead(const In& in, const Segments& segments, const column_grid& grid,
                                          const column_tile& tile, int64 first_row, const tiling& tiles) {

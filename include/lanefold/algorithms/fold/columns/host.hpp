@@ -109,7 +109,9 @@ void fold_strips(const segmented_job<T, Kind, Segments, Parts...>& job, const ho
   const int64 width = as_given(job.segments).width;
   const auto borders = row_borders_of<on_host>(job.segments, call.count);
   const auto folder = make_host_folder<T, Kind>(job.in, job.op);
-  const auto number_of = [&](int64 column) { return given_number<Segments>(column, borders.segment_count * width); };
+  const auto number_of = [&](int64 column) {
+    return given_number<Segments>(column, borders.segment_count * width);
+  };
   const auto start_of = [&](int64 column) { return folder.start_from(job.init, number_of(column)); };
   const auto finish = [&](int64 column, const auto& sum) {
     write_segment<on_host>(job, number_of(column), detail::convert<T>(sum));
@@ -144,7 +146,8 @@ void fold_strips(const segmented_job<T, Kind, Segments, Parts...>& job, const ho
     }
   };
   const int64 usual_rows = larger<int64>(call.count / width / borders.segment_count, 1);
-  for_each_block(call.with_count(strips), divide_up(chunk_rows, usual_rows), block_order::any, do_whole_strips);
+  for_each_block(call.with_count(strips), divide_up(chunk_rows, usual_rows), block_order::any,
+                 do_whole_strips);
 
   for (int64 index = 0; !are_all_whole && index < strips; ++index) {
     const column_strip strip = strip_at(index);
@@ -161,7 +164,8 @@ void fold_strips(const segmented_job<T, Kind, Segments, Parts...>& job, const ho
       carry.append(totals);
       turns.pass(block.index);
 
-      if constexpr (Kind != fold_kind::reduce) sums.template carry_down<Kind>(job.out, {block.first, block.end}, width);
+      if constexpr (Kind != fold_kind::reduce)
+        sums.template carry_down<Kind>(job.out, {block.first, block.end}, width);
     };
     for_each_block(call.with_count(strip.rows), chunk_rows, block_order::in_turn, do_chunk);
     carry.finish(finish);

@@ -32,8 +32,8 @@ LANEFOLD_HOST_DEVICE auto row_borders_of(const Segments& segments, int64 item_co
   }
 }
 
-// How many neighbouring columns a thread takes. Where packets do not divide a row, the last overlaps the one before
-// it. Only a reduce can allow that, and only wide rows gain by it.
+// How many neighbouring columns a thread takes. Where packets do not divide a row, the last overlaps the one
+// before it. Only a reduce can allow that, and only wide rows gain by it.
 LANEFOLD_HOST_DEVICE constexpr int columns_of_thread(int packet_length, int64 width, bool reduces) {
   return width % packet_length == 0 || (reduces && width >= 3 * packet_length) ? packet_length : 1;
 }
@@ -41,7 +41,8 @@ LANEFOLD_HOST_DEVICE constexpr int columns_of_thread(int packet_length, int64 wi
 // A strip's look-back tree is narrow, since a thread reads all earlier siblings for its column.
 inline constexpr int column_fan_out_bits = 2;
 
-// Where the records of a level begin, among those of one chain. It is records_below, rounded up so as to need no loop.
+// Where the records of a level begin, among those of one chain. It is records_below, rounded up so as to need
+// no loop.
 LANEFOLD_HOST_DEVICE constexpr uint64 column_records_below(int level, uint32 tile_count) {
   static_assert(column_fan_out_bits == 2);
   const auto fewer = static_cast<uint32>(tile_count - (uint64{tile_count} >> (2 * level)));

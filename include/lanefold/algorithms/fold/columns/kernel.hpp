@@ -1,5 +1,5 @@
-// A scan or reduce down columns, in one pass. A thread folds some rows of its columns, learns what came before
-// from the threads above it, and a scan then goes through its rows again where they are staged.
+// A scan or reduce down columns, in one pass. A thread folds some rows of its columns, learns what came
+// before from the threads above it, and a scan then goes through its rows again where they are staged.
 #pragma once
 
 #include <lanefold/algorithms/fold/columns/exchange.hpp>
@@ -10,8 +10,8 @@ namespace lanefold::detail {
 
 // `trade` is column_exchange's, unless the thread has whole columns.
 template <class Columns, class Line, class Trade>
-LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, row_range rows, const row_segment& first, bool is_alone,
-                                    const Trade& trade) {
+LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, row_range rows,
+                                    const row_segment& first, bool is_alone, const Trade& trade) {
   row_segment segment = first;
   typename Columns::sums_type sums;
   typename Columns::sums_type held_back;  // The end of a segment that began in another thread.
@@ -32,8 +32,8 @@ LANEFOLD_DEVICE void reduce_columns(const Columns& columns, const Line& line, ro
 
 // A thread that is alone stages its rows in turn, `staged_rows` at a time.
 template <fold_kind Kind, class Columns, class Line, class Trade>
-LANEFOLD_DEVICE void scan_columns(const Columns& columns, const Line& line, row_range rows, row_segment segment, bool is_alone,
-                                  int staged_rows, const Trade& trade) {
+LANEFOLD_DEVICE void scan_columns(const Columns& columns, const Line& line, row_range rows,
+                                  row_segment segment, bool is_alone, int staged_rows, const Trade& trade) {
   typename Columns::sums_type sums;
   LANEFOLD_KEEP_ROLLED
   do {
@@ -56,7 +56,8 @@ LANEFOLD_DEVICE void scan_columns(const Columns& columns, const Line& line, row_
 }
 
 template <int Length, class T, fold_kind Kind, class Segments, class In, class Out, class Op, class... Parts>
-LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out, Op, Parts...>& job, const tiling& tiles) {
+LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out, Op, Parts...>& job,
+                                  const tiling& tiles) {
   constexpr bool reduces = Kind == fold_kind::reduce;
   const int64 width = as_given(job.segments).width;
   const int64 packets_across = divide_up<int64>(width, Length);
@@ -78,7 +79,8 @@ LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out
     rows.end = has_packet ? clamped(rows.end, rows.first, rows.first + grid.thread_rows) : rows.first;
   }
   const int64 earliest = line.seek(warp_first);
-  const row_segment first = has_matrices<Segments> || rows.first < rows.end ? line.holding(rows.first, earliest) : row_segment{};
+  const row_segment first =
+      has_matrices<Segments> || rows.first < rows.end ? line.holding(rows.first, earliest) : row_segment{};
 
   const int64 column = reduces ? smaller(packet * Length, width - Length) : packet * Length;
   column_packet<T, Length, plain<decltype(job)>> columns(job, line.origin, column, tiles.item_count);
@@ -93,7 +95,8 @@ LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out
     const auto combine = combiner<T>(job.op);
     const auto packets = static_cast<int>(smaller<int64>(packets_across - strip_first, grid.lanes));
     const column_exchange<carrier<T>, Length, plain<decltype(line)>, plain<decltype(combine)>> exchange(
-        tiles, grid, tile, line, packets * Length, block_threads() * grid.thread_rows * packet_bytes, combine);
+        tiles, grid, tile, line, packets * Length, block_threads() * grid.thread_rows * packet_bytes,
+        combine);
     // This keeps memory busy during the wait.
     if constexpr (!reduces) prefetch_rows_ahead(job.in, job.segments, grid, tile, line.origin, tiles);
     return exchange.template trade<Kind>(rows, segment, last_begin, open);
@@ -107,10 +110,12 @@ LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out
 
 // The warps share the segments out. Each lane checks one, and all write the columns of those that are empty.
 template <class T, fold_kind Kind, class Segments, class... Parts>
-LANEFOLD_DEVICE void check_row_offsets(const segmented_job<T, Kind, Segments, Parts...>& job, const tiling& tiles) {
+LANEFOLD_DEVICE void check_row_offsets(const segmented_job<T, Kind, Segments, Parts...>& job,
+                                       const tiling& tiles) {
   const auto& [segments, width] = as_given(job.segments);
   LANEFOLD_KEEP_ROLLED
-  for (int64 first = launch_thread_index() - lane_index(); first < segments.count; first += launch_threads(tiles)) {
+  for (int64 first = launch_thread_index() - lane_index(); first < segments.count;
+       first += launch_threads(tiles)) {
     bool is_empty = false;
     if (const int64 segment = first + lane_index(); segment < segments.count) {
       const auto begin = access::load_item(segments.offsets, segment);
@@ -129,10 +134,12 @@ LANEFOLD_DEVICE void check_row_offsets(const segmented_job<T, Kind, Segments, Pa
 
 template <class T, fold_kind Kind, class Segments, class In, class... Parts>
   requires has_columns<Segments>
-LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts...>& job, const tiling& tiles) {
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Parts...>& job,
+                                const tiling& tiles) {
   constexpr int length = types_of_fold<T, In>().column_packet_length();
   wait_for_earlier_kernels();
-  if (length > 1 && columns_of_thread(length, as_given(job.segments).width, Kind == fold_kind::reduce) == length) {
+  if (length > 1 &&
+      columns_of_thread(length, as_given(job.segments).width, Kind == fold_kind::reduce) == length) {
     if constexpr (length > 1) fold_columns<length>(job, tiles);
   } else {
     fold_columns<1>(job, tiles);

@@ -11,7 +11,9 @@
 namespace lanefold::detail {
 
 // A thread's pieces of sixteen bytes. Those of the threads are interleaved, which avoids bank conflicts.
-LANEFOLD_DEVICE uint8* later_piece(uint8* piece, int pieces) { return piece + pieces * block_threads() * widest_access; }
+LANEFOLD_DEVICE uint8* later_piece(uint8* piece, int pieces) {
+  return piece + pieces * block_threads() * widest_access;
+}
 
 // Where some rows of a thread's packet come from and go to.
 struct piece_rows {
@@ -22,7 +24,8 @@ struct piece_rows {
   int pieces_per_row;
 };
 
-// `count` is the number of pieces that a packet has, or zero if the iterator is of another kind. The others have:
+// `count` is the number of pieces that a packet has, or zero if the iterator is of another kind. The others
+// have:
 //   copy(iterator, rows)   starts the copies, which wait_for_copies completes
 //   read(piece)            gives the packet of one row
 template <int Length, class Iterator>
@@ -36,7 +39,8 @@ struct array_pieces {
 
   // If there is a `stride`, the rows' packets are contiguous and lie that far apart from `first` on.
   template <class Iterator>
-  static LANEFOLD_DEVICE void copy_from(const T* first, const partial<int64>& stride, const Iterator& items, piece_rows rows) {
+  static LANEFOLD_DEVICE void copy_from(const T* first, const partial<int64>& stride, const Iterator& items,
+                                        piece_rows rows) {
     const auto piece_of_row = [&](int row) { return later_piece(rows.piece, row * rows.pieces_per_row); };
     if (stride.exists && (address_of(first) | stride.value * sizeof(T)) % widest_access == 0) {
       LANEFOLD_KEEP_ROLLED
@@ -47,7 +51,8 @@ struct array_pieces {
     }
     LANEFOLD_KEEP_ROLLED
     for (int row = 0; row < rows.count; ++row, rows.first += rows.step) {
-      store_aligned(piece_of_row(row), to_raw(access::load(items, packet_rows<Length, 1>{rows.first, {0}, false})[0]));
+      store_aligned(piece_of_row(row),
+                    to_raw(access::load(items, packet_rows<Length, 1>{rows.first, {0}, false})[0]));
     }
   }
 
@@ -106,7 +111,8 @@ struct leaf_pieces<Length, record_view<Record, Zip>> {
 
 template <int Length, class... Parts>
 struct leaf_pieces<Length, zip_iterator<Parts...>> {
-  static constexpr int count = ((leaf_pieces<Length, Parts>::count > 0) && ...) ? (leaf_pieces<Length, Parts>::count + ...) : 0;
+  static constexpr int count =
+      ((leaf_pieces<Length, Parts>::count > 0) && ...) ? (leaf_pieces<Length, Parts>::count + ...) : 0;
 
   template <int I = 0>
   static LANEFOLD_DEVICE void copy(const zip_iterator<Parts...>& items, piece_rows rows) {
@@ -122,7 +128,8 @@ struct leaf_pieces<Length, zip_iterator<Parts...>> {
       using next = part<sizeof...(Packets)>;
       return read(later_piece(piece, next::count), earlier..., next::read(piece));
     } else {
-      return make_packet<zip_value<Parts...>, Length>([&](int item) { return detail::tuple_of(earlier[item]...); });
+      return make_packet<zip_value<Parts...>, Length>(
+          [&](int item) { return detail::tuple_of(earlier[item]...); });
     }
   }
 

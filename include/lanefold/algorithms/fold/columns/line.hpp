@@ -29,7 +29,8 @@ class matrix_line {
   static constexpr bool is_one_segment = true;
 
   LANEFOLD_DEVICE matrix_line(int64 matrix, int64 length, int64 rows_above)
-      : origin(matrix * length + rows_above), whole_{matrix, {row_from(rows_above, 0), row_from(rows_above, length)}} {}
+      : origin(matrix * length + rows_above),
+        whole_{matrix, {row_from(rows_above, 0), row_from(rows_above, length)}} {}
 
   [[nodiscard]] LANEFOLD_DEVICE int end() const { return whole_.rows.end; }
   [[nodiscard]] LANEFOLD_DEVICE int64 seek(int /*row*/) const { return whole_.number; }
@@ -75,14 +76,17 @@ class offset_line {
   int64 origin;
 
  private:
-  [[nodiscard]] LANEFOLD_DEVICE int begin_of(int64 segment) const { return row_from(origin, borders_.begin_of(segment)); }
+  [[nodiscard]] LANEFOLD_DEVICE int begin_of(int64 segment) const {
+    return row_from(origin, borders_.begin_of(segment));
+  }
 
   Borders borders_;
 };
 
 // `rows_above` lie in the chain's earlier tiles.
 template <class Segments>
-LANEFOLD_DEVICE auto line_of(const Segments& segments, [[maybe_unused]] int64 matrix, int64 rows_above, int64 item_count) {
+LANEFOLD_DEVICE auto line_of(const Segments& segments, [[maybe_unused]] int64 matrix, int64 rows_above,
+                             int64 item_count) {
   if constexpr (has_matrices<Segments>) {
     return matrix_line(matrix, as_given(segments).length, rows_above);
   } else {
@@ -90,9 +94,11 @@ LANEFOLD_DEVICE auto line_of(const Segments& segments, [[maybe_unused]] int64 ma
   }
 }
 
-// Calls visit(piece) for each segment's part of `rows`. `segment` holds the first row, and follows the pieces.
+// Calls visit(piece) for each segment's part of `rows`. `segment` holds the first row, and follows the
+// pieces.
 template <class Line, class Visitor>
-LANEFOLD_DEVICE void for_each_piece(const Line& line, row_range rows, row_segment& segment, const Visitor& visit) {
+LANEFOLD_DEVICE void for_each_piece(const Line& line, row_range rows, row_segment& segment,
+                                    const Visitor& visit) {
   LANEFOLD_KEEP_ROLLED
   while (rows.first < rows.end) {
     const int end = Line::is_one_segment ? rows.end : smaller(segment.rows.end, rows.end);

@@ -18,7 +18,12 @@ class column_look_back {
   // Of the strip's columns, only the first `columns` exist. The tile's first segment began in `first_tile`.
   LANEFOLD_DEVICE column_look_back(const tiling& tiles, const column_grid& grid, const column_memory& layout,
                                    const column_tile& tile, int columns, uint32 first_tile)
-      : tiles_(tiles), grid_(grid), layout_(layout), tile_(tile), columns_(columns), first_tile_(first_tile) {}
+      : tiles_(tiles),
+        grid_(grid),
+        layout_(layout),
+        tile_(tile),
+        columns_(columns),
+        first_tile_(first_tile) {}
 
   // How many ancestors this tile is the last of.
   [[nodiscard]] LANEFOLD_DEVICE int ancestors_completed() const {
@@ -29,8 +34,8 @@ class column_look_back {
     tagged_record<T>::of(total, tiles_.tag).store(record(level, node(level), column));
   }
 
-  // Folds the earlier siblings at each of these levels. Each level and column gets its own thread, so that the
-  // round trips to memory overlap. Every thread must call it.
+  // Folds the earlier siblings at each of these levels. Each level and column gets its own thread, so that
+  // the round trips to memory overlap. Every thread must call it.
   template <class Combine>
   LANEFOLD_DEVICE void gather(int first_level, int end_level, const Combine& combine) const {
     if (first_level >= end_level) return;
@@ -45,7 +50,8 @@ class column_look_back {
 
   // Puts what was gathered at `level` in front of `later`.
   template <class Combine>
-  LANEFOLD_DEVICE partial<T> prepend(int level, int column, const partial<T>& later, const Combine& combine) const {
+  LANEFOLD_DEVICE partial<T> prepend(int level, int column, const partial<T>& later,
+                                     const Combine& combine) const {
     if (earlier_siblings(level) == 0) return later;
     return combine.join({totals_of(level).get(column), true}, later);
   }
@@ -55,7 +61,9 @@ class column_look_back {
   }
 
  private:
-  [[nodiscard]] LANEFOLD_DEVICE uint32 node(int level) const { return tile_.index >> (level * column_fan_out_bits); }
+  [[nodiscard]] LANEFOLD_DEVICE uint32 node(int level) const {
+    return tile_.index >> (level * column_fan_out_bits);
+  }
 
   // Those before the segment's beginning do not count.
   [[nodiscard]] LANEFOLD_DEVICE int earlier_siblings(int level) const {

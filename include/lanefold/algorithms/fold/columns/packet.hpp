@@ -27,7 +27,9 @@ class column_packet {
   using leaves = leaf_pieces<Length, in_type>;
   static constexpr bool copies_leaves = leaves::count * widest_access == sizeof(staged);
   static constexpr int rows_in_flight = clamped<int>(
-      max_packet_bytes / (Length * larger<int>(access::packets<in_type>().leaf_bytes, divide_up<int>(sizeof(T), 4))), 1, Length == 1 ? 16 : 4);
+      max_packet_bytes /
+          (Length * larger<int>(access::packets<in_type>().leaf_bytes, divide_up<int>(sizeof(T), 4))),
+      1, Length == 1 ? 16 : 4);
   static constexpr int last_rows_in_flight = smaller(rows_in_flight, 8);
 
  public:
@@ -53,7 +55,9 @@ class column_packet {
     sums_type sums;
     if constexpr (has_init<decltype(Job::init)>) {
       if (row != segment.rows.first) return sums;
-      const auto init_at = [&](int column) { return segment_start<T>(job_.init, number_of(segment, column)).value; };
+      const auto init_at = [&](int column) {
+        return segment_start<T>(job_.init, number_of(segment, column)).value;
+      };
       sums = {make_packet<carried, Length>(init_at), true};
     }
     return sums;
@@ -94,7 +98,8 @@ class column_packet {
     for (int64 index = origin_ + rows.first * step_; slot < end; ++slot, index += step_) {
       const packet<carried, Length> before = sums.value;
       append(sums, staged_row(slot));
-      if constexpr (Kind != fold_kind::reduce) store(index, Kind == fold_kind::exclusive_scan ? before : sums.value);
+      if constexpr (Kind != fold_kind::reduce)
+        store(index, Kind == fold_kind::exclusive_scan ? before : sums.value);
     }
   }
 
@@ -117,7 +122,8 @@ class column_packet {
     return given_number<decltype(Job::segments)>(segment.number * width_ + column_ + column, columns);
   }
 
-  // Calls visit(the row's place among `rows`, its items). The offsets between the rows of a batch must fit an int.
+  // Calls visit(the row's place among `rows`, its items). The offsets between the rows of a batch must fit an
+  // int.
   template <class Visitor>
   LANEFOLD_DEVICE void for_each_row(row_range rows, const Visitor& visit) const {
     const int count = rows.end - rows.first;
@@ -130,14 +136,16 @@ class column_packet {
     }
     const int most = step_ < (1 << 28) ? last_rows_in_flight : 1;
     LANEFOLD_KEEP_ROLLED
-    for (; done < count; done += most) visit_batch<last_rows_in_flight>(rows.first, done, smaller(count - done, most), visit);
+    for (; done < count; done += most)
+      visit_batch<last_rows_in_flight>(rows.first, done, smaller(count - done, most), visit);
   }
 
   // A row past the end reads the first row again, which keeps branches out from between the loads.
   template <int Rows, class Visitor>
   LANEFOLD_DEVICE void visit_batch(int first_row, int done, int count, const Visitor& visit) const {
     const int64 first = origin_ + (first_row + done) * step_;
-    const bool has_margin = first >= margin_items && first + (count - 1) * step_ + Length + margin_items <= item_count_;
+    const bool has_margin =
+        first >= margin_items && first + (count - 1) * step_ + Length + margin_items <= item_count_;
     packet_rows<Length, Rows> rows{first, {}, has_margin, count > 1 ? static_cast<int>(step_) : 0, count};
     LANEFOLD_UNROLL
     for (int row = 0; row < Rows; ++row) rows.offsets[row] = row < count ? row * rows.step : 0;
@@ -164,7 +172,8 @@ class column_packet {
 
   // The threads' pieces are interleaved, which avoids bank conflicts.
   static LANEFOLD_DEVICE uint8* address_in(int slot, int at) {
-    return shared_memory() + (slot * int{sizeof(staged)} + at) * block_threads() + thread_index() * piece_bytes;
+    return shared_memory() + (slot * int{sizeof(staged)} + at) * block_threads() +
+           thread_index() * piece_bytes;
   }
 
   static LANEFOLD_DEVICE packet<carried, Length> staged_row(int slot) {

@@ -40,7 +40,9 @@ class column_planner {
   static constexpr int least_rows = 4;
 
   [[nodiscard]] bool is_short() const { return !ByOffsets && sizes_.extent <= device_.serial_column_rows; }
-  [[nodiscard]] bool is_very_short() const { return is_short() && 8 * sizes_.extent <= device_.serial_column_rows; }
+  [[nodiscard]] bool is_very_short() const {
+    return is_short() && 8 * sizes_.extent <= device_.serial_column_rows;
+  }
   [[nodiscard]] int packet_bytes() const { return length_ * items_.value_bytes; }
   [[nodiscard]] int64 filling_threads() const { return int64{device_.filling_tiles} * device_.threads; }
   [[nodiscard]] int64 count_that_fills(int rows) const { return filling_threads() * length_ * rows; }
@@ -50,7 +52,9 @@ class column_planner {
     return larger(bytes / packet_bytes(), 1);
   }
 
-  [[nodiscard]] int staged_bytes(int threads, int rows) const { return Reduces ? 0 : threads * rows * packet_bytes(); }
+  [[nodiscard]] int staged_bytes(int threads, int rows) const {
+    return Reduces ? 0 : threads * rows * packet_bytes();
+  }
 
   [[nodiscard]] int most_threads(int rows) const {
     int threads = device_.threads;
@@ -70,7 +74,8 @@ class column_planner {
   // A thread goes down all of its columns by itself.
   [[nodiscard]] schedule whole_columns() const {
     const auto rows = static_cast<int>(smaller<int64>(sizes_.extent, larger(most_rows() / 2, 1)));
-    schedule launch = cut_into_tiles(sizes_.count / sizes_.extent / sizes_.width * packets_across_, most_threads(rows), 1);
+    schedule launch =
+        cut_into_tiles(sizes_.count / sizes_.extent / sizes_.width * packets_across_, most_threads(rows), 1);
     launch.tiles.item_count = sizes_.count;
     launch.tiles.items_per_thread = rows;
     launch.shared_bytes = staged_bytes(launch.threads, rows);
@@ -87,7 +92,8 @@ class column_planner {
     if constexpr (!ByOffsets) {
       // A matrix is cut evenly into the fewest tiles, which get the fewest threads.
       const int64 tile_rows = divide_up(line_rows, divide_up(line_rows, groups_in(launch.threads) * rows));
-      while (launch.threads > warp_lanes && groups_in(launch.threads / 2) * rows >= tile_rows) launch.threads /= 2;
+      while (launch.threads > warp_lanes && groups_in(launch.threads / 2) * rows >= tile_rows)
+        launch.threads /= 2;
       rows = static_cast<int>(divide_up(tile_rows, groups_in(launch.threads)));
       // A reduce loads fastest in whole batches.
       if (const int batch = length_ == 1 ? 16 : 4; Reduces && rows > 2 * batch) rows = round_up(rows, batch);
@@ -108,8 +114,8 @@ class column_planner {
     const column_memory layout{staged_bytes(launch.threads, rows), lanes * length_ * items_.bytes,
                                launch.threads / warp_lanes};
     launch.shared_bytes = layout.level_totals(cut.tree_levels);
-    launch.scratch_bytes = column_records_below(cut.tree_levels, cut.lines.tiles) * chains * lanes *
-                           length_ * tagged_words(items_.bytes) * sizeof(uint64);
+    launch.scratch_bytes = column_records_below(cut.tree_levels, cut.lines.tiles) * chains * lanes * length_ *
+                           tagged_words(items_.bytes) * sizeof(uint64);
 
     // Tiles prefetch whole rows between them, which is too coarse where strips are many.
     const int ahead = Reduces ? 0 : device_.column_prefetch_bytes / layout.staged_bytes;
@@ -134,7 +140,8 @@ schedule column_schedule(const call_sizes& sizes, item_facts items, const tuning
   if (!has_column_work<ByOffsets>(sizes)) return {};
   schedule launch = column_planner<Reduces, ByOffsets>(sizes, items, device).plan();
   if constexpr (ByOffsets) {
-    // Where there are far more segments than rows, the extra blocks only check offsets and write empty segments.
+    // Where there are far more segments than rows, the extra blocks only check offsets and write empty
+    // segments.
     const schedule for_segments = cut_into_tiles(sizes.extent, launch.threads, 4);
     launch.tiles.tile_count = larger(launch.tiles.tile_count, for_segments.tiles.tile_count);
   }

@@ -85,16 +85,18 @@ void run_on_host(const segmented_job<T, Kind, Segments, Parts...>& job, const ho
       if (is_long(items)) {
         __atomic_store_n(&has_long_segments, true, __ATOMIC_RELAXED);
       } else {
-        finish(segment, carry_through<Kind>(folder.start_from(job.init, segment), folder, job.out, items.first, items.end));
+        finish(segment, carry_through<Kind>(folder.start_from(job.init, segment), folder, job.out,
+                                            items.first, items.end));
       }
     }
   };
-  for_each_block(call.with_count(ranges.count), block_segments, block_order::in_turn,
-                 do_short_segments);
+  for_each_block(call.with_count(ranges.count), block_segments, block_order::in_turn, do_short_segments);
 
   for (int64 segment = 0; has_long_segments && segment < ranges.count; ++segment) {
     const index_range items = items_in(segment);
-    if (is_long(items)) finish(segment, carry_through_blocks<Kind, T>(folder.start_from(job.init, segment), folder, job.out, items, call));
+    if (is_long(items))
+      finish(segment, carry_through_blocks<Kind, T>(folder.start_from(job.init, segment), folder, job.out,
+                                                    items, call));
   }
 }
 

@@ -34,8 +34,9 @@ inline constexpr bool has_ranges<mirrored<Segments>> = has_ranges<Segments>;
 // Where the job's iterators have a piece of a segment. Mirrored ranges keep their order and their numbers.
 LANEFOLD_CALLS_USER_CODE
 template <class Side, class Segments>
-LANEFOLD_HOST_DEVICE index_range placed([[maybe_unused]] const Segments& segments, [[maybe_unused]] int64 segment,
-                                        index_range piece, [[maybe_unused]] int64 item_count) {
+LANEFOLD_HOST_DEVICE index_range placed([[maybe_unused]] const Segments& segments,
+                                        [[maybe_unused]] int64 segment, index_range piece,
+                                        [[maybe_unused]] int64 item_count) {
   if constexpr (is_mirrored<Segments>) {
     if (piece.first == piece.end) return piece;
     const index_range whole = items_of<Side>(segments.given, segment, item_count);

@@ -77,7 +77,9 @@ LANEFOLD_DEVICE void fold_slice(const segmented_job<T, Kind, Segments, In, Out, 
                                 const Slices& slices, const tiling& tiles) {
   using carried = carrier<T>;
   const auto combine = combiner<T>(job.op);
-  const auto start_of = [&](int64 segment) { return segment_start<T>(job.init, smaller(segment, slices.last_segment())); };
+  const auto start_of = [&](int64 segment) {
+    return segment_start<T>(job.init, smaller(segment, slices.last_segment()));
+  };
   const range_cut cut = slices.cuts().get(slices.warp());
   partial<carried> at_cut = start_of(cut.segment);
   if (const auto pieces = static_cast<int>(divide_up(cut.items_before, slices.slice_weight())); pieces > 0) {
@@ -87,19 +89,20 @@ LANEFOLD_DEVICE void fold_slice(const segmented_job<T, Kind, Segments, In, Out, 
 
   // A reduce has no use for the piece that stays open, since the next warp has its total.
   constexpr bool wants_open_piece = Kind != fold_kind::reduce;
-  slices.for_each_piece(
-      cut, wants_open_piece, [&](int64 segment, index_range piece, bool ends_here) {
-        const partial<carried> sum =
-            fold_pieces<Kind>(operand_items<T, In, Out>{job.in, job.out}, placed<in_kernel>(job.segments, segment, piece, tiles.item_count),
-                              segment == cut.segment ? at_cut : start_of(segment), combine, tiles.items_per_thread);
-        if (ends_here && sum.exists) write_segment<in_kernel>(job, segment, detail::bit_cast<T>(sum.value));
-        if (ends_here && !sum.exists) write_empty_segment<in_kernel>(job, segment, segment);
-      });
+  slices.for_each_piece(cut, wants_open_piece, [&](int64 segment, index_range piece, bool ends_here) {
+    const partial<carried> sum = fold_pieces<Kind>(
+        operand_items<T, In, Out>{job.in, job.out},
+        placed<in_kernel>(job.segments, segment, piece, tiles.item_count),
+        segment == cut.segment ? at_cut : start_of(segment), combine, tiles.items_per_thread);
+    if (ends_here && sum.exists) write_segment<in_kernel>(job, segment, detail::bit_cast<T>(sum.value));
+    if (ends_here && !sum.exists) write_empty_segment<in_kernel>(job, segment, segment);
+  });
 }
 
 template <class T, fold_kind Kind, class Segments, class In, class Out, class... Parts>
   requires has_ranges<Segments>
-LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Out, Parts...>& job, const tiling& tiles) {
+LANEFOLD_DEVICE void run_kernel(const segmented_job<T, Kind, Segments, In, Out, Parts...>& job,
+                                const tiling& tiles) {
   const range_slices<given_type<Segments>> slices(as_given(job.segments), tiles, sizeof(T));
   wait_for_earlier_kernels();
   if constexpr (Kind != fold_kind::reduce) prepare_claims(as_given(job.segments), slices.disorder(), tiles);

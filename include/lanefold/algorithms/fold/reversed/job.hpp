@@ -31,7 +31,8 @@ LANEFOLD_HOST_DEVICE mirrored<Segments> mirror(const Segments& segments, int64 /
 
 LANEFOLD_CALLS_USER_CODE
 template <class Keys, class Equal>
-LANEFOLD_HOST_DEVICE key_runs<reverse_iterator<Keys>, Equal> mirror(const key_runs<Keys, Equal>& runs, int64 count) {
+LANEFOLD_HOST_DEVICE key_runs<reverse_iterator<Keys>, Equal> mirror(const key_runs<Keys, Equal>& runs,
+                                                                    int64 count) {
   return {from_last(runs.keys, count), runs.equal};
 }
 
@@ -44,10 +45,16 @@ LANEFOLD_HOST_DEVICE auto mirror_job(const scan_job<T, Exclusive, In, Out, Parts
 
 LANEFOLD_CALLS_USER_CODE
 template <class T, fold_kind Kind, class Segments, class In, class Out, class... Parts>
-LANEFOLD_HOST_DEVICE auto mirror_job(const segmented_job<T, Kind, Segments, In, Out, Parts...>& job, int64 count) {
+LANEFOLD_HOST_DEVICE auto mirror_job(const segmented_job<T, Kind, Segments, In, Out, Parts...>& job,
+                                     int64 count) {
   using segments = decltype(mirror(job.segments, count));
   return segmented_job<T, Kind, segments, reverse_iterator<In>, reverse_iterator<Out>, Parts...>{
-      mirror(job.segments, count), from_last(job.in, count), from_last(job.out, count), job.op, job.init, job.total};
+      mirror(job.segments, count),
+      from_last(job.in, count),
+      from_last(job.out, count),
+      job.op,
+      job.init,
+      job.total};
 }
 
 }  // namespace lanefold::detail

@@ -9,7 +9,8 @@ namespace lanefold::detail {
 
 // Folds `count` items from `first` on, of which a packet holds at least one.
 template <class T, int Length, class In, class Combine>
-LANEFOLD_DEVICE T fold_packet(const In& in, int64 first, int count, int64 item_count, const Combine& combine) {
+LANEFOLD_DEVICE T fold_packet(const In& in, int64 first, int count, int64 item_count,
+                              const Combine& combine) {
   // A packet that would pass the end is loaded so that it ends there, and its first items are left out.
   const int skipped = larger(Length - count, 0);
   const int64 origin = first - skipped;
@@ -42,7 +43,8 @@ LANEFOLD_DEVICE partial<T> fold_as_group(const In& in, int64 first, int count, c
   LANEFOLD_KEEP_ROLLED
   for (int offset = rank * length; ballot(offset < count) != 0; offset += lanes * length) {
     T mine = placeholder<T>();
-    if (offset < count) mine = fold_packet<T, length>(in, first + offset, count - offset, tiles.item_count, combine);
+    if (offset < count)
+      mine = fold_packet<T, length>(in, first + offset, count - offset, tiles.item_count, combine);
     LANEFOLD_KEEP_ROLLED
     for (int distance = 1; distance < lanes; distance *= 2) {
       const T right = detail::shuffle(mine, lane_index() + distance);
@@ -82,7 +84,8 @@ LANEFOLD_DEVICE void fold_rows(const segmented_job<T, fold_kind::reduce, Segment
     if (!is_last_tile(of_row) || thread_index() != 0) return;
     sum = combine.append(earlier_tiles, total);
   }
-  if (sum.exists) store_result<T>(job.out, combine.append(segment_start<T>(job.init, row), sum.value).value, row);
+  if (sum.exists)
+    store_result<T>(job.out, combine.append(segment_start<T>(job.init, row), sum.value).value, row);
 }
 
 }  // namespace lanefold::detail

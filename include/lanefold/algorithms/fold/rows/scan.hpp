@@ -17,7 +17,8 @@ LANEFOLD_DEVICE auto init_of_row(const Init& init, [[maybe_unused]] int64 row) {
 
 // Rows are whole packets, and all have one length.
 template <int Length, class T, fold_kind Kind, class Segments, class In, class... Parts>
-LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In, Parts...>& job, const tiling& tiles) {
+LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In, Parts...>& job,
+                                      const tiling& tiles) {
   constexpr int step = warp_lanes * Length;
   constexpr int steps_in_flight = rows_in_flight<In>(Length);
   const auto length = static_cast<int>(smaller(as_given(job.segments).length, tiles.item_count));
@@ -40,7 +41,8 @@ LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In,
     for (int each = 0; each < steps_in_flight; ++each) {
       const int count = smaller(length - done - each * step, step);
       if (count <= 0) break;
-      const auto results = scan_packets<Kind == fold_kind::exclusive_scan, true>(items[each], count, sum, combiner<T>(job.op));
+      const auto results =
+          scan_packets<Kind == fold_kind::exclusive_scan, true>(items[each], count, sum, combiner<T>(job.op));
       if (my_offset < count) access::store(job.out, first + offsets.offsets[each], results);
     }
   }
@@ -61,11 +63,14 @@ LANEFOLD_DEVICE void fold_rows(const segmented_job<T, Kind, Segments, In, Out, O
   if (tile_index(of_row) >= of_row.tile_count) return;
 
   // The tiles ahead mostly lie in later rows.
-  if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, tile_of_warp(of_row).moved_by(first));
+  if constexpr (gains_from_prefetch<T, In>)
+    prefetch_ahead(job.in, tiles, tile_of_warp(of_row).moved_by(first));
   using row_job = scan_job<T, Kind == fold_kind::exclusive_scan, In, Out, Op,
                            decltype(init_of_row(job.init, row)), Total>;
   const int64 number = given_number<Segments>(row, borders.segment_count);
-  run_kernel(row_job{job.in + first, job.out + first, job.op, init_of_row(job.init, number), job.total + number}, of_row);
+  run_kernel(
+      row_job{job.in + first, job.out + first, job.op, init_of_row(job.init, number), job.total + number},
+      of_row);
 }
 
 }  // namespace lanefold::detail

@@ -30,8 +30,8 @@ inline schedule cut_rows_into_tiles(const call_sizes& sizes, int threads, int pa
   return launch;
 }
 
-// A warp goes along its row in steps of a packet for each lane. Long rows must be many, so that the last to finish
-// do not leave the device idle, and none so long that its sum would drift.
+// A warp goes along its row in steps of a packet for each lane. Long rows must be many, so that the last to
+// finish do not leave the device idle, and none so long that its sum would drift.
 constexpr bool suits_one_warp(const call_sizes& sizes, int packet_length, const tuning& device) {
   const int64 length = row_length(sizes);
   if (packet_length == 0 || length % packet_length != 0 || sizes.count % length != 0) return false;
@@ -41,7 +41,8 @@ constexpr bool suits_one_warp(const call_sizes& sizes, int packet_length, const 
 
 inline schedule row_scan_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   const int64 length = row_length(sizes);
-  if (length < divide_up(device.least_row_bytes, items.bytes)) return segmented_schedule(sizes, items, device);
+  if (length < divide_up(device.least_row_bytes, items.bytes))
+    return segmented_schedule(sizes, items, device);
   if (suits_one_warp(sizes, items.packet_length, device)) {
     schedule launch = cut_into_tiles(sizes.count / length * warp_lanes, device.threads, 1);
     launch.tiles.item_count = sizes.count;
@@ -55,7 +56,8 @@ inline schedule row_scan_schedule(const call_sizes& sizes, item_facts items, con
   const fold_shape shape = scan_shape(items, device);
   const schedule flat = fold_schedule(sizes.count, shape, device);
   const int packets = larger(flat.tiles.items_per_thread / shape.packet_length, shape.min_packets);
-  schedule launch = cut_rows_into_tiles(sizes, flat.threads, shape.packet_length, packets, true, items, device);
+  schedule launch =
+      cut_rows_into_tiles(sizes, flat.threads, shape.packet_length, packets, true, items, device);
   launch.shared_bytes = shared_bytes_of(launch, shape);
   prefetch_for(launch, items.value_bytes, device);
   return launch;
@@ -72,9 +74,11 @@ constexpr fold_shape row_reduce_shape(item_facts items, const tuning& device) {
 
 inline schedule row_reduce_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   const int64 length = row_length(sizes);
-  if (length < int64{device.least_row_packets} * items.packet_length) return chunked_schedule(sizes, items, device);
+  if (length < int64{device.least_row_packets} * items.packet_length)
+    return chunked_schedule(sizes, items, device);
   const fold_shape shape = row_reduce_shape(items, device);
-  const int most_packets = fold_schedule(sizes.count, shape, device).tiles.items_per_thread / items.packet_length;
+  const int most_packets =
+      fold_schedule(sizes.count, shape, device).tiles.items_per_thread / items.packet_length;
   const int64 row_packets = divide_up<int64>(length, items.packet_length);
   if (row_packets > int64{warp_lanes} * most_packets) {
     schedule launch =
@@ -88,7 +92,8 @@ inline schedule row_reduce_schedule(const call_sizes& sizes, item_facts items, c
   while (lanes < row_packets && (lanes < 4 || int64{lanes} * most_packets < row_packets)) lanes *= 2;
   schedule launch = cut_into_tiles(divide_up(sizes.count, length) * lanes, device.threads, 1);
   launch.tiles.item_count = sizes.count;
-  launch.tiles.items_per_thread = static_cast<int>(divide_up<int64>(row_packets, lanes)) * items.packet_length;
+  launch.tiles.items_per_thread =
+      static_cast<int>(divide_up<int64>(row_packets, lanes)) * items.packet_length;
   launch.tiles.lines = {0, lanes};
   return launch;
 }
@@ -98,13 +103,17 @@ inline schedule row_reduce_schedule(const call_sizes& sizes, item_facts items, c
 template <bool Reduces>
 uint64 row_scratch_bound(const call_sizes& sizes, item_facts items, const tuning& device) {
   const fold_shape shape = Reduces ? row_reduce_shape(items, device) : scan_shape(items, device);
-  return larger(6 * fold_scratch_bound(sizes.count, shape, device), segmented_scratch_bound(sizes, items, device));
+  return larger(6 * fold_scratch_bound(sizes.count, shape, device),
+                segmented_scratch_bound(sizes, items, device));
 }
 
 constexpr scheduler fixed_scheduler(const fold_types& types, bool reduces) {
-  const item_facts items{types.accumulator_bytes, reduces ? types.row_packet_length() : types.warp_row_packet_length(), types.staged_bytes()};
+  const item_facts items{types.accumulator_bytes,
+                         reduces ? types.row_packet_length() : types.warp_row_packet_length(),
+                         types.staged_bytes()};
   if (!types.has_row_kernel()) {
-    return {items, reduces ? chunked_schedule : segmented_schedule, segmented_scratch_bound, check_segment_length};
+    return {items, reduces ? chunked_schedule : segmented_schedule, segmented_scratch_bound,
+            check_segment_length};
   }
   return {items, reduces ? row_reduce_schedule : row_scan_schedule,
           reduces ? row_scratch_bound<true> : row_scratch_bound<false>, check_segment_length};

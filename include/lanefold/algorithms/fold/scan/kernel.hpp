@@ -13,7 +13,8 @@ LANEFOLD_DEVICE void run_kernel(const scan_job<T, Exclusive, In, Parts...>& job,
   using staged = conditional<stays_narrow, value_of<In>, T>;
   constexpr int length = packet_length_of(sizeof(staged));
   const auto combine = combiner<T>(job.op);
-  const auto storage = storage_of_warp<T, staged>(tiles.items_per_thread, stays_narrow ? widened_packet_bytes : 0);
+  const auto storage =
+      storage_of_warp<T, staged>(tiles.items_per_thread, stays_narrow ? widened_packet_bytes : 0);
   const warp_tile warp_items = tile_of_warp(tiles);
   const thread_items my_items = items_of_thread(tiles.items_per_thread, warp_items.count);
 

@@ -23,7 +23,8 @@ LANEFOLD_DEVICE partial<T> scan_widening(const staged_items<Item>& staged, const
   LANEFOLD_KEEP_ROLLED
   for (; done < whole_steps_end; done += step) {
     const auto items = staged.template load<length>(done + my_offset);
-    access::store(out, warp_items.first + done + my_offset, scan_packets<Exclusive, true>(items, step, sum, combine));
+    access::store(out, warp_items.first + done + my_offset,
+                  scan_packets<Exclusive, true>(items, step, sum, combine));
   }
 
   // Other results pass through shared memory, where packets are cut again to suit the output.

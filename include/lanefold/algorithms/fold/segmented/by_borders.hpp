@@ -43,7 +43,8 @@ LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Out, O
   finish_staging();
 
   if constexpr (is_per_segment<Init> || has_total<Total>) {
-    const own_starts<T, plain<decltype(job)>, plain<decltype(borders)>> starts{job, borders, warp_items.first, ending};
+    const own_starts<T, plain<decltype(job)>, plain<decltype(borders)>> starts{job, borders, warp_items.first,
+                                                                               ending};
     tile.template fold<Kind>(warp_items.count, starts, combiner<T>(job.op));
   } else {
     tile.template fold<Kind>(warp_items.count, start, combiner<T>(job.op));
@@ -53,7 +54,8 @@ LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Out, O
 
 template <class T, fold_kind Kind, class Segments, class... Parts>
   requires(Kind != fold_kind::reduce)
-LANEFOLD_DEVICE void fold_flagged(const segmented_job<T, Kind, Segments, Parts...>& job, const tiling& scheduled) {
+LANEFOLD_DEVICE void fold_flagged(const segmented_job<T, Kind, Segments, Parts...>& job,
+                                  const tiling& scheduled) {
   scan_tile(job, scheduled);
   // This comes last, when no other tile is waiting for this one.
   if constexpr (has_offsets<Segments>) {
@@ -97,7 +99,8 @@ LANEFOLD_DEVICE void fold_flagged(const segmented_job<T, fold_kind::reduce, Segm
     const warp_tile items = items_of(chunk);
     if (chunk > 0) stage_tile<false>(job.in, items, tile.items());
     if constexpr (decltype(borders)::allows_empty) {
-      check_offsets(borders, scheduled, chunk, tiles.chunks, [&](int64 segment) { write_empty_segment<in_kernel>(job, segment, segment); });
+      check_offsets(borders, scheduled, chunk, tiles.chunks,
+                    [&](int64 segment) { write_empty_segment<in_kernel>(job, segment, segment); });
     }
     if (items.count == 0) continue;
 

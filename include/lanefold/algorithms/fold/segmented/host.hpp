@@ -74,7 +74,9 @@ int64 fold_segments(const segmented_job<T, Kind, Parts...>& job, const host_call
   using partial_sum = partial<sum_of<decltype(folder)>>;
   const partial_sum start = folder.start_from(job.init, number_at(items.first));
   const auto start_at = [&](int64 item) {
-    return is_per_segment<decltype(job.init)> && item < items.end ? folder.start_from(job.init, number_at(item)) : start;
+    return is_per_segment<decltype(job.init)> && item < items.end
+               ? folder.start_from(job.init, number_at(item))
+               : start;
   };
   auto carry = fold_from(folder, start);
   int64 segment_count = 0;
@@ -116,7 +118,8 @@ void run_on_host(const segmented_job<T, Kind, Segments, Parts...>& job, const ho
   const auto borders = borders_of<on_host>(job.segments, call.count);
   const auto find_ends = [&](index_range items) { return ends_by_borders(borders, items); };
   const auto number_at = [&](int64 item) {
-    return given_number<Segments>(borders.segment_of(item, {0, borders.segment_count}), borders.segment_count);
+    return given_number<Segments>(borders.segment_of(item, {0, borders.segment_count}),
+                                  borders.segment_count);
   };
   const auto finish = [&](int64 segment, int64 /*end*/, const T& sum) {
     write_segment<on_host>(job, given_number<Segments>(segment, borders.segment_count), sum);

@@ -37,7 +37,9 @@ struct own_starts {
   int64 first_item;
   index_range ending;
 
-  [[nodiscard]] LANEFOLD_DEVICE partial<carrier<T>> first() const { return segment_start<T>(job.init, number_at(0)); }
+  [[nodiscard]] LANEFOLD_DEVICE partial<carrier<T>> first() const {
+    return segment_start<T>(job.init, number_at(0));
+  }
 
   template <bool IsFinal>
   [[nodiscard]] LANEFOLD_DEVICE partial<carrier<T>> after_end(int position, const carrier<T>& sum) const {
@@ -47,7 +49,8 @@ struct own_starts {
 
   // Past the last item, any segment will do.
   [[nodiscard]] LANEFOLD_DEVICE int64 number_at(int position) const {
-    const int64 segment = smaller(borders.segment_of(first_item + position, ending), borders.segment_count - 1);
+    const int64 segment =
+        smaller(borders.segment_of(first_item + position, ending), borders.segment_count - 1);
     return given_number<decltype(Job::segments)>(segment, borders.segment_count);
   }
 };

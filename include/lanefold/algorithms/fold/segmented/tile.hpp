@@ -40,7 +40,8 @@ class segmented_tile {
   template <fold_kind Kind, class Starts, class Combine>
   LANEFOLD_DEVICE index_range fold(int count, const Starts& start, const Combine& combine) const {
     const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
-    const partial<carried> first = block_index() == 0 && thread_index() == 0 ? start.first() : partial<carried>{};
+    const partial<carried> first =
+        block_index() == 0 && thread_index() == 0 ? start.first() : partial<carried>{};
     constexpr fold_kind first_pass =
         Kind == fold_kind::reduce ? fold_kind::inclusive_scan : fold_kind::reduce;
     const pass_state mine = pass<first_pass, length>(my_items, {first}, start, combine);
@@ -147,7 +148,8 @@ class segmented_tile {
         const partial<carried> next = combine.append(state.sum, values[item]);
         values[item] = Kind == fold_kind::exclusive_scan ? state.sum.value : next.value;
         const bool is_end = (flags.words[item / 4] >> (item % 4 * 8) & 1) != 0;
-        state.sum = is_end ? start.template after_end<Kind != fold_kind::reduce>(index + item, next.value) : next;
+        state.sum =
+            is_end ? start.template after_end<Kind != fold_kind::reduce>(index + item, next.value) : next;
       }
       if constexpr (Kind != fold_kind::reduce) carried_items().store(index, values);
 
