@@ -75,9 +75,9 @@ bool call_structure::add(nb::handle value) {
     case argument_kind::stand_in:
       return add(call_python(type.convert, value));
     default:
-      // A NumPy array as an init is a value, which the call copies.
-      return is_in_init_ && type.reader && type.reader->reads_buffers() ? add_scalar(value)
-                                                                        : add_object(value, type);
+      // A NumPy array of one item as an init is a value, which the call copies.
+      if (is_in_init_ && type.reader && type.reader->reads_buffers() && add_scalar(value)) return true;
+      return add_object(value, type);
   }
 }
 

@@ -68,15 +68,15 @@ def test_axis_out_of_range_is_numpys_error_and_ours(call, axis):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: lf.reduce(BLOCK, axis=0, count=3), "goes with `axis`"),
-        (lambda: lf.inclusive_scan(BLOCK, axis=0, total=np.empty(1)), "goes with `axis`"),
+        (lambda: lf.reduce(BLOCK, axis=0, count=3), "neither `axis` nor"),
+        (lambda: lf.inclusive_scan(BLOCK, axis=0, total=np.empty(1)), "the total has the shape"),
         (lambda: lf.reduce(BLOCK, axis=0, out=np.empty((5, 70))), "has the shape"),
         (lambda: lf.reduce(BLOCK[:0], axis=0, op=lf.maximum), "needs an init"),
         (lambda: lf.reduce(BLOCK[:0], axis=0, op=lambda a, b: a + b), "needs an init"),
         (lambda: lf.arg_min(BLOCK[:0], axis=0), "no items"),
         (lambda: lf.arg_min(BLOCK * 1j, axis=0), "real numbers"),
         (lambda: lf.reduce(lf.CountingIterator(), axis=0), "unbounded"),
-        (lambda: lf.reduce(lf.ZipIterator(BLOCK, BLOCK.T), axis=0), "no common axes"),
+        (lambda: lf.reduce(lf.ZipIterator(BLOCK, BLOCK.T), axis=0), "do not broadcast"),
     ],
 )
 def test_refusals_say_why(call, message):

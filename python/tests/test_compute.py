@@ -117,7 +117,10 @@ def test_binary_transform_and_its_object(device):
 
 def test_op_kinds_are_the_built_ins_of_their_names():
     built_ins = {name.upper(): op for name, op in vars(lf).items() if isinstance(op, lf.Builtin)}
-    assert {kind.name: kind.value for kind in OpKind} == built_ins
+    our_own = {"LOG_ADD_EXP", "COMPOSE_AFFINE", "MERGE_MOMENTS"}
+    assert {kind.name: kind.value for kind in OpKind} == {
+        name: built_ins[name] for name in built_ins.keys() - our_own
+    }
 
 
 @pytest.mark.gpu

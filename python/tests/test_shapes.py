@@ -17,10 +17,10 @@ PAIRS = lf.ZipIterator(TALL, TALL)
     ("call", "message"),
     [
         (
-            lambda: lf.inclusive_scan(PAIRS, axis=1, init=lf.ZipIterator(FLAT[:3], FLAT[:3])),
-            "one item, not 3",
+            lambda: lf.inclusive_scan(PAIRS, axis=1, init=lf.ZipIterator(FLAT[:2], FLAT[:2])),
+            "the init does not fit",
         ),
-        (lambda: lf.reduce(TALL, axis=1, init=lf.ReverseIterator(FLAT[:3])), "one item, not 3"),
+        (lambda: lf.reduce(TALL, axis=1, init=lf.ReverseIterator(FLAT[:2])), "one item or 3, not 2"),
         (lambda: lf.segmented_reduce(FLAT, OFFSETS, init=lf.CountingIterator()), "one item"),
         (lambda: lf.inclusive_scan(lf.ReverseIterator(TALL), axis=0), "no axes"),
         (lambda: lf.reduce(lf.ZipIterator(lf.StridedIterator(TALL, 2), FLAT[:3]), axis=0), "no axes"),

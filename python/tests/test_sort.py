@@ -115,7 +115,7 @@ ROWS, FLAT = np.zeros((2, 3)), np.zeros(6)
         (lambda: lf.merge_sort(FLAT, count=np.array([2])), "future count"),
         (lambda: lf.merge_sort(ROWS, out=ROWS.T.copy()), "shape"),
         (lambda: lf.merge_sort(FLAT, out=FLAT[::-1]), "overlaps"),
-        (lambda: lf.merge_sort(lf.ZipIterator(ROWS, ROWS), axis=0), "last axis"),
+        (lambda: lf.merge_sort(ROWS, axis=0, out=lf.ReverseIterator(FLAT)), "last axis"),
         (lambda: lf.merge_sort(lf.CountingIterator(0)), "unbounded"),
         (lambda: lf.merge_sort(np.zeros(2, [("a", "i4")])), "less"),
         (lambda: lf.merge_sort_by_key(FLAT, FLAT[1:]), "differ in length"),

@@ -89,6 +89,7 @@ def test_inits_are_broadcast_to_the_lines():
     for init in (np.arange(4), np.arange(2)[:, None], values[:, :1].copy()):
         expected = values.sum(1) + (init[:, 0] if init.ndim == 3 else init)
         assert_array_equal(lf.reduce(values, axis=1, init=init), expected)
+        assert_array_equal(lf.reduce(values, axis=1, init=init, keepdims=True)[:, 0], expected)
     with pytest.raises(lf.InvalidError, match=r"\(3,\) does not broadcast to \(2, 4\)"):
         lf.reduce(values, axis=1, init=np.arange(3))
     with pytest.raises(lf.InvalidError, match=r"has the shape \(8,\), not \(2, 4\)"):
@@ -131,6 +132,19 @@ def test_a_linear_recurrence_takes_numbers():
     assert lf.linear_recurrence(0.5, np.ones(2), init=4, reverse=True).tolist() == [2.5, 3]
 
 
+def test_python_numbers_do_not_widen_a_linear_recurrence():
+    halves = np.ones(3000, np.float16)
+    assert_array_equal(lf.linear_recurrence(1, halves), np.arange(1, 3001).astype(np.float16), strict=True)
+    # The gate itself is not rounded to 16 bits.
+    assert_allclose(lf.linear_recurrence(0.9993, halves)[-1], (1 - 0.9993**3000) / 0.0007, rtol=1e-3)
+
+
+def test_a_total_does_not_bring_in_the_first_gate():
+    last = np.ones(2)
+    h = lf.linear_recurrence(np.array([np.nan, 0.5]), np.ones(2), offsets=np.array([0, 2, 2]), total=last)
+    assert (h.tolist(), last.tolist()) == ([1, 1.5], [1.5, 0])
+
+
 def test_a_linear_recurrence_starts_again_in_each_packed_sequence(device):
     random = np.random.default_rng(4)
     a, b, states = random.random((90, 4)), random.random((90, 4)), random.random((3, 4))
@@ -153,6 +167,14 @@ def test_segments_cut_an_axis_in_every_way(device, axis):
         assert_array_equal(
             device.numpy(lf.segmented_reduce(items, axis=axis, **segments)), expected, strict=True
         )
+
+
+def test_ranges_along_an_axis_are_checked_as_given():
+    rows = np.ones((3, 4), np.int64)
+    with pytest.raises(lf.InvalidError, match="segment 1 has the offset 5, but there are 4"):
+        lf.segmented_reduce(rows, begins=np.array([0, 1]), ends=np.array([2, 5]), axis=1)
+    with pytest.raises(lf.InvalidError, match="integer type"):
+        lf.segmented_reduce(rows, begins=np.array([0.5]), ends=np.array([2.0]), axis=1)
 
 
 def test_flat_segments_go_backwards_from_their_own_inits(device):
@@ -192,6 +214,12 @@ def test_keys_group_rows(device):
         lf.reduce_by_key(keys, items, axis=0, out=device.array(values[:2]))
     with pytest.raises(lf.InvalidError, match=r"2 rows, but their keys have the shape \(6,\)"):
         lf.reduce_by_key(keys, items, axis=1)
+    with pytest.raises(lf.InvalidError, match="overlaps"):
+        lf.reduce_by_key(items[:, 0], items, axis=0, out_keys=items[:, 0])
+    assert_array_equal(device.numpy(items), values)
+
+    pairs = lf.GenerateIterator(lambda row: row // 2)
+    assert device.numpy(lf.inclusive_scan_by_key(pairs, items, axis=0))[:, 0].tolist() == [0, 2, 4, 10, 8, 18]
 
 
 def test_a_reversed_scan_takes_no_future_count():

@@ -90,7 +90,7 @@ TEST(Calls, ABuffersProbedByteLiesInsideIt) {
 TEST(Calls, ScratchIsUnderOnePercentOfAnyItems) {
   constexpr std::int64_t bytes_read = std::int64_t{1} << 36;
   for (int bytes = 1; bytes <= detail::max_item_bytes; ++bytes) {
-    const detail::item_facts items{bytes, detail::reduce_packet_length(bytes, 1, false)};
+    const detail::item_facts items{bytes, detail::reduce_packet_length(bytes, 1, false), bytes};
     EXPECT_LT(detail::scan_scratch_bound(bytes_read / bytes, items, detail::hopper_tuning), bytes_read / 100)
         << bytes;
     EXPECT_LT(detail::reduce_scratch_bound(bytes_read / bytes, items, detail::hopper_tuning),

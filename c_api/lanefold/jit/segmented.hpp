@@ -58,17 +58,17 @@ inline plan build_segmented(const target& where, const char* algorithm, bool is_
                             const segments& cuts, const iterator& out, const op& combine,
                             const std::optional<iterator>& init, const segmented_options& options) {
   members described(where);
-  // A reduce has no such member, so it must not be named unless it is given.
-  if (options.total) described.output("total", options.total);
-  return described.flag("exclusive", is_exclusive)
+  described.flag("exclusive", is_exclusive)
       .flag("reverse", options.reverse)
       .input("in", in)
       .group(cuts)
       .output("out", out)
       .function("op", combine)
       .input(options.init_per_segment ? "inits" : "init", init)
-      .item_type("accumulator", options.accumulator)
-      .build(algorithm);
+      .item_type("accumulator", options.accumulator);
+  // A reduce has no such member, so it must not be named unless it is given.
+  if (options.total) described.output("total", options.total);
+  return described.build(algorithm);
 }
 
 }  // namespace detail

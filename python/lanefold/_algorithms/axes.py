@@ -3,11 +3,11 @@
 import math
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from lanefold._arrays.rearranging import squeezed_array
-from lanefold._arrays.shapes import Shape
+from lanefold._arrays.shapes import Shape, common_shape
 from lanefold._arrays.views import Axes, View, strides_of
 from lanefold._errors import AxisError, InvalidError, UnsupportedError
 from lanefold._operands.broadcasting import broadcast_to, shape_of, shaped_arrays, transposed, with_arrays
@@ -33,6 +33,7 @@ class Arrangement:
     shape: Shape
     order: Sequence[int]
     dropped: Sequence[int] = ()  # The input's axes that it lacks. An operand may keep them, with one item.
+    of_inits: "Arrangement | None" = None  # Set if theirs is another.
 
     @property
     def new_shape(self) -> Shape:
@@ -45,21 +46,27 @@ class Arrangement:
         order = list(self.order)
         return None if order == sorted(order) else tuple(order.index(each) for each in range(len(order)))
 
-    def output(self, out: Items, call: Call) -> Items:
+    def output(self, out: Items, call: Call, name: str = "an output") -> Items:
         """A given output, in the order in which the work writes it."""
         shape = shape_of(out, call)
         is_flat = isinstance(out, Iterator) and len(shape or ()) <= 1 and self.new_axes is None
         is_single = not self.shape and math.prod(shape or ()) == 1
         if shape not in (None, self.shape) and not (is_flat or is_single):
-            raise InvalidError(f"an output has the shape {shape}, not {self.shape}")
+            raise InvalidError(f"{name} has the shape {shape}, not {self.shape}")
         return transposed(out, self.order, call)
 
     def total(self, total: Items, call: Call) -> Items:
-        return self.output(self._without_dropped(total, call), call)
+        return self.output(self._without_dropped(total, call), call, "the total")
 
     def init(self, init: Items, call: Call) -> Items:
         """Inits are broadcast, and come in the order in which the work reads them."""
-        return transposed(broadcast_to(self._without_dropped(init, call), self.shape, call), self.order, call)
+        if self.of_inits is not None:
+            return self.of_inits.init(init, call)
+        init = self._without_dropped(init, call)
+        shape = shape_of(init, call)
+        if shape is not None and common_shape([shape, self.shape]) != self.shape:
+            raise InvalidError(f"the init does not fit: the shape {shape} does not broadcast to {self.shape}")
+        return transposed(broadcast_to(init, self.shape, call), self.order, call)
 
     def _without_dropped(self, operand: Items, call: Call) -> Items:
         shape = shape_of(operand, call) or ()
@@ -119,7 +126,7 @@ class AxisLayout:
 
     def each_line(self, keepdims: bool = False) -> Arrangement:
         if keepdims:
-            return self.each_segment(1)
+            return replace(self.each_segment(1), of_inits=self.each_line())
         kept = [each for each in range(len(self.shape)) if each not in self.axes]
         order = [kept.index(each) for each in self._order if each in kept]
         return Arrangement(tuple(self.shape[each] for each in kept), order, self.axes)

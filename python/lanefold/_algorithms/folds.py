@@ -17,7 +17,15 @@ from lanefold._algorithms.accumulators import (
 )
 from lanefold._algorithms.states import sources_of
 from lanefold._algorithms.widening import has_narrow_struct, read_as, widened, written_from
-from lanefold._operands.built_ins import NAMESAKES, Builtin, arithmetic_type, maximum, minimum, plus
+from lanefold._operands.built_ins import (
+    NAMESAKES,
+    Builtin,
+    arithmetic_type,
+    maximum,
+    minimum,
+    plus,
+    stated_identity,
+)
 from lanefold._operands.iterators import Items, Iterator
 from lanefold._operands.limits import check_tuple_size
 from lanefold._operands.ops import Associative, Op, Operator, bind_translation, converted
@@ -93,10 +101,10 @@ class Fold:
             work.add_flag("exclusive")
             init = default_init(op, result) if init is None else init
         if may_be_empty:
-            # The library knows a sum's zero by itself.
-            is_sum = op is plus and result.names is None
-            init = identity_of(op, result) if init is None and not is_sum else init
-            self.has_empty_result = is_sum or init is not None
+            # The library knows these identities, and keeps them out of folds that have items.
+            is_known = (op is plus and result.names is None) or stated_identity(op) is not None
+            init = identity_of(op, result) if init is None and not is_known else init
+            self.has_empty_result = is_known or init is not None
 
         if init is None:
             self._describe_op(work, result)

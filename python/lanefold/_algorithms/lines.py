@@ -5,19 +5,27 @@ from collections.abc import Sequence
 
 from lanefold._algorithms.axes import Arrangement, AxisLayout
 from lanefold._algorithms.folds import Fold
-from lanefold._algorithms.segments import EvenSegments, ListedSegments, count_segments, describe_segmented
+from lanefold._algorithms.segments import (
+    EvenSegments,
+    ListedSegments,
+    count_segments,
+    describe_segmented,
+    name_of_segmented,
+)
 from lanefold._algorithms.states import sources_of
 from lanefold._errors import InvalidError
-from lanefold._operands.built_ins import Builtin, compose_affine, maximum, minimum
+from lanefold._operands.built_ins import Builtin, compose_affine, maximum, minimum, plus
 from lanefold._operands.iterators import (
     ConstantIterator,
     CountingIterator,
+    DiscardIterator,
     GenerateIterator,
     Items,
     PermutationIterator,
     TransformIterator,
     ZipIterator,
 )
+from lanefold._runtime.call import Call
 from lanefold._runtime.work import Work
 from lanefold._types.dtypes import INT64
 
@@ -72,6 +80,8 @@ def describe_segments_of_lines(
         count, segments = _even_rows(segments.length, layout)
     else:
         count = count_segments(segments, work.call)
+        if segments.ends is not None and layout.line_count != 1 and work.call.runs:
+            _check_ranges(work.call, fold, segments, layout.length)
         segments = _listed_rows(segments, count, layout)
     folds = layout.each_segment(count) if folds is None else folds
     describe_segmented(work, fold, layout.items, segments, out, layout.each_item(), folds)
@@ -88,6 +98,15 @@ def _even_rows(length: int, layout: AxisLayout) -> tuple[int, ListedSegments | E
         return count, EvenSegments(length, layout.width)
     offsets = GenerateIterator(lambda segment: min(segment * length, rows))
     return count, ListedSegments(offsets, None, count, layout.width)
+
+
+def _check_ranges(call: Call, fold: Fold, ranges: ListedSegments, length: int) -> None:
+    """Folds one line of zeros ahead of the work, so that a message has the numbers which the caller gave."""
+    checking = Work(name_of_segmented(fold), (call.first_array,), length, call.stream, call.target)
+    describe_segmented(
+        checking, Fold(fold.kind, plus, 0, None), ConstantIterator(0), ranges, DiscardIterator()
+    )
+    call.add_steps(lambda _: checking.launch(), None)
 
 
 def _listed_rows(segments: ListedSegments, count: int, layout: AxisLayout) -> ListedSegments:

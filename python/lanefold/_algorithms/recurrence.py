@@ -1,25 +1,59 @@
 """The first-order linear recurrence, as a scan of affine maps."""
 
+import numpy as np
+
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.lines import describe_along_axes, describe_segments_of_lines, layout_of_segments
 from lanefold._algorithms.segments import ListedSegments
 from lanefold._arrays.streams import Stream
 from lanefold._operands.built_ins import compose_affine
-from lanefold._operands.iterators import DiscardIterator, Items, ItemTuple, ZipIterator
+from lanefold._operands.iterators import (
+    ConstantIterator,
+    DiscardIterator,
+    Items,
+    ItemTuple,
+    ZipIterator,
+    as_input,
+    bind,
+)
+from lanefold._runtime.call import Call
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
+from lanefold._types.accumulation import sum_accumulator
 from lanefold._types.dtypes import DType, DTypeLike, field_types
 
 
 class _Recurrence(Fold):
     """The state `h` is the map `(1, h)`, and is the second field of every result."""
 
+    common: DType | None = None  # Of all operands, if those that are no Python numbers agree.
+
     def new_item(self) -> DType:
-        return field_types(self.result)[1]
+        state = field_types(self.result)[1]
+        if self.common is not None and state == np.float32 == sum_accumulator(self.common):
+            return self.common
+        return state
 
     def written_to(self, output: Items) -> Items:
         return ZipIterator(DiscardIterator(), output)
+
+
+def _is_number(operand: object) -> bool:
+    return type(operand) in (int, float, complex)
+
+
+def _types_of(operands: list[object], stream: Stream | None) -> set[DType]:
+    """As in NumPy, Python's numbers have no say."""
+    typed = [each for each in operands if each is not None and not _is_number(each)]
+    return {bind(as_input(each), Call("cuda", stream, runs=False)).node.item for each in typed}
+
+
+def _beside(operand: Items, others: set[DType]) -> Items:
+    """A Python number gets the type in which the other operand is accumulated."""
+    if not _is_number(operand) or not others or (wide := sum_accumulator(*others)).kind not in "fc":
+        return operand
+    return ConstantIterator(operand, np.result_type(wide, operand))
 
 
 @algorithm
@@ -50,9 +84,11 @@ def linear_recurrence(
 
     The other arguments are those of `inclusive_scan`.
     """
-    maps = ItemTuple(a, b)
+    maps = ItemTuple(_beside(a, _types_of([b], stream)), _beside(b, _types_of([a], stream)))
     start = None if init is None else (1, init)
     fold = _Recurrence("inclusive_scan", compose_affine, start, accumulator, reverse=reverse, total=total)
+    if accumulator is None and len(types := _types_of([a, b, init], stream)) == 1:
+        (fold.common,) = types
     work = Work("segmented_scan", (maps, offsets, out, *fold.operands()), None, stream, backend)
     if offsets is None:
         describe_along_axes(work, fold, maps, axis, out, keepdims=False)

@@ -3,12 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from lanefold._algorithms.axes import AxisLayout
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.lines import describe_segments_of_lines, layout_of_segments
 from lanefold._algorithms.segments import ListedSegments
 from lanefold._algorithms.selection import unique_by_key
+from lanefold._algorithms.states import holds_several, sources_of
+from lanefold._arrays.overlap import may_share
 from lanefold._arrays.rearranging import broadcast_array
+from lanefold._arrays.views import View
 from lanefold._errors import InvalidError
 from lanefold._operands.broadcasting import shape_of
 from lanefold._operands.iterators import (
@@ -40,7 +45,7 @@ class Runs:
 
 def describe_scan_of_runs(work: Work, fold: Fold, items: Items, runs: Runs, out: Items | None) -> None:
     """No more runs than rows can exist, so the call need not wait to learn how many do."""
-    layout = _layout_of(work, items, runs)
+    layout = _layout_of(work, fold, items, runs)
     count = work.call.temporary(1, INT64)
     begins, _ = _find_runs(work.call, runs, layout.length, DiscardIterator(), count)
     segments = ListedSegments(_offsets_of(begins, count, layout.length, work.call), count=layout.length)
@@ -53,8 +58,13 @@ def describe_reduce_of_runs(
     """`outputs` are those of the keys, the results and the count."""
     call = work.call
     out_keys, out, out_count = outputs
-    layout = _layout_of(work, items, runs)
-    call.refuse_capture("along an axis it waits for its count")
+    layout = _layout_of(work, fold, items, runs)
+    if isinstance(out_count, Iterator):
+        raise InvalidError("along an axis `out_count` is read back, so it must be an array")
+    # These two are written first, by a call that knows nothing of the other operands.
+    others = _views_of([runs.keys, items, out, *sources_of(fold.init)], call)
+    if may_share(_views_of([out_keys, out_count], call), others):
+        raise InvalidError("the output of keys or of the count overlaps another operand")
     begins, (keys, found) = _find_runs(call, runs, layout.length, out_keys, out_count)
     count = _length_of(found, call) if out_count is None else call.read_integer(out_count)
 
@@ -77,10 +87,13 @@ def describe_reduce_of_runs(
     work.results = {"out_keys": keys, "out": results}
 
 
-def _layout_of(work: Work, items: Items, runs: Runs) -> AxisLayout:
+def _layout_of(work: Work, fold: Fold, items: Items, runs: Runs) -> AxisLayout:
     layout = layout_of_segments(work, items, runs.axis)
     if not work.call.runs:
         raise InvalidError("keys along an axis take several launches, so they have no single plan")
+    work.call.refuse_capture("keys along an axis need memory for their runs. Give offsets instead")
+    for source in sources_of(fold.init) if holds_several(fold.init, work.call) else ():
+        layout.each_segment(1).init(source, work.call)  # Runs have no inits of their own, but columns may.
     shape = shape_of(runs.keys, work.call) or (length_of(runs.keys, work.call.stream),)
     if shape not in ((layout.length,), (None,)):
         raise InvalidError(f"the axis has {layout.length} rows, but their keys have the shape {shape}")
@@ -111,6 +124,17 @@ def _offsets_of(begins: Items, count: Items, rows: int, call: Call) -> Items:
     """The segments after the last run are empty."""
     parts = ZipIterator(CountingIterator(0, INT64), begins, broadcast_array(count, (rows + 1,), call))
     return TransformIterator(parts, lambda part: part[1] if part[0] < part[2] else rows)
+
+
+def _views_of(operands: list[Items | None], call: Call) -> list[View]:
+    """Of all arrays beneath them."""
+    views = []
+    for items in operands:
+        if isinstance(items, Iterator):
+            views += _views_of(list(items._bases), call)
+        elif items is not None and not (isinstance(items, np.ndarray) and call.device is not None):
+            views.append(call.view(items))
+    return views
 
 
 def _length_of(found: Items, call: Call) -> int:

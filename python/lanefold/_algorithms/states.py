@@ -28,7 +28,9 @@ def holds_several(init: object, call: Call) -> bool:
 
 def arranged(init: object, folds: Arrangement, call: Call) -> object:
     """The init, with an item for each of the folds."""
-    return _with_sources(init, lambda source: folds.init(source, call))
+    return _with_sources(
+        init, lambda source: source.flat[0] if _is_known(source) else folds.init(source, call)
+    )
 
 
 def apart_from(init: object, outputs: list[Items | None], call: Call) -> object:
@@ -41,10 +43,14 @@ def apart_from(init: object, outputs: list[Items | None], call: Call) -> object:
 
     def kept_source(source: Items) -> Items:
         # The library refuses any overlap that is left.
-        is_known = isinstance(source, np.ndarray) and source.size == 1 and call.device is not None
-        return source if is_known or shaped_arrays(source) is None else with_arrays(source, kept)
+        return source if _is_known(source) or shaped_arrays(source) is None else with_arrays(source, kept)
 
     return _with_sources(init, kept_source) if written and call.runs else init
+
+
+def _is_known(source: Items) -> bool:
+    """A NumPy array of one item is a value, wherever the call runs."""
+    return isinstance(source, np.ndarray) and source.size == 1
 
 
 def _count_of(source: Items, call: Call) -> int | None:
@@ -64,6 +70,7 @@ def _copy_of(array: object, call: Call) -> object:
     if isinstance(array, np.ndarray):
         call.depends_on_data = True
         return array.copy()
+    call.refuse_capture("an output overwrites its init, so it takes a copy. Alternate between two states")
     view = call.view(array)
     memory = call.view(call.temporary(view.size, view.dtype))
     copying = Work("transform", (call.first_array,), view.size, call.stream, call.target)

@@ -96,6 +96,8 @@ class Call:
 
     def locate(self, first_array: Any) -> None:
         """Takes the device, the back end and the stream from the call's first array, which may be None."""
+        if isinstance(first_array, View):
+            first_array = first_array.owner
         self.first_array = first_array
         framework = framework_of(first_array)
         self.device = framework.device_of(first_array)

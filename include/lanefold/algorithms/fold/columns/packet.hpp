@@ -26,10 +26,11 @@ class column_packet {
   static constexpr int piece_bytes = access_width(sizeof(staged));
   using leaves = leaf_pieces<Length, in_type>;
   static constexpr bool copies_leaves = leaves::count * widest_access == sizeof(staged);
-  static constexpr int rows_in_flight = clamped<int>(
-      max_packet_bytes /
-          (Length * larger<int>(access::packets<in_type>().leaf_bytes, divide_up<int>(sizeof(T), 4))),
-      1, Length == 1 ? 16 : 4);
+  static constexpr int leaf_bytes = access::packets<in_type>().leaf_bytes;
+  // Each number of a single item takes a register and an address, however narrow it is.
+  static constexpr int most_rows = Length > 1 ? 4 : (leaf_bytes > int{alignof(value_of<in_type>)} ? 8 : 16);
+  static constexpr int rows_in_flight =
+      clamped(max_packet_bytes / (Length * larger(leaf_bytes, divide_up<int>(sizeof(T), 4))), 1, most_rows);
   static constexpr int last_rows_in_flight = smaller(rows_in_flight, 8);
 
  public:
