@@ -82,22 +82,22 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
 }
 
 // One number's type stands for every field of a zip's item.
-const type& in_every_field(type_table& types, const type& given, const type& input) {
-  if (!given.number().exists() || input.kind != type_kind::zip_record) return given;
+const type* in_every_field(type_table& types, const type* given, const type& input) {
+  if (!given->number().exists() || input.kind != type_kind::zip_record) return given;
   std::vector<const type*> fields;
   fields.reserve(input.fields.size());
-  for (const field& member : input.fields) fields.push_back(&in_every_field(types, given, *member.held));
-  return types.zip_record(fields);
+  for (const field& member : input.fields) fields.push_back(in_every_field(types, given, *member.held));
+  return &types.zip_record(fields);
 }
 
 // The fields of an affine map meet in their common type. A struct that goes to a function must stay one.
-const type& balanced(type_table& types, const type& map, const type* output) {
-  const detail::affine_numbers given = affine_numbers_of(map);
-  const bool may_change = map.kind == type_kind::zip_record || (output != nullptr && output->is_record());
+const type* balanced(type_table& types, const type* map, const type* output) {
+  const detail::affine_numbers given = affine_numbers_of(*map);
+  const bool may_change = map->kind == type_kind::zip_record || (output != nullptr && output->is_record());
   if (!given.exist() || !may_change) return map;
   const detail::affine_numbers chosen = given.accumulated();
   if (chosen.factor == given.factor && chosen.offset == given.offset) return map;
-  return types.zip_record(std::array{&types.scalar(chosen.factor), &types.scalar(chosen.offset)});
+  return &types.zip_record(std::array{&types.scalar(chosen.factor), &types.scalar(chosen.offset)});
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ const type& accumulator_of(type_table& types, const algorithm_description& fold)
   if (built_in != nullptr && built_in->is_logical() && has_real_numbers) {
     return types.scalar(scalar_kind::boolean);
   }
-  if (given != nullptr) return in_every_field(types, *given, input);
+  if (given != nullptr) return *in_every_field(types, given, input);
   if (built_in == nullptr) return declared_result(function);
   const iterator* init = init_of(fold);
   const value_types values{.input = &input,
@@ -119,7 +119,7 @@ const type& accumulator_of(type_table& types, const algorithm_description& fold)
                            .output = counted_type(types, fold.find_iterator("out")),
                            .total = counted_type(types, fold.find_iterator("total"))};
   const type& chosen = accumulator_of_values(types, values, built_in->widens_accumulator());
-  return built_in->domain == op_domain::affine_maps ? balanced(types, chosen, values.output) : chosen;
+  return built_in->domain == op_domain::affine_maps ? *balanced(types, &chosen, values.output) : chosen;
 }
 
 }  // namespace lanefold::runtime

@@ -133,14 +133,16 @@ TEST_P(SortOperands, OutputsThatConvertGetOnlyTheResult) {
   const jit::buffer<double> keys;
   const jit::buffer<float> out_keys;
   const jit::buffer<int32_t> in, out;
+  const jit::iterator rounded =
+      jit::transform_output_iterator(out_keys, jit::make_op<float>("[](double key) { return float(key); }"));
   const jit::iterator negated = jit::transform_output_iterator(out, jit::negate{});
   vector<double> values = random_items<double>(many, 4000);
   for (double& value : values) value = 1 + value / (1 << 30);
   const auto order = order_by(many, [&](int32_t at) { return values[at]; });
   const auto given = upload(values);
   const auto indices = upload(tabulate(many, [](int64_t at) { return static_cast<int32_t>(-at); }));
-  for (const jit::plan& sort : {jit::build_radix_sort_by_key(target(), keys, in, out_keys, negated),
-                                jit::build_merge_sort_by_key(target(), keys, in, out_keys, negated)}) {
+  for (const jit::plan& sort : {jit::build_radix_sort_by_key(target(), keys, in, rounded, negated),
+                                jit::build_merge_sort_by_key(target(), keys, in, rounded, negated)}) {
     const auto sorted = blank<float>(many);
     const auto moved = blank<int32_t>(many);
     sort.compute(many, {keys.bind(given), in.bind(indices), out_keys.bind(sorted), out.bind(moved)});
