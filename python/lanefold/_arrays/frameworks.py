@@ -6,12 +6,10 @@ NumPy, CuPy and PyTorch are asked directly, which is several times quicker than 
 import importlib
 import math
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -19,10 +17,17 @@ from lanefold import _native
 from lanefold._arrays.views import Axes, View
 from lanefold._errors import InvalidError, UnavailableError, UnsupportedError
 from lanefold._native import driver
-from lanefold._types.dtypes import DType, as_dtype, scalar_name, scalar_named
+from lanefold._types.dtypes import DType, as_dtype, scalar_named
+
+if TYPE_CHECKING:
+    from lanefold._staging.calls import PureCall
 
 Shape: TypeAlias = tuple[int, ...]
 Allocator: TypeAlias = Callable[[], Any]
+
+
+class StagedArrayError(UnsupportedError):
+    """An array's memory was asked for, but it has none, or its framework must see what is done with it."""
 
 
 class Framework:
@@ -32,6 +37,8 @@ class Framework:
     needs_synchronize = False
     # Whether it keeps a pool of the GPU's memory, which nothing else can use.
     has_pool = False
+    # Whether it has arrays of structs. If not, a new result has an array for each field.
+    has_records = True
 
     def device_of(self, array: Any) -> int | None:
         return None
@@ -48,6 +55,18 @@ class Framework:
         strides = None if flags.c_contiguous else array.strides
         address = array.ctypes.data
         return View(array, address, array.dtype, array.shape, array.size, strides, None, not flags.writeable)
+
+    def outline(self, array: Any, stream: int) -> View:
+        """Likewise, for a call that does not run. It serves arrays that have no memory too."""
+        return self.view(array, stream)
+
+    def must_stage(self, array: Any) -> bool:
+        """Whether a call with this array should become one of the framework's own operations."""
+        return False
+
+    def stage(self, call: "PureCall", arrays: Sequence[Any]) -> Any:
+        """Makes such an operation, and gives the call's results."""
+        raise NotImplementedError
 
     def reader(self, cls: type) -> _native.ArrayReader | None:
         """How the extension looks at arrays of that class, if it can."""
@@ -132,99 +151,6 @@ class _CuPy(Framework):
             return flat[:size].copy()
 
 
-class _Torch(Framework):
-    has_pool = True
-
-    def __init__(self) -> None:
-        self._torch = importlib.import_module("torch")
-        self._forward_mode = importlib.import_module("torch.autograd.forward_ad")
-        self._increment_version = self._torch.autograd.graph.increment_version
-        self._dtype_of = cache(as_dtype)
-        # The public way makes a Stream object, which takes longer than a launch.
-        self._current_stream = getattr(
-            self._torch._C,
-            "_cuda_getCurrentRawStream",
-            lambda device: self._torch.cuda.current_stream(device).cuda_stream,
-        )
-
-    def device_of(self, array: Any) -> int | None:
-        if array.is_cuda:
-            return int(array.get_device())
-        if not array.is_cpu:
-            raise UnsupportedError(f"tensors on the device {array.device} are not supported")
-        return None
-
-    def stream_of(self, array: Any) -> int:
-        return self._current_stream(array.get_device()) or driver.LEGACY_STREAM
-
-    def view(self, array: Any, stream: int) -> View:
-        if array.requires_grad and self._torch.is_grad_enabled():
-            raise InvalidError("a tensor requires gradients, which Lanefold does not record: detach it")
-        if array.is_conj() or array.is_neg():
-            raise InvalidError("a tensor is a lazy view: call resolve_conj() and resolve_neg() on it")
-        if self._may_be_recorded():
-            self._refuse_recording(array)
-        dtype = self._dtype_of(array.dtype)
-        strides = None if array.is_contiguous() else tuple(step * dtype.itemsize for step in array.stride())
-        return View(
-            array, array.data_ptr(), dtype, array.shape, array.numel(), strides, self.device_of(array)
-        )
-
-    def reader(self, cls: type) -> _native.ArrayReader:
-        tensor = self._torch.Tensor
-        traits = [attrgetter("requires_grad"), tensor.is_conj, tensor.is_neg]
-        return _native.ArrayReader(cls, self._layout, traits, self._mode)
-
-    def _layout(self, array: Any) -> tuple[int, int, DType, Shape, Shape]:
-        """For releases without DLPack's C exchange API."""
-        dtype = self._dtype_of(array.dtype)
-        strides = tuple(step * dtype.itemsize for step in array.stride())
-        device = self.device_of(array)
-        return array.data_ptr(), -1 if device is None else device, dtype, array.shape, strides
-
-    def _mode(self) -> bool | None:
-        return None if self._may_be_recorded() else bool(self._torch.is_grad_enabled())
-
-    def _may_be_recorded(self) -> bool:
-        """Whether anything watches PyTorch's operations. The public ways to ask are several times slower."""
-        core = self._torch._C
-        return bool(
-            self._forward_mode._current_level >= 0
-            or core._len_torch_dispatch_stack()
-            or core._is_torch_function_mode_enabled()
-            or core._are_functorch_transforms_active()
-            or core._is_tracing()
-        )
-
-    def _refuse_recording(self, array: Any) -> None:
-        """PyTorch would see a result being allocated, but not being written."""
-        if self._torch._C._functorch.is_functorch_wrapped_tensor(array):
-            raise UnsupportedError("a tensor is inside a transform of torch.func, which cannot see this call")
-        if self._forward_mode.unpack_dual(array).tangent is not None:
-            raise InvalidError("a tensor has a forward-mode tangent, which Lanefold would drop: detach it")
-        proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-        is_in_make_fx = proxies is not None and proxies.get_innermost_proxy_mode() is not None
-        if is_in_make_fx or self._torch.jit.is_tracing():
-            raise UnsupportedError(
-                "PyTorch is tracing, and would not record this call: wrap it in torch.library.custom_op"
-            )
-
-    def note_write(self, array: Any) -> None:
-        # An inference tensor has no version, which older releases take for an error.
-        if not array.is_inference():
-            self._increment_version(array)
-
-    def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
-        if dtype.names:
-            raise UnsupportedError(f"PyTorch has no tensors of {dtype}: give a ZipIterator as `out`")
-        item = getattr(self._torch, scalar_name(dtype))
-        place = self._torch.device("cpu") if device is None else self._torch.device("cuda", device)
-        return partial(self._torch.empty, shape, dtype=item, device=place)
-
-    def shortened(self, flat: Any, size: int) -> Any:
-        return flat[:size].clone()
-
-
 class _CudaArrayInterface(Framework):
     def device_of(self, array: Any) -> int | None:
         address = array.__cuda_array_interface__["data"][0]
@@ -257,7 +183,7 @@ def _structured_dtype(description: Any) -> DType:
     return as_dtype(parse(description))
 
 
-class _DLPack(Framework):
+class DLPack(Framework):
     _HOST_DEVICES = (1, 3)  # Ordinary and pinned memory.
     _CUDA_DEVICES = (2, 13)  # Ordinary and managed memory.
     _READ_ONLY, _IS_COPIED = 1, 2
@@ -299,79 +225,21 @@ class _DLPack(Framework):
         )
 
 
-class _Jax(_DLPack):
-    needs_synchronize = True
-    has_pool = True
-
-    def view(self, array: Any, stream: int) -> View:
-        if isinstance(array, _UnwrittenJaxArray):
-            return super().view(array.held, stream)
-        view = super().view(array, stream)
-        view.is_read_only = True
-        return view
-
-    def device_of(self, array: Any) -> int | None:
-        return super().device_of(array.held if isinstance(array, _UnwrittenJaxArray) else array)
-
-    def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
-        if dtype.names:
-            raise UnsupportedError(f"JAX has no arrays of {dtype}: give `out`")
-
-        def allocate() -> _UnwrittenJaxArray:
-            with _with_64_bits():
-                held = sys.modules["jax"].numpy.zeros(math.prod(shape), dtype, device=like.device)
-            return _UnwrittenJaxArray(held.block_until_ready(), shape)
-
-        return allocate
-
-    def shortened(self, flat: Any, size: int) -> Any:
-        with _with_64_bits():
-            return _UnwrittenJaxArray(flat.held[:size], (size,))
-
-    def reshaped(self, flat: Any, shape: Shape) -> Any:
-        return _UnwrittenJaxArray(flat.held, shape)
-
-    def finish(self, like: Any, array: Any, axes: Axes) -> Any:
-        held = array.held
-        allowed = sys.modules["jax"].dtypes.canonicalize_dtype(held.dtype)
-        with _with_64_bits():
-            # JAX's next operation would wrap an integer that it does not allow, but only round a float.
-            if held.dtype.kind in "iu" and allowed != held.dtype:
-                held = _narrowed(held, allowed)
-            shaped = held.reshape(array.shape)
-            return shaped if axes is None else shaped.transpose(axes)
+@cache
+def _torch() -> Framework:
+    framework: Framework = importlib.import_module("lanefold._torch.arrays").Torch()
+    return framework
 
 
-def _with_64_bits() -> AbstractContextManager[None]:
-    jax = sys.modules["jax"]
-    # Before release 0.8 the switch was experimental.
-    owner = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
-    switch: AbstractContextManager[None] = owner.enable_x64(True)
-    return switch
-
-
-def _narrowed(wide: Any, dtype: DType) -> Any:
-    narrow = wide.astype(dtype)
-    is_changed = narrow != wide
-    if is_changed.any():
-        raise InvalidError(
-            f"the result {wide[is_changed.argmax()]} does not fit in {dtype}, and JAX is set to have no "
-            f"{wide.dtype}: turn on its option jax_enable_x64"
-        )
-    return narrow
-
-
-@dataclass
-class _UnwrittenJaxArray:
-    """JAX's arrays are immutable, but one that nobody else has seen can be written."""
-
-    held: Any  # It is flat.
-    shape: Shape
+@cache
+def _jax() -> Framework:
+    framework: Framework = importlib.import_module("lanefold._jax.arrays").Jax()
+    return framework
 
 
 def _installed_gpu_framework() -> Framework:
     """CuPy or PyTorch, preferring one that the program already uses."""
-    candidates: dict[str, type[Framework]] = {"cupy": _CuPy, "torch": _Torch}
+    candidates: dict[str, Callable[[], Framework]] = {"cupy": _CuPy, "torch": _torch}
     for module in sorted(candidates, key=lambda name: name not in sys.modules):
         try:
             return candidates[module]()
@@ -388,14 +256,8 @@ def framework_of(array: Any) -> Framework:
     return _BY_TYPE.get(type(array)) or _recognize(array)
 
 
-def _refuse_placeholder(array: Any) -> None:
-    """JAX's tracers hold no items. Nor need a tensor that takes over PyTorch's operations, as a fake does."""
-    is_placeholder = isinstance(array, getattr(sys.modules.get("jax.core"), "Tracer", ()))
-    tensor = getattr(sys.modules.get("torch"), "Tensor", None)
-    if tensor is not None and isinstance(array, tensor):
-        is_placeholder = type(array).__torch_dispatch__ is not tensor.__torch_dispatch__
-    if is_placeholder:
-        raise UnsupportedError(f"a {type(array).__name__} only stands for its items: give a plain array")
+def register(cls: type, framework: Framework) -> None:
+    _BY_TYPE[cls] = framework
 
 
 def _recognize(array: Any) -> Framework:
@@ -403,14 +265,11 @@ def _recognize(array: Any) -> Framework:
         raise UnsupportedError("masked arrays are not supported")
     if isinstance(array, np.ndarray):
         return HOST
-    _refuse_placeholder(array)
-    known = (("cupy", "ndarray", _CuPy), ("torch", "Tensor", _Torch), ("jax", "Array", _Jax))
+    known = (("cupy", "ndarray", _CuPy), ("torch", "Tensor", _torch), ("jax", "Array", _jax))
     for module, name, framework in known:
         if isinstance(array, getattr(sys.modules.get(module), name, ())):
             return _BY_TYPE.setdefault(type(array), framework())
-    if isinstance(array, _UnwrittenJaxArray):
-        return _Jax()
     # Unlike DLPack, the CUDA array interface has structured types and names the producer's stream.
     if hasattr(array, "__cuda_array_interface__"):
         return _CudaArrayInterface()
-    return _DLPack() if hasattr(array, "__dlpack__") else HOST
+    return DLPack() if hasattr(array, "__dlpack__") else HOST

@@ -134,7 +134,7 @@ class Call:
         if isinstance(array, View):  # It stands in for an array of the call that this one serves.
             return array
         framework = framework_of(array)
-        view = framework.view(array, self._stream)
+        view = (framework.view if self.runs else framework.outline)(array, self._stream)
         self._views[id(array)] = (array, view)
         if self.runs and view.device != self.device:
             raise InvalidError(
