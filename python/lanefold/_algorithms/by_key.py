@@ -77,7 +77,7 @@ def reduce_by_key(
     equal: Operator | None = None,
     out_keys: Items | None = None,
     out: Items | None = None,
-    out_count: Items | None = None,
+    out_count: Items | bool | None = None,
     op: Operator = plus,
     init: object = None,
     count: Count = None,
@@ -94,7 +94,8 @@ def reduce_by_key(
     operands = (keys, items, out_keys, out, out_count, *fold.operands())
     work = Work("reduce_by_key" if axis is None else "segmented_reduce", operands, count, stream, backend)
     if axis is not None:
-        describe_reduce_of_runs(work, fold, items, Runs(keys, equal, axis), (out_keys, out, out_count))
+        outputs = (out_keys, out, None if out_count is False else out_count)
+        describe_reduce_of_runs(work, fold, items, Runs(keys, equal, axis), outputs)
         return work.complete(scratch)
     key = _describe_runs(work, fold, keys, items, equal, out, count)
     parts = Parts(work, out_count)
@@ -111,7 +112,7 @@ def run_length_encode(
     equal: Operator | None = None,
     out: Items | None = None,
     out_lengths: Items | None = None,
-    out_count: Items | None = None,
+    out_count: Items | bool | None = None,
     count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -127,6 +128,7 @@ def run_length_encode(
     parts = Parts(work, out_count)
     parts.add("out", out, item)
     parts.add("out_lengths", out_lengths, INT64)
+    work.highest["out_lengths"] = work.count
     return parts.complete(scratch)
 
 

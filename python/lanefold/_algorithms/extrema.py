@@ -91,6 +91,7 @@ def _find(
         along = None if axis is None else operator.index(axis)
         layout = AxisLayout(work.call, items, along, folds=(out, out_value))
         _describe_along_axis(work, name, layout, layout.each_line(keepdims), out, out_value)
+    work.highest = dict.fromkeys(work.results, work.count)
     return work.complete(scratch)
 
 

@@ -17,12 +17,13 @@ from lanefold._algorithms.accumulators import (
 )
 from lanefold._algorithms.states import sources_of
 from lanefold._algorithms.widening import has_narrow_struct, read_as, widened, written_from
+from lanefold._arrays.views import Axes
 from lanefold._operands.built_ins import (
-    NAMESAKES,
     Builtin,
     arithmetic_type,
     maximum,
     minimum,
+    namesake_of,
     plus,
     stated_identity,
 )
@@ -31,6 +32,7 @@ from lanefold._operands.limits import check_tuple_size
 from lanefold._operands.ops import Associative, Op, Operator, bind_translation, converted
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand, structs_in
+from lanefold._runtime.results import NewArray
 from lanefold._runtime.work import Work
 from lanefold._tracing import Translation
 from lanefold._trial import Lines, try_op, whole_input
@@ -64,15 +66,16 @@ class Fold:
         accumulator: DTypeLike | None,
         *,
         reverse: bool = False,
-        total: Items | None = None,
+        total: Items | bool | None = None,
     ) -> None:
         check_tuple_size(init)
-        self.total = total
+        self.has_total = total is not None and total is not False
+        self.total = None if isinstance(total, bool) else total  # None if it is to be a new array.
         self._is_reversed = bool(reverse)
         self.kind = kind
         self._is_trusted = isinstance(op, Associative)
         self._given_op = op.function if isinstance(op, Associative) else op
-        self.op = NAMESAKES.get(id(self._given_op), self._given_op)
+        self.op = namesake_of(self._given_op) or self._given_op
         self.init = init
         self._chosen = None if accumulator is None else as_dtype(accumulator)
 
@@ -82,6 +85,9 @@ class Fold:
 
     def new_item(self) -> DType:
         return self.result
+
+    def new_total_item(self) -> DType:
+        return self.stored
 
     def written_to(self, output: Items) -> Items:
         """What the work writes, so that `output` gets its results."""
@@ -169,6 +175,11 @@ class Fold:
         for name in members.keys() & {"out", "total"}:
             members[name] = written_from(members[name], self.stored, work.call)
         return True
+
+    def describe_new_total(self, work: Work, shape: tuple[int, ...], axes: Axes = None) -> None:
+        new = NewArray(self.new_total_item(), shape, axes)
+        work.result("total", self.written_to(new), self.stored, new)
+        work.results["total"] = new
 
     def describe_accumulator(self, work: Work, output: Operand) -> None:
         """Completes the description, once it has the outputs."""

@@ -8,6 +8,7 @@ import numpy.typing as npt
 
 from lanefold._algorithms.even_bins import checked_ends, describe_cub_bins, describe_numpy_bins
 from lanefold._arrays.frameworks import framework_of
+from lanefold._arrays.outlines import Outline
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
@@ -99,7 +100,7 @@ def _checked_bin_count(work: Work, given: Any) -> int:
 
 def _run(work: Work, size_slot: int, bin_count: int, out: Items | None, scratch: object) -> Work:
     work.call.set_integer(size_slot, bin_count)
-    work.choose_count()
+    work.highest["out"] = work.choose_count()
     work.result("out", out, INT64, NewArray(INT64, (bin_count,)))
     return work.complete(scratch)
 
@@ -111,7 +112,7 @@ def _check_real(dtype: DType, name: str) -> None:
 
 def _checked_if_on_host(edges: Items) -> Items:
     """Edges that the host can read become a NumPy array. The others are left to the checked mode."""
-    if isinstance(edges, Iterator):
+    if isinstance(edges, Iterator | Outline):
         return edges
     if isinstance(edges, list | tuple | builtins.range):
         values = np.asarray(edges)

@@ -48,7 +48,7 @@ def describe_along_axes(
     )
     work.assume_count(layout.count)
 
-    is_empty = layout.length == 0 and work.call.runs and (reduces or fold.total is not None)
+    is_empty = layout.length == 0 and work.call.runs and (reduces or fold.has_total)
     segments = ListedSegments(ConstantIterator(0), count=layout.line_count) if is_empty else lines_of(layout)
     describe_segmented(
         work, fold, layout.items, segments, out, layout.each_item(), layout.each_line(keepdims)

@@ -9,6 +9,7 @@ import numpy as np
 
 from lanefold._algorithms.rows import Rows
 from lanefold._arrays.frameworks import Framework, framework_of
+from lanefold._arrays.outlines import UnknownLengthsError
 from lanefold._arrays.regions import Region, may_meet, region_of
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.views import dimensions_of
@@ -107,18 +108,20 @@ class Parts:
     """The outputs of one call, once its inputs are described. Without `out_count` it waits, to cut them."""
 
     def __init__(
-        self, work: Work, out_count: Items | None, counted_parts: int = 1, rows: Rows | None = None
+        self, work: Work, out_count: Items | bool | None, counted_parts: int = 1, rows: Rows | None = None
     ) -> None:
         """With `rows` the work counts items, but the caller counts rows."""
         self._work = work
         self._rows = rows
-        self._out_count = out_count
+        self._out_count: Any = None if out_count is False else out_count
         self._counted_parts = counted_parts
         self._count_name = "out_count" if counted_parts == 1 else "out_counts"
         self._outputs: list[_Output] = []
         count = work.choose_count()
         self._length = count if rows is None else rows.length
-        if out_count is None:
+        if self._out_count is None:
+            if work.call.is_dry:
+                raise UnknownLengthsError(self._count_name)
             work.call.refuse_capture(f"it waits for its count, unless it is given `{self._count_name}`")
 
     def add(
@@ -135,6 +138,7 @@ class Parts:
         output = work.result(name, visited, stored, new)
         if out is not None:
             work.results[name] = out
+        work.counted[name] = (0 if rows is None else rows.axis, part)
 
         room = output.length if rows is None or output.length is None else output.length // max(rows.width, 1)
         can_slice = _can_slice(out, work.call, 1 if rows is None else len(rows.shape))
@@ -147,7 +151,13 @@ class Parts:
         work, call = self._work, self._work.call
         waits = self._out_count is None
         counts = call.temporary(self._counted_parts, INT64) if waits else self._out_count
+        if counts is True:
+            counts = NewArray(INT64, () if self._counted_parts == 1 else (self._counted_parts,))
+            work.results[self._count_name], work.highest[self._count_name] = counts, self._length
         count_type = self._write_counts(counts)
+        if call.runs and isinstance(counts, NewArray) and self._has_given_outputs():
+            counts.allocate(call)  # It is read back, to tell whether those were long enough.
+            counts = counts.array
         if call.runs and self._may_fail_late(count_type):
             work.trials.append(partial(self._rehearse, count_type))
         if call.runs and (waits or self._is_readable_now(counts)):
@@ -155,6 +165,9 @@ class Parts:
             work.counts = (view.address, self._counted_parts * view.dtype.itemsize)
             work.cut = self._cutter(view.dtype)
         return work.complete(scratch)
+
+    def _has_given_outputs(self) -> bool:
+        return not all(output.facts.is_new for output in self._outputs)
 
     def _write_counts(self, counts: Items) -> DType | None:
         """Gives the type in which they are stored, where it is known."""
@@ -219,7 +232,7 @@ class Parts:
     def _is_readable_now(self, counts: Items) -> bool:
         """Whether the caller's counts can be read without a wait."""
         call = self._work.call
-        if call.device is not None or isinstance(counts, Iterator):
+        if call.device is not None or call.is_dry or isinstance(counts, Iterator):
             return False
         view = call.view(counts)
         return view.dtype.kind in "iu" and not dimensions_of(view)

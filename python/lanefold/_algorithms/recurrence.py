@@ -35,6 +35,9 @@ class _Recurrence(Fold):
             return self.common
         return state
 
+    def new_total_item(self) -> DType:
+        return field_types(self.stored)[1]
+
     def written_to(self, output: Items) -> Items:
         return ZipIterator(DiscardIterator(), output)
 
@@ -66,7 +69,7 @@ def linear_recurrence(
     reverse: bool = False,
     offsets: Items | None = None,
     out: Items | None = None,
-    total: Items | None = None,
+    total: Items | bool | None = None,
     accumulator: DTypeLike | None = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -80,7 +83,8 @@ def linear_recurrence(
             first state is the first of `b`.
         reverse: Runs from the last step to the first, so that `h[t] = a[t] * h[t + 1] + b[t]`.
         offsets: Packed sequences: number `s` is the steps from `offsets[s]` up to `offsets[s + 1]`.
-        total: An output for the last state of each line or sequence. It may be `init`.
+        total: An output for the last state of each line or sequence. It may be `init`. True asks for a
+            new one, of the type in which states are accumulated, and the call then returns `(h, total)`.
 
     The other arguments are those of `inclusive_scan`.
     """

@@ -63,10 +63,15 @@ def describe_reduce_of_runs(
         raise InvalidError("along an axis `out_count` is read back, so it must be an array")
     # These two are written first, by a call that knows nothing of the other operands.
     others = _views_of([runs.keys, items, out, *sources_of(fold.init)], call)
-    if may_share(_views_of([out_keys, out_count], call), others):
+    if may_share(_views_of([out_keys, None if out_count is True else out_count], call), others):
         raise InvalidError("the output of keys or of the count overlaps another operand")
-    begins, (keys, found) = _find_runs(call, runs, layout.length, out_keys, out_count)
-    count = _length_of(found, call) if out_count is None else call.read_integer(out_count)
+    begins, (keys, found, *new_count) = _find_runs(call, runs, layout.length, out_keys, out_count)
+    if out_count is None:
+        count = _length_of(found, call)
+    elif call.is_dry:
+        count = layout.length
+    else:
+        count = call.read_integer(new_count[0] if new_count else out_count)
 
     (axis,) = layout.axes
     room = count if out_count is None else layout.length
@@ -85,6 +90,9 @@ def describe_reduce_of_runs(
     if out is not None and out_count is None:
         results = _first_rows(out, axis, count, count * layout.line_count)
     work.results = {"out_keys": keys, "out": results}
+    work.counted = {"out_keys": (0, 0), "out": (axis, 0)}
+    if new_count:
+        work.results["out_count"], work.highest["out_count"] = new_count[0], rows
 
 
 def _layout_of(work: Work, fold: Fold, items: Items, runs: Runs) -> AxisLayout:

@@ -27,7 +27,7 @@ def inclusive_scan(
     op: Operator = plus,
     init: object = None,
     count: Count = None,
-    total: Items | None = None,
+    total: Items | bool | None = None,
     accumulator: DTypeLike | None = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -46,6 +46,7 @@ def inclusive_scan(
         count: How many items. By default, all of the input, or of `out` if the input is unbounded.
             A one-item integer array is read when the work runs, and is cut to that default.
         total: A one-item output for the fold of `init` and every item. With `axis`, one for each line.
+            True asks for a new one, of the accumulator's type, and the call then returns `(out, total)`.
         accumulator: The type of partial results, or of each of their fields.
         stream: A handle, or an object with `__cuda_stream__`. By default, the framework's current one.
         scratch: An array of at least `Plan.scratch_bytes` bytes. By default the library provides it.
@@ -65,7 +66,7 @@ def exclusive_scan(
     op: Operator = plus,
     init: object = None,
     count: Count = None,
-    total: Items | None = None,
+    total: Items | bool | None = None,
     accumulator: DTypeLike | None = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -135,6 +136,8 @@ def _run_fold(
         output = work.write_each(out, fold.result, fold.stored)
     if fold.total is not None:
         work.write("total", fold.total, fold.stored)
+    elif fold.has_total:
+        fold.describe_new_total(work, ())
     fold.describe_accumulator(work, output)
     fold.try_op(work, items)
     return work.complete(scratch)

@@ -90,6 +90,7 @@ def _search(
         _describe_rows(work, haystack, queries, count)
     size = (haystack.length or 0) if sorted_count is None else sorted_count
     call.set_integer(size_slot, as_size(size, "the number of sorted items"))
+    work.highest["out"] = size
 
     nodes = (haystack.node, queries.node) if name == "lower_bound" else (queries.node, haystack.node)
     less = as_order(less, *nodes)

@@ -36,7 +36,7 @@ def segmented_inclusive_scan(
     op: Operator = plus,
     init: object = None,
     count: int | None = None,
-    total: Items | None = None,
+    total: Items | bool | None = None,
     accumulator: DTypeLike | None = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -54,7 +54,7 @@ def segmented_inclusive_scan(
         segment_count: How many of the offsets' or the begins' segments. By default, all.
         axis: The segments cut this axis, and every line along it is folded apart.
         init: One for all segments, or one for each.
-        total: An output for the fold of each segment.
+        total: An output for the fold of each segment, or True for a new one.
     """
     segments = _as_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse, total=total)
@@ -76,7 +76,7 @@ def segmented_exclusive_scan(
     op: Operator = plus,
     init: object = None,
     count: int | None = None,
-    total: Items | None = None,
+    total: Items | bool | None = None,
     accumulator: DTypeLike | None = None,
     stream: Stream | None = None,
     scratch: object = None,

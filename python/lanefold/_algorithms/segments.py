@@ -83,8 +83,9 @@ def describe_segmented(
         count = work.choose_count() if reduces or work.has_count() else 0
         fold_count = len(range(0, count, segments.length or 1))
 
-    _choose_inits(fold, out, each_fold or Arrangement((fold_count,), [0]), call)
-    has_folds = reduces or fold.total is not None
+    folds = each_fold or Arrangement((fold_count,), [0])
+    _choose_inits(fold, out, folds, call)
+    has_folds = reduces or fold.has_total
     written = None if out is None else fold.written_to(out)
     fold.describe(work, source.node.item, written, may_be_empty=is_listed and has_folds)
     if reduces:
@@ -99,6 +100,11 @@ def describe_segmented(
     if fold.total is not None:
         total = fold.total if each_fold is None else each_fold.total(fold.total, call)
         work.write("total", fold.written_to(total), fold.stored)
+    elif fold.has_total:
+        if each_fold is None and isinstance(segments, EvenSegments):
+            # The output may have decided the count.
+            folds = Arrangement((len(range(0, work.count, segments.length or 1)),), [0])
+        fold.describe_new_total(work, folds.new_shape, folds.new_axes)
     fold.describe_accumulator(work, output)
     if isinstance(segments, ListedSegments):
         fold.try_op(work, items, partial(_some_listed, segments, segment_count))
@@ -234,4 +240,4 @@ def _last_end(work: Work, ends: Items, segment_count: int) -> int:
     fold.describe_accumulator(last, last.write("out", out, INT64))
     last.launch()
     call.depends_on_data = True
-    return last.call.read_integer(out)
+    return EVERY_ITEM if call.is_dry else last.call.read_integer(out)

@@ -32,7 +32,7 @@ def select(
     axis: int | None = None,
     predicate: Operator | None = None,
     out: Items | None = None,
-    out_count: Items | None = None,
+    out_count: Items | bool | None = None,
     count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -48,6 +48,7 @@ def select(
         out: It need only hold what it gets. By default, a new array of the input's kind.
         out_count: A one-item output for the number of results. With it the call does not wait, and returns
             `out` whole. Without it the call waits for the work, and returns `out` cut to that number.
+            True asks for a new `int64` count, which is returned after the other results.
 
     The other arguments are those of `inclusive_scan`.
     """
@@ -69,7 +70,7 @@ def partition(
     predicate: Operator | None = None,
     out: Items | None = None,
     out_rest: Items | None = None,
-    out_count: Items | None = None,
+    out_count: Items | bool | None = None,
     count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -95,7 +96,7 @@ def three_way_partition(
     out_first: Items | None = None,
     out_second: Items | None = None,
     out_rest: Items | None = None,
-    out_counts: Items | None = None,
+    out_counts: Items | bool | None = None,
     count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -125,7 +126,7 @@ def unique(
     axis: int | None = None,
     equal: Operator | None = None,
     out: Items | None = None,
-    out_count: Items | None = None,
+    out_count: Items | bool | None = None,
     count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
@@ -158,7 +159,7 @@ def unique_by_key(
     equal: Operator | None = None,
     out_keys: Items | None = None,
     out: Items | None = None,
-    out_count: Items | None = None,
+    out_count: Items | bool | None = None,
     count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,

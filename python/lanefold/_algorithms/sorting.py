@@ -91,6 +91,7 @@ class Sorting:
             work.write("out_keys", DiscardIterator(), key)
             # The positions are the sort's values, which its output must not narrow.
             work.members["in"] = converted(positions.node, self._write_positions(length))
+        work.highest["out"] = work.count
         self._describe_order(less, key)
 
     def _write_positions(self, row_length: int) -> DType:

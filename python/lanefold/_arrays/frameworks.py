@@ -68,6 +68,16 @@ class Framework:
         """Makes such an operation, and gives the call's results."""
         raise NotImplementedError
 
+    def stage_effects(
+        self,
+        algorithm: Callable[..., Any],
+        arguments: Sequence[Any],
+        options: dict[str, Any],
+        effects: Sequence[str],
+    ) -> Any:
+        """Likewise, where the options in `effects` are outputs, a stream or scratch. It may decline."""
+        return NotImplemented
+
     def reader(self, cls: type) -> _native.ArrayReader | None:
         """How the extension looks at arrays of that class, if it can."""
         return _native.ArrayReader(cls, None, [], None) if issubclass(cls, np.ndarray) else None

@@ -16,6 +16,7 @@ from lanefold._types.dtypes import DType
 class Jax(DLPack):
     needs_synchronize = True
     has_pool = True
+    has_records = False
 
     def view(self, array: Any, stream: int) -> View:
         if isinstance(array, _UnwrittenJaxArray):

@@ -14,6 +14,7 @@ from lanefold import _native
 from lanefold._arrays.frameworks import Allocator, framework_of
 from lanefold._arrays.gaps import may_hold_other_data
 from lanefold._arrays.lifetimes import keep_until_done
+from lanefold._arrays.outlines import NeedsDataError, Outline, current_venue
 from lanefold._arrays.streams import Stream, ordered_with, stream_handle
 from lanefold._arrays.views import View, dimensions_of
 from lanefold._errors import InvalidError
@@ -60,13 +61,14 @@ class Call:
     has_data_to_check = False
     is_flat = False  # Whether the caller's count has put the arrays' shapes aside.
     splits_tuples = False  # Whether a new result whose items are tuples gets an array for each field.
+    splits_records = False  # Whether any new result with fields does, since the framework has no such items.
     op_arrays: tuple[View, ...] = ()  # What ops reach through their state.
     written: tuple[View, ...] = ()  # The caller's arrays that the work may change.
     copied_outputs: tuple[View, ...] = ()  # They get their items from a copy, after the work.
     # To do ahead of the work and after it, given the stream.
     _preparations: tuple[Callable[[int], None], ...] = ()
     _completions: tuple[Callable[[int], None], ...] = ()
-    _to_clear: tuple[Memory, ...] = ()
+    to_clear: tuple[Memory, ...] = ()
     depends_on_data = False  # Whether Python has decided anything by an array's items.
     refuses_capture = False
     _is_large = False  # Whether its scratch should come from the framework.
@@ -78,6 +80,8 @@ class Call:
         if isinstance(backend, PlanOnly):
             backend, runs = backend.backend, False
         self.runs = runs
+        self.venue = current_venue.get()
+        self.is_dry = self.venue is not None and self.venue.is_dry
         self.target = as_target("host" if backend is None else backend)
         self.device: int | None = None
         self.first_array: Any = None
@@ -98,8 +102,11 @@ class Call:
         """Takes the device, the back end and the stream from the call's first array, which may be None."""
         if isinstance(first_array, View):
             first_array = first_array.owner
+        if self.venue is not None and not isinstance(first_array, Outline):
+            first_array = self.venue.like
         self.first_array = first_array
         framework = framework_of(first_array)
+        self.splits_records = not framework.has_records
         self.device = framework.device_of(first_array)
         if (
             first_array is None
@@ -203,13 +210,13 @@ class Call:
         return self._allocate_with(allocator, is_cleared)
 
     def _allocate_with(self, allocator: Allocator, is_cleared: bool = False) -> Any:
-        with beside_captures(self.device):
+        with beside_captures(None if self.is_dry else self.device):
             array = allocator()
         self.view(array).is_new = True
         address, size_in_bytes = self.memory_of(array)
         cleared_bytes = size_in_bytes if is_cleared else 0
         if cleared_bytes:
-            self._to_clear += ((address, cleared_bytes),)
+            self.to_clear += ((address, cleared_bytes),)
         self.allocations.append(Allocation(array, allocator, cleared_bytes))
         return array
 
@@ -217,7 +224,7 @@ class Call:
         """A new array that only this call sees."""
         if not self.runs:
             return np.empty(size, dtype)
-        if self.device is None:
+        if self.device is None and self.venue is None:
             return self._allocate_with(partial(np.empty, size, dtype))
         # As bytes, since only CuPy has arrays of every type.
         memory = self.view(self.allocate((size * dtype.itemsize,), np.dtype(np.uint8)))
@@ -232,7 +239,7 @@ class Call:
         return copy
 
     def is_captured(self) -> bool:
-        if self.device is None or not self.runs:
+        if self.device is None or not self.runs or self.is_dry:
             return False
         with driver.current(self.device):
             return ordered_with(self._stream, self._other_streams)[1]
@@ -244,6 +251,8 @@ class Call:
 
     def read(self, memory: Memory) -> bytes:
         """As it is after the work. On a GPU this waits."""
+        if self.is_dry:
+            raise NeedsDataError("this call reads an array's items, which are not known while it is traced")
         with driver.current(self.device):
             return driver.read(*memory, self.stream)
 
@@ -287,6 +296,7 @@ class Call:
     def compute(
         self, plan: _native.Plan, count: int, scratch: object, launch: _native.Launch | None = None
     ) -> None:
+        assert not self.is_dry, "its addresses are not those of any memory"
         count = as_size(count, "the count")
         memory = None
         if scratch is not None:
@@ -299,7 +309,7 @@ class Call:
             return
 
         with driver.current(self.device):
-            if memory is None and count > _FEW_ITEMS:
+            if memory is None:
                 memory = self.framework_scratch = self._scratch_from_framework(plan, count)
             if not (self._other_streams or self._has_unknown_stream):
                 self._run_steps(plan, count, memory, launch)
@@ -320,7 +330,7 @@ class Call:
         self, plan: _native.Plan, count: int, scratch: Memory | None, launch: _native.Launch | None
     ) -> None:
         stream = self.stream or 0
-        for memory in self._to_clear:
+        for memory in self.to_clear:
             driver.clear(*memory, self.stream)
         for prepare in self._preparations:
             prepare(stream)
@@ -328,14 +338,21 @@ class Call:
         for complete in self._completions:
             complete(stream)
 
+    def large_scratch_bytes(self, plan: _native.Plan, count: int) -> int:
+        """The scratch that work on the current GPU needs, or zero if the library keeps that much anyway."""
+        if count <= _FEW_ITEMS:
+            return 0
+        # The plan reads only the slots that hold its sizes.
+        sizes = [struct.unpack("q", slot)[0] if len(slot) == 8 else 0 for slot in self.slots]
+        needed = plan.scratch_bytes(count, self._stream, sizes)
+        return needed if needed > _SMALL_SCRATCH_BYTES else 0
+
     def _scratch_from_framework(self, plan: _native.Plan, count: int) -> Memory | None:
         """A framework's pool may hold all the free memory. None leaves the scratch to the library."""
         if not framework_of(self.first_array).has_pool:
             return None
-        # The plan reads only the slots that hold its sizes.
-        sizes = [struct.unpack("q", slot)[0] if len(slot) == 8 else 0 for slot in self.slots]
-        needed = plan.scratch_bytes(count, self._stream, sizes)
-        self._is_large = needed > _SMALL_SCRATCH_BYTES
+        needed = self.large_scratch_bytes(plan, count)
+        self._is_large = needed > 0
         # A graph outlives the call's arrays, so it must own its scratch.
         if not self._is_large or ordered_with(self._stream, self._other_streams)[1]:
             return None

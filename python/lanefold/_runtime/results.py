@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from lanefold._arrays.frameworks import Framework
 from lanefold._arrays.views import Axes
+from lanefold._errors import UnsupportedError
 from lanefold._operands.iterators import Items, ItemTuple, Iterator
 from lanefold._operands.limits import MOST_ZIP_PARTS
 from lanefold._runtime.call import Call
@@ -38,11 +39,13 @@ class NewArray(Iterator):
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         size = math.prod(self.shape)
-        if call.splits_tuples and _can_split(self.item):
+        if _is_split(self.item, call):
             types = field_types(self.item)
             self.fields = tuple(NewArray(each, self.shape, self.axes, self._is_cleared) for each in types)
             parts = tuple(field._bind(call, field.item).node for field in self.fields)
-            return Operand(Node("zip", tuple_dtype(types), parts, detail=False), size, (size,))
+            is_struct = not is_tuple(self.item)
+            item = self.item if is_struct else tuple_dtype(types)
+            return Operand(Node("zip", item, parts, detail=is_struct), size, (size,))
         self._slot = call.add((0, 0))
         return Operand(Node("buffer", self.item, slot=self._slot), size, (size,))
 
@@ -54,8 +57,21 @@ class NewArray(Iterator):
             call.slots[self._slot] = call.memory_of(self.array)
 
 
-def _can_split(item: DType) -> bool:
+def _is_split(item: DType, call: Call) -> bool:
+    if not item.names or not (call.splits_records or call.splits_tuples):
+        return False
+    if call.splits_records:
+        _check_splits(item)
+        return True
     return is_tuple(item) and not has_array_fields(item) and _member_count(item) <= MOST_ZIP_PARTS
+
+
+def _check_splits(item: DType) -> None:
+    if has_array_fields(item) or len(field_types(item)) > MOST_ZIP_PARTS:
+        raise UnsupportedError(
+            f"the framework has no arrays of {item}, and a new result becomes a tuple of arrays only if it "
+            f"has at most {MOST_ZIP_PARTS} fields, none of which is an array: give `out`"
+        )
 
 
 def _member_count(item: DType) -> int:

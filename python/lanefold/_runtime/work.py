@@ -53,6 +53,8 @@ class Work:
         self.algorithm = algorithm
         self.members: dict[str, Member] = {}
         self.results: dict[str, Items] = {}  # What the call returns, by the names of their members.
+        self.counted: dict[str, tuple[int, int]] = {}  # For results that are cut: the axis, and their part.
+        self.highest: dict[str, int] = {}  # For results that are indices or counts: what none exceeds.
         self.trials: list[Callable[[], None]] = []  # They may refuse the call by its data, ahead of the work.
         self.call = Call(backend, stream)
         self.inputs: list[Items] = []
@@ -61,6 +63,7 @@ class Work:
         self._given_count = count
         self.call.is_flat = count is not None
         self.call.splits_tuples = any(isinstance(items, Iterator) and items._has_tuple for items in operands)
+        operands = tuple(items for items in operands if type(items) is not bool)  # They ask for new outputs.
         if count is None or type(count) is int or not _is_array(count):
             self.call.locate(first_array(*operands))
         else:
@@ -174,10 +177,13 @@ class Work:
         self.scratch = scratch
         return self
 
-    def plan(self) -> Plan:
+    def job(self) -> AlgorithmJob:
         if self.future_count is not None:
             self.members["future_count"] = bind(self.future_count, self.call).node
-        return plan_of(self.call, AlgorithmJob(self.algorithm, tuple(self.members.items())))
+        return AlgorithmJob(self.algorithm, tuple(self.members.items()))
+
+    def plan(self) -> Plan:
+        return plan_of(self.call, self.job())
 
     def refuse_overlap(self, scratch: object, checks_all: bool = False) -> None:
         counts = {"in": self.count, **self._result_counts}
@@ -189,12 +195,15 @@ class Work:
                 result.allocate(self.call)
 
     def run_trials(self) -> None:
-        for trial in self.trials:
+        for trial in () if self.call.is_dry else self.trials:
             trial()
 
     def launch(self, scratch: object = None) -> None:
         """Queues the work, once it is allocated."""
         call = self.call
+        if call.venue is not None and call.is_dry:
+            call.venue.launched.append(self)
+            return
         self.compiled = self.plan()
         has_hidden_memory = call.layouts or call.op_arrays or call.copied_outputs
         if has_hidden_memory and (call.written or scratch is not None):
