@@ -1,34 +1,29 @@
 """Ordinary Python functions as ops.
 
 `trace` runs a function's bytecode on symbolic values and writes the outcome as C++. What it refuses may still
-go through `numba_fallback`.
+go through `numba_fallback`. A traced function gets derivatives by calling the `intrinsics`.
 """
 
 from __future__ import annotations
 
-import os
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from lanefold._errors import TraceError
 
 from . import numba_fallback
+from .dependence import Dependencies, find_dependencies
 from .errors import NUMBA_HINT, WAY_OUT, Untraceable
+from .intrinsics import apply, flatten, pick, pull_back
 from .number_types import DType
-from .trace import Guard, trace
+from .trace import Guard, trace, until_settled
 from .translation import Translation
+from .variants import Variants
 
-__all__ = ["Translation", "translate"]
+__all__ = ["Translation", "apply", "dependencies", "flatten", "pick", "pull_back", "translate"]
 
-_MOST_FUNCTIONS = 4096
-_MOST_VARIANTS = 64
-
-# Functions with the same code share an entry. Guards tell apart those that capture different structure.
-_variants: dict[object, list[Translation]] = {}
-_lock = threading.RLock()
-# A child would have the lock without the thread that holds it.
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+_translations: Variants[Translation] = Variants()
+_dependencies: Variants[Dependencies] = Variants()
 
 
 def translate(
@@ -40,22 +35,31 @@ def translate(
 ) -> Translation:
     """The op for `function` over such arguments. `backend` is "cuda", "host" or "simulator"."""
     arguments = tuple(argument_dtypes)
-    # NumPy holds None to be equal to float64, so whether there is a result is a part of its own.
-    key = (getattr(function, "__code__", type(function)), arguments, result is None, result, backend)
-    for translation in _variants.get(key, ()):
-        try:
-            if translation.guard(function):
-                return translation
-        except (AttributeError, LookupError, TypeError, ValueError):
-            continue  # What the guard looks at is gone.
 
-    with _lock:
+    def make() -> tuple[Guard, Translation]:
         guard, translation = _translate_anew(function, arguments, result, backend)
         translation.guard = guard
-        _variants[key] = [translation, *_variants.get(key, ())][:_MOST_VARIANTS]
-        if len(_variants) > _MOST_FUNCTIONS:
-            del _variants[next(iter(_variants))]
-    return translation
+        return guard, translation
+
+    # NumPy holds None to be equal to float64, so whether there is a result is a part of its own.
+    return _translations.get(function, (arguments, result is None, result, backend), make)
+
+
+def dependencies(function: Callable[..., Any], argument_types: Sequence[DType]) -> Dependencies:
+    """What the function returns, as nested tuples in which None stays None.
+
+    Each number becomes the frozenset of the positions of the arguments' leaves that it depends on, if only
+    through a condition. Nothing is compiled, and captured arrays need to have no data.
+    """
+    arguments = tuple(argument_types)
+
+    def make() -> tuple[Guard, Dependencies]:
+        try:
+            return until_settled(function, lambda tracer: find_dependencies(tracer, arguments))
+        except Untraceable as refusal:
+            raise TraceError(f"{refusal.describe()}\n{WAY_OUT}") from None
+
+    return _dependencies.get(function, arguments, make)
 
 
 def _translate_anew(
@@ -64,7 +68,9 @@ def _translate_anew(
     try:
         return trace(function, arguments, result)
     except Untraceable as refusal:
-        message = refusal.describe()
+        message, suits_numba = refusal.describe(), refusal.suits_numba
+    if not suits_numba:
+        raise TraceError(f"{message}\n{WAY_OUT}")
     if backend != "cuda" or not numba_fallback.is_installed():
         raise TraceError(f"{message}\n{WAY_OUT}\n{NUMBA_HINT}")
     try:

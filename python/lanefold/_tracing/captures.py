@@ -17,14 +17,16 @@ import numpy as np
 
 from .classes import is_named_tuple_class, is_record_class
 from .errors import Untraceable
+from .framework_types import is_torch_dtype
+from .frameworks import framework_function, is_of_framework
+from .intrinsics import is_intrinsic
 from .items import assemble
 from .library import is_in_library
 from .limits import MOST_STEPS, MOST_VALUES, TOO_MANY_CAPTURES
-from .number_types import FLOAT32, INT64, UINT64, NumberType, is_narrow_float, part_of
+from .number_types import FLOAT32, INT64, PYTHON_INT, UINT64, NumberType, is_narrow_float, part_of
 from .scalars import cast, make_complex
 from .tables import Table, is_array, item_dtype, item_stride
 from .values import (
-    Bounds,
     Expression,
     List,
     LongSequence,
@@ -50,6 +52,12 @@ class Captured:
         return str(getattr(self.held, "__name__", f"a {type(self.held).__name__}"))
 
 
+def _is_known_by_identity(held: object) -> bool:
+    if isinstance(held, type | types.ModuleType) or is_torch_dtype(held):
+        return True
+    return is_in_library(held) or is_intrinsic(held) or framework_function(held) is not None
+
+
 class Captures:
     def __init__(self, function: object, constants: frozenset[str] = frozenset()) -> None:
         """`constants` has the paths of the numbers that count as structure."""
@@ -59,7 +67,11 @@ class Captures:
         self._names_by_identity: dict[int, str] = {}
         self._guards: dict[str, None] = {}
         self._values: dict[str, Value] = {}
+        self._stronger_guards: dict[str, str] = {}  # Each takes the place of one that it implies.
+        self._tuples: dict[int, tuple[str, slice]] = {}  # By their values' identities: a path, and guards.
+        self._array_paths: dict[Expression, str] = {}  # By their pointers.
         self._count = 0
+        self.uses_framework = False
 
     def name_for(self, held: object) -> str:
         """A name by which paths and guards can refer to an object."""
@@ -72,7 +84,8 @@ class Captures:
         return function
 
     def guard(self) -> Callable[[object], bool]:
-        return self.compile("f", " and ".join(self._guards))
+        conditions = dict.fromkeys(self._stronger_guards.get(guard, guard) for guard in self._guards)
+        return self.compile("f", " and ".join(conditions))
 
     def require(self, condition: str) -> None:
         self._guards[condition] = None
@@ -88,6 +101,29 @@ class Captures:
             self.require_equal(path, number)
         else:
             self.require_equal(f"repr({path})", repr(number))  # Which tells zeros apart, and matches NaN.
+
+    def as_structure(self, value: Value) -> tuple[Any, ...] | None:
+        """The captured tuple that a value is, if any. One comparison then guards all that it holds."""
+        if id(value) not in self._tuples:
+            return None
+        path, guards = self._tuples[id(value)]
+        held: tuple[Any, ...] = self.peek(path)
+        try:
+            hash(held)
+        except TypeError:
+            return None  # What it holds can change, and so would change in the guard too.
+        is_equal = f"{path} == {self.name_for(held)}"
+        self._stronger_guards.update(dict.fromkeys(list(self._guards)[guards], is_equal))
+        return held
+
+    def are_one_array(self, a: Expression, b: Expression) -> bool:
+        """Whether two pointers come from the same object, which becomes structure."""
+        left, right = self._array_paths[a], self._array_paths[b]
+        if left == right:
+            return True
+        are_one = self.peek(left) is self.peek(right)
+        self.require(f"{left} {'is' if are_one else 'is not'} {right}")
+        return are_one
 
     def peek(self, path: str) -> Any:
         try:
@@ -117,14 +153,20 @@ class Captures:
         return self._values[path]
 
     def _sequence(self, path: str, held: list[Any] | tuple[Any, ...]) -> Value:
+        first_guard = len(self._guards)
         self.require(f"len({path}) == {len(held)}")
         if len(held) > MOST_STEPS:
             return LongSequence(path, len(held))
         items = [self._remember(f"{path}[{index}]", item) for index, item in enumerate(held)]
-        return List(items) if isinstance(held, list) else tuple(items)
+        if isinstance(held, list):
+            return List(items)
+        value = tuple(items)
+        self._tuples[id(value)] = (path, slice(first_guard, len(self._guards)))
+        return value
 
     def _capture(self, path: str, held: Any) -> Value:
-        if held is None or isinstance(held, type | types.ModuleType) or is_in_library(held):
+        self.uses_framework |= is_of_framework(held)
+        if held is None or _is_known_by_identity(held):
             self.require_same(path, held)
             return None if held is None else Captured(path, held)
 
@@ -149,7 +191,7 @@ class Captures:
             return self._array(path, held)
         return Captured(path, held)
 
-    def _number(self, path: str, held: Any, bounds: Bounds | None = None) -> Value:
+    def _number(self, path: str, held: Any) -> Value:
         if path in self._constants:
             self.require_same_number(path, held)
             return held
@@ -161,7 +203,13 @@ class Captures:
         if is_narrow_float(number_type.dtype):
             widened = state_field(NumberType(FLOAT32), f"float({path})", origin=path)
             return cast(widened, number_type)
-        return state_field(number_type, path, bounds=bounds)
+        return state_field(number_type, path)
+
+    def _length(self, path: str) -> Value:
+        """It is read only if it is structure, since a framework that traces its caller may not know it."""
+        if path in self._constants:
+            return self._number(path, int(self.peek(path)))
+        return state_field(PYTHON_INT, path, bounds=_LENGTHS)
 
     def _record(self, path: str, held: Any) -> Record:
         cls = self.read(f"type({path})")
@@ -174,8 +222,9 @@ class Captures:
         return Record(item.fields, item.dtype, cls)
 
     def pointer_to(self, path: str, array: Any) -> Expression:
-        address = f"address_of({path})"
-        return Expression(NumberType(UINT64), "", (), None, address, item_dtype(array))
+        pointer = Expression(NumberType(UINT64), "", (), None, f"address_of({path})", item_dtype(array))
+        self._array_paths[pointer] = path
+        return pointer
 
     def _array(self, path: str, held: Any) -> Value:
         dimensions = len(held.shape)
@@ -184,10 +233,7 @@ class Captures:
         dtype = item_dtype(held)
         if not dtype.isnative:
             raise Untraceable("a captured array has a foreign byte order")
-        shape = tuple(
-            self._number(f"{path}.shape[{axis}]", int(held.shape[axis]), _LENGTHS)
-            for axis in range(dimensions)
-        )
+        shape = tuple(self._length(f"{path}.shape[{axis}]") for axis in range(dimensions))
         strides = tuple(
             state_field(NumberType(INT64), f"item_stride({path}, {axis})") for axis in range(dimensions)
         )

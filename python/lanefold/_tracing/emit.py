@@ -44,9 +44,11 @@ def emit(
     leaves = [(access, dtype) for access, dtype, _ in leaves_of(value, result)]
     source = _write_op(argument_count, statements, result, leaves, texts, has_state=bool(state.names))
     source = declarations + support_for(source) + source
-    if not state.names:
-        return Translation(ENTRY, source, result, code=code)
-    return Translation(ENTRY, source, result, state.dtype(), state.pointers(), code, state.packer(captures))
+    translation = Translation(ENTRY, source, result, code=code, can_report=bool(reports))
+    if state.names:
+        translation.state, translation.state_pointers = state.dtype(), state.pointers()
+        translation.pack_state = state.packer(captures)
+    return translation
 
 
 def _checks_that_can_fail(captures: Captures) -> list[trail.Check]:

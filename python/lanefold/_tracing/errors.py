@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import linecache
+from typing import TypeAlias
+
+Place: TypeAlias = tuple[str, int, str]  # A file, a line and a function's name.
 
 WAY_OUT = "Rewrite that line, or give the op as C++ with lanefold.Op."
 NUMBA_HINT = "On a GPU, installing numba-cuda (an optional extra) lets many such functions compile."
@@ -11,18 +14,31 @@ NUMBA_HINT = "On a GPU, installing numba-cuda (an optional extra) lets many such
 class Untraceable(Exception):
     """Raised where the trouble is found. Each call that it passes through adds its line."""
 
+    verb = "trace"
+    suits_numba = True  # Whether the fallback is worth a try.
+
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
         self.reason = reason
-        self.places: list[tuple[str, int, str]] = []
+        self.places: list[Place] = []
 
     def describe(self) -> str:
-        lines = [f"cannot trace this op: {self.reason}"]
+        lines = [f"cannot {self.verb} this op: {self.reason}"]
         for file, line, function in reversed(self.places):
             lines.append(f'  File "{file}", line {line}, in {function}')
             if text := linecache.getline(file, line).strip():
                 lines.append(f"    {text}")
         return "\n".join(lines)
+
+
+class NoDerivative(Untraceable):
+    """A gradient has reached something that cannot pass it on."""
+
+    verb = "differentiate"
+
+    def __init__(self, reason: str, places: list[Place]) -> None:
+        super().__init__(reason)
+        self.places = places
 
 
 class NeedsConstants(Exception):

@@ -16,7 +16,7 @@ from typing import Protocol
 from . import trail
 from .bytecode import Bytecode
 from .captures import Captured, Captures
-from .errors import Untraceable
+from .errors import Place, Untraceable
 from .flow import Agenda, Route, merge
 from .limits import TOO_LONG
 from .values import UNASSIGNED, Cursor, Expression, Step, Unusable, Value
@@ -101,6 +101,8 @@ class Frame:
 
     def _run_from(self, offset: int, route: Route) -> None:
         """Runs until the function yields, or has returned on every route."""
+        calls = trail.current().calls
+        calls.append(self.place)
         try:
             if self._bytecode.exception_handlers:
                 self._offset = self._bytecode.exception_handlers[0]
@@ -116,8 +118,10 @@ class Frame:
         except Untraceable as error:
             error.places.append(self.place())
             raise
+        finally:
+            calls.pop()
 
-    def place(self) -> tuple[str, int, str]:
+    def place(self) -> Place:
         code = self.function.code
         lines = [line for start, _, line in code.co_lines() if start <= self._offset and line]
         return code.co_filename, lines[-1] if lines else code.co_firstlineno, code.co_name

@@ -50,6 +50,17 @@ def leaves_of(value: Value, dtype: DType, access: str = "") -> Iterator[tuple[st
         yield from leaves_of(inner, part, access + step)
 
 
+def leaf_types(dtype: DType) -> list[DType]:
+    parts = parts_of(dtype)
+    return [leaf for _, part in parts for leaf in leaf_types(part)] if parts else [dtype]
+
+
+def from_leaves(dtype: DType, leaves: Iterator[Value]) -> Value:
+    """The item that the next of the leaves make up."""
+    parts = parts_of(dtype)
+    return assemble(dtype, [from_leaves(part, leaves) for _, part in parts]) if parts else next(leaves)
+
+
 def dtype_of(value: Value) -> DType:
     """The type of item that holds a value. A tuple's is that of a zip's item."""
     if is_number(value):

@@ -25,6 +25,7 @@ from .captures import Captured, Captures
 from .compounds import convert
 from .emit import emit
 from .errors import Untraceable
+from .intrinsics import is_intrinsic
 from .items import assemble, dtype_of, leaves_of, parts_of
 from .number_types import PYTHON_BOOL, DType, NumberType, cpp_name, field_names
 from .scalars import operand
@@ -113,6 +114,8 @@ class _Freezer:
     def freeze(self, path: str) -> Any:
         captures = self._captures
         held = captures.peek(path)
+        if is_intrinsic(held):
+            raise Untraceable("only what can be traced has a gradient")
         captures.require_same(f"type({path})", type(held))
         if is_constant_number(held):
             captures.require_same_number(path, held)

@@ -43,7 +43,10 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 BOTH, EITHER, NOT = "({0} && {1})", "({0} || {1})", "(!{0})"
+SELECT = "({0} ? {1} : {2})"
 
+# A gradient may fail at these, long after their lines have been traced.
+_LACK_HIGHER_DERIVATIVES = ("::lgamma({0})", "::tgamma({0})")
 _EXACT_IN_FLOAT64 = (-(2**53), 2**53)
 
 
@@ -172,9 +175,12 @@ def compute(
 ) -> Expression:
     """C++ over operands of one type, with a result of that type. 16-bit floats go by way of float."""
     operands = [operand(value, number_type) for value in values]
-    if not is_narrow_float(number_type.dtype):
-        return expression(number_type, template, *operands, bounds=bounds)
-    return operand(compute(NumberType(FLOAT32), template, *operands), number_type)
+    if is_narrow_float(number_type.dtype):
+        return operand(compute(NumberType(FLOAT32), template, *operands), number_type)
+    node = expression(number_type, template, *operands, bounds=bounds)
+    if template in _LACK_HIGHER_DERIVATIVES:
+        trail.note_places(node)
+    return node
 
 
 def make_complex(real: Value, imaginary: Value, target: NumberType) -> Expression:
@@ -337,7 +343,7 @@ def select(condition: Value, a: Value, b: Value) -> Value:
     bounds = if_held_by(common.dtype, bounds_of_either(*arms)) if is_bounded else None
     if stays_in_python:
         return derive(common, pick, condition, *arms, bounds=bounds)
-    return expression(common, "({0} ? {1} : {2})", condition, *arms, bounds=bounds)
+    return expression(common, SELECT, condition, *arms, bounds=bounds)
 
 
 def _same_constant(a: Value, b: Value) -> bool:

@@ -76,6 +76,30 @@ template <class T> T py_logaddexp(T a, T b) {
   const T distance = a == b ? T(0) : ::fabs(a - b);
   return (a > b ? a : b) + ::log1p(::exp(-distance));
 }""",
+    "py_sigmoid": """
+template <class T> T py_sigmoid(T x) {
+  // The power is at most one, so nothing overflows and a small result keeps its digits.
+  const T power = ::exp(-::fabs(x));
+  return (x < 0 ? power : T(1)) / (1 + power);
+}""",
+    "py_digamma": """
+template <class T> T py_digamma(T x) {
+  constexpr T pi = T(3.141592653589793);
+  T sum = 0;
+  if (x < 0) {
+    const T fraction = x - ::rint(x);
+    if (fraction == 0) return fraction / fraction;
+    sum = -pi / ::tan(pi * fraction);
+    x = 1 - x;
+  }
+  // The asymptotic series has all of a double's digits from here on.
+  for (; x < 16; x += 1) sum -= 1 / x;
+  const T r = 1 / (x * x);
+  const T series = r * (T(1) / 12 - r * (T(1) / 120 - r * (T(1) / 252 - r * (T(1) / 240 - r / 132))));
+  return sum + ::log(x) - T(0.5) / x - series;
+}""",
+    "py_constant": """
+template <class T> T py_constant(T x) { return x; }""",
     "py_truth": """
 inline bool py_truth(const bool& value) { return *reinterpret_cast<const unsigned char*>(&value) != 0; }""",
     "py_load": """

@@ -69,6 +69,7 @@ class Table:
     strides: tuple[Value, ...]
     offset: Value = 0
     in_range: Value = True
+    subscripts: tuple[trail.Subscript, ...] = ()
     description = "a captured array"
 
     def at(self, index: Value) -> Value:
@@ -82,6 +83,7 @@ class Table:
             strides=self.strides[1:],
             offset=arithmetic.binary("+", self.offset, step),
             in_range=scalars.both(self.in_range, is_inside),
+            subscripts=(*self.subscripts, trail.Subscript(position, self.shape[0])),
         )
         return part if part.shape else part.load()
 
@@ -89,4 +91,5 @@ class Table:
         offset = scalars.operand(self.offset, _OFFSET)
         in_range = scalars.operand(self.in_range, PYTHON_BOOL)
         item = expression(NumberType(self.dtype), "py_load({0}, {1}, {2})", self.pointer, offset, in_range)
+        trail.current().loads[item] = self.subscripts
         return read_item(item, self.dtype)

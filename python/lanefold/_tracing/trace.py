@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from . import trail
 from .captures import Captures
@@ -16,16 +17,21 @@ from .translation import Translation
 from .values import Expression, Value
 
 Guard = Callable[[object], bool]
+_Outcome = TypeVar("_Outcome")
 
 
 def trace(function: object, arguments: tuple[DType, ...], result: DType | None) -> tuple[Guard, Translation]:
+    return until_settled(function, lambda tracer: _trace_once(tracer, arguments, result))
+
+
+def until_settled(function: object, attempt: Callable[[Tracer], _Outcome]) -> tuple[Guard, _Outcome]:
     constants: frozenset[str] = frozenset()
     while True:
         tracer = Tracer(Captures(function, constants))
         try:
             with trail.following(trail.Trail(tracer.call_method)):
-                translation = _trace_once(tracer, arguments, result)
-            return tracer.captures.guard(), translation
+                outcome = attempt(tracer)
+            return tracer.captures.guard(), outcome
         except NeedsConstants as need:
             found = need.paths
             failure = Untraceable("a number that must be fixed cannot be")
@@ -53,4 +59,6 @@ def _trace_once(tracer: Tracer, arguments: tuple[DType, ...], result: DType | No
     value = tracer.call(tracer.captures.read("f"), read_arguments(arguments), {})
     if result is None:
         result = dtype_of(value)
-    return emit(convert(value, result), result, len(arguments), tracer.captures)
+    translation = emit(convert(value, result), result, len(arguments), tracer.captures)
+    translation.uses_framework = tracer.captures.uses_framework
+    return translation

@@ -15,8 +15,11 @@ from .bytecode import Bytecode
 from .captures import Captured, Captures
 from .classes import class_of_record, has_own, is_handwritten, is_record_class
 from .errors import Untraceable
+from .flat import call_intrinsic
 from .frame import Frame, Function
+from .frameworks import FrameworkFunction, framework_function, is_of_framework, number_method
 from .instructions import execute
+from .intrinsics import is_intrinsic
 from .library import call_library, is_in_library
 from .limits import MOST_STEPS, TOO_LONG, check_size
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
@@ -24,7 +27,7 @@ from .tables import Table
 from .values import Expression, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
 
 _DEEPEST_CALL = 48
-_CONSTANT_MODULES = ("math", "cmath", "numpy")
+_CONSTANT_MODULES = ("math", "cmath", "numpy", "torch", "jax.numpy")
 _NUMBER_PARTS = {"real": scalars.real_part, "imag": scalars.imaginary_part}
 _NUMBER_METHODS = {"conjugate": maths.conjugate, "conj": maths.conjugate, "bit_count": maths.bit_count}
 
@@ -75,6 +78,8 @@ class Tracer:
             return self.call(callee.callee, [*callee.arguments, *arguments], callee.keywords | keywords)
         if isinstance(callee, Captured):
             return self._call_captured(callee, arguments, keywords)
+        if isinstance(callee, FrameworkFunction):
+            return callee.call(arguments, keywords)
         if callee in _NUMBER_METHODS.values() and len(arguments) == 1:
             return callee(*arguments)
         raise Untraceable(f"{describe(callee)} cannot be called in this way")
@@ -104,6 +109,8 @@ class Tracer:
             return Captured(self.captures.name_for(limits), limits)
         if is_in_library(held):
             return self._call_library(held, arguments, keywords)
+        if is_intrinsic(held):
+            return call_intrinsic(self, held, arguments, keywords)
         if held is type and len(arguments) == 1:
             return self._class_of(*arguments)
         if held is isinstance and len(arguments) == 2:
@@ -118,7 +125,10 @@ class Tracer:
     def _unwrap(self, callee: Captured) -> Value:
         """The simpler callable that a captured one stands for."""
         held, path, read = callee.held, callee.path, self.captures.read
-        if isinstance(held, types.FunctionType) and not str(held.__module__).startswith("numpy"):
+        if function := framework_function(held):
+            return function
+        is_foreign = is_of_framework(held) or str(getattr(held, "__module__", "")).startswith("numpy")
+        if isinstance(held, types.FunctionType) and not is_foreign:
             return read_function(self.captures, callee)
         if isinstance(held, types.MethodType):
             return Bound(read(f"{path}.__func__"), (read(f"{path}.__self__"),))
@@ -128,7 +138,8 @@ class Tracer:
             return Bound(read(f"{path}.func"), read(f"{path}.args"), keywords)
         if hasattr(held, "py_func"):  # Decorated by Numba.
             return read(f"{path}.py_func")
-        if isinstance(inspect.getattr_static(type(held), "__call__", None), types.FunctionType):
+        method = inspect.getattr_static(type(held), "__call__", None)
+        if isinstance(method, types.FunctionType) and not is_of_framework(method):
             return Bound(read(f"type({path}).__call__"), (callee,))
         raise Untraceable(f"{callee.description} is not among the functions that an op can call")
 
@@ -186,6 +197,8 @@ class Tracer:
             return _NUMBER_PARTS[name](owner)
         if is_number(owner) and name in _NUMBER_METHODS:
             return Bound(_NUMBER_METHODS[name], (owner,))
+        if is_number(owner) and (method := number_method(name)):
+            return Bound(method, (owner,))
         if isinstance(owner, Table) and name in ("shape", "ndim", "size"):
             size = functools.reduce(functools.partial(arithmetic.binary, "*"), owner.shape)
             return {"shape": owner.shape, "ndim": len(owner.shape), "size": size}[name]

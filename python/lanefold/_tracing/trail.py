@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, dropwhile, zip_longest
 from typing import NamedTuple
 
+from .errors import Place
 from .values import Decisions, Expression, Record, Value
 
 
@@ -23,6 +24,11 @@ class Check(NamedTuple):
     operands: tuple[Expression, ...]
 
 
+class Subscript(NamedTuple):
+    position: Value
+    length: Value
+
+
 @dataclass
 class Trail:
     call_method: Callable[..., Value]
@@ -30,6 +36,12 @@ class Trail:
     # For each expression that Python computes, the ways by which the function gets to it.
     evaluations: dict[Expression, set[Decisions]] = field(default_factory=dict)
     assumptions: list[Decisions] = field(default_factory=list)
+    # For each load from a captured array, where it reads along each axis.
+    loads: dict[Expression, tuple[Subscript, ...]] = field(default_factory=dict)
+    # For each running call, from the outermost, what tells its present place.
+    calls: list[Callable[[], Place]] = field(default_factory=list)
+    # Likewise, where an expression was made. Only those at which a gradient may fail are here.
+    places: dict[Expression, list[Place]] = field(default_factory=dict)
 
 
 _trail: ContextVar[Trail] = ContextVar("trail")
@@ -72,6 +84,16 @@ def unchecked() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def without_checks() -> Iterator[None]:
+    """For what has been checked before. An expression is safe to compute even where its check would fail."""
+    kept, current().checks = current().checks, {}
+    try:
+        yield
+    finally:
+        current().checks = kept
+
+
 def report_if(fails: Value, report: str, *operands: Expression) -> None:
     if isinstance(fails, Expression):
         current().checks[Check(decisions(), fails, report, operands)] = None
@@ -81,6 +103,16 @@ def report_if(fails: Value, report: str, *operands: Expression) -> None:
 
 def note_evaluation(node: Expression) -> None:
     current().evaluations.setdefault(node, set()).add(decisions())
+
+
+def note_places(node: Expression) -> None:
+    current().places.setdefault(node, [place() for place in current().calls])
+
+
+def places_of(node: Expression) -> list[Place]:
+    """From the innermost. Those of the running calls are left for an error to gather on its way out."""
+    pairs = zip_longest(current().places.get(node, ()), (place() for place in current().calls))
+    return [noted for noted, _ in dropwhile(lambda pair: pair[0] == pair[1], pairs) if noted][::-1]
 
 
 def call_method(record: Record, name: str, *arguments: Value) -> Value:

@@ -31,4 +31,6 @@ class Translation:
     state_pointers: dict[str, np.dtype[Any]] = field(default_factory=dict)
     code: tuple[bytes, ...] = ()
     pack_state: Callable[[Any, AddressOf], bytes] = no_state
+    can_report: bool = False  # Whether it checks for any bad data.
+    uses_framework: bool = False  # Whether Python would enter PyTorch or JAX to run the function.
     guard: Callable[[object], bool] = field(init=False)  # Whether it serves another function too.
