@@ -1,6 +1,8 @@
-"""Fixtures that run a test on each back end."""
+"""Fixtures that run a test on each back end, and the mark of the tests that need PyTorch or JAX."""
 
 import os
+import re
+from types import ModuleType
 
 import lanefold as lf
 import numpy as np
@@ -12,10 +14,47 @@ os.environ.pop("LANEFOLD_BACKEND", None)
 # JAX would take most of the GPU's memory, in every worker.
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
+FRAMEWORKS = {"torch", "jax"}
+
+
+def needs_a_framework(item):
+    """Whether one is named by a fixture, a parameter, a string in the test, or an import of its file."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    imports = [held.__name__ for held in vars(item.module).values() if isinstance(held, ModuleType)]
+    names = [*item.fixturenames, *parameters, *item.function.__code__.co_consts, *imports]
+    return any(isinstance(name, str) and name.partition(".")[0] in FRAMEWORKS for name in names)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` chooses by the marks.
+def pytest_collection_modifyitems(items):
+    for item in filter(needs_a_framework, items):
+        item.add_marker("frameworks")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Without its mark, a test that is skipped for want of a framework would run nowhere in CI."""
+    report = yield
+    lacks_framework = report.skipped and re.search("could not import '(torch|jax)", str(report.longrepr))
+    if lacks_framework and not item.get_closest_marker("frameworks"):
+        report.outcome = "failed"
+        report.longrepr = "This test needs PyTorch or JAX, so it must take the fixture `torch` or `jax`."
+    return report
+
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not lf.is_available("cuda"):
         pytest.skip("needs a GPU")
+
+
+@pytest.fixture(scope="session")
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture(scope="session")
+def jax():
+    return pytest.importorskip("jax")
 
 
 class Backend(str):

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -84,6 +85,19 @@ NAMESAKES: dict[int, Builtin] = {
     id(np.mod): modulus,
 }
 
+# Those of PyTorch and JAX go by name, since neither is imported.
+_FRAMEWORK_MODULES = ("torch", "jax.numpy", "jax.lax")
+_FRAMEWORK_NAMESAKES: dict[str, Builtin] = {
+    "add": plus,
+    **dict.fromkeys(("mul", "multiply"), multiplies),
+    **dict.fromkeys(("min", "minimum"), minimum),
+    **dict.fromkeys(("max", "maximum"), maximum),
+    "logaddexp": log_add_exp,
+    **dict.fromkeys(("sub", "subtract"), minus),
+    **dict.fromkeys(("div", "divide", "true_divide", "floor_divide"), divides),
+    **dict.fromkeys(("remainder", "rem", "fmod"), modulus),
+}
+
 # Likewise for a sort or a search, whose built-in orders have a place for NaN.
 ORDERS: dict[int, Builtin] = {
     id(operator.lt): less,
@@ -101,6 +115,16 @@ COMPARISONS: dict[Builtin, Callable[[Any, Any], Any]] = {
     greater_equal: operator.ge,
     less_equal: operator.le,
 }
+
+
+def namesake_of(op: object) -> Builtin | None:
+    """The built-in that a scan or reduce takes a function for."""
+    name = getattr(op, "__name__", None)
+    if isinstance(name, str) and name in _FRAMEWORK_NAMESAKES:
+        for module in _FRAMEWORK_MODULES:
+            if getattr(sys.modules.get(module), name, None) is op:
+                return _FRAMEWORK_NAMESAKES[name]
+    return NAMESAKES.get(id(op))
 
 
 def stated_identity(op: object) -> object:

@@ -1,6 +1,6 @@
-"""The functions that PyTorch and JAX have beyond NumPy's, made of the tracer's own so that derivatives follow.
+"""What PyTorch and JAX have beyond NumPy, made of the tracer's own functions so that derivatives follow.
 
-Each gets its numbers in one type. Parameters have the names by which the frameworks take them as keywords.
+Each gets its numbers in one type. Parameters are named as the frameworks' keywords are.
 """
 
 from __future__ import annotations
@@ -235,7 +235,7 @@ def relu(x: Value, /) -> Value:
 def hardtanh(x: Value, /, min_val: Value = -1, max_val: Value = 1) -> Value:
     """At a bound the derivative is zero, as that of `relu` is."""
     from_below = _choose(compare("<=", x, min_val), min_val, x, like=x)
-    return _choose(compare(">=", x, max_val), max_val, from_below, like=x)
+    return _choose(compare(">=", from_below, max_val), max_val, from_below, like=x)
 
 
 def relu6(x: Value, /) -> Value:

@@ -100,7 +100,7 @@ def is_torch_dtype(candidate: object) -> bool:
 
 def as_type(value: Value, dtype: Value) -> Value:
     """`dtype` is a name, or a type of NumPy, PyTorch or JAX."""
-    held = getattr(fixed(dtype, "a type"), "held", dtype)
+    held: Value = getattr(fixed(dtype, "a type"), "held", dtype)
     if not isinstance(held, str | type | np.dtype) and not is_torch_dtype(held):
         raise Untraceable(f"a type is needed here, not {describe(dtype)}")
     try:

@@ -118,7 +118,7 @@ def _conversion(name: str) -> Rule:
 
 def _like_numpy(promotion: Promotion) -> Rules:
     """What `torch`, `jax.numpy` and `jax.lax` mean alike, by each name that any of them has for it."""
-    of_floats = {
+    of_floats: Rules = {
         **_unary(*_OF_ONE_FLOAT, *_TRIGONOMETRY, "cbrt", "fabs", "rint", "degrees", "radians"),
         **{f"{arc}{name}": numpy_unary(f"arc{name}") for arc in ("a", "arc") for name in _TRIGONOMETRY},
         **_binary("hypot", "copysign", "logaddexp"),
@@ -130,7 +130,7 @@ def _like_numpy(promotion: Promotion) -> Rules:
         "erfc": formulas.erfc,
         "lgamma": formulas.lgamma,
     }
-    of_any_numbers = {
+    of_any_numbers: Rules = {
         **_unary("floor", "ceil", "trunc", "sign", "square", "positive", "real", "imag"),
         **_binary("add", "fmax", "fmin", "floor_divide", "remainder", "fmod"),
         **_binary("bitwise_and", "bitwise_or", "bitwise_xor"),
@@ -161,7 +161,7 @@ def _like_numpy(promotion: Promotion) -> Rules:
 
 
 def _special(promotion: Promotion) -> Rules:
-    rules = {
+    rules: Rules = {
         **_unary("exp2", "expm1", "log1p"),
         "erf": formulas.erf,
         "erfc": formulas.erfc,
@@ -187,7 +187,7 @@ def _torch_divide(x: Value, /, other: Value, *, rounding_mode: Value = None) -> 
 
 
 def _torch() -> Rules:
-    of_floats = {
+    of_floats: Rules = {
         "sigmoid": formulas.sigmoid,
         "logit": formulas.logit,
         "xlogy": formulas.xlogy,
@@ -195,19 +195,22 @@ def _torch() -> Rules:
         "frac": formulas.fraction,
         "addcdiv": formulas.add_quotient,
     }
-    of_any_numbers = {
+    of_any_numbers: Rules = {
         **dict.fromkeys(("sub", "subtract"), formulas.subtract),
         "add": formulas.add,
         "addcmul": formulas.add_product,
         "max": formulas.maximum,
         "min": formulas.minimum,
+        # At a tie, PyTorch's derivative goes to the first.
+        "fmax": lambda x, /, other: numpy_binary("fmax")(other, x),
+        "fmin": lambda x, /, other: numpy_binary("fmin")(other, x),
         **dict.fromkeys(("clamp", "clip"), formulas.clamp),
         "clamp_min": lambda x, /, min: formulas.clamp(x, min=min),
         "clamp_max": lambda x, /, max: formulas.clamp(x, max=max),
         "sign": formulas.sign_or_zero,
         "relu": formulas.relu,
     }
-    rules = {
+    rules: Rules = {
         **_like_numpy(TORCH),
         **_each(TORCH.in_floats, of_floats),
         **_each(TORCH.in_common_type, of_any_numbers),
@@ -224,12 +227,11 @@ def _torch() -> Rules:
 
 def _activations(promotion: Promotion) -> Rules:
     """Those that both frameworks mean alike, by each name that either has for it."""
-    of_floats = {
+    of_floats: Rules = {
         **dict.fromkeys(("logsigmoid", "log_sigmoid"), formulas.log_sigmoid),
         **dict.fromkeys(("softsign", "soft_sign"), formulas.softsign),
         **dict.fromkeys(("hardsigmoid", "hard_sigmoid"), formulas.hardsigmoid),
         **dict.fromkeys(("hardswish", "hard_silu"), formulas.hardswish),
-        **dict.fromkeys(("hardtanh", "hard_tanh"), formulas.hardtanh),
         "tanh": numpy_unary("tanh"),
         "sigmoid": formulas.sigmoid,
         "silu": formulas.silu,
@@ -245,6 +247,7 @@ def _activations(promotion: Promotion) -> Rules:
 def _torch_activations() -> Rules:
     own: Rules = {
         "softplus": formulas.softplus_to_threshold,
+        "hardtanh": formulas.hardtanh,
         "gelu": formulas.torch_gelu,
         "leaky_relu": formulas.torch_leaky_relu,
     }
@@ -254,6 +257,7 @@ def _torch_activations() -> Rules:
 def _jax_activations() -> Rules:
     own: Rules = {
         "softplus": formulas.softplus,
+        "hard_tanh": lambda x, /: formulas.clamp(x, cast(-1, type_of(x)), cast(1, type_of(x))),
         "gelu": formulas.jax_gelu,
         "leaky_relu": formulas.jax_leaky_relu,
     }
@@ -278,13 +282,13 @@ def _jax_numpy() -> Rules:
 
 
 def _jax_lax() -> Rules:
-    of_any_numbers = {
+    of_any_numbers: Rules = {
         "max": formulas.maximum,
         "min": formulas.minimum,
         "div": formulas.quotient_in_kind,
         "rem": numpy_binary("fmod"),
         "integer_pow": formulas.power,
-        "clamp": lambda low, x, high, /: formulas.clamp(x, low, high),
+        "clamp": lambda low, x, high, /: formulas.hardtanh(x, low, high),
     }
     return {
         **_like_numpy(JAX),

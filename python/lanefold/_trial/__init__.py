@@ -114,10 +114,12 @@ def _judge(
         columns = [as_type(sampler.items_at(items, column), dtype) for column in zip(*triples, strict=True)]
 
         # Python acquits most ops with no compile, but only the compiled op is what the call would run.
-        with suppress(NeedsCompilingError):
-            verdict = compare_groupings(partial(evaluate_in_python, function, dtype), columns, accumulator)
-            if verdict.differing == 0:
-                return verdict
+        if not translation.uses_framework:
+            with suppress(NeedsCompilingError):
+                in_python = partial(evaluate_in_python, function, dtype)
+                verdict = compare_groupings(in_python, columns, accumulator)
+                if verdict.differing == 0:
+                    return verdict
         return compare_groupings(partial(evaluate_compiled, work.call, function, dtype), columns, accumulator)
     except (Error, UnreadableError):
         return Verdict()

@@ -6,11 +6,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from lanefold._errors import InvalidError
+from lanefold._errors import InvalidError, TraceError
 from lanefold._operands.built_ins import Builtin
 from lanefold._operands.ops import Op, Operator, bind_op, bind_translation, trace
 from lanefold._runtime.call import Call
 from lanefold._runtime.work import Work
+from lanefold._tracing import translate
 from lanefold._types.dtypes import DType, scalar_name
 from lanefold._types.structs import is_struct_class
 
@@ -26,6 +27,16 @@ class _Record(tuple[Any, ...]):
 
     def __getitem__(self, key: Any) -> Any:
         return vars(self)[key] if isinstance(key, str) else super().__getitem__(key)
+
+
+def uses_framework(op: Operator, call: Call, *columns: Values) -> bool:
+    """Python must not run such an op: a trial may be inside a callback of XLA's, where JAX would deadlock."""
+    if isinstance(op, Builtin | Op):
+        return False
+    try:
+        return translate(op, [column.dtype for column in columns], backend=call.target.backend).uses_framework
+    except TraceError:
+        return True
 
 
 def evaluate_in_python(op: Operator, result: DType, *columns: Values) -> Values:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -33,6 +34,7 @@ from lanefold._trial.evaluation import (
     as_type,
     evaluate_compiled,
     evaluate_in_python,
+    uses_framework,
 )
 from lanefold._types.dtypes import INT64, DType
 
@@ -90,10 +92,10 @@ class Sampler:
                 return self._computed(items, indices)
 
     def apply(self, op: Operator, result: DType, *columns: Values) -> Values:
-        try:
-            return evaluate_in_python(op, result, *columns)
-        except NeedsCompilingError:
-            return evaluate_compiled(self._call, op, result, *columns)
+        if not uses_framework(op, self._call, *columns):
+            with suppress(NeedsCompilingError):
+                return evaluate_in_python(op, result, *columns)
+        return evaluate_compiled(self._call, op, result, *columns)
 
     def _describe(self, items: Iterator) -> Operand:
         described = Call(self._call.target, self._call.stream, runs=False)
