@@ -1,6 +1,7 @@
 """Device-parallel algorithms over NumPy, CuPy, PyTorch and JAX arrays, with your own operators."""
 
 from lanefold import cache
+from lanefold._algorithms import rules as _rules  # noqa: F401
 from lanefold._algorithms.by_key import (
     exclusive_scan_by_key,
     inclusive_scan_by_key,

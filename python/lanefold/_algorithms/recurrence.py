@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from lanefold._algorithms.folds import Fold
-from lanefold._algorithms.lines import describe_along_axes, describe_segments_of_lines, layout_of_segments
-from lanefold._algorithms.segments import ListedSegments
+from lanefold._algorithms.last_member import LastMember
 from lanefold._arrays.streams import Stream
 from lanefold._operands.built_ins import compose_affine
 from lanefold._operands.iterators import (
     ConstantIterator,
-    DiscardIterator,
     Items,
     ItemTuple,
-    ZipIterator,
     as_input,
     bind,
 )
@@ -21,25 +17,19 @@ from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
 from lanefold._types.accumulation import sum_accumulator
-from lanefold._types.dtypes import DType, DTypeLike, field_types
+from lanefold._types.dtypes import DType, DTypeLike
 
 
-class _Recurrence(Fold):
+class _Recurrence(LastMember):
     """The state `h` is the map `(1, h)`, and is the second field of every result."""
 
     common: DType | None = None  # Of all operands, if those that are no Python numbers agree.
 
     def new_item(self) -> DType:
-        state = field_types(self.result)[1]
+        state = super().new_item()
         if self.common is not None and state == np.float32 == sum_accumulator(self.common):
             return self.common
         return state
-
-    def new_total_item(self) -> DType:
-        return field_types(self.stored)[1]
-
-    def written_to(self, output: Items) -> Items:
-        return ZipIterator(DiscardIterator(), output)
 
 
 def _is_number(operand: object) -> bool:
@@ -94,9 +84,5 @@ def linear_recurrence(
     if accumulator is None and len(types := _types_of([a, b, init], stream)) == 1:
         (fold.common,) = types
     work = Work("segmented_scan", (maps, offsets, out, *fold.operands()), None, stream, backend)
-    if offsets is None:
-        describe_along_axes(work, fold, maps, axis, out, keepdims=False)
-    else:
-        layout = layout_of_segments(work, maps, axis)
-        describe_segments_of_lines(work, fold, layout, ListedSegments(offsets), out)
+    fold.describe_lines(work, maps, axis, offsets, out)
     return work.complete(scratch)

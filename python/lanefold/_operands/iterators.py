@@ -99,6 +99,12 @@ def first_array(*operands: Items) -> Any:
     return found
 
 
+def arrays_in(items: Items) -> list[Any]:
+    if not isinstance(items, Iterator):
+        return [items]
+    return [array for base in items._bases for array in arrays_in(base)]
+
+
 class ConstantIterator(Iterator):
     """`value, value, ...`: an unbounded input."""
 

@@ -53,19 +53,13 @@ def bind_with_numbers(
 
     The function captures them, since the tracer gives a captured number the type of whatever it meets.
     """
-
-    def with_numbers(function: Any) -> Function:
-        for place in sorted(numbers, reverse=True):
-            function = _with_argument(function, place, numbers[place])
-        return function  # type: ignore[no-any-return]
-
     function = op.function if isinstance(op, Associative) else op
-    capturing = with_numbers(function)
+    capturing = with_numbers(function, numbers)
     bound = bind_op(capturing, call, arguments, stored)
 
     # A replay has the caller's function, and must check and pack what that captures by then.
     def for_given(hook: Function) -> Function:
-        return lambda given, *rest: hook(with_numbers(given), *rest)
+        return lambda given, *rest: hook(with_numbers(given, numbers), *rest)
 
     call.traced = [
         (function, for_given(guard)) if each is capturing else (each, guard) for each, guard in call.traced
@@ -74,6 +68,13 @@ def bind_with_numbers(
         if each is capturing:
             call.packers[slot] = (function, for_given(pack))
     return bound
+
+
+def with_numbers(function: Function, numbers: Mapping[int, complex]) -> Function:
+    """A function of the other arguments."""
+    for place in sorted(numbers, reverse=True):
+        function = _with_argument(function, place, numbers[place])
+    return function
 
 
 def _with_argument(function: Function, place: int, number: complex) -> Function:

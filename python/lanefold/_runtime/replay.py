@@ -8,13 +8,13 @@ A call that decided anything by other means, such as its data, is not recorded.
 import inspect
 import types
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec
 
 import numpy as np
 
 from lanefold import _native
-from lanefold._arrays.frameworks import HOST, framework_of
+from lanefold._arrays.frameworks import HOST, StagedArrayError, framework_of
 from lanefold._arrays.streams import is_stream_object, stream_handle
 from lanefold._arrays.views import View, span_of
 from lanefold._native import ArgumentKind, ArgumentType
@@ -23,9 +23,11 @@ from lanefold._operands.iterators import Iterator, as_items
 from lanefold._operands.ops import Associative, Op
 from lanefold._runtime import plan_cache
 from lanefold._runtime.call import Call, Memory
+from lanefold._runtime.compiling import is_dynamo_tracing
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.target import Target
 from lanefold._runtime.work import Work
+from lanefold._staging.dispatch import is_staged_by_first_array, stage
 from lanefold._types.dtypes import as_value, has_gaps, is_value
 
 _Arguments = ParamSpec("_Arguments")
@@ -35,6 +37,7 @@ _RECORDS = (Iterator, Op, Associative, Target)
 
 # For each algorithm, the function that binds its arguments and infers its results.
 DESCRIBERS: dict[Callable[..., Any], Callable[..., Work]] = {}
+_ALGORITHMS: dict[Callable[..., Work], Callable[..., Any]] = {}  # The other way round.
 
 
 def algorithm(describe: Callable[_Arguments, Work]) -> Callable[_Arguments, Any]:
@@ -44,10 +47,14 @@ def algorithm(describe: Callable[_Arguments, Work]) -> Callable[_Arguments, Any]
 
     @wraps(describe)
     def run(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Any:
+        if is_dynamo_tracing():
+            from lanefold._torch.dynamo import call_in_graph
+
+            return call_in_graph(run, arguments, options)
         return _call(describe, arguments, options)
 
     vars(run)["__signature__"] = signature.replace(return_annotation=Any)
-    DESCRIBERS[run] = describe
+    DESCRIBERS[run], _ALGORITHMS[describe] = describe, run
     return run
 
 
@@ -204,7 +211,15 @@ class _Runner:
         options: dict[str, Any],
         objects: list[object] | None,
     ) -> tuple[Any, _native.Replay | None]:
-        work = describe(*arguments, **options)
+        stages = partial(stage, _ALGORITHMS[describe], describe, arguments, options)
+        if is_staged_by_first_array(arguments) and (result := stages(is_required=False)) is not NotImplemented:
+            return result, None
+        try:
+            work = describe(*arguments, **options)
+        except StagedArrayError:
+            if (result := stages(is_required=True)) is NotImplemented:
+                raise
+            return result, None
         result = work.run()
         # Replays must not keep code loaded that the cache of plans has dropped.
         if self._builds_seen != plan_cache.build_count:

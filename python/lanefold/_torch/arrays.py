@@ -1,61 +1,88 @@
 """How to look at PyTorch's tensors, and make new ones."""
 
-import importlib
-import sys
+import math
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
+import torch
+
 from lanefold import _native
-from lanefold._arrays.frameworks import Allocator, Framework, Shape
+from lanefold._arrays.frameworks import Allocator, Framework, Shape, StagedArrayError
 from lanefold._arrays.views import View
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._native import driver
+from lanefold._staging.calls import PureCall
+from lanefold._torch.autograd import stage
+from lanefold._torch.outputs import stage_with_outputs
+from lanefold._torch.watchers import has_memory, is_watched, may_be_watched, sizes_of
 from lanefold._types.dtypes import DType, as_dtype, scalar_name
 
 
 class Torch(Framework):
     has_pool = True
+    has_records = False
 
     def __init__(self) -> None:
-        self._torch = importlib.import_module("torch")
-        self._forward_mode = importlib.import_module("torch.autograd.forward_ad")
-        self._increment_version = self._torch.autograd.graph.increment_version
         self._dtype_of = cache(as_dtype)
         # The public way makes a Stream object, which takes longer than a launch.
         self._current_stream = getattr(
-            self._torch._C,
+            torch._C,
             "_cuda_getCurrentRawStream",
-            lambda device: self._torch.cuda.current_stream(device).cuda_stream,
+            lambda device: torch.cuda.current_stream(device).cuda_stream,
         )
 
     def device_of(self, array: Any) -> int | None:
         if array.is_cuda:
             return int(array.get_device())
-        if not array.is_cpu:
+        if not (array.is_cpu or array.is_meta):
             raise UnsupportedError(f"tensors on the device {array.device} are not supported")
         return None
 
     def stream_of(self, array: Any) -> int:
-        return self._current_stream(array.get_device()) or driver.LEGACY_STREAM
+        # A fake tensor may be on a GPU that is not there.
+        stream = self._current_stream(array.get_device()) if has_memory(type(array)) else None
+        return stream or driver.LEGACY_STREAM
+
+    def must_stage(self, array: Any) -> bool:
+        return (array.requires_grad and torch.is_grad_enabled()) or is_watched(array)
+
+    def stage(self, call: PureCall, arrays: Sequence[Any]) -> Any:
+        return stage(call, arrays)
+
+    def stage_effects(
+        self,
+        algorithm: Callable[..., Any],
+        arguments: Sequence[Any],
+        options: dict[str, Any],
+        effects: Sequence[str],
+    ) -> Any:
+        return stage_with_outputs(algorithm, arguments, options, effects)
 
     def view(self, array: Any, stream: int) -> View:
-        if array.requires_grad and self._torch.is_grad_enabled():
-            raise InvalidError("a tensor requires gradients, which Lanefold does not record: detach it")
+        if self.must_stage(array):
+            raise StagedArrayError(
+                "a tensor requires gradients or is being traced, which PyTorch can follow only through an "
+                "algorithm whose arrays are all tensors: detach it"
+            )
         if array.is_conj() or array.is_neg():
             raise InvalidError("a tensor is a lazy view: call resolve_conj() and resolve_neg() on it")
-        if self._may_be_recorded():
-            self._refuse_recording(array)
         dtype = self._dtype_of(array.dtype)
         strides = None if array.is_contiguous() else tuple(step * dtype.itemsize for step in array.stride())
         return View(
             array, array.data_ptr(), dtype, array.shape, array.numel(), strides, self.device_of(array)
         )
 
-    def reader(self, cls: type) -> _native.ArrayReader:
-        tensor = self._torch.Tensor
-        traits = [attrgetter("requires_grad"), tensor.is_conj, tensor.is_neg]
-        return _native.ArrayReader(cls, self._layout, traits, self._mode)
+    def outline(self, array: Any, stream: int) -> View:
+        dtype, shape = self._dtype_of(array.dtype), sizes_of(array.shape)
+        strides = tuple(step * dtype.itemsize for step in sizes_of(array.stride()))
+        address = 0 if is_watched(array) else array.data_ptr()
+        return View(array, address, dtype, shape, math.prod(shape), strides, self.device_of(array))
+
+    def reader(self, cls: type) -> _native.ArrayReader | None:
+        traits = [attrgetter("requires_grad"), torch.Tensor.is_conj, torch.Tensor.is_neg]
+        return _native.ArrayReader(cls, self._layout, traits, self._mode) if has_memory(cls) else None
 
     def _layout(self, array: Any) -> tuple[int, int, DType, Shape, Shape]:
         """For releases without DLPack's C exchange API."""
@@ -65,43 +92,19 @@ class Torch(Framework):
         return array.data_ptr(), -1 if device is None else device, dtype, array.shape, strides
 
     def _mode(self) -> bool | None:
-        return None if self._may_be_recorded() else bool(self._torch.is_grad_enabled())
-
-    def _may_be_recorded(self) -> bool:
-        """Whether anything watches PyTorch's operations. The public ways to ask are several times slower."""
-        core = self._torch._C
-        return bool(
-            self._forward_mode._current_level >= 0
-            or core._len_torch_dispatch_stack()
-            or core._is_torch_function_mode_enabled()
-            or core._are_functorch_transforms_active()
-            or core._is_tracing()
-        )
-
-    def _refuse_recording(self, array: Any) -> None:
-        """PyTorch would see a result being allocated, but not being written."""
-        if self._torch._C._functorch.is_functorch_wrapped_tensor(array):
-            raise UnsupportedError("a tensor is inside a transform of torch.func, which cannot see this call")
-        if self._forward_mode.unpack_dual(array).tangent is not None:
-            raise InvalidError("a tensor has a forward-mode tangent, which Lanefold would drop: detach it")
-        proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
-        is_in_make_fx = proxies is not None and proxies.get_innermost_proxy_mode() is not None
-        if is_in_make_fx or self._torch.jit.is_tracing():
-            raise UnsupportedError(
-                "PyTorch is tracing, and would not record this call: wrap it in torch.library.custom_op"
-            )
+        return None if may_be_watched() else bool(torch.is_grad_enabled())
 
     def note_write(self, array: Any) -> None:
         # An inference tensor has no version, which older releases take for an error.
         if not array.is_inference():
-            self._increment_version(array)
+            torch.autograd.graph.increment_version(array)
 
     def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
         if dtype.names:
             raise UnsupportedError(f"PyTorch has no tensors of {dtype}: give a ZipIterator as `out`")
-        item = getattr(self._torch, scalar_name(dtype))
-        place = self._torch.device("cpu") if device is None else self._torch.device("cuda", device)
-        return partial(self._torch.empty, shape, dtype=item, device=place)
+        item = getattr(torch, scalar_name(dtype))
+        place = torch.device("cpu") if device is None else torch.device("cuda", device)
+        return partial(torch.empty, shape, dtype=item, device=place)
 
     def shortened(self, flat: Any, size: int) -> Any:
         return flat[:size].clone()

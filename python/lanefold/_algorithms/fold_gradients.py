@@ -1,0 +1,198 @@
+"""The gradients of the scans and reduces."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from lanefold._algorithms.accumulators import default_init
+from lanefold._algorithms.by_key import exclusive_scan_by_key, inclusive_scan_by_key, reduce_by_key
+from lanefold._algorithms.folds import Fold, FoldKind
+from lanefold._algorithms.last_member import scan_last_member
+from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
+from lanefold._algorithms.segmented import (
+    segmented_exclusive_scan,
+    segmented_inclusive_scan,
+    segmented_reduce,
+)
+from lanefold._algorithms.widening import widened
+from lanefold._gradients.backward import Backward, add
+from lanefold._gradients.columns import fields_of, item_type, leaf_types, with_leaf_types
+from lanefold._gradients.folds import FoldGradient
+from lanefold._gradients.functions import as_function
+from lanefold._gradients.inits import Init
+from lanefold._gradients.iterators import Gradients, gradient_types, pull_input
+from lanefold._gradients.lines import Lines
+from lanefold._gradients.segments import cut, cut_at_runs, pull_kept, run_starts
+from lanefold._operands.built_ins import plus
+from lanefold._operands.iterators import Items, as_input
+from lanefold._operands.ops import Op, Operator
+from lanefold._staging.extents import extent_of
+from lanefold._staging.namespaces import Array, dtype_of
+from lanefold._staging.rules import gradient
+from lanefold._staging.trees import Tree, leaves
+from lanefold._types.dtypes import DType, DTypeLike, as_dtype, as_value, is_value
+
+
+class Outcome(NamedTuple):
+    """What a fold gave and what comes back, by field, in the shapes of its lines. None is unknown or zero."""
+
+    types: Sequence[DType]
+    results: Sequence[Array | None]
+    cotangents: Gradients
+    of_totals: Gradients
+
+    @classmethod
+    def of(cls, lines: Lines, kind: FoldKind, results: Tree, cotangents: Tree, total: object) -> "Outcome":
+        of_totals: Tree = None
+        if kind == "reduce":
+            of_totals, cotangents = cotangents, None
+        elif total:
+            (results, _), (cotangents, of_totals) = results, cotangents
+        fields = leaves(results)
+
+        def each(change: Any, tree: Tree) -> list[Array | None]:
+            given = [None] * len(fields) if tree is None else leaves(tree)
+            return [None if field is None else change(field) for field in given]
+
+        return cls(
+            [widened(dtype_of(field)) for field in fields],
+            each(lines.of_results, results if kind == "inclusive_scan" else None),
+            each(lines.of_results, cotangents),
+            each(lines.of_folds, of_totals),
+        )
+
+
+def _pull_by_position(
+    kind: FoldKind,
+    backward: Backward,
+    items: Items,
+    offsets: Items | None = None,
+    *,
+    op: Operator = plus,
+    init: object = None,
+    accumulator: DTypeLike | None = None,
+    total: object = None,
+    **options: Any,
+) -> None:
+    shape = extent_of(items, options.get("count"))
+    lines = Lines(backward, shape, options.get("axis"), options.get("reverse", False))
+    cut(lines, offsets, options, may_overlap=kind == "reduce")
+    outcome = Outcome.of(lines, kind, backward.results, backward.cotangents, total)
+    _pull_fold(lines, Fold(kind, op, init, accumulator), as_input(items), accumulator, outcome)
+
+
+def _pull_by_key(
+    kind: FoldKind,
+    backward: Backward,
+    keys: Items,
+    items: Items,
+    *,
+    op: Operator = plus,
+    init: object = None,
+    accumulator: DTypeLike | None = None,
+    **options: Any,
+) -> None:
+    axis, count = options.get("axis"), options.get("count")
+    shape = extent_of(items, count, beside=keys)
+    lines = Lines(backward, shape, axis, options.get("reverse", False))
+    starts = run_starts(backward, keys, options.get("equal"), lines.length)
+    cut_at_runs(lines, starts)
+    results, cotangents = backward.results, backward.cotangents
+    if kind == "reduce":
+        pull_kept(backward, keys, starts, cotangents[0])
+        results, cotangents = results[1], cotangents[1]
+    outcome = Outcome.of(lines, kind, results, cotangents, None)
+    _pull_fold(lines, Fold(kind, op, init, accumulator), as_input(items), accumulator, outcome)
+
+
+gradient.of(inclusive_scan, segmented_inclusive_scan)(partial(_pull_by_position, "inclusive_scan"))
+gradient.of(exclusive_scan, segmented_exclusive_scan)(partial(_pull_by_position, "exclusive_scan"))
+gradient.of(reduce, segmented_reduce)(partial(_pull_by_position, "reduce"))
+gradient.of(inclusive_scan_by_key)(partial(_pull_by_key, "inclusive_scan"))
+gradient.of(exclusive_scan_by_key)(partial(_pull_by_key, "exclusive_scan"))
+gradient.of(reduce_by_key)(partial(_pull_by_key, "reduce"))
+
+
+@gradient.of(scan_last_member)
+def _pull_last_member(
+    backward: Backward, items: Items, *, op: Operator, accumulator: DType, init: object = None, **options: Any
+) -> None:
+    lines = Lines(backward, extent_of(items), options["axis"], options["reverse"])
+    cut(lines, options["offsets"], {})
+    types = leaf_types(accumulator)
+    dropped = [None] * (len(types) - len(leaves(backward.results)))
+    results, cotangents = ([*dropped, *leaves(tree)] for tree in (backward.results, backward.cotangents))
+    outcome = Outcome(types, results, cotangents, [None] * len(types))
+    _pull_fold(lines, Fold("inclusive_scan", op, init, accumulator), as_input(items), accumulator, outcome)
+
+
+def _pull_fold(
+    lines: Lines, fold: Fold, items: Items, accumulator: DTypeLike | None, outcome: Outcome
+) -> None:
+    backward = lines.backward
+    state = _state_type(fold, item_type(items), accumulator, outcome.types)
+    needs_default = fold.kind == "exclusive_scan" and fold.init is None
+    init = Init(default_init(fold.op, state) if needs_default else fold.init, lines)
+    if lines.has_no_items:
+        init.pull(outcome.of_totals)
+        return
+    if all(each is None for each in (*outcome.cotangents, *outcome.of_totals)):
+        return
+    if fold.op is plus:
+        pulled = [
+            _pull_sum(lines, fold.kind, *pair)
+            for pair in zip(outcome.cotangents, outcome.of_totals, strict=True)
+        ]
+        gradients, of_init = zip(*pulled, strict=True)
+    else:
+        gradients, of_init = _pull_any_op(lines, fold, state, items, init, outcome)
+    pull_input(backward, items, [None if each is None else lines.restored(each) for each in gradients])
+    init.pull(of_init)
+
+
+def _state_type(fold: Fold, item: DType, accumulator: DTypeLike | None, types: Sequence[DType]) -> DType:
+    """The op must find the names of fields that it found in the call."""
+    if accumulator is not None and as_dtype(accumulator).names:
+        return as_dtype(accumulator)
+    if isinstance(fold.op, Op):
+        return fold.op._result_type()
+    is_struct = is_value(fold.init) and not isinstance(fold.init, tuple) and as_value(fold.init).dtype.names
+    return with_leaf_types(as_value(fold.init).dtype if is_struct else item, types)
+
+
+def _pull_sum(
+    lines: Lines, kind: FoldKind, cotangent: Array | None, of_total: Array | None
+) -> tuple[Array | None, Array | None]:
+    """The gradients of one field's items and inits: the same scan, in the other direction."""
+    if cotangent is None:
+        spread = None if of_total is None else lines.xp.broadcast_to(lines.spread(of_total), lines.shape)
+        is_whole = spread is None or lines.offsets is None
+        return spread if is_whole else lines.masked(lines.is_inside, spread), of_total
+    options = lines.options(backwards=True)
+    scans = (segmented_inclusive_scan, segmented_exclusive_scan)
+    if lines.offsets is None:
+        scans = (inclusive_scan, exclusive_scan)
+        del options["offsets"]
+    gradients, totals = scans[kind == "exclusive_scan"](cotangent, init=of_total, total=True, **options)
+    return gradients, lines.of_folds(totals)
+
+
+def _pull_any_op(
+    lines: Lines, fold: Fold, state: DType, items: Items, init: Init, outcome: Outcome
+) -> tuple[Gradients, Gradients]:
+    backward = lines.backward
+    cotangents, direct = outcome.cotangents, [None] * len(outcome.cotangents)
+    if fold.kind == "exclusive_scan":
+        # Its first result is the init, and the others are those of the inclusive scan, one place on.
+        direct = [None if each is None else lines.at_firsts(each) for each in cotangents]
+        cotangents = [None if each is None else lines.of_next(each) for each in cotangents]
+    cotangents = [lines.with_totals(*pair) for pair in zip(cotangents, outcome.of_totals, strict=True)]
+
+    fields = [lines.arranged(field) for field in fields_of(backward, items, lines.given_shape)]
+    rule = FoldGradient(lines, as_function(fold.op, state), state, fields, init, outcome.results)
+    whole = rule.whole_cotangents(cotangents)
+    gradients = rule.item_gradients(whole, gradient_types(backward, items, lines.given_shape))
+    if not init.is_wanted:
+        return gradients, [None] * len(gradients)
+    parts = zip(rule.init_gradients(whole), direct, outcome.of_totals, strict=True)
+    return gradients, [lines.unless_empty(add(first, second), total) for first, second, total in parts]

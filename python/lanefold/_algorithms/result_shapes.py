@@ -1,0 +1,103 @@
+"""The shapes of results in terms of those of the inputs, so that one compiled graph serves every size."""
+
+import math
+from typing import Any
+
+from lanefold._algorithms import sort
+from lanefold._algorithms.axes import checked_axes
+from lanefold._algorithms.by_key import exclusive_scan_by_key, inclusive_scan_by_key
+from lanefold._algorithms.extrema import arg_max, arg_min
+from lanefold._algorithms.gather import gather
+from lanefold._algorithms.last_member import scan_last_member
+from lanefold._algorithms.moments import moments
+from lanefold._algorithms.recurrence import linear_recurrence
+from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
+from lanefold._algorithms.search import lower_bound, upper_bound
+from lanefold._algorithms.segmented import (
+    segmented_exclusive_scan,
+    segmented_inclusive_scan,
+    segmented_reduce,
+)
+from lanefold._algorithms.transform import adjacent_difference, transform
+from lanefold._arrays.shapes import Shape
+from lanefold._operands.iterators import Items
+from lanefold._staging.extents import extent_of, length_of
+from lanefold._staging.rules import shapes
+from lanefold._types.dtypes import is_value
+
+
+@shapes.of(transform)
+def _of_transform(*inputs: Items, **_: Any) -> list[Shape]:
+    return [extent_of(inputs)]
+
+
+@shapes.of(inclusive_scan, exclusive_scan, segmented_inclusive_scan, segmented_exclusive_scan)
+@shapes.of(scan_last_member, adjacent_difference)
+def _of_scan(
+    items: Items, offsets: Items | None = None, *, axis: int | None = None, **options: Any
+) -> list[Shape]:
+    totals = _of_reduce(items, offsets, axis=axis, **options) if options.get("total") else []
+    return [_along(extent_of(items), axis), *totals]
+
+
+@shapes.of(linear_recurrence)
+def _of_recurrence(a: Items, b: Items, *, axis: int = -1, **options: Any) -> list[Shape]:
+    return _of_scan((a, b), axis=axis, **options)
+
+
+@shapes.of(inclusive_scan_by_key, exclusive_scan_by_key)
+def _of_scan_by_key(keys: Items, items: Items, *, axis: int | None = None, **_: Any) -> list[Shape]:
+    return [_along(extent_of(items, beside=keys), axis)]
+
+
+@shapes.of(reduce, segmented_reduce, moments, arg_min, arg_max)
+def _of_reduce(
+    items: Items, offsets: Items | None = None, *, axis: Any = None, **options: Any
+) -> list[Shape]:
+    shape = extent_of(items)
+    axes = checked_axes(axis, len(shape))
+    segments = _segment_count(math.prod(shape[each] for each in axes), offsets, options)
+    if segments is not None and axis is None:
+        return [(segments,)]
+    if segments is None and not options.get("keepdims"):
+        return [tuple(length for each, length in enumerate(shape) if each not in axes)]
+    kept = 1 if segments is None else segments
+    return [tuple(kept if each in axes else length for each, length in enumerate(shape))]
+
+
+@shapes.of(sort.merge_sort, sort.radix_sort, sort.arg_sort)
+def _of_sort(items: Items, *, axis: int | None = -1, **_: Any) -> list[Shape]:
+    return [_along(extent_of(items), axis)]
+
+
+@shapes.of(sort.merge_sort_by_key, sort.radix_sort_by_key)
+def _of_sort_by_key(keys: Items, items: Items, *, axis: int | None = -1, **_: Any) -> list[Shape]:
+    return [_along(extent_of(keys, beside=items), axis)]
+
+
+@shapes.of(lower_bound, upper_bound)
+def _of_search(sorted_items: Items, items: Items, **_: Any) -> list[Shape]:
+    return [() if is_value(items) else extent_of(items)]
+
+
+@shapes.of(gather)
+def _of_gather(values: Items, indices: Items, *, axis: int | None = None, **_: Any) -> list[Shape]:
+    if axis is None:
+        return [extent_of(indices)]
+    shape = extent_of(values)
+    axis %= len(shape)
+    return [(*shape[:axis], *extent_of(indices), *shape[axis + 1 :])]
+
+
+def _along(shape: Shape, axis: int | None) -> Shape:
+    return (math.prod(shape),) if axis is None else shape
+
+
+def _segment_count(length: int, offsets: Items | None, options: dict[str, Any]) -> int | None:
+    if options.get("segment_count") is not None:
+        return int(options["segment_count"])
+    if options.get("length") is not None:
+        return (length + options["length"] - 1) // max(int(options["length"]), 1)
+    if options.get("begins") is not None:
+        return length_of(options["begins"])
+    return None if offsets is None else (length_of(offsets) or 0) - 1

@@ -1,0 +1,58 @@
+"""Hands a call to the framework of its arrays, if that must see it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lanefold._arrays.frameworks import Framework, framework_of
+from lanefold._errors import UnsupportedError
+from lanefold._operands.iterators import arrays_in, as_items, first_array
+from lanefold._runtime.work import Work
+from lanefold._staging.calls import PureCall
+from lanefold._staging.namespaces import is_array
+from lanefold._staging.rules import Algorithm
+from lanefold._staging.templates import split
+
+
+def is_staged_by_first_array(arguments: tuple[Any, ...]) -> bool:
+    """This spares most staged calls the start of a description, which would find out too."""
+    first = first_array(as_items(arguments[0])) if arguments else None
+    return is_array(first) and framework_of(first).must_stage(first)
+
+
+def stage(
+    algorithm: Algorithm,
+    describer: Callable[..., Work],
+    arguments: tuple[Any, ...],
+    options: dict[str, Any],
+    is_required: bool,
+) -> Any:
+    """Gives the call's results, or NotImplemented if it can only run on the arrays' memory."""
+    effects = [name for name, given in options.items() if _is_effect(name, given)]
+    # A stream or scratch is no part of a template, but an output may be the only array that is watched.
+    others = {name: given for name, given in options.items() if name not in effects} if effects else options
+    try:
+        template, arrays = split((arguments, others), is_array)
+    except UnsupportedError:
+        if is_required:
+            raise
+        return NotImplemented
+    outputs = [array for name in effects for array in arrays_in(as_items(options[name])) if is_array(array)]
+    framework = _framework_to_stage(arrays + outputs)
+    if framework is None:
+        return NotImplemented
+    if effects:
+        return framework.stage_effects(algorithm, arguments, options, effects)
+    return framework.stage(PureCall(algorithm, describer, template), arrays)
+
+
+def _framework_to_stage(arrays: list[Any]) -> Framework | None:
+    frameworks = list(map(framework_of, arrays))
+    if len(set(map(type, frameworks))) != 1 or not any(map(frameworks[0].must_stage, arrays)):
+        return None
+    return frameworks[0]
+
+
+def _is_effect(name: str, given: object) -> bool:
+    if given is None or isinstance(given, bool):
+        return False
+    return name.startswith(("out", "total")) or name in ("stream", "scratch")

@@ -1,0 +1,61 @@
+"""Chooses how PyTorch gets to see a call."""
+
+from typing import Any, NoReturn
+
+import torch
+
+from lanefold._errors import UnsupportedError
+from lanefold._staging.calls import PureCall
+from lanefold._torch.operators import call_operator
+from lanefold._torch.staged import StagedCall, Tensors
+from lanefold._torch.watchers import are_transforms_active, has_tangent, is_watched
+
+_NO_FORWARD_MODE = "Lanefold has no forward mode: use reverse mode, as by torch.func.vjp or jacrev"
+
+
+def stage(call: PureCall, tensors: Tensors) -> Any:
+    if are_transforms_active():
+        function: Any = _Transformable
+    elif not any(map(is_watched, tensors)):
+        function = _Eager
+    elif any(map(has_tangent, tensors)):
+        raise UnsupportedError(_NO_FORWARD_MODE)
+    else:
+        return call_operator(call, tensors)
+    staged = StagedCall(call)
+    return staged.nested(function.apply(staged, *tensors))
+
+
+class _Eager(torch.autograd.Function):
+    """It costs far less than the operator, and keeps nothing once its graph has gone."""
+
+    @staticmethod
+    def forward(context: Any, staged: StagedCall, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        results = staged.run(tensors)
+        staged.save(context, tensors, results)
+        return tuple(results)
+
+    @staticmethod
+    def backward(context: Any, *cotangents: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        return None, *context.staged.pull_back(context, cotangents, context.needs_input_grad[1:])
+
+
+class _Transformable(_Eager):
+    """The transforms of `torch.func` need this slower form, and cannot use an operator's gradient."""
+
+    @staticmethod
+    def forward(staged: StagedCall, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        return tuple(staged.run(tensors))
+
+    @staticmethod
+    def setup_context(context: Any, inputs: tuple[Any, ...], output: Tensors) -> None:
+        inputs[0].save(context, inputs[1:], output)
+
+    @staticmethod
+    def vmap(info: Any, axes: tuple[int | None, ...], staged: StagedCall, *tensors: torch.Tensor) -> Any:
+        results = staged.batched(tensors, axes[1:], info.batch_size, staged.run)
+        return tuple(results), (0,) * len(results)
+
+    @staticmethod
+    def jvp(context: Any, *tangents: torch.Tensor) -> NoReturn:
+        raise UnsupportedError(_NO_FORWARD_MODE)

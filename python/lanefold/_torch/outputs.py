@@ -1,0 +1,101 @@
+"""Given outputs of a call that PyTorch must see. They get copies of new results, which it can follow."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import torch
+
+from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._operands.iterators import ZipIterator, as_items
+from lanefold._staging.namespaces import is_array
+from lanefold._staging.templates import split
+from lanefold._staging.trees import Tree, leaves
+
+# A call gives these only when it is asked to, after its other results.
+_OPTIONAL = ("total", "out_count", "out_counts")
+_WHEN = "where a tensor requires gradients or is being traced"
+
+
+def refusal_of_effects(
+    algorithm: Callable[..., Any], options: dict[str, Any], effects: Sequence[str]
+) -> str | None:
+    """Why copies would not do what the call does, if they would not."""
+    if "stream" in effects:
+        return f"{_WHEN}, `stream` cannot be given: use `with torch.cuda.stream(...)`"
+    names = _output_names(algorithm)
+    has_gaps = (
+        "scan" in algorithm.__name__ and "segmented" in algorithm.__name__ and options.get("length") is None
+    )
+    has_gaps |= algorithm.__name__ == "linear_recurrence" and options.get("offsets") is not None
+    is_cut = any(name.startswith("out_count") for name in names)
+    for name in effects:
+        if name == "out_value" or (name.startswith("out") and name not in _OPTIONAL and (has_gaps or is_cut)):
+            return f"{_WHEN}, {algorithm.__name__} takes no `{name}`: use what it returns"
+    return None
+
+
+def stage_with_outputs(
+    algorithm: Callable[..., Any], arguments: Sequence[Any], options: dict[str, Any], effects: Sequence[str]
+) -> Tree:
+    if (refusal := refusal_of_effects(algorithm, options, effects)) is not None:
+        raise UnsupportedError(refusal)
+    outputs = {name: _tensors_of(name, options[name]) for name in effects if name != "scratch"}
+    pure = {name: given for name, given in options.items() if name not in effects}
+    pure.update({name: True for name in _OPTIONAL if name in outputs})
+
+    # The backward pass needs an input as it was, though an output overwrites it.
+    template, tensors = split((tuple(arguments), pure), is_array)
+    written = [_root_of(tensor) for tensors in outputs.values() for tensor in tensors]
+    kept = [each.clone() if any(_root_of(each) is root for root in written) else each for each in tensors]
+    arguments, pure = template.fill(kept)
+    found = algorithm(*arguments, **pure)
+
+    names = [name for name in _output_names(algorithm) if name not in _OPTIONAL or pure.get(name)]
+    if not outputs:
+        return found
+    if len(names) == 1:
+        found = (found,)
+    results = dict(zip(names, found, strict=False))
+    for name, targets in outputs.items():
+        _copy(name, leaves(results[name]), targets)
+        results[name] = options[name]
+    returned = [results[name] for name in names if not (name in outputs and name in _OPTIONAL)]
+    return returned[0] if len(returned) == 1 else tuple(returned)
+
+
+@cache
+def _output_names(algorithm: Callable[..., Any]) -> list[str]:
+    """In the order of the results."""
+    parameters = inspect.signature(algorithm).parameters
+    names = [name for name in parameters if name.startswith(("out", "total")) and name != "out_value"]
+    return sorted(names, key=_OPTIONAL.__contains__)
+
+
+def _root_of(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor if tensor._base is None else tensor._base
+
+
+def _tensors_of(name: str, output: Any) -> list[torch.Tensor]:
+    output = as_items(output)
+    if isinstance(output, ZipIterator):
+        return [tensor for part in output._bases for tensor in _tensors_of(name, part)]
+    if not isinstance(output, torch.Tensor):
+        raise UnsupportedError(f"{_WHEN}, `{name}` must be a tensor or a tuple of tensors")
+    return [output]
+
+
+def _copy(name: str, results: list[torch.Tensor], targets: list[torch.Tensor]) -> None:
+    if len(results) != len(targets):
+        raise InvalidError(f"`{name}` has {len(targets)} parts, but the results have {len(results)} fields")
+    for result, target in zip(results, targets, strict=True):
+        lengths = [[length for length in each.shape if length != 1] for each in (result, target)]
+        is_flat = min(result.ndim, target.ndim) == 1 and result.numel() == target.numel()
+        if lengths[0] != lengths[1] and not is_flat:
+            raise InvalidError(f"{_WHEN}, `{name}` must have the result's shape, {tuple(result.shape)}")
+        # A wider output would have widened the accumulator, and an integer would have been checked.
+        is_wider = name == "out" and target.element_size() > result.element_size()
+        if is_wider or not torch.can_cast(result.dtype, target.dtype):
+            raise InvalidError(f"{_WHEN}, `{name}` must have the result's type, {result.dtype}")
+        target.copy_(result.reshape(target.shape))

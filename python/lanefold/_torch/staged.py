@@ -1,0 +1,107 @@
+"""A call on tensors as PyTorch needs it: flat lists of tensors in and out, and a rule for each transform."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+
+from lanefold._staging.calls import PureCall
+from lanefold._staging.inference import Outline, infer
+from lanefold._staging.trees import Tree, leaves, mapped, nested_like
+from lanefold._torch.watchers import sizes_of
+from lanefold._types.dtypes import as_dtype, scalar_name
+
+Tensors = Sequence[torch.Tensor]
+
+
+class StagedCall:
+    nesting: Tree  # Of its results. It is known once any rule has given them.
+
+    def __init__(self, call: PureCall) -> None:
+        self.call = call
+
+    def flat(self, results: Tree) -> list[torch.Tensor]:
+        self.nesting = mapped(lambda _: None, results)
+        return leaves(results)
+
+    def nested(self, results: Tensors) -> Tree:
+        return nested_like(self.nesting, results)
+
+    def run(self, tensors: Tensors) -> list[torch.Tensor]:
+        return list(map(_as_new_tensor, self.flat(self.call.run(resolved(tensors)))))
+
+    def fake(self, tensors: Tensors) -> list[torch.Tensor]:
+        is_symbolic = any(isinstance(size, torch.SymInt) for tensor in tensors for size in tensor.shape)
+        shapes = self.call.shapes(tensors) if is_symbolic else None
+        # Converting a symbol ties the graph to its present value.
+        outlines = [_outline_of(tensor, sizes_of if shapes else _fixed) for tensor in tensors]
+        results = infer(self.call, outlines)
+        if shapes is None:
+            fakes = mapped(lambda result: _fake(result, result.shape, tensors[0]), results)
+        elif len(shapes) == 1:
+            fakes = mapped(lambda result: _fake(result, shapes[0], tensors[0]), results)
+        else:
+            fakes = tuple(
+                nested_like(tree, [_fake(result, shape, tensors[0]) for result in leaves(tree)])
+                for tree, shape in zip(results, shapes, strict=True)
+            )
+        return self.flat(fakes)
+
+    def save(self, context: Any, tensors: Tensors, results: Tensors) -> None:
+        context.staged, context.input_count = self, len(tensors)
+        context.set_materialize_grads(False)
+        context.save_for_backward(*tensors, *results)
+
+    def pull_back(
+        self, context: Any, cotangents: Tensors, wanted: Sequence[bool]
+    ) -> list[torch.Tensor | None]:
+        saved, count = context.saved_tensors, context.input_count
+        results = self.nested(saved[count:])
+        return self.call.pull_back(resolved(saved[:count]), results, resolved(cotangents), wanted)
+
+    def batched(
+        self, tensors: Tensors, axes: Sequence[int | None], size: int, run: Callable[[Tensors], Tensors]
+    ) -> list[torch.Tensor]:
+        """The batch is the first axis of each result. `run` takes one member."""
+        results = self.call.batched(tensors, axes)
+        if results is not None:
+            return self.flat(results)
+        pairs = list(zip(tensors, axes, strict=True))
+        members = [
+            run([tensor if axis is None else tensor.select(axis, member) for tensor, axis in pairs])
+            for member in range(size)
+        ]
+        return [torch.stack(same_result) for same_result in zip(*members, strict=True)]
+
+
+def resolved(tensors: Tensors) -> list[Any]:
+    """The framework's own derivatives make lazy conjugates, which have no memory of their own."""
+    return [
+        tensor.resolve_conj().resolve_neg()
+        if tensor is not None and (tensor.is_conj() or tensor.is_neg())
+        else tensor
+        for tensor in tensors
+    ]
+
+
+def _as_new_tensor(result: Any) -> torch.Tensor:
+    """A result is NumPy's if the call's first array is. Autograd would forbid changing a view in place."""
+    if not isinstance(result, torch.Tensor):
+        return torch.as_tensor(result)
+    return result if result._base is None else result.detach()
+
+
+def _fixed(sizes: Sequence[Any]) -> tuple[int, ...]:
+    return tuple(map(int, sizes))
+
+
+def _outline_of(tensor: torch.Tensor, as_integers: Callable[[Any], tuple[int, ...]]) -> Outline:
+    device = tensor.device.index or 0 if tensor.is_cuda else None
+    return Outline(as_integers(tensor.shape), as_dtype(tensor.dtype), sizes_of(tensor.stride()), device)
+
+
+def _fake(result: Outline, shape: Sequence[Any], like: torch.Tensor) -> torch.Tensor:
+    """Its axes lie in memory in the order of the real result's."""
+    order = sorted(range(len(shape)), key=(result.axes or range(len(shape))).__getitem__)
+    dtype = getattr(torch, scalar_name(result.dtype))
+    return torch.empty_permuted(shape, order, dtype=dtype, device=like.device)
