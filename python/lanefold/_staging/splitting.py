@@ -67,7 +67,7 @@ class Splitter:
 
     def visit(self, value: Any, use: Use = ANY_USE) -> Node:
         """The commonest types come first, since every call with gradients passes here."""
-        cls = type(value)
+        cls: type = type(value)
         if cls in _PLAIN:
             return (nodes.constant, cls, value)
         if cls is tuple:
@@ -115,7 +115,7 @@ class Splitter:
             case Kind.PARTIAL:
                 return (nodes.partial, self._items((value.func, value.args, value.keywords)))
             case Kind.SYMBOL:
-                return self.visit(_specialised(value))
+                return self.visit(specialised(value))
             case Kind.HOST_ARRAY if not isinstance(value, np.ma.MaskedArray):
                 return _host_array(np.asarray(value))
         raise UnsupportedError(
@@ -174,7 +174,7 @@ class Splitter:
         variables = []
         for name, use in reads.globals.items():
             if name in names:
-                variables.append((name, self.visit(global_of(names, name), use)))
+                variables.append((name, self.visit(_global(names, name), use)))
         contents = tuple(map(self._cell, function.__closure__ or (), reads.cells))
         defaults, keyword_defaults = function.__defaults__, function.__kwdefaults__
         return (
@@ -264,7 +264,7 @@ class Splitter:
         return len(self._loose_names), sum(len(entry.uses) for entry in self._entries.values())
 
 
-def global_of(names: dict[str, Any], name: str) -> Any:
+def _global(names: dict[str, Any], name: str) -> Any:
     """Only a read by name completes a `lazy import`."""
     held = names[name]
     return eval(name, names) if type(held) is _LAZY_IMPORT else held
@@ -295,7 +295,7 @@ def _call_of(held: object) -> Any:
     return MethodType(function, held) if type(function) is FunctionType else _MISSING
 
 
-def _specialised(symbol: Any) -> bool | int | float:
+def specialised(symbol: Any) -> bool | int | float:
     """One of PyTorch's symbolic numbers, which notes that the graph now depends on its value."""
     convert: Any = {"SymBool": bool, "SymInt": int, "SymFloat": float}[type(symbol).__name__]
     number: bool | int | float = convert(symbol)
