@@ -1,81 +1,34 @@
 """Derivatives of traced functions, against central differences."""
 
+import contextlib
+import itertools
 import math
 import random
 
 import lanefold as lf
 import numpy as np
 import pytest
+from differentiation import (
+    C128,
+    F16,
+    F32,
+    F64,
+    I32,
+    PAIR,
+    assert_derivatives,
+    differences,
+    element,
+    gradient,
+    hessian,
+    run,
+    uniform,
+)
 from lanefold._tracing import apply, dependencies, flatten, pick, pull_back, translate
+from lanefold._tracing.maths import NUMBER_RULES
 
-F16, F32, F64, C128, I32 = map(np.dtype, ("f2", "f4", "f8", "c16", "i4"))
-PAIR = np.dtype([("value_0", F64), ("value_1", F64)])
 INF = math.inf
 
-
-def run(function, *columns):
-    """A row for each item, of the leaves that the function gives. None becomes zero."""
-
-    def op(*arguments):
-        return tuple(0.0 if leaf is None else leaf for leaf in flatten(function(*arguments)))
-
-    columns = [np.asarray(column) for column in columns]
-    rows = np.empty(len(columns[0]), translate(op, [each.dtype for each in columns], backend="host").result)
-    lf.transform(*columns, op=op, out=rows)
-    return np.array(rows.tolist())
-
-
-def gradient(function, count):
-    """Of a function of that many doubles."""
-    types = (F64,) * count
-
-    def of_leaves(*leaves):
-        found = pull_back(function, types, F64, leaves, (1.0,))[0]
-        return tuple(0.0 if each is None else each for each in found)
-
-    return of_leaves
-
-
-def hessian(function, count):
-    rows = [gradient(element(gradient(function, count), place), count) for place in range(count)]
-    return lambda *leaves: [row(*leaves) for row in rows]
-
-
-def element(function, place):
-    return lambda *leaves: pick(function(*leaves), place)
-
-
-def differences(evaluate, columns, step=1e-6):
-    """`evaluate` takes all the columns, and the last axis of the result is the column that was moved."""
-    slopes = []
-    for moved in np.eye(len(columns)):
-        above, below = (evaluate(*(columns + sign * step * moved[:, None])) for sign in (1, -1))
-        slopes.append((above - below) / (2 * step))
-    return np.stack(slopes, axis=-1)
-
-
-def assert_derivatives(functions, columns, *, second=True):
-    """One op gives every function's value and derivatives, so that there is one compile."""
-    count = len(columns)
-    forms = [(each, gradient(each, count), *[hessian(each, count)] * second) for each in functions]
-
-    def everything(*leaves):
-        return [[form(*leaves) for form in row] for row in forms]
-
-    def evaluate(*moved):
-        return run(everything, *moved).reshape(len(moved[0]), len(functions), -1)
-
-    found, slopes = evaluate(*columns), differences(evaluate, columns)
-    expected = slopes[:, :, : 1 + count * second].reshape(*found.shape[:2], -1)
-    assert np.isfinite(found).all()
-    for place in range(len(functions)):
-        np.testing.assert_allclose(
-            found[:, place, 1:], expected[:, place], rtol=1e-5, atol=1e-6, err_msg=f"function {place}"
-        )
-
-
-def uniform(low, high, count):
-    return np.random.default_rng(0).uniform(low, high, (count, 25))
+fused_multiply_add = getattr(math, "fma", lambda a, b, c: a * b + c)  # Python has it from 3.13.
 
 
 def test_the_smooth_functions_of_numpy():
@@ -118,7 +71,25 @@ def test_functions_of_two_numbers():
     assert_derivatives(functions[6:], uniform(-3, 3, 2))
 
 
-fused_multiply_add = getattr(math, "fma", lambda a, b, c: a * b + c)
+def test_every_function_of_floats_has_a_derivative():
+    differentiated = set()
+    for function, count in itertools.product(NUMBER_RULES, (1, 2, 3)):
+        with contextlib.suppress(lf.TraceError, TypeError):
+            dependencies(function, (F64,) * count)
+            differentiated.add((function, count))
+    assert len(differentiated) > 100
+    for function, count in differentiated:
+        dependencies(gradient(function, count), (F64,) * count)
+
+
+def test_the_sigmoid_is_stable(torch):
+    def sigmoid(x):
+        return torch.sigmoid(x)
+
+    points, slope = [-800.0, -50.0, 0.0, 2.0, 800.0], gradient(sigmoid, 1)
+    expected = torch.sigmoid(torch.tensor(points, dtype=torch.float64)).numpy()
+    found = run(lambda x: (sigmoid(x), slope(x)), points)
+    np.testing.assert_allclose(found.T, [expected, expected * (1 - expected)], rtol=1e-14)
 
 
 def test_the_gamma_functions():
@@ -275,6 +246,11 @@ def test_a_gradient_mentions_only_the_leaves_that_it_needs():
     assert dependencies(op, (PAIR, PAIR, F64)) == ((None, {2, 4}, {1, 4}, {4}), ())
 
 
+def test_what_both_branches_share_needs_no_condition():
+    found = dependencies(gradient(lambda a, b: a + b * b if b > 0 else a - b, 2), (F64, F64))
+    assert found == (set(), {1})
+
+
 def test_dependencies_go_through_conditions_and_indices():
     table = np.zeros(3)
     found = dependencies(lambda p, i: (p[0] if i > 0 else 1.0, [table[i], None, 2], p), (PAIR, I32))
@@ -318,8 +294,7 @@ def test_which_arrays_are_the_same_is_guarded():
     assert counts == [1, 0, 1, 0]
 
 
-def test_captured_arrays_need_no_data():
-    torch, jax = pytest.importorskip("torch"), pytest.importorskip("jax")
+def test_captured_arrays_need_no_data(torch, jax):
     found = []
 
     def look(array):
@@ -369,6 +344,16 @@ def test_many_variants_of_one_function_are_kept():
         return [translate(function, (PAIR, F64), backend="host") for function in functions]
 
     assert variants() == variants()
+
+
+def test_each_run_of_a_function_has_its_own_limit_of_steps():
+    def long(x):
+        for _ in range(1100):
+            pass
+        return x
+
+    types = (F64,)
+    assert dependencies(lambda x: apply(long, types, F64, apply(long, types, F64, (x,))), types) == ({0},)
 
 
 def log_of_gamma(x):

@@ -23,7 +23,7 @@ from lanefold._operands.limits import OP_COUNT, check_tuple_size
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import NO_RESULT, Callees, Node, OpNode, SourceOp, State, structs_in
 from lanefold._runtime.linked_code import LinkedCode
-from lanefold._tracing import Translation, translate
+from lanefold._tracing import CppOp, Translation, translate
 from lanefold._types.dtypes import (
     DType,
     DTypeLike,
@@ -54,6 +54,8 @@ class Op:
         overloads: Ops to use instead on "host", on "cuda", or on an architecture such as "sm_90" and
             later. They share this op's result and state.
         name: The file that messages and debuggers name for `source`.
+        derivative: A Python function or an op, called as `derivative(arguments..., cotangent)`. It returns
+            a tuple of the arguments' gradients, or the only argument's alone. An op shares this op's state.
     """
 
     entry: str
@@ -66,11 +68,14 @@ class Op:
     callees: Mapping[str, "Op | Builtin"] = field(default_factory=dict, kw_only=True)
     overloads: Mapping[str, "Op"] = field(default_factory=dict, kw_only=True)
     name: str | None = field(default=None, kw_only=True)
+    derivative: "Op | Callable[..., Any] | None" = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         check_body(self.entry, self.source, self.name, self.code, self.callees)
         as_texts(self.overloads, "the targets of `overloads`")
         check_types(self.overloads.values(), (Op,), "an overload")
+        if not (self.derivative is None or isinstance(self.derivative, Op) or callable(self.derivative)):
+            raise TypeError(f"`derivative` must be an Op or a Python function, not {self.derivative!r}")
 
     @cached_property
     def _op_count(self) -> int:
@@ -92,20 +97,31 @@ class Op:
         state = None if self.state is None else _bind_state(self.state, call)
         if state is not None and state.pointers:
             call.packers[state.slot] = (self, partial(_pack_pointers, state))
+        self._disregard_derivative(call)
         overloads = tuple(
             (target, overload._bind_body(call, state, self.commutative))
             for target, overload in self.overloads.items()
         )
         return self._bind_body(call, state, self.commutative)._replace(overloads=overloads)
 
+    def _disregard_derivative(self, call: Call) -> None:
+        """A replay needs a guard for each function among the arguments, and any derivative will do."""
+        if isinstance(self.derivative, Op):
+            self.derivative._disregard_derivative(call)
+        elif self.derivative is not None:
+            call.traced.append((self.derivative, callable))
+
     def _bind_body(self, call: Call, state: State | None, commutative: bool) -> SourceOp:
         call.name_types(self.types)
+        call.ops_can_report |= bool(self.source or self.code)
         callees = bind_callees(self.callees, call)
         result = NO_RESULT if self.result is None else as_dtype(self.result)
         return SourceOp(
             self.entry, self.source, result, state, tuple(self.code), callees, commutative, self.name
         )
 
+
+CppOp.register(Op)
 
 Operator: TypeAlias = Builtin | Op | Callable[..., Any]
 
@@ -177,13 +193,24 @@ def trace(
 
 
 def bind_translation(function: Callable[..., Any], translation: Translation, call: Call) -> SourceOp:
+    call.ops_can_report |= translation.can_report
     state = None
     if translation.state is not None:
         packed = translation.pack_state(function, call.address_of) if call.runs else b""
         state = State(translation.state, tuple(translation.state_pointers.items()), call.add(packed))
         call.packers[state.slot] = (function, translation.pack_state)
     code = tuple(LinkedCode(blob, "lto_ir") for blob in translation.code)
-    return SourceOp(translation.entry, translation.source, translation.result, state, code)
+    callees = tuple(
+        (name, _identity(callee) if isinstance(callee, np.dtype) else callee(function)._bind(call))
+        for name, callee in translation.callees.items()
+    )
+    # Neither a replay's key nor the guard has the source of an op that the function captures.
+    call.depends_on_data |= bool(callees)
+    return SourceOp(translation.entry, translation.source, translation.result, state, code, callees)
+
+
+def _identity(result: DType) -> SourceOp:
+    return SourceOp("[](auto x) { return x; }", "", result)
 
 
 def converted(node: Node, dtype: DType) -> Node:
@@ -194,7 +221,7 @@ def converted(node: Node, dtype: DType) -> Node:
         return node._replace(item=dtype, parts=tuple(map(converted, node.parts, field_types(dtype))))
     if dtype.names:
         return node
-    return Node("transform", dtype, (node,), op=SourceOp("[](auto x) { return x; }", "", dtype))
+    return Node("transform", dtype, (node,), op=_identity(dtype))
 
 
 def promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tuple[Node, ...]]:

@@ -17,10 +17,10 @@ from .errors import NUMBA_HINT, WAY_OUT, Untraceable
 from .intrinsics import apply, flatten, pick, pull_back
 from .number_types import DType
 from .trace import Guard, trace, until_settled
-from .translation import Translation
+from .translation import CppOp, Translation
 from .variants import Variants
 
-__all__ = ["Translation", "apply", "dependencies", "flatten", "pick", "pull_back", "translate"]
+__all__ = ["CppOp", "Translation", "apply", "dependencies", "flatten", "pick", "pull_back", "translate"]
 
 _translations: Variants[Translation] = Variants()
 _dependencies: Variants[Dependencies] = Variants()

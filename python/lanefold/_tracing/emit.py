@@ -45,6 +45,9 @@ def emit(
     source = _write_op(argument_count, statements, result, leaves, texts, has_state=bool(state.names))
     source = declarations + support_for(source) + source
     translation = Translation(ENTRY, source, result, code=code, can_report=bool(reports))
+    translation.callees = {
+        name: each for name, each in trail.current().callees.values() if f"{name}(" in source
+    }
     if state.names:
         translation.state, translation.state_pointers = state.dtype(), state.pointers()
         translation.pack_state = state.packer(captures)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,14 @@ from .captures import Captured, Captures
 from .compounds import convert
 from .errors import Untraceable
 from .frame import Tracing
-from .items import from_leaves, leaf_types, leaves_of
+from .items import from_leaves, leaf_types, leaves_in, leaves_of
 from .iteration import members_of
 from .number_types import DType, NumberType
 from .reads import Reads
 from .reverse import Sweep, can_vary
-from .scalars import operand
+from .scalars import as_data, operand
 from .terms import Term, gradient_type
-from .values import Expression, Record, Value, describe, fixed, is_number
+from .values import Expression, Value, describe, fixed
 
 
 def call_intrinsic(
@@ -63,7 +63,7 @@ def _pull_back(
     ]
     sweep = Sweep([result for result, _ in seeds], inputs)
     reads = Reads(tracer.captures, members_of(arrays), sweep.nodes)
-    found = sweep.run(seeds, reads.loads)
+    found = sweep.run(seeds, reads.loads, reads.op_calls)
     gradients = tuple(
         operand(found[leaf].masked().node, gradient_type(leaf.type.dtype)) if leaf in found else None
         for leaf in inputs
@@ -78,18 +78,13 @@ def _call_on_leaves(
     dtypes = _dtypes(tracer.captures, argument_types)
     result = _dtype(tracer.captures, result_type)
     types = [leaf for dtype in dtypes for leaf in leaf_types(dtype)]
-    inputs = list(map(_behind_barrier, _counted(leaves, len(types), "leaves"), types))
+    # The function may also reach a leaf's value in another way, which must not count for its gradient.
+    inputs = list(map(as_data, _counted(leaves, len(types), "leaves"), types))
 
     unused = iter(inputs)
     value = tracer.call(function, [from_leaves(dtype, unused) for dtype in dtypes], {})
     results = leaves_of(convert(value, result), result)
     return inputs, [operand(leaf, NumberType(dtype)) for _, dtype, leaf in results]
-
-
-def _behind_barrier(leaf: Value, dtype: DType) -> Expression:
-    """It is not interned, so it equals nothing else, and it counts as data even if the leaf is a constant."""
-    number_type = NumberType(dtype)
-    return Expression(number_type, "{0}", (operand(0 if leaf is None else leaf, number_type),), None)
 
 
 def _counted(values: Value, count: int, role: str) -> tuple[Value, ...]:
@@ -130,17 +125,7 @@ def _pick(tracer: Tracing, values: Value, places: Value) -> Value:
 
 
 def _flatten(tracer: Tracing, value: Value) -> Value:
-    return tuple(_leaves_in(value))
-
-
-def _leaves_in(value: Value) -> Iterator[Value]:
-    if value is None or is_number(value):
-        yield value
-    elif isinstance(value, Record | tuple):
-        for member in members_of(value):
-            yield from _leaves_in(member)
-    else:
-        raise Untraceable(f"{describe(value)} has no leaves")
+    return tuple(leaves_in(value))
 
 
 _RULES: dict[object, Callable[..., Value]] = {

@@ -50,6 +50,17 @@ def leaves_of(value: Value, dtype: DType, access: str = "") -> Iterator[tuple[st
         yield from leaves_of(inner, part, access + step)
 
 
+def leaves_in(value: Value) -> Iterator[Value]:
+    """The numbers in any nesting of tuples and structs. None counts as one."""
+    if value is None or is_number(value):
+        yield value
+    elif isinstance(value, Record | tuple):
+        for member in value.fields.values() if isinstance(value, Record) else value:
+            yield from leaves_in(member)
+    else:
+        raise Untraceable(f"{describe(value)} has no leaves")
+
+
 def leaf_types(dtype: DType) -> list[DType]:
     parts = parts_of(dtype)
     return [leaf for _, part in parts for leaf in leaf_types(part)] if parts else [dtype]

@@ -15,6 +15,8 @@ from .tables import Table
 from .terms import Term, gradient_type
 from .values import Expression, Value, describe
 
+_INDEX = NumberType(INT64)
+
 
 class Reads:
     """The loads among `nodes` that read one of `arrays`. An array that is given twice counts as its first."""
@@ -23,13 +25,15 @@ class Reads:
         self._captures = captures
         self._pointers = list(map(_pointer_of, arrays))
         self.loads: dict[Expression, int] = {}  # Each with its array's place.
+        self.op_calls: list[Expression] = []  # Those that have one in their state, and so read it unseen.
+        loads, op_calls = trail.current().loads, trail.current().op_calls
         for node in nodes:
-            if node in trail.current().loads and can_vary(node):
-                place = self.place_of(node.operands[0])
-                if place is not None:
-                    self.loads[node] = place
+            if node in loads and can_vary(node) and (place := self._place_of(node.operands[0])) is not None:
+                self.loads[node] = place
+            if node in op_calls and any(self._place_of(each) is not None for each in op_calls[node].arrays):
+                self.op_calls.append(node)
 
-    def place_of(self, pointer: Expression) -> int | None:
+    def _place_of(self, pointer: Expression) -> int | None:
         """Where the array is among `arrays`, by whatever path it was captured."""
         for place, candidate in enumerate(self._pointers):
             if self._captures.are_one_array(pointer, candidate):
@@ -55,16 +59,16 @@ def _pointer_of(array: Value) -> Expression:
 
 
 def _read(load: Expression, gradient: Share) -> tuple[Expression, Expression]:
-    steps = trail.current().loads[load]
-    position: Value = steps[0].position if steps else 0
-    for step in steps[1:]:
-        position = arithmetic.binary("+", arithmetic.binary("*", position, step.length), step.position)
+    index = operand(0, _INDEX)
+    if subscripts := trail.current().loads[load]:
+        _, _, in_range = load.operands
+        gradient = Share((*gradient.decisions, (in_range, True)), gradient.amount)
+        index = Share(gradient.decisions, Term(_flat_position(*subscripts))).masked().node
+    return index, operand(gradient.masked().node, gradient_type(load.type.dtype))
 
-    in_range = load.operands[2]
-    decisions = (*gradient.decisions, (in_range, True)) if steps else gradient.decisions
-    index = Term(operand(position, NumberType(INT64)))
-    amount = Share(decisions, gradient.amount).masked()
-    return (
-        Share(decisions if steps else (), index).masked().node,
-        operand(amount.node, gradient_type(load.type.dtype)),
-    )
+
+def _flat_position(first: trail.Subscript, *others: trail.Subscript) -> Expression:
+    flat = first.position
+    for position, length in others:
+        flat = arithmetic.binary("+", arithmetic.binary("*", flat, length), position)
+    return operand(flat, _INDEX)

@@ -22,6 +22,7 @@ from .number_types import (
     PYTHON_FLOAT,
     PYTHON_INT,
     UINT64,
+    DType,
     NumberType,
     cpp_name,
     fits,
@@ -147,6 +148,12 @@ def operand(value: Value, target: NumberType) -> Expression:
         return make_complex(value.real, value.imag, target)
     bounds = bounds_of(value) if target.kind in "biu" else None
     return expression(target, _literal(value, target), bounds=bounds)
+
+
+def as_data(leaf: Value, dtype: DType) -> Expression:
+    """The number, or zero for None, as an expression that is never folded and that equals no other."""
+    number_type = NumberType(dtype)
+    return Expression(number_type, "{0}", (operand(0 if leaf is None else leaf, number_type),), None)
 
 
 def _held_in_64_bits(integer: int) -> int:

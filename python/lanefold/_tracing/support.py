@@ -109,6 +109,26 @@ template <class T> T py_load(const T* items, int64_t offset, bool in_range) {
 inline bool py_load(const bool* items, int64_t offset, bool in_range) {
   return in_range && py_truth(items[offset]);
 }""",
+    "py_call_if": """
+template <class Call> auto py_call_if(bool is_reached, Call call) {
+  decltype(call()) result{};
+  if (is_reached) result = call();
+  return result;
+}""",
+    "py_built": """
+template <class Fill> class py_builder {
+ public:
+  explicit py_builder(Fill fill) : fill_(fill) {}
+  template <class Item> operator Item() const {
+    lanefold::detail::plain<Item> item{};
+    fill_(item);
+    return item;
+  }
+
+ private:
+  Fill fill_;
+};
+template <class Fill> py_builder<Fill> py_built(Fill fill) { return py_builder<Fill>(fill); }""",
     "py_from_start": """
 inline int64_t py_from_start(int64_t index, int64_t length) { return index < 0 ? index + length : index; }""",
     "py_fits": """
@@ -166,9 +186,31 @@ inline bool py_shift_overflows(int64_t a, int64_t count) {
 }
 
 
+def _zip_item(size: int) -> str:
+    """A tuple that an op in C++ can use as it would a zip's item."""
+    types = [f"T{index}" for index in range(size)]
+    names = [f"value_{index}" for index in range(size)]
+    fields = [f"{held} {name}" for held, name in zip(types, names, strict=True)]
+    head = f"template <{', '.join(f'class {held}' for held in types)}>"
+    return f"""\
+{head} struct py_zip_item_{size} {{
+  {"; ".join(fields)};
+  using as_tuple = lanefold::tuple<{", ".join(types)}>;
+  using is_zip_record = void;
+  template <class Record> requires lanefold::detail::record_conversion<Record, as_tuple>::exists
+  operator Record() const {{ return lanefold::detail::convert<Record>(as_tuple({", ".join(names)})); }}
+}};
+{head} auto py_zip_{size}({", ".join(fields)}) {{
+  return py_zip_item_{size}<{", ".join(types)}>{{{", ".join(names)}}};
+}}
+
+"""
+
+
 def support_for(body: str) -> str:
     """The definitions that `body` needs."""
-    needed = ""
+    sizes = sorted({int(size) for size in re.findall(r"py_zip_(\d+)\(", body)})
+    needed = "".join(map(_zip_item, sizes))
     for name, definition in reversed(_FUNCTIONS.items()):
         if re.search(rf"{name}[(<]", body + needed):
             needed = f"{definition.lstrip()}\n\n{needed}"

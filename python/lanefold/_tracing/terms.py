@@ -101,6 +101,8 @@ class Term:
 
     def where(self, condition: Term, otherwise: Operand = 0) -> Term:
         arms = self.node, self.like(otherwise).node
+        if arms[0] is arms[1]:
+            return self
         return Term(expression(NumberType(self.dtype), SELECT, condition.node, *arms))
 
     def unless(self, condition: Term) -> Term:

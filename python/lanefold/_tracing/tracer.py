@@ -22,8 +22,10 @@ from .instructions import execute
 from .intrinsics import is_intrinsic
 from .library import call_library, is_in_library
 from .limits import MOST_STEPS, TOO_LONG, check_size
+from .op_calls import call_op
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
 from .tables import Table
+from .translation import CppOp
 from .values import Expression, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
 
 _DEEPEST_CALL = 48
@@ -110,7 +112,11 @@ class Tracer:
         if is_in_library(held):
             return self._call_library(held, arguments, keywords)
         if is_intrinsic(held):
-            return call_intrinsic(self, held, arguments, keywords)
+            return self._call_intrinsic(held, arguments, keywords)
+        if isinstance(held, CppOp):
+            if keywords:
+                raise Untraceable("an Op takes no keywords")
+            return call_op(self, callee, arguments)
         if held is type and len(arguments) == 1:
             return self._class_of(*arguments)
         if held is isinstance and len(arguments) == 2:
@@ -152,6 +158,13 @@ class Tracer:
         if keywords.get("key") is not None:
             keywords = keywords | {"key": as_python_function(keywords["key"])}
         return call_library(function, arguments, keywords)
+
+    def _call_intrinsic(self, intrinsic: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        """A gradient rule runs an op several times, and each may take as many steps as the op alone."""
+        steps, self._steps = self._steps, 0
+        result = call_intrinsic(self, intrinsic, arguments, keywords)
+        self._steps = steps
+        return result
 
     def _construct(self, cls: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Record:
         if hasattr(cls.held, "__post_init__"):

@@ -6,7 +6,7 @@ with its decisions, and counts only where all of them hold.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from itertools import chain, dropwhile, zip_longest
 from typing import NamedTuple
 
 from .errors import Place
+from .translation import Callee
 from .values import Decisions, Expression, Record, Value
 
 
@@ -29,6 +30,16 @@ class Subscript(NamedTuple):
     length: Value
 
 
+class OpCall(NamedTuple):
+    """A call of an op in C++. Its inputs and outputs are leaves."""
+
+    entry: str
+    inputs: tuple[Expression, ...]
+    outputs: tuple[Expression, ...]
+    arrays: tuple[Expression, ...]  # Pointers to those in its state.
+    pull: Callable[[Sequence[Value]], Sequence[Value]]  # From the outputs' gradients to the inputs'.
+
+
 @dataclass
 class Trail:
     call_method: Callable[..., Value]
@@ -38,6 +49,8 @@ class Trail:
     assumptions: list[Decisions] = field(default_factory=list)
     # For each load from a captured array, where it reads along each axis.
     loads: dict[Expression, tuple[Subscript, ...]] = field(default_factory=dict)
+    op_calls: dict[Expression, OpCall] = field(default_factory=dict)
+    callees: dict[object, tuple[str, Callee]] = field(default_factory=dict)  # Each with its name in C++.
     # For each running call, from the outermost, what tells its present place.
     calls: list[Callable[[], Place]] = field(default_factory=list)
     # Likewise, where an expression was made. Only those at which a gradient may fail are here.

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+from abc import ABC
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 AddressOf = Callable[[Any], int]
+
+
+class CppOp(ABC):  # noqa: B024
+    """`lanefold.Op` registers here, since it is built on the tracer and cannot be imported by it."""
+
+
+# What the source calls by a name: either the `Op` that this finds from the Python function, or an op that
+# converts its argument to this type.
+Callee: TypeAlias = Callable[[Any], Any] | np.dtype[Any]
 
 
 def no_state(function: object, address_of: AddressOf) -> bytes:
@@ -31,6 +41,7 @@ class Translation:
     state_pointers: dict[str, np.dtype[Any]] = field(default_factory=dict)
     code: tuple[bytes, ...] = ()
     pack_state: Callable[[Any, AddressOf], bytes] = no_state
+    callees: dict[str, Callee] = field(default_factory=dict)
     can_report: bool = False  # Whether it checks for any bad data.
     uses_framework: bool = False  # Whether Python would enter PyTorch or JAX to run the function.
     guard: Callable[[object], bool] = field(init=False)  # Whether it serves another function too.
