@@ -191,6 +191,14 @@ class Fold:
             work.members["accumulator"] = self._chosen
         if self.init_count is not None:
             work.members["inits"] = work.members.pop("init")
+        self._bound_sums(work)
+
+    def _bound_sums(self, work: Work) -> None:
+        """A sum of few enough narrow integers needs no check where a framework gives it fewer bits."""
+        item = cast(Node, work.members["in"]).item
+        if self.op is plus and self.init is None and item.kind in "biu":
+            largest = 1 if item.kind == "b" else 2 ** (8 * item.itemsize)
+            work.highest.update(dict.fromkeys(("out", "total"), work.count * largest))
 
 
 def _type_before_init(item: DType, op: Operator, chosen: DType | None, out: Items, call: Call) -> DType:

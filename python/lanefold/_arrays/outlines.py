@@ -23,6 +23,20 @@ class NeedsDataError(UnsupportedError):
     """A call cannot be described without the items of its arrays."""
 
 
+class NeedsValueError(NeedsDataError):
+    """An outline stands where Python must know a number, or else a NumPy array."""
+
+    place: int  # Of the outline among the call's arrays, for a caller who knows it.
+
+    def __init__(self, outline: "Outline", is_number: bool) -> None:
+        super().__init__(outline, is_number)
+        self.outline = outline
+        self.is_number = is_number
+
+    def __str__(self) -> str:
+        return "an array that is being traced stands where a value must be known, such as an option's"
+
+
 class UnknownLengthsError(NeedsDataError):
     """Its results' lengths depend on those items, unless the call is asked for its count."""
 
@@ -82,11 +96,20 @@ class Outline:
         turned.address, turned.stream, turned.axes = self.address, self.stream, tuple(axes)
         return turned
 
-    def item(self, *_: object, **__: object) -> NoReturn:
-        raise NeedsDataError("an array stands where a number must be known while the call is traced")
+    def at(self, address: int, device: int | None, stream: int) -> "Outline":
+        """The same layout in real memory, for a venue that is not dry."""
+        placed = Outline(self.shape, self.dtype, self.strides, device)
+        placed.address, placed.stream = address, stream
+        return placed
 
-    # The tracer knows a captured array by its DLPack.
-    __dlpack__ = __index__ = __float__ = item
+    def item(self) -> NoReturn:
+        raise NeedsValueError(self, is_number=True)
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise NeedsValueError(self, is_number=False)
+
+    __bool__ = __index__ = __float__ = item
+    __dlpack__ = __array__  # By this the tracer knows a captured array.
 
 
 def _strides_in_c_order(shape: Shape) -> Shape:

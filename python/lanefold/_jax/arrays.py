@@ -1,16 +1,36 @@
-"""How to look at JAX's arrays, and make new ones."""
+"""How to look at JAX's arrays. Most calls are staged, and only those with effects read their memory."""
 
 import importlib
 import math
-import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lanefold._arrays.frameworks import Allocator, DLPack, Shape, register
+import jax
+import numpy as np
+
+from lanefold._arrays.frameworks import Allocator, DLPack, Shape, StagedArrayError, register
 from lanefold._arrays.views import Axes, View
-from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._jax.narrowing import check_fits
 from lanefold._types.dtypes import DType
+
+if TYPE_CHECKING:
+    from lanefold._staging.calls import PureCall
+
+_CAN_STAGE: bool = jax.__version_info__ >= (0, 10)
+_JAX_IS_TOO_OLD = "a tracer has no memory, and only from release 0.10 on can JAX trace Lanefold's calls"
+_TRACER_HAS_NO_MEMORY = (
+    "a tracer has no memory. JAX can trace an algorithm that gives new results, but not one that is given "
+    "an output, a stream, scratch or another framework's arrays, nor a kernel, a plan or a call across ranks"
+)
+
+
+class _Workspace:
+    """Memory from JAX's pool, for a call that is not staged. Only a copy of it becomes a result."""
+
+    def __init__(self, memory: Any, shape: Shape) -> None:
+        self.memory = memory
+        self.shape = shape
 
 
 class Jax(DLPack):
@@ -18,70 +38,60 @@ class Jax(DLPack):
     has_pool = True
     has_records = False
 
+    def device_of(self, array: Any) -> int | None:
+        if isinstance(array, jax.core.Tracer):
+            return None if jax.default_backend() == "cpu" else int(jax.local_devices()[0].local_hardware_id)
+        return super().device_of(array.memory if isinstance(array, _Workspace) else array)
+
     def view(self, array: Any, stream: int) -> View:
-        if isinstance(array, _UnwrittenJaxArray):
-            return super().view(array.held, stream)
+        if isinstance(array, jax.core.Tracer):
+            raise StagedArrayError(_TRACER_HAS_NO_MEMORY if _CAN_STAGE else _JAX_IS_TOO_OLD)
+        if isinstance(array, _Workspace):
+            return super().view(array.memory, stream)
         view = super().view(array, stream)
         view.is_read_only = True
         return view
 
-    def device_of(self, array: Any) -> int | None:
-        return super().device_of(array.held if isinstance(array, _UnwrittenJaxArray) else array)
+    def outline(self, array: Any, stream: int) -> View:
+        if isinstance(array, _Workspace):
+            return self.view(array, stream)
+        return View(array, 0, np.dtype(array.dtype), array.shape, array.size, None, None, is_read_only=True)
+
+    def must_stage(self, array: Any) -> bool:
+        return _CAN_STAGE
+
+    def stage(self, call: "PureCall", arrays: Sequence[Any]) -> Any:
+        return importlib.import_module("lanefold._jax.staging").stage(call, arrays)
 
     def allocator(self, like: Any, shape: Shape, dtype: DType, device: int | None) -> Allocator:
-        if dtype.names:
-            raise UnsupportedError(f"JAX has no arrays of {dtype}: give `out`")
-
-        def allocate() -> _UnwrittenJaxArray:
-            with _with_64_bits():
-                held = sys.modules["jax"].numpy.zeros(math.prod(shape), dtype, device=like.device)
-            return _UnwrittenJaxArray(held.block_until_ready(), shape)
+        def allocate() -> _Workspace:
+            with _with_64_bits(), jax.ensure_compile_time_eval():
+                memory = jax.numpy.empty(math.prod(shape), dtype, device=like.device)
+            return _Workspace(memory.block_until_ready(), shape)
 
         return allocate
 
     def shortened(self, flat: Any, size: int) -> Any:
-        with _with_64_bits():
-            return _UnwrittenJaxArray(flat.held[:size], (size,))
+        return _Workspace(flat.memory, (size,))
 
     def reshaped(self, flat: Any, shape: Shape) -> Any:
-        return _UnwrittenJaxArray(flat.held, shape)
+        return _Workspace(flat.memory, shape)
 
     def finish(self, like: Any, array: Any, axes: Axes) -> Any:
-        held = array.held
-        allowed = sys.modules["jax"].dtypes.canonicalize_dtype(held.dtype)
-        with _with_64_bits():
-            # JAX's next operation would wrap an integer that it does not allow, but only round a float.
-            if held.dtype.kind in "iu" and allowed != held.dtype:
-                held = _narrowed(held, allowed)
-            shaped = held.reshape(array.shape)
-            return shaped if axes is None else shaped.transpose(axes)
+        allowed = jax.dtypes.canonicalize_dtype(array.memory.dtype)
+        with _with_64_bits(), jax.ensure_compile_time_eval():
+            items = array.memory[: math.prod(array.shape)].reshape(array.shape)
+            if items.dtype != allowed and allowed.kind in "iu" and items.size > 0:
+                check_fits([int(items.min()), int(items.max())], items.dtype, allowed)
+            result = items.astype(allowed, copy=True)
+            return result if axes is None else result.transpose(axes)
 
 
 def _with_64_bits() -> AbstractContextManager[None]:
-    jax = sys.modules["jax"]
     # Before release 0.8 the switch was experimental.
     owner = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
     switch: AbstractContextManager[None] = owner.enable_x64(True)
     return switch
 
 
-def _narrowed(wide: Any, dtype: DType) -> Any:
-    narrow = wide.astype(dtype)
-    is_changed = narrow != wide
-    if is_changed.any():
-        raise InvalidError(
-            f"the result {wide[is_changed.argmax()]} does not fit in {dtype}, and JAX is set to have no "
-            f"{wide.dtype}: turn on its option jax_enable_x64"
-        )
-    return narrow
-
-
-@dataclass
-class _UnwrittenJaxArray:
-    """JAX's arrays are immutable, but one that nobody else has seen can be written."""
-
-    held: Any  # It is flat.
-    shape: Shape
-
-
-register(_UnwrittenJaxArray, Jax())
+register(_Workspace, Jax())

@@ -24,10 +24,12 @@ from lanefold._types.dtypes import DType, has_array_fields, is_tuple, is_value
 Count: TypeAlias = Any
 
 
-def plan_of(call: Call, job: Job) -> Plan:
+def plan_of(call: Call, job: Job, other_gpu: int | None = None) -> Plan:
     # Other calls have nothing for the checked mode to look through, and share one plan.
     target = with_checks_decided(call.target) if call.has_data_to_check else call.target
-    return plan_for(job, target, call.device, tuple(call.type_names.items()))
+    return plan_for(
+        job, target, call.device if other_gpu is None else other_gpu, tuple(call.type_names.items())
+    )
 
 
 class Work:
@@ -54,7 +56,7 @@ class Work:
         self.members: dict[str, Member] = {}
         self.results: dict[str, Items] = {}  # What the call returns, by the names of their members.
         self.counted: dict[str, tuple[int, int]] = {}  # For results that are cut: the axis, and their part.
-        self.highest: dict[str, int] = {}  # For results that are indices or counts: what none exceeds.
+        self.highest: dict[str, int] = {}  # For results of integers: a bound on their magnitudes.
         self.trials: list[Callable[[], None]] = []  # They may refuse the call by its data, ahead of the work.
         self.call = Call(backend, stream)
         self.inputs: list[Items] = []

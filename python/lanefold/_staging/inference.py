@@ -26,7 +26,7 @@ class DryRun(NamedTuple):
 
 def dry_run(call: "PureCall", outlines: Sequence[Outline]) -> DryRun:
     """Takes a call through its steps, but compiles, launches and reads nothing. So it needs no GPU."""
-    venue = Venue(outlines[0] if outlines else Outline((), np.uint8))
+    venue = Venue(next((each for each in outlines if isinstance(each, Outline)), Outline((), np.uint8)))
     with venue.entered():
         work = call.describe(outlines)
         results = work.run()
