@@ -10,11 +10,6 @@ DELAY_CYCLES = 200_000_000
 
 
 @pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
-@pytest.fixture
 def cupy():
     return pytest.importorskip("cupy")
 
@@ -80,8 +75,7 @@ def test_mixed_devices_are_refused(torch, cupy):
             lf.inclusive_scan(items, out=out)
 
 
-def test_jax_arrays_give_jax_arrays_and_are_never_written():
-    jax = pytest.importorskip("jax")
+def test_jax_arrays_give_jax_arrays_and_are_never_written(jax):
     for place in (jax.devices("cpu")[0], jax.devices()[0]):
         items = jax.numpy.arange(4, device=place)
         result = lf.inclusive_scan(items)
@@ -178,8 +172,7 @@ def test_tensors_by_axis_and_by_selection(torch, place):
     assert kept.untyped_storage().nbytes() == kept.nbytes
 
 
-def test_jax_arrays_by_axis_and_by_selection():
-    jax = pytest.importorskip("jax")
+def test_jax_arrays_by_axis_and_by_selection(jax):
     for place in (jax.devices("cpu")[0], jax.devices()[0]):
         items = jax.numpy.array([[1, 1], [3, 5]], device=place)
         results = (

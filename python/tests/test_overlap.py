@@ -78,8 +78,7 @@ def test_overlap_is_refused_before_anything_is_written(device, call):
     assert_array_equal(device.numpy(items), np.arange(40))
 
 
-def test_overlap_of_tensors_is_refused(device):
-    torch = pytest.importorskip("torch")
+def test_overlap_of_tensors_is_refused(torch, device):
     items = torch.arange(16, device="cuda" if device == "cuda" else "cpu").reshape(4, 4)
     with pytest.raises(lf.InvalidError, match="overlaps the input"):
         lf.transform(items.T, op=lf.identity, out=items)

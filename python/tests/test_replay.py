@@ -349,12 +349,11 @@ def test_threads_share_replays():
 
 
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def tensor(request):
-    return pytest.importorskip("torch").ones(5, device=request.param)
+def tensor(torch, request):
+    return torch.ones(5, device=request.param)
 
 
-def test_a_tensors_state_is_read_again(tensor, described):
-    torch = pytest.importorskip("torch")
+def test_a_tensors_state_is_read_again(torch, tensor, described):
     out = torch.empty_like(tensor)
     for turn in range(1, 5):
         assert lf.inclusive_scan(tensor * turn, out=out)[-1] == 5 * turn
@@ -374,8 +373,7 @@ def test_a_tensors_state_is_read_again(tensor, described):
 
 
 @pytest.mark.gpu
-def test_a_replay_follows_the_current_stream_and_a_capture():
-    torch = pytest.importorskip("torch")
+def test_a_replay_follows_the_current_stream_and_a_capture(torch):
     items = torch.ones(4096, device="cuda")
     for _ in range(3):
         lf.reduce(items)

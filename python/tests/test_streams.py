@@ -14,11 +14,6 @@ DELAY_CYCLES = 200_000_000
 
 
 @pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
-@pytest.fixture
 def cupy():
     return pytest.importorskip("cupy")
 
@@ -109,8 +104,7 @@ def test_scratch_comes_from_cupys_pool_unless_that_is_full(cupy):
         assert (out == items[::-1]).all()
 
 
-def test_large_sort_of_a_jax_array():
-    jax = pytest.importorskip("jax")
+def test_large_sort_of_a_jax_array(jax):
     items = jax.numpy.arange(1 << 20)
     assert (lf.radix_sort(items[::-1]) == items).all()
 

@@ -14,7 +14,7 @@ from pages import PAGES, PROJECT, blocks_by_page, blocks_of, prose_of
 from run_python import run_page
 
 RUN_MARKS = {"c host", "cpp host", "cpp cuda", "cpp mpi"} | {
-    f"python {place}" for place in ("host", "nvrtc", "cuda", "mpi")
+    f"python {place}" for place in ("host", "nvrtc", "cuda", "mpi", "torch", "jax")
 }
 UNCHECKED_MARKS = {"sh", "text"}
 
@@ -122,6 +122,20 @@ def test_python_on_a_gpu(blocks):
     if not lf.is_available("cuda"):
         pytest.skip("needs a GPU")
     pytest.importorskip("cupy")
+    run_page(blocks)
+
+
+@pytest.mark.frameworks
+@each_page_with("python torch")
+def test_python_with_pytorch(blocks):
+    pytest.importorskip("torch")
+    run_page(blocks)
+
+
+@pytest.mark.frameworks
+@each_page_with("python jax")
+def test_python_with_jax(blocks):
+    pytest.importorskip("jax")
     run_page(blocks)
 
 
