@@ -1,0 +1,1 @@
+"""The contenders of python_gradients.py, and how they are measured."""

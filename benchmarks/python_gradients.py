@@ -1,0 +1,151 @@
+"""Times the gradients of h[t] = a[t] * h[t - 1] + b[t] on the current GPU, beside the installed peers.
+
+A percentage is the fewest bytes that the work must move, over its time, against a copy in the same run: five
+arrays for the backward pass, and eight for both passes. What is saved for the backward pass is counted in
+arrays too. Each gradient is checked once. The exit status is 1 if a call of Lanefold's failed or was wrong.
+
+    python benchmarks/python_gradients.py
+    python benchmarks/python_gradients.py 'axis 1 f32 (Lanefold|JAX)' Small
+"""
+
+import argparse
+import importlib.util
+import multiprocessing
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from gradients.contenders import CONTENDERS, JAX_SCAN, Contender
+from gradients.measuring import SMALL_SHAPE, Layout, Measures, describe_machine, measure, measure_small_calls
+from tensors.measuring import describe
+
+Result = TypeVar("Result")
+
+LAYOUTS = [
+    Layout(shape, axis, type_name)
+    for shape, axis in (((8, 1536, 4096), 2), ((8, 4096, 1536), 1))
+    for type_name in ("f32", "bf16")
+]
+BACKWARD_ARRAYS, BOTH_ARRAYS = 5, 8
+SMALL_CASE = "Small eager calls"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("patterns", nargs="*", help="run only the cases whose names match one of these")
+    parser.add_argument("--no-peers", action="store_true", help="run only Lanefold")
+    parser.add_argument("--limit", type=float, default=90, metavar="S", help="the seconds for a case (90)")
+    parser.add_argument("--list", action="store_true", help="print the cases' names, and run none")
+    parser.add_argument("--cpu", action="store_true", help="only check the cases, at tiny shapes on the CPU")
+    return parser.parse_args()
+
+
+def _attempt(function: Callable[..., Result], *arguments: Any) -> Result | str:
+    try:
+        return function(*arguments)
+    except Exception as error:
+        return describe(error)
+
+
+def in_child(seconds: float, function: Callable[..., Result], *arguments: Any) -> Result | str:
+    """The result, or what went wrong. A fault on a GPU ruins a process, and JAX never gives memory back."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            return pool.apply_async(_attempt, (function, *arguments)).get(seconds)
+        except multiprocessing.TimeoutError:
+            return f"no result within {seconds:.0f} s"
+
+
+def choose_contenders(has_peers: bool) -> list[Contender]:
+    wanted = [contender for contender in CONTENDERS if has_peers or contender.is_ours]
+    missing = {each.package for each in wanted if importlib.util.find_spec(each.package) is None}
+    if missing:
+        print(f"Not installed, and so left out: {', '.join(sorted(missing))}.")
+    return [contender for contender in wanted if contender.package not in missing]
+
+
+def cells_of(outcome: Measures | str, of_jax: Measures | str | None, copy_rate: float) -> list[str]:
+    if isinstance(outcome, str):
+        return [f"FAILED {outcome}", "", "", "", ""]
+    percent_seconds = 100 * outcome.array_bytes / copy_rate
+    backward = f"{BACKWARD_ARRAYS * percent_seconds / outcome.backward_seconds:.0f}"
+    return [
+        f"{backward} WRONG" if outcome.is_wrong else backward,
+        f"{BOTH_ARRAYS * percent_seconds / outcome.both_seconds:.0f}",
+        f"{outcome.both_seconds * 1e6:.0f}",
+        f"{of_jax.both_seconds / outcome.both_seconds:.2f}" if isinstance(of_jax, Measures) else "",
+        f"{outcome.saved_bytes / outcome.array_bytes:.2f}",
+    ]
+
+
+def report_layout(
+    layout: Layout, contenders: list[Contender], device: str, copy_rate: float, limit: float
+) -> int:
+    """Prints each row as it comes. Gives the number of Lanefold's failures."""
+    print(f"\n| {layout} | Backward | Both | Both, microseconds | Speed over JAX's | Arrays saved |")
+    print("|---|--:|--:|--:|--:|--:|", flush=True)
+    of_jax, failure_count = None, 0
+    for contender in sorted(contenders, key=lambda each: each is not JAX_SCAN):
+        outcome = in_child(limit, measure, contender, layout, device)
+        if contender is JAX_SCAN:
+            of_jax = outcome
+        print(f"| {contender.name} | {' | '.join(cells_of(outcome, of_jax, copy_rate))} |", flush=True)
+        failure_count += contender.is_ours and (isinstance(outcome, str) or outcome.is_wrong)
+    return failure_count
+
+
+def report_small_calls(device: str, limit: float) -> int:
+    outcome = in_child(limit, measure_small_calls, device)
+    if isinstance(outcome, str):
+        print(f"\n{SMALL_CASE} FAILED: {outcome}")
+        return 1
+    ours, cumsum = outcome
+    print(
+        f"\nAn eager forward and backward pass over {list(SMALL_SHAPE)} takes {ours * 1e6:.0f} microseconds, "
+        f"which is {ours / cumsum:.2f} times the {cumsum * 1e6:.0f} of torch.cumsum."
+    )
+    return 0
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    is_wanted = re.compile("|".join(arguments.patterns), re.IGNORECASE).search
+    contenders = choose_contenders(has_peers=not arguments.no_peers)
+    cases = {
+        layout: [
+            each for each in contenders if layout.axis in each.axes and is_wanted(f"{layout} {each.name}")
+        ]
+        for layout in LAYOUTS
+    }
+    names = [f"{layout} {each.name}" for layout, chosen in cases.items() for each in chosen]
+    names += [SMALL_CASE] if is_wanted(SMALL_CASE) else []
+    if not names:
+        sys.exit("No case matches: --list gives their names.")
+    if arguments.list:
+        print(*names, sep="\n")
+        return
+
+    device = "cpu" if arguments.cpu else "cuda"
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # PyTorch makes the data and checks the results.
+    if arguments.cpu:
+        os.environ["TRITON_INTERPRET"] = "1"
+    machine = in_child(arguments.limit, describe_machine, device)
+    if isinstance(machine, str):
+        sys.exit(f"This benchmark needs an NVIDIA GPU that PyTorch can use: {machine}")
+    name, copy_rate = machine
+    print(f"{name} copies {copy_rate / 1e9:.0f} GB/s, read and written.", flush=True)
+
+    failure_count = 0
+    for layout, chosen in cases.items():
+        if chosen:
+            failure_count += report_layout(layout, chosen, device, copy_rate, arguments.limit)
+    if SMALL_CASE in names:
+        failure_count += report_small_calls(device, arguments.limit)
+    print(f"\n{failure_count} of Lanefold's cases failed.")
+    sys.exit(1 if failure_count else 0)
+
+
+if __name__ == "__main__":
+    main()
