@@ -93,3 +93,26 @@ def backend(request, monkeypatch):
 def device(request):
     """Like `backend`, for tests to which the simulator would add only the time of its compiles."""
     return Backend(request.param)
+
+
+@pytest.fixture
+def place(device):
+    """PyTorch's name for the device."""
+    return "cuda" if device == "cuda" else "cpu"
+
+
+@pytest.fixture
+def variable(torch, place):
+    """Makes tensors that require gradients."""
+    return lambda values: torch.tensor(values, dtype=torch.float64, device=place, requires_grad=True)
+
+
+@pytest.fixture
+def normal(torch, place):
+    """Likewise, of seeded random numbers."""
+    generator = torch.Generator().manual_seed(0)
+
+    def make(*shape, dtype=torch.float64):
+        return torch.randn(shape, dtype=dtype, generator=generator).to(place).requires_grad_()
+
+    return make

@@ -27,8 +27,8 @@ from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items, as_input
 from lanefold._operands.ops import Op, Operator
 from lanefold._staging.extents import extent_of
-from lanefold._staging.namespaces import Array, dtype_of
-from lanefold._staging.rules import gradient
+from lanefold._staging.namespaces import Array, dtype_of, is_array
+from lanefold._staging.rules import Residuals, gradient, residuals
 from lanefold._staging.trees import Tree, leaves
 from lanefold._types.dtypes import DType, DTypeLike, as_dtype, as_value, is_value
 
@@ -111,6 +111,16 @@ gradient.of(reduce, segmented_reduce)(partial(_pull_by_position, "reduce"))
 gradient.of(inclusive_scan_by_key)(partial(_pull_by_key, "inclusive_scan"))
 gradient.of(exclusive_scan_by_key)(partial(_pull_by_key, "exclusive_scan"))
 gradient.of(reduce_by_key)(partial(_pull_by_key, "reduce"))
+
+
+@residuals.of(inclusive_scan, exclusive_scan, reduce)
+@residuals.of(segmented_inclusive_scan, segmented_exclusive_scan, segmented_reduce)
+def _read_by_gradient(items: Items, offsets: Items | None = None, **options: Any) -> Residuals:
+    """The gradient of a sum depends on no item."""
+    is_sum = options.get("op", plus) is plus
+    return Residuals(
+        (None if is_sum and is_array(items) else items, offsets, options), has_results=not is_sum
+    )
 
 
 @gradient.of(scan_last_member)

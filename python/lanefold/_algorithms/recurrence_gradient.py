@@ -15,7 +15,7 @@ from lanefold._gradients.segments import cut
 from lanefold._operands.iterators import Items, PlainNumber, as_input
 from lanefold._staging.extents import extent_of
 from lanefold._staging.namespaces import Array, is_array
-from lanefold._staging.rules import gradient
+from lanefold._staging.rules import Residuals, gradient, residuals
 
 
 @gradient.of(linear_recurrence)
@@ -54,6 +54,11 @@ def _pull_recurrence(
     if start.is_wanted:
         through_first = lines.at_firsts(whole) * lines.at_firsts(gate)
         start.pull([lines.unless_empty(through_first, of_total)])
+
+
+@residuals.of(linear_recurrence)
+def _read_by_gradient(a: Items, b: Items, **options: Any) -> Residuals:
+    return Residuals((a, None if is_array(b) else b, options), has_results=True)
 
 
 def _conjugate_gate(lines: Lines, gate: Items) -> Array | complex:

@@ -3,10 +3,12 @@
 import math
 import struct
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
+from lanefold._errors import InvalidError
+from lanefold._operands.broadcasting import Change
 from lanefold._operands.iterators import Iterator
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand, SourceOp, State
@@ -24,6 +26,8 @@ class Rolled(Iterator):
 
     The whole array is rolled in C order, so the place that a line leaves open gets an item of another.
     """
+
+    _first_shaped = 0
 
     def __init__(self, array: Any, axis: int, step: int) -> None:
         super().__init__(array)
@@ -47,4 +51,7 @@ class Rolled(Iterator):
         slot = call.add(pack(self, call.pointer_to))
         call.packers[slot] = (self, pack)
         op = SourceOp(_READ, "", view.dtype, State(_STATE, (("items", view.dtype),), slot))
-        return Operand(Node("generate", view.dtype, op=op), None)
+        return Operand(Node("generate", view.dtype, op=op), size, view.shape)
+
+    def _with_arrays(self, change: Change) -> NoReturn:
+        raise InvalidError("a rolled array can be visited only in C order")

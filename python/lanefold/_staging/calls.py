@@ -10,8 +10,8 @@ from lanefold._gradients.backward import Backward
 from lanefold._runtime.work import Work
 from lanefold._staging import rules
 from lanefold._staging.batches import Batch, NeedsLoopError
-from lanefold._staging.namespaces import Array, namespace_of
-from lanefold._staging.templates import Template
+from lanefold._staging.namespaces import Array, is_array, namespace_of
+from lanefold._staging.templates import Template, split
 from lanefold._staging.trees import Tree, nested_like
 
 
@@ -43,6 +43,15 @@ class PureCall:
             return None
         found: Sequence[Shape] = rule(*arguments, **options)
         return found
+
+    def residuals(self, arrays: Sequence[Array], results: Sequence[Array]) -> list[bool]:
+        """For each array and then each result, whether `pull_back` reads its items."""
+        if self.algorithm not in rules.residuals:
+            return [True] * (len(arrays) + len(results))
+        arguments, options = self.template.fill(arrays)
+        kept = rules.residuals[self.algorithm](*arguments, **options)
+        read = set(map(id, split(kept.arguments, is_array)[1]))
+        return [id(array) in read for array in arrays] + [kept.has_results] * len(results)
 
     def pull_back(
         self, arrays: Sequence[Array], results: Tree, cotangents: Sequence[Array], wanted: Sequence[bool]

@@ -1,10 +1,15 @@
 """What frameworks must know of each algorithm. A rule takes the call's own arguments, after its context."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 Algorithm: TypeAlias = Callable[..., Any]
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
+
+
+class Residuals(NamedTuple):
+    arguments: object  # They hold the arrays whose items it reads. Of the others it needs only the shapes.
+    has_results: bool
 
 
 class Rules(dict[Algorithm, Callable[..., Any]]):
@@ -18,6 +23,9 @@ class Rules(dict[Algorithm, Callable[..., Any]]):
 
 # Given a `Backward`, it adds to the gradients of the call's arrays.
 gradient = Rules()
+
+# It says what of the call the gradient reads, as `Residuals`. Without it, every array and result is kept.
+residuals = Rules()
 
 # Given a `Batch`, it makes one call for the whole batch. Without it, there is a call for each member.
 batching = Rules()

@@ -50,12 +50,15 @@ class StagedCall:
     def save(self, context: Any, tensors: Tensors, results: Tensors) -> None:
         context.staged, context.input_count = self, len(tensors)
         context.set_materialize_grads(False)
-        context.save_for_backward(*tensors, *results)
+        marked = list(zip((*tensors, *results), self.call.residuals(tensors, results), strict=True))
+        context.save_for_backward(*(each if is_read else None for each, is_read in marked))
+        context.unread = [(each.shape, each.dtype, each.device) for each, is_read in marked if not is_read]
 
     def pull_back(
         self, context: Any, cotangents: Tensors, wanted: Sequence[bool]
     ) -> list[torch.Tensor | None]:
-        saved, count = context.saved_tensors, context.input_count
+        blanks, count = (_blank(*facts) for facts in context.unread), context.input_count
+        saved = [next(blanks) if tensor is None else tensor for tensor in context.saved_tensors]
         results = self.nested(saved[count:])
         return self.call.pull_back(resolved(saved[:count]), results, resolved(cotangents), wanted)
 
@@ -82,6 +85,11 @@ def resolved(tensors: Tensors) -> list[Any]:
         else tensor
         for tensor in tensors
     ]
+
+
+def _blank(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+    """It stands for a tensor of which a rule needs only the shape."""
+    return torch.empty_strided(shape, [0] * len(shape), dtype=dtype, device=device)
 
 
 def _as_new_tensor(result: Any) -> torch.Tensor:

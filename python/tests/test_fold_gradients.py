@@ -1,0 +1,211 @@
+"""The gradients of scans, reduces and the linear recurrence, through PyTorch."""
+
+import math
+import os
+
+import lanefold as lf
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from fold_cases import KINDS, OPERATIONS, WAYS, FoldCase, assert_same_derivatives, compose  # noqa: E402
+from torch.autograd import gradcheck, gradgradcheck  # noqa: E402
+
+# Each case takes several compiles. These cover every op, kind and way of cutting, but not each pair.
+COVERING = [
+    {"operation": operation, "kind": KINDS[place % 3], "way": WAYS[(place + place // 6) % 6]}
+    for place, operation in enumerate(OPERATIONS)
+]
+SEEDS = range(int(os.environ.get("LANEFOLD_TEST_GRADIENT_SEEDS", 0)))
+
+
+@pytest.mark.parametrize(("seed", "chosen"), [*enumerate(COVERING), *((seed, {}) for seed in SEEDS)])
+def test_a_random_fold_has_the_derivatives_of_its_loop(place, seed, chosen):
+    case = FoldCase(seed, place, **chosen)
+    print(case)
+    assert_same_derivatives(case.call, case.loop, case.inputs, seed)
+    assert gradcheck(case.call, case.inputs, fast_mode=True)
+    assert gradgradcheck(case.call, case.inputs, fast_mode=True)
+
+
+def gradient_of(function, *inputs):
+    return [each.tolist() for each in torch.autograd.grad(function(*inputs).sum(), inputs)]
+
+
+def test_a_product_through_zeros(variable):
+    for values in ([2.0, 0.0, 3.0, 4.0], [2.0, 0.0, 3.0, 0.0]):
+        items = variable(values)
+        scanned = gradient_of(lambda x: lf.inclusive_scan(x, op=lf.multiplies), items)
+        assert scanned == gradient_of(lambda x: x.cumprod(0), items)
+    assert gradgradcheck(lambda x: lf.inclusive_scan(x, op=lf.multiplies), items)
+
+
+def test_the_first_of_tied_items_gets_the_whole_gradient(variable):
+    items = variable([1.0, 3.0, 3.0, 2.0, 3.0, 4.0, 4.0])
+    for op in (lf.maximum, max, torch.maximum):
+        assert gradient_of(lambda x, op=op: lf.inclusive_scan(x, op=op), items) == [[1, 4, 0, 0, 0, 2, 0]]
+    long_run = variable([5.0] * 100_000)
+    (gradient,) = torch.autograd.grad(lf.inclusive_scan(long_run, op=lf.maximum).sum(), long_run)
+    assert (gradient[0], gradient[1:].abs().sum()) == (100_000, 0)
+
+
+def test_masked_logits_have_gradients_of_zero(variable):
+    logits = variable([-math.inf, -math.inf, 0.0, -math.inf, 0.0])
+    assert gradient_of(lambda x: lf.inclusive_scan(x, op=lf.log_add_exp)[-1], logits) == [[0, 0, 0.5, 0, 0.5]]
+
+
+def test_padding_outside_the_segments_gets_zero(variable, place):
+    items, offsets = variable([math.nan, 2.0, 3.0, math.inf]), torch.tensor([1, 3], device=place)
+    for op, expected in ((lf.multiplies, [0, 4, 2, 0]), (lf.plus, [0, 2, 1, 0])):
+        assert gradient_of(lambda x, op=op: lf.segmented_inclusive_scan(x, offsets, op=op), items) == [
+            expected
+        ]
+
+
+def test_empty_segments_and_lines_pass_the_gradient_to_their_inits(variable, place):
+    offsets = torch.tensor([0, 0, 2, 2], device=place)
+    items, inits = variable([2.0, 3.0]), variable([1.0, 5.0, 1.0])
+    found = gradient_of(lambda x, h: lf.segmented_reduce(x, offsets, op=lf.multiplies, init=h), items, inits)
+    assert found == [[15, 10], [1, 6, 1]]
+    nothing = variable(np.zeros((3, 0)))
+    assert gradient_of(lambda h: lf.reduce(nothing, axis=1, op=lf.multiplies, init=h), inits) == [[1, 1, 1]]
+
+
+def test_several_axes_and_an_init_that_keeps_them(normal):
+    def call(items, init):
+        return lf.reduce(items, axis=(0, 2), keepdims=True, init=init)
+
+    inputs = (normal(2, 3, 4), normal(1, 3, 1))
+    assert_same_derivatives(call, lambda items, init: items.sum((0, 2), keepdim=True) + init, inputs)
+
+
+def recurrence_by_loop(gates, inputs, state, reverse=False):
+    """Along the first axis."""
+    gates, inputs = torch.broadcast_tensors(gates, inputs)
+    states = {}
+    for step in range(len(inputs))[:: -1 if reverse else 1]:
+        states[step] = state = gates[step] * state + inputs[step]
+    return torch.stack([states[step] for step in sorted(states)]), state
+
+
+@pytest.mark.parametrize(
+    ("dtype", "gate_shape", "reverse"), [("float64", (5, 3), False), ("complex128", (3,), True)]
+)
+def test_the_linear_recurrence(normal, dtype, gate_shape, reverse):
+    def call(gates, inputs, state):
+        return lf.linear_recurrence(gates, inputs, axis=0, init=state, reverse=reverse, total=True)
+
+    inputs = [normal(*shape, dtype=getattr(torch, dtype)) for shape in (gate_shape, (5, 3), (3,))]
+    assert_same_derivatives(call, lambda *given: recurrence_by_loop(*given, reverse), inputs)
+    assert gradcheck(call, inputs, fast_mode=True)
+
+
+def test_packed_sequences(normal, place):
+    borders = [0, 1, 1, 5]
+
+    def call(gates, inputs, states):
+        offsets = torch.tensor(borders, device=place)
+        return lf.linear_recurrence(gates, inputs, axis=0, offsets=offsets, init=states, total=True)
+
+    def by_loop(gates, inputs, states):
+        first, last = (recurrence_by_loop(gates[s], inputs[s], states[i]) for i, s in cuts.items())
+        return torch.cat([first[0], last[0]]), torch.stack([first[1], states[1], last[1]])
+
+    cuts = {0: slice(0, 1), 2: slice(1, 5)}
+    assert_same_derivatives(call, by_loop, (normal(5, 2), normal(5, 2), normal(3, 2)), order=1)
+
+
+def test_chunks_that_share_one_state_have_the_gradient_of_the_whole(normal):
+    def in_chunks(gates, inputs, start):
+        state = start.clone()
+        chunks = zip(gates.split(2), inputs.split(2), strict=True)
+        return torch.cat(
+            [lf.linear_recurrence(a, b, axis=0, init=state, total=state) for a, b in chunks]
+        ), state
+
+    assert_same_derivatives(in_chunks, recurrence_by_loop, (normal(4, 3), normal(4, 3), normal(3)), order=1)
+
+
+@pytest.mark.parametrize(
+    "recurrence",
+    [
+        lambda a, b: lf.linear_recurrence(a, b, axis=0),
+        lambda a, b: lf.inclusive_scan((a, b), op=compose, axis=0)[1],
+    ],
+    ids=["built in", "by a function"],
+)
+def test_long_lines_of_bfloat16_accumulate_their_gradients_in_float32(place, recurrence):
+    gates, inputs = (
+        torch.ones(1000, 3, dtype=torch.bfloat16, device=place, requires_grad=True) for _ in "ab"
+    )
+    of_gates, of_inputs = torch.autograd.grad(recurrence(gates, inputs)[-1].sum(), (gates, inputs))
+    assert torch.equal(of_inputs, torch.ones_like(inputs))
+    torch.testing.assert_close(of_gates[:, 0], torch.arange(1000, device=place).to(torch.bfloat16))
+
+
+def test_only_the_inputs_and_the_results_are_saved(normal):
+    gates, inputs, saved = normal(5, 3), normal(5, 3), []
+    with torch.autograd.graph.saved_tensors_hooks(lambda tensor: saved.append(tensor.data_ptr()), id):
+        lf.inclusive_scan(inputs, axis=0)
+        assert not saved
+        results = [lf.linear_recurrence(gates, inputs, axis=0)]
+        assert saved == [gates.data_ptr(), results[0].data_ptr()]
+        results += lf.inclusive_scan((gates, inputs), op=compose, axis=0)
+    assert set(saved) == {tensor.data_ptr() for tensor in (gates, inputs, *results)}
+
+
+@lf.struct
+class Affine:
+    gain: np.float64
+    offset: np.float64
+
+
+def test_structs(normal):
+    def by_name(f, g):
+        return Affine(f.gain * g.gain, g.gain * f.offset + g.offset)
+
+    def call(gates, inputs):
+        return lf.inclusive_scan(lf.ZipIterator(gates, inputs, record=Affine), op=by_name, init=Affine(1, 2))[
+            1
+        ]
+
+    assert_same_derivatives(
+        call, lambda a, b: recurrence_by_loop(a, b, 2.0)[0], (normal(4), normal(4)), order=1
+    )
+
+
+def test_an_integer_field_beside_the_floats(variable):
+    def latest_reset(left, right):
+        return right if right[0] else (left[0], left[1] + right[1])
+
+    items = variable([1.0, 2.0, 3.0, 4.0])
+    resets = torch.tensor([1, 0, 1, 0], device=items.device)
+    assert gradient_of(lambda x: lf.inclusive_scan((resets, x), op=latest_reset)[1], items) == [[2, 1, 2, 1]]
+
+
+def test_matrices_have_more_fields_than_one_zip(normal):
+    def product(left, right):
+        return tuple(
+            [sum([left[3 * i + k] * right[3 * k + j] for k in range(3)]) for i in range(3) for j in range(3)]
+        )
+
+    def call(matrices):
+        return torch.stack(lf.reduce(matrices.reshape(-1, 9).unbind(1), op=product)).reshape(3, 3)
+
+    assert_same_derivatives(call, lambda m: torch.linalg.multi_dot(list(m)), (normal(4, 3, 3),), order=1)
+
+
+def test_an_op_in_cpp_with_its_derivative(variable):
+    product = lf.Op("[](double a, double b) { return a * b; }", result=np.float64)
+    items = variable([2.0, 3.0, 4.0])
+    with pytest.raises(lf.UnsupportedError, match="derivative"):
+        lf.inclusive_scan(items, op=product).sum().backward()
+    known = lf.Op(product.entry, result=np.float64, derivative=lambda a, b, g: (g * b, g * a))
+    assert gradient_of(lambda x: lf.inclusive_scan(x, op=known), items) == [[16, 10, 6]]
+
+
+def test_a_future_count_is_refused_in_the_backward_pass(variable, place):
+    scanned = lf.inclusive_scan(variable([1.0, 2.0]), count=torch.tensor([1], device=place))
+    with pytest.raises(lf.UnsupportedError, match="future count"):
+        scanned.sum().backward()
