@@ -56,7 +56,8 @@ def by_accelerated_scan(kernel: str, a: Tensor, b: Tensor, axis: int) -> Tensor:
 def _compiled_scan(mode: str) -> Any:
     scan = importlib.import_module("torch._higher_order_ops.associative_scan").associative_scan
     # The backward pass is timed on its own, so it must not overwrite what was saved for it.
-    importlib.import_module("torch._functorch.config").donated_buffer = False
+    config: Any = importlib.import_module("torch._functorch.config")
+    config.donated_buffer = False
     return torch.compile(lambda a, b, axis: scan(compose, (a, b), axis, combine_mode=mode)[1], fullgraph=True)
 
 
