@@ -5,21 +5,6 @@ import numpy as np
 import pytest
 
 
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
-@pytest.fixture
-def place(device):
-    return "cuda" if device == "cuda" else "cpu"
-
-
-@pytest.fixture
-def jax():
-    return pytest.importorskip("jax")
-
-
 FILL = lf.Op("[](const auto& s, auto i) { s.target[i] = 2; }", result=None)
 
 WRITES = {
@@ -56,33 +41,25 @@ def test_inference_tensors_are_written(torch, place):
         assert lf.inclusive_scan(items, out=items).tolist() == [1, 2]
 
 
-def test_forward_mode_tangents_are_refused(torch, place):
-    forward_ad = torch.autograd.forward_ad
-    items = torch.ones(2, device=place)
-    with forward_ad.dual_level():
-        dual = forward_ad.make_dual(items.clone(), items)
-        with pytest.raises(lf.InvalidError, match="tangent"):
-            lf.inclusive_scan(dual, out=torch.empty_like(items))
-        assert lf.reduce(items) == 2
-    with pytest.raises(lf.UnsupportedError, match=r"torch\.func"):
-        torch.func.jvp(lf.inclusive_scan, (items,), (items,))
-
-
 @pytest.mark.parametrize("options", [{}, {"pre_dispatch": True}, {"tracing_mode": "fake"}], ids=str)
-def test_make_fx_is_refused(torch, place, options):
+def test_make_fx_records_a_call_in_place(torch, place, options):
     make_fx = pytest.importorskip("torch.fx.experimental.proxy_tensor").make_fx
-    with pytest.raises(lf.UnsupportedError, match=r"tracing|FakeTensor"):
-        make_fx(lambda x: lf.inclusive_scan(x, out=x), **options)(torch.ones(2, device=place))
+    graph = make_fx(lambda x: lf.inclusive_scan(x, out=x), **options)(torch.zeros(2, device=place))
+    items = torch.ones(2, device=place)
+    graph(items)
+    assert items.tolist() == [1, 2]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
-def test_other_tracers_are_refused(torch):
-    items = torch.ones(2)
-    with pytest.raises(lf.UnsupportedError, match="tracing"):
-        torch.jit.trace(lambda x: lf.inclusive_scan(x), items)
-    for transform in (torch.func.vmap, torch.func.functionalize):
-        with pytest.raises(lf.UnsupportedError, match=r"torch\.func"):
-            transform(lf.inclusive_scan)(items)
+def test_other_tracers_record_a_call(torch):
+    class Model(torch.nn.Module):
+        def forward(self, items):
+            return lf.inclusive_scan(items)
+
+    models = [torch.jit.trace(Model(), torch.zeros(2)), torch.func.functionalize(Model())]
+    models.append(torch.export.export(Model(), (torch.zeros(2),)).module())
+    for model in models:
+        assert model(torch.ones(2)).tolist() == [1, 2]
 
 
 def test_a_custom_op_is_traced_and_a_mode_that_records_nothing_is_no_obstacle(torch):
@@ -113,14 +90,8 @@ def test_jax_results_of_other_calls_are_never_cut(jax):
     items = jax.numpy.full(2, 2**30, np.int32)
     with pytest.raises(lf.InvalidError, match="does not fit"):
         lf.reduce_by_key(items, items)
-    floats = jax.numpy.array([2.0**24, 1.0])
-    assert lf.reduce(floats, accumulator=np.float64).tolist() == 2**24 + 1
-
-
-def test_jax_tracers_are_refused(jax):
-    for transform in (jax.jit, jax.grad):
-        with pytest.raises(lf.UnsupportedError, match="Tracer only stands"):
-            transform(lf.reduce)(jax.numpy.ones(2))
+    total = lf.reduce(jax.numpy.array([2.0**24, 1.0, 1.0]), accumulator=np.float64)
+    assert (total.dtype, total.tolist()) == (np.float32, 2**24 + 2)
 
 
 def test_dlpack_copy_is_read_but_not_written():

@@ -364,12 +364,9 @@ def test_a_tensors_state_is_read_again(torch, tensor, described):
     for _ in range(3):
         with torch.no_grad():
             lf.inclusive_scan(parameter, out=out)
-    with pytest.raises(lf.InvalidError, match="gradients"):
-        lf.inclusive_scan(parameter, out=out)
     with pytest.raises(lf.InvalidError, match="lazy view"):
         lf.inclusive_scan(torch._neg_view(tensor), out=out)
-    with pytest.raises(lf.UnsupportedError, match="tracing"):
-        torch.jit.trace(lambda items: lf.inclusive_scan(items, out=out), tensor)
+    assert lf.inclusive_scan(parameter, out=out).requires_grad
 
 
 @pytest.mark.gpu

@@ -28,7 +28,7 @@ from lanefold._operands.iterators import Items, as_input
 from lanefold._operands.ops import Op, Operator
 from lanefold._staging.extents import extent_of
 from lanefold._staging.namespaces import Array, dtype_of, is_array
-from lanefold._staging.rules import Residuals, gradient, residuals
+from lanefold._staging.rules import Algorithm, Residuals, gradient, residuals
 from lanefold._staging.trees import Tree, leaves
 from lanefold._types.dtypes import DType, DTypeLike, as_dtype, as_value, is_value
 
@@ -149,11 +149,7 @@ def _pull_fold(
     if all(each is None for each in (*outcome.cotangents, *outcome.of_totals)):
         return
     if fold.op is plus:
-        pulled = [
-            _pull_sum(lines, fold.kind, *pair)
-            for pair in zip(outcome.cotangents, outcome.of_totals, strict=True)
-        ]
-        gradients, of_init = zip(*pulled, strict=True)
+        gradients, of_init = _pull_sums(lines, fold.kind, outcome)
     else:
         gradients, of_init = _pull_any_op(lines, fold, state, items, init, outcome)
     pull_input(backward, items, [None if each is None else lines.restored(each) for each in gradients])
@@ -170,21 +166,24 @@ def _state_type(fold: Fold, item: DType, accumulator: DTypeLike | None, types: S
     return with_leaf_types(as_value(fold.init).dtype if is_struct else item, types)
 
 
-def _pull_sum(
-    lines: Lines, kind: FoldKind, cotangent: Array | None, of_total: Array | None
-) -> tuple[Array | None, Array | None]:
-    """The gradients of one field's items and inits: the same scan, in the other direction."""
-    if cotangent is None:
-        spread = None if of_total is None else lines.xp.broadcast_to(lines.spread(of_total), lines.shape)
-        is_whole = spread is None or lines.offsets is None
-        return spread if is_whole else lines.masked(lines.is_inside, spread), of_total
+def _pull_sums(lines: Lines, kind: FoldKind, outcome: Outcome) -> tuple[Gradients, Gradients]:
+    """The gradients of the items and of the inits: the same scan, in the other direction."""
     options = lines.options(backwards=True)
-    scans = (segmented_inclusive_scan, segmented_exclusive_scan)
+    scan: Algorithm = segmented_exclusive_scan if kind == "exclusive_scan" else segmented_inclusive_scan
     if lines.offsets is None:
-        scans = (inclusive_scan, exclusive_scan)
+        scan = exclusive_scan if kind == "exclusive_scan" else inclusive_scan
         del options["offsets"]
-    gradients, totals = scans[kind == "exclusive_scan"](cotangent, init=of_total, total=True, **options)
-    return gradients, lines.of_folds(totals)
+
+    gradients, of_inits = [], []
+    for cotangent, of_total in zip(outcome.cotangents, outcome.of_totals, strict=True):
+        if cotangent is None:
+            gradients.append(None if of_total is None else lines.in_every_item(of_total))
+            of_inits.append(of_total)
+        else:
+            scanned, totals = scan(cotangent, init=of_total, total=True, **options)
+            gradients.append(scanned)
+            of_inits.append(lines.of_folds(totals))
+    return gradients, of_inits
 
 
 def _pull_any_op(

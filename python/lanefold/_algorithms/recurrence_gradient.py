@@ -12,10 +12,12 @@ from lanefold._gradients.inits import Init
 from lanefold._gradients.iterators import pull_parts
 from lanefold._gradients.lines import Lines
 from lanefold._gradients.segments import cut
-from lanefold._operands.iterators import Items, PlainNumber, as_input
-from lanefold._staging.extents import extent_of
+from lanefold._operands.iterators import ConstantIterator, Items, PlainNumber, as_input
 from lanefold._staging.namespaces import Array, is_array
 from lanefold._staging.rules import Residuals, gradient, residuals
+from lanefold._staging.trees import leaves
+
+_NO_STATE = ConstantIterator(False)
 
 
 @gradient.of(linear_recurrence)
@@ -32,7 +34,7 @@ def _pull_recurrence(
     **_: Any,
 ) -> None:
     parts = (as_input(a), as_input(b))
-    lines = Lines(backward, extent_of(parts), axis, reverse)
+    lines = Lines(backward, tuple(leaves(backward.results)[0].shape), axis, reverse)
     cut(lines, offsets, {})
     (state,), (states,), (cotangent,), (of_total,) = Outcome.of(
         lines, "inclusive_scan", backward.results, backward.cotangents, total
@@ -47,7 +49,7 @@ def _pull_recurrence(
     whole = linear_recurrence(later, lines.with_totals(cotangent, of_total), **lines.options(backwards=True))
     of_gate = None
     if backward.wanted_in(parts[0]):
-        (first,) = [lines.spread(field) for field in start.fields([state])] or [0]
+        (first,) = [lines.spread(field) for field in start.fields([state])] or [_NO_STATE]
         before = lines.neighbours(states, later=False)
         of_gate = transform(whole, lines.is_first, first, before, op=_times_state, backend=backward.backend)
     pull_parts(backward, parts, [of_gate, whole], broadcasts=True)

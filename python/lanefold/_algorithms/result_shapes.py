@@ -97,7 +97,8 @@ def _segment_count(length: int, offsets: Items | None, options: dict[str, Any]) 
     if options.get("segment_count") is not None:
         return int(options["segment_count"])
     if options.get("length") is not None:
-        return (length + options["length"] - 1) // max(int(options["length"]), 1)
+        each = max(int(options["length"]), 1)
+        return (length + each - 1) // each
     if options.get("begins") is not None:
         return length_of(options["begins"])
     return None if offsets is None else (length_of(offsets) or 0) - 1

@@ -47,6 +47,10 @@ def leaf_types(item: DType) -> list[DType]:
     return [leaf for field in field_types(item) for leaf in leaf_types(field)] or [item]
 
 
+def field_count(items: Items) -> int:
+    return 1 if is_array(items) else len(leaf_types(item_type(items)))
+
+
 def with_leaf_types(item: DType, types: Iterable[DType]) -> DType:
     """A type of the same structure and names."""
     remaining = iter(types)

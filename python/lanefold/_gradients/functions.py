@@ -45,7 +45,9 @@ def _field_by_field(function: Callable[[Any, Any], Any], item: DType) -> Callabl
 
 
 def _places_in(item: DType, places: Iterator[int]) -> Tree:
-    return tuple(_places_in(field, places) for field in field_types(item)) or next(places)
+    if item.names is None:
+        return next(places)
+    return tuple(_places_in(field, places) for field in field_types(item))
 
 
 _ARITHMETIC: dict[Builtin, Callable[..., Any]] = {

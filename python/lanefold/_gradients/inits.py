@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lanefold._arrays.shapes import Shape
-from lanefold._gradients.columns import fields_of, item_type, leaf_types
+from lanefold._gradients.columns import field_count, fields_of
 from lanefold._gradients.iterators import Gradients, pull_input
 from lanefold._gradients.lines import Lines
 from lanefold._operands.iterators import ConstantIterator, Items, Iterator
@@ -21,7 +21,7 @@ class Init:
     def __init__(self, init: object, lines: Lines) -> None:
         self._lines = lines
         self._sources = _sources_in(init)
-        self.is_wanted = bool(lines.backward.wanted_in(self._sources))
+        self.is_wanted = any(map(lines.backward.wanted_in, self._sources))
 
     def fields(self, types: Sequence[DType]) -> list[Items]:
         """A constant or an array for each number, which broadcasts to the shape of the folds."""
@@ -38,7 +38,7 @@ class Init:
         """They have the shape of the folds."""
         lines, remaining = self._lines, iter(gradients)
         for source in self._sources:
-            own = list(islice(remaining, 1 if is_value(source) else len(leaf_types(item_type(source)))))
+            own = list(islice(remaining, 1 if is_value(source) else field_count(source)))
             if not is_value(source):
                 summed = [None if each is None else self._summed(each, source) for each in own]
                 pull_input(lines.backward, source, summed)

@@ -12,6 +12,7 @@ from lanefold._gradients.columns import (
     Column,
     array_of,
     column_of,
+    field_count,
     fields_of,
     is_inexact,
     item_type,
@@ -100,7 +101,7 @@ def pull_parts(backward: Backward, parts: Sequence[Items], gradients: Gradients,
     common = common_shape(shapes_among(parts)) if broadcasts else None
     remaining = iter(gradients)
     for part in parts:
-        own = list(islice(remaining, len(leaf_types(item_type(part)))))
+        own = list(islice(remaining, field_count(part)))
         shape = axes_of(part)
         if common is not None and shape is not None and shape != common:
             own = [None if each is None else xp.summed_to(xp.fitted(each, common), shape) for each in own]

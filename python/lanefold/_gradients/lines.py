@@ -127,6 +127,11 @@ class Lines:
             return folds
         return self.xp.take(folds, self._segments, self.axis)
 
+    def in_every_item(self, folds: Array) -> Array:
+        """Likewise in the whole shape, and with zero for the items in no fold."""
+        spread = self.xp.broadcast_to(self.spread(folds), self.shape)
+        return spread if self.offsets is None else self.masked(self.is_inside, spread)
+
     def at_firsts(self, field: Items) -> Items:
         """For each fold, the item with which it starts. One that is empty gets any."""
         if not is_array(field):

@@ -23,7 +23,7 @@ from lanefold._operands.iterators import Iterator, as_items
 from lanefold._operands.ops import Associative, Op
 from lanefold._runtime import plan_cache
 from lanefold._runtime.call import Call, Memory
-from lanefold._runtime.compiling import is_dynamo_tracing
+from lanefold._runtime.compiling import give_own_code, is_dynamo_tracing
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.target import Target
 from lanefold._runtime.work import Work
@@ -53,6 +53,7 @@ def algorithm(describe: Callable[_Arguments, Work]) -> Callable[_Arguments, Any]
             return call_in_graph(run, arguments, options)
         return _call(describe, arguments, options)
 
+    give_own_code(run)
     vars(run)["__signature__"] = signature.replace(return_annotation=Any)
     DESCRIBERS[run], _ALGORITHMS[describe] = describe, run
     return run
@@ -211,13 +212,14 @@ class _Runner:
         options: dict[str, Any],
         objects: list[object] | None,
     ) -> tuple[Any, _native.Replay | None]:
-        stages = partial(stage, _ALGORITHMS[describe], describe, arguments, options)
-        if is_staged_by_first_array(arguments) and (result := stages(is_required=False)) is not NotImplemented:
+        staged = partial(stage, _ALGORITHMS[describe], describe, arguments, options)
+        result = staged(is_required=False) if is_staged_by_first_array(arguments) else NotImplemented
+        if result is not NotImplemented:
             return result, None
         try:
             work = describe(*arguments, **options)
         except StagedArrayError:
-            if (result := stages(is_required=True)) is NotImplemented:
+            if (result := staged(is_required=True)) is NotImplemented:
                 raise
             return result, None
         result = work.run()

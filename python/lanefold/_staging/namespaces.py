@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,9 @@ from lanefold._types.dtypes import DType, as_dtype, scalar_name
 
 # A tensor, or an array or tracer of JAX. Neither framework is there to name the type.
 Array: TypeAlias = Any
+
+
+_as_dtype = cache(as_dtype)
 
 
 class Namespace:
@@ -141,4 +145,4 @@ def namespace_of(like: Array) -> Namespace:
 
 
 def dtype_of(array: Array) -> DType:
-    return as_dtype(array.dtype)
+    return _as_dtype(array.dtype)

@@ -8,16 +8,16 @@ from lanefold._errors import UnsupportedError
 from lanefold._staging.calls import PureCall
 from lanefold._torch.operators import call_operator
 from lanefold._torch.staged import StagedCall, Tensors
-from lanefold._torch.watchers import are_transforms_active, has_tangent, is_watched
+from lanefold._torch.watchers import are_transforms_active, has_tangent, is_functionalizing, is_watched
 
 _NO_FORWARD_MODE = "Lanefold has no forward mode: use reverse mode, as by torch.func.vjp or jacrev"
 
 
 def stage(call: PureCall, tensors: Tensors) -> Any:
-    if are_transforms_active():
-        function: Any = _Transformable
+    if are_transforms_active() and not is_functionalizing():
+        function: Any = TransformableLanefold
     elif not any(map(is_watched, tensors)):
-        function = _Eager
+        function = Lanefold
     elif any(map(has_tangent, tensors)):
         raise UnsupportedError(_NO_FORWARD_MODE)
     else:
@@ -26,8 +26,8 @@ def stage(call: PureCall, tensors: Tensors) -> Any:
     return staged.nested(function.apply(staged, *tensors))
 
 
-class _Eager(torch.autograd.Function):
-    """It costs far less than the operator, and keeps nothing once its graph has gone."""
+class Lanefold(torch.autograd.Function):  # type: ignore[misc]
+    """It costs far less than the operator, and keeps nothing once its graph has gone. Users see its name."""
 
     @staticmethod
     def forward(context: Any, staged: StagedCall, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
@@ -40,11 +40,11 @@ class _Eager(torch.autograd.Function):
         return None, *context.staged.pull_back(context, cotangents, context.needs_input_grad[1:])
 
 
-class _Transformable(_Eager):
+class TransformableLanefold(Lanefold):
     """The transforms of `torch.func` need this slower form, and cannot use an operator's gradient."""
 
     @staticmethod
-    def forward(staged: StagedCall, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    def forward(staged: StagedCall, *tensors: torch.Tensor) -> Tensors:  # type: ignore[override]
         return tuple(staged.run(tensors))
 
     @staticmethod

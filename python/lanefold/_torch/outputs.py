@@ -18,29 +18,25 @@ _OPTIONAL = ("total", "out_count", "out_counts")
 _WHEN = "where a tensor requires gradients or is being traced"
 
 
-def refusal_of_effects(
-    algorithm: Callable[..., Any], options: dict[str, Any], effects: Sequence[str]
-) -> str | None:
-    """Why copies would not do what the call does, if they would not."""
+def _check_copies_serve(
+    algorithm: Callable[..., Any], arguments: Sequence[Any], options: dict[str, Any], effects: Sequence[str]
+) -> None:
     if "stream" in effects:
-        return f"{_WHEN}, `stream` cannot be given: use `with torch.cuda.stream(...)`"
+        raise UnsupportedError(f"{_WHEN}, `stream` cannot be given: use `with torch.cuda.stream(...)`")
     names = _output_names(algorithm)
-    has_gaps = (
-        "scan" in algorithm.__name__ and "segmented" in algorithm.__name__ and options.get("length") is None
-    )
-    has_gaps |= algorithm.__name__ == "linear_recurrence" and options.get("offsets") is not None
-    is_cut = any(name.startswith("out_count") for name in names)
+    given = dict(zip(inspect.signature(algorithm).parameters, arguments, strict=False)) | options
+    # A scan of listed segments and a selection may leave some of an output as it was.
+    has_gaps = "total" in names and any(given.get(name) is not None for name in ("offsets", "begins"))
+    is_partial = has_gaps or "out_count" in names or "out_counts" in names
     for name in effects:
-        if name == "out_value" or (name.startswith("out") and name not in _OPTIONAL and (has_gaps or is_cut)):
-            return f"{_WHEN}, {algorithm.__name__} takes no `{name}`: use what it returns"
-    return None
+        if name == "out_value" or (is_partial and name in names and name not in _OPTIONAL):
+            raise UnsupportedError(f"{_WHEN}, {algorithm.__name__} takes no `{name}`: use what it returns")
 
 
 def stage_with_outputs(
     algorithm: Callable[..., Any], arguments: Sequence[Any], options: dict[str, Any], effects: Sequence[str]
 ) -> Tree:
-    if (refusal := refusal_of_effects(algorithm, options, effects)) is not None:
-        raise UnsupportedError(refusal)
+    _check_copies_serve(algorithm, arguments, options, effects)
     outputs = {name: _tensors_of(name, options[name]) for name in effects if name != "scratch"}
     pure = {name: given for name, given in options.items() if name not in effects}
     pure.update({name: True for name in _OPTIONAL if name in outputs})

@@ -36,6 +36,12 @@ def has_tangent(tensor: Any) -> bool:
     return forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None
 
 
+def is_functionalizing() -> bool:
+    """Whether the innermost transform is the one that takes operators alone."""
+    functorch = torch._C._functorch
+    return bool(functorch.peek_interpreter_stack().key() == functorch.TransformType.Functionalize)
+
+
 def _is_tracing() -> bool:
     proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
     is_in_make_fx = proxies is not None and proxies.get_innermost_proxy_mode() is not None
