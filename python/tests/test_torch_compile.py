@@ -1,6 +1,7 @@
 """Calls inside `torch.compile`: each is one node of the graph, or else costs one graph break."""
 
 import functools
+import logging
 import math
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import sys
 import lanefold as lf
 import numpy as np
 import pytest
+from lanefold._runtime.compiling import outside_graphs
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.frameworks
@@ -158,16 +160,14 @@ def test_an_op_sees_what_was_assigned_before_its_call():
     Compiled(function).check(random(5))
 
 
-def test_numpy_scalars_are_constants_unless_they_can_vary():
+def test_numpy_scalars_follow_what_they_are_made_of():
     def function(x):
-        fixed, drawn = np.exp(np.float64(x.shape[0])), np.random.uniform(size=())
-        return lf.transform(x, op=scaled_by(fixed)), lf.transform(x, op=scaled_by(drawn))
+        of_shape, of_data = np.exp(np.float64(x.shape[0])), x.numpy().sum()
+        return lf.transform(x, op=scaled_by(of_shape)), lf.transform(x, op=scaled_by(of_data))
 
-    compiled = torch.compile(function, backend="aot_eager", fullgraph=True, dynamic=True)
-    x = random(5)
-    for length in (4, 5):
-        torch.testing.assert_close(compiled(x[:length].clone())[0], x[:length] * math.exp(length))
-    assert not torch.equal(compiled(x)[1], compiled(x)[1])
+    compiled = Compiled(function, dynamic=True)
+    for x in (random(4), random(4) + 1, random(5)):
+        compiled.check(x)
 
 
 def test_dynamo_does_not_trace_an_op():
@@ -248,7 +248,9 @@ def test_a_module_trains(compiler):
         return result, torch.autograd.grad(result.square().sum(), [x, *layer.parameters()])
 
     compiled = torch.compile(layer, backend=compiler, fullgraph=True)
-    torch.testing.assert_close(gradients(compiled), gradients(layer.by_loop))
+    # Inductor would take half a minute to try the processor's vectors and to precompile its headers.
+    with torch._inductor.config.patch({"cpp.vec_isa_ok": False, "cpp_cache_precompile_headers": False}):
+        torch.testing.assert_close(gradients(compiled), gradients(layer.by_loop))
 
 
 def on_numpy(x):
@@ -266,26 +268,42 @@ def with_effects(x):
     return x
 
 
+@outside_graphs
+def by_plan(x):
+    out = torch.zeros_like(x)
+    lf.plan(lf.inclusive_scan, x).compute(x, out, count=len(x))
+    return out
+
+
 BREAKS = {
     "numpy": on_numpy,
     "output iterator": into_an_iterator,
     "length from data": lambda x: lf.select(x, predicate=lambda item: item > 0.5),
     "effects": with_effects,
+    "plan": by_plan,
 }
 
 
 @pytest.mark.parametrize("call", BREAKS.values(), ids=BREAKS)
-def test_what_cannot_be_staged_runs_between_graphs(call):
+def test_what_cannot_be_staged_runs_between_graphs(call, monkeypatch):
     def function(x):
         return call(x.sin()).cos()
 
+    logged = []
+    monkeypatch.setattr(logging.getLogger("torch._subclasses.fake_tensor"), "callHandlers", logged.append)
     breaks = torch._dynamo.utils.counters["graph_break"]
     breaks.clear()
     Compiled(function, fullgraph=False).check(random(9))
-    assert len(breaks) == 1
+    assert len(breaks) == 1  # Dynamo meets that one again in each function that encloses it.
+    assert not logged
     torch.compiler.reset()
     with pytest.raises(torch._dynamo.exc.Unsupported, match="cannot be part of a graph"):
         Compiled(function).check(random(9))
+
+
+def test_an_algorithm_may_be_compiled_by_itself():
+    Compiled(lf.inclusive_scan, fullgraph=False).check(np.arange(5.0))
+    Compiled(lf.adjacent_difference).check(random(5))
 
 
 def test_a_mistake_raises_its_own_error():

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -11,6 +11,11 @@ _Result = TypeVar("_Result")
 
 def is_dynamo_tracing() -> bool:
     return "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+
+
+def give_own_code(wrapper: Any) -> None:
+    """Dynamo keeps its graphs and its verdicts with a function's code, which wrappers would share."""
+    wrapper.__code__ = wrapper.__code__.replace(co_name=wrapper.__name__)
 
 
 def outside_graphs(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -21,7 +26,8 @@ def outside_graphs(function: Callable[_Arguments, _Result]) -> Callable[_Argumen
         if is_dynamo_tracing():
             from lanefold._torch.dynamo import call_outside_graph
 
-            call_outside_graph(run)
+            return call_outside_graph(run, arguments, options)
         return function(*arguments, **options)
 
+    give_own_code(run)
     return run
