@@ -46,8 +46,10 @@ def check_mesh(kind):
         check(mapped(decay, steps, offsets), states)
         check(jax.jit(with_gradients(mapped))(decay, steps, offsets), gradients)
         assert "all-gather" not in jax.jit(mapped).lower(decay, steps, offsets).compile().as_text()
+        ones, fives = steps.astype(int) + 1, np.full(len(STEPS), 5)
         count = jax.shard_map(partial(lf.reduce, axis=1), in_specs=BY_ROW, out_specs=BY_ROW)
-        check(jax.jit(count)(steps.astype(int) + 1), np.full(len(STEPS), 5))
+        check(jax.jit(count)(ones), fives)
+        check(jax.jit(jax.vmap(lf.reduce))(ones), fives)
 
 
 def check_last_device():

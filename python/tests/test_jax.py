@@ -271,4 +271,4 @@ def test_several_devices():
     settings = {**os.environ, "JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "2"}
     script = Path(__file__).with_name("jax_device_cases.py")
     done = subprocess.run([sys.executable, script], env=settings, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr

@@ -11,7 +11,7 @@ from jax.interpreters import batching, mlir, xla
 
 from lanefold._jax.callbacks import failure_behind
 from lanefold._jax.programs import Program
-from lanefold._jax.sharding import replicated_like, varying_like
+from lanefold._jax.sharding import gathered, replicated_like, sharded_like_batch, varying_like
 from lanefold._staging.trees import leaves, nested_like
 
 _primitive = Primitive("lanefold")
@@ -66,9 +66,11 @@ def _lower(is_on_gpu: bool, context: Any, *operands: Any, program: Program) -> A
 
 
 def _batch(arrays: Sequence[Any], axes: Sequence[int | None], *, program: Program) -> Any:
-    batched = program.call.batched(arrays, axes)
-    results = _run_each(program, arrays, axes) if batched is None else leaves(batched)
-    return results, [0] * len(results)
+    whole = list(map(gathered, arrays))
+    batched = program.call.batched(whole, axes)
+    results = _run_each(program, whole, axes) if batched is None else leaves(batched)
+    array, axis = next((each, axis) for each, axis in zip(arrays, axes, strict=True) if axis is not None)
+    return [sharded_like_batch(result, array, axis) for result in results], [0] * len(results)
 
 
 def _run_each(program: Program, arrays: Sequence[Any], axes: Sequence[int | None]) -> Any:

@@ -12,12 +12,24 @@ from lanefold._types.dtypes import DType
 
 def gathered(array: Any) -> Any:
     """XLA gathers arrays by itself, unless their types say how they are sharded."""
-    sharding = jax.typeof(array).sharding
-    if all(axis is None for axis in sharding.spec.partitions):
-        return array
-    if isinstance(array, jax.core.Tracer):
-        return jax.sharding.reshard(array, NamedSharding(sharding.mesh, PartitionSpec()))
-    return jax.sharding.reshard(array, NamedSharding(array.sharding.mesh, PartitionSpec()))
+    is_whole = all(part is None for part in _parts_of(array))
+    return array if is_whole else _resharded(array, array, PartitionSpec())
+
+
+def sharded_like_batch(result: Any, array: Any, axis: int) -> Any:
+    """The result's first axis is the batch, which `vmap` expects to be sharded as that of the array is."""
+    part = _parts_of(array)[axis]
+    return result if part is None else _resharded(result, array, PartitionSpec(part))
+
+
+def _parts_of(array: Any) -> Sequence[Any]:
+    """For each axis, the axes of the mesh over which its type says it is sharded."""
+    return tuple(jax.typeof(array).sharding.spec.partitions)
+
+
+def _resharded(array: Any, like: Any, spec: Any) -> Any:
+    sharding = jax.typeof(like).sharding if isinstance(like, jax.core.Tracer) else like.sharding
+    return jax.sharding.reshard(array, NamedSharding(sharding.mesh, spec))
 
 
 def varying_like(array: Any, others: Sequence[Any]) -> Any:
