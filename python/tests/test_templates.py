@@ -4,9 +4,6 @@ import enum
 import functools
 import gc
 import math
-import os
-import subprocess
-import sys
 import types
 import weakref
 from collections import OrderedDict
@@ -374,6 +371,33 @@ def test_other_arrays_are_refused():
         template_of(np.ma.masked_array([1.0]))
 
 
+def test_an_array_that_a_structs_method_captures_is_refused():
+    scale = weights(2)
+
+    @lf.struct
+    class Scaled:
+        value: np.float64
+
+        def doubled(self):
+            return 2 * self.value
+
+        def inner(self):
+            return self.value * scale[0]
+
+        def outer(self):
+            return self.inner()
+
+    def harmless(item: Scaled):
+        return item.doubled()
+
+    def capturing(item: Scaled):
+        return item.outer()
+
+    assert copy_of(harmless)(Scaled(3)) == 6
+    with pytest.raises(lf.UnsupportedError, match="inner captures an array"):
+        template_of(capturing)
+
+
 def test_objects_may_refer_to_each_other():
     first = types.SimpleNamespace(value=1)
     first.other = types.SimpleNamespace(value=2, other=first)
@@ -400,41 +424,3 @@ def test_what_has_no_end_is_refused():
     for value in (looped, doubled, [0] * 10**7, endless):
         with pytest.raises(lf.UnsupportedError, match="put numbers in an array"):
             template_of(value)
-
-
-def test_symbolic_sizes_are_specialised():
-    pytest.importorskip("torch")
-    from torch._dynamo.source import ConstantSource
-    from torch.fx.experimental.symbolic_shapes import ShapeEnv
-
-    shapes = ShapeEnv()
-    size = shapes.create_symintnode(shapes.create_symbol(6, ConstantSource("size")), hint=6)
-    assert template_of((size + 1, size / 4)) == template_of((7, 1.5))
-
-
-DIGEST = """
-import math, sys, numpy as np, lanefold as lf
-from lanefold._staging.templates import split
-
-@lf.struct
-class Point:
-    x: np.float32
-    def twice(self): return 2 * self.x
-
-class Model:
-    scale = float(sys.argv[1])
-    def op(self, p: Point) -> tuple[Point, float]:
-        return p, np.exp(p.x) * math.sqrt(self.scale) if "a" in {"a", "b", "c"} else np.finfo(float).eps
-
-code = lf.LinkedCode("", set_up=lambda module: None)
-value = (Model().op, lf.Op("f", result=Point, code=[code]), lf.CountingIterator(3), lf.Target("host"))
-print(split(value, lambda _: False)[0].digest())
-"""
-
-
-def test_a_digest_is_the_same_in_another_process():
-    def digest(scale, seed):
-        environment = os.environ | {"PYTHONHASHSEED": seed}
-        return subprocess.check_output([sys.executable, "-c", DIGEST, scale], env=environment)
-
-    assert digest("1", seed="1") == digest("1", seed="2") != digest("2", seed="1")

@@ -1,6 +1,7 @@
 """Calls inside `torch.compile`: each is one node of the graph, or else costs one graph break."""
 
 import functools
+import importlib
 import logging
 import math
 import subprocess
@@ -10,6 +11,7 @@ import lanefold as lf
 import numpy as np
 import pytest
 from lanefold._runtime.compiling import outside_graphs
+from lanefold._staging.templates import split
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.frameworks
@@ -221,6 +223,16 @@ def test_one_graph_serves_all_shapes():
     for shape in ((2, 5), (3, 7), (4, 6)):
         compiled.check(random(*shape), random(*shape) + 1)
     assert len(compiled.graphs) == 1
+
+
+def test_a_template_specialises_symbolic_sizes():
+    symbolic = importlib.import_module("torch.fx.experimental.symbolic_shapes")
+    shapes = symbolic.ShapeEnv()
+    size = shapes.create_symintnode(
+        shapes.create_symbol(6, torch._dynamo.source.ConstantSource("size")), hint=6
+    )
+    template, _ = split((size + 1, size / 4), torch.is_tensor)
+    assert template == split((7, 1.5), torch.is_tensor)[0]
 
 
 class Layer(torch.nn.Module):

@@ -3,15 +3,16 @@
 import enum
 import hashlib
 import typing
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._staging import nodes
+from lanefold._staging.kinds import methods_of_record
 from lanefold._staging.nodes import Node
-from lanefold._tracing.classes import is_handwritten, is_record_class
+from lanefold._tracing.classes import is_record_class
 
 _LENGTH = 8
 
@@ -72,10 +73,5 @@ def _essence(code: CodeType) -> tuple[Any, ...]:
 
 def _record_definition(cls: Any) -> tuple[Any, ...]:
     """A class may be defined again under its name, as in a notebook."""
-    methods = []
-    for base in cls.__mro__:
-        for name, member in vars(base).items():
-            function = getattr(member, "fget", None) or getattr(member, "__func__", member)
-            if isinstance(function, FunctionType) and is_handwritten(cls, name):
-                methods.append((name, function.__code__))
-    return (cls._fields if issubclass(cls, tuple) else cls.dtype, tuple(methods))
+    methods = tuple((name, function.__code__) for name, function in methods_of_record(cls))
+    return (cls._fields if issubclass(cls, tuple) else cls.dtype, methods)

@@ -4,6 +4,7 @@ import array
 import dataclasses
 import enum
 import functools
+import sys
 import types
 from typing import Any
 
@@ -14,14 +15,11 @@ from lanefold._operands.built_ins import Builtin
 from lanefold._operands.iterators import Iterator
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.target import Target
-from lanefold._tracing.classes import is_named_tuple_class, is_record_class
+from lanefold._tracing.classes import is_handwritten, is_named_tuple_class, is_record_class
 from lanefold._types.structs import is_struct_class
 
-# The tracer knows their functions by identity, and none of them reads a user's values.
-_LIBRARIES = frozenset(
-    {"builtins", "cmath", "functools", "math", "operator", "_functools", "_operator", "typing"}
-    | {"jax", "jaxlib", "ml_dtypes", "numba", "numpy", "torch"}
-)
+# None of their functions reads a user's values, and the tracer knows many of them by identity.
+_LIBRARIES = sys.stdlib_module_names | {"jax", "jaxlib", "ml_dtypes", "numba", "numpy", "torch"}
 _OWN_LIBRARIES = ("lanefold._tracing", "lanefold._runtime")
 
 _CONSTANTS = (int, str, bytes, range, enum.Enum, np.dtype, np.ufunc, Builtin, LinkedCode, Target)
@@ -82,6 +80,20 @@ def members_of_record(record: Any) -> dict[str, Any]:
 @functools.lru_cache(maxsize=1024)
 def field_names(cls: type) -> tuple[str, ...]:
     return tuple(field.name for field in dataclasses.fields(cls))
+
+
+@functools.lru_cache(maxsize=1024)
+def methods_of_record(cls: type) -> tuple[tuple[str, types.FunctionType], ...]:
+    """The methods and properties that the user wrote, also for the structs among its fields."""
+    methods = []
+    for base in cls.__mro__:
+        for name, member in vars(base).items():
+            function = getattr(member, "fget", None) or getattr(member, "__func__", member)
+            if isinstance(function, types.FunctionType) and is_handwritten(cls, name):
+                methods.append((name, function))
+    for field_type in filter(is_struct_class, getattr(cls, "__lanefold_struct__", {}).values()):
+        methods.extend(methods_of_record(field_type))
+    return tuple(methods)
 
 
 @functools.lru_cache(maxsize=1024)

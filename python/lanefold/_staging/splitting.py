@@ -15,10 +15,18 @@ import numpy as np
 from lanefold._errors import UnsupportedError
 from lanefold._operands.ops import Op
 from lanefold._staging import nodes
-from lanefold._staging.kinds import Kind, is_library_function, keeps_identity, kind_of, members_of_record
+from lanefold._staging.kinds import (
+    Kind,
+    is_library_function,
+    keeps_identity,
+    kind_of,
+    members_of_record,
+    methods_of_record,
+)
 from lanefold._staging.mirrors import CALL, mirror_class
 from lanefold._staging.nodes import Members, Node
 from lanefold._staging.reads import ANY_USE, Use, reads_of
+from lanefold._tracing.classes import is_record_class
 from lanefold._tracing.limits import MOST_VALUES
 from lanefold._tracing.signatures import _annotations, _resolve
 
@@ -55,7 +63,7 @@ class _Entry:
 
 
 class Splitter:
-    __slots__ = ("_entries", "_holes", "_is_array", "_loose_names", "_parts_left", "arrays")
+    __slots__ = ("_entries", "_holes", "_is_array", "_loose_names", "_methods", "_parts_left", "arrays")
 
     def __init__(self, is_array: Callable[[Any], bool]) -> None:
         self.arrays: list[Any] = []
@@ -63,6 +71,7 @@ class Splitter:
         self._holes: dict[int, Node] = {}
         self._entries: dict[int, _Entry] = {}
         self._loose_names: dict[str, None] = {}
+        self._methods: dict[FunctionType, str] = {}  # Those of record classes, with their names.
         self._parts_left = MOST_PARTS
 
     def visit(self, value: Any, use: Use = ANY_USE) -> Node:
@@ -90,9 +99,14 @@ class Splitter:
         """Completes the functions and objects that `visit` has met."""
         if not self._entries:
             return ()
+        self._complete()
+        if self._methods:
+            self._refuse_arrays_in_methods()
+        return tuple([entry.finished() for entry in self._entries.values()])
+
+    def _complete(self) -> None:
         while self._loose_names and self._read_loose_names():
             pass
-        return tuple([entry.finished() for entry in self._entries.values()])
 
     def _by_kind(self, value: Any, kind: Kind, use: Use) -> Node:
         match kind:
@@ -105,6 +119,7 @@ class Splitter:
             case Kind.NUMPY_SCALAR:
                 return (nodes.numpy_scalar, value.dtype, (), np.asarray(value).tobytes())
             case Kind.NAMED_TUPLE:
+                self._note_methods(type(value))
                 return (nodes.named_tuple, self._items(tuple.__getitem__(value, slice(None))), type(value))
             case Kind.TUPLE:
                 return self.visit(tuple(value))
@@ -145,6 +160,7 @@ class Splitter:
         return (nodes.dictionary, tuple(pairs))
 
     def _record(self, record: Any) -> Node:
+        self._note_methods(type(record))
         members = members_of_record(record)
         self._spend(len(members))
         takes_mappings = isinstance(record, Op)
@@ -153,6 +169,33 @@ class Splitter:
             is_mapping = takes_mappings and isinstance(member, Mapping)
             visited.append((name, self._dictionary(member) if is_mapping else self.visit(member)))
         return (nodes.record, type(record), tuple(visited))
+
+    # Record classes keep their identity, and so their methods keep what they capture.
+
+    def _note_methods(self, candidate: Any) -> None:
+        if is_record_class(candidate):
+            self._methods.update((method, name) for name, method in methods_of_record(candidate))
+
+    def _refuse_arrays_in_methods(self) -> None:
+        """Such an array could be no hole, so it would silently get no gradient."""
+        probe = Splitter(self._is_array)
+        probe._methods, probe._loose_names = dict(self._methods), dict(self._loose_names)
+        while (method := probe._unvisited_method()) is not None:
+            probe.visit(method)
+            probe._complete()
+            if probe.arrays:
+                raise UnsupportedError(
+                    f"{method.__qualname__} captures an array, which in a call that is differentiated or "
+                    "compiled no method of a struct or a named tuple can: pass the array to it"
+                )
+
+    def _unvisited_method(self) -> FunctionType | None:
+        for method, name in self._methods.items():
+            is_operator = name.startswith("__") and name not in ("__repr__", "__str__")
+            is_new = id(method) not in self._entries and not is_library_function(method)
+            if is_new and (is_operator or name in self._loose_names):
+                return method
+        return None
 
     # Functions
 
@@ -186,8 +229,21 @@ class Splitter:
             contents,
             self.visit(defaults) if defaults else None,
             self.visit(keyword_defaults) if keyword_defaults else None,
-            _item_annotations(function),
+            self._item_annotations(function),
         )
+
+    def _item_annotations(self, function: FunctionType) -> Members:
+        """Those that give a type. Postponed ones are resolved now, as the names in them may change."""
+        kept = []
+        for name, annotation in _annotations(function).items():
+            with suppress(Exception):
+                resolved = _resolve(function, annotation) if isinstance(annotation, str) else annotation
+                if isinstance(resolved, type | np.dtype) or typing.get_origin(resolved) is tuple:
+                    hash(resolved)
+                    kept.append((name, (nodes.constant, type(resolved), resolved)))
+                    for part in (resolved, *typing.get_args(resolved)):
+                        self._note_methods(part)
+        return tuple(kept)
 
     def _cell(self, cell: types.CellType, use: Use) -> Node | None:
         try:
@@ -207,6 +263,7 @@ class Splitter:
         entry = self._entries.get(id(held))
         if entry is None:
             if _keeps_identity(held):
+                self._note_methods(held)
                 return (nodes.same, nodes.Same(held))
             if callable(held) and type(compiled := _attribute(held, CALL)) is FunctionType:
                 return self.visit(compiled, use)
@@ -306,15 +363,3 @@ def _host_array(array: np.ndarray[Any, Any]) -> Node:
     if array.dtype.hasobject:
         raise UnsupportedError("arrays of Python objects are not supported")
     return (nodes.numpy_array, array.dtype, array.shape, array.tobytes())
-
-
-def _item_annotations(function: FunctionType) -> Members:
-    """Those that give a type. Postponed ones are resolved now, as the names in them may change."""
-    kept = []
-    for name, annotation in _annotations(function).items():
-        with suppress(Exception):
-            resolved = _resolve(function, annotation) if isinstance(annotation, str) else annotation
-            if isinstance(resolved, type | np.dtype) or typing.get_origin(resolved) is tuple:
-                hash(resolved)
-                kept.append((name, (nodes.constant, type(resolved), resolved)))
-    return tuple(kept)
