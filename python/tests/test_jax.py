@@ -249,12 +249,20 @@ def test_tracers_have_a_structure():
     jax.eval_shape(inspect, random(5))
 
 
-def test_a_call_with_nothing_to_check_is_neither_described_again_nor_awaited(place, monkeypatch):
+SUMS = {
+    "by position": lf.inclusive_scan,
+    "by keyword": lambda x: lf.inclusive_scan(items=x),
+    "after a number": lambda x: lf.linear_recurrence(1.0, x),
+}
+
+
+@pytest.mark.parametrize("running_sum", SUMS.values(), ids=SUMS)
+def test_a_call_with_nothing_to_check_is_neither_described_again_nor_awaited(place, monkeypatch, running_sum):
     x = random(5)
-    lf.inclusive_scan(x)
+    running_sum(x)
     monkeypatch.setattr(jax, "block_until_ready", None)
     monkeypatch.setattr("lanefold._runtime.work.Work.__init__", None)
-    assert_close(lf.inclusive_scan(2 * x), jnp.cumsum(2 * x))
+    assert_close(running_sum(2 * x), jnp.cumsum(2 * x))
 
 
 @pytest.mark.gpu

@@ -4,7 +4,6 @@ import lanefold as lf
 import numpy as np
 import pytest
 
-
 FILL = lf.Op("[](const auto& s, auto i) { s.target[i] = 2; }", result=None)
 
 WRITES = {

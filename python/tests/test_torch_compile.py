@@ -10,7 +10,6 @@ import sys
 import lanefold as lf
 import numpy as np
 import pytest
-from lanefold._runtime.compiling import outside_graphs
 from lanefold._staging.templates import split
 
 torch = pytest.importorskip("torch")
@@ -265,6 +264,9 @@ def test_a_module_trains(compiler):
         torch.testing.assert_close(gradients(compiled), gradients(layer.by_loop))
 
 
+COPY = lf.Kernel("[](int64_t, auto in, auto out) { out[threadIdx.x] = in[threadIdx.x]; }")
+
+
 def on_numpy(x):
     return torch.as_tensor(lf.inclusive_scan(x.numpy()))
 
@@ -280,10 +282,9 @@ def with_effects(x):
     return x
 
 
-@outside_graphs
-def by_plan(x):
+def by_kernel(x):
     out = torch.zeros_like(x)
-    lf.plan(lf.inclusive_scan, x).compute(x, out, count=len(x))
+    COPY(x, lf.Output(out), count=9, grid=1, block=9, backend="simulator")
     return out
 
 
@@ -292,7 +293,7 @@ BREAKS = {
     "output iterator": into_an_iterator,
     "length from data": lambda x: lf.select(x, predicate=lambda item: item > 0.5),
     "effects": with_effects,
-    "plan": by_plan,
+    "kernel": by_kernel,
 }
 
 
@@ -335,3 +336,20 @@ assert scan(torch.ones(3)).tolist() == [1, 2, 3]
 
 def test_the_first_call_of_a_process_may_be_compiled():
     subprocess.run([sys.executable, "-c", FIRST_CALL], check=True)
+
+
+@pytest.mark.gpu
+def test_both_passes_replay_as_cuda_graphs():
+    def model(gates, inputs):
+        _, states = lf.inclusive_scan(
+            (gates, inputs), op=lambda f, g: (f[0] * g[0], g[0] * f[1] + g[1]), axis=1
+        )
+        return lf.linear_recurrence(gates, states, axis=1)
+
+    compiled = torch.compile(model, mode="reduce-overhead", fullgraph=True)
+    skips = torch._dynamo.utils.counters["inductor"]["cudagraph_skips"]
+    for _ in range(4):  # The graphs are warmed up, recorded and then replayed.
+        inputs = [torch.rand(2, 300, 64, device="cuda", requires_grad=True) for _ in range(2)]
+        found, expected = (torch.autograd.grad(each(*inputs).sum(), inputs) for each in (compiled, model))
+        torch.testing.assert_close(found, expected)
+    assert torch._dynamo.utils.counters["inductor"]["cudagraph_skips"] == skips

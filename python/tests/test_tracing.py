@@ -381,6 +381,7 @@ def truncates(x: int):
         (lambda x: x + 1000, "does not fit in int8"),
         (lambda x: np.random.rand(), "not among the functions"),
         (lambda x: round(x / 3, 2), "with these arguments"),
+        (lambda x: np.floor(x, x), "with these arguments"),
         (lambda x, y: x, "cannot take 1 argument"),
         (lambda x: "text", "must return a number"),
     ],

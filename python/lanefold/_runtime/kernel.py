@@ -11,6 +11,7 @@ from lanefold._operands.iterators import Items, Iterator, bind, first_array
 from lanefold._operands.limits import check_tuple_size
 from lanefold._operands.ops import Op, bind_callees, check_body
 from lanefold._runtime.call import Call
+from lanefold._runtime.compiling import outside_graphs
 from lanefold._runtime.description import KernelJob, Parameter
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.plan import Extent, launch_shape
@@ -54,6 +55,7 @@ class Kernel:
     def __post_init__(self) -> None:
         check_body(self.entry, self.source, self.name, self.code, self.callees)
 
+    @outside_graphs
     def __call__(
         self,
         *arguments: object,

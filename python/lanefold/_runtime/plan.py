@@ -9,6 +9,7 @@ from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size, as_texts
 from lanefold._operands.limits import check_tuple_size
 from lanefold._runtime.call import Call
+from lanefold._runtime.compiling import outside_graphs
 from lanefold._runtime.target import BACKENDS, Backend, Target, as_target, backend_number, create_builder
 from lanefold._runtime.toolkit import find_nvrtc
 from lanefold._types.dtypes import DType, as_value, is_value
@@ -71,6 +72,7 @@ class Plan:
         checked = [as_size(size, "each of `sizes`") for size in sizes]
         return self._handle.scratch_bytes(as_size(count, "the count"), stream_handle(stream), checked)
 
+    @outside_graphs
     def compute(
         self,
         *slots: object,

@@ -5,6 +5,7 @@ from typing import Any
 
 from lanefold._arrays.streams import Stream
 from lanefold._runtime.call import Call, PlanOnly
+from lanefold._runtime.compiling import outside_graphs
 from lanefold._runtime.kernel import Kernel
 from lanefold._runtime.plan import Plan
 from lanefold._runtime.replay import DESCRIBERS
@@ -14,6 +15,7 @@ from lanefold._runtime.work import plan_of
 _LAUNCH_OPTIONS = {"count", "grid", "block", "shared_bytes"}
 
 
+@outside_graphs
 def plan(
     algorithm: Callable[..., Any],
     /,

@@ -213,7 +213,7 @@ class _Runner:
         objects: list[object] | None,
     ) -> tuple[Any, _native.Replay | None]:
         staged = partial(stage, _ALGORITHMS[describe], describe, arguments, options)
-        result = staged(is_required=False) if is_staged_by_first_array(arguments) else NotImplemented
+        result = staged(is_required=False) if is_staged_by_first_array(arguments, options) else NotImplemented
         if result is not NotImplemented:
             return result, None
         try:

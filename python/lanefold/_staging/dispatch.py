@@ -5,18 +5,22 @@ from typing import Any
 
 from lanefold._arrays.frameworks import Framework, framework_of
 from lanefold._errors import UnsupportedError
-from lanefold._operands.iterators import arrays_in, as_items, first_array
+from lanefold._operands.iterators import Iterator, arrays_in, as_items, first_array
 from lanefold._runtime.work import Work
 from lanefold._staging.calls import PureCall
 from lanefold._staging.namespaces import is_array
 from lanefold._staging.rules import Algorithm
 from lanefold._staging.templates import split
+from lanefold._types.dtypes import is_value
 
 
-def is_staged_by_first_array(arguments: tuple[Any, ...]) -> bool:
-    """This spares most staged calls the start of a description, which would find out too."""
-    first = first_array(as_items(arguments[0])) if arguments else None
-    return is_array(first) and framework_of(first).must_stage(first)
+def is_staged_by_first_array(arguments: tuple[Any, ...], options: dict[str, Any]) -> bool:
+    """It decides the kind of the results. An array that has no memory is found later too, wherever it is."""
+    for given in map(as_items, (*arguments, *options.values())):
+        is_operand = isinstance(given, Iterator) or (hasattr(given, "shape") and not is_value(given))
+        if is_operand and (first := first_array(given)) is not None:
+            return is_array(first) and framework_of(first).must_stage(first)
+    return False
 
 
 def stage(

@@ -28,7 +28,7 @@ from lanefold._staging.nodes import Members, Node
 from lanefold._staging.reads import ANY_USE, Use, reads_of
 from lanefold._tracing.classes import is_record_class
 from lanefold._tracing.limits import MOST_VALUES
-from lanefold._tracing.signatures import _annotations, _resolve
+from lanefold._tracing.signatures import annotations_of, resolve_annotation
 
 MOST_PARTS = 4 * MOST_VALUES
 TOO_LARGE = (
@@ -235,9 +235,11 @@ class Splitter:
     def _item_annotations(self, function: FunctionType) -> Members:
         """Those that give a type. Postponed ones are resolved now, as the names in them may change."""
         kept = []
-        for name, annotation in _annotations(function).items():
+        for name, annotation in annotations_of(function).items():
             with suppress(Exception):
-                resolved = _resolve(function, annotation) if isinstance(annotation, str) else annotation
+                resolved = (
+                    resolve_annotation(function, annotation) if isinstance(annotation, str) else annotation
+                )
                 if isinstance(resolved, type | np.dtype) or typing.get_origin(resolved) is tuple:
                     hash(resolved)
                     kept.append((name, (nodes.constant, type(resolved), resolved)))

@@ -19,7 +19,7 @@ from torch.fx import Node, map_arg
 
 from lanefold._errors import UnsupportedError
 from lanefold._staging.splitting import specialised
-from lanefold._tracing.signatures import _annotations as annotations_of
+from lanefold._tracing.signatures import annotations_of
 
 Variable: TypeAlias = Any
 

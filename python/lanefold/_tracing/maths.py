@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial, reduce, wraps
 
 import numpy as np
 
@@ -209,8 +209,9 @@ def _ldexp(float_type: Callable[..., NumberType], value: Value, exponent: Value)
 def _as_numpy_number(rule: Rule) -> Rule:
     """NumPy's functions give NumPy's numbers, even for Python's."""
 
-    def call(*values: Value) -> Value:
-        result = rule(*values)
+    @wraps(rule)  # Its signature decides which arguments a call may have.
+    def call(*values: Value, **keywords: Value) -> Value:
+        result = rule(*values, **keywords)
         return cast(result, NumberType(type_of(result).dtype))
 
     return call

@@ -37,16 +37,16 @@ def read_function(captures: Captures, origin: Captured) -> Function:
         names = list(held.__kwdefaults__ or ())
         captures.require_equal(f"list({path}.__kwdefaults__ or ())", names)
         keyword_defaults = {name: captures.read(f"{path}.__kwdefaults__[{name!r}]") for name in names}
-    annotations = dict(_annotations(held))
+    annotations = dict(annotations_of(held))
     if held.__code__.co_name != "<lambda>":
-        captures.require_equal(f"{captures.name_for(_annotations)}({path})", annotations)
+        captures.require_equal(f"{captures.name_for(annotations_of)}({path})", annotations)
     defaults = captures.read(f"{path}.__defaults__") or ()
     cells = range(len(held.__code__.co_freevars))
     closure = tuple(f"{path}.__closure__[{index}].cell_contents" for index in cells)
     return Function(held.__code__, origin, closure, defaults, keyword_defaults, annotations)
 
 
-def _annotations(function: FunctionType) -> dict[str, Any]:
+def annotations_of(function: FunctionType) -> dict[str, Any]:
     try:
         return function.__annotations__
     except NameError:
@@ -98,15 +98,17 @@ def annotation_of(captures: Captures, function: Function, name: str) -> Any:
     if not isinstance(annotation, str):
         return annotation
     # A postponed annotation can mean something else for another function with the same code.
-    resolved = _resolve(function.origin.held, annotation)
-    captures.require_equal(f"{captures.name_for(_resolve)}({function.origin.path}, {annotation!r})", resolved)
+    resolved = resolve_annotation(function.origin.held, annotation)
+    captures.require_equal(
+        f"{captures.name_for(resolve_annotation)}({function.origin.path}, {annotation!r})", resolved
+    )
     return resolved
 
 
 _compiled_annotations: dict[str, Any] = {}
 
 
-def _resolve(function: Any, annotation: str) -> Any:
+def resolve_annotation(function: Any, annotation: str) -> Any:
     if annotation not in _compiled_annotations:
         _compiled_annotations[annotation] = compile(annotation, "<annotation>", "eval")
     code = _compiled_annotations[annotation]
