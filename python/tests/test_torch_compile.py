@@ -264,7 +264,9 @@ def test_a_module_trains(compiler):
         torch.testing.assert_close(gradients(compiled), gradients(layer.by_loop))
 
 
-COPY = lf.Kernel("[](int64_t, auto in, auto out) { out[threadIdx.x] = in[threadIdx.x]; }")
+COPY = lf.Kernel(
+    "[](int64_t n, auto in, auto out) { if (threadIdx.x < n) out[threadIdx.x] = in[threadIdx.x]; }"
+)
 
 
 def on_numpy(x):
@@ -284,7 +286,7 @@ def with_effects(x):
 
 def by_kernel(x):
     out = torch.zeros_like(x)
-    COPY(x, lf.Output(out), count=9, grid=1, block=9, backend="simulator")
+    COPY(x, lf.Output(out), count=9, grid=1, block=32, backend="simulator")
     return out
 
 
