@@ -1,5 +1,6 @@
 """Memory and order on a GPU, where a call's stream, pool or thread is not its framework's."""
 
+import gc
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -120,6 +121,7 @@ def test_calls_leave_another_threads_capture_alone(torch, cupy, kind):
     keys = cupy.asarray(keys) if kind == "cupy" else keys
     stream, side, counter = torch.cuda.Stream(), torch.cuda.Stream(), torch.zeros(1, device="cuda")
     graph = torch.cuda.CUDAGraph()
+    gc.collect()  # Collecting another test's graph during the capture would spoil it.
     torch.cuda.synchronize()
     cupy.get_default_memory_pool().free_all_blocks()
     with ThreadPoolExecutor(1) as other_thread, torch.cuda.graph(graph):
