@@ -1,7 +1,9 @@
 """Arrays of every layout, type and protocol."""
 
 import array
+import gc
 import sys
+import weakref
 
 import lanefold as lf
 import ml_dtypes
@@ -139,3 +141,23 @@ def test_overlap_of_another_layout_is_refused():
 def test_unfit_arrays_are_refused(items, error, message):
     with pytest.raises(error, match=message):
         lf.inclusive_scan(items)
+
+
+WITH_STEPS = {
+    "a trial": lambda items: lf.inclusive_scan(items, op=lambda a, b: a + b),
+    "a future count": lambda items: lf.partition(items, items, count=np.array([2])),
+}
+
+
+@pytest.mark.parametrize("call", WITH_STEPS.values(), ids=WITH_STEPS)
+def test_a_call_leaves_no_array_to_the_collector(call):
+    call(np.ones(5))
+    items = np.ones(7)
+    reference = weakref.ref(items)
+    gc.disable()
+    try:
+        call(items)
+        del items
+        assert reference() is None
+    finally:
+        gc.enable()

@@ -1,7 +1,9 @@
 """The gradients of scans, reduces and the linear recurrence, through PyTorch."""
 
+import gc
 import math
 import os
+import weakref
 
 import lanefold as lf
 import numpy as np
@@ -209,3 +211,21 @@ def test_a_future_count_is_refused_in_the_backward_pass(variable, place):
     scanned = lf.inclusive_scan(variable([1.0, 2.0]), count=torch.tensor([1], device=place))
     with pytest.raises(lf.UnsupportedError, match="future count"):
         scanned.sum().backward()
+
+
+@pytest.mark.parametrize("fold", [lf.inclusive_scan, lf.reduce])
+def test_a_backward_pass_frees_its_tensors_without_the_collector(normal, fold):
+    """The collector does not see a GPU's memory, and so would come too late."""
+
+    def train(length):
+        gates, inputs = normal(length, 3), normal(length, 3)
+        fold((gates, inputs), op=compose, axis=0)[1].sum().backward()
+        return [weakref.ref(each) for each in (gates, inputs, gates.grad)]
+
+    train(5)
+    gc.disable()
+    try:
+        for length in (5, 5, 6):
+            assert all(each() is None for each in train(length))
+    finally:
+        gc.enable()

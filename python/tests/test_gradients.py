@@ -241,3 +241,34 @@ REFUSED = {
 def test_what_would_drop_a_gradient_is_refused(normal, message, call):
     with pytest.raises(lf.Error, match=message):
         call(normal(3))
+
+
+@lf.struct
+class Pair:
+    first: np.float64
+    second: np.float64
+
+
+def capturing(pair):
+    return lambda item: item * pair.first
+
+
+AS_CONSTANTS = {
+    "a struct as the init": lambda x, w: lf.reduce((x, x), init=Pair(w, 0.0)),
+    "a captured struct": lambda x, w: lf.transform(x, op=capturing(Pair(w, 0.0))),
+    "a constant": lambda x, w: lf.transform(x, lf.ConstantIterator(w), op=lf.plus),
+    "a count's start": lambda x, w: lf.transform(x, lf.CountingIterator(w), op=lf.plus),
+}
+
+
+@pytest.mark.parametrize("call", AS_CONSTANTS.values(), ids=AS_CONSTANTS)
+def test_a_tensor_that_needs_its_gradient_is_never_read_as_a_number(normal, call):
+    for items in (normal(3), normal(3).detach()):
+        with pytest.raises(lf.UnsupportedError, match="cannot be a constant"):
+            call(items, normal())
+
+
+def test_a_lazy_conjugate_serves_with_and_without_gradients(normal):
+    items = normal(3, dtype=torch.complex128)
+    for given in (items, items.detach()):
+        torch.testing.assert_close(lf.reduce(given.conj()), given.sum().conj())

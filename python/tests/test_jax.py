@@ -223,6 +223,27 @@ def test_weak_scalars_have_no_more_say_than_python_numbers():
     assert jax.eval_shape(lf.linear_recurrence, jnp.float32(0.999), ones).dtype == np.float32
 
 
+WITH_A_NUMBER = {
+    "captured": lambda x, t: lf.select(x, predicate=lambda v: v > t, out_count=True)[1],
+    "an input of a function": lambda x, t: lf.transform(x, t, op=lambda v, bar: v > bar),
+    "an input of a built-in": lambda x, t: lf.transform(x, t, op=lf.greater),
+}
+
+
+@pytest.mark.parametrize("call", WITH_A_NUMBER.values(), ids=WITH_A_NUMBER)
+def test_jit_does_not_change_how_a_number_compares(call):
+    items = jnp.array([0.1, 0.2], jnp.bfloat16)
+    assert jax.jit(call)(items, 0.1).sum() == call(items, 0.1).sum() == (items > 0.1).sum()
+
+
+def test_a_number_among_the_inputs_has_gradients_and_batches():
+    def loss(scale):
+        return lf.transform(jnp.arange(3.0), scale, op=lambda v, s: v * s * s).sum()
+
+    assert jax.jit(jax.grad(loss))(2.0) == 12
+    assert jax.vmap(jax.grad(loss))(jnp.full(2, 2.0)).tolist() == [12, 12]
+
+
 def test_arrays_serve_as_options_unless_they_are_traced(place):
     x = jnp.arange(6.0)
     assert lf.segmented_reduce(x, length=jnp.array(3)).tolist() == [3, 12]

@@ -364,8 +364,7 @@ def test_a_tensors_state_is_read_again(torch, tensor, described):
     for _ in range(3):
         with torch.no_grad():
             lf.inclusive_scan(parameter, out=out)
-    with pytest.raises(lf.InvalidError, match="lazy view"):
-        lf.inclusive_scan(torch._neg_view(tensor), out=out)
+    assert lf.inclusive_scan(torch._neg_view(tensor), out=out)[-1] == -5
     assert lf.inclusive_scan(parameter, out=out).requires_grad
 
 

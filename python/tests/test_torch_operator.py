@@ -96,8 +96,55 @@ def test_vmap_makes_one_call_where_it_can_and_loops_where_it_cannot(normal):
     assert calls_in(lambda x, scale: (lf.transform(x, op=lambda v: v * scale),), items, scales) == 4
 
 
+MEMBERS = {
+    "an input by keyword": lambda x, shared: (lf.linear_recurrence(x, b=shared),),
+    "nested": lambda x, shared: (vmap(lambda row: lf.inclusive_scan(row * x))(shared),),
+    "the shortest part": lambda x, shared: lf.inclusive_scan(lf.ZipIterator(x[:2], shared[0])),
+    "the init alone": lambda x, shared: (lf.inclusive_scan(shared, axis=1, init=x),),
+}
+
+
+@pytest.mark.parametrize("call", MEMBERS.values(), ids=MEMBERS)
+def test_vmap_gives_what_a_loop_does(normal, call):
+    batch, shared = normal(3, 3).detach(), normal(3, 3).detach()
+    expected = by_members(lambda x: call(x, shared), batch)
+    torch.testing.assert_close(vmap(call, in_dims=(0, None))(batch, shared), expected)
+
+
+def test_an_empty_batch(normal):
+    shared = normal(3, 2).detach()
+    (states,) = vmap(MEMBERS["the init alone"], in_dims=(0, None))(normal(0, 3).detach(), shared)
+    assert states.shape == (0, 3, 2)
+
+
+WITHOUT_GRADIENTS = [
+    lambda x: lf.partition(x, x > 0, out_count=True),
+    lambda x: lf.three_way_partition(x, is_first=lambda v: v > 1, is_second=lambda v: v > 0, out_counts=True),
+    lambda x: lf.reduce_by_key(x > 0, x, out_count=True),
+    lambda x: (lf.histogram(x, 4, range=(0, 1)), lf.segmented_sort(x, length=2)),
+]
+
+
+def test_whole_selections_and_histograms_have_symbolic_sizes():
+    def size_at_nine(size, symbol):
+        return size if isinstance(size, int) else size.node.expr.subs(symbol, 9)
+
+    def shapes_of(call, length):
+        return [result.shape for result in call(torch.empty(length, device="meta"))]
+
+    for call in WITHOUT_GRADIENTS:
+        graph = make_fx(call, tracing_mode="symbolic")(torch.zeros(7))
+        (source, *_, output) = graph.graph.nodes
+        symbol = source.meta["val"].shape[0].node.expr
+        assert symbol.is_symbol
+        found = [node.meta["val"].shape for node in output.args[0]]
+        assert [tuple(size_at_nine(size, symbol) for size in shape) for shape in found] == shapes_of(call, 9)
+
+
 def test_jacobians(normal):
     items = normal(4).detach()
+    with pytest.raises(lf.UnsupportedError, match="jacrev"):
+        torch.autograd.functional.jacobian(lf.inclusive_scan, items, vectorize=True)
     torch.testing.assert_close(jacrev(lf.inclusive_scan)(items), torch.ones(4, 4).tril().to(items))
 
 

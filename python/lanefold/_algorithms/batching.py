@@ -60,6 +60,8 @@ def _batch_sort(
     rank = _rank_of(batch, inputs, options)
     if axis is None or options.get("bit_range") is not None or not all(map(is_array, inputs)):
         raise NeedsLoopError
+    if any(items.ndim != rank for items in inputs):
+        raise NeedsLoopError
     (axis,) = checked_axes(axis, rank)
     return algorithm(*(batch.shaped(items, items.shape) for items in inputs), axis=axis - rank, **options)
 

@@ -186,7 +186,9 @@ class Parts:
 
     def _cutter(self, count_type: DType) -> _Cutter:
         work, call = self._work, self._work.call
-        item_count = partial(int, self._length) if work.future_count is None else self._read_item_count
+        item_count = partial(int, self._length)
+        if work.future_count is not None:
+            item_count = partial(_read_item_count, call, work.future_count, work.count)
         # It would hold this call's arrays.
         call.depends_on_data |= work.future_count is not None
         parts = tuple(output.facts for output in self._outputs)
@@ -194,10 +196,6 @@ class Parts:
         return _Cutter(
             parts, count_type, item_count, waits, framework_of(call.first_array), call.device, self._rows
         )
-
-    def _read_item_count(self) -> int:
-        work = self._work
-        return min(max(work.call.read_integer(work.future_count), 0), work.count)
 
     def _may_fail_late(self, count_type: DType | None) -> bool:
         """Whether only the data can tell if every result has a place."""
@@ -236,6 +234,10 @@ class Parts:
             return False
         view = call.view(counts)
         return view.dtype.kind in "iu" and not dimensions_of(view)
+
+
+def _read_item_count(call: Call, future_count: Count, bound: int) -> int:
+    return min(max(call.read_integer(future_count), 0), bound)
 
 
 def _can_slice(out: Items | None, call: Call, rank: int) -> bool:

@@ -1,13 +1,20 @@
 """The shapes of results in terms of those of the inputs, so that one compiled graph serves every size."""
 
 import math
+from functools import partial
 from typing import Any
 
 from lanefold._algorithms import sort
 from lanefold._algorithms.axes import checked_axes
-from lanefold._algorithms.by_key import exclusive_scan_by_key, inclusive_scan_by_key
+from lanefold._algorithms.by_key import (
+    exclusive_scan_by_key,
+    inclusive_scan_by_key,
+    reduce_by_key,
+    run_length_encode,
+)
 from lanefold._algorithms.extrema import arg_max, arg_min
 from lanefold._algorithms.gather import gather
+from lanefold._algorithms.histogram import histogram
 from lanefold._algorithms.last_member import scan_last_member
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
@@ -18,6 +25,7 @@ from lanefold._algorithms.segmented import (
     segmented_inclusive_scan,
     segmented_reduce,
 )
+from lanefold._algorithms.selection import partition, select, three_way_partition, unique, unique_by_key
 from lanefold._algorithms.transform import adjacent_difference, transform
 from lanefold._arrays.shapes import Shape
 from lanefold._operands.iterators import Items
@@ -73,6 +81,37 @@ def _of_sort(items: Items, *, axis: int | None = -1, **_: Any) -> list[Shape]:
 @shapes.of(sort.merge_sort_by_key, sort.radix_sort_by_key)
 def _of_sort_by_key(keys: Items, items: Items, *, axis: int | None = -1, **_: Any) -> list[Shape]:
     return [_along(extent_of(keys, beside=items), axis)]
+
+
+@shapes.of(sort.segmented_sort, sort.segmented_sort_by_key)
+def _of_segmented_sort(*inputs: Items, **_: Any) -> list[Shape]:
+    return [_along(extent_of(inputs[0]), None)]
+
+
+def _of_selection(
+    count_shape: Shape, part_count: int, *inputs: Items, axis: int | None = None, **_: Any
+) -> list[Shape]:
+    """Whole results, and then their count."""
+    return [*[_along(extent_of(inputs[0], beside=inputs[-1]), axis)] * part_count, count_shape]
+
+
+shapes.of(select, unique)(partial(_of_selection, (), 1))
+shapes.of(partition, unique_by_key, run_length_encode)(partial(_of_selection, (), 2))
+shapes.of(three_way_partition)(partial(_of_selection, (2,), 3))
+
+
+@shapes.of(reduce_by_key)
+def _of_reduce_by_key(keys: Items, items: Items, *, axis: int | None = None, **_: Any) -> list[Shape]:
+    shape = _along(extent_of(items, beside=keys), axis)
+    return [(shape[axis or 0],), shape, ()]
+
+
+@shapes.of(histogram)
+def _of_histogram(items: Items, bins: Any, **_: Any) -> list[Shape]:
+    if is_value(bins) and not isinstance(bins, tuple):
+        return [(bins,)]
+    edge_count = len(bins) if isinstance(bins, list | tuple | range) else length_of(bins) or 0
+    return [(edge_count - 1,)]
 
 
 @shapes.of(lower_bound, upper_bound)

@@ -64,6 +64,17 @@ class Framework:
         """Whether a call with this array should become one of the framework's own operations."""
         return False
 
+    def is_followed(self, array: Any) -> bool:
+        """Whether its framework differentiates or traces what is done with it."""
+        return False
+
+    def check_may_be_read(self, array: Any) -> None:
+        if self.is_followed(array):
+            raise UnsupportedError(
+                "an array that requires gradients or is being traced cannot be a constant or a struct's "
+                "field: give the array itself, which is broadcast, or a tuple of arrays"
+            )
+
     def stage(self, call: "PureCall", arrays: Sequence[Any]) -> Any:
         """Makes such an operation, and gives the call's results."""
         raise NotImplementedError

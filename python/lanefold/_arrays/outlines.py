@@ -61,6 +61,7 @@ class Outline:
 
     axes: Axes = None  # Set where it is a transpose of the new array at its address.
     stream = driver.LEGACY_STREAM
+    weak_type = False  # As in JAX, for an array that was a Python number.
 
     def __init__(
         self,
@@ -99,7 +100,7 @@ class Outline:
     def at(self, address: int, device: int | None, stream: int) -> "Outline":
         """The same layout in real memory, for a venue that is not dry."""
         placed = Outline(self.shape, self.dtype, self.strides, device)
-        placed.address, placed.stream = address, stream
+        placed.address, placed.stream, placed.weak_type = address, stream, self.weak_type
         return placed
 
     def item(self) -> NoReturn:

@@ -105,6 +105,11 @@ def _computed(backward: Backward, items: Items, shape: Shape) -> list[Array]:
     if broadcasts and not backward.is_flat and length_of(items) == math.prod(own_shape or ()):
         if is_array(first_array(items)):
             return leaves(transform(items, op=identity, backend=backward.backend))
+    elif length_of(items) == count and not backward.is_flat and is_array(first_array(items)):
+        return [
+            xp.fitted(field, shape)
+            for field in leaves(transform(items, op=identity, backend=backward.backend))
+        ]
     elif length_of(items) is not None:
         items = TakeIterator(items, count)
     # An array must come first, to say where the results go and what shape they have.

@@ -7,7 +7,7 @@ theirs. So `r` is a scan of the triples `(y[i], x[i + 1], g[i])`, with no Jacobi
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +56,6 @@ class FoldGradient:
         self._fields = fields
         self._starts = init.fields(self._wide_types)
         self._states = states
-        self._recomputed = cache(self._recompute)
 
     def whole_cotangents(self, cotangents: Gradients) -> Gradients:
         lines, carried = self._lines, self._carried(cotangents)
@@ -108,9 +107,10 @@ class FoldGradient:
         return [found.get(place) for place in range(len(self._types))]
 
     def _state_at(self, place: int) -> Array:
-        return self._recomputed()[place] if self._states[place] is None else self._states[place]
+        return self._recomputed[place] if self._states[place] is None else self._states[place]
 
-    def _recompute(self) -> list[Array]:
+    @cached_property
+    def _recomputed(self) -> list[Array]:
         """The op gets flat tuples here, so that any nesting of the fields will do."""
         lines, function, state = self._lines, self._function, self._state
         blank = lines.xp.broadcast_to(lines.xp.zeros((), _BOOL), lines.shape)

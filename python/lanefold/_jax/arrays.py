@@ -57,6 +57,9 @@ class Jax(DLPack):
             return self.view(array, stream)
         return View(array, 0, np.dtype(array.dtype), array.shape, array.size, None, None, is_read_only=True)
 
+    def is_followed(self, array: Any) -> bool:
+        return isinstance(array, jax.core.Tracer)
+
     def must_stage(self, array: Any) -> bool:
         return _CAN_STAGE
 

@@ -1,13 +1,13 @@
 """The primitive that runs a program, with its rules for batches and gradients."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import jax
 from jax.custom_derivatives import SymbolicZero
 from jax.extend.core import Primitive
-from jax.interpreters import batching, mlir, xla
+from jax.interpreters import batching, mlir
 
 from lanefold._jax.callbacks import failure_behind
 from lanefold._jax.programs import Program
@@ -41,10 +41,17 @@ def _run(program: Program, *arrays: Any) -> list[Any]:
     return list(_primitive.bind(*arrays, program=program))
 
 
+@lru_cache(maxsize=256)
+def _executable(program: Program) -> Any:
+    """JAX's own cache for primitives would keep thousands, and each new Python number makes one."""
+    return jax.jit(partial(_run, program))
+
+
 def _evaluate(*arrays: Any, program: Program) -> Any:
     """Outside jit, a call waits if it may fail, so that it raises its own error."""
     try:
-        results = xla.apply_primitive(_primitive, *arrays, program=program)
+        with jax.disable_jit(False):
+            results = _executable(program)(*arrays)
         if program.may_fail([result.dtype for result in results]):
             jax.block_until_ready(results)
     except (RuntimeError, ValueError) as error:

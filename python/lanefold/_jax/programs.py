@@ -21,7 +21,7 @@ from lanefold._types.dtypes import DType
 if TYPE_CHECKING:
     from lanefold._staging.calls import PureCall
 
-Signature: TypeAlias = tuple[tuple[Shape, DType], ...]
+Signature: TypeAlias = tuple[tuple[Shape, DType, bool], ...]  # With whether each is weakly typed.
 
 
 class Program:
@@ -42,7 +42,11 @@ class Program:
         return self.call.name
 
     def outlines(self, device: int | None) -> list[Outline]:
-        return [Outline(shape, dtype, device=device) for shape, dtype in self._signature]
+        outlines = []
+        for shape, dtype, is_weak in self._signature:
+            outlines.append(Outline(shape, dtype, device=device))
+            outlines[-1].weak_type = is_weak
+        return outlines
 
     def result_types(self) -> list[DType]:
         """As JAX is now set to have them."""
@@ -103,8 +107,13 @@ def _check_extremes(wide: DType, narrow: DType, buffers: Buffers) -> None:
 _program_for = lru_cache(maxsize=256)(Program)
 
 
+def is_number(array: Any) -> bool:
+    """Whether it is a Python number that JAX has made an array."""
+    return bool(getattr(array, "weak_type", False)) and array.ndim == 0
+
+
 def program_of(call: "PureCall", arrays: Sequence[Any]) -> Program:
-    signature = tuple((array.shape, array.dtype) for array in arrays)
+    signature = tuple((array.shape, array.dtype, is_number(array)) for array in arrays)
     if not _may_be_on_gpu(arrays):
         return _program_for(call, signature, False)
     try:

@@ -9,24 +9,28 @@ import jax
 import numpy as np
 
 from lanefold._algorithms.parts import REST
-from lanefold._algorithms.transform import for_each
+from lanefold._algorithms.transform import for_each, transform
 from lanefold._arrays.outlines import NeedsValueError, Outline, UnknownLengthsError
 from lanefold._errors import Error
 from lanefold._jax.primitive import apply, is_inexact
-from lanefold._jax.programs import Program, program_of
+from lanefold._jax.programs import Program, is_number, program_of
 from lanefold._jax.sharding import gathered, varying_like
+from lanefold._operands.numbers import built_in_of, with_numbers
+from lanefold._operands.ops import Op
 from lanefold._staging.calls import PureCall
 from lanefold._staging.inference import infer
 from lanefold._staging.namespaces import is_array
 from lanefold._staging.templates import split
 from lanefold._staging.trees import Tree, leaves, mapped, nested_like
-from lanefold._types.dtypes import DType
+from lanefold._types.dtypes import DType, is_value
 
 
 def stage(call: PureCall, arrays: Sequence[Any]) -> Tree:
     """Gives the call's results, or NotImplemented if it is made for the effects of its op."""
     if call.algorithm is for_each:
         return NotImplemented
+    if call.algorithm is transform and any(map(is_number, arrays)):
+        call, arrays = _with_numbers_typed(call, arrays)
     try:
         program = program_of(call, arrays)
     except UnknownLengthsError as error:
@@ -38,9 +42,25 @@ def stage(call: PureCall, arrays: Sequence[Any]) -> Tree:
     return _results_of(program, arrays)
 
 
+def _with_numbers_typed(call: PureCall, arrays: Sequence[Any]) -> tuple[PureCall, Sequence[Any]]:
+    """A transform's input that was a Python number takes the type of what it meets, as it would have."""
+    inputs, options = call.template.fill(arrays)
+    numbers = {place: each for place, each in enumerate(inputs) if is_number(each)}
+    others, op = [each for place, each in enumerate(inputs) if place not in numbers], options["op"]
+    if not numbers or all(map(is_value, others)) or isinstance(op, Op):
+        return call, arrays
+    if built_in_of(op) is None:
+        inputs, options["op"] = others, with_numbers(op, numbers)
+    elif all(map(is_array, others)):
+        common = jax.numpy.result_type(*inputs)
+        inputs = [each.astype(common) if is_number(each) else each for each in inputs]
+    template, arrays = split((tuple(inputs), options), is_array)
+    return replace(call, template=template), arrays
+
+
 def _results_of(program: Program, arrays: Sequence[Any]) -> Tree:
-    weak = tuple(place for place, array in enumerate(arrays) if array.weak_type and array.ndim == 0)
-    operands = [array.astype(array.dtype) if array.weak_type else array for array in arrays]
+    weak = tuple(place for place, array in enumerate(arrays) if is_number(array))
+    operands = list(arrays)
     if any(isinstance(array, jax.core.Tracer) for array in arrays):
         operands = [varying_like(gathered(array), arrays) for array in operands]
     results = apply(program, operands)

@@ -25,6 +25,7 @@ from lanefold._runtime import plan_cache
 from lanefold._runtime.call import Call, Memory
 from lanefold._runtime.compiling import give_own_code, is_dynamo_tracing
 from lanefold._runtime.linked_code import LinkedCode
+from lanefold._runtime.results import names_an_output
 from lanefold._runtime.target import Target
 from lanefold._runtime.work import Work
 from lanefold._staging.dispatch import is_staged_by_first_array, stage
@@ -66,7 +67,7 @@ def _taking_tuples(
     operands = {
         name
         for name, parameter in signature.parameters.items()
-        if parameter.kind is not parameter.KEYWORD_ONLY or name.startswith(("out", "total"))
+        if parameter.kind is not parameter.KEYWORD_ONLY or names_an_output(name)
     }
 
     @wraps(describe)

@@ -78,6 +78,10 @@ def _member_count(item: DType) -> int:
     return sum(map(_member_count, field_types(item))) if is_tuple(item) else 1
 
 
+def names_an_output(parameter: str) -> bool:
+    return parameter.startswith(("out", "total"))
+
+
 def list_outputs(result: Items, outputs: list[Any]) -> Nesting:
     """Appends a result's arrays and iterators to `outputs`."""
     if isinstance(result, ItemTuple):

@@ -197,8 +197,9 @@ class Work:
                 result.allocate(self.call)
 
     def run_trials(self) -> None:
-        for trial in () if self.call.is_dry else self.trials:
-            trial()
+        # Each refers to this work, so keeping one would leave the arrays to the garbage collector.
+        while self.trials and not self.call.is_dry:
+            self.trials.pop(0)()
 
     def launch(self, scratch: object = None) -> None:
         """Queues the work, once it is allocated."""

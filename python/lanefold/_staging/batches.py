@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 
-from lanefold._arrays.shapes import Shape
+from lanefold._arrays.shapes import Shape, common_shape
 from lanefold._gradients.rolled import Rolled
 from lanefold._operands.iterators import (
     ConstantIterator,
@@ -13,6 +13,7 @@ from lanefold._operands.iterators import (
     ZipIterator,
     as_input,
 )
+from lanefold._staging.extents import shapes_among
 from lanefold._staging.namespaces import Array, dtype_of, is_array, namespace_of
 from lanefold._staging.templates import split
 
@@ -54,6 +55,8 @@ class Batch:
             return items
         if isinstance(items, ZipIterator | TransformIterator):
             self.check_shared(getattr(items, "_op", None))
+            if common_shape(shapes_among(items._bases)) is None:
+                raise NeedsLoopError  # Only a zip of one dimension ends with its shortest part.
             changed = copy.copy(items)
             changed._bases = tuple(self.operand(base, rank) for base in items._bases)
             return changed

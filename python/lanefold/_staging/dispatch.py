@@ -1,11 +1,14 @@
 """Hands a call to the framework of its arrays, if that must see it."""
 
+import inspect
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from lanefold._arrays.frameworks import Framework, framework_of
 from lanefold._errors import UnsupportedError
 from lanefold._operands.iterators import Iterator, arrays_in, as_items, first_array
+from lanefold._runtime.results import names_an_output
 from lanefold._runtime.work import Work
 from lanefold._staging.calls import PureCall
 from lanefold._staging.namespaces import is_array
@@ -31,6 +34,7 @@ def stage(
     is_required: bool,
 ) -> Any:
     """Gives the call's results, or NotImplemented if it can only run on the arrays' memory."""
+    arguments, options = _with_inputs_by_position(describer, arguments, options)
     effects = [name for name, given in options.items() if _is_effect(name, given)]
     # A stream or scratch is no part of a template, but an output may be the only array that is watched.
     others = {name: given for name, given in options.items() if name not in effects} if effects else options
@@ -49,6 +53,24 @@ def stage(
     return framework.stage(PureCall(algorithm, describer, template), arrays)
 
 
+def _with_inputs_by_position(
+    describer: Callable[..., Work], arguments: tuple[Any, ...], options: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Rules then find every input in one place."""
+    for name in _input_names(describer)[len(arguments) :]:
+        if name not in options:
+            break
+        options = dict(options)
+        arguments = (*arguments, options.pop(name))
+    return arguments, options
+
+
+@cache
+def _input_names(describer: Callable[..., Work]) -> list[str]:
+    parameters = inspect.signature(describer).parameters.items()
+    return [name for name, parameter in parameters if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
+
+
 def _framework_to_stage(arrays: list[Any]) -> Framework | None:
     frameworks = list(map(framework_of, arrays))
     if len(set(map(type, frameworks))) != 1 or not any(map(frameworks[0].must_stage, arrays)):
@@ -59,4 +81,4 @@ def _framework_to_stage(arrays: list[Any]) -> Framework | None:
 def _is_effect(name: str, given: object) -> bool:
     if given is None or isinstance(given, bool):
         return False
-    return name.startswith(("out", "total")) or name in ("stream", "scratch")
+    return names_an_output(name) or name in ("stream", "scratch")

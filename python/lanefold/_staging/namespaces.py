@@ -28,7 +28,6 @@ class Namespace:
         self.broadcast_to = module.broadcast_to
         self.concatenate = module.concatenate
         self.flip = module.flip
-        self.moveaxis = module.moveaxis
         self.roll = module.roll
         self.where = module.where
 
@@ -40,6 +39,9 @@ class Namespace:
 
     def asarray(self, array: Array) -> Array:
         return self._module.asarray(array) if isinstance(array, np.ndarray) else array
+
+    def moveaxis(self, array: Array, source: Any, target: Any) -> Array:
+        return self._module.moveaxis(array, source, target)
 
     def as_indices(self, array: Array) -> Array:
         return array.astype(int)
@@ -62,7 +64,7 @@ class Namespace:
             return int(array)
         except (TypeError, RuntimeError):
             raise UnsupportedError(
-                f"{subject} has a size that the data decides, so it cannot be compiled"
+                f"{subject} has a size that the data decides, so it cannot be compiled or batched"
             ) from None
 
     def scattered(self, values: Array, places: Array, axis: int) -> Array:
@@ -106,6 +108,9 @@ class _Torch(Namespace):
         if not isinstance(array, np.ndarray):
             return array
         return self._module.as_tensor(array.copy(), device=self._like.device)
+
+    def moveaxis(self, array: Array, source: Any, target: Any) -> Array:
+        return array.movedim(source, target)  # Its alias cannot be batched.
 
     def as_indices(self, array: Array) -> Array:
         return array.long()

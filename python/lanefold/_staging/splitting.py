@@ -29,6 +29,8 @@ from lanefold._staging.reads import ANY_USE, Use, reads_of
 from lanefold._tracing.classes import is_record_class
 from lanefold._tracing.limits import MOST_VALUES
 from lanefold._tracing.signatures import annotations_of, resolve_annotation
+from lanefold._types.dtypes import check_may_be_read
+from lanefold._types.structs import is_struct_class
 
 MOST_PARTS = 4 * MOST_VALUES
 TOO_LARGE = (
@@ -163,6 +165,8 @@ class Splitter:
         self._note_methods(type(record))
         members = members_of_record(record)
         self._spend(len(members))
+        if is_struct_class(type(record)):
+            check_may_be_read(tuple(members.values()))
         takes_mappings = isinstance(record, Op)
         visited = []
         for name, member in members.items():

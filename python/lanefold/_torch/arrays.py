@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -11,13 +11,21 @@ import torch
 from lanefold import _native
 from lanefold._arrays.frameworks import Allocator, Framework, Shape, StagedArrayError
 from lanefold._arrays.views import View
-from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._errors import UnsupportedError
 from lanefold._native import driver
 from lanefold._staging.calls import PureCall
+from lanefold._staging.namespaces import dtype_of
 from lanefold._torch.autograd import stage
 from lanefold._torch.outputs import stage_with_outputs
-from lanefold._torch.watchers import has_memory, is_watched, may_be_watched, sizes_of
-from lanefold._types.dtypes import DType, as_dtype, scalar_name
+from lanefold._torch.watchers import (
+    check_has_items,
+    has_memory,
+    is_lazy,
+    is_watched,
+    may_be_watched,
+    sizes_of,
+)
+from lanefold._types.dtypes import DType, scalar_name
 
 
 class Torch(Framework):
@@ -25,7 +33,6 @@ class Torch(Framework):
     has_records = False
 
     def __init__(self) -> None:
-        self._dtype_of = cache(as_dtype)
         # The public way makes a Stream object, which takes longer than a launch.
         self._current_stream = getattr(
             torch._C,
@@ -46,6 +53,9 @@ class Torch(Framework):
         return stream or driver.LEGACY_STREAM
 
     def must_stage(self, array: Any) -> bool:
+        return self.is_followed(array) or is_lazy(array)
+
+    def is_followed(self, array: Any) -> bool:
         return (array.requires_grad and torch.is_grad_enabled()) or is_watched(array)
 
     def stage(self, call: PureCall, arrays: Sequence[Any]) -> Any:
@@ -61,21 +71,23 @@ class Torch(Framework):
         return stage_with_outputs(algorithm, arguments, options, effects)
 
     def view(self, array: Any, stream: int) -> View:
-        if self.must_stage(array):
+        if self.is_followed(array):
             raise StagedArrayError(
                 "a tensor requires gradients or is being traced, which PyTorch can follow only through an "
                 "algorithm whose arrays are all tensors: detach it"
             )
-        if array.is_conj() or array.is_neg():
-            raise InvalidError("a tensor is a lazy view: call resolve_conj() and resolve_neg() on it")
-        dtype = self._dtype_of(array.dtype)
+        if is_lazy(array):
+            raise StagedArrayError("a tensor is a lazy view: call resolve_conj() and resolve_neg() on it")
+        check_has_items(array)
+        dtype = dtype_of(array)
         strides = None if array.is_contiguous() else tuple(step * dtype.itemsize for step in array.stride())
         return View(
             array, array.data_ptr(), dtype, array.shape, array.numel(), strides, self.device_of(array)
         )
 
     def outline(self, array: Any, stream: int) -> View:
-        dtype, shape = self._dtype_of(array.dtype), sizes_of(array.shape)
+        check_has_items(array)
+        dtype, shape = dtype_of(array), sizes_of(array.shape)
         strides = tuple(step * dtype.itemsize for step in sizes_of(array.stride()))
         address = 0 if is_watched(array) else array.data_ptr()
         return View(array, address, dtype, shape, math.prod(shape), strides, self.device_of(array))
@@ -86,7 +98,7 @@ class Torch(Framework):
 
     def _layout(self, array: Any) -> tuple[int, int, DType, Shape, Shape]:
         """For releases without DLPack's C exchange API."""
-        dtype = self._dtype_of(array.dtype)
+        dtype = dtype_of(array)
         strides = tuple(step * dtype.itemsize for step in array.stride())
         device = self.device_of(array)
         return array.data_ptr(), -1 if device is None else device, dtype, array.shape, strides

@@ -9,6 +9,7 @@ import torch
 
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._operands.iterators import ZipIterator, as_items
+from lanefold._runtime.results import names_an_output
 from lanefold._staging.namespaces import is_array
 from lanefold._staging.templates import split
 from lanefold._staging.trees import Tree, leaves
@@ -65,7 +66,7 @@ def stage_with_outputs(
 def _output_names(algorithm: Callable[..., Any]) -> list[str]:
     """In the order of the results."""
     parameters = inspect.signature(algorithm).parameters
-    names = [name for name in parameters if name.startswith(("out", "total")) and name != "out_value"]
+    names = [name for name in parameters if names_an_output(name) and name != "out_value"]
     return sorted(names, key=_OPTIONAL.__contains__)
 
 

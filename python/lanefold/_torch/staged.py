@@ -8,7 +8,7 @@ import torch
 from lanefold._staging.calls import PureCall
 from lanefold._staging.inference import Outline, infer
 from lanefold._staging.trees import Tree, leaves, mapped, nested_like
-from lanefold._torch.watchers import sizes_of
+from lanefold._torch.watchers import is_lazy, sizes_of
 from lanefold._types.dtypes import as_dtype, scalar_name
 
 Tensors = Sequence[torch.Tensor]
@@ -70,19 +70,21 @@ class StagedCall:
         if results is not None:
             return self.flat(results)
         pairs = list(zip(tensors, axes, strict=True))
-        members = [
+        if size == 0:
+            members = [
+                tensor if axis is None else tensor.sum(axis, dtype=tensor.dtype) for tensor, axis in pairs
+            ]
+            return [result.new_empty((0, *result.shape)) for result in run(members)]
+        of_members = [
             run([tensor if axis is None else tensor.select(axis, member) for tensor, axis in pairs])
             for member in range(size)
         ]
-        return [torch.stack(same_result) for same_result in zip(*members, strict=True)]
+        return [torch.stack(same_result) for same_result in zip(*of_members, strict=True)]
 
 
 def resolved(tensors: Tensors) -> list[Any]:
-    """The framework's own derivatives make lazy conjugates, which have no memory of their own."""
     return [
-        tensor.resolve_conj().resolve_neg()
-        if tensor is not None and (tensor.is_conj() or tensor.is_neg())
-        else tensor
+        tensor.resolve_conj().resolve_neg() if tensor is not None and is_lazy(tensor) else tensor
         for tensor in tensors
     ]
 

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch.autograd import forward_ad
 
+from lanefold._errors import UnsupportedError
+
 are_transforms_active = torch._C._are_functorch_transforms_active
 
 
@@ -30,6 +32,19 @@ def is_watched(tensor: Any) -> bool:
     if tensor.is_meta or not has_memory(type(tensor)):
         return True
     return may_be_watched() and (are_transforms_active() or has_tangent(tensor) or _is_tracing())
+
+
+def is_lazy(tensor: Any) -> bool:
+    """Its memory holds the conjugates or the negatives of its items."""
+    return bool(tensor.is_conj() or tensor.is_neg())
+
+
+def check_has_items(tensor: Any) -> None:
+    if torch._C._functorch.is_legacy_batchedtensor(tensor):
+        raise UnsupportedError(
+            "`is_grads_batched` and `vectorize` use a batching that takes no rules: "
+            "use torch.func.jacrev or vmap"
+        )
 
 
 def has_tangent(tensor: Any) -> bool:

@@ -23,7 +23,16 @@ from .intrinsics import is_intrinsic
 from .items import assemble
 from .library import is_in_library
 from .limits import MOST_STEPS, MOST_VALUES, TOO_MANY_CAPTURES
-from .number_types import FLOAT32, INT64, PYTHON_INT, UINT64, NumberType, is_narrow_float, part_of
+from .number_types import (
+    FLOAT32,
+    INT64,
+    PYTHON_INT,
+    PYTHON_TYPES,
+    UINT64,
+    NumberType,
+    is_narrow_float,
+    part_of,
+)
 from .scalars import cast, make_complex
 from .tables import Table, is_array, item_dtype, item_stride
 from .values import (
@@ -37,6 +46,7 @@ from .values import (
     type_of,
 )
 
+_PYTHON_KINDS = {number_type.kind: number_type for number_type in PYTHON_TYPES.values()}
 _LENGTHS = (0, 2**60)
 
 
@@ -238,4 +248,11 @@ class Captures:
             state_field(NumberType(INT64), f"item_stride({path}, {axis})") for axis in range(dimensions)
         )
         table = Table(self.pointer_to(path, held), dtype, shape, strides)
-        return table if dimensions else table.load()
+        return table if dimensions else self._scalar(path, held, table.load())
+
+    def _scalar(self, path: str, held: Any, item: Value) -> Value:
+        """JAX marks a Python number that it has made an array, which goes on acting as the number."""
+        if not hasattr(held, "weak_type"):
+            return item
+        self.require_equal(f"{path}.weak_type", held.weak_type)
+        return cast(item, _PYTHON_KINDS[type_of(item).kind]) if held.weak_type else item

@@ -52,9 +52,12 @@ class Reads:
 def _pointer_of(array: Value) -> Expression:
     if isinstance(array, Table) and not array.dtype.names:
         return array.pointer
-    # An array of no dimensions is loaded as soon as it is captured.
-    if isinstance(array, Expression) and array.operands and array.operands[0] in trail.current().loads:
-        return array.operands[0].operands[0]
+    # An array of no dimensions is loaded as soon as it is captured, and may be converted.
+    node = array
+    while isinstance(node, Expression) and node.operands:
+        if node in trail.current().loads:
+            return node.operands[0]
+        node = node.operands[0]
     raise Untraceable(f"only captured arrays of numbers have gradients, and this is {describe(array)}")
 
 

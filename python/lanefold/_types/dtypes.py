@@ -79,8 +79,19 @@ def is_value(candidate: object) -> bool:
     return is_struct or isinstance(candidate, int | float | complex | tuple | np.generic)
 
 
+def check_may_be_read(value: object) -> None:
+    """Reading a number out of an array hides it from autograd, and fixes it in a traced graph."""
+    if isinstance(value, tuple):
+        for member in value:
+            check_may_be_read(member)
+    elif hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray):
+        # The frameworks need this module.
+        importlib.import_module("lanefold._arrays.frameworks").framework_of(value).check_may_be_read(value)
+
+
 def as_value(value: object, dtype: DTypeLike | None = None) -> npt.NDArray[Any]:
     """A copy of one item, as an array of no dimensions."""
+    check_may_be_read(value)
     if dtype is None and isinstance(value, tuple):
         dtype = tuple_dtype(tuple(as_value(member).dtype for member in value))
     array = np.array(

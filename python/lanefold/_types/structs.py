@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from lanefold._types.dtypes import check_may_be_read
+
 Class = TypeVar("Class")
 
 _MARK = "__lanefold_struct__"
@@ -68,7 +70,9 @@ def _to_array(self: Any, dtype: Any = None, copy: bool | None = None) -> np.ndar
     if copy is False:
         raise ValueError("a struct cannot become an array without a copy")
     array = np.zeros((), self.dtype)  # Zeros, so that equal structs have equal padding.
-    array[()] = _as_tuples(self)
+    members = _as_tuples(self)
+    check_may_be_read(members)
+    array[()] = members
     return array if dtype is None else array.astype(dtype)
 
 
