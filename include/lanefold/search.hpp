@@ -21,7 +21,7 @@ constexpr mistake find_search_mistake() {
     using left = value_of<conditional<Kind == bound_kind::lower, Sorted, In>>;
     using right = value_of<conditional<Kind == bound_kind::lower, In, Sorted>>;
     return first_mistake(
-        {find_test_mistake<mistake::ordering, Less, left, right>(), count_output_mistake<Out>});
+        {find_order_mistake<mistake::ordering, Less, left, right>(), count_output_mistake<Out>});
   }
 }
 

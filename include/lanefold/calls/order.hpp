@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanefold/calls/arguments.hpp>
+#include <lanefold/calls/mistakes.hpp>
 #include <lanefold/operators/order.hpp>
 
 namespace lanefold::detail {
@@ -37,6 +38,16 @@ order_type<Key, Less> native_order(const Less& order) {
     return native_operator(order);
   } else {
     return {};
+  }
+}
+
+// A built-in order also takes complex numbers, which have no `<`.
+template <mistake Unfit, class Less, class A, class B>
+constexpr mistake find_order_mistake() {
+  if constexpr (is_built_in_order<Less, A, B>) {
+    return mistake::none;
+  } else {
+    return find_test_mistake<Unfit, Less, A, B>();
   }
 }
 
