@@ -8,7 +8,27 @@
 
 namespace lanefold {
 
-// For any items, by `order(a, b)`: whether a goes before b.
+// For any items, by `order(a, b)`: whether a goes before b. It picks the method.
+template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
+  requires detail::has_code_for<Backend, In, Out, Less>
+void sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
+  using namespace detail;
+  if constexpr (report<scratch_option_mistake<Options...>>())
+    run_chosen_sort(backend, pair_to_sort(in, out), no_values{}, count, order, options...);
+}
+
+// Sorts the keys, and moves each item with its key.
+template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class Less = less,
+          class... Options>
+  requires detail::has_code_for<Backend, Keys, In, Out, Less>
+void sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count, Less order = {},
+                 Options... options) {
+  using namespace detail;
+  if constexpr (report<scratch_option_mistake<Options...>>())
+    run_chosen_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), count, order, options...);
+}
+
+// As `sort`, but always by merging.
 template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
   requires detail::has_code_for<Backend, In, Out, Less>
 void merge_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
@@ -16,7 +36,6 @@ void merge_sort(Backend backend, In in, Out out, Count count, Less order = {}, O
   run_merge_sort(backend, pair_to_sort(in, out), no_values{}, whole_input{}, count, order, options...);
 }
 
-// Sorts the keys, and moves each item with its key.
 template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class Less = less,
           class... Options>
   requires detail::has_code_for<Backend, Keys, In, Out, Less>
@@ -27,7 +46,7 @@ void merge_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out 
                  options...);
 }
 
-// For real numbers. It takes the option bit_range.
+// For real numbers and enums. It takes the option bit_range.
 template <class Backend, class In, class Out, class Count, class... Options>
   requires detail::has_code_for<Backend, In, Out>
 void radix_sort(Backend backend, In in, Out out, Count count, sort_order order = sort_order::ascending,
@@ -49,16 +68,8 @@ template <class Backend, class In, class Out, class Count, class Less = less, cl
   requires detail::has_code_for<Backend, In, Out, Less>
 void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
-  const auto keys = pair_to_sort(in, discard_iterator{});
-  const auto indices = indices_to_sort(out, count);
-  using Key = value_of<input_type<In>>;
-  using Order = order_type<Key, Less>;
-  if constexpr (is_one_of<Order, less, greater> && has_digits<Key>) {
-    constexpr sort_order direction = is_same<Order, less> ? sort_order::ascending : sort_order::descending;
-    run_radix_sort(backend, keys, indices, count, direction, options...);
-  } else {
-    run_merge_sort(backend, keys, indices, whole_input{}, count, order, options...);
-  }
+  run_chosen_sort(backend, pair_to_sort(in, discard_iterator{}), indices_to_sort(out, count), count, order,
+                  options...);
 }
 
 // Sorts each segment by itself. Items in no segment are copied as they are.

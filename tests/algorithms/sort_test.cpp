@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -29,6 +30,8 @@ TEST_F(Sort, RadixSortsWordsInPlace) {
     });
     std::ranges::sort(keys);
     ASSERT_TRUE(holds(items, keys));
+    lanefold::sort(backend(), items.data(), items.data(), count, greater{});
+    ASSERT_TRUE(holds(items, reversed(keys)));
   }
 }
 
@@ -76,6 +79,24 @@ TEST_F(Sort, ZerosAreEqualAndNanIsTheLargest) {
   lanefold::merge_sort_by_key(backend(), in.data(), counting_iterator(0), keys.data(), out.data(), 9);
   EXPECT_TRUE(holds(out, rising));
   EXPECT_EQ(keys.read_bytes(), buffer(picked(in.read(), rising)).read_bytes());
+}
+
+TEST_F(Sort, ComplexNumbersHaveTheOrderOfNumPy) {
+  const float nan = std::nanf("");
+  const buffer<std::complex<float>> in{{nan, nan}, {nan, 1}, {2, nan}, {nan, 0},
+                                       {1, nan},   {3, 1},   {3, -1},  {-4, 9}};
+  const auto out = buffer<int>::unwritten(8);
+  lanefold::sort_by_key(backend(), in.data(), counting_iterator(0), discard_iterator(), out.data(), 8);
+  EXPECT_TRUE(holds(out, {7, 6, 5, 4, 2, 3, 1, 0}));
+}
+
+enum class signed_level : std::int8_t { low = -100, middle = 0, high = 100 };
+
+TEST_F(Sort, RadixSortsEnumsByTheirValues) {
+  using enum signed_level;
+  const buffer<signed_level> items{high, low, middle, low};
+  lanefold::radix_sort(backend(), items.data(), items.data(), 4);
+  EXPECT_EQ(items.read(), (std::vector{low, low, middle, high}));
 }
 
 struct by_low_bits {

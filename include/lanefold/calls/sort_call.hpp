@@ -108,7 +108,7 @@ void run_merge_sort(const Backend& backend, const Keys& keys, const Values& valu
       return job{operands_of(keys), operands_of(values), native_order<Key>(order), segments};
     };
     const auto terms = terms_of(count, options...);
-    if constexpr (!report<find_test_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>()) {
+    if constexpr (!report<find_order_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>()) {
       return;
     } else if constexpr (is_same<Segments, whole_input>) {
       dispatch_sort(backend, job_for(given), merge_scheduler(facts_of_sort<decltype(job_for(given))>()),
@@ -157,6 +157,23 @@ void run_radix_sort(const Backend& backend, const Keys& keys, const Values& valu
         {static_cast<int>(bits.begin), static_cast<int>(bits.end), order == sort_order::descending}};
     dispatch_sort(backend, job, radix_scheduler(facts_of_sort<decltype(job)>(), true),
                   terms_of(count, options...).with({bound_of(count), bits.end, bits.begin}));
+  }
+}
+
+// An enum may have a `<` of its own, which a radix sort would not follow.
+template <class Key, class Order>
+inline constexpr bool prefers_radix = is_built_in_order<Order, Key, Key> && has_digits<Key>;
+
+template <class Backend, class Keys, class Values, class Count, class Less, class... Options>
+void run_chosen_sort(const Backend& backend, const Keys& keys, const Values& values, const Count& count,
+                     const Less& order, const Options&... options) {
+  using Key = value_of<decltype(keys.in)>;
+  using Order = order_type<Key, Less>;
+  if constexpr (prefers_radix<Key, Order>) {
+    constexpr sort_order direction = is_same<Order, less> ? sort_order::ascending : sort_order::descending;
+    run_radix_sort(backend, keys, values, count, direction, options...);
+  } else {
+    run_merge_sort(backend, keys, values, whole_input{}, count, order, options...);
   }
 }
 

@@ -7,7 +7,11 @@
 namespace lanefold::detail {
 
 template <class Key>
-inline constexpr bool has_digits = is_number<Key> && !complex_number<Key> && sizeof(Key) <= 8;
+concept enumeration = __is_enum(Key);
+
+template <class Key>
+inline constexpr bool has_digits =
+    (enumeration<Key> || (is_number<Key> && !complex_number<Key>)) && sizeof(Key) <= 8;
 
 template <class Key>
 using radix_word = conditional<sizeof(Key) == 8, uint64, uint32>;
@@ -28,6 +32,11 @@ LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
     if (magnitude > infinity) return sign | (sign - 1);
     return bits == magnitude ? sign + magnitude : sign - magnitude;
   }
+}
+
+template <enumeration Key>
+LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
+  return detail::ordered_bits(static_cast<__underlying_type(Key)>(key));
 }
 
 inline constexpr int max_digit_bits = 8;
