@@ -26,6 +26,8 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
       return "the segments of a scan overlap";
     case fault_kind::empty_segment:
       return "a segment is empty, and there is neither an init nor an identity";
+    case fault_kind::short_segment:
+      return "a segment has fewer than k items";
     case fault_kind::no_items:
       return "there are no items, and there is neither an init nor an identity";
     case fault_kind::parts_overlap:

@@ -13,6 +13,7 @@ enum class fault_kind : int {
   offset_decreases,        // Segment `position` begins at `limit` and ends at `value`.
   segments_overlap,        // Segment `position` shares the item `value` with another.
   empty_segment,           // Segment `position` has no items, and so no result.
+  short_segment,           // Segment `position` has `value` items, and a top-k asks for `limit`.
   no_items,                // Likewise for a total, or for a reduce by a future count.
   parts_overlap,           // Two outputs of a partition have met in their buffer.
   edge_decreases,          // Bin `position` has its edges out of order.

@@ -43,6 +43,8 @@ namespace lanefold::detail {
           {"segment ", position, " overlaps another at item ", value, ", so a scan has two results there"});
     case fault_kind::empty_segment:
       refuse({"segment ", position, " is empty and the operator has no identity: give an init"});
+    case fault_kind::short_segment:
+      refuse({"k is ", limit, ", but segment ", position, " has only ", value, " items"});
     case fault_kind::no_items:
       refuse({"there are no items and the operator has no identity, so there is no result without an init"});
     case fault_kind::parts_overlap:

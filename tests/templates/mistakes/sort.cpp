@@ -1,5 +1,6 @@
 // Each call must give the one error that the comment before it begins. See check.cmake.
 #include <lanefold/sort.hpp>
+#include <lanefold/top_k.hpp>
 
 namespace lf = lanefold;
 
@@ -31,4 +32,8 @@ void mistakes(lf::host_backend host, const int* in, int* out, point* points, lon
   lf::merge_sort_by_key(host, in, points, out, out, 3);
   // error: segmented calls, reversed scans and sorts take no future count
   lf::arg_sort(host, in, out, lf::future_count(in, 3));
+  // error: this algorithm's only option is
+  lf::sort(host, in, out, 3, lf::less{}, lf::bit_range(0, 8));
+  // error: counts and indices need an output
+  lf::top_k(host, in, out, points, 3, 1);
 }

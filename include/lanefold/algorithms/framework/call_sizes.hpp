@@ -9,7 +9,7 @@ namespace lanefold::detail {
 struct call_sizes {
   int64 count;
   int64 extent;  // How many segments, bins or sorted items there are, or how long each segment is.
-  int64 width;   // Where segments are columns, a matrix has this many.
+  int64 width;   // Where segments are columns, a matrix has this many. In a top-k it is k.
 
   constexpr call_sizes(int64 items = 0, int64 other = 0, int64 columns = 0)
       : count(items), extent(other), width(columns) {}
@@ -54,6 +54,11 @@ inline int64 columns_of_segments(const call_sizes& sizes) {
 
 inline int64 segments_of_length(const call_sizes& sizes) {
   return sizes.extent > 0 ? divide_up(sizes.count, sizes.extent) : 0;
+}
+
+// Likewise one for each column of each of those.
+inline int64 columns_of_lengths(const call_sizes& sizes) {
+  return columns_of_segments({sizes.count, segments_of_length(sizes), sizes.width});
 }
 
 }  // namespace lanefold::detail
