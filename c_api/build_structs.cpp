@@ -239,6 +239,10 @@ lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* desc, lf
   return build_from_struct("arg_max", builder, desc, out);
 }
 
+lf_status lf_sort_build(lf_builder* builder, const lf_sort_desc* desc, lf_plan** out) {
+  return build_from_struct("sort", builder, desc, out);
+}
+
 lf_status lf_merge_sort_build(lf_builder* builder, const lf_merge_sort_desc* desc, lf_plan** out) {
   return build_from_struct("merge_sort", builder, desc, out);
 }
@@ -249,4 +253,8 @@ lf_status lf_radix_sort_build(lf_builder* builder, const lf_radix_sort_desc* des
 
 lf_status lf_arg_sort_build(lf_builder* builder, const lf_arg_sort_desc* desc, lf_plan** out) {
   return build_from_struct("arg_sort", builder, desc, out);
+}
+
+lf_status lf_top_k_build(lf_builder* builder, const lf_top_k_desc* desc, lf_plan** out) {
+  return build_from_struct("top_k", builder, desc, out);
 }

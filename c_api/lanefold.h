@@ -805,8 +805,8 @@ LF_API lf_status lf_arg_min_build(lf_builder* builder, const lf_extremum_desc* d
 LF_API lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
 
 /* The sorts are stable. With `keys` and `out_keys`, each item moves with its key; with neither, the items are
- * their own keys. Zeros are equal, and NaN is above every number. On CUDA the sorts compile parts of CUB, so
- * their builds need its headers and take longer. */
+ * their own keys. Zeros are equal, NaN is above every number, and complex numbers have NumPy's order. On CUDA
+ * the sorts compile parts of CUB, so their builds need its headers and take longer. */
 typedef struct lf_merge_sort_desc {
   uint32_t size;
   uint32_t flags;
@@ -821,9 +821,23 @@ typedef struct lf_merge_sort_desc {
 LF_API lf_status lf_merge_sort_build(lf_builder* builder, const lf_merge_sort_desc* desc, lf_plan** out);
 
 enum {
-  LF_SORT_DESCENDING = 1,
-  LF_SORT_BIT_RANGE = 2 /* Only the bits from `begin_bit` up to `end_bit` count. */
+  LF_SORT_DESCENDING = 1, /* Ties still keep their order. */
+  LF_SORT_BIT_RANGE = 2   /* In a radix sort, only the bits from `begin_bit` up to `end_bit` count. */
 };
+
+/* It picks the method, and takes LF_SORT_DESCENDING. The members are those of a merge sort. */
+typedef struct lf_sort_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* keys;
+  const lf_iter* in;
+  const lf_segments* segments;
+  const lf_iter* out_keys;
+  const lf_iter* out;
+  const lf_op* less;
+} lf_sort_desc;
+
+LF_API lf_status lf_sort_build(lf_builder* builder, const lf_sort_desc* desc, lf_plan** out);
 
 /* The keys are real numbers. */
 typedef struct lf_radix_sort_desc {
@@ -839,7 +853,7 @@ typedef struct lf_radix_sort_desc {
 
 LF_API lf_status lf_radix_sort_build(lf_builder* builder, const lf_radix_sort_desc* desc, lf_plan** out);
 
-/* out[i] = the index of the item that a sort would put at i. */
+/* out[i] = the index of the item that a sort would put at i. It takes LF_SORT_DESCENDING. */
 typedef struct lf_arg_sort_desc {
   uint32_t size;
   uint32_t flags;
@@ -849,6 +863,26 @@ typedef struct lf_arg_sort_desc {
 } lf_arg_sort_desc;
 
 LF_API lf_status lf_arg_sort_build(lf_builder* builder, const lf_arg_sort_desc* desc, lf_plan** out);
+
+enum { LF_TOP_K_SMALLEST = 1 };
+
+/* The k largest or smallest items in the order of the sorts, the best first, and their indices. The lower
+ * index wins a tie. Either output may be a discard iterator. */
+typedef struct lf_top_k_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  /* If set, by offsets or of a fixed length, each gets k results, whose indices count from its begin. Each
+   * must have at least k items. */
+  const lf_segments* segments;
+  const lf_iter* out;
+  const lf_iter* out_indices;
+  const lf_op* less; /* NULL is LF_LESS. */
+  lf_slot k;         /* An int64_t. */
+  uint32_t reserved;
+} lf_top_k_desc;
+
+LF_API lf_status lf_top_k_build(lf_builder* builder, const lf_top_k_desc* desc, lf_plan** out);
 
 /* A custom kernel. Every thread of a launch calls entry(count, parameters...), with the call's count as an
  * int64_t. Take iterators and ops as `auto`; a buffer arrives as a plain pointer. Source may use all of

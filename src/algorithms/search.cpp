@@ -11,12 +11,12 @@ using namespace declare;
 std::string add_finder(job_source& job, bool finds_upper) {
   const std::string sorted = job.add("sorted");
   const std::string count = job.add("sorted_count");
-  const std::string order = job.add("less");
+  const std::string less = job.add("less");
   const std::string finder_type =
       concatenate("lanefold::detail::find_bound<", job.side(),
                   ", lanefold::detail::bound_kind::", finds_upper ? "upper" : "lower", ", ",
-                  types_of({sorted, order}), ">");
-  return job.body.add_variable(concatenate(finder_type, "{", join({sorted, count, order}), "}"));
+                  types_of({sorted, less}), ">");
+  return job.body.add_variable(concatenate(finder_type, "{", join({sorted, count, less}), "}"));
 }
 
 template <bool FindsUpper>
@@ -44,8 +44,7 @@ void write_row_search(job_source& job) {
 
 members search_members() {
   return {input("sorted", operand_role::sorted, item_use::extent), input("in"),
-          count_output("out", operand_role::output, item_use::count),
-          predicate("less", "the ordering", "sorted", "in").or_else("less"),
+          count_output("out", operand_role::output, item_use::count), order("the ordering", "sorted", "in"),
           slot("sorted_count", "the number of sorted items", schedule_size::extent)};
 }
 

@@ -1,3 +1,5 @@
+#include "algorithms/sort.hpp"
+
 #include <algorithm>
 #include <functional>
 
@@ -32,37 +34,16 @@ bool stores_as_given(const iterator& out) {
   return stores_as_given(out.base());
 }
 
-// The keys of a job or its values: the variable of a sort_operands, and what a schedule needs to know of it.
-struct added_operands {
-  std::string variable;
-  int item_bytes = 0;
-  int scratch_buffers = 0;
-};
-
 added_operands add_operands(entry_body& body, const std::string& in, const type& item, const iterator& out,
                             operand_role role) {
   const bool holds_items = out.item == &item && gives_items_back(out);
-  const std::string written = body.add_operand(out, role);
-  return {.variable = body.add_aggregate("sort_operands", {in, written}, holds_items ? "true" : "false"),
-          .item_bytes = static_cast<int>(item.bytes),
-          .scratch_buffers = holds_items ? 1 : 2};
+  return add_sort_operands(body, in, body.add_operand(out, role), item, holds_items);
 }
 
 added_operands add_moved(job_source& job, std::string_view from, std::string_view to) {
   return add_operands(job.body, job.add(from), job.item(from), job.given.items(to),
                       job.given.declared().member_named(to).role);
 }
-
-// The first two members of a job.
-struct sorted_items {
-  sorted_items(const added_operands& keys, const added_operands& values)
-      : variables{keys.variable, values.variable},
-        facts(detail::sort_facts(keys.item_bytes, keys.scratch_buffers, values.item_bytes,
-                                 values.scratch_buffers)) {}
-
-  std::vector<std::string> variables;
-  detail::item_facts facts;
-};
 
 sorted_items add_items(job_source& job) {
   if (job.given.has("keys")) return {add_moved(job, "keys", "out_keys"), add_moved(job, "in", "out")};
@@ -86,15 +67,22 @@ sorted_items add_indexed_items(job_source& job) {
   return {keys, add_operands(body, indices, index, out, operand_role::selection)};
 }
 
-void write_merge_job(job_source& job, sorted_items items) {
+const type& key_of(const job_source& job) { return job.item(job.given.has("keys") ? "keys" : "in"); }
+
+std::string add_order(job_source& job, bool is_descending) {
+  std::string less = job.add("less");
+  if (!is_descending) return less;
+  return job.body.add_variable(
+      concatenate("lanefold::detail::opposite_of<", job.body.types().spell(key_of(job)), ">(", less, ")"));
+}
+
+void write_merge_job(job_source& job, sorted_items items, const std::optional<std::string>& segments,
+                     bool is_descending) {
   auto& [variables, facts] = items;
-  variables.push_back(job.add("less"));
-  const bool is_segmented = has_segments(job);
+  variables.push_back(add_order(job, is_descending));
+  const bool is_segmented = segments.has_value();
   if (is_segmented) {
-    if (job.given.has("begins") || job.given.has("width")) {
-      fail(error_code::unsupported, "a sort's segments must be given by offsets or by a fixed length");
-    }
-    variables.push_back(add_segments(job));
+    variables.push_back(*segments);
     job.scheduler = detail::segmented_sort_scheduler(
         facts, job.given.has("offsets") ? detail::check_segment_count : detail::check_segment_length);
   } else {
@@ -122,22 +110,23 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
   job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
 }
 
-void write_merge_sort(job_source& job) { write_merge_job(job, add_items(job)); }
+void write_sort(job_source& job) {
+  const sorted_items items = add_items(job);
+  write_chosen_sort(job, items, add_sorted_segments(job), job.given.has("descending"));
+}
+
+void write_merge_sort(job_source& job) {
+  const sorted_items items = add_items(job);
+  write_merge_job(job, items, add_sorted_segments(job), false);
+}
 
 void write_radix_sort(job_source& job) {
-  check_domain(job.item(job.given.has("keys") ? "keys" : "in"), item_domain::real_numbers,
-               "a radix sort's keys");
+  check_domain(key_of(job), item_domain::real_numbers, "a radix sort's keys");
   write_radix_job(job, add_items(job), job.given.has("descending"));
 }
 
 void write_arg_sort(job_source& job) {
-  const builtin* built_in = job.given.function("less").built_in;
-  const std::string_view order = built_in != nullptr ? built_in->name : "";
-  if (job.item("in").is_real_number() && (order == "less" || order == "greater")) {
-    write_radix_job(job, add_indexed_items(job), order == "greater");
-  } else {
-    write_merge_job(job, add_indexed_items(job));
-  }
+  write_chosen_sort(job, add_indexed_items(job), std::nullopt, job.given.has("descending"));
 }
 
 members sort_inputs() { return {input("keys", operand_role::keys).optional(), input("in")}; }
@@ -147,7 +136,13 @@ members sort_outputs() {
           output("out", operand_role::selection).like("in").never_narrowed()};
 }
 
-member order_of(std::string_view keys) { return predicate("less", "the order", keys, keys).or_else("less"); }
+member order_of(std::string_view keys) { return order("the order", keys, keys); }
+
+member descending() { return flag("descending", "the flag LF_SORT_DESCENDING"); }
+
+const algorithm_definition sort("sort", write_sort,
+                                {sort_inputs(), segment_members(), sort_outputs(), order_of("keys"),
+                                 descending()});
 
 const algorithm_definition merge_sort("merge_sort", write_merge_sort,
                                       {sort_inputs(), segment_members(), sort_outputs(), order_of("keys")});
@@ -156,13 +151,45 @@ const algorithm_definition radix_sort(
     "radix_sort", write_radix_sort,
     {sort_inputs(), sort_outputs(),
      slot("begin_bit", "the first bit", schedule_size::width).with("bit_range"),
-     slot("end_bit", "the end of the bits", schedule_size::extent).with("bit_range"),
-     flag("descending", "the flag LF_SORT_DESCENDING"), flag("bit_range", "the flag LF_SORT_BIT_RANGE")});
+     slot("end_bit", "the end of the bits", schedule_size::extent).with("bit_range"), descending(),
+     flag("bit_range", "the flag LF_SORT_BIT_RANGE")});
 
 const algorithm_definition arg_sort("arg_sort", write_arg_sort,
                                     {input("in"),
                                      count_output("out", operand_role::selection, item_use::count),
-                                     order_of("in")});
+                                     order_of("in"), descending()});
 
 }  // namespace
+
+added_operands add_sort_operands(entry_body& body, const std::string& in, const std::string& out,
+                                 const type& item, bool out_holds_items) {
+  return {.variable = body.add_aggregate("sort_operands", {in, out}, out_holds_items ? "true" : "false"),
+          .item_bytes = static_cast<int>(item.bytes),
+          .scratch_buffers = out_holds_items ? 1 : 2};
+}
+
+sorted_items::sorted_items(const added_operands& keys, const added_operands& values)
+    : variables{keys.variable, values.variable},
+      facts(detail::sort_facts(keys.item_bytes, keys.scratch_buffers, values.item_bytes,
+                               values.scratch_buffers)) {}
+
+std::optional<std::string> add_sorted_segments(job_source& job) {
+  if (!has_segments(job)) return std::nullopt;
+  if (job.given.has("begins") || job.given.has("width")) {
+    fail(error_code::unsupported, "a sort's segments must be given by offsets or by a fixed length");
+  }
+  return add_segments(job);
+}
+
+void write_chosen_sort(job_source& job, const sorted_items& items, const std::optional<std::string>& segments,
+                       bool is_descending) {
+  const op& less = job.given.function("less");
+  if (!segments && key_of(job).is_real_number() && is_built_in_order(less)) {
+    const bool is_greater = std::string_view(less.built_in->name) == "greater";
+    write_radix_job(job, items, is_greater != is_descending);
+  } else {
+    write_merge_job(job, items, segments, is_descending);
+  }
+}
+
 }  // namespace lanefold::runtime

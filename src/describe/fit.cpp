@@ -81,6 +81,16 @@ void check_predicate(const op& function, std::span<const type* const> arguments,
   }
 }
 
+void check_order(const op& function, std::span<const type* const> arguments, std::string_view subject) {
+  if (!is_built_in_order(function)) return check_predicate(function, arguments, subject);
+  // As an order it also takes complex numbers, and so all that can be tested for equality.
+  builtin widened = *function.built_in;
+  widened.domain = op_domain::equatable;
+  op as_order = function;
+  as_order.built_in = &widened;
+  check_predicate(as_order, arguments, subject);
+}
+
 conversions::conversions(std::span<const iterator* const> operands) {
   for (const iterator* operand : operands) {
     if (operand != nullptr) collect_zip_items(*operand);

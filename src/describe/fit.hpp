@@ -17,6 +17,7 @@ void check_writable(const iterator& output, std::string_view subject);
 
 void check_domain(const type& item, item_domain domain, std::string_view subject);
 void check_predicate(const op& function, std::span<const type* const> arguments, std::string_view subject);
+void check_order(const op& function, std::span<const type* const> arguments, std::string_view subject);
 
 // The conversions of one plan, as items/convert.hpp makes them. They depend on the plan, because a struct
 // converts by position only where it, or the other side, is the item of a zip.

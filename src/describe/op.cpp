@@ -162,6 +162,10 @@ detail::affine_numbers affine_numbers_of(const type& record) {
   return {record.fields[0].held->number(), record.fields[1].held->number()};
 }
 
+bool is_built_in_order(const op& function) {
+  return function.built_in != nullptr && mentions("less greater", function.built_in->name);
+}
+
 bool is_ordered(const type& item) { return is_in_domain(item, op_domain::ordered); }
 
 void check_argument(const op& function, const type& argument) {

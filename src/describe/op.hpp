@@ -106,4 +106,7 @@ detail::affine_numbers affine_numbers_of(const type& record);
 // Whether the built-in comparisons take the type.
 bool is_ordered(const type& item);
 
+// Whether it is `less` or `greater`, which sorts and searches take for their own order.
+bool is_built_in_order(const op& function);
+
 }  // namespace lanefold::runtime

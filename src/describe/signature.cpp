@@ -51,6 +51,12 @@ member predicate(std::string_view name, const char* subject, std::string_view fi
   return {.name = name, .kind = member_kind::op, .subject = subject, .arguments = {first, second}};
 }
 
+member order(const char* subject, std::string_view first, std::string_view second) {
+  member less = predicate("less", subject, first, second).or_else("less");
+  less.is_order = true;
+  return less;
+}
+
 member item_type(std::string_view name, const char* subject) {
   return {.name = name, .kind = member_kind::type, .subject = subject, .is_required = false};
 }

@@ -26,9 +26,11 @@ enum class item_use : std::uint8_t {
   up_to_count,  // As many as it has.
   // These follow from the call's sizes.
   extent,
+  width,
   borders,
   segments_of_length,
   columns_of_segments,
+  columns_of_lengths,
 };
 
 // What an input's items must be.
@@ -55,6 +57,7 @@ struct member {
   std::array<std::string_view, 2> arguments{};  // The inputs whose items a predicate takes.
   std::string_view default_op{};
   bool must_be_associative = false;
+  bool is_order = false;
 
   schedule_size size = schedule_size::none;
 
@@ -96,6 +99,8 @@ member future_count();
 member function(std::string_view name);
 member predicate(std::string_view name, const char* subject, std::string_view first,
                  std::string_view second = {});
+// The "less" of a sort or a search.
+member order(const char* subject, std::string_view first, std::string_view second);
 member item_type(std::string_view name, const char* subject);
 member slot(std::string_view name, const char* subject, schedule_size size = schedule_size::none);
 member flag(std::string_view name, const char* subject);

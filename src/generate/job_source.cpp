@@ -31,7 +31,9 @@ void check_member_types(const job_source& job, const member& checked) {
     // A sort's items are their own keys unless it is given others.
     arguments.push_back(&job.item(job.given.has(input) ? input : "in"));
   }
-  if (!arguments.empty()) check_predicate(job.given.function(checked.name), arguments, checked.subject);
+  if (arguments.empty()) return;
+  const auto check = checked.is_order ? check_order : check_predicate;
+  check(job.given.function(checked.name), arguments, checked.subject);
 }
 
 }  // namespace

@@ -48,12 +48,16 @@ std::int64_t items_used(item_use uses, std::int64_t length, const detail::call_s
       return std::min(length, sizes.count);
     case item_use::extent:
       return sizes.extent;
+    case item_use::width:
+      return sizes.width;
     case item_use::borders:
       return detail::borders_of_extent(sizes);
     case item_use::segments_of_length:
       return detail::segments_of_length(sizes);
     case item_use::columns_of_segments:
       return detail::columns_of_segments(sizes);
+    case item_use::columns_of_lengths:
+      return detail::columns_of_lengths(sizes);
   }
   fail(error_code::internal, "an operand has no known use");
 }

@@ -247,6 +247,19 @@ TEST_F(AlgorithmDescription, OfSorts) {
   using ranking = lf_arg_sort_desc;
   expect_abi_rules(lf_arg_sort_build, sized<ranking>(), {&ranking::in, &ranking::out},
                    offsetof(ranking, less));
+
+  using chosen = lf_sort_desc;
+  expect_abi_rules(lf_sort_build, sized<chosen>(), {&chosen::in, &chosen::out}, offsetof(chosen, less));
+}
+
+TEST_F(AlgorithmDescription, OfTopK) {
+  using desc = lf_top_k_desc;
+  desc smallest = sized<desc>();
+  smallest.flags = LF_TOP_K_SMALLEST;
+  desc reserving = expect_abi_rules(lf_top_k_build, smallest, {&desc::in, &desc::out, &desc::out_indices},
+                                    offsetof(desc, less));
+  reserving.reserved = 1;
+  EXPECT_TRUE(is_refusal(try_build(lf_top_k_build, reserving), LF_UNSUPPORTED, {"reserved"}));
 }
 
 TEST_F(AlgorithmDescription, OfSearchesAndForEach) {

@@ -28,7 +28,7 @@ class plan_inventor {
     where_.checked = roll_.below(3) == 0;
   }
 
-  static constexpr unsigned algorithm_count = 19;
+  static constexpr unsigned algorithm_count = 20;
 
   jit::plan build(unsigned algorithm) {
     const item_shape item = shape();
@@ -81,6 +81,9 @@ class plan_inventor {
                                             jit::bit_range{});
       case 17:
         return jit::build_arg_sort(where_, in, counts, order());
+      case 18:
+        if (roll_.below(2) == 0) return jit::build_top_k(where_, in, out, counts, {}, order());
+        return jit::build_segmented_top_k(where_, in, segments(), out, counts, {}, order());
       default:
         return jit::build_reduce(where_, in, out, combine, init, {.future_count = input(integer())});
     }

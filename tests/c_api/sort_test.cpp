@@ -44,6 +44,28 @@ vector<Result> gathered(const vector<Item>& items, const vector<int32_t>& order)
   return tabulate(std::ssize(order), [&](int64_t at) { return static_cast<Result>(items[order[at]]); });
 }
 
+TEST_P(Sort, ATopKTakesItsKFromEachCall) {
+  const jit::buffer<uint32_t> in, out;
+  const jit::buffer<int32_t> out_indices;
+  const jit::size k;
+  const jit::plan top_k = jit::build_top_k(target(), in, out, out_indices, k, jit::greater{});
+  const vector<uint32_t> values = random_items<uint32_t>(many, 1000);
+  const auto given = upload(values);
+  const auto run = [&](int64_t wanted, int64_t room) {
+    const auto smallest = blank<uint32_t>(room);
+    const auto indices = blank<int32_t>(room);
+    top_k.compute(many, {in.bind(given), out.bind(smallest), out_indices.bind(indices), k.bind(wanted)});
+    vector<int32_t> order = order_by(many, [&](int32_t at) { return values[at]; });
+    order.resize(wanted);
+    EXPECT_EQ(indices.read(), order);
+    EXPECT_EQ(smallest.read(), gathered<uint32_t>(values, order));
+  };
+  run(1, 1);
+  run(700, 700);
+  EXPECT_TRUE(throws([&] { run(5, 4); }, error_code::invalid, {"too short", "needs 5"}));
+  EXPECT_TRUE(throws([&] { run(many + 1, many + 1); }, error_code::invalid, {"k is 20012"}));
+}
+
 TEST_P(Sort, ARadixSortTakesItsBitsFromEachCall) {
   const jit::buffer<uint32_t> keys, out_keys;
   const jit::counting_iterator<int32_t> indices;
@@ -211,7 +233,8 @@ TEST(SortMisfit, IsRefusedInTheLibrarysOwnWords) {
   EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, complexes, complexes); }, {"real"}));
   EXPECT_TRUE(
       is_refused([&] { return jit::build_merge_sort(host, structs, structs); }, {"less", "interval"}));
-  EXPECT_TRUE(is_refused([&] { return jit::build_arg_sort(host, complexes, numbers); }, {"less", "complex"}));
+  EXPECT_TRUE(is_refused([&] { return jit::build_arg_sort(host, complexes, numbers, jit::less_equal{}); },
+                         {"less_equal", "complex"}));
   EXPECT_TRUE(
       is_refused([&] { return jit::build_merge_sort(host, numbers, numbers, jit::negate{}); }, {"takes 1"}));
   EXPECT_TRUE(
@@ -253,6 +276,9 @@ TEST(EveryArchitecture, CompilesEachSortWithCub) {
     expect_clean_kernel(jit::build_segmented_sort_by_key({.arch = arch, .checked = true}, structs, keys,
                                                          jit::offset_segments(offsets, {}), structs, keys,
                                                          by_end));
+    expect_clean_kernel(jit::build_top_k({.arch = arch}, keys, keys, offsets, {}));
+    expect_clean_kernel(jit::build_segmented_top_k({.arch = arch}, structs, jit::offset_segments(offsets, {}),
+                                                   structs, keys, {}, by_end));
   }
 }
 

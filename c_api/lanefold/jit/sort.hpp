@@ -1,4 +1,4 @@
-// Builds the stable sorts. For CUDA they need CCCL's headers when they are built.
+// Builds the stable sorts and the top-k. For CUDA they need CCCL's headers when they are built.
 #pragma once
 
 #include <optional>
@@ -25,13 +25,13 @@ struct sort_operands {
   std::optional<iterator> out_keys{};
 };
 
-inline plan build_merge_sort(const target& where, const sort_operands& operands, const segments* cuts,
-                             const op& order) {
+inline plan build_by_order(const char* algorithm, const target& where, const sort_operands& operands,
+                           const segments* cuts, const op& order) {
   members given(where);
   given.input("keys", operands.keys).input("in", operands.in);
   if (cuts != nullptr) given.group(*cuts);
   given.output("out_keys", operands.out_keys).output("out", operands.out);
-  return given.function("less", order).build("merge_sort");
+  return given.function("less", order).build(algorithm);
 }
 
 inline plan build_radix_sort(const target& where, const sort_operands& operands, sort_order order,
@@ -43,19 +43,40 @@ inline plan build_radix_sort(const target& where, const sort_operands& operands,
   return given.flag("descending", order == sort_order::descending).build("radix_sort");
 }
 
+inline plan build_top_k(const target& where, const iterator& in, const segments* cuts, const iterator& out,
+                        const iterator& out_indices, const size& k, const op& order) {
+  members given(where);
+  given.input("in", in);
+  if (cuts != nullptr) given.group(*cuts);
+  given.output("out", out).output("out_indices", out_indices);
+  return given.slot("k", k).function("less", order).build("top_k");
+}
+
 }  // namespace detail
 
-// For any items, by `order(a, b)`: whether a goes before b.
-[[nodiscard]] inline plan build_merge_sort(const target& where, const iterator& in, const iterator& out,
-                                           const op& order = less{}) {
-  return detail::build_merge_sort(where, {in, out}, nullptr, order);
+// For any items, by `order(a, b)`: whether a goes before b. It picks the method.
+[[nodiscard]] inline plan build_sort(const target& where, const iterator& in, const iterator& out,
+                                     const op& order = less{}) {
+  return detail::build_by_order("sort", where, {in, out}, nullptr, order);
 }
 
 // Sorts the keys, and moves each item with its key.
+[[nodiscard]] inline plan build_sort_by_key(const target& where, const iterator& keys, const iterator& in,
+                                            const iterator& out_keys, const iterator& out,
+                                            const op& order = less{}) {
+  return detail::build_by_order("sort", where, {in, out, keys, out_keys}, nullptr, order);
+}
+
+// As build_sort, but always by merging.
+[[nodiscard]] inline plan build_merge_sort(const target& where, const iterator& in, const iterator& out,
+                                           const op& order = less{}) {
+  return detail::build_by_order("merge_sort", where, {in, out}, nullptr, order);
+}
+
 [[nodiscard]] inline plan build_merge_sort_by_key(const target& where, const iterator& keys,
                                                   const iterator& in, const iterator& out_keys,
                                                   const iterator& out, const op& order = less{}) {
-  return detail::build_merge_sort(where, {in, out, keys, out_keys}, nullptr, order);
+  return detail::build_by_order("merge_sort", where, {in, out, keys, out_keys}, nullptr, order);
 }
 
 // For real numbers.
@@ -82,14 +103,28 @@ inline plan build_radix_sort(const target& where, const sort_operands& operands,
 // Sorts each of some offset_segments or fixed_segments. Items in no segment are copied as they are.
 [[nodiscard]] inline plan build_segmented_sort(const target& where, const iterator& in, const segments& cuts,
                                                const iterator& out, const op& order = less{}) {
-  return detail::build_merge_sort(where, {in, out}, &cuts, order);
+  return detail::build_by_order("merge_sort", where, {in, out}, &cuts, order);
 }
 
 [[nodiscard]] inline plan build_segmented_sort_by_key(const target& where, const iterator& keys,
                                                       const iterator& in, const segments& cuts,
                                                       const iterator& out_keys, const iterator& out,
                                                       const op& order = less{}) {
-  return detail::build_merge_sort(where, {in, out, keys, out_keys}, &cuts, order);
+  return detail::build_by_order("merge_sort", where, {in, out, keys, out_keys}, &cuts, order);
+}
+
+// The k items that are largest under `order`, the largest first, and their indices. Under `greater` they are
+// the smallest.
+[[nodiscard]] inline plan build_top_k(const target& where, const iterator& in, const iterator& out,
+                                      const iterator& out_indices, const size& k, const op& order = less{}) {
+  return detail::build_top_k(where, in, nullptr, out, out_indices, k, order);
+}
+
+// The same for each of some offset_segments or fixed_segments, which must have at least k items.
+[[nodiscard]] inline plan build_segmented_top_k(const target& where, const iterator& in, const segments& cuts,
+                                                const iterator& out, const iterator& out_indices,
+                                                const size& k, const op& order = less{}) {
+  return detail::build_top_k(where, in, &cuts, out, out_indices, k, order);
 }
 
 }  // namespace lanefold::jit

@@ -209,6 +209,19 @@ sample_plan arg_sort() {
           expect_call(3, {{{4, 9, 2}}, result({2, 0, 1})})};
 }
 
+sample_plan chosen_sort() {
+  return {"sort", [] { return jit::build_sort(host, buffer(), buffer(), jit::greater{}); },
+          expect_call(3, {{{4, 9, 2}}, result({9, 4, 2})}), 3};
+}
+
+sample_plan top_k() {
+  const auto build = [] {
+    return jit::build_segmented_top_k(host, buffer(), jit::fixed_segments({}), buffer(), buffer(), {});
+  };
+  return {"top-k", build,
+          expect_call(5, {{{4, 9, 2, 7, 7}}, {{3}}, result({9, 4, 7, 7}), result({1, 0, 0, 1}), {{2}}}), 3};
+}
+
 sample_plan adjacent_difference() {
   return {"adjacent-difference", [] { return jit::build_adjacent_difference(host, buffer(), buffer()); },
           expect_call(3, {{{4, 9, 2}}, result({4, 5, -7})}), 3};
@@ -291,6 +304,8 @@ std::vector<sample_plan> algorithm_samples() {
                          merge_sort(),
                          radix_sort(),
                          arg_sort(),
+                         chosen_sort(),
+                         top_k(),
                          adjacent_difference(),
                          row_search(),
                          recurrence(),
