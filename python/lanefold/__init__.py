@@ -29,7 +29,10 @@ from lanefold._algorithms.sort import (
     radix_sort_by_key,
     segmented_sort,
     segmented_sort_by_key,
+    sort,
+    sort_by_key,
 )
+from lanefold._algorithms.top_k import segmented_top_k, top_k
 from lanefold._algorithms.transform import adjacent_difference, for_each, transform
 from lanefold._errors import (
     AxisError,
@@ -193,9 +196,13 @@ __all__ = [
     "segmented_reduce",
     "segmented_sort",
     "segmented_sort_by_key",
+    "segmented_top_k",
     "select",
+    "sort",
+    "sort_by_key",
     "struct",
     "three_way_partition",
+    "top_k",
     "transform",
     "unique",
     "unique_by_key",

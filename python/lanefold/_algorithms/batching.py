@@ -14,7 +14,16 @@ from lanefold._algorithms.segmented import (
     segmented_inclusive_scan,
     segmented_reduce,
 )
-from lanefold._algorithms.sort import arg_sort, merge_sort, merge_sort_by_key, radix_sort, radix_sort_by_key
+from lanefold._algorithms.sort import (
+    arg_sort,
+    merge_sort,
+    merge_sort_by_key,
+    radix_sort,
+    radix_sort_by_key,
+    sort,
+    sort_by_key,
+)
+from lanefold._algorithms.top_k import top_k
 from lanefold._algorithms.transform import transform
 from lanefold._operands.iterators import Items, as_input
 from lanefold._staging.batches import Batch, NeedsLoopError
@@ -53,7 +62,7 @@ def _batch_fold(batch: Batch, algorithm: Algorithm, *inputs: Items, axis: Any = 
     return _along_axes(batch, algorithm, items, offsets, axis, options)
 
 
-@batching.of(merge_sort, merge_sort_by_key, radix_sort, radix_sort_by_key, arg_sort)
+@batching.of(sort, sort_by_key, merge_sort, merge_sort_by_key, radix_sort, radix_sort_by_key, arg_sort)
 def _batch_sort(
     batch: Batch, algorithm: Algorithm, *inputs: Items, axis: int | None = -1, **options: Any
 ) -> Any:
@@ -64,6 +73,11 @@ def _batch_sort(
         raise NeedsLoopError
     (axis,) = checked_axes(axis, rank)
     return algorithm(*(batch.shaped(items, items.shape) for items in inputs), axis=axis - rank, **options)
+
+
+@batching.of(top_k)
+def _batch_top_k(batch: Batch, algorithm: Algorithm, items: Items, k: int, **options: Any) -> Any:
+    return _batch_sort(batch, algorithm, items, k=k, **options)
 
 
 def _rank_of(batch: Batch, inputs: tuple[Items, ...], shared: dict[str, Any]) -> int:

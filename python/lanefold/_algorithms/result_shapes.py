@@ -26,6 +26,7 @@ from lanefold._algorithms.segmented import (
     segmented_reduce,
 )
 from lanefold._algorithms.selection import partition, select, three_way_partition, unique, unique_by_key
+from lanefold._algorithms.top_k import segmented_top_k, top_k
 from lanefold._algorithms.transform import adjacent_difference, transform
 from lanefold._arrays.shapes import Shape
 from lanefold._operands.iterators import Items
@@ -73,12 +74,12 @@ def _of_reduce(
     return [tuple(kept if each in axes else length for each, length in enumerate(shape))]
 
 
-@shapes.of(sort.merge_sort, sort.radix_sort, sort.arg_sort)
+@shapes.of(sort.sort, sort.merge_sort, sort.radix_sort, sort.arg_sort)
 def _of_sort(items: Items, *, axis: int | None = -1, **_: Any) -> list[Shape]:
     return [_along(extent_of(items), axis)]
 
 
-@shapes.of(sort.merge_sort_by_key, sort.radix_sort_by_key)
+@shapes.of(sort.sort_by_key, sort.merge_sort_by_key, sort.radix_sort_by_key)
 def _of_sort_by_key(keys: Items, items: Items, *, axis: int | None = -1, **_: Any) -> list[Shape]:
     return [_along(extent_of(keys, beside=items), axis)]
 
@@ -112,6 +113,20 @@ def _of_histogram(items: Items, bins: Any, **_: Any) -> list[Shape]:
         return [(bins,)]
     edge_count = len(bins) if isinstance(bins, list | tuple | range) else length_of(bins) or 0
     return [(edge_count - 1,)]
+
+
+@shapes.of(top_k)
+def _of_top_k(items: Items, k: int, *, axis: int | None = -1, **_: Any) -> list[Shape]:
+    if axis is None:
+        return [(k,)]
+    shape = list(extent_of(items))
+    shape[axis] = k
+    return [tuple(shape)]
+
+
+@shapes.of(segmented_top_k)
+def _of_segmented_top_k(items: Items, k: int, offsets: Items | None = None, **options: Any) -> list[Shape]:
+    return [(_segment_count(length_of(items) or 0, offsets, options) or 0, k)]
 
 
 @shapes.of(lower_bound, upper_bound)

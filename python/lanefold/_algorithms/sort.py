@@ -12,6 +12,55 @@ from lanefold._runtime.work import Work
 
 
 @algorithm
+def sort(
+    items: Items,
+    *,
+    axis: int | None = -1,
+    descending: bool = False,
+    less: Operator | None = None,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sorts items of any type stably, and returns `out`, which may be the input. It picks the method.
+
+    Args:
+        axis: As in `numpy.sort`, the last by default. None sorts all the items, in C order.
+        descending: Puts the largest first. Ties still keep their order.
+        less: A built-in, `Op` or Python function. `less(a, b)` says whether `a` is below `b`. By default the
+            order is NumPy's.
+
+    The other arguments are those of `inclusive_scan`.
+    """
+    sorting = Sorting([items], [out], count, stream, backend, axis)
+    sorting.describe_chosen(less, descending)
+    return sorting.complete(scratch)
+
+
+@algorithm
+def sort_by_key(
+    keys: Items,
+    items: Items,
+    *,
+    axis: int | None = -1,
+    descending: bool = False,
+    less: Operator | None = None,
+    out_keys: Items | None = None,
+    out: Items | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """A `sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
+    sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, axis)
+    sorting.describe_chosen(less, descending)
+    return sorting.complete(scratch)
+
+
+@algorithm
 def merge_sort(
     items: Items,
     *,
@@ -23,14 +72,7 @@ def merge_sort(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sorts items of any type stably, and returns `out`, which may be the input.
-
-    Args:
-        less: A built-in, `Op` or Python function. `less(a, b)` says whether `a` goes before `b`.
-        axis: As in `numpy.sort`, the last by default. None sorts all the items, in C order.
-
-    The other arguments are those of `inclusive_scan`.
-    """
+    """An ascending `sort` that always merges. Returns `out`."""
     sorting = Sorting([items], [out], count, stream, backend, axis)
     sorting.describe_merge(less)
     return sorting.complete(scratch)
@@ -72,7 +114,7 @@ def radix_sort(
     """Sorts real numbers stably, and returns `out`. Zeros are equal, and NaN is above every number.
 
     With `bit_range=(begin, end)` only those bits count, from the least significant. The other arguments are
-    those of `merge_sort`.
+    those of `sort`.
     """
     sorting = Sorting([items], [out], count, stream, backend, axis)
     sorting.describe_radix(descending, bit_range)
@@ -104,7 +146,8 @@ def radix_sort_by_key(
 def arg_sort(
     items: Items,
     *,
-    less: Operator = built_ins.less,
+    descending: bool = False,
+    less: Operator | None = built_ins.less,
     axis: int | None = -1,
     out: Items | None = None,
     count: int | None = None,
@@ -112,12 +155,12 @@ def arg_sort(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sets `out[i]` to the index of the item that a `merge_sort` would put at `i`, and returns `out`.
+    """Sets `out[i]` to the index of the item that a `sort` would put at `i`, and returns `out`.
 
-    A new `out` holds `int64`. The arguments are those of `merge_sort`.
+    A new `out` holds `int64`. The arguments are those of `sort`.
     """
     sorting = Sorting([items], [out], count, stream, backend, axis)
-    sorting.describe_indices(less)
+    sorting.describe_indices(less, descending)
     return sorting.complete(scratch)
 
 

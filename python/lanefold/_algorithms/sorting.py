@@ -34,21 +34,24 @@ class Sorting:
     ) -> None:
         offsets = segments.offsets if isinstance(segments, ListedSegments) else None
         self._work = work = Work("merge_sort", (*inputs, offsets, *outputs), count, stream, backend)
-        if work.future_count is not None:
-            raise InvalidError("a sort takes no future count: its count decides its launches")
+        check_has_fixed_count(work)
         self._given_outputs = outputs
         self._checks_shapes = count is None and work.call.runs
         self._rows: RowLayout | None = None
         if axis is not None:
             self._rows = row_layout(work.call, inputs[0], axis, [*inputs, *outputs])
         if self._rows is not None:
-            if count is not None:
-                raise InvalidError("`count` does not go with an axis: slice the array, or give `axis=None`")
-            work.assume_count(self._rows.count)
+            count_rows(work, self._rows)
             inputs = [self._rows.arrange(items) for items in inputs]
             outputs = [self._rows.arrange(out) for out in outputs]
             segments = EvenSegments(self._rows.length)
         self._inputs, self._outputs, self._segments = inputs, outputs, segments
+
+    def describe_chosen(self, less: Operator | None, descending: bool) -> None:
+        """The library picks the method."""
+        self._work.algorithm = "sort"
+        self._work.add_flag("descending", descending)
+        self._describe_order(less, self._describe_operands())
 
     def describe_merge(self, less: Operator) -> None:
         key = self._describe_operands()
@@ -78,13 +81,15 @@ class Sorting:
             raise InvalidError(f"a radix sort's keys must be real numbers, not {key}")
         self._describe_order(built_ins.greater if descending else built_ins.less, key)
 
-    def describe_indices(self, less: Operator) -> None:
+    def describe_indices(self, less: Operator | None, descending: bool) -> None:
         work = self._work
+        work.add_flag("descending", descending)
         if self._rows is None:
             work.algorithm = "arg_sort"
             key = self._read_keys("in").node.item
             self._write("out", 0, INT64)
         else:
+            work.algorithm = "sort"
             key = self._read_keys("keys").node.item
             length = self._rows.length
             positions = work.read("in", TransformIterator(CountingIterator(0), lambda at: at % length))
@@ -105,7 +110,9 @@ class Sorting:
             check_holds_indices(index, row_length)
         return index
 
-    def _describe_order(self, less: Operator, key: DType) -> None:
+    def _describe_order(self, less: Operator | None, key: DType) -> None:
+        if less is None:
+            return
         members = self._work.members
         keys = cast(Node, members.get("keys", members["in"]))
         self._work.add_op("less", as_order(less, keys), key, key)
@@ -150,6 +157,18 @@ class Sorting:
 
     def complete(self, scratch: object) -> Work:
         return self._work.complete(scratch)
+
+
+def check_has_fixed_count(work: Work) -> None:
+    if work.future_count is not None:
+        raise InvalidError("a sort takes no future count: its count decides its launches")
+
+
+def count_rows(work: Work, rows: RowLayout) -> None:
+    """Call it before any input is read."""
+    if work.has_count():
+        raise InvalidError("`count` does not go with an axis: slice the array, or give `axis=None`")
+    work.assume_count(rows.count)
 
 
 def _are_rows(segments: ListedSegments | EvenSegments, keys: Operand) -> bool:

@@ -67,10 +67,13 @@ class Namespace:
                 f"{subject} has a size that the data decides, so it cannot be compiled or batched"
             ) from None
 
-    def scattered(self, values: Array, places: Array, axis: int) -> Array:
-        """Each value at its place along the axis, where each line of `places` is a permutation."""
-        empty = self._module.zeros_like(values)
+    def scattered(self, values: Array, places: Array, axis: int, length: int) -> Array:
+        """Each value at its place among `length` zeros along the axis. No line of `places` repeats one."""
+        empty = self._zeros_along(values, axis, length)
         return self._module.put_along_axis(empty, places, values, axis, inplace=False)
+
+    def _zeros_along(self, like: Array, axis: int, length: int) -> Array:
+        return self.zeros((*like.shape[:axis], length, *like.shape[axis + 1 :]), dtype_of(like))
 
     def take(self, array: Array, indices: Array, axis: int) -> Array:
         return array[(*[slice(None)] * (axis % array.ndim), indices)]
@@ -80,8 +83,7 @@ class Namespace:
         axis %= array.ndim
         if array.shape[axis] >= length:
             return array if array.shape[axis] == length else self.take(array, slice(length), axis)
-        missing = (*array.shape[:axis], length - array.shape[axis], *array.shape[axis + 1 :])
-        return self.concatenate([array, self.zeros(missing, dtype_of(array))], axis)
+        return self.concatenate([array, self._zeros_along(array, axis, length - array.shape[axis])], axis)
 
     def fitted(self, array: Array, shape: Shape) -> Array:
         """Its items in C order, cut or padded to fill the shape."""
@@ -127,8 +129,8 @@ class _Torch(Namespace):
     def is_contiguous(self, array: Array) -> bool:
         return bool(array.is_contiguous())
 
-    def scattered(self, values: Array, places: Array, axis: int) -> Array:
-        return self._module.zeros_like(values).scatter(axis, places, values)
+    def scattered(self, values: Array, places: Array, axis: int, length: int) -> Array:
+        return self._zeros_along(values, axis, length).scatter(axis, places, values)
 
     def _named(self, dtype: DType) -> Any:
         return getattr(self._module, scalar_name(dtype))
