@@ -244,6 +244,55 @@ def test_a_number_among_the_inputs_has_gradients_and_batches():
     assert jax.vmap(jax.grad(loss))(jnp.full(2, 2.0)).tolist() == [12, 12]
 
 
+def by_plain_loop(gate, items, state=0.0):
+    states = []
+    for item in items:
+        state = gate * state + item
+        states.append(state)
+    return jnp.stack(states)
+
+
+ITEMS = np.arange(1.0, 4.0, dtype=np.float32)
+USES_OF_A_VARIABLE = {
+    "gate": (lambda x, t: lf.linear_recurrence(t, x), lambda x, t: by_plain_loop(t, x)),
+    "input": (
+        lambda x, t: lf.linear_recurrence(x[0] / 2, t + 0 * x),
+        lambda x, t: by_plain_loop(0.5, t + 0 * x),
+    ),
+    "state": (lambda x, t: lf.linear_recurrence(0.5, x, init=t), lambda x, t: by_plain_loop(0.5, x, t)),
+    "init": (lambda x, t: lf.reduce(x, op=lf.multiplies, init=t), lambda x, t: x.prod() * t),
+    "broadcast": (lambda x, t: lf.transform(x, t, op=lf.multiplies), lambda x, t: x * t),
+    "argument": (lambda x, t: lf.transform(x, t, op=lambda v, s: v * s * s), lambda x, t: x * t * t),
+    "captured": (lambda x, t: lf.transform(x, op=lambda v: v * t * t), lambda x, t: x * t * t),
+    "in a tuple": (lambda x, t: by_function(t, x), lambda x, t: by_plain_loop(t, x)),
+}
+DERIVATIVES = {
+    "eager": jax.grad,
+    "compiled": lambda loss: jax.jit(jax.grad(loss)),
+    "of a compiled loss": lambda loss: jax.grad(jax.jit(loss)),
+    "second": lambda loss: jax.grad(jax.grad(loss)),
+}
+
+
+@pytest.mark.parametrize("derive", DERIVATIVES.values(), ids=DERIVATIVES)
+@pytest.mark.parametrize("use", USES_OF_A_VARIABLE.values(), ids=USES_OF_A_VARIABLE)
+def test_a_variable_that_is_no_jax_array_gets_its_gradient(use, derive):
+    def derivative(call):
+        return derive(lambda variable: (call(jnp.asarray(ITEMS), variable) ** 2).sum())
+
+    ours, plain = map(derivative, use)
+    for variable in (0.5, np.float32(0.5), np.array(0.5, np.float32)):
+        assert float(ours(variable)) == pytest.approx(float(plain(variable)), rel=1e-5)
+
+
+@pytest.mark.parametrize("call", [lf.inclusive_scan, lf.sort, partial(lf.linear_recurrence, 1.0)])
+def test_numpy_arrays_serve_as_variables_batches_and_cotangents(call):
+    expected = jax.vjp(call, jnp.asarray(ITEMS))[1](jnp.asarray(ITEMS))
+    assert expected[0].all()
+    assert_close(jax.vjp(call, ITEMS)[1](ITEMS), expected)
+    assert_close(jax.vmap(call)(ITEMS[None]), call(jnp.asarray(ITEMS))[None])
+
+
 def test_arrays_serve_as_options_unless_they_are_traced(place):
     x = jnp.arange(6.0)
     assert lf.segmented_reduce(x, length=jnp.array(3)).tolist() == [3, 12]

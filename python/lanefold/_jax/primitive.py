@@ -72,7 +72,13 @@ def _lower(is_on_gpu: bool, context: Any, *operands: Any, program: Program) -> A
         return mlir.lower_fun(emit)(context, *operands)
 
 
+def _as_arrays(values: Sequence[Any]) -> list[Any]:
+    """JAX hands a rule the caller's own numbers and NumPy arrays, which a call would take for constants."""
+    return [jax.numpy.asarray(value) for value in values]
+
+
 def _batch(arrays: Sequence[Any], axes: Sequence[int | None], *, program: Program) -> Any:
+    arrays = _as_arrays(arrays)
     whole = list(map(gathered, arrays))
     batched = program.call.batched(whole, axes)
     results = _run_each(program, whole, axes) if batched is None else leaves(batched)
@@ -94,7 +100,7 @@ def _run_each(program: Program, arrays: Sequence[Any], axes: Sequence[int | None
 
 
 def _forward(program: Program, *primals: Any) -> Any:
-    arrays = [primal.value for primal in primals]
+    arrays = _as_arrays([primal.value for primal in primals])
     results = _differentiable(program, *arrays)
     wanted = [place for place, array in enumerate(arrays) if primals[place].perturbed and is_inexact(array)]
     # The keys of a dictionary are structure, so they reach the backward pass as they are.
@@ -104,7 +110,8 @@ def _forward(program: Program, *primals: Any) -> Any:
 def _backward(program: Program, saved: Any, cotangents: Sequence[Any]) -> tuple[Any, ...]:
     """JAX's cotangents of complex numbers are the conjugates of those that the rules take and give."""
     arrays, results, wanted = saved
-    given = [None if _is_zero(cotangent) else cotangent.conj() for cotangent in cotangents]
+    arrays, results = _as_arrays(arrays), _as_arrays(results)
+    given = [None if _is_zero(cotangent) else jax.numpy.conj(cotangent) for cotangent in cotangents]
     is_wanted = [place in wanted for place in range(len(arrays))]
     gradients = program.call.pull_back(arrays, nested_like(program.results, results), given, is_wanted)
     return tuple(
@@ -114,7 +121,7 @@ def _backward(program: Program, saved: Any, cotangents: Sequence[Any]) -> tuple[
 
 
 def _is_zero(cotangent: Any) -> bool:
-    return isinstance(cotangent, SymbolicZero) or cotangent.dtype == jax.dtypes.float0
+    return isinstance(cotangent, SymbolicZero) or jax.typeof(cotangent).dtype == jax.dtypes.float0
 
 
 _primitive.def_impl(_evaluate)
