@@ -839,7 +839,7 @@ typedef struct lf_sort_desc {
 
 LF_API lf_status lf_sort_build(lf_builder* builder, const lf_sort_desc* desc, lf_plan** out);
 
-/* The keys are real numbers. */
+/* The keys are real numbers, or a zip of those whose item has at most 32 bytes. */
 typedef struct lf_radix_sort_desc {
   uint32_t size;
   uint32_t flags;

@@ -46,7 +46,7 @@ void merge_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out 
                  options...);
 }
 
-// For real numbers and enums. It takes the option bit_range.
+// For real numbers, enums and tuples of those. It takes the option bit_range.
 template <class Backend, class In, class Out, class Count, class... Options>
   requires detail::has_code_for<Backend, In, Out>
 void radix_sort(Backend backend, In in, Out out, Count count, sort_order order = sort_order::ascending,

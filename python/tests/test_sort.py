@@ -52,6 +52,15 @@ def test_radix_sort_by_a_range_of_bits(device):
             lf.radix_sort(device.array(keys), bit_range=bits)
 
 
+@pytest.mark.parametrize("shape", [(COUNT,), (5, 300)])
+def test_radix_sort_of_a_tuple_is_a_lexsort(device, shape):
+    major, minor = few_floats(*shape), integers(*shape).astype(np.int16) - 500
+    results = lf.radix_sort((device.array(major), device.array(minor)))
+    order = np.lexsort((minor, major))
+    for result, keys in zip(results, (major, minor), strict=True):
+        assert_same(device, result, np.take_along_axis(keys, order, -1))
+
+
 def test_merge_sort_of_structs_in_place_by_a_function(device):
     rows = np.zeros(COUNT, [("rank", np.uint32), ("serial", np.int32)])
     rows["rank"], rows["serial"] = integers(COUNT), np.arange(COUNT)

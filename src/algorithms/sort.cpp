@@ -96,17 +96,32 @@ void write_merge_job(job_source& job, sorted_items items, const std::optional<st
       detail::merge_tile{facts.bytes, facts.value_bytes, is_segmented}.resident_blocks();
 }
 
+// As detail::key_bits. It refuses what detail::has_only_radix_fields does.
+int bits_of_radix_key(const job_source& job, const type& key) {
+  if (key.is_real_number()) return static_cast<int>(8 * key.bytes);
+  if (!job.rules.zip_items().contains(&key) || !key.splits_into_fields())
+    refuse("a radix sort's keys must be real numbers or zips of those, not ", key.name);
+  int bits = 0;
+  for (const field& member : key.fields) bits += bits_of_radix_key(job, *member.held);
+  return bits;
+}
+
 void write_radix_job(job_source& job, const sorted_items& items, bool is_descending) {
+  const int key_bits = bits_of_radix_key(job, key_of(job));
   const auto& [variables, facts] = items;
+  if (facts.bytes > detail::max_radix_key_bytes) {
+    refuse("a radix sort's keys have at most ", detail::max_radix_key_bytes, " bytes, not ", facts.bytes,
+           ": use the merge sort");
+  }
   const bool has_bit_range = job.given.has("bit_range");
   const std::string begin = has_bit_range ? job.add("begin_bit") : "0";
-  const std::string end = has_bit_range ? job.add("end_bit") : concatenate(8 * facts.bytes);
+  const std::string end = has_bit_range ? job.add("end_bit") : concatenate(key_bits);
   job.folder = "sort/radix_sort";
   job.includes_cub = true;
   job.variable = job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<", types_of(variables),
                                                    ">{", join(variables), ", {int(", begin, "), int(", end,
                                                    "), ", is_descending ? "true" : "false", "}}"));
-  job.scheduler = detail::radix_scheduler(facts, has_bit_range);
+  job.scheduler = detail::radix_scheduler(facts, key_bits, has_bit_range);
   job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
 }
 
@@ -121,7 +136,6 @@ void write_merge_sort(job_source& job) {
 }
 
 void write_radix_sort(job_source& job) {
-  check_domain(key_of(job), item_domain::real_numbers, "a radix sort's keys");
   write_radix_job(job, add_items(job), job.given.has("descending"));
 }
 

@@ -8,6 +8,7 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <tuple>
 #include <vector>
 
 #include <lanefold/sort.hpp>
@@ -97,6 +98,31 @@ TEST_F(Sort, RadixSortsEnumsByTheirValues) {
   const buffer<signed_level> items{high, low, middle, low};
   lanefold::radix_sort(backend(), items.data(), items.data(), 4);
   EXPECT_EQ(items.read(), (std::vector{low, low, middle, high}));
+}
+
+// With these ranges a digit straddles two fields, whose padding must have no say.
+TEST_F(Sort, RadixSortsZipsFieldByField) {
+  const std::int64_t count = 2 * radix_tile_items(12, 4) + 9;
+  const auto major = tabulate(count, [](std::int64_t at) { return static_cast<std::int8_t>(scramble(at)); });
+  const auto middle = tabulate(count, [](std::int64_t at) { return static_cast<float>(scramble(~at) % 5) - 2; });
+  const std::vector<std::uint16_t> minor = random_integers<std::uint16_t>(count);
+  const buffer first(major);
+  const buffer second(middle);
+  const buffer third(minor);
+  const auto out = buffer<int>::unwritten(count);
+  std::vector<int> indices(major.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  const auto expect_sorted = [&](sort_order order, bit_range bits, const auto& key_of) {
+    lanefold::radix_sort_by_key(backend(), zip_iterator(first.data(), second.data(), third.data()),
+                                counting_iterator(0), discard_iterator(), out.data(), count, order, bits);
+    EXPECT_TRUE(holds(out, stable_order(indices, [&](int a, int b) { return key_of(a) < key_of(b); })));
+  };
+  expect_sorted(sort_order::ascending, {0, 56},
+                [&](int at) { return std::tuple(major[at], middle[at], minor[at]); });
+  expect_sorted(sort_order::descending, {3, 53}, [&](int at) {
+    return std::tuple(-(major[at] & 31), -middle[at], -(minor[at] >> 3));
+  });
+  EXPECT_TRUE(is_refused([&] { expect_sorted(sort_order::ascending, {0, 57}, identity{}); }, "key of 56 bits"));
 }
 
 struct by_low_bits {

@@ -139,15 +139,17 @@ TEST_P(SortOperands, ZippedKeysCompareFieldByField) {
   const jit::buffer<int16_t> major;
   const jit::buffer<double> minor;
   const jit::iterator both = jit::zip_iterator(major, minor);
-  const jit::plan sort = jit::build_merge_sort(target(), both, both, jit::greater{});
   const auto majors = random_items<int16_t>(many, 9);
   const auto minors = random_items<double>(many, 1000);
-  const auto first = upload(majors, 1);
-  const auto second = upload(minors);
-  sort.compute(many, {major.bind(first), minor.bind(second)});
   const auto order = order_by(many, [&](int32_t at) { return std::tuple(-majors[at], -minors[at]); });
-  EXPECT_TRUE(same_items(first.read(), gathered<int16_t>(majors, order)));
-  EXPECT_TRUE(same_items(second.read(), gathered<double>(minors, order)));
+  for (const jit::plan& sort : {jit::build_merge_sort(target(), both, both, jit::greater{}),
+                                jit::build_radix_sort(target(), both, both, jit::sort_order::descending)}) {
+    const auto first = upload(majors, 1);
+    const auto second = upload(minors);
+    sort.compute(many, {major.bind(first), minor.bind(second)});
+    EXPECT_TRUE(same_items(first.read(), gathered<int16_t>(majors, order)));
+    EXPECT_TRUE(same_items(second.read(), gathered<double>(minors, order)));
+  }
 }
 
 // Neither output could hold the items between two passes: one would round them, and one would change them.
@@ -231,6 +233,10 @@ TEST(SortMisfit, IsRefusedInTheLibrarysOwnWords) {
     return throws(build, error_code::invalid, wanted);
   };
   EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, complexes, complexes); }, {"real"}));
+  EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, structs, structs); }, {"zips", "interval"}));
+  const jit::buffer<double> wide;
+  const jit::iterator five = jit::zip_iterator(wide, wide, wide, wide, wide);
+  EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, five, five); }, {"at most 32 bytes"}));
   EXPECT_TRUE(
       is_refused([&] { return jit::build_merge_sort(host, structs, structs); }, {"less", "interval"}));
   EXPECT_TRUE(is_refused([&] { return jit::build_arg_sort(host, complexes, numbers, jit::less_equal{}); },

@@ -70,10 +70,10 @@ TEST(Schedules, ScratchIsASmallPartOfTheInput) {
 
 TEST(Schedules, ASortNeedsOneCopyOfItsDataAndATenth) {
   constexpr int64 count = 1 << 26;
-  for (const int key_bytes : {1, 2, 4, 8}) {
+  for (const int key_bytes : {1, 2, 3, 4, 8, 12, 16, 32}) {
     for (const int value_bytes : {0, 1, 2, 4, 8, 16, 31, 32, 512}) {
       const item_facts items = sort_facts(key_bytes, 1, value_bytes, 1);
-      for (const scheduler& algorithm : {radix_scheduler(items, false), merge_scheduler(items),
+      for (const scheduler& algorithm : {radix_scheduler(items, 8 * key_bytes, false), merge_scheduler(items),
                                          segmented_sort_scheduler(items, nullptr)}) {
         EXPECT_LE(algorithm.scratch_bound(count, items, hopper_tuning),
                   count * (key_bytes + value_bytes) / 10 * 11)

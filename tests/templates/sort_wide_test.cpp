@@ -42,6 +42,37 @@ void expect_keys_to_sort() {
   EXPECT_EQ(out.read_bytes(), buffer(picked(keys, falling)).read_bytes());
 }
 
+template <class Key>
+void expect_two_words_to_sort() {
+  const std::int64_t count = 2 * radix_tile_items(sizeof(Key), 0) + 9;
+  std::vector<Key> keys = tabulate(count, [](std::int64_t index) {
+    return static_cast<Key>(__uint128_t{scramble(index % 9)} << 64 | scramble(~index));
+  });
+  const buffer items(keys);
+  lanefold::radix_sort(backend(), items.data(), items.data(), count, sort_order::descending, bit_range(60, 69));
+  keys = picked(keys, stable_order(keys, [](Key a, Key b) { return (a >> 60 & 511) > (b >> 60 & 511); }));
+  EXPECT_TRUE(items.read() == keys);
+  lanefold::radix_sort(backend(), items.data(), items.data(), count);
+  EXPECT_TRUE(items.read() == picked(keys, stable_order(keys, std::less<>{})));
+}
+
+TEST_F(SortItems, IntegersOf128Bits) {
+  expect_two_words_to_sort<__int128_t>();
+  expect_two_words_to_sort<__uint128_t>();
+}
+
+TEST_F(SortItems, TheWidestRadixKeysAreTuples) {
+  using key = std::pair<std::pair<std::int64_t, double>, std::pair<std::uint64_t, std::int64_t>>;
+  const std::int64_t count = 2 * radix_tile_items(sizeof(key), 0) + 9;
+  const auto keys = tabulate(count, [](std::int64_t index) {
+    const auto few = [&](int part) { return static_cast<std::int64_t>(scramble(4 * index + part) % 3) - 1; };
+    return key{{few(0), few(1)}, {few(2), scramble(index)}};
+  });
+  const buffer items(keys);
+  lanefold::radix_sort(backend(), items.data(), items.data(), count);
+  EXPECT_TRUE(items.read() == picked(keys, stable_order(keys, std::less<>{})));
+}
+
 TEST_F(SortItems, Integers) {
   expect_keys_to_sort<std::int8_t, std::int8_t>();
   expect_keys_to_sort<std::uint16_t, int>();

@@ -79,7 +79,7 @@ inline plan build_top_k(const target& where, const iterator& in, const segments*
   return detail::build_by_order("merge_sort", where, {in, out, keys, out_keys}, nullptr, order);
 }
 
-// For real numbers.
+// For real numbers and zips of those.
 [[nodiscard]] inline plan build_radix_sort(const target& where, const iterator& in, const iterator& out,
                                            sort_order order = sort_order::ascending,
                                            const std::optional<bit_range>& bits = std::nullopt) {

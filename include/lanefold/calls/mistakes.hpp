@@ -122,7 +122,7 @@ constexpr bool report() {
   static_assert(Found != mistake::sorted_segments,
                 "lanefold: a sort's segments must be offset_segments over integers, or fixed_segments");
   static_assert(Found != mistake::radix_keys,
-                "lanefold: a radix sort's keys must be real numbers or enums of at most 64 bits");
+                "lanefold: a radix sort's keys must be real numbers, enums, or tuples of those in at most 32 bytes");
   static_assert(Found != mistake::radix_options,
                 "lanefold: a radix sort's options are bit_range(...) and scratch(...), once each");
   return Found == mistake::none;

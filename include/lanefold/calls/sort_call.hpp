@@ -150,19 +150,19 @@ void run_radix_sort(const Backend& backend, const Keys& keys, const Values& valu
     return;
   } else if constexpr (report<first_mistake({unless(has_digits<Key>, mistake::radix_keys),
                                              unless(options_are_known, mistake::radix_options)})>()) {
-    const bit_range bits = bits_among({0, 8 * sizeof(Key)}, options...);
+    const bit_range bits = bits_among({0, key_bits<Key>()}, options...);
     const radix_sort_job<decltype(operands_of(keys)), decltype(operands_of(values))> job{
         operands_of(keys),
         operands_of(values),
         {static_cast<int>(bits.begin), static_cast<int>(bits.end), order == sort_order::descending}};
-    dispatch_sort(backend, job, radix_scheduler(facts_of_sort<decltype(job)>(), true),
+    dispatch_sort(backend, job, radix_scheduler(facts_of_sort<decltype(job)>(), key_bits<Key>(), true),
                   terms_of(count, options...).with({bound_of(count), bits.end, bits.begin}));
   }
 }
 
-// An enum may have a `<` of its own, which a radix sort would not follow.
+// An enum may have a `<` of its own, which a radix sort would not follow. Wide keys cost many passes.
 template <class Key, class Order>
-inline constexpr bool prefers_radix = is_built_in_order<Order, Key, Key> && has_digits<Key>;
+inline constexpr bool prefers_radix = is_built_in_order<Order, Key, Key> && is_simple_key<Key>;
 
 template <class Backend, class Keys, class Values, class Count, class Less, class... Options>
 void run_chosen_sort(const Backend& backend, const Keys& keys, const Values& values, const Count& count,

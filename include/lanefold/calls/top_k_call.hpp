@@ -20,8 +20,8 @@ auto top_k_of_whole(const Keys& keys, const Values& positions, const Order& orde
   using Key = typename Keys::item;
   if constexpr (prefers_radix<Key, Order>) {
     using job = radix_sort_job<Keys, Values>;
-    const radix_passes passes{0, 8 * sizeof(Key), is_same<Order, less>};
-    return scheduled_sort<job>{{keys, positions, passes}, radix_scheduler(facts_of_sort<job>(), false)};
+    const radix_passes passes{0, key_bits<Key>(), is_same<Order, less>};
+    return scheduled_sort<job>{{keys, positions, passes}, radix_scheduler(facts_of_sort<job>(), passes.end, false)};
   } else {
     using job = merge_sort_job<Keys, Values, decltype(opposite_of<Key>(order)), whole_input>;
     return scheduled_sort<job>{{keys, positions, opposite_of<Key>(order), {}},

@@ -111,10 +111,11 @@ def radix_sort(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sorts real numbers stably, and returns `out`. Zeros are equal, and NaN is above every number.
+    """Sorts real numbers, or tuples of those, stably, and returns `out`.
 
-    With `bit_range=(begin, end)` only those bits count, from the least significant. The other arguments are
-    those of `sort`.
+    Zeros are equal, NaN is above every number, and a tuple's first field counts most. With
+    `bit_range=(begin, end)` only those bits count, from the least significant. The other arguments are those
+    of `sort`.
     """
     sorting = Sorting([items], [out], count, stream, backend, axis)
     sorting.describe_radix(descending, bit_range)

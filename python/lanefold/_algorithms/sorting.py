@@ -16,7 +16,7 @@ from lanefold._runtime.description import Node, Operand, stored_as
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
-from lanefold._types.dtypes import INT64, DType
+from lanefold._types.dtypes import INT64, DType, field_types, is_tuple
 
 
 class Sorting:
@@ -77,8 +77,8 @@ class Sorting:
         if bit_range is not None:
             raise UnsupportedError("`bit_range` needs an input of one dimension, or `axis=None`")
         key = self._describe_operands()
-        if key.kind == "c" or key.names:
-            raise InvalidError(f"a radix sort's keys must be real numbers, not {key}")
+        if not _has_digits(key):
+            raise InvalidError(f"a radix sort's keys must be real numbers or zips of those, not {key}")
         self._describe_order(built_ins.greater if descending else built_ins.less, key)
 
     def describe_indices(self, less: Operator | None, descending: bool) -> None:
@@ -169,6 +169,10 @@ def count_rows(work: Work, rows: RowLayout) -> None:
     if work.has_count():
         raise InvalidError("`count` does not go with an axis: slice the array, or give `axis=None`")
     work.assume_count(rows.count)
+
+
+def _has_digits(key: DType) -> bool:
+    return all(map(_has_digits, field_types(key))) if is_tuple(key) else key.kind != "c" and not key.names
 
 
 def _are_rows(segments: ListedSegments | EvenSegments, keys: Operand) -> bool:

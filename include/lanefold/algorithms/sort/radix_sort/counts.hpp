@@ -10,7 +10,7 @@ namespace lanefold::detail {
 
 template <class In>
 LANEFOLD_DEVICE void count_digits(const In& in, const radix_passes& passes, tiling tiles) {
-  constexpr int most_passes = larger<int>(sizeof(value_of<In>), 2);
+  constexpr int most_passes = radix_passes{0, key_bits<value_of<In>>()}.count();
   auto* const tallies = reinterpret_cast<uint32*>(shared_memory());
   for (int pass = 0; pass < most_passes; ++pass) tallies[pass * digit_values + thread_index()] = 0;
   sync_block();

@@ -1,79 +1,11 @@
-// Everything that one radix sort reads and writes, and how its keys are cut into digits.
+// Everything that one radix sort reads and writes, and the shape of its tiles.
 #pragma once
 
+#include <lanefold/algorithms/sort/radix_sort/digits.hpp>
 #include <lanefold/algorithms/sort/sort_job.hpp>
 #include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
-
-template <class Key>
-concept enumeration = __is_enum(Key);
-
-template <class Key>
-inline constexpr bool has_digits =
-    (enumeration<Key> || (is_number<Key> && !complex_number<Key>)) && sizeof(Key) <= 8;
-
-template <class Key>
-using radix_word = conditional<sizeof(Key) == 8, uint64, uint32>;
-
-// Unsigned bits that are ordered as the keys are. Both zeros get the same bits, and every NaN the highest.
-template <class Key>
-LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
-  using word = radix_word<Key>;
-  constexpr word sign = word{1} << (8 * sizeof(Key) - 1);
-  const auto bits = detail::bit_cast<word>(to_raw(key));
-  if constexpr (is_integer<Key>) {
-    return is_signed_integer<Key> ? bits ^ sign : bits;
-  } else {
-    constexpr bool is_half = number_of<Key>().kind == number_kind::float16;
-    constexpr int exponent_bits = sizeof(Key) == 8 ? 11 : (is_half ? 5 : 8);
-    constexpr word infinity = sign - (sign >> exponent_bits);
-    const word magnitude = bits & (sign - 1);
-    if (magnitude > infinity) return sign | (sign - 1);
-    return bits == magnitude ? sign + magnitude : sign - magnitude;
-  }
-}
-
-template <enumeration Key>
-LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
-  return detail::ordered_bits(static_cast<__underlying_type(Key)>(key));
-}
-
-inline constexpr int max_digit_bits = 8;
-inline constexpr int digit_values = 1 << max_digit_bits;
-
-struct radix_digit {
-  int shift;
-  uint32 mask;
-  uint32 flip;
-
-  template <class Key>
-  LANEFOLD_HOST_DEVICE uint32 operator()(const Key& key) const {
-    return (static_cast<uint32>(ordered_bits(key) >> shift) ^ flip) & mask;
-  }
-};
-
-// Sorts by the bits from `begin` up to `end`. The number of passes is even, so that the first one never
-// writes to the output, which may be the input.
-struct radix_passes {
-  int begin;
-  int end;
-  bool is_descending = false;
-
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int count() const {
-    return 2 * larger(divide_up(end - begin, 2 * max_digit_bits), 1);
-  }
-
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int digit_bits() const {
-    return divide_up(end - begin, count());
-  }
-
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr radix_digit digit(int pass) const {
-    const int shift = begin + pass * digit_bits();
-    const int bits = clamped(end - shift, 0, digit_bits());
-    return {bits > 0 ? shift : 0, (1U << bits) - 1, is_descending ? ~0U : 0U};
-  }
-};
 
 template <class Keys, class Values>
 struct radix_sort_job {

@@ -17,7 +17,7 @@ template <bool HasBitRange>
 schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.count == 0) return {};
   const radix_passes passes{HasBitRange ? static_cast<int>(sizes.width) : 0,
-                            HasBitRange ? static_cast<int>(sizes.extent) : 8 * items.bytes};
+                            HasBitRange ? static_cast<int>(sizes.extent) : items.key_bits};
   const radix_tile tile{items.bytes, items.value_bytes};
   schedule launch = cut_into_tiles(sizes.count, digit_values, tile.rows());
   launch.shared_bytes = tile.shared_bytes();
@@ -39,14 +39,17 @@ void check_bit_range(const call_sizes& sizes) {
   }
 }
 
-constexpr scheduler radix_scheduler(item_facts items, bool has_bit_range) {
+template <int... KeyBytes>
+constexpr auto bit_range_check(int key_bytes, index_list<KeyBytes...>) {
+  constexpr void (*checks[])(const call_sizes&) = {check_bit_range<8 * KeyBytes>...};
+  return checks[key_bytes];
+}
+
+constexpr scheduler radix_scheduler(item_facts items, int key_bits, bool has_bit_range) {
+  items.key_bits = key_bits;
   if (!has_bit_range) return {items, radix_schedule<false>, sort_scratch_bound<radix_schedule<false>>};
-  scheduler algorithm{items, radix_schedule<true>, sort_scratch_bound<radix_schedule<true>>,
-                      check_bit_range<64>};
-  if (items.bytes == 4) algorithm.check = check_bit_range<32>;
-  if (items.bytes == 2) algorithm.check = check_bit_range<16>;
-  if (items.bytes == 1) algorithm.check = check_bit_range<8>;
-  return algorithm;
+  return {items, radix_schedule<true>, sort_scratch_bound<radix_schedule<true>>,
+          bit_range_check(key_bits / 8, make_index_list<max_radix_key_bytes + 1>{})};
 }
 
 }  // namespace lanefold::detail
