@@ -815,7 +815,8 @@ typedef struct lf_merge_sort_desc {
   const lf_segments* segments; /* If set, by offsets or of a fixed length, each is sorted by itself. */
   const lf_iter* out_keys;
   const lf_iter* out;
-  const lf_op* less; /* NULL is LF_LESS. */
+  const lf_op* less;           /* NULL is LF_LESS. */
+  const lf_iter* future_count; /* It does not go with segments. */
 } lf_merge_sort_desc;
 
 LF_API lf_status lf_merge_sort_build(lf_builder* builder, const lf_merge_sort_desc* desc, lf_plan** out);
@@ -835,6 +836,7 @@ typedef struct lf_sort_desc {
   const lf_iter* out_keys;
   const lf_iter* out;
   const lf_op* less;
+  const lf_iter* future_count;
 } lf_sort_desc;
 
 LF_API lf_status lf_sort_build(lf_builder* builder, const lf_sort_desc* desc, lf_plan** out);
@@ -849,6 +851,7 @@ typedef struct lf_radix_sort_desc {
   const lf_iter* out;
   lf_slot begin_bit; /* Each holds an int64_t. */
   lf_slot end_bit;
+  const lf_iter* future_count;
 } lf_radix_sort_desc;
 
 LF_API lf_status lf_radix_sort_build(lf_builder* builder, const lf_radix_sort_desc* desc, lf_plan** out);
@@ -860,6 +863,7 @@ typedef struct lf_arg_sort_desc {
   const lf_iter* in;
   const lf_iter* out;
   const lf_op* less; /* NULL is LF_LESS. */
+  const lf_iter* future_count;
 } lf_arg_sort_desc;
 
 LF_API lf_status lf_arg_sort_build(lf_builder* builder, const lf_arg_sort_desc* desc, lf_plan** out);

@@ -75,6 +75,16 @@ def test_arg_sort_of_all_items(device):
     assert_same(device, lf.arg_sort(device.array(keys.ravel()), count=9), stable_order(keys.ravel()[:9]))
 
 
+@pytest.mark.parametrize("sort", [lf.sort_by_key, lf.merge_sort_by_key])
+def test_a_future_count_leaves_zeros_after_the_results(device, sort):
+    keys = integers(COUNT)
+    for count in (COUNT, 0, 70, 70):
+        results = sort(device.array(keys), lf.CountingIterator(0), count=device.array(np.array([count])))
+        order = stable_order(keys[:count])
+        assert_same(device, results[0], np.pad(keys[order], (0, COUNT - count)))
+        assert_same(device, results[1], np.pad(order, (0, COUNT - count)))
+
+
 def test_segmented_sort_by_key_and_an_op(backend):
     keys, offsets = integers(COUNT), [3, 10, 10, 4000]
     by_remainder = lf.Op("[](auto m, auto a, auto b) { return a % m < b % m; }", result=bool, state=7)
@@ -121,7 +131,8 @@ ROWS, FLAT = np.zeros((2, 3)), np.zeros(6)
     [
         (lambda: lf.merge_sort(FLAT, axis=1), "axis"),
         (lambda: lf.merge_sort(ROWS, count=2), "axis=None"),
-        (lambda: lf.merge_sort(FLAT, count=np.array([2])), "future count"),
+        (lambda: lf.merge_sort(ROWS, count=np.array([2])), "axis=None"),
+        (lambda: lf.segmented_sort(FLAT, length=2, count=np.array([2])), "future count"),
         (lambda: lf.merge_sort(ROWS, out=ROWS.T.copy()), "shape"),
         (lambda: lf.merge_sort(FLAT, out=FLAT[::-1]), "overlaps"),
         (lambda: lf.merge_sort(ROWS, axis=0, out=lf.ReverseIterator(FLAT)), "last axis"),

@@ -26,7 +26,7 @@ void write_extremum(job_source& job) {
       detail::reduce_packet_length(bytes, packets_of(job.given.items("in")).length, item.number().exists());
   job.folder = "fold/reduce";
   job.scheduler = detail::reduce_scheduler(bytes, length);
-  job.check_fixed_count = detail::check_has_extremum;
+  if (!job.given.has("future_count")) job.check_count = detail::check_has_extremum;
 
   entry_body& body = job.body;
   body.include("algorithms/fold/reduce/extremum.hpp");

@@ -11,7 +11,8 @@ using namespace declare;
 
 void write_reduce(job_source& job) {
   const int bytes = choose_accumulator(job);
-  if (!job.given.has("init")) job.check_fixed_count = detail::check_reduce_has_items;
+  if (!job.given.has("init") && !job.given.has("future_count"))
+    job.check_count = detail::check_reduce_has_items;
 
   const std::vector members{job.add("in"), job.add("out"), add_fold_op(job), add_init(job)};
   const detail::packet_facts packets = packets_of(job.given.items("in"));

@@ -58,8 +58,7 @@ sorted_items add_indexed_items(job_source& job) {
       add_operands(body, job.add("in"), item, discard_iterator(item), operand_role::selection);
 
   const iterator& out = job.given.items("out");
-  if (stores_as_given(out))
-    job.check_fixed_count = std::bind_front(detail::check_indices_fit, out.item->number());
+  if (stores_as_given(out)) job.check_count = std::bind_front(detail::check_indices_fit, out.item->number());
   const bool stores_integers = out.item->is_integer() && gives_items_back(out);
   const type& index = stores_integers ? *out.item : job.pieces.types().scalar(scalar_kind::i64);
   const std::string indices =
@@ -135,9 +134,7 @@ void write_merge_sort(job_source& job) {
   write_merge_job(job, items, add_sorted_segments(job), false);
 }
 
-void write_radix_sort(job_source& job) {
-  write_radix_job(job, add_items(job), job.given.has("descending"));
-}
+void write_radix_sort(job_source& job) { write_radix_job(job, add_items(job), job.given.has("descending")); }
 
 void write_arg_sort(job_source& job) {
   write_chosen_sort(job, add_indexed_items(job), std::nullopt, job.given.has("descending"));
@@ -156,22 +153,23 @@ member descending() { return flag("descending", "the flag LF_SORT_DESCENDING"); 
 
 const algorithm_definition sort("sort", write_sort,
                                 {sort_inputs(), segment_members(), sort_outputs(), order_of("keys"),
-                                 descending()});
+                                 future_count(), descending()});
 
 const algorithm_definition merge_sort("merge_sort", write_merge_sort,
-                                      {sort_inputs(), segment_members(), sort_outputs(), order_of("keys")});
+                                      {sort_inputs(), segment_members(), sort_outputs(), order_of("keys"),
+                                       future_count()});
 
 const algorithm_definition radix_sort(
     "radix_sort", write_radix_sort,
     {sort_inputs(), sort_outputs(),
      slot("begin_bit", "the first bit", schedule_size::width).with("bit_range"),
-     slot("end_bit", "the end of the bits", schedule_size::extent).with("bit_range"), descending(),
-     flag("bit_range", "the flag LF_SORT_BIT_RANGE")});
+     slot("end_bit", "the end of the bits", schedule_size::extent).with("bit_range"), future_count(),
+     descending(), flag("bit_range", "the flag LF_SORT_BIT_RANGE")});
 
 const algorithm_definition arg_sort("arg_sort", write_arg_sort,
                                     {input("in"),
                                      count_output("out", operand_role::selection, item_use::count),
-                                     order_of("in"), descending()});
+                                     order_of("in"), future_count(), descending()});
 
 }  // namespace
 
@@ -192,6 +190,7 @@ std::optional<std::string> add_sorted_segments(job_source& job) {
   if (job.given.has("begins") || job.given.has("width")) {
     fail(error_code::unsupported, "a sort's segments must be given by offsets or by a fixed length");
   }
+  if (job.given.has("future_count")) refuse("a sort of segments takes no future count");
   return add_segments(job);
 }
 

@@ -172,8 +172,7 @@ std::string add_check_job(job_source& job, std::string count_source) {
 
 generated_code generate_code(job_source& job) {
   const backend_kind backend = job.pieces.target().backend;
-  const bool has_future_count = job.given.has("future_count");
-  const std::string count_source = has_future_count ? add_future_count(job) : "";
+  const std::string count_source = job.given.has("future_count") ? add_future_count(job) : "";
   const std::string checks = job.body.checks().empty() ? "" : add_check_job(job, count_source);
 
   code_writer writer(job.pieces, job.body, false);
@@ -187,7 +186,7 @@ generated_code generate_code(job_source& job) {
   generated.algorithm = job.given.declared().name;
   generated.accumulator = job.accumulator;
   generated.scheduler = job.scheduler;
-  if (!has_future_count) generated.contract.check_count = job.check_fixed_count;
+  generated.contract.check_count = job.check_count;
   return generated;
 }
 

@@ -53,7 +53,7 @@ struct job_source {
   const type* accumulator = nullptr;
   int least_resident_blocks = 0;  // As detail::least_resident_blocks.
   bool includes_cub = false;
-  std::function<void(std::int64_t)> check_fixed_count;  // Refuses a count for which there is no result.
+  std::function<void(std::int64_t)> check_count;  // Refuses a count, or a future one's bound.
 };
 
 }  // namespace lanefold::runtime

@@ -104,7 +104,8 @@ TEST_F(Sort, RadixSortsEnumsByTheirValues) {
 TEST_F(Sort, RadixSortsZipsFieldByField) {
   const std::int64_t count = 2 * radix_tile_items(12, 4) + 9;
   const auto major = tabulate(count, [](std::int64_t at) { return static_cast<std::int8_t>(scramble(at)); });
-  const auto middle = tabulate(count, [](std::int64_t at) { return static_cast<float>(scramble(~at) % 5) - 2; });
+  const auto middle =
+      tabulate(count, [](std::int64_t at) { return static_cast<float>(scramble(~at) % 5) - 2; });
   const std::vector<std::uint16_t> minor = random_integers<std::uint16_t>(count);
   const buffer first(major);
   const buffer second(middle);
@@ -119,10 +120,10 @@ TEST_F(Sort, RadixSortsZipsFieldByField) {
   };
   expect_sorted(sort_order::ascending, {0, 56},
                 [&](int at) { return std::tuple(major[at], middle[at], minor[at]); });
-  expect_sorted(sort_order::descending, {3, 53}, [&](int at) {
-    return std::tuple(-(major[at] & 31), -middle[at], -(minor[at] >> 3));
-  });
-  EXPECT_TRUE(is_refused([&] { expect_sorted(sort_order::ascending, {0, 57}, identity{}); }, "key of 56 bits"));
+  expect_sorted(sort_order::descending, {3, 53},
+                [&](int at) { return std::tuple(-(major[at] & 31), -middle[at], -(minor[at] >> 3)); });
+  EXPECT_TRUE(
+      is_refused([&] { expect_sorted(sort_order::ascending, {0, 57}, identity{}); }, "key of 56 bits"));
 }
 
 struct by_low_bits {

@@ -249,7 +249,14 @@ TEST_F(AlgorithmDescription, OfSorts) {
                    offsetof(ranking, less));
 
   using chosen = lf_sort_desc;
-  expect_abi_rules(lf_sort_build, sized<chosen>(), {&chosen::in, &chosen::out}, offsetof(chosen, less));
+  chosen counted = expect_abi_rules(lf_sort_build, sized<chosen>(), {&chosen::in, &chosen::out}, offsetof(chosen, less));
+  counted.future_count = new_buffer();
+  EXPECT_TRUE(is_accepted(lf_sort_build, counted));
+  auto segments = sized<lf_segments>();
+  segments.kind = LF_SEGMENTS_FIXED;
+  segments.length = next_slot++;
+  counted.segments = &segments;
+  EXPECT_TRUE(is_refusal(try_build(lf_sort_build, counted), LF_INVALID, {"no future count"}));
 }
 
 TEST_F(AlgorithmDescription, OfTopK) {

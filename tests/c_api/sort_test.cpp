@@ -223,6 +223,24 @@ TEST_P(SortOperands, AnArgSortByEachKindOfOrder) {
             (vector{0, 5, 1, 2, 3, 4}));
 }
 
+TEST_P(SortOperands, AnArgSortByAFutureCountNeedsRoomForTheIndicesOfItsBound) {
+  const jit::buffer<float> in;
+  const jit::buffer<std::uint8_t> out;
+  const jit::future<int32_t> count;
+  const jit::plan sort = jit::build_arg_sort(target(), in, out, jit::less{}, {.future_count = count});
+  const auto given = upload(tabulate(300, [](int64_t at) { return static_cast<float>(-at); }));
+  const auto indices = upload(vector<std::uint8_t>(300, 9));
+  const auto three = upload<int32_t>({3});
+  const auto run = [&](int64_t bound) {
+    sort.compute(bound, {in.bind(given), out.bind(indices), count.bind(three)});
+  };
+  EXPECT_TRUE(throws([&] { run(300); }, error_code::invalid, {"indices of 300 items"}));
+  run(256);
+  vector<std::uint8_t> expected{2, 1, 0};
+  expected.resize(300, 9);
+  EXPECT_EQ(indices.read(), expected);
+}
+
 TEST(SortMisfit, IsRefusedInTheLibrarysOwnWords) {
   const jit::target host{jit::backend::host};
   const jit::buffer<int32_t> numbers;
@@ -233,7 +251,8 @@ TEST(SortMisfit, IsRefusedInTheLibrarysOwnWords) {
     return throws(build, error_code::invalid, wanted);
   };
   EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, complexes, complexes); }, {"real"}));
-  EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, structs, structs); }, {"zips", "interval"}));
+  EXPECT_TRUE(
+      is_refused([&] { return jit::build_radix_sort(host, structs, structs); }, {"zips", "interval"}));
   const jit::buffer<double> wide;
   const jit::iterator five = jit::zip_iterator(wide, wide, wide, wide, wide);
   EXPECT_TRUE(is_refused([&] { return jit::build_radix_sort(host, five, five); }, {"at most 32 bytes"}));

@@ -9,6 +9,7 @@
 
 #include "support/checks.hpp"
 #include "support/segmentations.hpp"
+#include "support/sorting.hpp"
 
 namespace lanefold::test {
 namespace {
@@ -46,6 +47,26 @@ TEST_F(FutureCount, ScanReduceAndTransformStopThere) {
     EXPECT_TRUE(holds(scanned, cut_short(prefixes)));
     EXPECT_TRUE(holds(totals, std::vector(2, prefixes[static_cast<std::size_t>(used)])));
     EXPECT_TRUE(holds(copied, cut_short(maps)));
+  }
+}
+
+// Each count takes another number of the merge sort's rounds.
+TEST_F(FutureCount, SortsStopThere) {
+  const std::int64_t tile = merge_tile_items(4, 0, false);
+  const std::int64_t bound = 4 * tile + 9;
+  const std::vector<std::int32_t> keys = random_integers<std::int32_t>(bound, run_seed());
+  for (const std::int64_t given : {-tile, tile - 1, tile + 1, 3 * tile, bound + 1}) {
+    SCOPED_TRACE(given);
+    const buffer<std::int64_t> source{given};
+    const future_count count(source.data(), bound);
+    std::vector<std::int32_t> expected = keys;
+    std::sort(expected.begin(), expected.begin() + std::clamp<std::int64_t>(given, 0, bound));
+    const buffer by_digits(keys);
+    const buffer by_merging(keys);
+    lanefold::sort(backend(), by_digits.data(), by_digits.data(), count);
+    lanefold::merge_sort(backend(), by_merging.data(), by_merging.data(), count);
+    EXPECT_TRUE(holds(by_digits, expected));
+    EXPECT_TRUE(holds(by_merging, expected));
   }
 }
 

@@ -49,7 +49,8 @@ void expect_two_words_to_sort() {
     return static_cast<Key>(__uint128_t{scramble(index % 9)} << 64 | scramble(~index));
   });
   const buffer items(keys);
-  lanefold::radix_sort(backend(), items.data(), items.data(), count, sort_order::descending, bit_range(60, 69));
+  lanefold::radix_sort(backend(), items.data(), items.data(), count, sort_order::descending,
+                       bit_range(60, 69));
   keys = picked(keys, stable_order(keys, [](Key a, Key b) { return (a >> 60 & 511) > (b >> 60 & 511); }));
   EXPECT_TRUE(items.read() == keys);
   lanefold::radix_sort(backend(), items.data(), items.data(), count);
@@ -69,8 +70,9 @@ TEST_F(SortItems, TheWidestRadixKeysAreTuples) {
     return key{{few(0), few(1)}, {few(2), scramble(index)}};
   });
   const buffer items(keys);
-  lanefold::radix_sort(backend(), items.data(), items.data(), count);
-  EXPECT_TRUE(items.read() == picked(keys, stable_order(keys, std::less<>{})));
+  const auto out = buffer<int>::unwritten(count);
+  lanefold::radix_sort_by_key(backend(), items.data(), counting_iterator(0), items.data(), out.data(), count);
+  EXPECT_TRUE(holds(out, stable_order(keys, std::less<>{})));
 }
 
 TEST_F(SortItems, Integers) {

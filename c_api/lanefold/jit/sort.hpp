@@ -26,20 +26,21 @@ struct sort_operands {
 };
 
 inline plan build_by_order(const char* algorithm, const target& where, const sort_operands& operands,
-                           const segments* cuts, const op& order) {
+                           const segments* cuts, const op& order, const count_options& options = {}) {
   members given(where);
   given.input("keys", operands.keys).input("in", operands.in);
   if (cuts != nullptr) given.group(*cuts);
   given.output("out_keys", operands.out_keys).output("out", operands.out);
-  return given.function("less", order).build(algorithm);
+  return given.function("less", order).input("future_count", options.future_count).build(algorithm);
 }
 
 inline plan build_radix_sort(const target& where, const sort_operands& operands, sort_order order,
-                             const std::optional<bit_range>& bits) {
+                             const std::optional<bit_range>& bits, const count_options& options) {
   members given(where);
   given.input("keys", operands.keys).input("in", operands.in);
   given.output("out_keys", operands.out_keys).output("out", operands.out);
   if (bits) given.flag("bit_range", true).slot("begin_bit", bits->begin).slot("end_bit", bits->end);
+  given.input("future_count", options.future_count);
   return given.flag("descending", order == sort_order::descending).build("radix_sort");
 }
 
@@ -56,48 +57,56 @@ inline plan build_top_k(const target& where, const iterator& in, const segments*
 
 // For any items, by `order(a, b)`: whether a goes before b. It picks the method.
 [[nodiscard]] inline plan build_sort(const target& where, const iterator& in, const iterator& out,
-                                     const op& order = less{}) {
-  return detail::build_by_order("sort", where, {in, out}, nullptr, order);
+                                     const op& order = less{}, const count_options& options = {}) {
+  return detail::build_by_order("sort", where, {in, out}, nullptr, order, options);
 }
 
 // Sorts the keys, and moves each item with its key.
 [[nodiscard]] inline plan build_sort_by_key(const target& where, const iterator& keys, const iterator& in,
                                             const iterator& out_keys, const iterator& out,
-                                            const op& order = less{}) {
-  return detail::build_by_order("sort", where, {in, out, keys, out_keys}, nullptr, order);
+                                            const op& order = less{}, const count_options& options = {}) {
+  return detail::build_by_order("sort", where, {in, out, keys, out_keys}, nullptr, order, options);
 }
 
 // As build_sort, but always by merging.
 [[nodiscard]] inline plan build_merge_sort(const target& where, const iterator& in, const iterator& out,
-                                           const op& order = less{}) {
-  return detail::build_by_order("merge_sort", where, {in, out}, nullptr, order);
+                                           const op& order = less{}, const count_options& options = {}) {
+  return detail::build_by_order("merge_sort", where, {in, out}, nullptr, order, options);
 }
 
 [[nodiscard]] inline plan build_merge_sort_by_key(const target& where, const iterator& keys,
                                                   const iterator& in, const iterator& out_keys,
-                                                  const iterator& out, const op& order = less{}) {
-  return detail::build_by_order("merge_sort", where, {in, out, keys, out_keys}, nullptr, order);
+                                                  const iterator& out, const op& order = less{},
+                                                  const count_options& options = {}) {
+  return detail::build_by_order("merge_sort", where, {in, out, keys, out_keys}, nullptr, order, options);
 }
 
 // For real numbers and zips of those.
 [[nodiscard]] inline plan build_radix_sort(const target& where, const iterator& in, const iterator& out,
                                            sort_order order = sort_order::ascending,
-                                           const std::optional<bit_range>& bits = std::nullopt) {
-  return detail::build_radix_sort(where, {in, out}, order, bits);
+                                           const std::optional<bit_range>& bits = std::nullopt,
+                                           const count_options& options = {}) {
+  return detail::build_radix_sort(where, {in, out}, order, bits, options);
 }
 
 [[nodiscard]] inline plan build_radix_sort_by_key(const target& where, const iterator& keys,
                                                   const iterator& in, const iterator& out_keys,
                                                   const iterator& out,
                                                   sort_order order = sort_order::ascending,
-                                                  const std::optional<bit_range>& bits = std::nullopt) {
-  return detail::build_radix_sort(where, {in, out, keys, out_keys}, order, bits);
+                                                  const std::optional<bit_range>& bits = std::nullopt,
+                                                  const count_options& options = {}) {
+  return detail::build_radix_sort(where, {in, out, keys, out_keys}, order, bits, options);
 }
 
 // out[i] = the index of the item that a sort would put at i.
 [[nodiscard]] inline plan build_arg_sort(const target& where, const iterator& in, const iterator& out,
-                                         const op& order = less{}) {
-  return detail::members(where).input("in", in).output("out", out).function("less", order).build("arg_sort");
+                                         const op& order = less{}, const count_options& options = {}) {
+  return detail::members(where)
+      .input("in", in)
+      .output("out", out)
+      .function("less", order)
+      .input("future_count", options.future_count)
+      .build("arg_sort");
 }
 
 // Sorts each of some offset_segments or fixed_segments. Items in no segment are copied as they are.

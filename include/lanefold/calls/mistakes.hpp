@@ -91,7 +91,7 @@ constexpr bool report() {
   static_assert(Found != mistake::count,
                 "lanefold: the count must be an integer, or future_count(iterator, bound) over one");
   static_assert(Found != mistake::fixed_count,
-                "lanefold: segmented calls, reversed scans and sorts take no future count");
+                "lanefold: segmented calls, reversed scans and top-k take no future count");
   static_assert(Found != mistake::only_scratch, "lanefold: this algorithm's only option is scratch(...)");
   static_assert(Found != mistake::segments,
                 "lanefold: segments must be offset_segments, range_segments or row_segments over integers, "
@@ -121,8 +121,9 @@ constexpr bool report() {
                 "keys, values, sorted keys, sorted values");
   static_assert(Found != mistake::sorted_segments,
                 "lanefold: a sort's segments must be offset_segments over integers, or fixed_segments");
-  static_assert(Found != mistake::radix_keys,
-                "lanefold: a radix sort's keys must be real numbers, enums, or tuples of those in at most 32 bytes");
+  static_assert(
+      Found != mistake::radix_keys,
+      "lanefold: a radix sort's keys must be real numbers, enums, or tuples of those in at most 32 bytes");
   static_assert(Found != mistake::radix_options,
                 "lanefold: a radix sort's options are bit_range(...) and scratch(...), once each");
   return Found == mistake::none;

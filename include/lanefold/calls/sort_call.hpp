@@ -31,7 +31,7 @@ sorted_pair<input_type<In>, output_type<Out>> pair_to_sort(const In& in, const O
 template <class Out, class Count>
 auto indices_to_sort(const Out& out, const Count& count) {
   using stored = stored_type<output_type<Out>>;
-  if constexpr (integer_like<Count>) check_indices_fit(number_of<stored>(), bound_of(count));
+  if constexpr (is_count<Count>) check_indices_fit(number_of<stored>(), bound_of(count));
   using indices = counting_iterator<conditional<is_integer<stored>, stored, int64>>;
   return sorted_pair<indices, output_type<Out>, true>{indices{}, native_iterator(out)};
 }
@@ -42,7 +42,7 @@ constexpr mistake find_pair_mistake(type_tag<sorted_pair<In, Out, AreIndices>>) 
     return found;
   } else {
     return first_mistake(
-        {unless(integer_like<Count>, mistake::fixed_count), output_mistake<Out, value_of<In>>,
+        {output_mistake<Out, value_of<In>>,
          unless(AreIndices || !is_narrowed<stored_type<Out>, value_of<In>>(), mistake::narrowing_sort)});
   }
 }
@@ -86,12 +86,14 @@ void dispatch_sort(const Backend& backend, const Job& job, const scheduler& algo
   }
 }
 
-template <class Segments>
+template <class Segments, class Count>
 constexpr mistake find_sorted_segments_mistake() {
   if constexpr (is_same<Segments, whole_input>) {
     return mistake::none;
   } else {
-    return unless(has_borders<Segments> && segment_kind<Segments>::exists, mistake::sorted_segments);
+    return first_mistake(
+        {unless(has_borders<Segments> && segment_kind<Segments>::exists, mistake::sorted_segments),
+         unless(integer_like<Count>, mistake::fixed_count)});
   }
 }
 
@@ -99,7 +101,7 @@ template <class Backend, class Keys, class Values, class Segments, class Count, 
 void run_merge_sort(const Backend& backend, const Keys& keys, const Values& values, const Segments& given,
                     const Count& count, const Less& order, const Options&... options) {
   if constexpr (report<first_mistake({sort_mistake<Backend, Count, Keys, Values>,
-                                      find_sorted_segments_mistake<Segments>(),
+                                      find_sorted_segments_mistake<Segments, Count>(),
                                       scratch_option_mistake<Options...>})>()) {
     using Key = value_of<decltype(keys.in)>;
     const auto job_for = [&]<class Cuts>(const Cuts& segments) {

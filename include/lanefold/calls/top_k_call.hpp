@@ -21,7 +21,8 @@ auto top_k_of_whole(const Keys& keys, const Values& positions, const Order& orde
   if constexpr (prefers_radix<Key, Order>) {
     using job = radix_sort_job<Keys, Values>;
     const radix_passes passes{0, key_bits<Key>(), is_same<Order, less>};
-    return scheduled_sort<job>{{keys, positions, passes}, radix_scheduler(facts_of_sort<job>(), passes.end, false)};
+    return scheduled_sort<job>{{keys, positions, passes},
+                               radix_scheduler(facts_of_sort<job>(), passes.end, false)};
   } else {
     using job = merge_sort_job<Keys, Values, decltype(opposite_of<Key>(order)), whole_input>;
     return scheduled_sort<job>{{keys, positions, opposite_of<Key>(order), {}},
@@ -89,7 +90,8 @@ void run_top_k(const Backend& backend, const In& in, const Segments& segments, c
   using Items = decltype(pair_to_sort(in, out));
   if constexpr (report<first_mistake({sort_mistake<Backend, Count, Items, no_values>,
                                       count_output_mistake<output_type<OutIndices>>,
-                                      find_sorted_segments_mistake<Segments>(),
+                                      unless(integer_like<Count>, mistake::fixed_count),
+                                      find_sorted_segments_mistake<Segments, Count>(),
                                       scratch_option_mistake<Options...>})>()) {
     using Key = value_of<input_type<In>>;
     if constexpr (report<find_order_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>()) {

@@ -8,7 +8,7 @@ from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Work
+from lanefold._runtime.work import Count, Work
 
 
 @algorithm
@@ -19,7 +19,7 @@ def sort(
     descending: bool = False,
     less: Operator | None = None,
     out: Items | None = None,
-    count: int | None = None,
+    count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
@@ -49,7 +49,7 @@ def sort_by_key(
     less: Operator | None = None,
     out_keys: Items | None = None,
     out: Items | None = None,
-    count: int | None = None,
+    count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
@@ -67,7 +67,7 @@ def merge_sort(
     less: Operator = built_ins.less,
     axis: int | None = -1,
     out: Items | None = None,
-    count: int | None = None,
+    count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
@@ -87,7 +87,7 @@ def merge_sort_by_key(
     axis: int | None = -1,
     out_keys: Items | None = None,
     out: Items | None = None,
-    count: int | None = None,
+    count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
@@ -106,7 +106,7 @@ def radix_sort(
     bit_range: tuple[int, int] | None = None,
     axis: int | None = -1,
     out: Items | None = None,
-    count: int | None = None,
+    count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
@@ -132,7 +132,7 @@ def radix_sort_by_key(
     axis: int | None = -1,
     out_keys: Items | None = None,
     out: Items | None = None,
-    count: int | None = None,
+    count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,
@@ -151,7 +151,7 @@ def arg_sort(
     less: Operator | None = built_ins.less,
     axis: int | None = -1,
     out: Items | None = None,
-    count: int | None = None,
+    count: Count = None,
     stream: Stream | None = None,
     scratch: object = None,
     backend: Backend | None = None,

@@ -15,7 +15,7 @@ from lanefold._operands.ops import Operator, as_order, converted
 from lanefold._runtime.description import Node, Operand, stored_as
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
-from lanefold._runtime.work import Work
+from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, DType, field_types, is_tuple
 
 
@@ -26,7 +26,7 @@ class Sorting:
         self,
         inputs: Sequence[Items],
         outputs: Sequence[Items | None],
-        count: int | None,
+        count: Count,
         stream: Stream | None,
         backend: Backend | None,
         axis: int | None = None,
@@ -34,7 +34,6 @@ class Sorting:
     ) -> None:
         offsets = segments.offsets if isinstance(segments, ListedSegments) else None
         self._work = work = Work("merge_sort", (*inputs, offsets, *outputs), count, stream, backend)
-        check_has_fixed_count(work)
         self._given_outputs = outputs
         self._checks_shapes = count is None and work.call.runs
         self._rows: RowLayout | None = None
@@ -144,7 +143,7 @@ class Sorting:
         if out is None:
             count = work.choose_count()
             new = (
-                NewArray(stored, (count,))
+                NewArray(stored, (count,), is_cleared=work.future_count is not None)
                 if rows is None
                 else NewArray(stored, rows.new.new_shape, rows.new.new_axes)
             )
@@ -159,14 +158,9 @@ class Sorting:
         return self._work.complete(scratch)
 
 
-def check_has_fixed_count(work: Work) -> None:
-    if work.future_count is not None:
-        raise InvalidError("a sort takes no future count: its count decides its launches")
-
-
 def count_rows(work: Work, rows: RowLayout) -> None:
     """Call it before any input is read."""
-    if work.has_count():
+    if work.has_count() or work.future_count is not None:
         raise InvalidError("`count` does not go with an axis: slice the array, or give `axis=None`")
     work.assume_count(rows.count)
 

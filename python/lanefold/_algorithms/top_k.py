@@ -11,7 +11,7 @@ from lanefold._algorithms.segments import (
     count_segments,
     read_in_segments,
 )
-from lanefold._algorithms.sorting import check_has_fixed_count, count_rows
+from lanefold._algorithms.sorting import count_rows
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
@@ -99,7 +99,8 @@ def segmented_top_k(
 
 def _describe_choice(work: Work, k: int, largest: bool) -> int:
     """Returns `k` as a plain integer."""
-    check_has_fixed_count(work)
+    if work.future_count is not None:
+        raise InvalidError("a top-k takes no future count, which could fall below k")
     k = as_size(k, "k")
     work.members["k"] = work.call.add_integer(k)
     work.add_flag("smallest", not largest)

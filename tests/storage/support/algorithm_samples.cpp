@@ -214,6 +214,13 @@ sample_plan chosen_sort() {
           expect_call(3, {{{4, 9, 2}}, result({9, 4, 2})}), 3};
 }
 
+sample_plan counted_sort() {
+  const auto build = [] {
+    return jit::build_sort(host, buffer(), buffer(), jit::less{}, {.future_count = buffer()});
+  };
+  return {"counted-sort", build, expect_call(3, {{{9, 4, 2}}, result({4, 9, -1}), {{2}}}), 3};
+}
+
 sample_plan top_k() {
   const auto build = [] {
     return jit::build_segmented_top_k(host, buffer(), jit::fixed_segments({}), buffer(), buffer(), {});
@@ -305,6 +312,7 @@ std::vector<sample_plan> algorithm_samples() {
                          radix_sort(),
                          arg_sort(),
                          chosen_sort(),
+                         counted_sort(),
                          top_k(),
                          adjacent_difference(),
                          row_search(),

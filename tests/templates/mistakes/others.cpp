@@ -16,7 +16,7 @@ struct point {
 void mistakes(lf::host_backend host, const int* in, int* out, const float* reals, point* points) {
   // error: the count must be an integer, or future_count
   lf::inclusive_scan(host, in, out, lf::future_count(reals, 3));
-  // error: segmented calls, reversed scans and sorts take no future count
+  // error: segmented calls, reversed scans and top-k take no future count
   lf::segmented_reduce(host, in, lf::fixed_segments(2), out, lf::future_count(in, 3));
   // error: segments must be offset_segments, range_segments or row_segments over integers
   lf::segmented_reduce(host, in, lf::offset_segments(reals, 2), out, 3);

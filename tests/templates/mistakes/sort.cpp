@@ -30,8 +30,8 @@ void mistakes(lf::host_backend host, const int* in, int* out, point* points, lon
   lf::segmented_sort(host, in, lf::column_segments(3, 1), out, 3);
   // error: the output must be a random-access iterator
   lf::merge_sort_by_key(host, in, points, out, out, 3);
-  // error: segmented calls, reversed scans and sorts take no future count
-  lf::arg_sort(host, in, out, lf::future_count(in, 3));
+  // error: segmented calls, reversed scans and top-k take no future count
+  lf::segmented_sort(host, in, lf::fixed_segments(2), out, lf::future_count(in, 3));
   // error: this algorithm's only option is
   lf::sort(host, in, out, 3, lf::less{}, lf::bit_range(0, 8));
   // error: counts and indices need an output

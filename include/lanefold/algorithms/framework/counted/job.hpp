@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanefold/iterators/access.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
@@ -13,6 +14,9 @@ struct counted_job {
   Job job;
   Source source;
 };
+
+template <class Job, class Source>
+inline constexpr int least_resident_blocks<counted_job<Job, Source>> = least_resident_blocks<Job>;
 
 template <class Integer>
 LANEFOLD_HOST_DEVICE int64 count_within(Integer count, int64 bound) {

@@ -16,9 +16,11 @@ LANEFOLD_DEVICE bool is_past_items(const tiling& tiles, int64 count) {
 LANEFOLD_DEVICE tiling shortened(tiling tiles, int64 count) {
   const int64 warp_tiles = larger<int64>(divide_up(count, int64{warp_lanes} * tiles.items_per_thread), 1);
   tiles.item_count = count;
-  tiles.tile_count = static_cast<uint32>(divide_up<int64>(warp_tiles, block_warps()));
-  tiles.last_tile_warps = static_cast<int>(warp_tiles - int64{tiles.tile_count - 1} * block_warps());
-  if (tiles.tree_levels > 0) tiles.tree_levels = tree_levels(tiles.tile_count, tiles.fan_out_bits);
+  const auto reached = static_cast<uint32>(divide_up<int64>(warp_tiles, block_warps()));
+  tiles.last_tile_warps = static_cast<int>(warp_tiles - int64{reached - 1} * block_warps());
+  if (tiles.tree_levels > 0) tiles.tree_levels = tree_levels(reached, tiles.fan_out_bits);
+  tiles.tile_count =
+      smaller(tiles.tile_count, reached);  // Some steps of a sort have fewer blocks than tiles.
   return tiles;
 }
 

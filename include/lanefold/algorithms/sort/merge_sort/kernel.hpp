@@ -167,8 +167,13 @@ LANEFOLD_DEVICE void run_kernel(const merge_sort_job<Keys, Values, Less, Segment
     if (round == tiles.tree_levels) return launches.copy_out();
     if (phase == copy_back_phase) return launches.copy_back();
   }
+  if (round >= tiles.tree_levels) return;  // A future count may need fewer rounds than its bound.
   if (phase == split_phase) return launches.split(round);
   launches.merge_pieces(round);
 }
+
+// This runs if a future count turns out to be zero.
+template <class Keys, class Values, class Less>
+LANEFOLD_DEVICE void run_empty_kernel(const merge_sort_job<Keys, Values, Less, whole_input>&) {}
 
 }  // namespace lanefold::detail

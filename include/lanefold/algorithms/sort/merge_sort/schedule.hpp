@@ -24,7 +24,9 @@ schedule merge_schedule(const call_sizes& sizes, item_facts items, const tuning&
   const merge_tile tile{items.bytes, items.value_bytes, IsSegmented};
   schedule launch = cut_into_tiles(sizes.count, tile.threads(), tile.items_per_thread());
   launch.shared_bytes = tile.shared_bytes();
-  const int rounds = launch.tiles.tree_levels = tree_levels(launch.tiles.tile_count, 1);
+  launch.tiles.fan_out_bits = 1;
+  const int rounds = launch.tiles.tree_levels =
+      tree_levels(launch.tiles.tile_count, launch.tiles.fan_out_bits);
   if (rounds == 0) return launch;
 
   // With segments most pieces are empty, so where there are many a block goes through several.

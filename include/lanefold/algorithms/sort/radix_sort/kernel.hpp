@@ -166,4 +166,8 @@ LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values>& job, const t
   radix_pass<Keys, Values>(job.passes, pass, tiles).run(keys, values, {tiles.records, layout, pass});
 }
 
+// This runs if a future count turns out to be zero.
+template <class Keys, class Values>
+LANEFOLD_DEVICE void run_empty_kernel(const radix_sort_job<Keys, Values>&) {}
+
 }  // namespace lanefold::detail
