@@ -1,5 +1,4 @@
-// The k largest items, and where they are. docs/algorithms.md states the semantics. It includes the sorts, so
-// lanefold.hpp leaves it out too.
+// The k largest items, and where they are. docs/algorithms.md states the semantics.
 #pragma once
 
 #include <lanefold/calls/top_k_call.hpp>

@@ -16,6 +16,24 @@ namespace {
 
 using namespace declare;
 
+// The keys of a job or its values: the variable of a sort_operands, and what a schedule needs to know of it.
+struct added_operands {
+  std::string variable;
+  int item_bytes = 0;
+  int scratch_buffers = 0;
+};
+
+// The first two members of a job.
+struct sorted_items {
+  sorted_items(const added_operands& keys, const added_operands& values)
+      : variables{keys.variable, values.variable},
+        facts(detail::sort_facts(keys.item_bytes, keys.scratch_buffers, values.item_bytes,
+                                 values.scratch_buffers)) {}
+
+  std::vector<std::string> variables;
+  detail::item_facts facts;
+};
+
 // Whether what is written to an output, which must be writable, can be read back unchanged.
 bool gives_items_back(const iterator& out) {
   if (out.kind == iterator_kind::buffer) return true;
@@ -37,7 +55,10 @@ bool stores_as_given(const iterator& out) {
 added_operands add_operands(entry_body& body, const std::string& in, const type& item, const iterator& out,
                             operand_role role) {
   const bool holds_items = out.item == &item && gives_items_back(out);
-  return add_sort_operands(body, in, body.add_operand(out, role), item, holds_items);
+  const std::string output = body.add_operand(out, role);
+  return {.variable = body.add_aggregate("sort_operands", {in, output}, holds_items ? "true" : "false"),
+          .item_bytes = static_cast<int>(item.bytes),
+          .scratch_buffers = holds_items ? 1 : 2};
 }
 
 added_operands add_moved(job_source& job, std::string_view from, std::string_view to) {
@@ -68,26 +89,14 @@ sorted_items add_indexed_items(job_source& job) {
 
 const type& key_of(const job_source& job) { return job.item(job.given.has("keys") ? "keys" : "in"); }
 
-std::string add_order(job_source& job, bool is_descending) {
-  std::string less = job.add("less");
-  if (!is_descending) return less;
-  return job.body.add_variable(
-      concatenate("lanefold::detail::opposite_of<", job.body.types().spell(key_of(job)), ">(", less, ")"));
-}
-
-void write_merge_job(job_source& job, sorted_items items, const std::optional<std::string>& segments,
-                     bool is_descending) {
+void write_merge_job(job_source& job, sorted_items items, bool is_descending) {
   auto& [variables, facts] = items;
-  variables.push_back(add_order(job, is_descending));
-  const bool is_segmented = segments.has_value();
-  if (is_segmented) {
-    variables.push_back(*segments);
-    job.scheduler = detail::segmented_sort_scheduler(
-        facts, job.given.has("offsets") ? detail::check_segment_count : detail::check_segment_length);
-  } else {
-    variables.push_back(job.body.add_variable("lanefold::detail::whole_input{}"));
-    job.scheduler = detail::merge_scheduler(facts);
-  }
+  const std::string segments = add_sorted_segments(job);
+  variables.insert(variables.end(), {add_order(job, is_descending), segments});
+  const bool is_segmented = has_segments(job);
+  const auto check = job.given.has("offsets") ? detail::check_segment_count : detail::check_segment_length;
+  job.scheduler =
+      is_segmented ? detail::segmented_sort_scheduler(facts, check) : detail::merge_scheduler(facts);
   job.folder = "sort/merge_sort";
   job.includes_cub = true;
   job.variable = job.body.add_aggregate("merge_sort_job", variables);
@@ -124,21 +133,25 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
   job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
 }
 
-void write_sort(job_source& job) {
-  const sorted_items items = add_items(job);
-  write_chosen_sort(job, items, add_sorted_segments(job), job.given.has("descending"));
+// It takes the radix sort where that applies.
+void write_chosen_job(job_source& job, const sorted_items& items) {
+  const op& less = job.given.function("less");
+  const bool is_descending = job.given.has("descending");
+  if (!has_segments(job) && key_of(job).is_real_number() && is_built_in_order(less)) {
+    const bool is_greater = std::string_view(less.built_in->name) == "greater";
+    write_radix_job(job, items, is_greater != is_descending);
+  } else {
+    write_merge_job(job, items, is_descending);
+  }
 }
 
-void write_merge_sort(job_source& job) {
-  const sorted_items items = add_items(job);
-  write_merge_job(job, items, add_sorted_segments(job), false);
-}
+void write_sort(job_source& job) { write_chosen_job(job, add_items(job)); }
+
+void write_merge_sort(job_source& job) { write_merge_job(job, add_items(job), false); }
 
 void write_radix_sort(job_source& job) { write_radix_job(job, add_items(job), job.given.has("descending")); }
 
-void write_arg_sort(job_source& job) {
-  write_chosen_sort(job, add_indexed_items(job), std::nullopt, job.given.has("descending"));
-}
+void write_arg_sort(job_source& job) { write_chosen_job(job, add_indexed_items(job)); }
 
 members sort_inputs() { return {input("keys", operand_role::keys).optional(), input("in")}; }
 
@@ -173,20 +186,8 @@ const algorithm_definition arg_sort("arg_sort", write_arg_sort,
 
 }  // namespace
 
-added_operands add_sort_operands(entry_body& body, const std::string& in, const std::string& out,
-                                 const type& item, bool out_holds_items) {
-  return {.variable = body.add_aggregate("sort_operands", {in, out}, out_holds_items ? "true" : "false"),
-          .item_bytes = static_cast<int>(item.bytes),
-          .scratch_buffers = out_holds_items ? 1 : 2};
-}
-
-sorted_items::sorted_items(const added_operands& keys, const added_operands& values)
-    : variables{keys.variable, values.variable},
-      facts(detail::sort_facts(keys.item_bytes, keys.scratch_buffers, values.item_bytes,
-                               values.scratch_buffers)) {}
-
-std::optional<std::string> add_sorted_segments(job_source& job) {
-  if (!has_segments(job)) return std::nullopt;
+std::string add_sorted_segments(job_source& job) {
+  if (!has_segments(job)) return job.body.add_variable("lanefold::detail::whole_input{}");
   if (job.given.has("begins") || job.given.has("width")) {
     fail(error_code::unsupported, "a sort's segments must be given by offsets or by a fixed length");
   }
@@ -194,15 +195,11 @@ std::optional<std::string> add_sorted_segments(job_source& job) {
   return add_segments(job);
 }
 
-void write_chosen_sort(job_source& job, const sorted_items& items, const std::optional<std::string>& segments,
-                       bool is_descending) {
-  const op& less = job.given.function("less");
-  if (!segments && key_of(job).is_real_number() && is_built_in_order(less)) {
-    const bool is_greater = std::string_view(less.built_in->name) == "greater";
-    write_radix_job(job, items, is_greater != is_descending);
-  } else {
-    write_merge_job(job, items, segments, is_descending);
-  }
+std::string add_order(job_source& job, bool is_descending) {
+  std::string less = job.add("less");
+  if (!is_descending) return less;
+  return job.body.add_variable(
+      concatenate("lanefold::detail::opposite_of<", job.body.types().spell(key_of(job)), ">(", less, ")"));
 }
 
 }  // namespace lanefold::runtime

@@ -249,7 +249,8 @@ TEST_F(AlgorithmDescription, OfSorts) {
                    offsetof(ranking, less));
 
   using chosen = lf_sort_desc;
-  chosen counted = expect_abi_rules(lf_sort_build, sized<chosen>(), {&chosen::in, &chosen::out}, offsetof(chosen, less));
+  chosen counted =
+      expect_abi_rules(lf_sort_build, sized<chosen>(), {&chosen::in, &chosen::out}, offsetof(chosen, less));
   counted.future_count = new_buffer();
   EXPECT_TRUE(is_accepted(lf_sort_build, counted));
   auto segments = sized<lf_segments>();

@@ -1,7 +1,8 @@
-// The oracle of the sorts, and the counts at which they change what they do.
+// The oracle of the sorts, their keys, and the counts at which they change what they do.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -9,7 +10,7 @@
 
 #include <lanefold/sort.hpp>
 
-#include "support/backend.hpp"
+#include "support/checks.hpp"
 
 namespace lanefold::test {
 
@@ -29,6 +30,31 @@ std::vector<T> picked(const std::vector<T>& items, const std::vector<int>& indic
   result.reserve(indices.size());
   for (const int index : indices) result.push_back(items[static_cast<std::size_t>(index)]);
   return result;
+}
+
+struct key_distribution {
+  const char* name;
+  float (*key_at)(std::int64_t index);
+};
+
+inline float uniform_key(std::int64_t index) {
+  return static_cast<float>(scramble(run_seed() + static_cast<std::uint64_t>(index)) >> 40) / (1 << 24);
+}
+
+inline std::vector<key_distribution> key_distributions() {
+  using std::int64_t;
+  const auto normal = [](int64_t at) {
+    return std::sqrt(-2 * std::log(1 - uniform_key(at))) * std::cos(44 * uniform_key(~at) / 7);
+  };
+  return {{"uniform", uniform_key},
+          {"normal", normal},
+          {"Zipf", [](int64_t at) { return std::floor(std::exp(12 * uniform_key(at))); }},
+          {"sorted", [](int64_t at) { return static_cast<float>(at); }},
+          {"reversed", [](int64_t at) { return static_cast<float>(-at); }},
+          {"all equal", [](int64_t) { return 1.0F; }},
+          {"few values", [](int64_t at) { return std::floor(4 * uniform_key(at)); }},
+          {"one hot bucket",
+           [](int64_t at) { return at % 97 == 0 ? 1e9F * uniform_key(at) : 1 + uniform_key(at) / 512; }}};
 }
 
 inline std::int64_t radix_tile_items(int key_bytes, int value_bytes) {

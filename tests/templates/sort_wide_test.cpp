@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <lanefold/top_k.hpp>
+
 #include "support/checks.hpp"
 #include "support/odd_items.hpp"
 #include "support/sorting.hpp"
@@ -105,6 +107,13 @@ void expect_bundles_to_move() {
   const auto as_keys = buffer<Bundle>::unwritten(count);
   lanefold::merge_sort(backend(), in.data(), as_keys.data(), count, by_scale{});
   EXPECT_TRUE(holds(as_keys, expected));
+  const std::vector<int> falling =
+      stable_order(items, [](const Bundle& a, const Bundle& b) { return by_scale{}(b, a); });
+  for (const int k : {3, 70}) {
+    const auto best = buffer<Bundle>::unwritten(k);
+    lanefold::top_k(backend(), in.data(), best.data(), discard_iterator(), count, k, by_scale{});
+    EXPECT_TRUE(holds(best, picked(items, {falling.begin(), falling.begin() + k})));
+  }
 
   const buffer keys(tabulate(count, [&](std::int64_t index) {
     return static_cast<std::uint8_t>(items[static_cast<std::size_t>(index)].scale % 64);

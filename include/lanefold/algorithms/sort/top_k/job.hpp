@@ -1,0 +1,110 @@
+// Everything that one top-k reads and writes, and how its items are shared out.
+//
+// The items are cut into equal slices, whatever their segments. A piece is what one segment has in one slice.
+// Each piece gives a sorted list of its best k, and a segment's lists are merged in pairs until one is left.
+#pragma once
+
+#include <lanefold/algorithms/fold/segment_faults.hpp>
+#include <lanefold/algorithms/sort/merge_sort/job.hpp>
+
+namespace lanefold::detail {
+
+template <class In, class Segments, class Out, class OutIndices, class Order>
+struct top_k_job {
+  using key = value_of<In>;
+
+  In in;
+  Segments segments;
+  Out out;
+  OutIndices out_indices;
+  Order order;  // The better of two items goes before the other.
+  int64 k;
+};
+
+template <class Side>
+LANEFOLD_HOST_DEVICE fixed_borders borders_of(whole_input, int64 item_count) {
+  return {fixed_segments(item_count), item_count};
+}
+
+LANEFOLD_CALLS_USER_CODE
+template <class Side, class Offsets>
+LANEFOLD_HOST_DEVICE void check_holds_k(const offset_segments<Offsets>& segments, int64 segment, int64 k,
+                                        int64 item_count) {
+  const auto begin = Side::read(segments.offsets, segment);
+  const auto end = Side::read(segments.offsets, segment + 1);
+  if (!check_segment(segment, begin, end, item_count)) return;
+  const int64 length = static_cast<int64>(end) - static_cast<int64>(begin);
+  if (length < k) report({fault_kind::short_segment, segment, length, k});
+}
+
+struct top_k_piece {
+  int64 segment;
+  index_range segment_items;
+  index_range items;
+};
+
+template <class Borders>
+LANEFOLD_HOST_DEVICE top_k_piece piece_of(const Borders& borders, int64 segment, index_range slice) {
+  const index_range all{borders.begin_of(segment), borders.begin_of(segment + 1)};
+  return {segment, all, {larger(all.first, slice.first), smaller(all.end, slice.end)}};
+}
+
+// Calls visit(piece) for each piece of the slice that has items.
+LANEFOLD_CALLS_USER_CODE
+template <class Borders, class Visitor>
+LANEFOLD_HOST_DEVICE void for_each_piece(const Borders& borders, index_range slice, const Visitor& visit) {
+  int64 segment = borders.segment_of(slice.first, {0, borders.segment_count});
+  LANEFOLD_KEEP_ROLLED
+  for (; segment < borders.segment_count && slice.first < slice.end; ++segment) {
+    const top_k_piece piece = piece_of(borders, segment, slice);
+    if (piece.items.first < piece.items.end) visit(piece);
+    slice.first = larger(slice.first, piece.segment_items.end);
+  }
+}
+
+// Likewise for the pieces at the slice's two ends. No other piece's segment can reach into another slice.
+LANEFOLD_CALLS_USER_CODE
+template <class Borders, class Visitor>
+LANEFOLD_HOST_DEVICE void for_each_outer_piece(const Borders& borders, index_range slice,
+                                               const Visitor& visit) {
+  LANEFOLD_KEEP_ROLLED
+  for (int side = 0; side < 2 && slice.first < slice.end; ++side) {
+    const int64 item = side == 0 ? slice.first : slice.end - 1;
+    const int64 segment = borders.segment_of(item, {0, borders.segment_count});
+    if (segment == borders.segment_count) return;
+    const top_k_piece piece = piece_of(borders, segment, slice);
+    if (piece.items.first > item || item >= piece.items.end) continue;
+    visit(piece);
+    slice.first = piece.items.end;
+  }
+}
+
+struct top_k_slices {
+  int64 item_count;
+  int64 slice_items;
+  int64 k;
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 count() const {
+    return divide_up(item_count, slice_items);
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr index_range items_of(int64 slice) const {
+    return {smaller(slice * slice_items, item_count), smaller((slice + 1) * slice_items, item_count)};
+  }
+
+  // A buffer of lists has this many entries for each slice: enough for the lists of its two outer pieces.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 room() const { return smaller(slice_items, 2 * k); }
+
+  // Where a buffer has the list of the items from `first` on. A merged list may run on into later slices.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 list_at(int64 first) const {
+    return first / slice_items * room() + smaller(first % slice_items, k);
+  }
+};
+
+// How many items a thread of the GPU has in flight.
+LANEFOLD_HOST_DEVICE constexpr int top_k_rows(int key_bytes) { return clamped(64 / key_bytes, 1, 16); }
+
+// Shared memory begins with the number of candidates.
+inline constexpr int candidate_count_bytes = 16;
+
+}  // namespace lanefold::detail
