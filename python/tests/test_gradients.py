@@ -243,6 +243,27 @@ def test_what_would_drop_a_gradient_is_refused(normal, message, call):
         call(normal(3))
 
 
+OTHER_TYPES = {
+    "indices": lambda x: lf.top_k(x, 1, out_indices=x.new_empty(1, dtype=torch.uint8)),
+    "moved integers": lambda x: lf.sort_by_key(x, x.long(), out=torch.empty_like(x, dtype=torch.int8)),
+    "moved floats": lambda x: lf.sort(x, out=torch.empty_like(x, dtype=torch.float32)),
+    "another range": lambda x: lf.inclusive_scan(x.half(), out=torch.empty_like(x, dtype=torch.bfloat16)),
+    "a wider total": lambda x: lf.inclusive_scan(x.float(), total=x.new_empty(1)),
+}
+
+
+@pytest.mark.parametrize("call", OTHER_TYPES.values(), ids=OTHER_TYPES)
+def test_no_copy_into_an_output_changes_the_result(normal, call):
+    with pytest.raises(lf.InvalidError, match="the result's type"):
+        call(normal(300).requires_grad_())
+
+
+def test_a_computed_result_rounds_into_a_narrower_float(normal):
+    x = normal(5).requires_grad_()
+    out = lf.inclusive_scan(x, out=torch.empty_like(x, dtype=torch.float32))
+    torch.testing.assert_close(out, x.cumsum(0).float())
+
+
 @lf.struct
 class Pair:
     first: np.float64

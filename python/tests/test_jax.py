@@ -236,6 +236,17 @@ def test_jit_does_not_change_how_a_number_compares(call):
     assert jax.jit(call)(items, 0.1).sum() == call(items, 0.1).sum() == (items > 0.1).sum()
 
 
+def test_jit_does_not_wrap_an_integer_beside_a_built_in():
+    def beside(op):
+        return jax.jit(lambda number: lf.transform(jnp.array([10, 200], jnp.uint8), number, op=op))
+
+    assert beside(lf.less)(300).all()
+    assert beside(lf.greater)(-1).all()
+    assert_close(beside(lf.plus)(3), jnp.array([13, 203], jnp.uint8))
+    with pytest.raises(RUN_TIME_ERRORS, match="does not fit"):
+        beside(lf.maximum)(300).block_until_ready()
+
+
 def test_a_number_among_the_inputs_has_gradients_and_batches():
     def loss(scale):
         return lf.transform(jnp.arange(3.0), scale, op=lambda v, s: v * s * s).sum()

@@ -161,6 +161,23 @@ def test_gradients(torch, normal, place):
     assert_same_derivatives(call, plain, (normal(3, 4), normal(12)))
 
 
+def test_gradients_by_options_that_are_tensors(torch, variable):
+    x = variable([5.0, 1, 2, 3, 9, 4])
+    lf.segmented_top_k(x, 1, length=torch.tensor(3))[0].sum().backward()
+    lf.top_k(x.reshape(3, 2), 1, axis=torch.tensor(1))[0].sum().backward()
+    assert x.grad.tolist() == [2, 0, 0, 1, 2, 0]
+
+
+def test_a_discarded_output_leaves_the_gradient(variable, jax):
+    def best(x):
+        return lf.top_k(x, 2, out_indices=lf.DiscardIterator())[0].sum()
+
+    x = variable([5.0, 1, 7])
+    best(x).backward()
+    assert x.grad.tolist() == [1, 0, 1]
+    assert jax.jit(jax.grad(best))(jax.numpy.array([5.0, 1, 7])).tolist() == [1, 0, 1]
+
+
 def test_one_compiled_graph_serves_every_size(torch, normal):
     def weighted(top_k, x):
         values, indices = top_k(x, 2)

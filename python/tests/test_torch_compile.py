@@ -205,6 +205,14 @@ def test_given_outputs_are_written():
     Compiled(function).check(random(5))
 
 
+def test_an_output_of_another_type_still_widens_the_accumulator():
+    def products(x):
+        return lf.inclusive_scan(x, op=lf.multiplies, out=torch.empty(3, dtype=torch.float64))
+
+    found = torch.compile(products, backend="aot_eager")(torch.full((3,), 2**32))
+    assert found.tolist() == [2.0**32, 2.0**64, 2.0**96]
+
+
 def test_a_selection_with_a_count_is_in_the_graph():
     def function(x):
         kept, count = lf.select(x, predicate=lambda item: item > 0.5, out_count=True)

@@ -96,9 +96,9 @@ def _pull_segmented_top_k(
 
 
 @residuals.of(top_k, segmented_top_k)
-def _read_by_top_k(items: Items, k: int, offsets: Items | None = None, **_: Any) -> Residuals:
+def _read_by_top_k(items: Items, k: int, offsets: Items | None = None, **options: Any) -> Residuals:
     """The indices say all, so a large input need not be kept."""
-    return Residuals((None if is_array(items) else items, offsets), has_results=True)
+    return Residuals((None if is_array(items) else items, offsets, options), has_results=True)
 
 
 for _alone, _by_key in (

@@ -34,7 +34,10 @@ class NeedsValueError(NeedsDataError):
         self.is_number = is_number
 
     def __str__(self) -> str:
-        return "an array that is being traced stands where a value must be known, such as an option's"
+        return (
+            "an array that is being traced stands where a value must be known, such as `k` or `axis`: "
+            "under jax.jit, list it in `static_argnums`"
+        )
 
 
 class UnknownLengthsError(NeedsDataError):

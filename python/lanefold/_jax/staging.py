@@ -15,6 +15,7 @@ from lanefold._errors import Error
 from lanefold._jax.primitive import apply, is_inexact
 from lanefold._jax.programs import Program, is_number, program_of
 from lanefold._jax.sharding import gathered, varying_like
+from lanefold._operands.built_ins import Builtin
 from lanefold._operands.numbers import built_in_of, with_numbers
 from lanefold._operands.ops import Op
 from lanefold._staging.calls import PureCall
@@ -49,13 +50,22 @@ def _with_numbers_typed(call: PureCall, arrays: Sequence[Any]) -> tuple[PureCall
     others, op = [each for place, each in enumerate(inputs) if place not in numbers], options["op"]
     if not numbers or all(map(is_value, others)) or isinstance(op, Op):
         return call, arrays
-    if built_in_of(op) is None:
+    if (built_in := built_in_of(op)) is None:
         inputs, options["op"] = others, with_numbers(op, numbers)
     elif all(map(is_array, others)):
         common = jax.numpy.result_type(*inputs)
-        inputs = [each.astype(common) if is_number(each) else each for each in inputs]
+        inputs = [_as_operand(each, common, built_in) if is_number(each) else each for each in inputs]
     template, arrays = split((tuple(inputs), options), is_array)
     return replace(call, template=template), arrays
+
+
+def _as_operand(number: Any, common: DType, op: Builtin) -> Any:
+    """An integer must not wrap. It is compared by its value, and in arithmetic it must fit the type."""
+    if common.kind not in "iu" or np.can_cast(number.dtype, common):
+        return number.astype(common)
+    if op._gives_bool:
+        return number.astype(number.dtype)
+    return transform(jax.numpy.zeros((), common), op=lambda zero: zero + number)
 
 
 def _results_of(program: Program, arrays: Sequence[Any]) -> Tree:

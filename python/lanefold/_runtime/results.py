@@ -1,8 +1,10 @@
 """What a call returns: new arrays, whose shapes and types are known before they are allocated."""
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 from lanefold._arrays.frameworks import Framework
@@ -19,6 +21,9 @@ Cut: TypeAlias = Callable[[Sequence[Any], bytes], list[Any]]
 
 # The place of an array among a call's outputs, or for a tuple those of its members.
 Nesting: TypeAlias = int | tuple["Nesting", ...]
+
+# A call gives these only when it is asked to, after its other results.
+OPTIONAL_OUTPUTS = ("total", "out_count", "out_counts")
 
 
 class NewArray(Iterator):
@@ -80,6 +85,14 @@ def _member_count(item: DType) -> int:
 
 def names_an_output(parameter: str) -> bool:
     return parameter.startswith(("out", "total"))
+
+
+@cache
+def output_names(algorithm: Callable[..., Any]) -> list[str]:
+    """In the order of the results."""
+    parameters = inspect.signature(algorithm).parameters
+    names = [name for name in parameters if names_an_output(name) and name != "out_value"]
+    return sorted(names, key=OPTIONAL_OUTPUTS.__contains__)
 
 
 def list_outputs(result: Items, outputs: list[Any]) -> Nesting:

@@ -7,8 +7,8 @@ from typing import Any
 
 from lanefold._arrays.frameworks import Framework, framework_of
 from lanefold._errors import UnsupportedError
-from lanefold._operands.iterators import Iterator, arrays_in, as_items, first_array
-from lanefold._runtime.results import names_an_output
+from lanefold._operands.iterators import DiscardIterator, Iterator, arrays_in, as_items, first_array
+from lanefold._runtime.results import OPTIONAL_OUTPUTS, names_an_output, output_names
 from lanefold._runtime.work import Work
 from lanefold._staging.calls import PureCall
 from lanefold._staging.namespaces import is_array
@@ -48,9 +48,28 @@ def stage(
     framework = _framework_to_stage(arrays + outputs)
     if framework is None:
         return NotImplemented
+    if effects and (discarded := _discarded_among(algorithm, options)):
+        return _run_and_discard(algorithm, arguments, options, discarded)
     if effects:
         return framework.stage_effects(algorithm, arguments, options, effects)
     return framework.stage(PureCall(algorithm, describer, template), arrays)
+
+
+def _discarded_among(algorithm: Algorithm, options: dict[str, Any]) -> list[str]:
+    """The outputs that drop one of several results, such as the indices of a top-k."""
+    names = output_names(algorithm)
+    if len(names) < 2 or names[-1] in OPTIONAL_OUTPUTS:
+        return []
+    return [name for name in names if isinstance(options.get(name), DiscardIterator)]
+
+
+def _run_and_discard(
+    algorithm: Algorithm, arguments: tuple[Any, ...], options: dict[str, Any], discarded: list[str]
+) -> tuple[Any, ...]:
+    """A gradient may need those results, so they are made all the same."""
+    results = algorithm(*arguments, **(options | dict.fromkeys(discarded)))
+    named = zip(output_names(algorithm), results, strict=True)
+    return tuple(options[name] if name in discarded else result for name, result in named)
 
 
 def _with_inputs_by_position(

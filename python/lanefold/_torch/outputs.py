@@ -2,20 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 import torch
 
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._operands.iterators import ZipIterator, as_items
-from lanefold._runtime.results import names_an_output
+from lanefold._runtime.results import OPTIONAL_OUTPUTS, output_names
 from lanefold._staging.namespaces import is_array
 from lanefold._staging.templates import split
 from lanefold._staging.trees import Tree, leaves
 
-# A call gives these only when it is asked to, after its other results.
-_OPTIONAL = ("total", "out_count", "out_counts")
 _WHEN = "where a tensor requires gradients or is being traced"
 
 
@@ -24,13 +21,13 @@ def _check_copies_serve(
 ) -> None:
     if "stream" in effects:
         raise UnsupportedError(f"{_WHEN}, `stream` cannot be given: use `with torch.cuda.stream(...)`")
-    names = _output_names(algorithm)
+    names = output_names(algorithm)
     given = dict(zip(inspect.signature(algorithm).parameters, arguments, strict=False)) | options
     # A scan of listed segments and a selection may leave some of an output as it was.
     has_gaps = "total" in names and any(given.get(name) is not None for name in ("offsets", "begins"))
     is_partial = has_gaps or "out_count" in names or "out_counts" in names
     for name in effects:
-        if name == "out_value" or (is_partial and name in names and name not in _OPTIONAL):
+        if name == "out_value" or (is_partial and name in names and name not in OPTIONAL_OUTPUTS):
             raise UnsupportedError(f"{_WHEN}, {algorithm.__name__} takes no `{name}`: use what it returns")
 
 
@@ -40,7 +37,7 @@ def stage_with_outputs(
     _check_copies_serve(algorithm, arguments, options, effects)
     outputs = {name: _tensors_of(name, options[name]) for name in effects if name != "scratch"}
     pure = {name: given for name, given in options.items() if name not in effects}
-    pure.update({name: True for name in _OPTIONAL if name in outputs})
+    pure.update({name: True for name in OPTIONAL_OUTPUTS if name in outputs})
 
     # The backward pass needs an input as it was, though an output overwrites it.
     template, tensors = split((tuple(arguments), pure), is_array)
@@ -49,25 +46,17 @@ def stage_with_outputs(
     arguments, pure = template.fill(kept)
     found = algorithm(*arguments, **pure)
 
-    names = [name for name in _output_names(algorithm) if name not in _OPTIONAL or pure.get(name)]
+    names = [name for name in output_names(algorithm) if name not in OPTIONAL_OUTPUTS or pure.get(name)]
     if not outputs:
         return found
     if len(names) == 1:
         found = (found,)
     results = dict(zip(names, found, strict=False))
     for name, targets in outputs.items():
-        _copy(name, leaves(results[name]), targets)
+        _copy(name, leaves(results[name]), targets, _computes(algorithm))
         results[name] = options[name]
-    returned = [results[name] for name in names if not (name in outputs and name in _OPTIONAL)]
+    returned = [results[name] for name in names if not (name in outputs and name in OPTIONAL_OUTPUTS)]
     return returned[0] if len(returned) == 1 else tuple(returned)
-
-
-@cache
-def _output_names(algorithm: Callable[..., Any]) -> list[str]:
-    """In the order of the results."""
-    parameters = inspect.signature(algorithm).parameters
-    names = [name for name in parameters if names_an_output(name) and name != "out_value"]
-    return sorted(names, key=_OPTIONAL.__contains__)
 
 
 def _root_of(tensor: torch.Tensor) -> torch.Tensor:
@@ -83,7 +72,20 @@ def _tensors_of(name: str, output: Any) -> list[torch.Tensor]:
     return [output]
 
 
-def _copy(name: str, results: list[torch.Tensor], targets: list[torch.Tensor]) -> None:
+def _computes(algorithm: Callable[..., Any]) -> bool:
+    """The others move items, or give indices and counts."""
+    return not {"op", "accumulator"}.isdisjoint(inspect.signature(algorithm).parameters)
+
+
+def _is_rounding(source: torch.dtype, target: torch.dtype) -> bool:
+    """Any other output would have changed the accumulator, or had its items checked."""
+    are_alike = (source.is_floating_point and target.is_floating_point) or (
+        source.is_complex and target.is_complex
+    )
+    return are_alike and target.itemsize < source.itemsize
+
+
+def _copy(name: str, results: list[torch.Tensor], targets: list[torch.Tensor], may_round: bool) -> None:
     if len(results) != len(targets):
         raise InvalidError(f"`{name}` has {len(targets)} parts, but the results have {len(results)} fields")
     for result, target in zip(results, targets, strict=True):
@@ -91,8 +93,6 @@ def _copy(name: str, results: list[torch.Tensor], targets: list[torch.Tensor]) -
         is_flat = min(result.ndim, target.ndim) == 1 and result.numel() == target.numel()
         if lengths[0] != lengths[1] and not is_flat:
             raise InvalidError(f"{_WHEN}, `{name}` must have the result's shape, {tuple(result.shape)}")
-        # A wider output would have widened the accumulator, and an integer would have been checked.
-        is_wider = name == "out" and target.element_size() > result.element_size()
-        if is_wider or not torch.can_cast(result.dtype, target.dtype):
+        if target.dtype != result.dtype and not (may_round and _is_rounding(result.dtype, target.dtype)):
             raise InvalidError(f"{_WHEN}, `{name}` must have the result's type, {result.dtype}")
         target.copy_(result.reshape(target.shape))
