@@ -19,6 +19,7 @@ from tensors.cases import (
     small_integers,
     torch,
 )
+from tensors.sorts import sort_cases
 
 ROW_ITEMS = 2**28
 ROW_LENGTHS = (1024, 16_384, 131_072)
@@ -227,3 +228,4 @@ def table_cases() -> Iterator[Case]:
     yield Case("Sum of x axes (0, 2)", sum_over_two_axes)
     yield Case("Adding a broadcast row", add_row)
     yield Case("Transposing copy", transposing_copy)
+    yield from sort_cases()
