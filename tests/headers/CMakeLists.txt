@@ -36,7 +36,7 @@ endif()
 if(LANEFOLD_HAS_CUDA)
   lanefold_compile_alone(headers_cuda cu SLOW LIBRARIES lanefold::lanefold
                          HEADERS lanefold/backends/cuda.hpp lanefold/device_runtime.hpp lanefold/interop/thrust.hpp
-                                 lanefold/lanefold.hpp lanefold/sort.hpp lanefold/top_k.hpp)
+                                 lanefold/lanefold.hpp lanefold/sort.hpp)
 endif()
 
 if(LANEFOLD_BUILD_C_API)

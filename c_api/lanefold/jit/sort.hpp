@@ -1,4 +1,4 @@
-// Builds the stable sorts and the top-k. For CUDA they need CCCL's headers when they are built.
+// Builds the stable sorts and the top-k. For CUDA the sorts need CCCL's headers when they are built.
 #pragma once
 
 #include <optional>

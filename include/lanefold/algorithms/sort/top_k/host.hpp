@@ -63,7 +63,7 @@ void run_on_host(const top_k_job<In, Segments, Parts...>& job, const host_call& 
 
   // A bar spares most items only in a slice of many times k, but there must be slices for several threads.
   const int64 slice_items =
-      larger(host_block_items(sizeof(value_of<In>)), 64 * smaller(job.k, call.count / 1024));
+      larger(host_block_items(sizeof(value_of<In>)), 256 * smaller(job.k, call.count / 4096));
   const top_k_slices slices{call.count, slice_items, job.k};
   const host_buffer<typename lists_type::entry> memory(2 * slices.count() * slices.room());
   const lists_type lists(job, slices, memory.data());
