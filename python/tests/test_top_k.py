@@ -110,10 +110,20 @@ def test_mistakes_are_refused(call, message):
         call()
 
 
+def test_any_bad_offsets_are_an_error_and_do_no_harm(backend):
+    random = np.random.default_rng(0)
+    for count in (9, 9000):
+        items = backend.array(np.arange(count, dtype=np.float32))
+        drawn = [random.integers(-2, count + 3, 5) for _ in range(20)]
+        for offsets in [np.array([0, 7, 3, 9, 9]) * count // 9, *drawn]:
+            offsets[2] = min(offsets[2], offsets[1] - 1)
+            with pytest.raises(lf.InvalidError, match="segment"):
+                lf.segmented_top_k(items, 2, backend.array(offsets))
+
+
 def test_sort_picks_its_method():
     assert "radix_sort_job" in lf.plan(lf.sort, FLAT).source
-    assert "radix_sort_job" in lf.plan(lf.top_k, FLAT, 1).source
-    assert "merge_sort_job" in lf.plan(lf.top_k, ROWS, 1).source
+    assert "merge_sort_job" in lf.plan(lf.sort, ROWS).source
 
 
 def test_sorts_in_either_direction_are_stable(device):

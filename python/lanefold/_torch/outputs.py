@@ -82,7 +82,7 @@ def _is_rounding(source: torch.dtype, target: torch.dtype) -> bool:
     are_alike = (source.is_floating_point and target.is_floating_point) or (
         source.is_complex and target.is_complex
     )
-    return are_alike and target.itemsize < source.itemsize
+    return bool(are_alike and target.itemsize < source.itemsize)
 
 
 def _copy(name: str, results: list[torch.Tensor], targets: list[torch.Tensor], may_round: bool) -> None:

@@ -19,8 +19,8 @@ LANEFOLD_DEVICE tiling shortened(tiling tiles, int64 count) {
   const auto reached = static_cast<uint32>(divide_up<int64>(warp_tiles, block_warps()));
   tiles.last_tile_warps = static_cast<int>(warp_tiles - int64{reached - 1} * block_warps());
   if (tiles.tree_levels > 0) tiles.tree_levels = tree_levels(reached, tiles.fan_out_bits);
-  tiles.tile_count =
-      smaller(tiles.tile_count, reached);  // Some steps of a sort have fewer blocks than tiles.
+  // Some steps of a sort have fewer blocks than tiles.
+  tiles.tile_count = smaller(tiles.tile_count, reached);
   return tiles;
 }
 

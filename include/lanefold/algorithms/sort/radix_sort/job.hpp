@@ -31,7 +31,7 @@ struct radix_tile {
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int rows() const {
     // One-byte keys have digits of four bits, and so few records.
-    const int for_records = key_bytes == 2 ? divide_up(84, key_bytes + value_bytes) : 0;
+    const int for_records = key_bytes == 2 || key_bytes == 3 ? divide_up(84, key_bytes + value_bytes) : 0;
     const int for_registers = key_bytes < 8 && value_bytes > 0 ? 28 : 24;
     const int for_shared_memory = 240 / (key_bytes + staged_value_bytes());
     return smaller(larger(for_registers, for_records), for_shared_memory);

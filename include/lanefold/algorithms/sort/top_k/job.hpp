@@ -55,10 +55,11 @@ template <class Borders, class Visitor>
 LANEFOLD_HOST_DEVICE void for_each_piece(const Borders& borders, index_range slice, const Visitor& visit) {
   int64 segment = borders.segment_of(slice.first, {0, borders.segment_count});
   LANEFOLD_KEEP_ROLLED
-  for (; segment < borders.segment_count && slice.first < slice.end; ++segment) {
+  for (int64 done = slice.first; segment < borders.segment_count && done < slice.end; ++segment) {
     const top_k_piece piece = piece_of(borders, segment, slice);
-    if (piece.items.first < piece.items.end) visit(piece);
-    slice.first = larger(slice.first, piece.segment_items.end);
+    // Bad offsets can make pieces overlap. No item is visited twice, so they cost no more than good ones.
+    if (done <= piece.items.first && piece.items.first < piece.items.end) visit(piece);
+    done = larger(done, piece.segment_items.end);
   }
 }
 

@@ -48,9 +48,11 @@ LANEFOLD_DEVICE void run_kernel(const top_k_job<In, Segments, Parts...>& job, co
     for (int64 segment = launch_thread_index(); segment < unchecked; segment += launch_threads(tiles))
       check_holds_k<in_kernel>(job.segments, segment, job.k, tiles.item_count);
   } else if (tiles.tree_levels == 0) {
-    slices.slice_items = round_up(slices.slice_items, borders.length);  // No merges follow.
+    slices.slice_items = round_up(slices.slice_items, borders.length);  // Blocks take whole segments.
   }
   if (job.k == 0) return;
+  // After bad offsets some lists were never written, and the order must see only real items.
+  if (tiles.step > 0 && tiles.verdict != nullptr && tiles.verdict->exists()) return;
 
   const lists_type lists(job, slices, reinterpret_cast<typename lists_type::entry*>(tiles.records));
   const index_range slice = slices.items_of(block_index());

@@ -97,6 +97,7 @@ schedule top_k_schedule(const call_sizes& sizes, item_facts items, const tuning&
   launch.shared_bytes = shape.shared_bytes();
   launch.tiles.item_count = sizes.count;
   launch.tiles.tile_count = checked_tile_count(slices, sizes.count);
+  // A thread's items are its share of the candidates, and the tree's levels are the rounds of merges.
   launch.tiles.items_per_thread = shape.capacity() / shape.threads();
   launch.tiles.tree_levels = tree_levels(most_pieces, 1);
   launch.steps = 1 + launch.tiles.tree_levels;
