@@ -232,7 +232,7 @@ TEST_P(SortOperands, AnArgSortByAFutureCountNeedsRoomForTheIndicesOfItsBound) {
   const auto indices = upload(vector<std::uint8_t>(300, 9));
   const auto three = upload<int32_t>({3});
   const auto run = [&](int64_t bound) {
-    sort.compute(bound, {in.bind(given), out.bind(indices), count.bind(three)});
+    sort.compute(bound, {in.bind(given), out.bind(indices), count.bind(three.data(), 1)});
   };
   EXPECT_TRUE(throws([&] { run(300); }, error_code::invalid, {"indices of 300 items"}));
   run(256);
