@@ -40,6 +40,33 @@ void dispatch_sort(const Backend& backend, const Job& job, const scheduler& algo
   }
 }
 
+// An enum may have a `<` of its own, which a radix sort would not follow. Wide keys cost many passes.
+template <class Key, class Order>
+inline constexpr bool prefers_radix = is_built_in_order<Order, Key, Key> && is_simple_key<Key>;
+
+template <class Keys, class Values, class Less, class Segments>
+auto segmented_sort_job(const Keys& keys, const Values& values, const Less& order, const Segments& segments) {
+  using Key = typename Keys::item;
+  if constexpr (prefers_radix<Key, Less>) {
+    return radix_sort_job<Keys, Values, Segments>{keys, values, {0, key_bits<Key>(), is_same<Less, greater>}, segments};
+  } else {
+    return merge_sort_job<Keys, Values, Less, Segments>{keys, values, order, segments};
+  }
+}
+
+template <class Keys, class Values, class Segments>
+scheduler scheduler_of(const radix_sort_job<Keys, Values, Segments>&) {
+  constexpr radix_call call = has_fixed_length<Segments> ? radix_call::fixed_segments : radix_call::offset_segments;
+  return radix_scheduler<call>(facts_of_sort<radix_sort_job<Keys, Values, Segments>>(), key_bits<typename Keys::item>());
+}
+
+template <class Keys, class Values, class Less, class Segments>
+scheduler scheduler_of(const merge_sort_job<Keys, Values, Less, Segments>&) {
+  return segmented_sort_scheduler(facts_of_sort<merge_sort_job<Keys, Values, Less, Segments>>(),
+                                  has_fixed_length<Segments> ? check_segment_length : check_segment_count);
+}
+
+// It merges, but for segments of numbers in their own order.
 template <class Backend, class Keys, class Values, class Segments, class Count, class Less, class... Options>
 void run_merge_sort(const Backend& backend, const Keys& keys, const Values& values, const Segments& given,
                     const Count& count, const Less& order, const Options&... options) {
@@ -47,25 +74,19 @@ void run_merge_sort(const Backend& backend, const Keys& keys, const Values& valu
                                       find_sorted_segments_mistake<Segments, Count>(),
                                       scratch_option_mistake<Options...>})>()) {
     using Key = value_of<decltype(keys.in)>;
-    const auto job_for = [&]<class Cuts>(const Cuts& segments) {
-      using job = merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)),
-                                 order_type<Key, Less>, Cuts>;
-      return job{operands_of(keys), operands_of(values), native_order<Key>(order), segments};
-    };
     const auto terms = terms_of(count, options...);
     if constexpr (!report<find_order_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>()) {
       return;
     } else if constexpr (is_same<Segments, whole_input>) {
-      dispatch_sort(backend, job_for(given), merge_scheduler(facts_of_sort<decltype(job_for(given))>()),
-                    terms);
+      using job = merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)), order_type<Key, Less>, whole_input>;
+      dispatch_sort(backend, job{operands_of(keys), operands_of(values), native_order<Key>(order), given},
+                    merge_scheduler(facts_of_sort<job>()), terms);
     } else {
-      const auto job = job_for(segment_kind<Segments>::native(given));
+      const auto job = segmented_sort_job(operands_of(keys), operands_of(values), native_order<Key>(order),
+                                          segment_kind<Segments>::native(given));
       using kind = segment_kind<decltype(job.segments)>;
-      const scheduler algorithm =
-          segmented_sort_scheduler(facts_of_sort<decltype(job)>(),
-                                   has_fixed_length<Segments> ? check_segment_length : check_segment_count);
       kind::with_operands(job.segments, [&](const auto&... offsets) {
-        dispatch_sort(backend, job, algorithm,
+        dispatch_sort(backend, job, scheduler_of(job),
                       terms.with(kind::sizes(job.segments, count), kind::check(job.segments)), offsets...);
       });
     }
@@ -96,18 +117,15 @@ void run_radix_sort(const Backend& backend, const Keys& keys, const Values& valu
   } else if constexpr (report<first_mistake({unless(has_digits<Key>, mistake::radix_keys),
                                              unless(options_are_known, mistake::radix_options)})>()) {
     const bit_range bits = bits_among({0, key_bits<Key>()}, options...);
-    const radix_sort_job<decltype(operands_of(keys)), decltype(operands_of(values))> job{
+    const radix_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)), whole_input> job{
         operands_of(keys),
         operands_of(values),
-        {static_cast<int>(bits.begin), static_cast<int>(bits.end), order == sort_order::descending}};
-    dispatch_sort(backend, job, radix_scheduler(facts_of_sort<decltype(job)>(), key_bits<Key>(), true),
+        {static_cast<int>(bits.begin), static_cast<int>(bits.end), order == sort_order::descending},
+        {}};
+    dispatch_sort(backend, job, radix_scheduler<radix_call::bit_range>(facts_of_sort<decltype(job)>(), key_bits<Key>()),
                   terms_of(count, options...).with({bound_of(count), bits.end, bits.begin}));
   }
 }
-
-// An enum may have a `<` of its own, which a radix sort would not follow. Wide keys cost many passes.
-template <class Key, class Order>
-inline constexpr bool prefers_radix = is_built_in_order<Order, Key, Key> && is_simple_key<Key>;
 
 template <class Backend, class Keys, class Values, class Count, class Less, class... Options>
 void run_chosen_sort(const Backend& backend, const Keys& keys, const Values& values, const Count& count,

@@ -13,6 +13,14 @@ LANEFOLD_HOST_DEVICE uint64 multiply_high(uint64 a, uint64 b) {
 #endif
 }
 
+LANEFOLD_HOST_DEVICE uint32 multiply_high(uint32 a, uint32 b) {
+#if defined(__CUDA_ARCH__)
+  return __umulhi(a, b);
+#else
+  return static_cast<uint32>(uint64{a} * b >> 32);
+#endif
+}
+
 struct divisor {
   uint64 multiplier;
   int shift;

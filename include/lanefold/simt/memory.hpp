@@ -105,7 +105,9 @@ LANEFOLD_DEVICE void atomic_minimum(uint64* address, uint64 word) {
   atomicMin(reinterpret_cast<unsigned long long*>(address), word);
 }
 
-// Gives the word as it was.
+// These give the word as it was.
+LANEFOLD_DEVICE uint32 atomic_or(uint32* address, uint32 bits) { return atomicOr(address, bits); }
+
 LANEFOLD_DEVICE uint64 atomic_or(uint64* address, uint64 bits) {
   return atomicOr(reinterpret_cast<unsigned long long*>(address), bits);
 }
@@ -186,9 +188,10 @@ Word atomic_add(Word* address, Word amount) {
 
 inline void atomic_minimum(uint64* address, uint64 word) { *address = smaller(*address, word); }
 
-inline uint64 atomic_or(uint64* address, uint64 bits) {
-  const uint64 before = *address;
-  *address = before | bits;
+template <class Word>
+Word atomic_or(Word* address, uint64 bits) {
+  const Word before = *address;
+  *address = before | static_cast<Word>(bits);
   return before;
 }
 

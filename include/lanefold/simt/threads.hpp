@@ -28,6 +28,22 @@ LANEFOLD_DEVICE void sync_warp() { __syncwarp(); }
 LANEFOLD_DEVICE uint32 shuffle_word(uint32 word, int lane) { return __shfl_sync(all_lanes, word, lane); }
 LANEFOLD_DEVICE uint32 ballot(bool vote) { return __ballot_sync(all_lanes, vote); }
 LANEFOLD_DEVICE int count_bits(uint32 word) { return __popc(word); }
+LANEFOLD_DEVICE int bit_width(uint32 word) { return 32 - __clz(static_cast<int>(word)); }
+LANEFOLD_DEVICE int bit_width(uint64 word) { return 64 - __clzll(static_cast<long long>(word)); }
+
+// The lanes whose word has the same value of `bit` as this one's. From C++ it takes twice the instructions.
+LANEFOLD_DEVICE uint32 lanes_with_same_bit(uint32 word, uint32 bit) {
+  uint32 lanes = 0;
+  asm volatile(
+      "{ .reg .pred is_set; and.b32 %0, %1, %2; setp.ne.u32 is_set, %0, 0;"
+      "  vote.sync.ballot.b32 %0, is_set, 0xffffffff; @!is_set not.b32 %0, %0; }"
+      : "=r"(lanes)
+      : "r"(word), "r"(bit));
+  return lanes;
+}
+
+// Other blocks see this thread's earlier accesses before its later ones.
+LANEFOLD_DEVICE void fence() { __threadfence(); }
 
 // Tells the compiler that all lanes hold the same value, so that it keeps one copy and branches as one.
 LANEFOLD_DEVICE int warp_uniform(int value) { return __shfl_sync(all_lanes, value, 0); }
@@ -62,6 +78,15 @@ inline void sync_warp() { current_machine->sync_warp(); }
 inline uint32 shuffle_word(uint32 word, int lane) { return current_machine->shuffle(word, lane); }
 inline uint32 ballot(bool vote) { return current_machine->ballot(vote); }
 inline int count_bits(uint32 word) { return __builtin_popcount(word); }
+inline int bit_width(uint64 word) { return word == 0 ? 0 : 64 - __builtin_clzl(word); }
+inline int bit_width(uint32 word) { return bit_width(uint64{word}); }
+inline void fence() {}
+
+inline uint32 lanes_with_same_bit(uint32 word, uint32 bit) {
+  const uint32 votes = ballot((word & bit) != 0);
+  return (word & bit) != 0 ? votes : ~votes;
+}
+
 inline int warp_uniform(int value) { return value; }
 inline void wait_for_earlier_kernels() {}
 

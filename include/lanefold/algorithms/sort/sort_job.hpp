@@ -25,9 +25,16 @@ struct no_values {
 template <class Values>
 inline constexpr bool has_values = !is_same<Values, no_values>;
 
+// An unsegmented sort has this in place of segments.
+struct whole_input {};
+
 // Passes ping-pong between the primary and alternate buffers. The alternate one is in scratch. The primary
 // one is the output if that can be read back, and else is in scratch too.
-enum class sort_place { input, alternate, primary, output };
+enum class sort_place : uint8 { input, alternate, primary, output };
+
+LANEFOLD_HOST_DEVICE sort_place place_after(sort_place place) {
+  return place == sort_place::alternate ? sort_place::primary : sort_place::alternate;
+}
 
 // Each buffer in scratch has this alignment, which suits every item.
 inline constexpr int buffer_alignment = 256;

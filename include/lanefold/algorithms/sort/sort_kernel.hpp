@@ -15,13 +15,15 @@ class sort_items {
  public:
   // Takes its buffers from `free_scratch`, and moves that past them.
   LANEFOLD_DEVICE sort_items(const Operands& operands, int64 count, uint8*& free_scratch)
-      : operands_(operands) {
+      : operands_(operands), count_(count) {
     for (T*& buffer : buffers_) {
       free_scratch += -address_of(free_scratch) % buffer_alignment;
       buffer = reinterpret_cast<T*>(free_scratch);
       free_scratch += count * Operands::item_bytes;
     }
   }
+
+  [[nodiscard]] LANEFOLD_DEVICE int64 count() const { return count_; }
 
   // `read` and `write` call `use` with an iterator. Pointers share one call, so the branch costs no code.
 
@@ -49,9 +51,21 @@ class sort_items {
   // Item `row` is the one at index_of(row). All loads are in flight at once.
   template <int Rows, class Index>
   [[nodiscard]] LANEFOLD_DEVICE packet<T, Rows> gather(sort_place place, const Index& index_of) const {
-    return read(place, [&](const auto& from) {
-      return make_packet<T, Rows>(
-          [&](int row) { return detail::convert<T>(access::load_item(from, index_of(row))); });
+    return read(place, [&](const auto& from) { return load_rows<Rows>(from, index_of); });
+  }
+
+  // Likewise at offset_of(row) in a tile. A short tile is filled up with copies of its last item.
+  template <int Rows, class Offset>
+  [[nodiscard]] LANEFOLD_DEVICE packet<T, Rows> load_tile(sort_place place, int64 first, int count,
+                                                          const Offset& offset_of) const {
+    return read(place, [&]<class Iterator>(const Iterator& from) {
+      if constexpr (is_pointer<Iterator>) {
+        // In a whole tile the rows' addresses differ by constants, and cost nothing.
+        const T* const mine = from + first + offset_of(0);
+        if (count == Rows * max_block_threads)
+          return load_rows<Rows>(mine, [&](int row) { return offset_of(row) - offset_of(0); });
+      }
+      return load_rows<Rows>(from, [&](int row) { return first + smaller(offset_of(row), count - 1); });
     });
   }
 
@@ -60,18 +74,29 @@ class sort_items {
     read(place, [&](const auto& from) { detail::prefetch(from, first, count); });
   }
 
-  // Writes item_of(row) at index_of(row), where that is not negative.
-  template <int Rows, class Index, class Item>
-  LANEFOLD_DEVICE void scatter(sort_place place, const Index& index_of, const Item& item_of) const {
+  // Writes item_of(row) at index_of(row), for each row that is real.
+  template <int Rows, class Test, class Index, class Item>
+  LANEFOLD_DEVICE void scatter(sort_place place, const Test& is_real, const Index& index_of,
+                               const Item& item_of) const {
     write(place, [&](const auto& to) {
       LANEFOLD_UNROLL
       for (int row = 0; row < Rows; ++row) {
-        if (const int64 index = index_of(row); index >= 0) access::store_item(to, index, item_of(row));
+        if (is_real(row)) access::store_item(to, index_of(row), item_of(row));
       }
     });
   }
 
+  LANEFOLD_DEVICE void move(sort_place from, int64 source, sort_place to, int64 target) const {
+    const packet<T, 1> item = gather<1>(from, [&](int) { return source; });
+    write(to, [&](const auto& items) { access::store_item(items, target, item[0]); });
+  }
+
  private:
+  template <int Rows, class Iterator, class Index>
+  static LANEFOLD_DEVICE packet<T, Rows> load_rows(const Iterator& from, const Index& index_of) {
+    return make_packet<T, Rows>([&](int row) { return detail::convert<T>(access::load_item(from, index_of(row))); });
+  }
+
   static LANEFOLD_DEVICE bool is_output(sort_place place) {
     return place == sort_place::output || (place == sort_place::primary && Operands::out_holds_items);
   }
@@ -84,6 +109,7 @@ class sort_items {
   }
 
   const Operands& operands_;
+  int64 count_;
   T* buffers_[Operands::scratch_buffers];
 };
 

@@ -8,9 +8,6 @@
 
 namespace lanefold::detail {
 
-// An unsegmented sort has this in place of segments.
-struct whole_input {};
-
 template <class Keys, class Values, class Less, class Segments>
 struct merge_sort_job {
   static constexpr bool is_segmented = !is_same<Segments, whole_input>;

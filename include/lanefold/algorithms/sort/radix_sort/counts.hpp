@@ -1,110 +1,116 @@
-// How Onesweep learns where each digit's keys go. One launch makes the digit histograms of all passes, and in
-// each pass a tile adds up the counts of earlier tiles by decoupled look-back.
+// The first launch of a level counts each bucket's digits. Blocks share the level's tiles evenly, and the one
+// that ends a bucket's count plans its partition.
 #pragma once
 
-#include <lanefold/algorithms/sort/radix_sort/job.hpp>
-#include <lanefold/collectives/fold.hpp>
-#include <lanefold/operators.hpp>
+#include <lanefold/algorithms/sort/radix_sort/plan.hpp>
+#include <lanefold/algorithms/sort/sort_kernel.hpp>
 
 namespace lanefold::detail {
 
-template <class In>
-LANEFOLD_DEVICE void count_digits(const In& in, const radix_passes& passes, tiling tiles) {
-  constexpr int most_passes = radix_passes{0, key_bits<value_of<In>>()}.count();
-  auto* const tallies = reinterpret_cast<uint32*>(shared_memory());
-  for (int pass = 0; pass < most_passes; ++pass) tallies[pass * digit_values + thread_index()] = 0;
-  sync_block();
+template <class Keys, class Values>
+class level_counter {
+  using Key = typename Keys::item;
+  using word = radix_word<Key>;
+  static constexpr int rows = radix_tile_of<Keys, Values>.rows();
+  static constexpr int tile_items = radix_tile_of<Keys, Values>.items();
 
-  const auto digits = make_packet<radix_digit, most_passes>([&](int pass) { return passes.digit(pass); });
-  const int pass_count = passes.count();
-  tiles.items_per_thread = static_cast<int>(
-      round_up<int64>(divide_up(tiles.item_count, launch_threads(tiles)), max_packet_length));
-  for_each_item(in, tiles, [&](const value_of<In>& key) {
-    LANEFOLD_UNROLL
-    for (int pass = 0; pass < most_passes; ++pass) {
-      if (pass < pass_count) atomic_add(tallies + pass * digit_values + digits[pass](key), uint32{1});
-    }
-  });
-  sync_block();
-
-  for (int index = thread_index(); index < pass_count * digit_values; index += digit_values) {
-    if (tallies[index] > 0) atomic_add(tiles.records + index, uint64{tallies[index]});
-  }
-}
-
-// The look-back for one thread's digit in one pass. A tile first publishes its own count, and later the place
-// where its keys end. A record holds either, with its pass, in one word.
-class digit_records {
  public:
-  LANEFOLD_DEVICE digit_records(uint64* words, const radix_words& layout, int pass)
-      : words_(words),
-        layout_(layout),
-        pass_(pass),
-        is_used_(thread_index() < 1 << layout.passes.digit_bits()) {}
+  LANEFOLD_DEVICE level_counter(const sort_items<Keys>& keys, const radix_order& order, const work_lists& lists,
+                                int level)
+      : keys_(keys), order_(order), lists_(lists), level_(level) {}
 
-  LANEFOLD_DEVICE void publish_count(int count) {
-    count_ = count;
-    publish(static_cast<uint64>(count));
-  }
+  LANEFOLD_DEVICE void run(uint32 blocks) const {
+    const uint32 all_tiles = lists_.tile_count(level_);
+    const uint32 share = divide_up(all_tiles, blocks);
+    uint32 tile = block_index() * share;
+    const uint32 end = smaller(tile + share, all_tiles);
+    if (tile >= end) return;
 
-  // Where the tile's first key with this digit goes. Every thread must call it.
-  template <int InFlight>
-  [[nodiscard]] LANEFOLD_DEVICE int64 find_place(const staged_items<uint64>& warp_totals) const {
-    const uint64 place =
-        block_index() == 0 ? keys_with_lower_digits(warp_totals) : after_earlier_tiles<InFlight>();
-    publish(is_place | (place + static_cast<uint64>(count_)));
-    return static_cast<int64>(place);
+    radix_bucket* const buckets = lists_.buckets(level_);
+    uint32 number = partition_point<uint32>(0, lists_.bucket_count(level_) - 1,
+                                            [&](uint32 at) { return buckets[at + 1].first_tile <= tile; });
+    LANEFOLD_KEEP_ROLLED
+    for (; tile < end; ++number) {
+      const radix_bucket bucket = buckets[number];
+      const uint32 bucket_tiles = lists_.tiles_for(bucket.count);
+      const uint32 my_tiles = smaller(bucket.first_tile + bucket_tiles, end) - tile;
+      for (uint32 at = thread_index(); at < my_tiles; at += digit_values) lists_.owners()[tile + at] = number;
+
+      digit_tally<word> tally = count(bucket, tile, my_tiles);
+      // Of the buckets that begin in a block, only one can go on past it.
+      shared_tally& shared = lists_.tallies()[bucket.first_tile / share];
+      if (my_tiles == bucket_tiles || add_up(shared, tally, my_tiles, bucket_tiles))
+        bucket_planner<Keys, Values>(order_, lists_, level_, bucket).plan(tally, buckets[number]);
+      tile += my_tiles;
+      sync_block();
+    }
   }
 
  private:
-  static constexpr int value_bits = 56;
-  static constexpr uint64 is_place = uint64{1} << (value_bits - 1);
-
-  [[nodiscard]] LANEFOLD_DEVICE uint64 tag() const { return static_cast<uint64>(pass_) + 1; }
-  [[nodiscard]] LANEFOLD_DEVICE uint64* record_of(int64 tile) const {
-    return words_ + layout_.records_of(tile) + thread_index();
-  }
-
-  LANEFOLD_DEVICE void publish(uint64 value) const {
-    const uint64 word = tag() << value_bits | value;
-    if (is_used_) atomic_store<1>(record_of(block_index()), &word);
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE uint64 keys_with_lower_digits(const staged_items<uint64>& warp_totals) const {
-    const plus add;
-    const partial<uint64> mine{words_[pass_ * digit_values + thread_index()], true};
-    const partial<uint64> before =
-        block_scan(mine, block_warps(), warp_totals, accumulating<uint64, plus>{add}).before;
-    return before.exists ? before.value : 0;
-  }
-
-  // Sums of integers are exact, so it does not matter how far back the first finished tile is. Tile 0 is
-  // waited for, since its count alone says nothing of the lower digits.
-  template <int InFlight>
-  [[nodiscard]] LANEFOLD_DEVICE uint64 after_earlier_tiles() const {
-    uint64 sum = 0;
-    for (int tile = static_cast<int>(block_index()) - 1; is_used_;) {
-      uint64 words[InFlight];
+  [[nodiscard]] LANEFOLD_DEVICE digit_tally<word> count(const radix_bucket& bucket, uint32 first_tile,
+                                                        uint32 tiles) const {
+    auto* const counts = reinterpret_cast<uint32*>(staging_memory());
+    const radix_digit<Key> digit(order_, bucket.top);
+    digit_tally<word> tally{};
+    counts[thread_index()] = 0;
+    sync_block();
+    LANEFOLD_KEEP_ROLLED
+    for (uint32 number = first_tile; number < first_tile + tiles; ++number) {
+      const bucket_tile tile(bucket, number, tile_items);
+      const auto offset_of = [](int row) { return row * digit_values + thread_index(); };
+      const auto mine = keys_.template load_tile<rows>(bucket.place, tile.first, tile.count, offset_of);
       LANEFOLD_UNROLL
-      for (int back = 0; back < InFlight; ++back)
-        atomic_load<1>(record_of(larger(tile - back, 0)), words + back);
-      LANEFOLD_UNROLL
-      for (const uint64 word : words) {
-        const bool is_final = (word & is_place) != 0;
-        if (word >> value_bits != tag() || (tile == 0 && !is_final)) break;
-        sum += word & (is_place - 1);
-        if (is_final) return sum;
-        --tile;
+      for (int row = 0; row < rows; ++row) {
+        const word bits = digit.window(mine[row]);
+        tally.seen.add(bits);
+        tally.has_twins |= has_values<Values> || has_twin(mine[row]);
+        // A spare counter takes the copies in a short tile, which saves a branch.
+        atomic_add(counts + (offset_of(row) < tile.count ? digit.of_word(bits) : digit_values), uint32{1});
       }
     }
-    return sum;
+    const auto either = [](int a, int b) { return a | b; };
+    tally.has_twins = scan_all_threads(int{tally.has_twins}, either, scan_memory(0)).total != 0;
+    tally.seen = tally.seen.of_block(scan_memory(1));
+    tally.count = counts[thread_index()];
+    return tally;
   }
 
-  uint64* words_;
-  radix_words layout_;
-  int pass_;
-  bool is_used_;
-  int count_ = 0;
+  // Gives whether this block was the last. If so, `tally` becomes the whole bucket's, and `shared` zero again.
+  static LANEFOLD_DEVICE bool add_up(shared_tally& shared, digit_tally<word>& tally, uint64 my_tiles,
+                                     uint64 bucket_tiles) {
+    if (tally.count > 0) atomic_add(shared.counts + thread_index(), tally.count);
+    if (thread_index() == 0) {
+      atomic_or(&shared.ones, uint64{tally.seen.ones});
+      atomic_or(&shared.zeros, uint64{tally.seen.zeros});
+      atomic_or(&shared.has_twins, uint64{tally.has_twins});
+    }
+    fence();
+    sync_block();
+    if (thread_index() == 0) {
+      thread_words()[0] = atomic_add(&shared.tiles, my_tiles) + my_tiles == bucket_tiles ? 1 : 0;
+      fence();
+    }
+    sync_block();
+    if (thread_words()[0] == 0) return false;
+
+    const auto read = [](const uint64& sum) {
+      uint64 value = 0;
+      atomic_load<1>(&sum, &value);
+      return value;
+    };
+    tally = {read(shared.counts[thread_index()]),
+             {static_cast<word>(read(shared.ones)), static_cast<word>(read(shared.zeros))},
+             read(shared.has_twins) != 0};
+    sync_block();
+    shared.counts[thread_index()] = 0;
+    if (thread_index() == 0) shared.ones = shared.zeros = shared.has_twins = shared.tiles = 0;
+    return true;
+  }
+
+  const sort_items<Keys>& keys_;
+  radix_order order_;
+  const work_lists& lists_;
+  int level_;
 };
 
 }  // namespace lanefold::detail

@@ -44,7 +44,14 @@ LANEFOLD_HOST_DEVICE constexpr int key_bits() {
 }
 
 template <class Key>
-using radix_word = conditional<sizeof(Key) == 8, uint64, uint32>;
+using radix_word = conditional<(sizeof(Key) > 4), uint64, uint32>;
+
+// The bits of a float below its exponent.
+template <class Key>
+LANEFOLD_HOST_DEVICE constexpr int fraction_bits() {
+  if (sizeof(Key) > 2) return sizeof(Key) == 8 ? 52 : 23;
+  return number_of<Key>().kind == number_kind::float16 ? 10 : 7;
+}
 
 // Unsigned bits that are ordered as the keys are. Both zeros get the same bits, and every NaN the highest.
 template <class Key>
@@ -55,9 +62,7 @@ LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
   if constexpr (is_integer<Key>) {
     return is_signed_integer<Key> ? bits ^ sign : bits;
   } else {
-    constexpr bool is_half = number_of<Key>().kind == number_kind::float16;
-    constexpr int exponent_bits = sizeof(Key) == 8 ? 11 : (is_half ? 5 : 8);
-    constexpr word infinity = sign - (sign >> exponent_bits);
+    constexpr word infinity = sign - (word{1} << fraction_bits<Key>());
     const word magnitude = bits & (sign - 1);
     if (magnitude > infinity) return sign | (sign - 1);
     return bits == magnitude ? sign + magnitude : sign - magnitude;
@@ -69,61 +74,96 @@ LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
   return detail::ordered_bits(static_cast<__underlying_type(Key)>(key));
 }
 
-inline constexpr int max_digit_bits = 8;
-inline constexpr int digit_values = 1 << max_digit_bits;
-
-// What one part of a key adds to the digit that begins `shift` bits above the part's lowest.
-template <int Field = 0, class Part>
-LANEFOLD_HOST_DEVICE uint32 digit_bits_of(const Part& part, int shift) {
-  if constexpr (is_simple_key<Part>) {
-    if (shift >= key_bits<Part>() || shift <= -max_digit_bits) return 0;
-    return static_cast<uint32>(shift < 0 ? ordered_bits(part) << -shift : ordered_bits(part) >> shift);
-  } else if constexpr (is_integer<Part>) {
-    const auto high = static_cast<conditional<is_signed_integer<Part>, int64, uint64>>(part >> 64);
-    return detail::digit_bits_of(tuple_of(high, static_cast<uint64>(part)), shift);
-  } else if constexpr (Field == field_count<Part>) {
-    return 0;
+// Whether a key with other bits may be equal to this one. If none is, a sort of keys alone need not be stable.
+template <class Key>
+LANEFOLD_HOST_DEVICE bool has_twin(const Key& key) {
+  if constexpr (is_integer<Key> || enumeration<Key>) {
+    return false;
+  } else if constexpr (is_simple_key<Key>) {
+    constexpr auto sign = radix_word<Key>{1} << (8 * sizeof(Key) - 1);
+    return detail::bit_cast<radix_word<Key>>(to_raw(key)) == sign || ordered_bits(key) == (sign | (sign - 1));
   } else {
-    return detail::digit_bits_of(get<Field>(fields_of(part)), shift - key_bits<Part, Field + 1>()) |
-           detail::digit_bits_of<Field + 1>(part, shift);
+    return true;
   }
 }
 
-struct radix_digit {
-  int shift;
-  uint32 mask;
-  uint32 flip;
-
-  template <class Key>
-  LANEFOLD_HOST_DEVICE uint32 operator()(const Key& key) const {
-    if constexpr (is_simple_key<Key>) {
-      return (static_cast<uint32>(ordered_bits(key) >> shift) ^ flip) & mask;
-    } else {
-      return (detail::digit_bits_of(key, shift) ^ flip) & mask;
-    }
+// What one part of a key adds to the word that begins `shift` bits above the part's lowest.
+template <int Field = 0, class Part>
+LANEFOLD_HOST_DEVICE uint64 bits_from(const Part& part, int shift) {
+  if constexpr (is_simple_key<Part>) {
+    if (shift >= key_bits<Part>() || shift <= -64) return 0;
+    const uint64 bits = ordered_bits(part);
+    return shift < 0 ? bits << -shift : bits >> shift;
+  } else if constexpr (is_integer<Part>) {
+    const auto high = static_cast<conditional<is_signed_integer<Part>, int64, uint64>>(part >> 64);
+    return detail::bits_from(tuple_of(high, static_cast<uint64>(part)), shift);
+  } else if constexpr (Field == field_count<Part>) {
+    return 0;
+  } else {
+    return detail::bits_from(get<Field>(fields_of(part)), shift - key_bits<Part, Field + 1>()) |
+           detail::bits_from<Field + 1>(part, shift);
   }
-};
+}
 
-// Sorts by the bits from `begin` up to `end`. The number of passes is even, so that the first one never
-// writes to the output, which may be the input.
-struct radix_passes {
+// A sort orders its keys by their bits from `begin` up to `end`.
+struct radix_order {
   int begin;
   int end;
   bool is_descending = false;
+};
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int count() const {
-    return 2 * larger(divide_up(end - begin, 2 * max_digit_bits), 1);
+inline constexpr int digit_bits = 8;
+inline constexpr int digit_values = 1 << digit_bits;
+
+// One word of a key's bits, which rises in the sort's order. Bits that the order ignores are zero.
+template <class Key>
+class key_window {
+ public:
+  using word = radix_word<Key>;
+  static constexpr int word_bits = 8 * sizeof(word);
+  static constexpr bool holds_key = key_bits<Key>() <= word_bits;
+
+  // It has the bits just below `top`, and all the others too if they fit.
+  LANEFOLD_HOST_DEVICE key_window(const radix_order& order, int top)
+      : low_(holds_key ? 0 : larger(top - word_bits, 0)),
+        mask_(bits_below(order.end - low_) & ~bits_below(order.begin - low_)),
+        flip_(order.is_descending ? ~word{0} : 0) {}
+
+  LANEFOLD_HOST_DEVICE word operator()(const Key& key) const {
+    if constexpr (is_simple_key<Key>) {
+      return (ordered_bits(key) ^ flip_) & mask_;
+    } else {
+      return (static_cast<word>(detail::bits_from(key, low())) ^ flip_) & mask_;
+    }
   }
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int digit_bits() const {
-    return divide_up(end - begin, count());
+  // Which of the key's bits is the word's lowest.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int low() const { return holds_key ? 0 : low_; }
+
+  [[nodiscard]] static LANEFOLD_HOST_DEVICE word bits_below(int bit) {
+    return bit >= word_bits ? ~word{0} : (word{1} << larger(bit, 0)) - 1;
   }
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr radix_digit digit(int pass) const {
-    const int shift = begin + pass * digit_bits();
-    const int bits = clamped(end - shift, 0, digit_bits());
-    return {bits > 0 ? shift : 0, (1U << bits) - 1, is_descending ? ~0U : 0U};
+ private:
+  int low_;
+  word mask_;
+  word flip_;
+};
+
+// The digit just below bit `top` of a key.
+template <class Key>
+struct radix_digit {
+  key_window<Key> window;
+  int shift;
+
+  LANEFOLD_HOST_DEVICE radix_digit(const radix_order& order, int top)
+      : window(order, top), shift(larger(top - digit_bits, 0) - window.low()) {}
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE uint32 of_word(radix_word<Key> word) const {
+    return static_cast<uint32>(word >> shift) % digit_values;
   }
+
+  LANEFOLD_HOST_DEVICE uint32 operator()(const Key& key) const { return of_word(window(key)); }
 };
 
 }  // namespace lanefold::detail

@@ -2,14 +2,14 @@
 // move their entries.
 #pragma once
 
+#include <lanefold/algorithms/sort/merge_sort/host.hpp>
 #include <lanefold/algorithms/sort/radix_sort/job.hpp>
-#include <lanefold/algorithms/sort/sort_host.hpp>
 
 namespace lanefold::detail {
 
 // Gives false if all keys have the same digit, and so nothing has moved.
-template <class Entry>
-bool sort_by_digit(const Entry* from, Entry* to, radix_digit digit_of, const host_call& call) {
+template <class Entry, class Key>
+bool sort_by_digit(const Entry* from, Entry* to, radix_digit<Key> digit_of, const host_call& call) {
   constexpr int64 most_blocks = 256;
   const int64 block_items = larger(host_block_items(sizeof(Entry)), divide_up(call.count, most_blocks));
   const int64 blocks = divide_up(call.count, block_items);
@@ -42,13 +42,26 @@ bool sort_by_digit(const Entry* from, Entry* to, radix_digit digit_of, const hos
 }
 
 template <class Keys, class Values>
-void run_on_host(const radix_sort_job<Keys, Values>& job, const host_call& call) {
+void run_on_host(const radix_sort_job<Keys, Values, whole_input>& job, const host_call& call) {
   sort_entries(job.keys, job.values, call, [&](auto* from, auto* to) {
-    for (int pass = 0; pass < job.passes.count(); ++pass) {
-      if (sort_by_digit(from, to, job.passes.digit(pass), call)) exchange_buffers(from, to);
+    for (int low = job.order.begin; low < job.order.end; low += digit_bits) {
+      const radix_digit<typename Keys::item> digit_of(job.order, smaller(low + digit_bits, job.order.end));
+      if (sort_by_digit(from, to, digit_of, call)) exchange_buffers(from, to);
     }
     return from;
   });
+}
+
+// Segments are merged, since a pass costs a short one too much. Their keys fit one word.
+template <class Keys, class Values, class Segments>
+void run_on_host(const radix_sort_job<Keys, Values, Segments>& job, const host_call& call) {
+  using Key = typename Keys::item;
+  static_assert(key_window<Key>::holds_key);
+  const auto is_less = [window = key_window<Key>(job.order, job.order.end)](const Key& a, const Key& b) {
+    return window(a) < window(b);
+  };
+  using by_merging = merge_sort_job<Keys, Values, decltype(is_less), Segments>;
+  run_on_host(by_merging{job.keys, job.values, is_less, job.segments}, call);
 }
 
 }  // namespace lanefold::detail

@@ -1,82 +1,96 @@
-// Everything that one radix sort reads and writes, and the shape of its tiles.
+// Everything that one radix sort reads and writes, the shape of its tiles, and its launches.
 #pragma once
 
+#include <lanefold/algorithms/fold/segmented/job.hpp>
 #include <lanefold/algorithms/sort/radix_sort/digits.hpp>
 #include <lanefold/algorithms/sort/sort_job.hpp>
 #include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
-template <class Keys, class Values>
+template <class Keys, class Values, class Segments>
 struct radix_sort_job {
   Keys keys;
   Values values;
-  radix_passes passes;
+  radix_order order;
+  Segments segments;
 };
 
-// The launches. Each from `first_pass_step` on sorts by one digit.
-enum radix_step : int { clear_counts_step, count_digits_step, first_pass_step };
+#ifndef LF_LIGHT
+#define LF_LIGHT 4
+#endif
+#ifndef LF_FLIGHT
+#define LF_FLIGHT 4
+#endif
+#ifndef LF_BATCH
+#define LF_BATCH 4
+#endif
+#ifndef LF_PREFETCH
+#define LF_PREFETCH 1
+#endif
 
-// The shape of a tile on the GPU, where a block has a thread for each digit. A tile's records must stay under
-// a tenth of its items. The figures were chosen on an H200, over 2^28 keys of 32 and 64 bits, alone and with
-// 32-bit values.
+// Only a segmented sort has the first launch. Each level counts and then partitions, and after the levels one
+// launch sorts the tiles.
+enum radix_step : int { clear_header_step, seed_step, first_level_step };
+
+// The first level may only find that the sample missed the highest bit that varies.
+LANEFOLD_HOST_DEVICE constexpr int radix_levels(int bits) {
+  return bits <= digit_bits ? 1 : divide_up(bits, digit_bits) + 1;
+}
+
+// The shape of a tile on the GPU, where a block has a thread for each digit.
 struct radix_tile {
   int key_bytes;
   int value_bytes;
 
-  // Larger values fill whole sectors of memory by themselves, so they go straight to their places.
+  // Larger values fill much of a sector of memory by themselves, so they go straight to their places.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_value_bytes() const {
-    return value_bytes < 32 ? value_bytes : 0;
+    return value_bytes <= 16 ? value_bytes : 0;
   }
 
+  // The sort of a tile stages first its keys and then its values, beside a word for each.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int wider_bytes() const {
+    return larger(key_bytes, staged_value_bytes());
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_bytes() const {
+    return larger(key_bytes + staged_value_bytes(), wider_bytes() + 4);
+  }
+
+  // A thread has an odd number of packets of words, which avoids bank conflicts. Every card has room for it.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int rows() const {
-    // One-byte keys have digits of four bits, and so few records.
-    const int for_records = key_bytes == 2 || key_bytes == 3 ? divide_up(84, key_bytes + value_bytes) : 0;
-    const int for_registers = key_bytes < 8 && value_bytes > 0 ? 28 : 24;
-    const int for_shared_memory = 240 / (key_bytes + staged_value_bytes());
-    return smaller(larger(for_registers, for_records), for_shared_memory);
+    return (smaller(240 / staged_bytes(), 28) - 4) / 8 * 8 + 4;
   }
-
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return rows() * digit_values; }
 
-  // Tiles that are not light wait for memory. On an H100 they lose by prefetching, and by storing several
-  // rows at once.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_light() const {
-    return value_bytes == 0 && (key_bytes == 1 || key_bytes == 4);
+  // Short neighbours share a tile up to this size. A small sort has small tiles, so that it has many.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_tile_items(int64 count) const {
+    return static_cast<int>(clamped<int64>(count / 256, 1024, items()));
+  }
+
+  // The items of a tile of whole segments of one length, which is at most that of a tile.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 tile_of_segments(int64 count, int64 length) const {
+    return larger<int64>(shared_tile_items(count) / length, 1) * length;
   }
 
   // This many blocks leave the rows in registers. Left alone, the compiler leaves room for only one block.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const { return is_light() ? 3 : 2; }
-
-  // Light tiles follow one another so closely that each has to look back over several.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int records_in_flight() const { return is_light() ? 4 : 1; }
-
-  // This memory serves the ranking, and then holds the keys and the values.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staging_bytes() const {
-    const int for_ranking = larger(10 << 10, 2 * items() + (2 << 10));
-    return larger(for_ranking, items() * (key_bytes + staged_value_bytes()));
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
+    return key_bytes + value_bytes <= LF_LIGHT ? 3 : 2;
   }
 
-  // After the staging memory come the places of each digit's keys, and a few words.
+  // Small tables come first in shared memory, and then the staged items.
+  static constexpr int table_bytes = 3584;
+
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_bytes() const {
-    return staging_bytes() + (digit_values + 16) * 8;
+    constexpr int for_ranking = 9 << 10;
+    return table_bytes + larger(items() * staged_bytes(), items() * wider_bytes() + for_ranking) + 64;
   }
 };
 
 template <class Keys, class Values>
-inline constexpr int least_resident_blocks<radix_sort_job<Keys, Values>> =
-    radix_tile{Keys::item_bytes, Values::item_bytes}.resident_blocks();
+inline constexpr radix_tile radix_tile_of{Keys::item_bytes, Values::item_bytes};
 
-// The 64-bit words at the start of the scratch: each pass's count of each digit, and then each tile's
-// records.
-struct radix_words {
-  int64 tile_count;
-  radix_passes passes;
-
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 records_of(int64 tile) const {
-    return int64{passes.count()} * digit_values + (tile << passes.digit_bits());
-  }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 size() const { return records_of(tile_count); }
-};
+template <class Keys, class Values, class Segments>
+inline constexpr int least_resident_blocks<radix_sort_job<Keys, Values, Segments>> =
+    radix_tile_of<Keys, Values>.resident_blocks();
 
 }  // namespace lanefold::detail

@@ -1,173 +1,77 @@
-// A Onesweep radix sort, which reads and writes its items once for each digit. A block ranks its tile by the
-// digit, stages it in that order, learns where each digit's keys go, and scatters them in coalesced runs.
+// A radix sort from the most significant digit down. Items that fit a tile are sorted on chip. More are a
+// bucket, which is partitioned by its highest digit that varies, into parts that are treated in the same way. The
+// input or its segments are the first buckets.
+//
+// A level partitions all the buckets that the one before it left. The launches cover the most levels that the keys
+// could need, and those without work return at once. So skew costs passes, and never a wait.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/counts.hpp>
-#include <lanefold/algorithms/sort/sort_kernel.hpp>
-#include <lanefold/collectives/block_rank.hpp>
+#include <lanefold/algorithms/sort/radix_sort/partition.hpp>
+#include <lanefold/algorithms/sort/radix_sort/seeds.hpp>
+#include <lanefold/algorithms/sort/radix_sort/tile_sort.hpp>
 
 namespace lanefold::detail {
 
-template <class Keys, class Values>
-class radix_pass {
-  using Key = typename Keys::item;
-  static constexpr radix_tile shape{Keys::item_bytes, Values::item_bytes};
-  static constexpr int rows = shape.rows();
-  static constexpr int tile_items = shape.items();
-  static constexpr int staging_bytes = shape.staging_bytes();
-  static constexpr int records_in_flight = shape.records_in_flight();
-  static constexpr bool is_light = shape.is_light();
-  static constexpr bool stages_values = shape.staged_value_bytes() > 0;
+// This block's tile, where no segment can be longer than one and so nothing is listed.
+template <class Segments>
+LANEFOLD_DEVICE tile_task task_of_block([[maybe_unused]] const Segments& segments, [[maybe_unused]] radix_tile shape,
+                                        const tiling& tiles) {
+  tile_task task{0, static_cast<int>(tiles.item_count), sort_place::input, false, {}};
+  if constexpr (has_fixed_length<Segments>) {
+    const int64 items = shape.tile_of_segments(tiles.item_count, smaller(segments.length, tiles.item_count));
+    task.first = block_index() * items;
+    task.count = static_cast<int>(smaller(items, tiles.item_count - task.first));
+  } else if constexpr (has_offsets<Segments>) {
+    has_good_offsets(borders_of<in_kernel>(segments, tiles.item_count), tiles);
+    task.segments = {0, segments.count};
+  }
+  return task;
+}
 
- public:
-  LANEFOLD_DEVICE radix_pass(const radix_passes& passes, int pass, const tiling& tiles)
-      : tiles_(tiles),
-        digit_of_(passes.digit(pass)),
-        first_(int64{block_index()} * tile_items),
-        count_(static_cast<int>(smaller<int64>(tiles.item_count - first_, tile_items))),
-        source_(pass % 2 == 1 ? sort_place::alternate
-                              : (pass == 0 ? sort_place::input : sort_place::primary)),
-        target_(pass % 2 == 0 ? sort_place::alternate
-                              : (pass + 1 == passes.count() ? sort_place::output : sort_place::primary)) {}
-
-  LANEFOLD_DEVICE void run(const sort_items<Keys>& keys, const sort_items<Values>& values,
-                           digit_records records) const {
-    packet<Key, rows> mine = load(keys);
-    [[maybe_unused]] const auto my_values = load_if_staged(values);
-    if (is_light && warp_index() == 0) prefetch_later_keys(keys);
-    int ranks[rows];
-    const int lower_keys = rank_in_block<staging_bytes>(
-        mine.items, ranks, digit_of_, [&](int count) { records.publish_count(count); }, shared_memory());
+template <class Keys, class Values, class Segments>
+LANEFOLD_DEVICE void sort_tiles(const radix_sort_job<Keys, Values, Segments>& job, const sort_items<Keys>& keys,
+                                const sort_items<Values>& values, const work_lists& lists, const tiling& tiles) {
+  const bool are_listed = lists.layout().levels > 0;
+  const uint64 task_count = are_listed ? lists.header().task_count : tiles.tile_count;
+  LANEFOLD_KEEP_ROLLED
+  for (uint64 number = block_index(); number < task_count; number += tiles.tile_count) {
+    const tile_task task =
+        are_listed ? lists.tasks()[number] : task_of_block(job.segments, lists.layout().tile, tiles);
+    const uint64 later = number + static_cast<uint64>(tiles.prefetch_tiles);
+    if (warp_index() == 1 && later > number && later + 1 < task_count) {
+      tile_task ahead = task;
+      ahead.first += int64{tiles.prefetch_tiles} * task.count;
+      if (are_listed) ahead = lists.tasks()[later];
+      keys.prefetch(ahead.place, ahead.first, ahead.count);
+    }
+    radix_tile_sorter<Keys, Values>(keys, values, task).sort(job.order, job.segments);
     sync_block();
-
-    stage(mine, ranks, staged_keys());
-    if constexpr (stages_values) stage(my_values, ranks, staged_values());
-    note_gap(ranks);
-    const int64 place = records.find_place<records_in_flight>(staged_items<uint64>(after_places() + 16));
-    places().set(thread_index(), place - lower_keys);
-    sync_block();
-
-    if constexpr (has_values<Values> && !stages_values) move_large_values(values, mine, ranks);
-    write_staged(keys, values);
   }
+}
 
- private:
-  [[nodiscard]] static LANEFOLD_DEVICE auto staged_keys() { return staged_items<Key>(shared_memory()); }
-  [[nodiscard]] static LANEFOLD_DEVICE auto staged_values() {
-    return staged_items<typename Values::item>(shared_memory() + tile_items * Keys::item_bytes);
-  }
-
-  // Each digit has an offset here, from where its keys are staged to where they go.
-  [[nodiscard]] static LANEFOLD_DEVICE staged_items<int64> places() {
-    return staged_items<int64>(shared_memory() + staging_bytes);
-  }
-  [[nodiscard]] static LANEFOLD_DEVICE uint8* after_places() {
-    return shared_memory() + staging_bytes + digit_values * sizeof(int64);
-  }
-  [[nodiscard]] static LANEFOLD_DEVICE staged_items<int> gap() { return staged_items<int>(after_places()); }
-
-  LANEFOLD_DEVICE void prefetch_later_keys(const sort_items<Keys>& keys) const {
-    const int64 later = first_ + int64{tiles_.prefetch_tiles} * tile_items;
-    if (later > first_ && later + tile_items <= tiles_.item_count) keys.prefetch(source_, later, tile_items);
-  }
-
-  // A short tile is filled up with copies of its last item.
-  template <class Operands>
-  [[nodiscard]] LANEFOLD_DEVICE packet<typename Operands::item, rows> load(
-      const sort_items<Operands>& items) const {
-    return items.template gather<rows>(
-        source_, [&](int row) { return first_ + smaller(ranked_offset<rows>(row), count_ - 1); });
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE auto load_if_staged([[maybe_unused]] const sort_items<Values>& values) const {
-    if constexpr (stages_values) {
-      return load(values);
-    } else {
-      return no_values{};
-    }
-  }
-
-  // The copies in a short tile are ranked together, right after its last item, and leave a gap among the
-  // staged ones.
-  LANEFOLD_DEVICE void note_gap(const int (&ranks)[rows]) const {
-    if (count_ == tile_items) return;
-    LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      if (ranked_offset<rows>(row) == count_) gap().set(0, ranks[row]);
-    }
-  }
-
-  template <class T>
-  static LANEFOLD_DEVICE void stage(const packet<T, rows>& items, const int (&ranks)[rows],
-                                    const staged_items<T>& staged) {
-    LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) staged.set(ranks[row], items[row]);
-  }
-
-  LANEFOLD_DEVICE void write_staged(const sort_items<Keys>& keys, const sort_items<Values>& values) const {
-    constexpr int batch = is_light ? 4 : 1;
-    static_assert(rows % batch == 0);
-    const auto gap_items = static_cast<uint32>(tile_items - count_);
-    const int gap_first = gap_items > 0 ? gap().get(0) : 0;
-    LANEFOLD_KEEP_ROLLED
-    for (int first = thread_index(); first < tile_items; first += batch * digit_values) {
-      const auto offset_of = [&](int row) { return first + row * digit_values; };
-      const auto staged = make_packet<Key, batch>([&](int row) { return staged_keys().get(offset_of(row)); });
-      const auto indices = make_packet<int64, batch>([&](int row) {
-        const bool is_in_gap = static_cast<uint32>(offset_of(row) - gap_first) < gap_items;
-        const int64 index = places().get(static_cast<int>(digit_of_(staged[row]))) + offset_of(row);
-        return is_in_gap ? -1 : index;
-      });
-      const auto index_of = [&](int row) { return indices[row]; };
-      keys.template scatter<batch>(target_, index_of, [&](int row) { return staged[row]; });
-      if constexpr (stages_values) {
-        values.template scatter<batch>(target_, index_of,
-                                       [&](int row) { return staged_values().get(offset_of(row)); });
-      }
-    }
-  }
-
-  LANEFOLD_DEVICE void move_large_values(const sort_items<Values>& values, const packet<Key, rows>& keys,
-                                         const int (&ranks)[rows]) const {
-    const auto targets = make_packet<int64, rows>(
-        [&](int row) { return places().get(static_cast<int>(digit_of_(keys[row]))) + ranks[row]; });
-    LANEFOLD_KEEP_ROLLED
-    for (int row = 0; row < rows && ranked_offset<rows>(row) < count_; ++row) {
-      const auto value =
-          values.template gather<1>(source_, [&](int) { return first_ + ranked_offset<rows>(row); });
-      values.template scatter<1>(target_, [&](int) { return targets[row]; }, [&](int) { return value[0]; });
-    }
-  }
-
-  const tiling& tiles_;
-  radix_digit digit_of_;
-  int64 first_;
-  int count_;
-  sort_place source_;
-  sort_place target_;
-};
-
-template <class Keys, class Values>
-LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values>& job, const tiling& tiles) {
-  constexpr int tile_items = radix_tile{Keys::item_bytes, Values::item_bytes}.items();
-  const radix_words layout{divide_up<int64>(tiles.item_count, tile_items), job.passes};
+// `tiles.chunks` is the number of levels.
+template <class Keys, class Values, class Segments>
+LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values, Segments>& job, const tiling& tiles) {
+  constexpr radix_tile shape = radix_tile_of<Keys, Values>;
+  const work_lists lists({shape, tiles.item_count, tiles.chunks}, tiles.records);
   wait_for_earlier_kernels();
-  if (tiles.step == count_digits_step) return count_digits(job.keys.in, job.passes, tiles);
-  if (tiles.step == clear_counts_step) {
-    for (int64 word = launch_thread_index(); word < layout.size(); word += launch_threads(tiles))
-      tiles.records[word] = 0;
-    return;
-  }
+  if (tiles.step == clear_header_step) return clear_header(lists);
+  if (tiles.step == seed_step) return seed(job, lists, tiles);
+  if (has_offsets<Segments> && tiles.chunks > 0 && lists.header().has_bad_offsets != 0) return;
 
-  auto* free_scratch = reinterpret_cast<uint8*>(tiles.records + layout.size());
+  auto* free_scratch = reinterpret_cast<uint8*>(tiles.records) + lists.layout().size();
   const sort_items<Keys> keys(job.keys, tiles.item_count, free_scratch);
   const sort_items<Values> values(job.values, tiles.item_count, free_scratch);
-  const int pass = tiles.step - first_pass_step;
-  radix_pass<Keys, Values>(job.passes, pass, tiles).run(keys, values, {tiles.records, layout, pass});
+  const int level = (tiles.step - first_level_step) / 2;
+  if (level == tiles.chunks) return sort_tiles(job, keys, values, lists, tiles);
+  if ((tiles.step - first_level_step) % 2 == 0)
+    return level_counter<Keys, Values>(keys, job.order, lists, level).run(tiles.tile_count);
+  partition_level(keys, values, job.order, lists, level, tiles.prefetch_tiles);
 }
 
 // This runs if a future count turns out to be zero.
 template <class Keys, class Values>
-LANEFOLD_DEVICE void run_empty_kernel(const radix_sort_job<Keys, Values>&) {}
+LANEFOLD_DEVICE void run_empty_kernel(const radix_sort_job<Keys, Values, whole_input>&) {}
 
 }  // namespace lanefold::detail

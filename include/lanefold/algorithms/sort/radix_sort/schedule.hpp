@@ -1,32 +1,49 @@
-// The launches of a radix sort. With a range of bits, a call's extent is its end and its width its begin.
+// The launches of a radix sort.
 #pragma once
 
-#include <lanefold/algorithms/sort/radix_sort/job.hpp>
+#include <lanefold/algorithms/sort/radix_sort/scratch.hpp>
 #include <lanefold/algorithms/sort/sort_schedule.hpp>
 
 namespace lanefold::detail {
 
-// Before the passes, a few waves of blocks go through everything. No block may count 2^32 keys, or hold 2^31.
+// What a call's extent and width mean.
+enum class radix_call { whole_keys, bit_range, fixed_segments, offset_segments };
+
+// The tiles of a schedule are those of its last launch, and `lines.tiles` those of a level's.
 inline uint32 radix_blocks(const tiling& tiles) {
-  const int64 few = larger<int64>(2048, tiles.item_count >> 30);
-  return tiles.step < first_pass_step ? static_cast<uint32>(smaller<int64>(tiles.tile_count, few))
-                                      : tiles.tile_count;
+  if (tiles.step == clear_header_step) return 1;
+  return tiles.step < first_level_step + 2 * tiles.chunks ? tiles.lines.tiles : tiles.tile_count;
 }
 
-template <bool HasBitRange>
+template <radix_call Call>
+int bits_to_sort(const call_sizes& sizes, item_facts items) {
+  return Call == radix_call::bit_range ? static_cast<int>(sizes.extent - sizes.width) : items.key_bits;
+}
+
+template <radix_call Call>
 schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.count == 0) return {};
-  const radix_passes passes{HasBitRange ? static_cast<int>(sizes.width) : 0,
-                            HasBitRange ? static_cast<int>(sizes.extent) : items.key_bits};
   const radix_tile tile{items.bytes, items.value_bytes};
+  const int64 longest = Call == radix_call::fixed_segments ? smaller(sizes.extent, sizes.count) : sizes.count;
+  const bool needs_levels = longest > tile.items();
+  const radix_layout layout{tile, sizes.count, needs_levels ? radix_levels(bits_to_sort<Call>(sizes, items)) : 0};
+
   schedule launch = cut_into_tiles(sizes.count, digit_values, tile.rows());
+  const int64 task_items = tile.tile_of_segments(sizes.count, needs_levels ? 1 : longest);
+  launch.tiles.tile_count = checked_tile_count(divide_up(sizes.count, task_items), sizes.count);
   launch.shared_bytes = tile.shared_bytes();
+  launch.tiles.chunks = layout.levels;
+  launch.tiles.step = first_level_step;
   prefetch_for(launch, items.bytes, device);
-  launch.steps = first_pass_step + passes.count();
-  launch.blocks_of_step = radix_blocks;
-  const radix_words words{launch.tiles.tile_count, passes};
-  launch.scratch_bytes =
-      sort_scratch_bytes(static_cast<uint64>(words.size()) * sizeof(uint64), sizes.count, items);
+  if (needs_levels) {
+    const bool is_segmented = Call == radix_call::fixed_segments || Call == radix_call::offset_segments;
+    launch.tiles.step = is_segmented ? clear_header_step : seed_step;
+    launch.steps = first_level_step + 2 * layout.levels + 1 - launch.tiles.step;
+    launch.tiles.lines.tiles = static_cast<uint32>(layout.blocks());
+    launch.blocks_of_step = radix_blocks;
+  }
+  if (needs_levels || tile.staged_value_bytes() < tile.value_bytes)
+    launch.scratch_bytes = sort_scratch_bytes(static_cast<uint64>(layout.size()), sizes.count, items);
   launch.has_plain_scratch = true;
   return launch;
 }
@@ -45,11 +62,15 @@ constexpr auto bit_range_check(int key_bytes, index_list<KeyBytes...>) {
   return checks[key_bytes];
 }
 
-constexpr scheduler radix_scheduler(item_facts items, int key_bits, bool has_bit_range) {
+template <radix_call Call>
+constexpr scheduler radix_scheduler(item_facts items, int key_bits) {
   items.key_bits = key_bits;
-  if (!has_bit_range) return {items, radix_schedule<false>, sort_scratch_bound<radix_schedule<false>>};
-  return {items, radix_schedule<true>, sort_scratch_bound<radix_schedule<true>>,
-          bit_range_check(key_bits / 8, make_index_list<max_radix_key_bytes + 1>{})};
+  scheduler algorithm{items, radix_schedule<Call>, sort_scratch_bound<radix_schedule<Call>>};
+  if (Call == radix_call::fixed_segments) algorithm.check = check_segment_length;
+  if (Call == radix_call::offset_segments) algorithm.check = check_segment_count;
+  if (Call == radix_call::bit_range)
+    algorithm.check = bit_range_check(key_bits / 8, make_index_list<max_radix_key_bytes + 1>{});
+  return algorithm;
 }
 
 }  // namespace lanefold::detail
