@@ -114,6 +114,14 @@ int bits_of_radix_key(const job_source& job, const type& key) {
   return bits;
 }
 
+detail::scheduler radix_scheduler_of(const job_source& job, detail::item_facts facts, int key_bits) {
+  using enum detail::radix_call;
+  if (job.given.has("offsets")) return detail::radix_scheduler<offset_segments>(facts, key_bits);
+  if (job.given.has("length")) return detail::radix_scheduler<fixed_segments>(facts, key_bits);
+  if (job.given.has("bit_range")) return detail::radix_scheduler<bit_range>(facts, key_bits);
+  return detail::radix_scheduler<whole_keys>(facts, key_bits);
+}
+
 void write_radix_job(job_source& job, const sorted_items& items, bool is_descending) {
   const int key_bits = bits_of_radix_key(job, key_of(job));
   const auto& [variables, facts] = items;
@@ -122,14 +130,17 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
            ": use the merge sort");
   }
   const bool has_bit_range = job.given.has("bit_range");
+  std::vector<std::string> parts = variables;
   const std::string begin = has_bit_range ? job.add("begin_bit") : "0";
   const std::string end = has_bit_range ? job.add("end_bit") : concatenate(key_bits);
+  parts.push_back(job.body.add_variable(concatenate("lanefold::detail::radix_order{int(", begin, "), int(",
+                                                    end, "), ", is_descending ? "true" : "false", "}")));
+  const std::string segments = add_sorted_segments(job);
   job.folder = "sort/radix_sort";
-  job.includes_cub = true;
-  job.variable = job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<", types_of(variables),
-                                                   ">{", join(variables), ", {int(", begin, "), int(", end,
-                                                   "), ", is_descending ? "true" : "false", "}}"));
-  job.scheduler = detail::radix_scheduler(facts, key_bits, has_bit_range);
+  job.variable = job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<",
+                                                   types_of({parts[0], parts[1], segments}), ">{",
+                                                   join(parts), ", ", segments, "}"));
+  job.scheduler = radix_scheduler_of(job, facts, key_bits);
   job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
 }
 
@@ -137,7 +148,7 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
 void write_chosen_job(job_source& job, const sorted_items& items) {
   const op& less = job.given.function("less");
   const bool is_descending = job.given.has("descending");
-  if (!has_segments(job) && key_of(job).is_real_number() && is_built_in_order(less)) {
+  if (key_of(job).is_real_number() && is_built_in_order(less)) {
     const bool is_greater = std::string_view(less.built_in->name) == "greater";
     write_radix_job(job, items, is_greater != is_descending);
   } else {
@@ -147,7 +158,11 @@ void write_chosen_job(job_source& job, const sorted_items& items) {
 
 void write_sort(job_source& job) { write_chosen_job(job, add_items(job)); }
 
-void write_merge_sort(job_source& job) { write_merge_job(job, add_items(job), false); }
+// This is also the segmented sort, which picks its method.
+void write_merge_sort(job_source& job) {
+  if (has_segments(job)) return write_sort(job);
+  write_merge_job(job, add_items(job), false);
+}
 
 void write_radix_sort(job_source& job) { write_radix_job(job, add_items(job), job.given.has("descending")); }
 

@@ -48,7 +48,8 @@ template <class Keys, class Values, class Less, class Segments>
 auto segmented_sort_job(const Keys& keys, const Values& values, const Less& order, const Segments& segments) {
   using Key = typename Keys::item;
   if constexpr (prefers_radix<Key, Less>) {
-    return radix_sort_job<Keys, Values, Segments>{keys, values, {0, key_bits<Key>(), is_same<Less, greater>}, segments};
+    return radix_sort_job<Keys, Values, Segments>{
+        keys, values, {0, key_bits<Key>(), is_same<Less, greater>}, segments};
   } else {
     return merge_sort_job<Keys, Values, Less, Segments>{keys, values, order, segments};
   }
@@ -56,8 +57,10 @@ auto segmented_sort_job(const Keys& keys, const Values& values, const Less& orde
 
 template <class Keys, class Values, class Segments>
 scheduler scheduler_of(const radix_sort_job<Keys, Values, Segments>&) {
-  constexpr radix_call call = has_fixed_length<Segments> ? radix_call::fixed_segments : radix_call::offset_segments;
-  return radix_scheduler<call>(facts_of_sort<radix_sort_job<Keys, Values, Segments>>(), key_bits<typename Keys::item>());
+  constexpr radix_call call =
+      has_fixed_length<Segments> ? radix_call::fixed_segments : radix_call::offset_segments;
+  return radix_scheduler<call>(facts_of_sort<radix_sort_job<Keys, Values, Segments>>(),
+                               key_bits<typename Keys::item>());
 }
 
 template <class Keys, class Values, class Less, class Segments>
@@ -78,7 +81,8 @@ void run_merge_sort(const Backend& backend, const Keys& keys, const Values& valu
     if constexpr (!report<find_order_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>()) {
       return;
     } else if constexpr (is_same<Segments, whole_input>) {
-      using job = merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)), order_type<Key, Less>, whole_input>;
+      using job = merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)),
+                                 order_type<Key, Less>, whole_input>;
       dispatch_sort(backend, job{operands_of(keys), operands_of(values), native_order<Key>(order), given},
                     merge_scheduler(facts_of_sort<job>()), terms);
     } else {
@@ -122,7 +126,8 @@ void run_radix_sort(const Backend& backend, const Keys& keys, const Values& valu
         operands_of(values),
         {static_cast<int>(bits.begin), static_cast<int>(bits.end), order == sort_order::descending},
         {}};
-    dispatch_sort(backend, job, radix_scheduler<radix_call::bit_range>(facts_of_sort<decltype(job)>(), key_bits<Key>()),
+    dispatch_sort(backend, job,
+                  radix_scheduler<radix_call::bit_range>(facts_of_sort<decltype(job)>(), key_bits<Key>()),
                   terms_of(count, options...).with({bound_of(count), bits.end, bits.begin}));
   }
 }

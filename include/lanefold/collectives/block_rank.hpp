@@ -2,7 +2,7 @@
 // digits, the counts become places, and each warp hands its places out.
 #pragma once
 
-#include <lanefold/collectives/fold.hpp>
+#include <lanefold/collectives/block_words.hpp>
 
 namespace lanefold::detail {
 
@@ -21,46 +21,42 @@ LANEFOLD_DEVICE uint32 lanes_with_digit(uint32 digit) {
 }
 
 // A block has a thread for each digit. Only a warp that has some of the tile's `count` items takes part, and
-// it ranks its other offsets last.
+// it ranks its other offsets last. Every thread must call `count_digits`, `place_digits` and `rank`, in turn.
 template <int Rows>
 class block_ranker {
  public:
-  static constexpr int memory_bytes = (max_block_threads + 1) * max_block_warps * sizeof(uint32);
-
-  // `memory` is in use from here until the barrier after `rank`.
+  // `memory` has a word for each warp and digit, and one more for each warp. It is in use from here until the
+  // barrier after `rank`.
   LANEFOLD_DEVICE block_ranker(int count, uint8* memory)
       : count_(count),
-        takes_part_(ballot(warp_index() * warp_items < count) != 0),  // So the compiler knows that lanes agree.
+        takes_part_(ballot(warp_index() * warp_items < count) !=
+                    0),  // So the compiler knows that lanes agree.
         counters_(reinterpret_cast<uint32*>(memory)) {}
 
   [[nodiscard]] LANEFOLD_DEVICE bool takes_part() const { return takes_part_; }
 
-  // Gives the number of items with this thread's digit. Every thread must call these three, in turn.
-  template <class Digit>
-  LANEFOLD_DEVICE int count_digits(const Digit& digit_of_row) const {
+  // Gives the number of items with this thread's digit.
+  LANEFOLD_DEVICE uint32 count_digits(packet<uint32, Rows>& digits) {
     LANEFOLD_UNROLL
-    for (int digit = 0; digit < digits; digit += warp_lanes) of_my_warp()[digit + lane_index()] = 0;
+    for (int digit = 0; digit < all_digits; digit += warp_lanes) of_my_warp()[digit + lane_index()] = 0;
     sync_warp();
-    if (takes_part()) {
-      LANEFOLD_UNROLL
-      for (int row = 0; row < Rows; ++row) atomic_add(of_my_warp() + padded(digit_of_row, row), uint32{1});
-    }
+    if (takes_part_) count_in_warp(digits);
     sync_block();
     uint32 sum = 0;
     LANEFOLD_UNROLL
-    for (int warp = 0; warp < max_block_warps; ++warp) sum += counters_[warp * digits + thread_index()];
-    const int padding = thread_index() == digits - 1 ? round_up(count_, warp_items) - count_ : 0;
-    return static_cast<int>(sum) - padding;
+    for (int warp = 0; warp < max_block_warps; ++warp) sum += counters_[warp * all_digits + thread_index()];
+    const int padding = thread_index() == all_digits - 1 ? round_up(count_, warp_items) - count_ : 0;
+    return sum - static_cast<uint32>(padding);
   }
 
   // Gives the number of items with a lower digit than this thread's.
-  LANEFOLD_DEVICE int place_digits(int digit_count) const {
-    auto* const warp_totals = reinterpret_cast<uint8*>(counters_ + max_block_warps * digits);
-    const int lower_items = sum_of_earlier_threads(digit_count, warp_totals);
-    auto place = static_cast<uint32>(lower_items);
+  LANEFOLD_DEVICE uint32 place_digits(uint32 digit_count) const {
+    auto* const warp_sums = reinterpret_cast<uint8*>(counters_ + max_block_warps * all_digits);
+    const uint32 lower_items = sum_of_earlier_threads(digit_count, warp_sums);
+    uint32 place = lower_items;
     LANEFOLD_UNROLL
     for (int warp = 0; warp < max_block_warps; ++warp) {
-      uint32& counter = counters_[warp * digits + thread_index()];
+      uint32& counter = counters_[warp * all_digits + thread_index()];
       const uint32 next = place + counter;
       counter = place;
       place = next;
@@ -69,43 +65,61 @@ class block_ranker {
     return lower_items;
   }
 
-  // Atomics alone are twice as fast, but leave items of one digit in any order. So they do only for a whole
-  // tile, which has no padding.
-  template <class Digit>
-  [[nodiscard]] LANEFOLD_DEVICE packet<int, Rows> rank(const Digit& digit_of_row, bool is_stable) const {
-    if (!takes_part()) return make_packet<int, Rows>([](int) { return 0; });
-    if (!is_stable && count_ == Rows * digits) {
-      return make_packet<int, Rows>(
-          [&](int row) { return static_cast<int>(atomic_add(of_my_warp() + digit_of_row(row), uint32{1})); });
+  // Replaces each digit by its rank. Atomics alone are twice as fast as a stable ranking, but leave the items
+  // of one digit in any order. So they will not do where there is padding.
+  LANEFOLD_DEVICE void rank(packet<uint32, Rows>& digits, bool is_stable) const {
+    const auto replace_each = [&](const auto& rank_of) {
+      LANEFOLD_UNROLL
+      for (int row = 0; row < Rows; ++row) digits[row] = rank_of(row, digits[row]);
+    };
+    if (!takes_part_) return;
+    if (has_one_digit_) {
+      const uint32 first = of_my_warp()[digits[0]] + static_cast<uint32>(lane_index());
+      replace_each([&](int row, uint32) { return first + static_cast<uint32>(row * warp_lanes); });
+    } else if (is_stable || is_padded()) {
+      replace_each([&](int, uint32 digit) { return rank_in_turn(digit); });
+    } else {
+      replace_each([&](int, uint32 digit) { return atomic_add(of_my_warp() + digit, uint32{1}); });
     }
-    return make_packet<int, Rows>([&](int row) { return rank_in_turn(padded(digit_of_row, row)); });
   }
 
  private:
-  static constexpr int digits = max_block_threads;
+  static constexpr int all_digits = max_block_threads;
   static constexpr int warp_items = Rows * warp_lanes;
 
-  [[nodiscard]] LANEFOLD_DEVICE uint32* of_my_warp() const { return counters_ + warp_index() * digits; }
+  [[nodiscard]] LANEFOLD_DEVICE uint32* of_my_warp() const { return counters_ + warp_index() * all_digits; }
 
-  template <class Digit>
-  [[nodiscard]] LANEFOLD_DEVICE uint32 padded(const Digit& digit_of_row, int row) const {
-    const uint32 digit = digit_of_row(row);
-    return ranked_offset<Rows>(row) < count_ ? digit : digits - 1;
+  // Only the last warp that takes part can be, and its counters place it after all others.
+  [[nodiscard]] LANEFOLD_DEVICE bool is_padded() const {
+    return ballot((warp_index() + 1) * warp_items > count_) != 0;
+  }
+
+  LANEFOLD_DEVICE void count_in_warp(packet<uint32, Rows>& digits) {
+    if (is_padded()) {
+      LANEFOLD_UNROLL
+      for (int row = 0; row < Rows; ++row)
+        digits[row] = row * warp_lanes < count_ - ranked_offset<Rows>(0) ? digits[row] : all_digits - 1;
+    }
+    LANEFOLD_UNROLL
+    for (int row = 0; row < Rows; ++row) atomic_add(of_my_warp() + digits[row], uint32{1});
+    sync_warp();
+    // Sorted keys leave most warps with one digit, at which the atomics of a ranking would queue.
+    has_one_digit_ = ballot(of_my_warp()[digits[0]] == warp_items) != 0;
   }
 
   // The last lane with each digit moves its counter on.
-  [[nodiscard]] LANEFOLD_DEVICE int rank_in_turn(uint32 digit) const {
+  [[nodiscard]] LANEFOLD_DEVICE uint32 rank_in_turn(uint32 digit) const {
     const uint32 peers = lanes_with_digit(digit);
-    const auto earlier = static_cast<uint32>(count_earlier_lanes(peers));
-    const uint32 place = of_my_warp()[digit] + earlier;
+    const uint32 place = of_my_warp()[digit] + static_cast<uint32>(count_earlier_lanes(peers));
     sync_warp();
     if (peers >> lane_index() == 1) of_my_warp()[digit] = place + 1;
     sync_warp();
-    return static_cast<int>(place);
+    return place;
   }
 
   int count_;
   bool takes_part_;
+  bool has_one_digit_ = false;
   uint32* counters_;
 };
 

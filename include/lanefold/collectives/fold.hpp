@@ -137,13 +137,6 @@ LANEFOLD_DEVICE block_prefix<T> scan_all_threads(const T& mine, const Op& op, ui
   return block_scan(partial<T>{mine, true}, block_warps(), staged_items<T>(memory), accumulating<T, Op>{op});
 }
 
-// The sum of the earlier threads' numbers, in the same way.
-template <class T>
-LANEFOLD_DEVICE T sum_of_earlier_threads(T mine, uint8* memory) {
-  const partial<T> before = scan_all_threads(mine, [](T a, T b) { return a + b; }, memory).before;
-  return before.exists ? before.value : 0;
-}
-
 // How many of this block's warps have items.
 LANEFOLD_DEVICE int warps_with_items(const tiling& tiles) {
   return is_last_tile(tiles) ? tiles.last_tile_warps : block_warps();

@@ -105,6 +105,10 @@ LANEFOLD_DEVICE void atomic_minimum(uint64* address, uint64 word) {
   atomicMin(reinterpret_cast<unsigned long long*>(address), word);
 }
 
+LANEFOLD_DEVICE void atomic_maximum(uint64* address, uint64 word) {
+  atomicMax(reinterpret_cast<unsigned long long*>(address), word);
+}
+
 // These give the word as it was.
 LANEFOLD_DEVICE uint32 atomic_or(uint32* address, uint32 bits) { return atomicOr(address, bits); }
 
@@ -187,6 +191,7 @@ Word atomic_add(Word* address, Word amount) {
 }
 
 inline void atomic_minimum(uint64* address, uint64 word) { *address = smaller(*address, word); }
+inline void atomic_maximum(uint64* address, uint64 word) { *address = larger(*address, word); }
 
 template <class Word>
 Word atomic_or(Word* address, uint64 bits) {

@@ -33,6 +33,12 @@ LANEFOLD_DEVICE packet<T, Length> make_packet(const Function& item_at) {
   return items;
 }
 
+// In a loop, the compiler would carry a packet that is only partly set from each turn to the next.
+template <class T, int Length>
+LANEFOLD_DEVICE packet<T, Length> zeroed_packet() {
+  return from_raw<packet<T, Length>>(raw<Length * sizeof(T)>{});
+}
+
 template <class T, int Length, int Rows, class Function>
 LANEFOLD_DEVICE batch<T, Length, Rows> make_batch(const Function& item_at) {
   batch<T, Length, Rows> packets;

@@ -118,6 +118,37 @@ LANEFOLD_DEVICE int count_earlier_lanes(uint32 votes) {
 // At least one lane must have voted.
 LANEFOLD_DEVICE int first_lane_of(uint32 votes) { return count_bits(~votes & (votes - 1)); }
 
+// Every lane must call these. From sm_80 on each is one instruction.
+
+template <class Op>
+LANEFOLD_DEVICE uint32 fold_by_butterfly(uint32 word, const Op& op) {
+  LANEFOLD_UNROLL
+  for (int distance = 1; distance < warp_lanes; distance *= 2)
+    word = op(word, shuffle_word(word, lane_index() ^ distance));
+  return word;
+}
+
+LANEFOLD_DEVICE uint32 sum_of_lanes(uint32 word) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(all_lanes, word);
+#else
+  return fold_by_butterfly(word, [](uint32 a, uint32 b) { return a + b; });
+#endif
+}
+
+LANEFOLD_DEVICE uint32 largest_of_lanes(uint32 word) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(all_lanes, word);
+#else
+  return fold_by_butterfly(word, [](uint32 a, uint32 b) { return a < b ? b : a; });
+#endif
+}
+
+LANEFOLD_DEVICE uint64 largest_of_lanes(uint64 word) {
+  const uint32 high = largest_of_lanes(static_cast<uint32>(word >> 32));
+  return uint64{high} << 32 | largest_of_lanes(word >> 32 == high ? static_cast<uint32>(word) : 0);
+}
+
 // Every lane must call it. `source_lane` wraps around.
 template <class T>
 LANEFOLD_DEVICE T shuffle(const T& value, int source_lane) {

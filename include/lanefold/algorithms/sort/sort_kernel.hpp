@@ -51,21 +51,39 @@ class sort_items {
   // Item `row` is the one at index_of(row). All loads are in flight at once.
   template <int Rows, class Index>
   [[nodiscard]] LANEFOLD_DEVICE packet<T, Rows> gather(sort_place place, const Index& index_of) const {
-    return read(place, [&](const auto& from) { return load_rows<Rows>(from, index_of); });
+    return read(place, [&](const auto& from) {
+      return make_packet<T, Rows>(
+          [&](int row) { return detail::convert<T>(access::load_item(from, index_of(row))); });
+    });
   }
 
-  // Likewise at offset_of(row) in a tile. A short tile is filled up with copies of its last item.
-  template <int Rows, class Offset>
+  // Likewise from a tile, where a thread's rows are Stride apart from `offset` on. Past the tile's end are
+  // copies of its last item. Rows go in groups, and a group that is wholly past it is left as zeros.
+  template <int Rows, int Stride, int Group = Rows>
   [[nodiscard]] LANEFOLD_DEVICE packet<T, Rows> load_tile(sort_place place, int64 first, int count,
-                                                          const Offset& offset_of) const {
+                                                          int offset) const {
     return read(place, [&]<class Iterator>(const Iterator& from) {
-      if constexpr (is_pointer<Iterator>) {
-        // In a whole tile the rows' addresses differ by constants, and cost nothing.
-        const T* const mine = from + first + offset_of(0);
-        if (count == Rows * max_block_threads)
-          return load_rows<Rows>(mine, [&](int row) { return offset_of(row) - offset_of(0); });
+      auto items = zeroed_packet<T, Rows>();
+      LANEFOLD_UNROLL
+      for (int group = 0; group < Rows; group += Group) {
+        const auto load_group = [&](const auto& item_of) {
+          LANEFOLD_UNROLL
+          for (int row = group; row < group + Group; ++row)
+            items[row] = detail::convert<T>(item_of(row * Stride));
+        };
+        if (group > 0 && group * max_block_threads >= count) continue;
+        if constexpr (is_pointer<Iterator>) {
+          // Away from the end the rows' addresses differ by constants, and cost nothing.
+          if ((group + Group) * max_block_threads <= count) {
+            load_group([&](int distance) { return access::load_item(from + first + offset, distance); });
+            continue;
+          }
+        }
+        load_group([&](int distance) {
+          return access::load_item(from, first + offset + smaller(distance, count - 1 - offset));
+        });
       }
-      return load_rows<Rows>(from, [&](int row) { return first + smaller(offset_of(row), count - 1); });
+      return items;
     });
   }
 
@@ -74,14 +92,31 @@ class sort_items {
     read(place, [&](const auto& from) { detail::prefetch(from, first, count); });
   }
 
-  // Writes item_of(row) at index_of(row), for each row that is real.
-  template <int Rows, class Test, class Index, class Item>
-  LANEFOLD_DEVICE void scatter(sort_place place, const Test& is_real, const Index& index_of,
-                               const Item& item_of) const {
+  // Every thread must call it. If the compiler cannot see that whole warps branch, it guards all later
+  // ballots.
+  LANEFOLD_DEVICE void prefetch_tile(sort_place place, int64 first, int count) const {
+    if (warp_uniform(warp_index()) == 0) prefetch(place, first, count);
+  }
+
+  // Writes item_of(row) at index_of(row), where that is not negative.
+  template <int Rows, class Index, class Item>
+  LANEFOLD_DEVICE void scatter(sort_place place, const Index& index_of, const Item& item_of) const {
     write(place, [&](const auto& to) {
       LANEFOLD_UNROLL
       for (int row = 0; row < Rows; ++row) {
-        if (is_real(row)) access::store_item(to, index_of(row), item_of(row));
+        if (const int64 index = index_of(row); index >= 0) access::store_item(to, index, item_of(row));
+      }
+    });
+  }
+
+  // Writes each item at first + index_of(its row).
+  template <int Rows, class Index>
+  LANEFOLD_DEVICE void store(sort_place place, int64 first, const packet<T, Rows>& items,
+                             const Index& index_of) const {
+    write(place, [&](const auto& to) {
+      LANEFOLD_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        access::store_item(to, first + index_of(row), items[row]);
       }
     });
   }
@@ -92,11 +127,6 @@ class sort_items {
   }
 
  private:
-  template <int Rows, class Iterator, class Index>
-  static LANEFOLD_DEVICE packet<T, Rows> load_rows(const Iterator& from, const Index& index_of) {
-    return make_packet<T, Rows>([&](int row) { return detail::convert<T>(access::load_item(from, index_of(row))); });
-  }
-
   static LANEFOLD_DEVICE bool is_output(sort_place place) {
     return place == sort_place::output || (place == sort_place::primary && Operands::out_holds_items);
   }

@@ -15,7 +15,7 @@ LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place fr
     const auto moved = items.template gather<Rows>(
         from, [&](int row) { return source_of(smaller(offset_of(row), piece.count - 1)); });
     items.template scatter<Rows>(
-        to, [&](int row) { return offset_of(row) < piece.count; }, [&](int row) { return piece.out_first + offset_of(row); },
+        to, [&](int row) { return offset_of(row) < piece.count ? piece.out_first + offset_of(row) : -1; },
         [&](int row) { return moved[row]; });
   }
 }
@@ -84,7 +84,7 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
   sync_block();
 
   keys.template scatter<ItemsPerThread>(
-      to, [&](int row) { return offset_of(row) < piece.count; }, [&](int row) { return piece.out_first + offset_of(row); },
+      to, [&](int row) { return offset_of(row) < piece.count ? piece.out_first + offset_of(row) : -1; },
       [&](int row) { return staged.get(offset_of(row)); });
   move_items<ItemsPerThread>(values, from, to, piece,
                              [&](int place) { return source_of(is_merged ? order.get(place) : place); });

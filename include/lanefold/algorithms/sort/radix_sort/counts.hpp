@@ -15,8 +15,8 @@ class level_counter {
   static constexpr int tile_items = radix_tile_of<Keys, Values>.items();
 
  public:
-  LANEFOLD_DEVICE level_counter(const sort_items<Keys>& keys, const radix_order& order, const work_lists& lists,
-                                int level)
+  LANEFOLD_DEVICE level_counter(const sort_items<Keys>& keys, const radix_order& order,
+                                const work_lists& lists, int level)
       : keys_(keys), order_(order), lists_(lists), level_(level) {}
 
   LANEFOLD_DEVICE void run(uint32 blocks) const {
@@ -25,6 +25,7 @@ class level_counter {
     uint32 tile = block_index() * share;
     const uint32 end = smaller(tile + share, all_tiles);
     if (tile >= end) return;
+    stage_sample(lists_, level_);
 
     radix_bucket* const buckets = lists_.buckets(level_);
     uint32 number = partition_point<uint32>(0, lists_.bucket_count(level_) - 1,
@@ -32,66 +33,70 @@ class level_counter {
     LANEFOLD_KEEP_ROLLED
     for (; tile < end; ++number) {
       const radix_bucket bucket = buckets[number];
-      const uint32 bucket_tiles = lists_.tiles_for(bucket.count);
-      const uint32 my_tiles = smaller(bucket.first_tile + bucket_tiles, end) - tile;
+      const uint32 my_tiles = smaller(bucket.first_tile + bucket.tile_count, end) - tile;
       for (uint32 at = thread_index(); at < my_tiles; at += digit_values) lists_.owners()[tile + at] = number;
 
-      digit_tally<word> tally = count(bucket, tile, my_tiles);
+      const bucket_digits<Key> digits(order_, lists_, level_, bucket);
+      digit_tally<word> tally = count(bucket, digits, tile, my_tiles);
       // Of the buckets that begin in a block, only one can go on past it.
       shared_tally& shared = lists_.tallies()[bucket.first_tile / share];
-      if (my_tiles == bucket_tiles || add_up(shared, tally, my_tiles, bucket_tiles))
-        bucket_planner<Keys, Values>(order_, lists_, level_, bucket).plan(tally, buckets[number]);
+      if (my_tiles == bucket.tile_count || add_up(shared, tally, my_tiles, bucket.tile_count))
+        bucket_planner<Keys, Values>(order_, lists_, level_, bucket, digits).plan(tally, buckets[number]);
       tile += my_tiles;
       sync_block();
     }
   }
 
  private:
-  [[nodiscard]] LANEFOLD_DEVICE digit_tally<word> count(const radix_bucket& bucket, uint32 first_tile,
+  [[nodiscard]] LANEFOLD_DEVICE digit_tally<word> count(const radix_bucket& bucket,
+                                                        const bucket_digits<Key>& digits, uint32 first_tile,
                                                         uint32 tiles) const {
     auto* const counts = reinterpret_cast<uint32*>(staging_memory());
-    const radix_digit<Key> digit(order_, bucket.top);
-    digit_tally<word> tally{};
+    word_span<word> span;
+    bool has_twins = has_values<Values>;
     counts[thread_index()] = 0;
     sync_block();
     LANEFOLD_KEEP_ROLLED
     for (uint32 number = first_tile; number < first_tile + tiles; ++number) {
       const bucket_tile tile(bucket, number, tile_items);
-      const auto offset_of = [](int row) { return row * digit_values + thread_index(); };
-      const auto mine = keys_.template load_tile<rows>(bucket.place, tile.first, tile.count, offset_of);
+      const auto mine =
+          keys_.template load_tile<rows, digit_values>(bucket.place, tile.first, tile.count, thread_index());
+      const auto words = make_packet<word, rows>([&](int row) { return digits.word_of(mine[row]); });
       LANEFOLD_UNROLL
       for (int row = 0; row < rows; ++row) {
-        const word bits = digit.window(mine[row]);
-        tally.seen.add(bits);
-        tally.has_twins |= has_values<Values> || has_twin(mine[row]);
-        // A spare counter takes the copies in a short tile, which saves a branch.
-        atomic_add(counts + (offset_of(row) < tile.count ? digit.of_word(bits) : digit_values), uint32{1});
+        span.add(words[row]);
+        has_twins |= has_twin(mine[row]);
       }
+      const auto found = digits.template of_words<rows>([&](int row) { return words[row]; });
+      LANEFOLD_UNROLL
+      for (int row = 0; row < rows; ++row) atomic_add(counts + found[row], uint32{1});
+      // The last thread's last row is one of the copies that fill a short tile.
+      if (thread_index() == digit_values - 1)
+        atomic_add(counts + found[rows - 1], static_cast<uint32>(tile.count - tile_items));
     }
-    const auto either = [](int a, int b) { return a | b; };
-    tally.has_twins = scan_all_threads(int{tally.has_twins}, either, scan_memory(0)).total != 0;
-    tally.seen = tally.seen.of_block(scan_memory(1));
-    tally.count = counts[thread_index()];
-    return tally;
+    const block_maximum<uint32> any_twins(has_twins ? 1 : 0, scan_memory(0));
+    span = span.of_block(scan_memory(1));
+    return {counts[thread_index()], span, any_twins.after_barrier() != 0};
   }
 
-  // Gives whether this block was the last. If so, `tally` becomes the whole bucket's, and `shared` zero again.
+  // Gives whether this block was the last. If so, `tally` becomes the whole bucket's, and `shared` zero
+  // again.
   static LANEFOLD_DEVICE bool add_up(shared_tally& shared, digit_tally<word>& tally, uint64 my_tiles,
                                      uint64 bucket_tiles) {
     if (tally.count > 0) atomic_add(shared.counts + thread_index(), tally.count);
     if (thread_index() == 0) {
-      atomic_or(&shared.ones, uint64{tally.seen.ones});
-      atomic_or(&shared.zeros, uint64{tally.seen.zeros});
+      atomic_maximum(&shared.not_low, ~uint64{tally.span.low});
+      atomic_maximum(&shared.high, tally.span.high);
       atomic_or(&shared.has_twins, uint64{tally.has_twins});
     }
     fence();
     sync_block();
     if (thread_index() == 0) {
-      thread_words()[0] = atomic_add(&shared.tiles, my_tiles) + my_tiles == bucket_tiles ? 1 : 0;
+      broadcast_words()[0] = atomic_add(&shared.tiles, my_tiles) + my_tiles == bucket_tiles ? 1 : 0;
       fence();
     }
     sync_block();
-    if (thread_words()[0] == 0) return false;
+    if (broadcast_words()[0] == 0) return false;
 
     const auto read = [](const uint64& sum) {
       uint64 value = 0;
@@ -99,11 +104,11 @@ class level_counter {
       return value;
     };
     tally = {read(shared.counts[thread_index()]),
-             {static_cast<word>(read(shared.ones)), static_cast<word>(read(shared.zeros))},
+             {static_cast<word>(~read(shared.not_low)), static_cast<word>(read(shared.high))},
              read(shared.has_twins) != 0};
     sync_block();
     shared.counts[thread_index()] = 0;
-    if (thread_index() == 0) shared.ones = shared.zeros = shared.has_twins = shared.tiles = 0;
+    if (thread_index() == 0) shared.not_low = shared.high = shared.has_twins = shared.tiles = 0;
     return true;
   }
 

@@ -6,19 +6,19 @@
 
 namespace lanefold::detail {
 
-// Where order does not matter, a tile takes its places from those by an atomic. Otherwise it adds up the counts
-// of earlier tiles by Onesweep's decoupled look-back: a tile first publishes its own count, and later the place
-// where its keys end. A record holds either, with its level, in one word.
+// Where order does not matter, a tile takes its places from those by an atomic. Otherwise it adds up the
+// counts of earlier tiles by Onesweep's decoupled look-back: a tile first publishes its own count, and later
+// the place where its keys end. A record holds either, with its level, in one word.
 class digit_places {
  public:
   // Every thread stands for a digit.
   LANEFOLD_DEVICE digit_places(const work_lists& lists, int level, const radix_bucket& bucket, uint32 tile,
-                               int count)
-      : first_record_(lists.records(bucket.first) + thread_index()),
+                               uint32 count)
+      : first_record_(lists.records(bucket) + thread_index()),
         tag_(static_cast<uint64>(level) + 1),
-        count_(static_cast<uint64>(count)),
+        count_(count),
         tile_(static_cast<int>(tile - bucket.first_tile)),
-        is_last_(tile - bucket.first_tile + 1 == lists.tiles_for(bucket.count)),
+        is_last_(tile - bucket.first_tile + 1 == bucket.tile_count),
         looks_back_(bucket.needs_order && tile_ > 0) {
     if (!bucket.needs_order) {
       if (count > 0) place_ = atomic_add(first_record_, count_);
@@ -30,10 +30,11 @@ class digit_places {
     }
   }
 
-  // Where the tile's first key with this digit goes.
+  // Where the tile's first key with this digit goes. The look-back reads InFlight records at once.
+  template <int InFlight>
   [[nodiscard]] LANEFOLD_DEVICE int64 find() const {
     if (!looks_back_) return static_cast<int64>(place_);
-    const uint64 place = after_earlier_tiles();
+    const uint64 place = after_earlier_tiles<InFlight>();
     publish(is_place | (place + count_));
     return static_cast<int64>(place);
   }
@@ -41,8 +42,6 @@ class digit_places {
  private:
   static constexpr int value_bits = 56;
   static constexpr uint64 is_place = uint64{1} << (value_bits - 1);
-  // Tiles follow one another so closely that each has to look back over several.
-  static constexpr int in_flight = LF_FLIGHT;
 
   [[nodiscard]] LANEFOLD_DEVICE uint64* record_of(int tile) const {
     return first_record_ + int64{tile} * digit_values;
@@ -54,12 +53,14 @@ class digit_places {
   }
 
   // Sums of integers are exact, so it does not matter how far back the first finished tile is.
+  template <int InFlight>
   [[nodiscard]] LANEFOLD_DEVICE uint64 after_earlier_tiles() const {
     uint64 sum = 0;
     for (int tile = tile_ - 1;;) {
-      uint64 words[in_flight];
+      uint64 words[InFlight];
       LANEFOLD_UNROLL
-      for (int back = 0; back < in_flight; ++back) atomic_load<1>(record_of(larger(tile - back, 0)), words + back);
+      for (int back = 0; back < InFlight; ++back)
+        atomic_load<1>(record_of(larger(tile - back, 0)), words + back);
       LANEFOLD_UNROLL
       for (const uint64 word : words) {
         if (word >> value_bits != tag_) break;

@@ -74,7 +74,22 @@ LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
   return detail::ordered_bits(static_cast<__underlying_type(Key)>(key));
 }
 
-// Whether a key with other bits may be equal to this one. If none is, a sort of keys alone need not be stable.
+// The inverse of that, for a key without twins.
+template <class Key>
+LANEFOLD_HOST_DEVICE Key from_ordered_bits(radix_word<Key> ordered) {
+  constexpr auto sign = radix_word<Key>{1} << (8 * sizeof(Key) - 1);
+  if constexpr (enumeration<Key>) {
+    return static_cast<Key>(detail::from_ordered_bits<__underlying_type(Key)>(ordered));
+  } else if constexpr (is_integer<Key>) {
+    return static_cast<Key>(is_signed_integer<Key> ? ordered ^ sign : ordered);
+  } else {
+    return from_raw<Key>(
+        detail::bit_cast<raw<sizeof(Key)>>(ordered >= sign ? ordered - sign : sign + (sign - ordered)));
+  }
+}
+
+// Whether a key with other bits may be equal to this one. If none is, a sort of keys alone need not be
+// stable.
 template <class Key>
 LANEFOLD_HOST_DEVICE bool has_twin(const Key& key) {
   if constexpr (is_integer<Key> || enumeration<Key>) {
@@ -117,53 +132,54 @@ inline constexpr int digit_values = 1 << digit_bits;
 
 // One word of a key's bits, which rises in the sort's order. Bits that the order ignores are zero.
 template <class Key>
-class key_window {
+class key_word {
  public:
   using word = radix_word<Key>;
-  static constexpr int word_bits = 8 * sizeof(word);
-  static constexpr bool holds_key = key_bits<Key>() <= word_bits;
+  static constexpr int bits = 8 * sizeof(word);
+  static constexpr int count = divide_up(key_bits<Key>(), bits);
 
-  // It has the bits just below `top`, and all the others too if they fit.
-  LANEFOLD_HOST_DEVICE key_window(const radix_order& order, int top)
-      : low_(holds_key ? 0 : larger(top - word_bits, 0)),
-        mask_(bits_below(order.end - low_) & ~bits_below(order.begin - low_)),
+  // Word 0 is the lowest.
+  LANEFOLD_HOST_DEVICE key_word(const radix_order& order, int index)
+      : shift_(count == 1 ? 0 : index * bits),
+        mask_(bits_below(order.end - shift_) & ~bits_below(order.begin - shift_)),
         flip_(order.is_descending ? ~word{0} : 0) {}
 
   LANEFOLD_HOST_DEVICE word operator()(const Key& key) const {
     if constexpr (is_simple_key<Key>) {
       return (ordered_bits(key) ^ flip_) & mask_;
     } else {
-      return (static_cast<word>(detail::bits_from(key, low())) ^ flip_) & mask_;
+      return (static_cast<word>(detail::bits_from(key, shift_)) ^ flip_) & mask_;
     }
   }
 
-  // Which of the key's bits is the word's lowest.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE int low() const { return holds_key ? 0 : low_; }
+  // These two are for simple keys that are sorted by all their bits.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE Key key_of(word rising) const {
+    return detail::from_ordered_bits<Key>((rising ^ flip_) & mask_);
+  }
+
+  // Whether the words from `low` to `high` reach a zero or a NaN.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool may_have_twins(word low, word high) const {
+    const word zero = ((mask_ / 2 + 1) ^ flip_) & mask_;
+    const word nan = ~flip_ & mask_;
+    return !is_integer<Key> && !enumeration<Key> &&
+           ((low <= zero && zero <= high) || low == nan || high == nan);
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE word largest() const { return mask_; }
+
+  // The word that holds a bit.
+  [[nodiscard]] static LANEFOLD_HOST_DEVICE int index_of(int bit) {
+    return clamped(bit / bits, 0, count - 1);
+  }
 
   [[nodiscard]] static LANEFOLD_HOST_DEVICE word bits_below(int bit) {
-    return bit >= word_bits ? ~word{0} : (word{1} << larger(bit, 0)) - 1;
+    return bit >= bits ? ~word{0} : (word{1} << larger(bit, 0)) - 1;
   }
 
  private:
-  int low_;
+  int shift_;
   word mask_;
   word flip_;
-};
-
-// The digit just below bit `top` of a key.
-template <class Key>
-struct radix_digit {
-  key_window<Key> window;
-  int shift;
-
-  LANEFOLD_HOST_DEVICE radix_digit(const radix_order& order, int top)
-      : window(order, top), shift(larger(top - digit_bits, 0) - window.low()) {}
-
-  [[nodiscard]] LANEFOLD_HOST_DEVICE uint32 of_word(radix_word<Key> word) const {
-    return static_cast<uint32>(word >> shift) % digit_values;
-  }
-
-  LANEFOLD_HOST_DEVICE uint32 operator()(const Key& key) const { return of_word(window(key)); }
 };
 
 }  // namespace lanefold::detail

@@ -8,8 +8,8 @@
 namespace lanefold::detail {
 
 // Gives false if all keys have the same digit, and so nothing has moved.
-template <class Entry, class Key>
-bool sort_by_digit(const Entry* from, Entry* to, radix_digit<Key> digit_of, const host_call& call) {
+template <class Entry, class Digit>
+bool sort_by_digit(const Entry* from, Entry* to, Digit digit_of, const host_call& call) {
   constexpr int64 most_blocks = 256;
   const int64 block_items = larger(host_block_items(sizeof(Entry)), divide_up(call.count, most_blocks));
   const int64 blocks = divide_up(call.count, block_items);
@@ -43,10 +43,16 @@ bool sort_by_digit(const Entry* from, Entry* to, radix_digit<Key> digit_of, cons
 
 template <class Keys, class Values>
 void run_on_host(const radix_sort_job<Keys, Values, whole_input>& job, const host_call& call) {
+  using Key = typename Keys::item;
   sort_entries(job.keys, job.values, call, [&](auto* from, auto* to) {
-    for (int low = job.order.begin; low < job.order.end; low += digit_bits) {
-      const radix_digit<typename Keys::item> digit_of(job.order, smaller(low + digit_bits, job.order.end));
+    for (int bit = job.order.begin; bit < job.order.end;) {
+      const key_word<Key> word_of(job.order, key_word<Key>::index_of(bit));
+      const int shift = bit % key_word<Key>::bits;
+      const auto digit_of = [word_of, shift](const Key& key) {
+        return (word_of(key) >> shift) % digit_values;
+      };
       if (sort_by_digit(from, to, digit_of, call)) exchange_buffers(from, to);
+      bit += smaller(digit_bits, key_word<Key>::bits - shift);
     }
     return from;
   });
@@ -56,9 +62,9 @@ void run_on_host(const radix_sort_job<Keys, Values, whole_input>& job, const hos
 template <class Keys, class Values, class Segments>
 void run_on_host(const radix_sort_job<Keys, Values, Segments>& job, const host_call& call) {
   using Key = typename Keys::item;
-  static_assert(key_window<Key>::holds_key);
-  const auto is_less = [window = key_window<Key>(job.order, job.order.end)](const Key& a, const Key& b) {
-    return window(a) < window(b);
+  static_assert(key_word<Key>::count == 1);
+  const auto is_less = [word_of = key_word<Key>(job.order, 0)](const Key& a, const Key& b) {
+    return word_of(a) < word_of(b);
   };
   using by_merging = merge_sort_job<Keys, Values, decltype(is_less), Segments>;
   run_on_host(by_merging{job.keys, job.values, is_less, job.segments}, call);

@@ -16,29 +16,18 @@ struct radix_sort_job {
   Segments segments;
 };
 
-#ifndef LF_LIGHT
-#define LF_LIGHT 4
-#endif
-#ifndef LF_FLIGHT
-#define LF_FLIGHT 4
-#endif
-#ifndef LF_BATCH
-#define LF_BATCH 4
-#endif
-#ifndef LF_PREFETCH
-#define LF_PREFETCH 1
-#endif
-
 // Only a segmented sort has the first launch. Each level counts and then partitions, and after the levels one
 // launch sorts the tiles.
 enum radix_step : int { clear_header_step, seed_step, first_level_step };
 
-// The first level may only find that the sample missed the highest bit that varies.
-LANEFOLD_HOST_DEVICE constexpr int radix_levels(int bits) {
-  return bits <= digit_bits ? 1 : divide_up(bits, digit_bits) + 1;
+// The first level goes by a sample, and so promises nothing. Each other one settles eight bits, or the rest
+// of a key's word.
+LANEFOLD_HOST_DEVICE constexpr int radix_levels(int sorted_bits, int key_bits) {
+  return 1 + divide_up(sorted_bits, digit_bits) + (key_bits > 64 && sorted_bits < key_bits ? 1 : 0);
 }
 
-// The shape of a tile on the GPU, where a block has a thread for each digit.
+// The shape of a tile on the GPU, where a block has a thread for each digit. The figures were chosen on an
+// H200, over 2^28 keys of 32 and 64 bits, alone and with 32-bit values.
 struct radix_tile {
   int key_bytes;
   int value_bytes;
@@ -72,13 +61,15 @@ struct radix_tile {
     return larger<int64>(shared_tile_items(count) / length, 1) * length;
   }
 
-  // This many blocks leave the rows in registers. Left alone, the compiler leaves room for only one block.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
-    return key_bytes + value_bytes <= LF_LIGHT ? 3 : 2;
-  }
+  // Light tiles leave registers for a third block, and follow one another so closely that each has to look
+  // back over several.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_light() const { return key_bytes + value_bytes <= 4; }
+
+  // Left alone, the compiler leaves room for only one block.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const { return is_light() ? 3 : 2; }
 
   // Small tables come first in shared memory, and then the staged items.
-  static constexpr int table_bytes = 3584;
+  static constexpr int table_bytes = 3712;
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int shared_bytes() const {
     constexpr int for_ranking = 9 << 10;

@@ -1,9 +1,9 @@
 // A radix sort from the most significant digit down. Items that fit a tile are sorted on chip. More are a
-// bucket, which is partitioned by its highest digit that varies, into parts that are treated in the same way. The
+// bucket, which is partitioned into 256 ranges of its keys: parts that are treated in the same way. The
 // input or its segments are the first buckets.
 //
-// A level partitions all the buckets that the one before it left. The launches cover the most levels that the keys
-// could need, and those without work return at once. So skew costs passes, and never a wait.
+// A level partitions all the buckets that the one before it left. The launches cover the most levels that the
+// keys could need, and those without work return at once. So skew costs passes, and never a wait.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/counts.hpp>
@@ -15,8 +15,8 @@ namespace lanefold::detail {
 
 // This block's tile, where no segment can be longer than one and so nothing is listed.
 template <class Segments>
-LANEFOLD_DEVICE tile_task task_of_block([[maybe_unused]] const Segments& segments, [[maybe_unused]] radix_tile shape,
-                                        const tiling& tiles) {
+LANEFOLD_DEVICE tile_task task_of_block([[maybe_unused]] const Segments& segments,
+                                        [[maybe_unused]] radix_tile shape, const tiling& tiles) {
   tile_task task{0, static_cast<int>(tiles.item_count), sort_place::input, false, {}};
   if constexpr (has_fixed_length<Segments>) {
     const int64 items = shape.tile_of_segments(tiles.item_count, smaller(segments.length, tiles.item_count));
@@ -30,31 +30,31 @@ LANEFOLD_DEVICE tile_task task_of_block([[maybe_unused]] const Segments& segment
 }
 
 template <class Keys, class Values, class Segments>
-LANEFOLD_DEVICE void sort_tiles(const radix_sort_job<Keys, Values, Segments>& job, const sort_items<Keys>& keys,
-                                const sort_items<Values>& values, const work_lists& lists, const tiling& tiles) {
+LANEFOLD_DEVICE void sort_tiles(const radix_sort_job<Keys, Values, Segments>& job,
+                                const sort_items<Keys>& keys, const sort_items<Values>& values,
+                                const work_lists& lists, const tiling& tiles) {
   const bool are_listed = lists.layout().levels > 0;
   const uint64 task_count = are_listed ? lists.header().task_count : tiles.tile_count;
   LANEFOLD_KEEP_ROLLED
   for (uint64 number = block_index(); number < task_count; number += tiles.tile_count) {
     const tile_task task =
-        are_listed ? lists.tasks()[number] : task_of_block(job.segments, lists.layout().tile, tiles);
+        are_listed ? lists.tasks()[number] : task_of_block(job.segments, lists.shape(), tiles);
     const uint64 later = number + static_cast<uint64>(tiles.prefetch_tiles);
-    if (warp_index() == 1 && later > number && later + 1 < task_count) {
+    if (later > number && later + 1 < task_count) {
       tile_task ahead = task;
       ahead.first += int64{tiles.prefetch_tiles} * task.count;
       if (are_listed) ahead = lists.tasks()[later];
-      keys.prefetch(ahead.place, ahead.first, ahead.count);
+      keys.prefetch_tile(ahead.place, ahead.first, ahead.count);
     }
     radix_tile_sorter<Keys, Values>(keys, values, task).sort(job.order, job.segments);
     sync_block();
   }
 }
 
-// `tiles.chunks` is the number of levels.
 template <class Keys, class Values, class Segments>
 LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values, Segments>& job, const tiling& tiles) {
   constexpr radix_tile shape = radix_tile_of<Keys, Values>;
-  const work_lists lists({shape, tiles.item_count, tiles.chunks}, tiles.records);
+  const work_lists lists(shape, tiles);
   wait_for_earlier_kernels();
   if (tiles.step == clear_header_step) return clear_header(lists);
   if (tiles.step == seed_step) return seed(job, lists, tiles);
@@ -67,7 +67,7 @@ LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values, Segments>& jo
   if (level == tiles.chunks) return sort_tiles(job, keys, values, lists, tiles);
   if ((tiles.step - first_level_step) % 2 == 0)
     return level_counter<Keys, Values>(keys, job.order, lists, level).run(tiles.tile_count);
-  partition_level(keys, values, job.order, lists, level, tiles.prefetch_tiles);
+  partition_level(keys, values, job.order, lists, level);
 }
 
 // This runs if a future count turns out to be zero.

@@ -1,15 +1,14 @@
 // Decides from a bucket's counts where its items go, and lists its parts as work for later launches.
 #pragma once
 
-#include <lanefold/algorithms/sort/radix_sort/varying_bits.hpp>
-#include <lanefold/algorithms/sort/radix_sort/work_lists.hpp>
+#include <lanefold/algorithms/sort/radix_sort/bucket_digits.hpp>
 
 namespace lanefold::detail {
 
 template <class Word>
 struct digit_tally {
   uint64 count;  // That of this thread's digit.
-  seen_bits<Word> seen;
+  word_span<Word> span;
   bool has_twins;
 };
 
@@ -20,31 +19,31 @@ class bucket_planner {
 
  public:
   LANEFOLD_DEVICE bucket_planner(const radix_order& order, const work_lists& lists, int level,
-                                 const radix_bucket& bucket)
-      : order_(order), lists_(lists), level_(level), bucket_(bucket), digit_(order, bucket.top) {}
+                                 const radix_bucket& bucket, const bucket_digits<Key>& digits)
+      : order_(order), lists_(lists), level_(level), bucket_(bucket), digits_(digits) {}
 
   // Every thread must call it.
   LANEFOLD_DEVICE void plan(const digit_tally<word>& tally, radix_bucket& listed) const {
-    const int top = top_of(tally.seen.varying());
-    const word lower_bits = tally.seen.varying() & key_window<Key>::bits_below(digit_.shift);
-    const bool has_wrong_digit = top > bucket_.top || lower_bits == tally.seen.varying();
-    if (has_wrong_digit) return stay(top);
+    if (!is_worth_moving(tally.span)) return stay(tally.span);
 
-    const int next_top = top_of(lower_bits);
-    const bool is_last = next_top <= order_.begin;
+    const bool ends_word = has_digit_for_each_word(tally.span);
+    const bool is_last = ends_word && !has_lower_word();
     const sort_place target = place_after(bucket_.place);
     const bool moves_to_output = is_last && target == sort_place::primary;
     if (thread_index() == 0) {
-      listed.moves = true;
+      listed.target = moves_to_output ? sort_place::output : target;
       listed.needs_order = tally.has_twins || order_.end - order_.begin < key_bits<Key>();
-      listed.moves_to_output = moves_to_output;
     }
 
-    const auto count = static_cast<int64>(tally.count);
-    const int64 first = bucket_.first + sum_of_earlier_threads(count, scan_memory(2));
-    lists_.records(bucket_.first)[thread_index()] = static_cast<uint64>(first);
-    if (!is_last) return list_parts({first, first + count}, target, next_top);
-    if (!moves_to_output) finish(target);
+    const index_range part = part_of_thread(static_cast<int64>(tally.count));
+    lists_.records(bucket_)[thread_index()] = static_cast<uint64>(part.first);
+    if (!is_last) {
+      const index_range shared = share_tiles(part);
+      const bool needs_bounds = shared.end - shared.first > lists_.shape().items() && !ends_word;
+      lists_.add(shared, target, needs_bounds ? bounds_of_part(tally.span) : next_word(), level_ + 1);
+    } else if (!moves_to_output) {
+      finish(target);
+    }
   }
 
  private:
@@ -52,15 +51,34 @@ class bucket_planner {
     return {bucket_.first, bucket_.first + bucket_.count};
   }
 
-  // Nothing is known of the bits below the window.
-  [[nodiscard]] LANEFOLD_DEVICE int top_of(word varying) const {
-    return digit_.window.low() + bit_width(varying);
+  [[nodiscard]] LANEFOLD_DEVICE bool has_lower_word() const {
+    return bucket_.word > key_word<Key>::index_of(order_.begin);
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE key_bounds next_word() const {
+    const int index = larger(bucket_.word - 1, 0);
+    return {0, key_word<Key>(order_, index).largest(), index};
+  }
+
+  // A segment may have few of the sample's digits. It then does better with bounds of its own.
+  [[nodiscard]] LANEFOLD_DEVICE bool is_worth_moving(word_span<word> span) const {
+    const uint32 fewest_digits = level_ == 0 ? 16 : 1;
+    return digits_.of_word(span.high) - digits_.of_word(span.low) >= fewest_digits;
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE bool has_digit_for_each_word(word_span<word> span) const {
+    const word_span<word> scaled = digits_.span();
+    const int ignored_bits = larger(order_.begin - bucket_.word * key_word<Key>::bits, 0);
+    return !digits_.is_uneven() && span.low >= scaled.low && span.high <= scaled.high &&
+           bit_width(scaled.width()) <= ignored_bits + digit_bits;
   }
 
   // The next level counts the same items again, unless they are all equal.
-  LANEFOLD_DEVICE void stay(int top) const {
-    if (top <= order_.begin) return finish(bucket_.place);
-    if (thread_index() == 0) lists_.add(items(), bucket_.place, top, level_ + 1);
+  LANEFOLD_DEVICE void stay(word_span<word> span) const {
+    if (span.width() == 0 && !has_lower_word()) return finish(bucket_.place);
+    const key_bounds own{span.low, span.high, bucket_.word};
+    if (thread_index() == 0)
+      lists_.add(items(), bucket_.place, span.width() == 0 ? next_word() : own, level_ + 1);
   }
 
   LANEFOLD_DEVICE void finish(sort_place place) const {
@@ -69,33 +87,51 @@ class bucket_planner {
     if (warp_index() == 0) lists_.add_copies(items(), place);
   }
 
+  [[nodiscard]] LANEFOLD_DEVICE index_range part_of_thread(int64 count) const {
+    const partial<int64> before =
+        scan_all_threads(count, [](int64 a, int64 b) { return a + b; }, scan_memory(2)).before;
+    const int64 first = bucket_.first + (before.exists ? before.value : 0);
+    return {first, first + count};
+  }
+
+  // The lowest and the highest word that have this thread's digit.
+  [[nodiscard]] LANEFOLD_DEVICE key_bounds bounds_of_part(word_span<word> span) const {
+    const auto digit = static_cast<uint32>(thread_index());
+    const word low =
+        partition_point(span.low, span.high, [&](word bits) { return digits_.of_word(bits) < digit; });
+    const word high =
+        partition_point(low, span.high, [&](word bits) { return digits_.of_word(bits + 1) <= digit; });
+    return {low, high, bucket_.word};
+  }
+
   // Short parts that are neighbours share a tile. Each digit finds how far a tile would reach that began with
-  // it, and one thread follows that chain.
-  LANEFOLD_DEVICE void list_parts(index_range mine, sort_place place, int top) const {
+  // it, and one thread follows that chain. Gives all of their items to the first of them, and none to the
+  // others.
+  [[nodiscard]] LANEFOLD_DEVICE index_range share_tiles(index_range part) const {
     auto* const ends = reinterpret_cast<int64*>(digit_table());
-    uint32* const reaches = thread_words();
-    constexpr uint32 begins_tile = 1U << 31;
-    ends[thread_index()] = mine.end;
+    auto* const reaches = reinterpret_cast<int*>(staging_memory());
+    constexpr int begins_tile = -1;
+    ends[thread_index()] = part.end;
     sync_block();
-    const int64 limit = mine.first + lists_.layout().tile.shared_tile_items(lists_.layout().count);
+    const int64 limit = part.first + lists_.shared_tile_items();
     const int reach =
         partition_point(thread_index() + 1, digit_values, [&](int digit) { return ends[digit] <= limit; });
-    reaches[thread_index()] = static_cast<uint32>(reach);
+    reaches[thread_index()] = reach;
     sync_block();
-    for (uint32 digit = 0; thread_index() == 0 && digit < digit_values;) {
-      const uint32 next = reaches[digit];
+    for (int digit = 0; thread_index() == 0 && digit < digit_values;) {
+      const int next = reaches[digit];
       reaches[digit] = begins_tile;
       digit = next;
     }
     sync_block();
-    if (reaches[thread_index()] == begins_tile) lists_.add({mine.first, ends[reach - 1]}, place, top, level_ + 1);
+    return {part.first, reaches[thread_index()] == begins_tile ? ends[reach - 1] : part.first};
   }
 
   radix_order order_;
   const work_lists& lists_;
   int level_;
   const radix_bucket& bucket_;
-  radix_digit<Key> digit_;
+  const bucket_digits<Key>& digits_;
 };
 
 }  // namespace lanefold::detail

@@ -9,10 +9,11 @@ namespace lanefold::detail {
 // What a call's extent and width mean.
 enum class radix_call { whole_keys, bit_range, fixed_segments, offset_segments };
 
-// The tiles of a schedule are those of its last launch, and `lines.tiles` those of a level's.
+// The tiles of a schedule are those of its last launch.
 inline uint32 radix_blocks(const tiling& tiles) {
   if (tiles.step == clear_header_step) return 1;
-  return tiles.step < first_level_step + 2 * tiles.chunks ? tiles.lines.tiles : tiles.tile_count;
+  return tiles.step < first_level_step + 2 * tiles.chunks ? radix_layout::of(tiles).blocks()
+                                                          : tiles.tile_count;
 }
 
 template <radix_call Call>
@@ -26,9 +27,11 @@ schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning&
   const radix_tile tile{items.bytes, items.value_bytes};
   const int64 longest = Call == radix_call::fixed_segments ? smaller(sizes.extent, sizes.count) : sizes.count;
   const bool needs_levels = longest > tile.items();
-  const radix_layout layout{tile, sizes.count, needs_levels ? radix_levels(bits_to_sort<Call>(sizes, items)) : 0};
+  const int levels = needs_levels ? radix_levels(bits_to_sort<Call>(sizes, items), items.key_bits) : 0;
 
   schedule launch = cut_into_tiles(sizes.count, digit_values, tile.rows());
+  const radix_layout layout{launch.tiles.tile_count, levels};
+  launch.tiles.lines.tiles = launch.tiles.tile_count;
   const int64 task_items = tile.tile_of_segments(sizes.count, needs_levels ? 1 : longest);
   launch.tiles.tile_count = checked_tile_count(divide_up(sizes.count, task_items), sizes.count);
   launch.shared_bytes = tile.shared_bytes();
@@ -39,7 +42,6 @@ schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning&
     const bool is_segmented = Call == radix_call::fixed_segments || Call == radix_call::offset_segments;
     launch.tiles.step = is_segmented ? clear_header_step : seed_step;
     launch.steps = first_level_step + 2 * layout.levels + 1 - launch.tiles.step;
-    launch.tiles.lines.tiles = static_cast<uint32>(layout.blocks());
     launch.blocks_of_step = radix_blocks;
   }
   if (needs_levels || tile.staged_value_bytes() < tile.value_bytes)

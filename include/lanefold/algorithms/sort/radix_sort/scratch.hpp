@@ -5,17 +5,26 @@
 
 namespace lanefold::detail {
 
+// What is known of some keys: they differ in no word above this one, and in this one they lie within bounds.
+struct key_bounds {
+  uint64 low;
+  uint64 high;
+  int word;
+};
+
 // More items than a tile holds, which are to be sorted among themselves.
 struct alignas(16) radix_bucket {
   int64 first;
   int64 count;
-  uint32 first_tile;  // The tiles of a level's buckets are numbered together.
-  int top;            // The keys have the same bits from this one up. In the first level it is a guess.
+  uint64 low;  // These three are its keys' bounds. In the first level the sample stands in for two of them.
+  uint64 high;
+  uint8 word;
   sort_place place;
-  // The count decides the rest.
-  bool moves;
-  bool needs_order;  // Whether items with the same digit must keep their order.
-  bool moves_to_output;
+  sort_place target;  // The count decides this and the next. Items that stay have their own place.
+  bool needs_order;   // Whether items with the same digit must keep their order.
+  uint32 first_tile;  // The tiles of a level's buckets are numbered together.
+  uint32 tile_count;
+  uint32 first_record;  // A whole tile has a word for each digit. No two of a level get the same.
 };
 
 // Items that one block sorts on chip, and writes to the output.
@@ -27,72 +36,80 @@ struct alignas(16) tile_task {
   index_range segments;  // Those that begin after the first item, if they are given by offsets.
 };
 
-inline constexpr int max_radix_levels = radix_levels(8 * max_radix_key_bytes);
+// bucket_digits.hpp says what the parts mean.
+struct key_sample {
+  uint64 low;
+  uint64 high;
+  uint64 gap_first;
+  uint64 gap_end;
+  uint64 is_uneven;
+  uint32 shares[digit_values];
+};
 
-struct radix_header {
+inline constexpr int max_radix_levels = radix_levels(8 * max_radix_key_bytes - 1, 8 * max_radix_key_bytes);
+
+struct alignas(16) radix_header {
   uint64 has_bad_offsets;
   uint64 task_count;
   // The number of buckets in the high half and that of their tiles in the low one, so that one atomic adds to
   // both.
   uint64 level_sizes[max_radix_levels];
   uint64 tiles_taken[max_radix_levels];
+  key_sample sample;
 };
 
 // The blocks that count one bucket add up their findings here.
 struct shared_tally {
   uint64 counts[digit_values];
-  uint64 ones;
-  uint64 zeros;
+  uint64 not_low;  // It is a complement, so that it too starts at zero.
+  uint64 high;
   uint64 has_twins;
   uint64 tiles;
 };
 
-// Byte offsets. The header comes first, and everything up to the buckets starts as zero.
+// Byte offsets. The header comes first. The records and the tallies start as zero.
 struct radix_layout {
-  // A few times what a GPU runs at once. More would only slow the levels that have nothing to do.
-  static constexpr int64 most_blocks = 1584;
-
-  radix_tile tile;
-  int64 count;
+  uint32 tile_count;  // That of the call's count, even where a future one is less.
   int levels;
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 tile_count() const {
-    return divide_up<int64>(count, tile.items());
-  }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 blocks() const {
-    return smaller(tile_count(), most_blocks);
+  [[nodiscard]] static LANEFOLD_HOST_DEVICE constexpr radix_layout of(const tiling& tiles) {
+    return {tiles.lines.tiles, tiles.chunks};
   }
 
-  // The segments that begin in one window share a tile, and most likely leave room for the last one's end.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 window_items() const {
-    return tile.shared_tile_items(count) / 16 * 15;
-  }
+  // A few times what a GPU runs at once. More would only slow the levels that have nothing to do.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr uint32 blocks() const { return smaller(tile_count, 1584U); }
 
-  // It is at least the number of windows, and never falls as the count grows.
+  // This is more than there are windows, or full shared tiles.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 most_windows() const {
-    return smaller<int64>(count / 512, 320) + count / (tile.items() / 16 * 15) + 1;
+    return 300 + int64{2} * tile_count;
   }
 
   // A window leaves two tasks. So do the items of a shared tile, and each bucket may leave two short ones.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 most_tasks() const {
-    return 4 * most_windows() + 2 * levels * tile_count();
+    return 4 * most_windows() + int64{2} * levels * tile_count;
   }
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE static constexpr int64 tallies() { return sizeof(radix_header); }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 records() const {
-    return tallies() + blocks() * int64{sizeof(shared_tally)};
-  }
   // Levels take turns with two lists. With bad offsets each window may give a bucket.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 buckets(int list) const {
-    const int64 record_bytes = count / tile.items() * digit_values * int64{sizeof(uint64)};
-    return records() + record_bytes + list * most_windows() * int64{sizeof(radix_bucket)};
+    return bytes_of<radix_header>(1) + bytes_of<radix_bucket>(list * most_windows());
   }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 tasks() const { return buckets(2); }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 owners() const {
-    return tasks() + most_tasks() * int64{sizeof(tile_task)};
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 owners() const { return buckets(2); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 records() const {
+    return owners() + bytes_of<uint32>(int64{4} * tile_count);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 tallies() const {
+    return records() + bytes_of<uint64[digit_values]>(tile_count);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 tasks() const {
+    return tallies() + bytes_of<shared_tally>(blocks());
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 size() const {
-    return owners() + 2 * tile_count() * int64{sizeof(uint32)};
+    return tasks() + bytes_of<tile_task>(most_tasks());
+  }
+
+  template <class T>
+  [[nodiscard]] static LANEFOLD_HOST_DEVICE constexpr int64 bytes_of(int64 count) {
+    return count * int64{sizeof(T)};
   }
 };
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/segment_faults.hpp>
-#include <lanefold/algorithms/sort/radix_sort/varying_bits.hpp>
-#include <lanefold/algorithms/sort/radix_sort/work_lists.hpp>
+#include <lanefold/algorithms/sort/radix_sort/sample.hpp>
 
 namespace lanefold::detail {
 
@@ -18,27 +17,10 @@ LANEFOLD_DEVICE void clear_header(const work_lists& lists) {
 
 LANEFOLD_DEVICE void clear_tallies_and_records(const work_lists& lists, const tiling& tiles) {
   constexpr int64 word_bytes = sizeof(uint64);
-  const int64 end = lists.layout().buckets(0) / word_bytes;
-  for (int64 word = radix_layout::tallies() / word_bytes + launch_thread_index(); word < end;
+  const int64 end = lists.layout().tasks() / word_bytes;
+  for (int64 word = lists.layout().records() / word_bytes + launch_thread_index(); word < end;
        word += launch_threads(tiles))
     tiles.records[word] = 0;
-}
-
-// Guesses from a sample where the bits that vary end. Every thread must call it.
-template <class In>
-LANEFOLD_DEVICE int guess_top(const In& in, const radix_order& order, int64 count) {
-  using Key = value_of<In>;
-  if constexpr (key_window<Key>::holds_key) {
-    // The odd shifts keep the sample from falling into step with the data.
-    const int64 stride = count / digit_values;
-    const int64 index = thread_index() * stride + thread_index() * 37 % stride;
-    seen_bits<radix_word<Key>> seen;
-    seen.add(key_window<Key>(order, order.end)(access::load_item(in, index)));
-    const int top = bit_width(seen.of_block(scan_memory(0)).varying());
-    return larger(top, smaller(order.begin + digit_bits, order.end));
-  } else {
-    return order.end;
-  }
 }
 
 // Gives whether this thread's share of the offsets is good.
@@ -72,37 +54,42 @@ LANEFOLD_DEVICE enclosing_segment segment_around(const Borders& borders, int64 i
 
 // Lists the segments that begin in a window. All but the last end in it too, and so fit one tile.
 template <class Borders>
-LANEFOLD_DEVICE void seed_window(const work_lists& lists, const Borders& borders, index_range window, int top) {
+LANEFOLD_DEVICE void seed_window(const work_lists& lists, const Borders& borders, index_range window,
+                                 key_bounds bounds) {
   const enclosing_segment front = segment_around(borders, window.first);
   const enclosing_segment back = segment_around(borders, window.end - 1);
   const int64 first = front.items.first < window.first ? larger(front.items.end, window.first) : window.first;
   if (back.items.first < first) return;
-  const bool has_company = back.items.first > first && back.items.end - first <= lists.layout().tile.items();
+  const bool has_company = back.items.first > first && back.items.end - first <= lists.shape().items();
   const int64 end = has_company ? back.items.end : smaller(back.items.first, window.end);
   lists.add_task({first, end}, sort_place::input, {front.number + 1, back.number + 1});
-  if (!has_company) lists.add(back.items, sort_place::input, top, 0);
+  if (!has_company) lists.add(back.items, sort_place::input, bounds, 0);
 }
 
-// The block for the whole input has cleared the header. Every thread must call it.
-template <class Job>
-LANEFOLD_DEVICE void seed(const Job& job, const work_lists& lists, const tiling& tiles) {
+// Every thread must call it.
+template <class Keys, class Values, class Segments>
+LANEFOLD_DEVICE void seed(const radix_sort_job<Keys, Values, Segments>& job, const work_lists& lists,
+                          const tiling& tiles) {
+  using Key = typename Keys::item;
   const int64 count = tiles.item_count;
+  const key_bounds bounds{0, 0, key_word<Key>::index_of(job.order.end - 1)};
+  if (block_index() == 0)
+    key_sampler<Key>::sample(job.keys.in, count, {job.order, bounds.word}, lists.header().sample);
   clear_tallies_and_records(lists, tiles);
-  if constexpr (is_same<decltype(job.segments), whole_input>) {
+  if constexpr (is_same<Segments, whole_input>) {
     if (block_index() > 0) return;
     clear_header(lists);
-    const int top = count > digit_values ? guess_top(job.keys.in, job.order, count) : job.order.end;
-    if (thread_index() == 0) lists.add({0, count}, sort_place::input, top, 0);
+    if (thread_index() == 0) lists.add({0, count}, sort_place::input, bounds, 0);
   } else {
     const auto borders = borders_of<in_kernel>(job.segments, count);
     if (!has_good_offsets(borders, tiles)) lists.header().has_bad_offsets = 1;
-    const int64 window_items = lists.layout().window_items();
-    if (int64{block_index()} * digit_values * window_items >= count) return;
-    const int top = guess_top(job.keys.in, job.order, count);
+    // A window is a little short of a tile, which most likely leaves room for its last segment's end. The
+    // last blocks take the windows, since the first is busy.
+    const int64 window_items = lists.shared_tile_items() / 16 * 15;
     LANEFOLD_KEEP_ROLLED
-    for (int64 first = launch_thread_index() * window_items; first < count;
+    for (int64 first = (launch_threads(tiles) - 1 - launch_thread_index()) * window_items; first < count;
          first += launch_threads(tiles) * window_items)
-      seed_window(lists, borders, {first, smaller(first + window_items, count)}, top);
+      seed_window(lists, borders, {first, smaller(first + window_items, count)}, bounds);
   }
 }
 

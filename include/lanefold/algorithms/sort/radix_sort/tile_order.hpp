@@ -1,4 +1,5 @@
-// The order of a tile's items, as a word for each in shared memory. Its low bits are the item's position.
+// The order of a tile's items, as a word for each in shared memory. An item comes from a position, and goes
+// to the slot of its word. The word's low bits are that position.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/work_lists.hpp>
@@ -16,6 +17,9 @@ struct staged_tile {
   // There is room for this many words on either side.
   static constexpr int margin = 8;
 
+  // Rows go in groups, so that their accesses overlap and yet a short tile costs less.
+  static constexpr int group_rows = 4;
+
   staged_items<Key> keys;
   uint32* words;
   int count;
@@ -28,19 +32,29 @@ struct staged_tile {
     return static_cast<uint32>(row * digit_values + thread_index());
   }
 
-  // Calls visit(row). Rows go in fours, so that their accesses overlap and yet a short tile costs less.
+  // Calls visit(row) for the rows of each group that has items.
   template <class Visitor>
   LANEFOLD_DEVICE void for_each_row(const Visitor& visit) const {
     LANEFOLD_UNROLL
-    for (int first = 0; first < Rows; first += 4) {
-      if (first > 0 && first * digit_values >= count) break;
+    for (int first = 0; first < Rows; first += group_rows) {
+      if (first > 0 && first * digit_values >= count) continue;
       LANEFOLD_UNROLL
-      for (int row = first; row < first + 4; ++row) visit(row);
+      for (int row = first; row < first + group_rows; ++row) visit(row);
     }
   }
 
-  // The positions that those rows cover.
-  [[nodiscard]] LANEFOLD_DEVICE int padded_count() const { return round_up(count, 4 * digit_values); }
+  // Where it works on slots, a thread has consecutive ones.
+  [[nodiscard]] static LANEFOLD_DEVICE int first_slot() { return thread_index() * Rows; }
+  [[nodiscard]] LANEFOLD_DEVICE bool has_slots() const { return first_slot() < count; }
+
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<uint32> my_slots(int offset = 0) const {
+    return staged_items<uint32>(reinterpret_cast<uint8*>(words + first_slot() + offset));
+  }
+
+  // The positions that the groups with items cover.
+  [[nodiscard]] LANEFOLD_DEVICE int padded_count() const {
+    return round_up(count, group_rows * digit_values);
+  }
 };
 
 }  // namespace lanefold::detail

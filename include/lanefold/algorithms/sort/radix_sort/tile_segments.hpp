@@ -1,5 +1,5 @@
-// The segments of a tile that is sorted on chip. Each kind gives the segment around a position. Past the tile's
-// items, each position is a segment by itself.
+// The segments of a tile that is sorted on chip. Each kind gives the segment around a position. Past the
+// tile's items, each position is a segment by itself.
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/work_lists.hpp>
@@ -37,7 +37,8 @@ class equal_tile_segments {
 
   [[nodiscard]] LANEFOLD_DEVICE tile_segment around(uint32 position) const {
     const uint32 first = multiply_high(2 * position, reciprocal_) * length_;
-    return position < count_ ? tile_segment{first, smaller(length_, count_ - first)} : tile_segment{position, 1};
+    return position < count_ ? tile_segment{first, smaller(length_, count_ - first)}
+                             : tile_segment{position, 1};
   }
 
  private:
