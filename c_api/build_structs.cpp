@@ -1,6 +1,7 @@
 // The C ABI's typed build functions. Each struct holds its size, its flags and then the other members of its
 // algorithm's signature in order, so one reader serves them all.
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 
@@ -33,13 +34,15 @@ class struct_reader {
  private:
   void read_flags(const std::string& subject) {
     const auto flags = next<std::uint32_t>();
-    std::uint32_t bit = 1;
+    std::uint32_t known = 0;
+    int bit = 0;
     for (const runtime::member& each : described_.declared().members) {
       if (each.kind != runtime::member_kind::flag) continue;
-      if ((flags & bit) != 0) described_.set(each.name, {});
-      bit *= 2;
+      bit = std::max(bit, each.flag_bit);
+      if ((flags >> bit & 1) != 0) described_.set(each.name, {});
+      known |= 1U << bit++;
     }
-    check_flags(flags, bit - 1, subject.c_str());
+    check_flags(flags, known, subject.c_str());
   }
 
   void read_member(const runtime::member& wanted) {

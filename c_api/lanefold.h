@@ -72,9 +72,10 @@ LF_API lf_status lf_backend_check(uint32_t backend);
 enum {
   LF_TOOL_HOST_COMPILER = 1, /* For the host and the simulator. */
   LF_TOOL_NVRTC = 2,
-  LF_TOOL_NVJITLINK = 3,   /* For linked code on CUDA. It is chosen to suit NVRTC. */
-  LF_TOOL_CUB_HEADERS = 4, /* For the sorts on CUDA: the include folder of a toolkit or of NVIDIA's wheels. */
-  LF_TOOL_NVDISASM = 5     /* For LF_INSPECT_SASS. */
+  LF_TOOL_NVJITLINK = 3, /* For linked code on CUDA. It is chosen to suit NVRTC. */
+  LF_TOOL_CUB_HEADERS =
+      4,               /* For merge sorts on CUDA: the include folder of a toolkit or of NVIDIA's wheels. */
+  LF_TOOL_NVDISASM = 5 /* For LF_INSPECT_SASS. */
 };
 
 typedef struct lf_tool_info {
@@ -806,13 +807,13 @@ LF_API lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* d
 
 /* The sorts are stable. With `keys` and `out_keys`, each item moves with its key; with neither, the items are
  * their own keys. Zeros are equal, NaN is above every number, and complex numbers have NumPy's order. On CUDA
- * the sorts compile parts of CUB, so their builds need its headers and take longer. */
+ * a sort that merges compiles a part of CUB, so its build needs those headers and takes longer. */
 typedef struct lf_merge_sort_desc {
   uint32_t size;
   uint32_t flags;
   const lf_iter* keys;
   const lf_iter* in;
-  const lf_segments* segments; /* If set, by offsets or of a fixed length, each is sorted by itself. */
+  const lf_segments* segments; /* If set, each is sorted by itself. They have no width. */
   const lf_iter* out_keys;
   const lf_iter* out;
   const lf_op* less;           /* NULL is LF_LESS. */
@@ -823,10 +824,13 @@ LF_API lf_status lf_merge_sort_build(lf_builder* builder, const lf_merge_sort_de
 
 enum {
   LF_SORT_DESCENDING = 1, /* Ties still keep their order. */
-  LF_SORT_BIT_RANGE = 2   /* In a radix sort, only the bits from `begin_bit` up to `end_bit` count. */
+  LF_SORT_BIT_RANGE = 2,  /* In a radix sort, only the bits from `begin_bit` up to `end_bit` count. */
+  LF_SORT_OVERWRITE_INPUT =
+      4 /* Inputs that are buffers may serve in place of scratch, and are then spoilt. */
 };
 
-/* It picks the method, and takes LF_SORT_DESCENDING. The members are those of a merge sort. */
+/* It picks the method, and takes LF_SORT_DESCENDING and LF_SORT_OVERWRITE_INPUT. The members are those of a
+ * merge sort. */
 typedef struct lf_sort_desc {
   uint32_t size;
   uint32_t flags;

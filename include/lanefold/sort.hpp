@@ -8,13 +8,16 @@
 
 namespace lanefold {
 
-// For any items, by `order(a, b)`: whether a goes before b. It picks the method.
+// For any items, by `order(a, b)`: whether a goes before b. It picks the method, and takes the option
+// overwrite_input.
 template <class Backend, class In, class Out, class Count, class Less = less, class... Options>
   requires detail::has_code_for<Backend, In, Out, Less>
 void sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
-  if constexpr (report<scratch_option_mistake<Options...>>())
-    run_chosen_sort(backend, pair_to_sort(in, out), no_values{}, count, order, options...);
+  constexpr bool overwrites = overwrites_all<allows_overwriting<Options...>, In, Out>();
+  if constexpr (report<unless(are_sort_options<overwrite_input_t, Options...>(), mistake::sort_options)>())
+    run_chosen_sort(backend, pair_to_overwrite_if<overwrites>(in, out), no_values{}, count, order,
+                    options...);
 }
 
 // Sorts the keys, and moves each item with its key.
@@ -24,8 +27,11 @@ template <class Backend, class Keys, class In, class OutKeys, class Out, class C
 void sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count, Less order = {},
                  Options... options) {
   using namespace detail;
-  if constexpr (report<scratch_option_mistake<Options...>>())
-    run_chosen_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), count, order, options...);
+  constexpr bool overwrites = overwrites_all<allows_overwriting<Options...>, Keys, OutKeys, In, Out>();
+  if constexpr (report<unless(are_sort_options<overwrite_input_t, Options...>(), mistake::sort_options)>()) {
+    run_chosen_sort(backend, pair_to_overwrite_if<overwrites>(keys, out_keys),
+                    pair_to_overwrite_if<overwrites>(in, out), count, order, options...);
+  }
 }
 
 // As `sort`, but always by merging.
@@ -33,7 +39,8 @@ template <class Backend, class In, class Out, class Count, class Less = less, cl
   requires detail::has_code_for<Backend, In, Out, Less>
 void merge_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
-  run_merge_sort(backend, pair_to_sort(in, out), no_values{}, whole_input{}, count, order, options...);
+  if constexpr (report<scratch_option_mistake<Options...>>())
+    run_merge_sort(backend, pair_to_sort(in, out), no_values{}, count, order, options...);
 }
 
 template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class Less = less,
@@ -42,8 +49,8 @@ template <class Backend, class Keys, class In, class OutKeys, class Out, class C
 void merge_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count,
                        Less order = {}, Options... options) {
   using namespace detail;
-  run_merge_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), whole_input{}, count, order,
-                 options...);
+  if constexpr (report<scratch_option_mistake<Options...>>())
+    run_merge_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), count, order, options...);
 }
 
 // For real numbers, enums and tuples of those. It takes the option bit_range.
@@ -52,7 +59,8 @@ template <class Backend, class In, class Out, class Count, class... Options>
 void radix_sort(Backend backend, In in, Out out, Count count, sort_order order = sort_order::ascending,
                 Options... options) {
   using namespace detail;
-  run_radix_sort(backend, pair_to_sort(in, out), no_values{}, count, order, options...);
+  if constexpr (report<unless(are_sort_options<bit_range, Options...>(), mistake::radix_options)>())
+    run_radix_sort(backend, pair_to_sort(in, out), no_values{}, count, order, options...);
 }
 
 template <class Backend, class Keys, class In, class OutKeys, class Out, class Count, class... Options>
@@ -60,7 +68,8 @@ template <class Backend, class Keys, class In, class OutKeys, class Out, class C
 void radix_sort_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, Count count,
                        sort_order order = sort_order::ascending, Options... options) {
   using namespace detail;
-  run_radix_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), count, order, options...);
+  if constexpr (report<unless(are_sort_options<bit_range, Options...>(), mistake::radix_options)>())
+    run_radix_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), count, order, options...);
 }
 
 // out[i] = the index of the item that a sort would put at i.
@@ -68,8 +77,9 @@ template <class Backend, class In, class Out, class Count, class Less = less, cl
   requires detail::has_code_for<Backend, In, Out, Less>
 void arg_sort(Backend backend, In in, Out out, Count count, Less order = {}, Options... options) {
   using namespace detail;
-  run_chosen_sort(backend, pair_to_sort(in, discard_iterator{}), indices_to_sort(out, count), count, order,
-                  options...);
+  if constexpr (report<scratch_option_mistake<Options...>>())
+    run_chosen_sort(backend, pair_to_sort(in, discard_iterator{}), indices_to_sort(out, count), count, order,
+                    options...);
 }
 
 // Sorts each segment by itself. Items in no segment are copied as they are.
@@ -79,7 +89,7 @@ template <class Backend, class In, class Segments, class Out, class Count, class
 void segmented_sort(Backend backend, In in, Segments segments, Out out, Count count, Less order = {},
                     Options... options) {
   using namespace detail;
-  run_merge_sort(backend, pair_to_sort(in, out), no_values{}, segments, count, order, options...);
+  run_segmented_sort(backend, pair_to_sort(in, out), no_values{}, segments, count, order, options...);
 }
 
 template <class Backend, class Keys, class In, class Segments, class OutKeys, class Out, class Count,
@@ -88,8 +98,8 @@ template <class Backend, class Keys, class In, class Segments, class OutKeys, cl
 void segmented_sort_by_key(Backend backend, Keys keys, In in, Segments segments, OutKeys out_keys, Out out,
                            Count count, Less order = {}, Options... options) {
   using namespace detail;
-  run_merge_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), segments, count, order,
-                 options...);
+  run_segmented_sort(backend, pair_to_sort(keys, out_keys), pair_to_sort(in, out), segments, count, order,
+                     options...);
 }
 
 }  // namespace lanefold

@@ -197,12 +197,14 @@ def test_sorts(normal, place):
             lf.radix_sort(flat, descending=True),
             lf.merge_sort_by_key(x, y, axis=0),
             lf.segmented_sort(flat, offsets),
+            lf.segmented_sort(flat, begins=offsets[:-1], ends=offsets[1:]),
+            lf.sort(flat, overwrite_input=True),
         )
 
     def plain(x, y):
         flat, (keys, order) = x.flatten(), x.sort(0)
         segments = torch.cat([flat[:1], flat[1:4].sort()[0], flat[4:].sort()[0]])
-        return flat.sort(descending=True)[0], (keys, y.gather(0, order)), segments
+        return flat.sort(descending=True)[0], (keys, y.gather(0, order)), segments, segments, flat.sort()[0]
 
     for seed in range(3):
         assert_same_derivatives(call, plain, (normal(3, 2), normal(3, 2)), seed)

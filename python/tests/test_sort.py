@@ -100,6 +100,34 @@ def test_segmented_sort_by_key_and_an_op(backend):
             lf.segmented_sort_by_key(*arrays[:2], np.array([0, 9, 5]), less=by_remainder)
 
 
+def test_segments_by_begins_and_ends(backend):
+    keys, begins, ends = few_floats(4 * COUNT), [9000, 3, 7, 40], [19_000, 7, 7, 4000]
+    expected = keys.copy()
+    for begin, end in zip(begins, ends, strict=True):
+        expected[begin:end] = keys[begin:end][stable_order(keys[begin:end])]
+    items, begins = backend.array(keys), backend.array(begins)
+    assert_same(backend, lf.segmented_sort(items, begins=begins, ends=backend.array(ends)), expected)
+    with pytest.raises(lf.InvalidError, match="overlaps another at item 9000"):
+        lf.segmented_sort(items, begins=begins, ends=backend.array([19_000, 7, 7, 9001]))
+
+
+def test_a_sort_may_overwrite_its_inputs(backend):
+    keys, values = integers(4 * COUNT), np.arange(4 * COUNT)
+    arrays = backend.array(keys.copy()), backend.array(values.copy())
+    results = lf.sort_by_key(*arrays, overwrite_input=True)
+    assert_same(backend, results[0], np.sort(keys))
+    assert_same(backend, results[1], stable_order(keys))
+    with pytest.raises(lf.InvalidError, match="may be overwritten"):
+        lf.sort_by_key(*arrays, out=arrays[1], overwrite_input=True)
+
+
+def test_a_read_only_input_is_not_overwritten():
+    keys = integers(4 * COUNT)
+    keys.flags.writeable = False
+    assert np.array_equal(lf.sort(keys, overwrite_input=True, backend="simulator"), np.sort(keys))
+    assert np.array_equal(keys, integers(4 * COUNT))
+
+
 def test_rows_are_sorted_by_default(device):
     keys = few_floats(7, 300)
     expected = np.take_along_axis(keys, stable_order(keys), -1)

@@ -25,12 +25,14 @@ struct added_operands {
 
 // The first two members of a job.
 struct sorted_items {
-  sorted_items(const added_operands& keys, const added_operands& values)
-      : variables{keys.variable, values.variable},
-        facts(detail::sort_facts(keys.item_bytes, keys.scratch_buffers, values.item_bytes,
-                                 values.scratch_buffers)) {}
+  sorted_items(const added_operands& of_keys, const added_operands& of_values)
+      : keys(of_keys.variable),
+        values(of_values.variable),
+        facts(detail::sort_facts(of_keys.item_bytes, of_keys.scratch_buffers, of_values.item_bytes,
+                                 of_values.scratch_buffers)) {}
 
-  std::vector<std::string> variables;
+  std::string keys;
+  std::string values;
   detail::item_facts facts;
 };
 
@@ -52,23 +54,43 @@ bool stores_as_given(const iterator& out) {
   return stores_as_given(out.base());
 }
 
+bool holds_items(const iterator& out, const type& item) { return out.item == &item && gives_items_back(out); }
+
 added_operands add_operands(entry_body& body, const std::string& in, const type& item, const iterator& out,
                             operand_role role) {
-  const bool holds_items = out.item == &item && gives_items_back(out);
+  const bool is_buffer = holds_items(out, item);
   const std::string output = body.add_operand(out, role);
-  return {.variable = body.add_aggregate("sort_operands", {in, output}, holds_items ? "true" : "false"),
+  return {.variable = body.add_aggregate("sort_operands", {in, output}, is_buffer ? "true" : "false"),
           .item_bytes = static_cast<int>(item.bytes),
-          .scratch_buffers = holds_items ? 1 : 2};
+          .scratch_buffers = is_buffer ? 1 : 2};
 }
 
-added_operands add_moved(job_source& job, std::string_view from, std::string_view to) {
-  return add_operands(job.body, job.add(from), job.item(from), job.given.items(to),
-                      job.given.declared().member_named(to).role);
+// As detail::overwrites_all.
+bool overwrites_input(const job_source& job) {
+  const auto can_overwrite = [&](std::string_view from, std::string_view to) {
+    return job.given.items(from).kind == iterator_kind::buffer &&
+           holds_items(job.given.items(to), job.item(from));
+  };
+  return job.given.has("overwrite_input") && can_overwrite("in", "out") &&
+         (!job.given.has("keys") || can_overwrite("keys", "out_keys"));
+}
+
+added_operands add_moved(job_source& job, std::string_view from, std::string_view to,
+                         operand_role if_overwritten) {
+  const bool overwrites = overwrites_input(job);
+  const std::string in =
+      overwrites ? job.body.add_operand(job.given.items(from), if_overwritten) : job.add(from);
+  added_operands added = add_operands(job.body, in, job.item(from), job.given.items(to),
+                                      job.given.declared().member_named(to).role);
+  if (overwrites) added.scratch_buffers = 0;
+  return added;
 }
 
 sorted_items add_items(job_source& job) {
-  if (job.given.has("keys")) return {add_moved(job, "keys", "out_keys"), add_moved(job, "in", "out")};
-  return {add_moved(job, "in", "out"), {.variable = job.body.add_variable("lanefold::detail::no_values{}")}};
+  const auto add_in = [&] { return add_moved(job, "in", "out", operand_role::overwritten_input); };
+  if (job.given.has("keys"))
+    return {add_moved(job, "keys", "out_keys", operand_role::overwritten_keys), add_in()};
+  return {add_in(), {.variable = job.body.add_variable("lanefold::detail::no_values{}")}};
 }
 
 // The items are the keys, which go nowhere, and their indices are the values.
@@ -89,19 +111,41 @@ sorted_items add_indexed_items(job_source& job) {
 
 const type& key_of(const job_source& job) { return job.item(job.given.has("keys") ? "keys" : "in"); }
 
-void write_merge_job(job_source& job, sorted_items items, bool is_descending) {
-  auto& [variables, facts] = items;
+// Gives scheduler_for<the kind of the job's segments>().
+template <class Function>
+detail::scheduler by_segments(const job_source& job, const Function& scheduler_for) {
+  using enum detail::sort_segments;
+  if (job.given.has("begins")) return scheduler_for.template operator()<ranges>();
+  if (job.given.has("offsets")) return scheduler_for.template operator()<offsets>();
+  if (job.given.has("length")) return scheduler_for.template operator()<fixed>();
+  return scheduler_for.template operator()<none>();
+}
+
+// write(segments) gives the variable of the sort itself.
+template <class Writer>
+void write_with_segments(job_source& job, const Writer& write) {
   const std::string segments = add_sorted_segments(job);
-  variables.insert(variables.end(), {add_order(job, is_descending), segments});
-  const bool is_segmented = has_segments(job);
-  const auto check = job.given.has("offsets") ? detail::check_segment_count : detail::check_segment_length;
+  if (!job.given.has("begins")) {
+    job.variable = write(segments);
+    return;
+  }
+  job.variable = write(
+      job.body.add_variable("lanefold::detail::gapped_segments(lanefold::detail::gapped_offsets(), 0)"));
+  job.wrap("sort/ranges", "sort_of_ranges", {segments});
+}
+
+void write_merge_job(job_source& job, const sorted_items& items, bool is_descending) {
+  const detail::item_facts facts = items.facts;
+  write_with_segments(job, [&](const std::string& segments) {
+    return job.body.add_aggregate("merge_sort_job",
+                                  {items.keys, items.values, add_order(job, is_descending), segments});
+  });
   job.scheduler =
-      is_segmented ? detail::segmented_sort_scheduler(facts, check) : detail::merge_scheduler(facts);
+      by_segments(job, [&]<detail::sort_segments Kind> { return detail::merge_scheduler<Kind>(facts); });
   job.folder = "sort/merge_sort";
   job.includes_cub = true;
-  job.variable = job.body.add_aggregate("merge_sort_job", variables);
   job.least_resident_blocks =
-      detail::merge_tile{facts.bytes, facts.value_bytes, is_segmented}.resident_blocks();
+      detail::merge_tile{facts.bytes, facts.value_bytes, has_segments(job)}.resident_blocks();
 }
 
 // As detail::key_bits. It refuses what detail::has_only_radix_fields does.
@@ -114,33 +158,28 @@ int bits_of_radix_key(const job_source& job, const type& key) {
   return bits;
 }
 
-detail::scheduler radix_scheduler_of(const job_source& job, detail::item_facts facts, int key_bits) {
-  using enum detail::radix_call;
-  if (job.given.has("offsets")) return detail::radix_scheduler<offset_segments>(facts, key_bits);
-  if (job.given.has("length")) return detail::radix_scheduler<fixed_segments>(facts, key_bits);
-  if (job.given.has("bit_range")) return detail::radix_scheduler<bit_range>(facts, key_bits);
-  return detail::radix_scheduler<whole_keys>(facts, key_bits);
-}
-
 void write_radix_job(job_source& job, const sorted_items& items, bool is_descending) {
   const int key_bits = bits_of_radix_key(job, key_of(job));
-  const auto& [variables, facts] = items;
+  const detail::item_facts facts = items.facts;
   if (facts.bytes > detail::max_radix_key_bytes) {
     refuse("a radix sort's keys have at most ", detail::max_radix_key_bytes, " bytes, not ", facts.bytes,
            ": use the merge sort");
   }
   const bool has_bit_range = job.given.has("bit_range");
-  std::vector<std::string> parts = variables;
   const std::string begin = has_bit_range ? job.add("begin_bit") : "0";
   const std::string end = has_bit_range ? job.add("end_bit") : concatenate(key_bits);
-  parts.push_back(job.body.add_variable(concatenate("lanefold::detail::radix_order{int(", begin, "), int(",
-                                                    end, "), ", is_descending ? "true" : "false", "}")));
-  const std::string segments = add_sorted_segments(job);
+  write_with_segments(job, [&](const std::string& segments) {
+    return job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<",
+                                             types_of({items.keys, items.values, segments}), ">{", items.keys,
+                                             ", ", items.values, ", {int(", begin, "), int(", end, "), ",
+                                             is_descending ? "true" : "false", "}, ", segments, "}"));
+  });
+  const auto of_whole_keys = [&]<detail::sort_segments Kind> {
+    return detail::radix_scheduler<Kind>(facts, key_bits);
+  };
+  job.scheduler =
+      has_bit_range ? detail::bit_range_scheduler(facts, key_bits) : by_segments(job, of_whole_keys);
   job.folder = "sort/radix_sort";
-  job.variable = job.body.add_variable(concatenate("lanefold::detail::radix_sort_job<",
-                                                   types_of({parts[0], parts[1], segments}), ">{",
-                                                   join(parts), ", ", segments, "}"));
-  job.scheduler = radix_scheduler_of(job, facts, key_bits);
   job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
 }
 
@@ -181,7 +220,8 @@ member descending() { return flag("descending", "the flag LF_SORT_DESCENDING"); 
 
 const algorithm_definition sort("sort", write_sort,
                                 {sort_inputs(), segment_members(), sort_outputs(), order_of("keys"),
-                                 future_count(), descending()});
+                                 future_count(), descending(),
+                                 flag("overwrite_input", "the flag LF_SORT_OVERWRITE_INPUT").at_bit(2)});
 
 const algorithm_definition merge_sort("merge_sort", write_merge_sort,
                                       {sort_inputs(), segment_members(), sort_outputs(), order_of("keys"),
@@ -203,9 +243,7 @@ const algorithm_definition arg_sort("arg_sort", write_arg_sort,
 
 std::string add_sorted_segments(job_source& job) {
   if (!has_segments(job)) return job.body.add_variable("lanefold::detail::whole_input{}");
-  if (job.given.has("begins") || job.given.has("width")) {
-    fail(error_code::unsupported, "a sort's segments must be given by offsets or by a fixed length");
-  }
+  if (job.given.has("width")) fail(error_code::unsupported, "a sort's segments cannot be columns or rows");
   if (job.given.has("future_count")) refuse("a sort of segments takes no future count");
   return add_segments(job);
 }

@@ -29,6 +29,8 @@ void write_top_k(job_source& job) {
                             rules.results);
   };
   const std::string in = job.add("in");
+  if (job.given.has("begins"))
+    fail(error_code::unsupported, "a top-k's segments must be given by offsets or by a fixed length");
   const std::string segments = add_sorted_segments(job);
   const std::string out = add_output("out");
   const std::string indices =

@@ -57,6 +57,7 @@ struct member {
   std::array<std::string_view, 2> arguments{};  // The inputs whose items a predicate takes.
   std::string_view default_op{};
   bool must_be_associative = false;
+  int flag_bit = 0;  // In a C struct each flag takes the next bit, from this one on.
   bool is_order = false;
 
   schedule_size size = schedule_size::none;
@@ -69,6 +70,7 @@ struct member {
   [[nodiscard]] member of(item_domain items) const { return changed(&member::domain, items); }
   [[nodiscard]] member like(std::string_view input) const { return changed(&member::source, input); }
   [[nodiscard]] member never_narrowed() const { return changed(&member::must_not_narrow, true); }
+  [[nodiscard]] member at_bit(int bit) const { return changed(&member::flag_bit, bit); }
   [[nodiscard]] member associative() const { return changed(&member::must_be_associative, true); }
   [[nodiscard]] member of_segments() const { return optional().changed(&member::is_of_segments, true); }
 

@@ -61,8 +61,8 @@ TEST_F(Sort, RadixSortIsStableInEitherOrderOverAnyBits) {
   }
 }
 
-TEST_F(Sort, IsStableForAnyDistribution) {
-  const std::int64_t count = radix_tile_items(4, 4) + 77;
+TEST_F(Sort, MergeSortIsStableForAnyDistribution) {
+  const std::int64_t count = merge_tile_items(4, 4, false) + 77;
   const auto keys = buffer<float>::unwritten(count);
   const auto out = buffer<int>::unwritten(count);
   for (const key_distribution& distribution : key_distributions()) {
@@ -70,8 +70,6 @@ TEST_F(Sort, IsStableForAnyDistribution) {
     const std::vector<float> items = tabulate(count, distribution.key_at);
     const std::vector<int> expected = stable_order(items, less{});
     const buffer in(items);
-    lanefold::arg_sort(backend(), in.data(), out.data(), count);
-    EXPECT_TRUE(holds(out, expected));
     lanefold::merge_sort_by_key(backend(), in.data(), counting_iterator(0), keys.data(), out.data(), count);
     EXPECT_TRUE(holds(out, expected));
   }

@@ -269,11 +269,13 @@ TEST(SortMisfit, IsRefusedInTheLibrarysOwnWords) {
   EXPECT_TRUE(is_refused([&] { return jit::build_arg_sort(host, numbers, structs); }, {"interval"}));
   EXPECT_TRUE(is_refused(
       [&] { return jit::build_radix_sort_by_key(host, numbers, structs, numbers, numbers); }, {"interval"}));
-  for (const jit::segments& cuts :
-       {jit::range_segments(numbers, numbers, {}), jit::column_segments({}, {})}) {
-    EXPECT_TRUE(throws([&] { std::ignore = jit::build_segmented_sort(host, numbers, cuts, numbers); },
-                       error_code::unsupported, {"by offsets or by a fixed length"}));
-  }
+  EXPECT_TRUE(throws(
+      [&] { std::ignore = jit::build_segmented_sort(host, numbers, jit::column_segments({}, {}), numbers); },
+      error_code::unsupported, {"cannot be columns"}));
+  const jit::segments ranges = jit::range_segments(numbers, numbers, {});
+  EXPECT_TRUE(
+      throws([&] { std::ignore = jit::build_segmented_top_k(host, numbers, ranges, numbers, numbers, {}); },
+             error_code::unsupported, {"by offsets or by a fixed length"}));
 }
 
 #if LANEFOLD_TEST_HAS_CUDA
@@ -283,12 +285,12 @@ void expect_clean_kernel(const jit::plan& plan) {
   EXPECT_GT(plan.resources().registers, 0);
 }
 
-TEST(OneArchitecture, CompilesASortWithCub) {
+TEST(OneArchitecture, CompilesARadixSort) {
   const jit::buffer<float> keys, values;
   expect_clean_kernel(jit::build_radix_sort_by_key({.arch = "sm_90"}, keys, values, keys, values));
 }
 
-TEST(EveryArchitecture, CompilesEachSortWithCub) {
+TEST(EveryArchitecture, CompilesEachSort) {
   const jit::buffer<std::uint64_t> keys;
   const jit::buffer<interval> structs;
   const jit::buffer<int32_t> offsets;

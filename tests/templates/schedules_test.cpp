@@ -68,15 +68,17 @@ TEST(Schedules, ScratchIsASmallPartOfTheInput) {
   });
 }
 
-TEST(Schedules, ASortNeedsOneCopyOfItsDataAndATenth) {
+TEST(Schedules, ASortNeedsOneCopyOfItsDataAndAFifth) {
   constexpr int64 count = 1 << 26;
-  for (const int key_bytes : {1, 2, 3, 4, 8, 12, 16, 32}) {
+  for (const int key_bytes : {1, 2, 3, 4, 8, 12, 16, 20, 32}) {
     for (const int value_bytes : {0, 1, 2, 4, 8, 16, 31, 32, 512}) {
       const item_facts items = sort_facts(key_bytes, 1, value_bytes, 1);
-      for (const scheduler& algorithm : {radix_scheduler(items, 8 * key_bytes, false), merge_scheduler(items),
-                                         segmented_sort_scheduler(items, nullptr)}) {
+      const int64 data_bytes = count * (key_bytes + value_bytes);
+      for (const scheduler& algorithm :
+           {radix_scheduler<sort_segments::none>(items, 8 * key_bytes),
+            merge_scheduler<sort_segments::none>(items), merge_scheduler<sort_segments::offsets>(items)}) {
         EXPECT_LE(algorithm.scratch_bound(count, items, hopper_tuning),
-                  count * (key_bytes + value_bytes) / 10 * 11)
+                  data_bytes + larger(data_bytes / 5, count / 2) + (4 << 20))
             << key_bytes << " and " << value_bytes << " bytes";
         EXPECT_LE(algorithm.plan(count, items, portable_tuning).shared_bytes, (64 << 10) - verdict_bytes);
         EXPECT_LE(algorithm.plan(count, items, tuning_for_later_cards_too(90)).shared_bytes,

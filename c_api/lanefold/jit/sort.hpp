@@ -1,4 +1,4 @@
-// Builds the stable sorts and the top-k. For CUDA the sorts need CCCL's headers when they are built.
+// Builds the stable sorts and the top-k. For CUDA those that merge need CCCL's headers when they are built.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,9 @@
 namespace lanefold::jit {
 
 enum class sort_order { ascending, descending };
+
+// Whether a sort may use its inputs, if they are buffers, in place of a copy in scratch.
+enum class sort_input { kept, overwritten };
 
 // A radix sort looks only at its keys' bits from `begin` up to `end`, counted from the least significant.
 struct bit_range {
@@ -23,6 +26,7 @@ struct sort_operands {
   iterator out;
   std::optional<iterator> keys{};
   std::optional<iterator> out_keys{};
+  sort_input use = sort_input::kept;
 };
 
 inline plan build_by_order(const char* algorithm, const target& where, const sort_operands& operands,
@@ -31,6 +35,7 @@ inline plan build_by_order(const char* algorithm, const target& where, const sor
   given.input("keys", operands.keys).input("in", operands.in);
   if (cuts != nullptr) given.group(*cuts);
   given.output("out_keys", operands.out_keys).output("out", operands.out);
+  given.flag("overwrite_input", operands.use == sort_input::overwritten);
   return given.function("less", order).input("future_count", options.future_count).build(algorithm);
 }
 
@@ -57,15 +62,17 @@ inline plan build_top_k(const target& where, const iterator& in, const segments*
 
 // For any items, by `order(a, b)`: whether a goes before b. It picks the method.
 [[nodiscard]] inline plan build_sort(const target& where, const iterator& in, const iterator& out,
-                                     const op& order = less{}, const count_options& options = {}) {
-  return detail::build_by_order("sort", where, {in, out}, nullptr, order, options);
+                                     const op& order = less{}, const count_options& options = {},
+                                     sort_input use = sort_input::kept) {
+  return detail::build_by_order("sort", where, {in, out, {}, {}, use}, nullptr, order, options);
 }
 
 // Sorts the keys, and moves each item with its key.
 [[nodiscard]] inline plan build_sort_by_key(const target& where, const iterator& keys, const iterator& in,
                                             const iterator& out_keys, const iterator& out,
-                                            const op& order = less{}, const count_options& options = {}) {
-  return detail::build_by_order("sort", where, {in, out, keys, out_keys}, nullptr, order, options);
+                                            const op& order = less{}, const count_options& options = {},
+                                            sort_input use = sort_input::kept) {
+  return detail::build_by_order("sort", where, {in, out, keys, out_keys, use}, nullptr, order, options);
 }
 
 // As build_sort, but always by merging.

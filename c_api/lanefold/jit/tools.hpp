@@ -14,7 +14,7 @@ enum class tool : std::uint32_t {
   host_compiler = LF_TOOL_HOST_COMPILER,  // For the host and the simulator.
   nvrtc = LF_TOOL_NVRTC,
   nvjitlink = LF_TOOL_NVJITLINK,      // For linked code on CUDA.
-  cub_headers = LF_TOOL_CUB_HEADERS,  // For the sorts on CUDA.
+  cub_headers = LF_TOOL_CUB_HEADERS,  // For merge sorts on CUDA.
   nvdisasm = LF_TOOL_NVDISASM,        // For plan::sass.
 };
 

@@ -34,6 +34,8 @@ enum class operand_role {
   result_count,
   selection,
   sorted_keys,
+  overwritten_input,
+  overwritten_keys,
   second_selection,
   rest,
 };
@@ -65,6 +67,8 @@ inline role_facts facts_of(operand_role role) {
       {"the output of counts", operand_use::written_apart},
       {"the output", operand_use::written_in_order},
       {"the output of keys", operand_use::written_in_order},
+      {"the input that may be overwritten", operand_use::written_apart},
+      {"the input of keys that may be overwritten", operand_use::written_apart},
       {"the second output", operand_use::written_in_order},
       {"the output of the rest", operand_use::written_in_order},
   };

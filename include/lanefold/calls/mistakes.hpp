@@ -51,6 +51,7 @@ enum class mistake {
   sorted_segments,
   radix_keys,
   radix_options,
+  sort_options,
 };
 
 // True if there is no mistake.
@@ -119,11 +120,15 @@ constexpr bool report() {
   static_assert(Found != mistake::narrowing_sort,
                 "lanefold: a sort's output would narrow its keys or values; the arguments come in the order "
                 "keys, values, sorted keys, sorted values");
-  static_assert(Found != mistake::sorted_segments,
-                "lanefold: a sort's segments must be offset_segments over integers, or fixed_segments");
+  static_assert(
+      Found != mistake::sorted_segments,
+      "lanefold: a sort's segments must be offset_segments over integers, or fixed_segments; all but a "
+      "top-k also take range_segments");
   static_assert(
       Found != mistake::radix_keys,
       "lanefold: a radix sort's keys must be real numbers, enums, or tuples of those in at most 32 bytes");
+  static_assert(Found != mistake::sort_options,
+                "lanefold: a sort's options are overwrite_input and scratch(...), once each");
   static_assert(Found != mistake::radix_options,
                 "lanefold: a radix sort's options are bit_range(...) and scratch(...), once each");
   return Found == mistake::none;

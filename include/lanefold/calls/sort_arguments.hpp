@@ -18,9 +18,45 @@ struct sorted_pair {
   Out out;
 };
 
+template <class Out, class Item>
+inline constexpr bool gives_items_back = access::is_readable<Out>() && is_same<value_of<Out>, Item>;
+
 template <class In, class Out>
 sorted_pair<input_type<In>, output_type<Out>> pair_to_sort(const In& in, const Out& out) {
   return {native_input(in), native_iterator(out)};
+}
+
+// Whether a sort uses its inputs, which come each with its output, as its second buffers.
+template <bool IsAllowed, class In, class Out, class... Others>
+constexpr bool overwrites_all() {
+  if constexpr (!IsAllowed || !is_pointer<output_type<In>>) {
+    return false;
+  } else if constexpr (sizeof...(Others) > 0) {
+    return overwrites_all<true, In, Out>() && overwrites_all<true, Others...>();
+  } else {
+    using Item = value_of<input_type<In>>;
+    return is_same<output_type<In>, Item*> && gives_items_back<output_type<Out>, Item>;
+  }
+}
+
+template <bool Overwrites, class In, class Out>
+auto pair_to_overwrite_if(const In& in, const Out& out) {
+  if constexpr (Overwrites) {
+    return sorted_pair<output_type<In>, output_type<Out>>{native_iterator(in), native_iterator(out)};
+  } else {
+    return pair_to_sort(in, out);
+  }
+}
+
+template <class... Options>
+inline constexpr bool allows_overwriting = (is_same<Options, overwrite_input_t> || ...);
+
+// Besides scratch, each of these calls has one option.
+template <class Own, class... Options>
+constexpr bool are_sort_options() {
+  constexpr int own = (0 + ... + is_same<Options, Own>);
+  constexpr int scratches = (0 + ... + is_same<Options, scratch>);
+  return own <= 1 && scratches <= 1 && own + scratches == sizeof...(Options);
 }
 
 template <class Out, class Count>
@@ -52,14 +88,15 @@ inline constexpr mistake sort_mistake =
     first_mistake({find_pair_mistake<Backend, Count>(type_tag<Keys>{}),
                    find_pair_mistake<Backend, Count>(type_tag<Values>{})});
 
-template <class Segments, class Count>
+template <class Segments, class Count, bool TakesRanges = false>
 constexpr mistake find_sorted_segments_mistake() {
   if constexpr (is_same<Segments, whole_input>) {
     return mistake::none;
   } else {
-    return first_mistake(
-        {unless(has_borders<Segments> && segment_kind<Segments>::exists, mistake::sorted_segments),
-         unless(integer_like<Count>, mistake::fixed_count)});
+    return first_mistake({unless((has_borders<Segments> || (TakesRanges && has_ranges<Segments>)) &&
+                                     segment_kind<Segments>::exists,
+                                 mistake::sorted_segments),
+                          unless(integer_like<Count>, mistake::fixed_count)});
   }
 }
 

@@ -7,14 +7,15 @@
 #include <lanefold/algorithms/sort/radix_sort/host.hpp>
 #include <lanefold/algorithms/sort/radix_sort/kernel.hpp>
 #include <lanefold/algorithms/sort/radix_sort/schedule.hpp>
+#include <lanefold/algorithms/sort/ranges/host.hpp>
+#include <lanefold/algorithms/sort/ranges/kernel.hpp>
 #include <lanefold/calls/sort_arguments.hpp>
 
 namespace lanefold::detail {
 
 template <class In, class Out, bool AreIndices>
 auto operands_of(const sorted_pair<In, Out, AreIndices>& pair) {
-  constexpr bool out_holds_items = access::is_readable<Out>() && is_same<value_of<Out>, value_of<In>>;
-  return sort_operands<out_holds_items, In, Out>{pair.in, pair.out};
+  return sort_operands<gives_items_back<Out, value_of<In>>, In, Out>{pair.in, pair.out};
 }
 
 inline no_values operands_of(no_values none) { return none; }
@@ -26,17 +27,21 @@ constexpr item_facts facts_of_sort() {
   return sort_facts(Keys::item_bytes, Keys::scratch_buffers, Values::item_bytes, Values::scratch_buffers);
 }
 
-template <class Backend, class Job, class Terms, class... Offsets>
-void dispatch_sort(const Backend& backend, const Job& job, const scheduler& algorithm, const Terms& terms,
-                   const Offsets&... offsets) {
-  if constexpr (has_values<decltype(job.values)>) {
-    detail::dispatch(backend, job, algorithm, terms, operand{job.keys.in, every_item, operand_role::keys},
-                     operand{job.values.in, every_item, operand_role::input},
-                     operand{job.keys.out, every_item, operand_role::sorted_keys},
-                     operand{job.values.out, every_item, operand_role::selection}, offsets...);
+// `sort` has the operands, and is `job` or a part of it.
+template <class Backend, class Job, class Sort, class Terms, class... Offsets>
+void dispatch_sort(const Backend& backend, const Job& job, const Sort& sort, const scheduler& algorithm,
+                   const Terms& terms, const Offsets&... offsets) {
+  constexpr bool overwrites = decltype(sort.keys)::overwrites_input;
+  constexpr operand_role of_keys = overwrites ? operand_role::overwritten_keys : operand_role::keys;
+  constexpr operand_role of_items = overwrites ? operand_role::overwritten_input : operand_role::input;
+  if constexpr (has_values<decltype(sort.values)>) {
+    detail::dispatch(backend, job, algorithm, terms, operand{sort.keys.in, every_item, of_keys},
+                     operand{sort.values.in, every_item, of_items},
+                     operand{sort.keys.out, every_item, operand_role::sorted_keys},
+                     operand{sort.values.out, every_item, operand_role::selection}, offsets...);
   } else {
-    detail::dispatch(backend, job, algorithm, terms, operand{job.keys.in, every_item, operand_role::input},
-                     operand{job.keys.out, every_item, operand_role::selection}, offsets...);
+    detail::dispatch(backend, job, algorithm, terms, operand{sort.keys.in, every_item, of_items},
+                     operand{sort.keys.out, every_item, operand_role::selection}, offsets...);
   }
 }
 
@@ -44,10 +49,41 @@ void dispatch_sort(const Backend& backend, const Job& job, const scheduler& algo
 template <class Key, class Order>
 inline constexpr bool prefers_radix = is_built_in_order<Order, Key, Key> && is_simple_key<Key>;
 
+// Whether the types suit a sort by an order. If not, that is reported.
+template <class Backend, class Count, class Keys, class Values, class Less>
+constexpr bool can_sort_by() {
+  if constexpr (report<sort_mistake<Backend, Count, Keys, Values>>()) {
+    using Key = value_of<decltype(Keys::in)>;
+    return report<find_order_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>();
+  } else {
+    return false;
+  }
+}
+
+template <class Backend, class Keys, class Values, class Count, class Less, class... Options>
+void run_merge_sort(const Backend& backend, const Keys& keys, const Values& values, const Count& count,
+                    const Less& order, const Options&... options) {
+  if constexpr (can_sort_by<Backend, Count, Keys, Values, Less>()) {
+    using Key = value_of<decltype(keys.in)>;
+    const merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)), order_type<Key, Less>,
+                         whole_input>
+        job{operands_of(keys), operands_of(values), native_order<Key>(order), {}};
+    dispatch_sort(backend, job, job, merge_scheduler<sort_segments::none>(facts_of_sort<decltype(job)>()),
+                  terms_of(count, options...));
+  }
+}
+
+template <class Segments>
+inline constexpr sort_segments sort_segments_of =
+    has_ranges<Segments> ? sort_segments::ranges
+                         : (has_offsets<Segments> ? sort_segments::offsets : sort_segments::fixed);
+
 template <class Keys, class Values, class Less, class Segments>
 auto segmented_sort_job(const Keys& keys, const Values& values, const Less& order, const Segments& segments) {
   using Key = typename Keys::item;
-  if constexpr (prefers_radix<Key, Less>) {
+  if constexpr (has_ranges<Segments>) {
+    return segmented_sort_job(keys, values, order, gapped_segments(gapped_offsets(), 0));
+  } else if constexpr (prefers_radix<Key, Less>) {
     return radix_sort_job<Keys, Values, Segments>{
         keys, values, {0, key_bits<Key>(), is_same<Less, greater>}, segments};
   } else {
@@ -55,45 +91,31 @@ auto segmented_sort_job(const Keys& keys, const Values& values, const Less& orde
   }
 }
 
-template <class Keys, class Values, class Segments>
-scheduler scheduler_of(const radix_sort_job<Keys, Values, Segments>&) {
-  constexpr radix_call call =
-      has_fixed_length<Segments> ? radix_call::fixed_segments : radix_call::offset_segments;
-  return radix_scheduler<call>(facts_of_sort<radix_sort_job<Keys, Values, Segments>>(),
-                               key_bits<typename Keys::item>());
-}
-
-template <class Keys, class Values, class Less, class Segments>
-scheduler scheduler_of(const merge_sort_job<Keys, Values, Less, Segments>&) {
-  return segmented_sort_scheduler(facts_of_sort<merge_sort_job<Keys, Values, Less, Segments>>(),
-                                  has_fixed_length<Segments> ? check_segment_length : check_segment_count);
-}
-
-// It merges, but for segments of numbers in their own order.
 template <class Backend, class Keys, class Values, class Segments, class Count, class Less, class... Options>
-void run_merge_sort(const Backend& backend, const Keys& keys, const Values& values, const Segments& given,
-                    const Count& count, const Less& order, const Options&... options) {
-  if constexpr (report<first_mistake({sort_mistake<Backend, Count, Keys, Values>,
-                                      find_sorted_segments_mistake<Segments, Count>(),
-                                      scratch_option_mistake<Options...>})>()) {
+void run_segmented_sort(const Backend& backend, const Keys& keys, const Values& values, const Segments& given,
+                        const Count& count, const Less& order, const Options&... options) {
+  if constexpr (!report<first_mistake({find_sorted_segments_mistake<Segments, Count, true>(),
+                                       scratch_option_mistake<Options...>})>()) {
+    return;
+  } else if constexpr (can_sort_by<Backend, Count, Keys, Values, Less>()) {
     using Key = value_of<decltype(keys.in)>;
-    const auto terms = terms_of(count, options...);
-    if constexpr (!report<find_order_mistake<mistake::sort_order, operator_type<Less>, Key, Key>()>()) {
-      return;
-    } else if constexpr (is_same<Segments, whole_input>) {
-      using job = merge_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)),
-                                 order_type<Key, Less>, whole_input>;
-      dispatch_sort(backend, job{operands_of(keys), operands_of(values), native_order<Key>(order), given},
-                    merge_scheduler(facts_of_sort<job>()), terms);
-    } else {
-      const auto job = segmented_sort_job(operands_of(keys), operands_of(values), native_order<Key>(order),
-                                          segment_kind<Segments>::native(given));
-      using kind = segment_kind<decltype(job.segments)>;
-      kind::with_operands(job.segments, [&](const auto&... offsets) {
-        dispatch_sort(backend, job, scheduler_of(job),
-                      terms.with(kind::sizes(job.segments, count), kind::check(job.segments)), offsets...);
-      });
-    }
+    const auto segments = segment_kind<Segments>::native(given);
+    using kind = segment_kind<plain<decltype(segments)>>;
+    auto sort =
+        segmented_sort_job(operands_of(keys), operands_of(values), native_order<Key>(order), segments);
+    constexpr item_facts facts = facts_of_sort<decltype(sort)>();
+    const scheduler algorithm = prefers_radix<Key, order_type<Key, Less>>
+                                    ? radix_scheduler<sort_segments_of<Segments>>(facts, 8 * sizeof(Key))
+                                    : merge_scheduler<sort_segments_of<Segments>>(facts);
+    const auto terms = terms_of(count, options...).with(kind::sizes(segments, count), kind::check(segments));
+    kind::with_operands(segments, [&](const auto&... offsets) {
+      if constexpr (has_ranges<Segments>) {
+        const sort_of_ranges<decltype(sort), plain<decltype(segments)>> job{sort, segments};
+        dispatch_sort(backend, job, sort, algorithm, terms, offsets...);
+      } else {
+        dispatch_sort(backend, sort, sort, algorithm, terms, offsets...);
+      }
+    });
   }
 }
 
@@ -112,22 +134,16 @@ template <class Backend, class Keys, class Values, class Count, class... Options
 void run_radix_sort(const Backend& backend, const Keys& keys, const Values& values, const Count& count,
                     sort_order order, const Options&... options) {
   using Key = value_of<decltype(keys.in)>;
-  constexpr int ranges = (0 + ... + is_same<Options, bit_range>);
-  constexpr int scratches = (0 + ... + is_same<Options, scratch>);
-  constexpr bool options_are_known =
-      ranges <= 1 && scratches <= 1 && ranges + scratches == sizeof...(Options);
   if constexpr (!report<sort_mistake<Backend, Count, Keys, Values>>()) {
     return;
-  } else if constexpr (report<first_mistake({unless(has_digits<Key>, mistake::radix_keys),
-                                             unless(options_are_known, mistake::radix_options)})>()) {
+  } else if constexpr (report<unless(has_digits<Key>, mistake::radix_keys)>()) {
     const bit_range bits = bits_among({0, key_bits<Key>()}, options...);
     const radix_sort_job<decltype(operands_of(keys)), decltype(operands_of(values)), whole_input> job{
         operands_of(keys),
         operands_of(values),
         {static_cast<int>(bits.begin), static_cast<int>(bits.end), order == sort_order::descending},
         {}};
-    dispatch_sort(backend, job,
-                  radix_scheduler<radix_call::bit_range>(facts_of_sort<decltype(job)>(), key_bits<Key>()),
+    dispatch_sort(backend, job, job, bit_range_scheduler(facts_of_sort<decltype(job)>(), key_bits<Key>()),
                   terms_of(count, options...).with({bound_of(count), bits.end, bits.begin}));
   }
 }
@@ -141,7 +157,7 @@ void run_chosen_sort(const Backend& backend, const Keys& keys, const Values& val
     constexpr sort_order direction = is_same<Order, less> ? sort_order::ascending : sort_order::descending;
     run_radix_sort(backend, keys, values, count, direction, options...);
   } else {
-    run_merge_sort(backend, keys, values, whole_input{}, count, order, options...);
+    run_merge_sort(backend, keys, values, count, order, options...);
   }
 }
 

@@ -23,7 +23,7 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
     case fault_kind::offset_decreases:
       return "a segment ends before it begins";
     case fault_kind::segments_overlap:
-      return "the segments of a scan overlap";
+      return "the segments of a scan or sort overlap";
     case fault_kind::empty_segment:
       return "a segment is empty, and there is neither an init nor an identity";
     case fault_kind::short_segment:

@@ -39,8 +39,8 @@ namespace lanefold::detail {
     case fault_kind::offset_decreases:
       refuse({"segment ", position, " ends at ", value, ", before it begins at ", limit});
     case fault_kind::segments_overlap:
-      refuse(
-          {"segment ", position, " overlaps another at item ", value, ", so a scan has two results there"});
+      refuse({"segment ", position, " overlaps another at item ", value,
+              ", so there would be two results there"});
     case fault_kind::empty_segment:
       refuse({"segment ", position, " is empty and the operator has no identity: give an init"});
     case fault_kind::short_segment:

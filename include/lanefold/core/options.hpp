@@ -52,6 +52,13 @@ struct key_equal {
 
 enum class sort_order { ascending, descending };
 
+struct overwrite_input_t {
+  explicit overwrite_input_t() = default;
+};
+
+// A sort may use its input as its second buffer, and then needs no copy of it in scratch.
+inline constexpr overwrite_input_t overwrite_input{};
+
 // A radix sort looks only at its keys' bits from `begin` up to `end`, counted from the least significant.
 struct bit_range {
   std::int64_t begin;

@@ -5,7 +5,7 @@ from lanefold._algorithms.lines import describe_segments_of_lines, layout_of_seg
 from lanefold._algorithms.segments import (
     EvenSegments,
     ListedSegments,
-    as_segments,
+    as_any_segments,
     describe_segmented,
     name_of_segmented,
 )
@@ -56,7 +56,7 @@ def segmented_inclusive_scan(
         init: One for all segments, or one for each.
         total: An output for the fold of each segment, or True for a new one.
     """
-    segments = _as_segments(offsets, begins, ends, length, segment_count)
+    segments = as_any_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse, total=total)
     return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
 
@@ -83,7 +83,7 @@ def segmented_exclusive_scan(
     backend: Backend | None = None,
 ) -> Work:
     """An `exclusive_scan` of each segment, with the arguments of `segmented_inclusive_scan`."""
-    segments = _as_segments(offsets, begins, ends, length, segment_count)
+    segments = as_any_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("exclusive_scan", op, init, accumulator, reverse=reverse, total=total)
     return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
 
@@ -112,20 +112,9 @@ def segmented_reduce(
     An empty segment gives `init`, or else a built-in op's identity. With neither it is an error. The
     arguments are those of `segmented_inclusive_scan`. With `axis`, the result has the segments along it.
     """
-    segments = _as_segments(offsets, begins, ends, length, segment_count)
+    segments = as_any_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("reduce", op, init, accumulator)
     return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
-
-
-def _as_segments(
-    offsets: Items | None, begins: Items | None, ends: Items | None, length: int | None, count: int | None
-) -> ListedSegments | EvenSegments:
-    ways = [way for way in (offsets, begins, length) if way is not None]
-    if len(ways) != 1 or (begins is None) != (ends is None):
-        raise InvalidError(
-            "give the segments in one way: by `offsets`, by `begins` and `ends`, or by `length`"
-        )
-    return as_segments(offsets, length, count) if begins is None else ListedSegments(begins, ends, count)
 
 
 def _run(

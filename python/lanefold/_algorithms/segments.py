@@ -57,6 +57,17 @@ def as_segments(
     return EvenSegments(as_size(length, "the segments' length"))
 
 
+def as_any_segments(
+    offsets: Items | None, begins: Items | None, ends: Items | None, length: int | None, count: int | None
+) -> ListedSegments | EvenSegments:
+    ways = [way for way in (offsets, begins, length) if way is not None]
+    if len(ways) != 1 or (begins is None) != (ends is None):
+        raise InvalidError(
+            "give the segments in one way: by `offsets`, by `begins` and `ends`, or by `length`"
+        )
+    return as_segments(offsets, length, count) if begins is None else ListedSegments(begins, ends, count)
+
+
 def name_of_segmented(fold: Fold) -> str:
     return "segmented_reduce" if fold.kind == "reduce" else "segmented_scan"
 

@@ -1,6 +1,6 @@
 """The stable sorts."""
 
-from lanefold._algorithms.segments import as_segments
+from lanefold._algorithms.segments import as_any_segments
 from lanefold._algorithms.sorting import Sorting
 from lanefold._arrays.streams import Stream
 from lanefold._operands import built_ins
@@ -18,6 +18,7 @@ def sort(
     axis: int | None = -1,
     descending: bool = False,
     less: Operator | None = None,
+    overwrite_input: bool = False,
     out: Items | None = None,
     count: Count = None,
     stream: Stream | None = None,
@@ -31,11 +32,12 @@ def sort(
         descending: Puts the largest first. Ties still keep their order.
         less: A built-in, `Op` or Python function. `less(a, b)` says whether `a` is below `b`. By default the
             order is NumPy's.
+        overwrite_input: Lets a GPU use the input in place of scratch of the same size, which leaves it spoilt.
 
     The other arguments are those of `inclusive_scan`.
     """
     sorting = Sorting([items], [out], count, stream, backend, axis)
-    sorting.describe_chosen(less, descending)
+    sorting.describe_chosen(less, descending, overwrite_input)
     return sorting.complete(scratch)
 
 
@@ -47,6 +49,7 @@ def sort_by_key(
     axis: int | None = -1,
     descending: bool = False,
     less: Operator | None = None,
+    overwrite_input: bool = False,
     out_keys: Items | None = None,
     out: Items | None = None,
     count: Count = None,
@@ -56,7 +59,7 @@ def sort_by_key(
 ) -> Work:
     """A `sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
     sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, axis)
-    sorting.describe_chosen(less, descending)
+    sorting.describe_chosen(less, descending, overwrite_input)
     return sorting.complete(scratch)
 
 
@@ -72,7 +75,7 @@ def merge_sort(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """An ascending `sort` that always merges. Returns `out`."""
+    """An ascending `sort` that merges, where it has one row. Returns `out`."""
     sorting = Sorting([items], [out], count, stream, backend, axis)
     sorting.describe_merge(less)
     return sorting.complete(scratch)
@@ -170,6 +173,8 @@ def segmented_sort(
     items: Items,
     offsets: Items | None = None,
     *,
+    begins: Items | None = None,
+    ends: Items | None = None,
     length: int | None = None,
     segment_count: int | None = None,
     less: Operator = built_ins.less,
@@ -179,11 +184,11 @@ def segmented_sort(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """A `merge_sort` of each segment. Items in no segment are copied as they are. Returns `out`.
+    """A `sort` of each segment. Items in no segment are copied as they are. Returns `out`.
 
-    `offsets`, `length` and `segment_count` are those of `segmented_inclusive_scan`.
+    The segments are given as to `segmented_inclusive_scan`, and must not overlap.
     """
-    segments = as_segments(offsets, length, segment_count)
+    segments = as_any_segments(offsets, begins, ends, length, segment_count)
     sorting = Sorting([items], [out], count, stream, backend, segments=segments)
     sorting.describe_merge(less)
     return sorting.complete(scratch)
@@ -195,6 +200,8 @@ def segmented_sort_by_key(
     items: Items,
     offsets: Items | None = None,
     *,
+    begins: Items | None = None,
+    ends: Items | None = None,
     length: int | None = None,
     segment_count: int | None = None,
     less: Operator = built_ins.less,
@@ -206,7 +213,7 @@ def segmented_sort_by_key(
     backend: Backend | None = None,
 ) -> Work:
     """A `segmented_sort` of the keys, in which each item moves with its key. Returns `out_keys, out`."""
-    segments = as_segments(offsets, length, segment_count)
+    segments = as_any_segments(offsets, begins, ends, length, segment_count)
     sorting = Sorting([keys, items], [out_keys, out], count, stream, backend, segments=segments)
     sorting.describe_merge(less)
     return sorting.complete(scratch)

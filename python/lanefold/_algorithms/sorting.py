@@ -10,7 +10,7 @@ from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._operands import built_ins
 from lanefold._operands.arguments import as_size, check_holds_indices
-from lanefold._operands.iterators import CountingIterator, DiscardIterator, Items, TransformIterator
+from lanefold._operands.iterators import CountingIterator, DiscardIterator, Items, Iterator, TransformIterator
 from lanefold._operands.ops import Operator, as_order, converted
 from lanefold._runtime.description import Node, Operand, stored_as
 from lanefold._runtime.results import NewArray
@@ -32,8 +32,8 @@ class Sorting:
         axis: int | None = None,
         segments: ListedSegments | EvenSegments | None = None,
     ) -> None:
-        offsets = segments.offsets if isinstance(segments, ListedSegments) else None
-        self._work = work = Work("merge_sort", (*inputs, offsets, *outputs), count, stream, backend)
+        lists = (segments.offsets, segments.ends) if isinstance(segments, ListedSegments) else ()
+        self._work = work = Work("merge_sort", (*inputs, *lists, *outputs), count, stream, backend)
         self._given_outputs = outputs
         self._checks_shapes = count is None and work.call.runs
         self._rows: RowLayout | None = None
@@ -46,11 +46,23 @@ class Sorting:
             segments = EvenSegments(self._rows.length)
         self._inputs, self._outputs, self._segments = inputs, outputs, segments
 
-    def describe_chosen(self, less: Operator | None, descending: bool) -> None:
+    def describe_chosen(self, less: Operator | None, descending: bool, overwrite_input: bool) -> None:
         """The library picks the method."""
         self._work.algorithm = "sort"
         self._work.add_flag("descending", descending)
         self._describe_order(less, self._describe_operands())
+        if overwrite_input:
+            self._allow_overwriting()
+
+    def _allow_overwriting(self) -> None:
+        """It is only a permission, which an input that cannot be written does not give."""
+        work = self._work
+        if not work.call.runs or any(isinstance(items, Iterator) for items in self._inputs):
+            return
+        views = [work.call.view(items) for items in self._inputs]
+        if not any(view.is_read_only or view.is_copy for view in views):
+            work.add_flag("overwrite_input")
+            work.call.written += tuple(views)
 
     def describe_merge(self, less: Operator) -> None:
         key = self._describe_operands()
@@ -72,7 +84,7 @@ class Sorting:
         self._describe_operands()
 
     def _describe_radix_of_rows(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
-        """Only the merge sort has segments. Its built-in orders are those of the radix sort."""
+        """Only a sort by an order has segments. It takes the radix sort for numbers."""
         if bit_range is not None:
             raise UnsupportedError("`bit_range` needs an input of one dimension, or `axis=None`")
         key = self._describe_operands()

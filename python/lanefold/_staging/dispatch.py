@@ -35,6 +35,8 @@ def stage(
 ) -> Any:
     """Gives the call's results, or NotImplemented if it can only run on the arrays' memory."""
     arguments, options = _with_inputs_by_position(describer, arguments, options)
+    # A pure function leaves its arrays as they are.
+    options = {name: given for name, given in options.items() if name != "overwrite_input"}
     effects = [name for name, given in options.items() if _is_effect(name, given)]
     # A stream or scratch is no part of a template, but an output may be the only array that is watched.
     others = {name: given for name, given in options.items() if name not in effects} if effects else options

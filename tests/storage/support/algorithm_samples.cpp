@@ -221,6 +221,14 @@ sample_plan counted_sort() {
   return {"counted-sort", build, expect_call(3, {{{9, 4, 2}}, result({4, 9, -1}), {{2}}}), 3};
 }
 
+// The host has no use for the permission, and so leaves the input as it was.
+sample_plan overwriting_sort() {
+  const auto build = [] {
+    return jit::build_sort(host, buffer(), buffer(), jit::less{}, {}, jit::sort_input::overwritten);
+  };
+  return {"overwriting-sort", build, expect_call(3, {{{9, 4, 2}}, result({2, 4, 9})}), 3};
+}
+
 sample_plan top_k() {
   const auto build = [] {
     return jit::build_segmented_top_k(host, buffer(), jit::fixed_segments({}), buffer(), buffer(), {});
@@ -313,6 +321,7 @@ std::vector<sample_plan> algorithm_samples() {
                          arg_sort(),
                          chosen_sort(),
                          counted_sort(),
+                         overwriting_sort(),
                          top_k(),
                          adjacent_difference(),
                          row_search(),

@@ -32,7 +32,7 @@ void mistakes(lf::host_backend host, const int* in, int* out, point* points, lon
   lf::merge_sort_by_key(host, in, points, out, out, 3);
   // error: segmented calls, reversed scans and top-k take no future count
   lf::segmented_sort(host, in, lf::fixed_segments(2), out, lf::future_count(in, 3));
-  // error: this algorithm's only option is
+  // error: a sort's options are
   lf::sort(host, in, out, 3, lf::less{}, lf::bit_range(0, 8));
   // error: counts and indices need an output
   lf::top_k(host, in, out, points, 3, 1);

@@ -9,17 +9,22 @@ namespace lanefold::detail {
 template <class Operands>
 class sort_items {
   using T = typename Operands::item;
-  static constexpr bool reads_pointer = is_same<decltype(Operands::in), const T*>;
+  static constexpr bool reads_pointer = is_one_of<decltype(Operands::in), const T*, T*>;
   static constexpr bool writes_pointer = is_same<decltype(Operands::out), T*>;
+  static constexpr int buffer_count = Operands::out_holds_items ? 1 : 2;
 
  public:
   // Takes its buffers from `free_scratch`, and moves that past them.
   LANEFOLD_DEVICE sort_items(const Operands& operands, int64 count, uint8*& free_scratch)
       : operands_(operands), count_(count) {
-    for (T*& buffer : buffers_) {
-      free_scratch += -address_of(free_scratch) % buffer_alignment;
-      buffer = reinterpret_cast<T*>(free_scratch);
-      free_scratch += count * Operands::item_bytes;
+    if constexpr (Operands::overwrites_input) {
+      buffers_[0] = operands.in;
+    } else {
+      for (T*& buffer : buffers_) {
+        free_scratch += -address_of(free_scratch) % buffer_alignment;
+        buffer = reinterpret_cast<T*>(free_scratch);
+        free_scratch += count * Operands::item_bytes;
+      }
     }
   }
 
@@ -135,12 +140,12 @@ class sort_items {
     if constexpr (writes_pointer) {
       if (is_output(place)) return operands_.out;
     }
-    return place == sort_place::alternate ? buffers_[0] : buffers_[Operands::scratch_buffers - 1];
+    return place == sort_place::alternate ? buffers_[0] : buffers_[buffer_count - 1];
   }
 
   const Operands& operands_;
   int64 count_;
-  T* buffers_[Operands::scratch_buffers];
+  T* buffers_[buffer_count];
 };
 
 template <>

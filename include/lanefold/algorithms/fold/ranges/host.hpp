@@ -28,7 +28,7 @@ partial<sum_of<Folder>> carry_through_blocks(const partial<sum_of<Folder>>& star
 
 // This check runs before the work, so that bad segments cost a scan in place none of its items.
 template <class Segments>
-void check_scanned_ranges(const Segments& segments, const host_call& call) {
+void check_disjoint_ranges(const Segments& segments, const host_call& call) {
   const auto for_each_range = [&](const auto& visit) {
     const auto visit_block = [&](const host_block& block, turnstile&) {
       for (int64 segment = block.first; segment < block.end; ++segment) visit(segment);
@@ -61,7 +61,7 @@ template <class T, fold_kind Kind, class Segments, class... Parts>
   requires has_ranges<Segments>
 void run_on_host(const segmented_job<T, Kind, Segments, Parts...>& job, const host_call& call) {
   const auto& ranges = as_given(job.segments);
-  if constexpr (Kind != fold_kind::reduce) check_scanned_ranges(ranges, call);
+  if constexpr (Kind != fold_kind::reduce) check_disjoint_ranges(ranges, call);
   const auto folder = make_host_folder<T, Kind>(job.in, job.op);
   const auto items_in = [&](int64 segment) {
     return placed<on_host>(job.segments, segment, items_of<on_host>(ranges, segment, call.count), call.count);

@@ -89,8 +89,8 @@ struct host_merger {
 
 // A short segment is one thread's, and all threads work on each long one. The result is in `entries`.
 template <class Entry, class Less, class Borders>
-void sort_segments(const host_merger<Entry, Less>& merger, Entry* entries, Entry* alternate,
-                   const Borders& borders, const host_call& call) {
+void sort_each_segment(const host_merger<Entry, Less>& merger, Entry* entries, Entry* alternate,
+                       const Borders& borders, const host_call& call) {
   // Each block takes the segments that begin in it, and keeps to the items that no later block can take.
   const int64 blocks = divide_up(call.count, merger.block_items);
   const host_buffer<index_range> crossing(blocks);
@@ -100,8 +100,9 @@ void sort_segments(const host_merger<Entry, Less>& merger, Entry* entries, Entry
     for (int64 segment = borders.segment_of(done, {0, borders.segment_count});
          segment < borders.segment_count && done < block.end; ++segment) {
       const index_range items{borders.begin_of(segment), borders.begin_of(segment + 1)};
-      if (items.first >= done && items.end > block.end) crossing.data()[block.index] = items;
-      if (items.first >= done && items.end <= block.end)
+      const bool is_mine = items.first >= done && !is_gap(borders, segment);
+      if (is_mine && items.end > block.end) crossing.data()[block.index] = items;
+      if (is_mine && items.end <= block.end)
         merger.sort(entries + items.first, alternate + items.first, items.end - items.first);
       done = larger(done, items.end);
     }
@@ -138,7 +139,7 @@ void run_on_host(const merge_sort_job<Keys, Values, Less, Segments>& job, const 
     if constexpr (is_same<Segments, whole_input>) {
       return merger.sort(entries, alternate, call);
     } else {
-      sort_segments(merger, entries, alternate, borders_of<on_host>(job.segments, call.count), call);
+      sort_each_segment(merger, entries, alternate, borders_of<on_host>(job.segments, call.count), call);
       return entries;
     }
   });

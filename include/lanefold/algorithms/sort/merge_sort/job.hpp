@@ -1,7 +1,7 @@
 // Everything that one merge sort reads and writes, and what its kernel and host loop share.
 #pragma once
 
-#include <lanefold/algorithms/fold/segmented/job.hpp>
+#include <lanefold/algorithms/sort/gaps.hpp>
 #include <lanefold/algorithms/sort/sort_job.hpp>
 #include <lanefold/operators/order.hpp>
 #include <lanefold/simt/tiling.hpp>

@@ -43,13 +43,9 @@ schedule merge_schedule(const call_sizes& sizes, item_facts items, const tuning&
   return launch;
 }
 
+template <sort_segments Segments>
 constexpr scheduler merge_scheduler(item_facts items) {
-  return {items, merge_schedule<false>, sort_scratch_bound<merge_schedule<false>>};
-}
-
-// `check` is that of the kind of segments.
-constexpr scheduler segmented_sort_scheduler(item_facts items, void (*check)(const call_sizes&)) {
-  return {items, merge_schedule<true>, sort_scratch_bound<merge_schedule<true>>, check};
+  return sort_scheduler<Segments, merge_schedule<Segments != sort_segments::none>>(items);
 }
 
 }  // namespace lanefold::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/segmented/ends.hpp>
+#include <lanefold/algorithms/sort/gaps.hpp>
 #include <lanefold/collectives/fold.hpp>
 #include <lanefold/operators/function_objects.hpp>
 
@@ -15,13 +16,15 @@ LANEFOLD_DEVICE uint32 ends_of_thread(const Borders& borders, const warp_tile& w
                                       const staged_items<uint8>& flags) {
   static_assert(ItemsPerThread < 32);
   const int first = lane_index() * ItemsPerThread;
+  const index_range ending = chunk_segments(borders, warp_items, 1, warp_items.count).ending_in(0);
   LANEFOLD_UNROLL
   for (int item = 0; item < ItemsPerThread; ++item) {
     const int64 index = warp_items.first + first + item;
-    flags.set(first + item, index < borders.items.first || index >= borders.items.end ? 1 : 0);
+    const bool is_outside = index < borders.items.first || index >= borders.items.end;
+    const bool is_in_gap = has_gaps<Borders> && is_gap(borders, borders.segment_of(index, ending));
+    flags.set(first + item, is_outside || is_in_gap ? 1 : 0);
   }
   sync_warp();
-  const index_range ending = chunk_segments(borders, warp_items, 1, warp_items.count).ending_in(0);
   for_each_end<true>(borders, ending, warp_items, [&](int64, int last) { flags.set(last, 1); });
   sync_warp();
 

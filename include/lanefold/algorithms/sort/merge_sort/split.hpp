@@ -16,6 +16,7 @@ LANEFOLD_DEVICE index_range items_to_merge(const Segments& segments, index_range
     const auto borders = borders_of<in_kernel>(segments, item_count);
     if (middle <= borders.items.first || middle >= borders.items.end) return {middle, middle};
     const int64 segment = borders.segment_of(middle, {0, borders.segment_count});
+    if (is_gap(borders, segment)) return {middle, middle};
     const int64 first = clamped(borders.begin_of(segment), pair.first, middle);
     return {first, first == middle ? middle : clamped(borders.begin_of(segment + 1), middle, pair.end)};
   }

@@ -1,7 +1,7 @@
 // Everything that one radix sort reads and writes, the shape of its tiles, and its launches.
 #pragma once
 
-#include <lanefold/algorithms/fold/segmented/job.hpp>
+#include <lanefold/algorithms/sort/gaps.hpp>
 #include <lanefold/algorithms/sort/radix_sort/digits.hpp>
 #include <lanefold/algorithms/sort/sort_job.hpp>
 #include <lanefold/simt/tiling.hpp>

@@ -1,6 +1,6 @@
 // A radix sort from the most significant digit down. Items that fit a tile are sorted on chip. More are a
-// bucket, which is partitioned into 256 ranges of its keys: parts that are treated in the same way. The
-// input or its segments are the first buckets.
+// bucket, which is partitioned by its keys into 256 parts, and those are treated in the same way. The input
+// or its segments are the first buckets.
 //
 // A level partitions all the buckets that the one before it left. The launches cover the most levels that the
 // keys could need, and those without work return at once. So skew costs passes, and never a wait.
@@ -14,12 +14,14 @@
 namespace lanefold::detail {
 
 // This block's tile, where no segment can be longer than one and so nothing is listed.
-template <class Segments>
-LANEFOLD_DEVICE tile_task task_of_block([[maybe_unused]] const Segments& segments,
-                                        [[maybe_unused]] radix_tile shape, const tiling& tiles) {
-  tile_task task{0, static_cast<int>(tiles.item_count), sort_place::input, false, {}};
+template <class Keys, class Values, class Segments>
+LANEFOLD_DEVICE tile_task task_of_block(const radix_sort_job<Keys, Values, Segments>& job,
+                                        const tiling& tiles) {
+  [[maybe_unused]] const Segments& segments = job.segments;
+  tile_task task{0, static_cast<int>(tiles.item_count), Keys::first_place, false, {}};
   if constexpr (has_fixed_length<Segments>) {
-    const int64 items = shape.tile_of_segments(tiles.item_count, smaller(segments.length, tiles.item_count));
+    const int64 items = radix_tile_of<Keys, Values>.tile_of_segments(
+        tiles.item_count, smaller(segments.length, tiles.item_count));
     task.first = block_index() * items;
     task.count = static_cast<int>(smaller(items, tiles.item_count - task.first));
   } else if constexpr (has_offsets<Segments>) {
@@ -37,8 +39,7 @@ LANEFOLD_DEVICE void sort_tiles(const radix_sort_job<Keys, Values, Segments>& jo
   const uint64 task_count = are_listed ? lists.header().task_count : tiles.tile_count;
   LANEFOLD_KEEP_ROLLED
   for (uint64 number = block_index(); number < task_count; number += tiles.tile_count) {
-    const tile_task task =
-        are_listed ? lists.tasks()[number] : task_of_block(job.segments, lists.shape(), tiles);
+    const tile_task task = are_listed ? lists.tasks()[number] : task_of_block(job, tiles);
     const uint64 later = number + static_cast<uint64>(tiles.prefetch_tiles);
     if (later > number && later + 1 < task_count) {
       tile_task ahead = task;
@@ -56,15 +57,18 @@ LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values, Segments>& jo
   constexpr radix_tile shape = radix_tile_of<Keys, Values>;
   const work_lists lists(shape, tiles);
   wait_for_earlier_kernels();
-  if (tiles.step == clear_header_step) return clear_header(lists);
-  if (tiles.step == seed_step) return seed(job, lists, tiles);
-  if (has_offsets<Segments> && tiles.chunks > 0 && lists.header().has_bad_offsets != 0) return;
+  const int levels = lists.layout().levels;
+  if (levels > 0) {
+    if (tiles.step == clear_header_step) return clear_header(lists);
+    if (tiles.step == seed_step) return seed(job, lists, tiles);
+    if (has_offsets<Segments> && lists.header().has_bad_offsets != 0) return;
+  }
 
   auto* free_scratch = reinterpret_cast<uint8*>(tiles.records) + lists.layout().size();
   const sort_items<Keys> keys(job.keys, tiles.item_count, free_scratch);
   const sort_items<Values> values(job.values, tiles.item_count, free_scratch);
   const int level = (tiles.step - first_level_step) / 2;
-  if (level == tiles.chunks) return sort_tiles(job, keys, values, lists, tiles);
+  if (levels == 0 || level == levels) return sort_tiles(job, keys, values, lists, tiles);
   if ((tiles.step - first_level_step) % 2 == 0)
     return level_counter<Keys, Values>(keys, job.order, lists, level).run(tiles.tile_count);
   partition_level(keys, values, job.order, lists, level);

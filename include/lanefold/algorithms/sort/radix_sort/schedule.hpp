@@ -6,9 +6,6 @@
 
 namespace lanefold::detail {
 
-// What a call's extent and width mean.
-enum class radix_call { whole_keys, bit_range, fixed_segments, offset_segments };
-
 // The tiles of a schedule are those of its last launch.
 inline uint32 radix_blocks(const tiling& tiles) {
   if (tiles.step == clear_header_step) return 1;
@@ -16,18 +13,15 @@ inline uint32 radix_blocks(const tiling& tiles) {
                                                           : tiles.tile_count;
 }
 
-template <radix_call Call>
-int bits_to_sort(const call_sizes& sizes, item_facts items) {
-  return Call == radix_call::bit_range ? static_cast<int>(sizes.extent - sizes.width) : items.key_bits;
-}
-
-template <radix_call Call>
+// With a range of bits, a call's extent is its end and its width its begin.
+template <sort_segments Segments, bool HasBitRange = false>
 schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   if (sizes.count == 0) return {};
   const radix_tile tile{items.bytes, items.value_bytes};
-  const int64 longest = Call == radix_call::fixed_segments ? smaller(sizes.extent, sizes.count) : sizes.count;
+  const int64 longest = Segments == sort_segments::fixed ? smaller(sizes.extent, sizes.count) : sizes.count;
   const bool needs_levels = longest > tile.items();
-  const int levels = needs_levels ? radix_levels(bits_to_sort<Call>(sizes, items), items.key_bits) : 0;
+  const int bits = HasBitRange ? static_cast<int>(sizes.extent - sizes.width) : items.key_bits;
+  const int levels = needs_levels ? radix_levels(bits, items.key_bits) : 0;
 
   schedule launch = cut_into_tiles(sizes.count, digit_values, tile.rows());
   const radix_layout layout{launch.tiles.tile_count, levels};
@@ -36,11 +30,9 @@ schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning&
   launch.tiles.tile_count = checked_tile_count(divide_up(sizes.count, task_items), sizes.count);
   launch.shared_bytes = tile.shared_bytes();
   launch.tiles.chunks = layout.levels;
-  launch.tiles.step = first_level_step;
   prefetch_for(launch, items.bytes, device);
   if (needs_levels) {
-    const bool is_segmented = Call == radix_call::fixed_segments || Call == radix_call::offset_segments;
-    launch.tiles.step = is_segmented ? clear_header_step : seed_step;
+    launch.tiles.step = Segments == sort_segments::none ? seed_step : clear_header_step;
     launch.steps = first_level_step + 2 * layout.levels + 1 - launch.tiles.step;
     launch.blocks_of_step = radix_blocks;
   }
@@ -64,14 +56,16 @@ constexpr auto bit_range_check(int key_bytes, index_list<KeyBytes...>) {
   return checks[key_bytes];
 }
 
-template <radix_call Call>
+template <sort_segments Segments>
 constexpr scheduler radix_scheduler(item_facts items, int key_bits) {
   items.key_bits = key_bits;
-  scheduler algorithm{items, radix_schedule<Call>, sort_scratch_bound<radix_schedule<Call>>};
-  if (Call == radix_call::fixed_segments) algorithm.check = check_segment_length;
-  if (Call == radix_call::offset_segments) algorithm.check = check_segment_count;
-  if (Call == radix_call::bit_range)
-    algorithm.check = bit_range_check(key_bits / 8, make_index_list<max_radix_key_bytes + 1>{});
+  return sort_scheduler<Segments, radix_schedule<Segments>>(items);
+}
+
+constexpr scheduler bit_range_scheduler(item_facts items, int key_bits) {
+  items.key_bits = key_bits;
+  scheduler algorithm = sort_scheduler<sort_segments::none, radix_schedule<sort_segments::none, true>>(items);
+  algorithm.check = bit_range_check(key_bits / 8, make_index_list<max_radix_key_bytes + 1>{});
   return algorithm;
 }
 

@@ -33,7 +33,7 @@ struct alignas(16) tile_task {
   int count;
   sort_place place;
   bool is_sorted;
-  index_range segments;  // Those that begin after the first item, if they are given by offsets.
+  index_range segments;  // Those that it touches, if there are several and they are given by offsets.
 };
 
 // bucket_digits.hpp says what the parts mean.

@@ -49,21 +49,22 @@ LANEFOLD_DEVICE enclosing_segment segment_around(const Borders& borders, int64 i
   if (item < borders.items.first) return {0, {item, item + 1}};
   if (item >= borders.items.end) return {borders.segment_count, {item, item + 1}};
   const int64 number = borders.segment_of(item, {0, borders.segment_count - 1});
+  if (is_gap(borders, number)) return {number, {item, item + 1}};
   return {number, {borders.begin_of(number), borders.begin_of(number + 1)}};
 }
 
 // Lists the segments that begin in a window. All but the last end in it too, and so fit one tile.
 template <class Borders>
 LANEFOLD_DEVICE void seed_window(const work_lists& lists, const Borders& borders, index_range window,
-                                 key_bounds bounds) {
+                                 sort_place place, key_bounds bounds) {
   const enclosing_segment front = segment_around(borders, window.first);
   const enclosing_segment back = segment_around(borders, window.end - 1);
   const int64 first = front.items.first < window.first ? larger(front.items.end, window.first) : window.first;
   if (back.items.first < first) return;
   const bool has_company = back.items.first > first && back.items.end - first <= lists.shape().items();
   const int64 end = has_company ? back.items.end : smaller(back.items.first, window.end);
-  lists.add_task({first, end}, sort_place::input, {front.number + 1, back.number + 1});
-  if (!has_company) lists.add(back.items, sort_place::input, bounds, 0);
+  lists.add_task({first, end}, place, {front.number, back.number + 1});
+  if (!has_company) lists.add(back.items, place, bounds, 0);
 }
 
 // Every thread must call it.
@@ -79,7 +80,7 @@ LANEFOLD_DEVICE void seed(const radix_sort_job<Keys, Values, Segments>& job, con
   if constexpr (is_same<Segments, whole_input>) {
     if (block_index() > 0) return;
     clear_header(lists);
-    if (thread_index() == 0) lists.add({0, count}, sort_place::input, bounds, 0);
+    if (thread_index() == 0) lists.add({0, count}, Keys::first_place, bounds, 0);
   } else {
     const auto borders = borders_of<in_kernel>(job.segments, count);
     if (!has_good_offsets(borders, tiles)) lists.header().has_bad_offsets = 1;
@@ -89,7 +90,7 @@ LANEFOLD_DEVICE void seed(const radix_sort_job<Keys, Values, Segments>& job, con
     LANEFOLD_KEEP_ROLLED
     for (int64 first = (launch_threads(tiles) - 1 - launch_thread_index()) * window_items; first < count;
          first += launch_threads(tiles) * window_items)
-      seed_window(lists, borders, {first, smaller(first + window_items, count)}, bounds);
+      seed_window(lists, borders, {first, smaller(first + window_items, count)}, Keys::first_place, bounds);
   }
 }
 

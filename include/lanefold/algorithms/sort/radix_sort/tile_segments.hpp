@@ -57,17 +57,15 @@ class ragged_tile_segments {
     const auto position_of = [&](int64 item) {
       return static_cast<int>(clamped<int64>(item - task.first, 0, task.count));
     };
-    const auto bits_below = [](int position) {
-      const int bit = position - thread_index() * word_bits;
-      return bit >= word_bits ? ~0U : (1U << larger(bit, 0)) - 1;
-    };
-    heads()[thread_index()] =
-        bits_below(position_of(borders.items.first) + 1) | ~bits_below(position_of(borders.items.end));
+    const int word = thread_index();
+    heads()[word] = bits_below(position_of(borders.items.first) + 1, word) |
+                    ~bits_below(position_of(borders.items.end), word);
     sync_block();
     for (int64 segment = task.segments.first + thread_index();
          segment < smaller(task.segments.end, borders.segment_count); segment += digit_values) {
       const int position = position_of(borders.begin_of(segment));
       atomic_or(heads() + position / word_bits, 1U << position % word_bits);
+      if (is_gap(borders, segment)) set_heads(position, position_of(borders.begin_of(segment + 1)));
     }
     sync_block();
     find_neighbours();
@@ -97,6 +95,16 @@ class ragged_tile_segments {
   static LANEFOLD_DEVICE uint32* heads() { return reinterpret_cast<uint32*>(digit_table()); }
   static LANEFOLD_DEVICE neighbours* neighbours_of_words() {
     return reinterpret_cast<neighbours*>(heads() + digit_values);
+  }
+
+  static LANEFOLD_DEVICE uint32 bits_below(int position, int word) {
+    const int bit = position - word * word_bits;
+    return bit >= word_bits ? ~0U : (1U << larger(bit, 0)) - 1;
+  }
+
+  static LANEFOLD_DEVICE void set_heads(int first, int end) {
+    for (int word = first / word_bits; word * word_bits < end; ++word)
+      atomic_or(heads() + word, bits_below(end, word) & ~bits_below(first, word));
   }
 
   static LANEFOLD_DEVICE uint32 first_head(uint32 word, uint32 bits) {
