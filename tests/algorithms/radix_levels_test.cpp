@@ -23,6 +23,13 @@ using RadixLevels = backend_test;
 
 constexpr std::int64_t tile = detail::radix_tile{4, 4}.items();
 
+// A GPU has time for so many keys that even ones need two levels.
+#if defined(__CUDACC__)
+constexpr std::int64_t many = 300 * tile;
+#else
+constexpr std::int64_t many = 3 * tile + 77;
+#endif
+
 bool is_float_below(float a, float b) { return a < b || (!std::isnan(a) && std::isnan(b)); }
 
 // The order after a stable sort of each segment.
@@ -68,11 +75,8 @@ void expect_segments_to_sort(const std::vector<float>& keys, const Segments& seg
 }
 
 TEST_F(RadixLevels, AnyDistributionInOneTileOrSeveral) {
-  // A GPU has time for so many keys that even ones need two levels.
-  constexpr bool is_on_gpu =
-      detail::runs_kernels<tested_backend> && !std::is_same_v<tested_backend, simulator_backend>;
   for (const key_distribution& distribution : key_distributions()) {
-    for (const std::int64_t count : {tile - 1025, is_on_gpu ? 300 * tile : 3 * tile + 77}) {
+    for (const std::int64_t count : {tile - 1025, many}) {
       SCOPED_TRACE(testing::Message() << count << " keys, " << distribution.name);
       expect_whole_sorts(tabulate(count, distribution.key_at));
     }

@@ -18,7 +18,7 @@ template <class Keys, class Values, class Segments>
 LANEFOLD_DEVICE tile_task task_of_block(const radix_sort_job<Keys, Values, Segments>& job,
                                         const tiling& tiles) {
   [[maybe_unused]] const Segments& segments = job.segments;
-  tile_task task{0, static_cast<int>(tiles.item_count), Keys::first_place, false, {}};
+  tile_task task{0, static_cast<int>(tiles.item_count), Keys::first_place, false, 0, {}};
   if constexpr (has_fixed_length<Segments>) {
     const int64 items = radix_tile_of<Keys, Values>.tile_of_segments(
         tiles.item_count, smaller(segments.length, tiles.item_count));

@@ -60,7 +60,7 @@ class work_lists {
   LANEFOLD_DEVICE void add_task(index_range items, sort_place place, index_range segments) const {
     if (items.first >= items.end) return;
     const auto count = static_cast<int>(items.end - items.first);
-    tasks()[atomic_add(&header().task_count, uint64{1})] = {items.first, count, place, false, segments};
+    tasks()[atomic_add(&header().task_count, uint64{1})] = {items.first, count, place, false, 0, segments};
   }
 
   // Lists sorted items that have yet to reach the output. Every lane of one warp must call it.
@@ -72,7 +72,7 @@ class work_lists {
     for (uint64 tile = lane_index(); tile < tiles; tile += warp_lanes) {
       const int64 first = items.first + static_cast<int64>(tile) * tile_items;
       tasks()[before + tile] = {
-          first, static_cast<int>(smaller(items.end - first, tile_items)), place, true, {}};
+          first, static_cast<int>(smaller(items.end - first, tile_items)), place, true, 0, {}};
     }
   }
 
