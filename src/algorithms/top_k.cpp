@@ -20,6 +20,13 @@ size_rules size_rules_of(const algorithm_description& given) {
   return {item_use::width, detail::top_k_cut::whole};
 }
 
+// As top_k_job::keys.
+detail::top_k_keys keys_of(const job_source& job) {
+  const type& key = job.item("in");
+  const bool is_simple = key.is_real_number() && key.bytes <= 8;
+  return {static_cast<int>(key.bytes), is_simple && is_built_in_order(job.given.function("less"))};
+}
+
 void write_top_k(job_source& job) {
   entry_body& body = job.body;
   body.include("algorithms/framework/exact_output.hpp");
@@ -38,7 +45,11 @@ void write_top_k(job_source& job) {
   job.folder = "sort/top_k";
   job.variable = body.add_variable(concatenate("lanefold::detail::top_k_job<", types_of(variables), ">{",
                                                join(variables), ", ", job.add("k"), "}"));
-  job.scheduler = detail::top_k_scheduler(static_cast<int>(job.item("in").bytes), rules.cut);
+  const detail::top_k_keys keys = keys_of(job);
+  body.add_statement(concatenate("static_assert(decltype(", job.variable, ")::keys().has_scores == ",
+                                 keys.has_scores ? "true" : "false", ");"));
+  job.scheduler = detail::top_k_scheduler(keys, rules.cut);
+  job.least_resident_blocks = keys.resident_blocks();
 }
 
 const algorithm_definition top_k(

@@ -138,6 +138,25 @@ LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return __funnelshift_r(low, high, bits);
 }
 
+// The same address in global memory, which the compiler can no longer take apart.
+template <class T>
+LANEFOLD_DEVICE T* computed_once(T* address) {
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
+
+// The bits of a float's magnitude, with its sign. Every NaN gives the highest integer. This takes three
+// instructions, which are PTX so that no option makes them flush subnormals.
+LANEFOLD_DEVICE int32 signed_magnitude(float value) {
+  uint32 magnitude;
+  uint32 if_negative;
+  asm("{ .reg .f32 x; abs.f32 x, %2; add.rn.f32 %0, x, 0f00000000; neg.f32 x, %2; max.f32 %1, x, 0f00000000; }"
+      : "=r"(magnitude), "=r"(if_negative)
+      : "f"(value));
+  return static_cast<int32>(magnitude - 2 * if_negative);
+}
+
 #else
 
 inline void check_alignment(const void* address, int alignment) {
@@ -203,6 +222,18 @@ inline void prefetch_aligned(uint64 address, int bytes) {
 
 inline uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return static_cast<uint32>((uint64{high} << 32 | low) >> bits);
+}
+
+template <class T>
+T* computed_once(T* address) {
+  return address;
+}
+
+inline int32 signed_magnitude(float value) {
+  const auto bits = detail::bit_cast<int32>(value);
+  const int32 magnitude = bits & 0x7fff'ffff;
+  if (magnitude > 0x7f80'0000) return 0x7fff'ffff;
+  return bits < 0 ? -magnitude : magnitude;
 }
 
 #endif

@@ -26,6 +26,7 @@ LANEFOLD_DEVICE uint8* shared_memory() {
 LANEFOLD_DEVICE void sync_block() { __syncthreads(); }
 LANEFOLD_DEVICE void sync_warp() { __syncwarp(); }
 LANEFOLD_DEVICE uint32 shuffle_word(uint32 word, int lane) { return __shfl_sync(all_lanes, word, lane); }
+LANEFOLD_DEVICE uint32 butterfly_word(uint32 word, int bits) { return __shfl_xor_sync(all_lanes, word, bits); }
 LANEFOLD_DEVICE uint32 ballot(bool vote) { return __ballot_sync(all_lanes, vote); }
 LANEFOLD_DEVICE int count_bits(uint32 word) { return __popc(word); }
 
@@ -60,6 +61,7 @@ inline uint8* shared_memory() { return current_machine->shared_memory(); }
 inline void sync_block() { current_machine->sync_block(); }
 inline void sync_warp() { current_machine->sync_warp(); }
 inline uint32 shuffle_word(uint32 word, int lane) { return current_machine->shuffle(word, lane); }
+inline uint32 butterfly_word(uint32 word, int bits) { return shuffle_word(word, thread_index() ^ bits); }
 inline uint32 ballot(bool vote) { return current_machine->ballot(vote); }
 inline int count_bits(uint32 word) { return __builtin_popcount(word); }
 inline int warp_uniform(int value) { return value; }
@@ -99,6 +101,15 @@ LANEFOLD_DEVICE T shuffle(const T& value, int source_lane) {
   auto bits = to_raw(value);
   LANEFOLD_UNROLL
   for (uint32& word : bits.words) word = shuffle_word(word, source_lane & (warp_lanes - 1));
+  return from_raw<T>(bits);
+}
+
+// Gives the value of the lane whose index differs from this one's in `lane_bits`. Every lane must call it.
+template <class T>
+LANEFOLD_DEVICE T butterfly(const T& value, int lane_bits) {
+  auto bits = to_raw(value);
+  LANEFOLD_UNROLL
+  for (uint32& word : bits.words) word = butterfly_word(word, lane_bits);
   return from_raw<T>(bits);
 }
 

@@ -1,167 +1,120 @@
-// The items that may still be among a piece's best k, in shared memory. When it overflows, the block sorts it
-// and keeps k. The last of those is the bar, which later items must beat, so ever fewer get in.
+// The items that may still be among a block's best k, in shared memory, and their merge sort. Every merge is
+// cut off after the ranks that are wanted.
 #pragma once
 
-#include <lanefold/algorithms/sort/top_k/job.hpp>
+#include <lanefold/algorithms/sort/top_k/ranking.hpp>
 #include <lanefold/collectives/staging.hpp>
 
 namespace lanefold::detail {
 
-// Offsets break ties, so the order in which candidates arrive has no say.
-template <class Key>
-struct candidate {
-  Key key;
-  uint32 offset;  // It counts from the piece's begin.
-};
-
-// Every thread must make the calls that change it. A piece needs a capacity above k, or one that holds it
-// all.
-template <class Key, class Order>
+// Merges ping-pong between two buffers, of `capacity` candidates each.
+template <class Ranking>
 class candidates {
+  using entry = typename Ranking::entry;
+
  public:
-  static constexpr int rows = top_k_rows(sizeof(Key));
+  LANEFOLD_DEVICE candidates(const Ranking& ranks, int capacity) : ranks_(ranks), capacity_(capacity) {}
 
-  LANEFOLD_DEVICE candidates(const Order& order, int64 k, int capacity)
-      : order_(order), k_(static_cast<int>(smaller<int64>(k, capacity))), capacity_(capacity) {
-    if (thread_index() == 0) *shared_count() = 0;
+  [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return capacity_; }
+  [[nodiscard]] LANEFOLD_DEVICE entry at(int place) const { return buffer().get(front_ + place); }
+  LANEFOLD_DEVICE void set(int place, const entry& item) const { buffer().set(front_ + place, item); }
+
+  // Places are claimed from `count` on. Every thread must call it.
+  static LANEFOLD_DEVICE void start_claims(int count) {
+    if (thread_index() == 0) *claims() = static_cast<uint32>(count);
     sync_block();
   }
 
-  // Row r of a thread is the item at `first + r * block_threads()`, if it has a bit in `waiting`.
-  LANEFOLD_DEVICE void offer(const packet<Key, rows>& items, uint32 first, uint32 waiting) {
-    // The threads' best items give a high bar at once, and spare the others a sort.
-    bool is_seeding = count_ == 0 && 2 * k_ <= block_threads();
+  // Gives the first of the places, which may lie beyond the capacity.
+  static LANEFOLD_DEVICE int claim(int places) {
+    return static_cast<int>(atomic_add(claims(), static_cast<uint32>(places)));
+  }
+
+  // Gives the end of the claimed places. Every thread must call it.
+  static LANEFOLD_DEVICE int end_claims() {
+    sync_block();
+    return static_cast<int>(*claims());
+  }
+
+  // Afterwards the best `wanted` come first, in order. Every thread must call it. It needs no barrier before
+  // it if each thread has set the places that it has in a block-wide loop.
+  LANEFOLD_DEVICE void sort(int count, int wanted) {
     LANEFOLD_KEEP_ROLLED
-    for (;; is_seeding = false) {
-      if (has_bar_) waiting &= rows_above_bar(items, first);
-      waiting &= ~append(items, first, is_seeding ? waiting & best_row(items, waiting) : waiting);
-      sync_block();
-      count_ = static_cast<int>(*shared_count());
-      sync_block();
-      if (count_ <= capacity_ && !is_seeding) return;
-      keep_best();
+    for (int place = thread_index(); place - lane_index() < count; place += block_threads()) {
+      const entry mine = either(place < count, at(place), entry::none());
+      set(place, sort_lanes(ranks_, mine, warp_lanes));
     }
+    merge_runs(count, warp_lanes, wanted);
   }
 
-  // Afterwards they are sorted, and there are at most k.
-  LANEFOLD_DEVICE void keep_best() {
-    if (count_ == sorted_count_) return;
-    sort(smaller(count_, capacity_));
-    sorted_count_ = count_ = smaller(count_, k_);
-    has_bar_ = count_ == k_;
-    bar_bits_ = to_raw(keys().get(count_ - 1));
-    bar_offset_ = offsets().get(count_ - 1);
-    if (thread_index() == 0) *shared_count() = static_cast<uint32>(count_);
+  // Likewise where they are in sorted runs. There are at most two for each thread.
+  LANEFOLD_DEVICE void merge_runs(int count, int run_length, int wanted) {
     sync_block();
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE int count() const { return count_; }
-
-  [[nodiscard]] LANEFOLD_DEVICE candidate<Key> at(int place) const {
-    return {keys().get(place), offsets().get(place)};
+    int pair_bits = -1;
+    while (run_length << (pair_bits + 1) < count) ++pair_bits;
+    LANEFOLD_KEEP_ROLLED
+    for (; pair_bits >= 0; --pair_bits, run_length *= 2) {
+      merge_pairs(count, run_length, wanted, count_bits(static_cast<uint32>(block_threads() - 1)) - pair_bits);
+      front_ = capacity_ - front_;
+      sync_block();
+    }
   }
 
  private:
-  [[nodiscard]] static LANEFOLD_DEVICE uint32* shared_count() {
-    return reinterpret_cast<uint32*>(shared_memory());
-  }
-  [[nodiscard]] static LANEFOLD_DEVICE staged_items<uint32> offsets() {
-    return staged_items<uint32>(shared_memory() + candidate_count_bytes);
-  }
-  [[nodiscard]] LANEFOLD_DEVICE staged_items<Key> keys() const {
-    return staged_items<Key>(shared_memory() + candidate_count_bytes + capacity_ * sizeof(uint32));
+  struct run {
+    int first;
+    int end;
+  };
+
+  [[nodiscard]] static LANEFOLD_DEVICE uint32* claims() { return reinterpret_cast<uint32*>(shared_memory()); }
+
+  [[nodiscard]] static LANEFOLD_DEVICE staged_items<entry> buffer() {
+    return staged_items<entry>(shared_memory() + candidate_count_bytes);
   }
 
-  [[nodiscard]] static LANEFOLD_DEVICE candidate<Key> in_row(const packet<Key, rows>& items, uint32 first,
-                                                             int row) {
-    return {items[row], first + static_cast<uint32>(row * block_threads())};
+  // Each pair of runs has 2^thread_bits threads. An odd number of ranks for each avoids bank conflicts.
+  LANEFOLD_DEVICE void merge_pairs(int count, int run_length, int wanted, int thread_bits) const {
+    const int first = (thread_index() >> thread_bits) * 2 * run_length;
+    const int left_count = clamped(count - first, 0, smaller(run_length, wanted));
+    const int right_count = clamped(count - first - run_length, 0, smaller(run_length, wanted));
+    const int ranks_each = (((smaller(2 * run_length, wanted) - 1) >> thread_bits) + 1) | 1;
+    const int rank = (thread_index() & ((1 << thread_bits) - 1)) * ranks_each;
+    const int end = smaller(rank + ranks_each, smaller(left_count + right_count, wanted));
+    if (rank >= end) return;
+
+    const int left = front_ + first;
+    const int right = left + run_length;
+    const int from_left = merge_path(rank, left_count, right_count, [&](int in_left, int in_right) {
+      return ranks_.is_better(buffer().get(right + in_right), buffer().get(left + in_left));
+    });
+    const int to = capacity_ - front_ + first;
+    merge({left + from_left, left + left_count}, {right + rank - from_left, right + right_count},
+          {to + rank, to + end});
   }
 
-  LANEFOLD_DEVICE void set(int place, const candidate<Key>& item) const {
-    keys().set(place, item.key);
-    offsets().set(place, item.offset);
+  [[nodiscard]] static LANEFOLD_DEVICE entry head_of(run items) {
+    if (items.first >= items.end) return entry::none();
+    return buffer().get(items.first);
   }
 
-  // One call of the order decides, since the earlier of the two only has to be no worse.
-  [[nodiscard]] LANEFOLD_DEVICE bool is_better(const candidate<Key>& a, const candidate<Key>& b) const {
-    const bool a_is_earlier = a.offset < b.offset;
-    const Key later = a_is_earlier ? Key(b.key) : Key(a.key);
-    const Key earlier = a_is_earlier ? Key(a.key) : Key(b.key);
-    return goes_before<in_kernel>(order_, later, earlier) != a_is_earlier;
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE uint32 rows_above_bar(const packet<Key, rows>& items, uint32 first) const {
-    const candidate<Key> bar{from_raw<Key>(bar_bits_), bar_offset_};
-    uint32 above = 0;
-    LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) above |= is_better(in_row(items, first, row), bar) ? 1U << row : 0;
-    return above;
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE uint32 best_row(const packet<Key, rows>& items, uint32 among) const {
-    auto best = to_raw(items[0]);
-    uint32 found = 1;
-    LANEFOLD_UNROLL
-    for (int row = 1; row < rows; ++row) {
-      if ((among >> row & 1) == 0 || !goes_before<in_kernel>(order_, items[row], from_raw<Key>(best)))
-        continue;
-      best = to_raw(items[row]);
-      found = 1U << row;
-    }
-    return found;
-  }
-
-  // Gives the rows for which there was room.
-  [[nodiscard]] LANEFOLD_DEVICE uint32 append(const packet<Key, rows>& items, uint32 first,
-                                              uint32 wanted) const {
-    if (wanted == 0) return 0;
-    auto place = static_cast<int>(atomic_add(shared_count(), static_cast<uint32>(count_bits(wanted))));
-    uint32 appended = 0;
-    LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      if ((wanted >> row & 1) == 0 || place >= capacity_) continue;
-      set(place++, in_row(items, first, row));
-      appended |= 1U << row;
-    }
-    return appended;
-  }
-
-  // A bitonic network whose comparators all point one way, so that it needs no padding.
-  LANEFOLD_DEVICE void sort(int count) const {
+  // No two candidates tie, so the runs may change sides: `ahead` is always the one whose head goes next.
+  LANEFOLD_DEVICE void merge(run ahead, run behind, run to) const {
+    entry waiting = head_of(behind);
     LANEFOLD_KEEP_ROLLED
-    for (int half = 1; half < count; half *= 2) {
-      LANEFOLD_KEEP_ROLLED
-      for (int distance = half; distance > 0; distance /= 2) {
-        compare_pairs(count, distance, distance == half ? 2 * half - 1 : distance);
-        sync_block();
-      }
+    for (; to.first < to.end; ++to.first, ++ahead.first) {
+      const entry next = head_of(ahead);
+      const bool swaps = ranks_.is_better(waiting, next);
+      buffer().set(to.first, either(swaps, waiting, next));
+      waiting = either(swaps, next, waiting);
+      const run winner = either(swaps, behind, ahead);
+      behind = either(swaps, ahead, behind);
+      ahead = winner;
     }
   }
 
-  // Each place without the bit `distance` meets the one that differs from it in `partner_bits`.
-  LANEFOLD_DEVICE void compare_pairs(int count, int distance, int partner_bits) const {
-    LANEFOLD_KEEP_ROLLED
-    for (int pair = thread_index();; pair += block_threads()) {
-      const int low = 2 * pair - (pair & (distance - 1));
-      if (low >= count) return;
-      const int high = low ^ partner_bits;
-      if (high >= count) continue;
-      const candidate<Key> at_low = at(low);
-      const candidate<Key> at_high = at(high);
-      if (!is_better(at_high, at_low)) continue;
-      set(low, at_high);
-      set(high, at_low);
-    }
-  }
-
-  const Order& order_;
-  int k_;
+  Ranking ranks_;
   int capacity_;
-  int count_ = 0;  // It counts those that found no room too.
-  int sorted_count_ = 0;
-  bool has_bar_ = false;
-  raw<sizeof(Key)> bar_bits_{};
-  uint32 bar_offset_ = 0;
+  int front_ = 0;  // Where the buffer that has the candidates begins.
 };
 
 }  // namespace lanefold::detail

@@ -70,7 +70,8 @@ void run_on_host(const top_k_job<In, Segments, Parts...>& job, const host_call& 
 
   for_each_block(call, slice_items, block_order::any, [&](const host_block& block, turnstile&) {
     const host_candidates<job_type> best(job, slices.room());
-    for_each_piece(borders, {block.first, block.end},
+    const auto skip_none = [](int64 segment) { return segment; };
+    for_each_piece(borders, {block.first, block.end}, skip_none,
                    [&](const top_k_piece& piece) { best.list_best(lists, piece); });
   });
   for (int round = 0; int64{1} << round < slices.count(); ++round) {

@@ -1,13 +1,36 @@
 // Everything that one top-k reads and writes, and how its items are shared out.
 //
 // The items are cut into equal slices, whatever their segments. A piece is what one segment has in one slice.
-// Each piece gives a sorted list of its best k, and a segment's lists are merged in pairs until one is left.
+// Each piece gives a sorted list of its best k, and a segment's lists are merged in rounds until one is left.
 #pragma once
 
 #include <lanefold/algorithms/fold/segment_faults.hpp>
 #include <lanefold/algorithms/sort/merge_sort/job.hpp>
+#include <lanefold/algorithms/sort/radix_sort/digits.hpp>
 
 namespace lanefold::detail {
+
+// Whether a kernel turns the keys into integer scores, and compares those.
+template <class Key, class Order>
+inline constexpr bool has_scores = is_built_in_order<Order, Key, Key> && is_simple_key<Key>;
+
+// What a kernel's shape takes from its types.
+struct top_k_keys {
+  int bytes;
+  bool has_scores;
+
+  // How many items a thread has in flight. Each of them costs a copy of a user's order in the code.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int thread_items() const {
+    if (has_scores) return bytes <= 4 ? 32 : 16;
+    int items = 16;
+    while (items > 1 && items * bytes > 64) items /= 2;
+    return items;
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int candidate_bytes() const { return round_up(bytes, 4) + 4; }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const { return bytes <= 8 ? 4 : 0; }
+};
 
 template <class In, class Segments, class Out, class OutIndices, class Order>
 struct top_k_job {
@@ -19,7 +42,13 @@ struct top_k_job {
   OutIndices out_indices;
   Order order;  // The better of two items goes before the other.
   int64 k;
+
+  static LANEFOLD_HOST_DEVICE constexpr top_k_keys keys() { return {sizeof(key), has_scores<key, Order>}; }
 };
+
+template <class In, class Segments, class Out, class OutIndices, class Order>
+inline constexpr int least_resident_blocks<top_k_job<In, Segments, Out, OutIndices, Order>> =
+    top_k_job<In, Segments, Out, OutIndices, Order>::keys().resident_blocks();
 
 template <class Side>
 LANEFOLD_HOST_DEVICE fixed_borders borders_of(whole_input, int64 item_count) {
@@ -44,18 +73,32 @@ struct top_k_piece {
 };
 
 template <class Borders>
+LANEFOLD_HOST_DEVICE index_range items_of_segment(const Borders& borders, int64 segment) {
+  return {borders.begin_of(segment), borders.begin_of(segment + 1)};
+}
+
+// For a segment that exists, this takes fewer instructions.
+LANEFOLD_HOST_DEVICE index_range items_of_segment(const fixed_borders& borders, int64 segment) {
+  const int64 first = segment * borders.length;
+  return {first, smaller(first + borders.length, borders.items.end)};
+}
+
+template <class Borders>
 LANEFOLD_HOST_DEVICE top_k_piece piece_of(const Borders& borders, int64 segment, index_range slice) {
-  const index_range all{borders.begin_of(segment), borders.begin_of(segment + 1)};
+  const index_range all = items_of_segment(borders, segment);
   return {segment, all, {larger(all.first, slice.first), smaller(all.end, slice.end)}};
 }
 
-// Calls visit(piece) for each piece of the slice that has items.
+// Calls visit(piece) for each piece of the slice that has items. next_from(segment) may skip some segments.
 LANEFOLD_CALLS_USER_CODE
-template <class Borders, class Visitor>
-LANEFOLD_HOST_DEVICE void for_each_piece(const Borders& borders, index_range slice, const Visitor& visit) {
+template <class Borders, class Skip, class Visitor>
+LANEFOLD_HOST_DEVICE void for_each_piece(const Borders& borders, index_range slice, const Skip& next_from,
+                                         const Visitor& visit) {
   int64 segment = borders.segment_of(slice.first, {0, borders.segment_count});
   LANEFOLD_KEEP_ROLLED
-  for (int64 done = slice.first; segment < borders.segment_count && done < slice.end; ++segment) {
+  for (int64 done = slice.first; done < slice.end; ++segment) {
+    segment = next_from(segment);
+    if (segment >= borders.segment_count) return;
     const top_k_piece piece = piece_of(borders, segment, slice);
     // Bad offsets can make pieces overlap. No item is visited twice, so they cost no more than good ones.
     if (done <= piece.items.first && piece.items.first < piece.items.end) visit(piece);
@@ -102,10 +145,19 @@ struct top_k_slices {
   }
 };
 
-// How many items a thread of the GPU has in flight.
-LANEFOLD_HOST_DEVICE constexpr int top_k_rows(int key_bytes) { return clamped(64 / key_bytes, 1, 16); }
-
-// Shared memory begins with the number of candidates.
+// The shared memory of a block, or of a team of lanes, begins with the number of its candidates.
 inline constexpr int candidate_count_bytes = 16;
+
+// A team of lanes takes a short segment, with up to this many items for each lane.
+inline constexpr int team_lane_items = 16;
+
+LANEFOLD_HOST_DEVICE bool is_for_team(index_range segment_items, int lanes) {
+  return segment_items.end - segment_items.first <= lanes * team_lane_items;
+}
+
+// No more than k of its lanes have candidates.
+LANEFOLD_HOST_DEVICE constexpr int team_bytes(top_k_keys keys, int k) {
+  return candidate_count_bytes + k * team_lane_items * keys.candidate_bytes();
+}
 
 }  // namespace lanefold::detail

@@ -1,70 +1,138 @@
-// A top-k that reads its input once. In the first launch each block streams the pieces of its slice past a
-// rising bar. Each later launch is a round of merges, for the segments that span several slices.
+// A top-k that sorts only the few items that pass a bar. In the first launch, teams of lanes take the short
+// segments, and each block the other pieces of its slice. Each later launch is a round of merges, for the
+// segments that span several slices.
 #pragma once
 
-#include <lanefold/algorithms/sort/top_k/candidates.hpp>
+#include <lanefold/algorithms/sort/top_k/block_select.hpp>
 #include <lanefold/algorithms/sort/top_k/lists.hpp>
+#include <lanefold/algorithms/sort/top_k/team_select.hpp>
 
 namespace lanefold::detail {
 
 template <class Job>
-LANEFOLD_DEVICE void list_best(const Job& job, const top_k_lists<in_kernel, Job>& lists,
-                               const top_k_piece& piece, int capacity) {
+class top_k_block {
   using Key = typename Job::key;
-  candidates<Key, decltype(job.order)> best(job.order, job.k, capacity);
-  constexpr int rows = decltype(best)::rows;
-  const auto count = static_cast<int>(piece.items.end - piece.items.first);
-  LANEFOLD_KEEP_ROLLED
-  for (int start = 0; start < count; start += rows * block_threads()) {
-    const int first = start + thread_index();
-    // A row past the end reads the last item again, which keeps branches out from between the loads.
-    const auto items = make_packet<Key, rows>([&](int row) {
-      const int offset = smaller(first + row * block_threads(), count - 1);
-      return detail::convert<Key>(access::load_item(job.in, piece.items.first + offset));
-    });
-    uint32 real_rows = 0;
-    LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) real_rows |= first + row * block_threads() < count ? 1U << row : 0;
-    best.offer(items, static_cast<uint32>(first), real_rows);
-  }
-  best.keep_best();
+  using Ranking = ranking_of<Job>;
+  using entry = typename Ranking::entry;
+  using lists_type = top_k_lists<in_kernel, Job>;
 
-  const auto to = lists.destination_of(piece, piece.items, 0);
-  LANEFOLD_KEEP_ROLLED
-  for (int rank = thread_index(); rank < best.count(); rank += block_threads()) {
-    const candidate<Key> item = best.at(rank);
-    lists.put(to, rank, {to_raw(item.key), piece.items.first - piece.segment_items.first + item.offset});
+ public:
+  LANEFOLD_DEVICE top_k_block(const Job& job, const tiling& tiles, const top_k_slices& slices)
+      : job_(job),
+        lists_(job, slices, reinterpret_cast<typename lists_type::entry*>(tiles.records)),
+        best_(Ranking{job.order}, block_threads() * tiles.items_per_thread) {}
+
+  LANEFOLD_DEVICE void list_best(const top_k_piece& piece) {
+    const int count = block_select<Job>(job_, piece.items, best_).run();
+    const auto to = lists_.destination_of(piece, piece.items, 0);
+    const int64 first_index = piece.items.first - piece.segment_items.first;
+    LANEFOLD_KEEP_ROLLED
+    for (int rank = thread_index(); rank < count; rank += block_threads()) {
+      const auto item = best_.at(rank);
+      lists_.put(to, rank, {to_raw(key_of_candidate(job_, piece.items.first, item)), first_index + item.offset});
+    }
   }
+
+  LANEFOLD_DEVICE void merge(const top_k_piece& piece, int round, int fan_in_bits) {
+    constexpr int ranks_per_search = 4;
+    if (2 * job_.k > best_.capacity()) return lists_.merge(piece, round, thread_index(), block_threads(), ranks_per_search);
+    const list_group group = lists_.group_of(piece, round, fan_in_bits);
+    if (group.is_needed && group.items.first == piece.items.first) merge_on_chip(piece, group, round);
+  }
+
+ private:
+  // Each list gets k places, and a candidate's offset is the place that it started in.
+  LANEFOLD_DEVICE void merge_on_chip(const top_k_piece& piece, const list_group& group, int round) {
+    const auto k = static_cast<int>(job_.k);
+    const auto lists = lists_.lists_of(group, round);
+    const int places = k * lists.count;
+    constexpr int rows = smaller(Job::keys().thread_items(), 4);
+    sync_block();
+    LANEFOLD_KEEP_ROLLED
+    for (int first = thread_index(); first < places; first += rows * block_threads()) {
+      const auto items = make_packet<entry, rows>([&](int row) {
+        const int place = smaller(first + row * block_threads(), places - 1);
+        const auto key = from_raw<Key>(lists.nearest(place / k, place % k).bits);
+        const entry item{static_cast<uint32>(place), Ranking::score_of(key)};
+        return either(place % k < lists.length_of(place / k), item, entry::none());
+      });
+      LANEFOLD_UNROLL
+      for (int row = 0; row < rows; ++row) {
+        if (first + row * block_threads() < places) best_.set(first + row * block_threads(), items[row]);
+      }
+    }
+    best_.merge_runs(places, k, k);
+
+    const auto to = lists_.destination_of(piece, group.items, round + 1);
+    const auto count = static_cast<int>(smaller(group.items.end - group.items.first, job_.k));
+    LANEFOLD_KEEP_ROLLED
+    for (int rank = thread_index(); rank < count; rank += block_threads()) {
+      const auto place = static_cast<int>(best_.at(rank).offset);
+      lists_.put(to, rank, lists.nearest(place / k, place % k));
+    }
+  }
+
+  const Job& job_;
+  lists_type lists_;
+  candidates<Ranking> best_;
+};
+
+// The first segment from `segment` on that is no team's, or else one past the slice. Every lane must call it.
+template <class Borders>
+LANEFOLD_DEVICE int64 skip_teams(const Borders& borders, int64 segment, int64 slice_end, int lanes) {
+  LANEFOLD_KEEP_ROLLED
+  for (;; segment += warp_lanes) {
+    const int64 mine = segment + lane_index();
+    bool stops = mine >= borders.segment_count;
+    if (!stops) {
+      const index_range items = items_of_segment(borders, mine);
+      stops = items.first >= slice_end || !is_for_team(items, lanes);
+    }
+    if (const uint32 votes = ballot(stops); votes != 0) return segment + first_lane_of(votes);
+  }
+}
+
+template <class Job, class Borders>
+LANEFOLD_DEVICE void select_in_slice(const Job& job, const Borders& borders, const tiling& tiles) {
+  // Only a slice of segments by offsets can have both kinds.
+  constexpr bool may_have_short_segments = has_teams<Job> && Borders::allows_empty;
+  const top_k_slices slices{tiles.item_count, tiles.chunks, job.k};
+  const index_range slice = slices.items_of(block_index());
+  top_k_block<Job> block(job, tiles, slices);
+  if (tiles.step > 0) {
+    for_each_outer_piece(borders, slice, [&](const top_k_piece& piece) {
+      if (!is_for_team(piece.segment_items, tiles.lines.lanes))
+        block.merge(piece, tiles.step - 1, tiles.fan_out_bits);
+    });
+    return;
+  }
+  const auto next_from = [&](int64 segment) {
+    if constexpr (may_have_short_segments) segment = skip_teams(borders, segment, slice.end, tiles.lines.lanes);
+    return segment;
+  };
+  for_each_piece(borders, slice, next_from, [&](const top_k_piece& piece) { block.list_best(piece); });
 }
 
 template <class In, class Segments, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const top_k_job<In, Segments, Parts...>& job, const tiling& tiles) {
-  using lists_type = top_k_lists<in_kernel, top_k_job<In, Segments, Parts...>>;
   wait_for_earlier_kernels();
   const auto borders = borders_of<in_kernel>(job.segments, tiles.item_count);
-  top_k_slices slices{tiles.item_count, divide_up<int64>(tiles.item_count, tiles.tile_count), job.k};
   if constexpr (has_offsets<Segments>) {
     const int64 unchecked = tiles.step == 0 ? borders.segment_count : 0;
     for (int64 segment = launch_thread_index(); segment < unchecked; segment += launch_threads(tiles))
       check_holds_k<in_kernel>(job.segments, segment, job.k, tiles.item_count);
-  } else if (tiles.tree_levels == 0) {
-    slices.slice_items = round_up(slices.slice_items, borders.length);  // Blocks take whole segments.
+    // After bad offsets some lists were never written, and the order must see only real items.
+    if (tiles.step > 0 && tiles.verdict != nullptr && tiles.verdict->exists()) return;
   }
   if (job.k == 0) return;
-  // After bad offsets some lists were never written, and the order must see only real items.
-  if (tiles.step > 0 && tiles.verdict != nullptr && tiles.verdict->exists()) return;
 
-  const lists_type lists(job, slices, reinterpret_cast<typename lists_type::entry*>(tiles.records));
-  const index_range slice = slices.items_of(block_index());
-  if (tiles.step == 0) {
-    const int capacity = block_threads() * tiles.items_per_thread;
-    for_each_piece(borders, slice, [&](const top_k_piece& piece) { list_best(job, lists, piece, capacity); });
-  } else {
-    constexpr int ranks_per_search = 4;
-    for_each_outer_piece(borders, slice, [&](const top_k_piece& piece) {
-      lists.merge(piece, tiles.step - 1, thread_index(), block_threads(), ranks_per_search);
-    });
+  if constexpr (has_teams<top_k_job<In, Segments, Parts...>>) {
+    if (tiles.step == 0 && tiles.lines.lanes > 0) {
+      select_in_teams(job, borders, tiles);
+      if constexpr (!has_offsets<Segments>) return;
+    }
   }
+  select_in_slice(job, borders, tiles);
 }
 
 }  // namespace lanefold::detail

@@ -5,6 +5,14 @@
 
 namespace lanefold::detail {
 
+// The items of a segment whose lists one round merges into one.
+struct list_group {
+  index_range items;
+  int64 origin;      // The begin of the slice in which they begin.
+  int64 list_items;  // From there on, each list covers this many.
+  bool is_needed;    // If not, an earlier round has finished the segment.
+};
+
 template <class Side, class Job>
 class top_k_lists {
   using Key = typename Job::key;
@@ -43,20 +51,62 @@ class top_k_lists {
     Side::write(job_.out_indices, to.first_result + rank, item.index);
   }
 
-  // A round merges the lists of 2^round pieces with those of the next as many, and keeps the best k. Each
-  // piece makes the ranks that its own items have among the items of both. Its `workers` take turns at them,
-  // `batch` at a time.
+  // Each round merges 2^fan_in_bits lists at a time.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE list_group group_of(const top_k_piece& piece, int round,
+                                                         int fan_in_bits) const {
+    const index_range all = piece.segment_items;
+    const int64 segment_origin = all.first / slices_.slice_items * slices_.slice_items;
+    const int64 list_items = slices_.slice_items << (round * fan_in_bits);
+    const int64 group_items = list_items << fan_in_bits;
+    const int64 origin = piece.items.first - (piece.items.first - segment_origin) % group_items;
+    return {{larger(origin, all.first), smaller(origin + group_items, all.end)},
+            origin,
+            list_items,
+            all.end - segment_origin > list_items};
+  }
+
+  // The lists of a group, where a slice has at least k items. Only the first and last can then be shorter.
+  struct group_lists {
+    const entry* origin;
+    int64 spacing;
+    int first_gap;  // The first list begins this far into its slice's room.
+    int first_length;
+    int last_length;
+    int k;
+    int count;
+
+    [[nodiscard]] LANEFOLD_HOST_DEVICE int length_of(int list) const {
+      if (list == 0) return first_length;
+      return list == count - 1 ? last_length : k;
+    }
+
+    // Past a list's end this is its last entry.
+    [[nodiscard]] LANEFOLD_HOST_DEVICE const entry& nearest(int list, int rank) const {
+      return origin[(list == 0 ? first_gap : list * spacing) + smaller(rank, length_of(list) - 1)];
+    }
+  };
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE group_lists lists_of(const list_group& group, int round) const {
+    const auto up_to_k = [&](int64 items) { return static_cast<int>(smaller(items, job_.k)); };
+    const int64 count = divide_up(group.items.end - group.origin, group.list_items);
+    return {.origin = list_of({group.origin, group.items.end}, round),
+            .spacing = group.list_items / slices_.slice_items * slices_.room(),
+            .first_gap = up_to_k(group.items.first - group.origin),
+            .first_length = up_to_k(smaller(group.origin + group.list_items, group.items.end) - group.items.first),
+            .last_length = up_to_k(group.items.end - group.origin - (count - 1) * group.list_items),
+            .k = static_cast<int>(job_.k),
+            .count = static_cast<int>(count)};
+  }
+
+  // For a round that merges pairs of lists, of any length. Each piece makes the ranks that its own items have
+  // among the items of both. Its `workers` take turns at them, `batch` at a time.
   LANEFOLD_HOST_DEVICE void merge(const top_k_piece& piece, int round, int worker, int workers,
                                   int64 batch) const {
-    const index_range all = piece.segment_items;
-    const int64 origin = all.first / slices_.slice_items * slices_.slice_items;
-    const int64 run_items = slices_.slice_items << round;
-    if (all.end - origin <= run_items) return;
-
-    const int64 first = piece.items.first - (piece.items.first - origin) % (2 * run_items);
-    const index_range left{larger(first, all.first), smaller(first + run_items, all.end)};
-    const index_range right{left.end, smaller(first + 2 * run_items, all.end)};
-    const destination to = destination_of(piece, {left.first, right.end}, round + 1);
+    const list_group pair = group_of(piece, round, 1);
+    if (!pair.is_needed) return;
+    const index_range left{pair.items.first, smaller(pair.origin + pair.list_items, pair.items.end)};
+    const index_range right{left.end, pair.items.end};
+    const destination to = destination_of(piece, pair.items, round + 1);
     const int64 end = smaller(piece.items.end - left.first, job_.k);
     LANEFOLD_KEEP_ROLLED
     for (int64 rank = piece.items.first - left.first + worker * batch; rank < end; rank += workers * batch)
