@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include <lanefold/top_k.hpp>
@@ -18,15 +19,16 @@ namespace {
 
 using TopK = backend_test;
 
+template <class Key>
 struct top_k_results {
-  std::vector<float> items;
+  std::vector<Key> items;
   std::vector<int> indices;
 };
 
-template <class GoesFirst>
-top_k_results best_of_segments(const std::vector<float>& items, const offset_list& offsets, std::int64_t k,
+template <class Key, class GoesFirst>
+top_k_results<Key> best_of_segments(const std::vector<Key>& items, const offset_list& offsets, std::int64_t k,
                                GoesFirst goes_first) {
-  top_k_results best;
+  top_k_results<Key> best;
   for (std::size_t next = 1; next < offsets.size(); ++next) {
     const std::vector segment(items.begin() + offsets[next - 1], items.begin() + offsets[next]);
     std::vector<int> order = stable_order(segment, goes_first);
@@ -43,7 +45,7 @@ std::vector<float> floats_with_ties(std::int64_t count) {
   });
 }
 
-// On the GPU, this is a slice where k is large.
+// On a GPU, this is a slice where k is large.
 constexpr std::int64_t slice = detail::runs_kernels<tested_backend> ? 4096 : detail::host_block_items(4);
 
 // find(backend, in, out, indices, scratch) makes the call.
@@ -51,7 +53,7 @@ template <class Find>
 void expect_best(const std::vector<float>& items, const offset_list& offsets, std::int64_t k,
                  const Find& find) {
   SCOPED_TRACE(testing::Message() << "k is " << k << " of " << items.size() << " items");
-  const top_k_results expected = best_of_segments(items, offsets, k, greater{});
+  const auto expected = best_of_segments(items, offsets, k, greater{});
   const buffer in(items, 1);
   const auto out = buffer<float>::unwritten(std::ssize(expected.items));
   const auto indices = buffer<int>::unwritten(out.size(), 1);
@@ -76,32 +78,76 @@ void expect_best_of_each(const std::vector<float>& items, const Segments& cuts, 
   });
 }
 
-// A block's shape changes after 16 and 128. After 2,048 it no longer streams, and after 4,096 lists outgrow
-// it.
+void expect_best_of_rows(const std::vector<float>& items, std::int64_t length, std::int64_t k) {
+  SCOPED_TRACE(testing::Message() << "rows of " << length);
+  expect_best_of_each(items, fixed_segments(length), even_offsets(std::ssize(items), length), k);
+}
+
+// After 192 the bar is a guess. After 1,024 a block with little shared memory no longer streams, and after
+// 4,096 none does.
 TEST_F(TopK, TakesAnyKOfAWholeInput) {
-  const std::vector<float> items = floats_with_ties(5 * slice + 5);
-  for (const std::int64_t k : {0, 1, 16, 17, 128, 129, 2048, 2049, 4097}) expect_best_of_whole(items, k);
-  expect_best_of_whole(items, std::ssize(items));
-  for (const std::int64_t count : {1, 31, 33, 513})
+  const std::vector<float> items = floats_with_ties(9 * slice + 5);
+  for (const std::int64_t k : {0, 1, 65, 192, 193, 512, 1024, 1025, 2048, 4096, 4097})
+    expect_best_of_whole(items, k);
+  expect_best_of_whole(floats_with_ties(3 * slice), 3 * slice);
+  for (const std::int64_t count : {1, 31, 33, 64, 65, 513})
     expect_best_of_whole(floats_with_ties(count), (count + 1) / 2);
 }
 
-// Rising items all beat the bar, and equal ones must all lose to it.
+// A team, a block with a sure bar, one with a guess, and merges.
 TEST_F(TopK, IsExactForAnyDistribution) {
   for (const key_distribution& keys : key_distributions()) {
     SCOPED_TRACE(keys.name);
-    const auto items = tabulate(2 * slice + 77, keys.key_at);
-    for (const std::int64_t k : {5, 200}) expect_best_of_whole(items, k);
+    expect_best_of_rows(tabulate(3 * 256, keys.key_at), 256, 8);
+    expect_best_of_rows(tabulate(4096, keys.key_at), 4096, 32);
+    for (const std::int64_t k : {5, 300}) expect_best_of_whole(tabulate(4 * slice + 77, keys.key_at), k);
   }
 }
 
-// Several rows share a slice, or a row spans slices, with or without a common border.
-TEST_F(TopK, TakesRowsOfAnyLength) {
-  for (const std::int64_t length : {std::int64_t{9}, std::int64_t{700}, slice, 2 * slice + 1}) {
-    const std::int64_t count = length < slice ? 7 * length + 8 : 3 * length;
-    for (const std::int64_t k : {std::int64_t{8}, length < slice ? 1 : slice - 1})
-      expect_best_of_each(floats_with_ties(count), fixed_segments(length), even_offsets(count, length), k);
+// A team has 4 to 32 lanes, of 16 items each. The last row is shorter.
+TEST_F(TopK, TakesShortRows) {
+  for (const std::int64_t length : {1, 3, 4, 63, 64, 65, 128, 250, 257, 512, 513}) {
+    for (const std::int64_t k : {1, 3, 16, 17, 32, 33}) {
+      if (k <= length) expect_best_of_rows(floats_with_ties(4 * length + k), length, k);
+    }
   }
+  expect_best_of_rows(floats_with_ties(1100 * 4), 4, 2);  // Teams take several in turn.
+}
+
+// Every item of k lanes passes the bar, which fills a team's memory.
+TEST_F(TopK, TakesRowsWhoseBestItemsShareAFewLanes) {
+  const auto key_at = [](std::int64_t at) { return at % 64 < 32 ? 2.0F : uniform_key(at); };
+  expect_best_of_rows(tabulate(9 * 256, key_at), 256, 8);
+}
+
+// Several rows share a block, or a row spans slices, with or without a common border. A block surveys up to two
+// tiles of 8,192 items.
+TEST_F(TopK, TakesLongRows) {
+  for (const std::int64_t length : {700, 2048, 2049}) expect_best_of_rows(floats_with_ties(7 * length + 8), length, 8);
+  for (const std::int64_t length : {16'384, 16'385}) expect_best_of_rows(floats_with_ties(5 * length), length, 8);
+  for (const std::int64_t length : {slice, 2 * slice + 1}) {
+    for (const std::int64_t k : {std::int64_t{8}, slice - 1}) expect_best_of_rows(floats_with_ties(3 * length), length, k);
+  }
+}
+
+// The largest items lie just where the sample looks, so too few pass its bar. With more of them a wider margin
+// fails too, and then the candidates overflow.
+TEST_F(TopK, RecoversFromAMisleadingSample) {
+  for (const std::uint32_t strata : {6, 20}) {
+    std::vector<float> items = tabulate(8192, uniform_key);
+    for (std::uint32_t stratum = 0; stratum < strata; ++stratum) {
+      const std::uint32_t first = 64 * stratum + 8 * (stratum * 0x9e37'79b9U >> 29);
+      for (std::uint32_t at = first; at < first + 8; ++at) items[at] += 1;
+    }
+    expect_best_of_whole(items, 200);
+  }
+}
+
+// One far outlier puts all other candidates into one bucket.
+TEST_F(TopK, SortsCrowdedCandidates) {
+  std::vector<float> items = tabulate(3000, [](std::int64_t at) { return 1 + uniform_key(at) / 512; });
+  items[1234] = 1e30F;
+  expect_best_of_whole(items, 300);
 }
 
 TEST_F(TopK, ZerosAreEqualAndNanIsTheLargest) {
@@ -117,6 +163,35 @@ TEST_F(TopK, ZerosAreEqualAndNanIsTheLargest) {
   EXPECT_TRUE(holds(indices, {5, 0, 3, 2, 1}));
 }
 
+// Random bits make every kind of number: the extremes, subnormals, and NaN of both signs.
+template <class Key, class Order>
+void expect_bits_to_survive(Order order) {
+  const auto items = tabulate(600, [](std::int64_t at) {
+    constexpr std::uint64_t sign = std::uint64_t{1} << (8 * sizeof(Key) - 1);
+    const std::uint64_t extremes[] = {0, sign, sign - 1, ~std::uint64_t{0}, 1, sign + 1};
+    const std::uint64_t bits = at % 7 == 0 ? extremes[at / 7 % 6] : scramble(static_cast<std::uint64_t>(at));
+    return detail::from_raw<Key>(detail::bit_cast<detail::raw<sizeof(Key)>>(static_cast<detail::radix_word<Key>>(bits)));
+  });
+  const auto goes_first = [&](Key a, Key b) { return detail::goes_before<detail::on_host>(order, b, a); };
+  const buffer in(items);
+  for (const auto& [length, k] : {std::pair{30, 30}, {200, 4}, {600, 100}, {600, 600}}) {
+    const auto expected = best_of_segments(items, even_offsets(600, length), k, goes_first);
+    const auto out = buffer<Key>::unwritten(std::ssize(expected.items));
+    const auto indices = buffer<int>::unwritten(out.size());
+    lanefold::segmented_top_k(backend(), in.data(), fixed_segments(length), out.data(), indices.data(), 600, k, order);
+    EXPECT_TRUE(holds(indices, expected.indices));
+    EXPECT_EQ(out.read_bytes(), buffer(expected.items).read_bytes());
+  }
+}
+
+TEST_F(TopK, KeepsTheBitsOfEachKindOfNumber) {
+  expect_bits_to_survive<float>(less{});
+  expect_bits_to_survive<float16>(greater{});
+  expect_bits_to_survive<double>(less{});
+  expect_bits_to_survive<std::int8_t>(less{});
+  expect_bits_to_survive<std::uint64_t>(greater{});
+}
+
 struct by_magnitude {
   LANEFOLD_HOST_DEVICE bool operator()(float a, float b) const { return a * a < b * b; }
 };
@@ -127,7 +202,7 @@ TEST_F(TopK, TakesRowsByAnOrderAndDiscardsTheirItems) {
     const std::int64_t count = 3 * length + 4;
     const std::vector<float> items = floats_with_ties(count);
     const buffer in(items);
-    const top_k_results expected = best_of_segments(items, even_offsets(count, length), 4, goes_first);
+    const auto expected = best_of_segments(items, even_offsets(count, length), 4, goes_first);
     const auto indices = buffer<int>::unwritten(std::ssize(expected.indices));
     lanefold::segmented_top_k(backend(), in.data(), fixed_segments(length), discard_iterator(),
                               indices.data(), count, 4, by_magnitude{});
@@ -145,6 +220,11 @@ TEST_F(TopK, TakesSegmentsByOffsets) {
   expect_by({4}, 3);
   expect_by({2, 5, 40}, 3);
   expect_by({0, 3, slice - 1, slice + 2, 4 * slice - 20, 4 * slice - 9}, 3);
+  // Teams take the short segments, also across a slice's border, and blocks skip more than a warp of them.
+  offset_list mixed{0};
+  for (std::int64_t segment = 1; segment <= 150; ++segment)
+    mixed.push_back(mixed.back() + (segment % 50 == 0 ? 3000 : 3 + segment * segment % 140));
+  expect_by(mixed, 3);
   // Long lists of neighbouring segments share a slice's room.
   expect_by({slice / 2, 2 * slice - 100, 3 * slice + 100, 6 * slice}, slice * 3 / 4);
 }
@@ -156,12 +236,15 @@ struct answers_at_random {
 };
 
 TEST_F(TopK, ABrokenOrderStillGivesItemsWithTheirIndices) {
-  const auto out = buffer<std::int64_t>::unwritten(20);
-  const auto indices = buffer<std::int64_t>::unwritten(20);
-  lanefold::top_k(backend(), counting_iterator<std::int64_t>(0), out.data(), indices.data(), 2 * slice, 20,
-                  answers_at_random{});
-  EXPECT_TRUE(holds(out, indices.read()));
-  for (const std::int64_t index : indices.read()) EXPECT_TRUE(index >= 0 && index < 2 * slice);
+  const std::int64_t count = 2 * slice + 9;
+  for (const std::int64_t k : {20, 200}) {
+    const auto out = buffer<std::int64_t>::unwritten(k);
+    const auto indices = buffer<std::int64_t>::unwritten(k);
+    lanefold::top_k(backend(), counting_iterator<std::int64_t>(0), out.data(), indices.data(), count, k,
+                    answers_at_random{});
+    EXPECT_TRUE(holds(out, indices.read()));
+    for (const std::int64_t index : indices.read()) EXPECT_TRUE(index >= 0 && index < count);
+  }
 }
 
 TEST_F(TopK, NeedsKItemsInEachSegment) {

@@ -138,6 +138,11 @@ LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return __funnelshift_r(low, high, bits);
 }
 
+// This is PTX because the compiler would take two instructions for it.
+LANEFOLD_DEVICE void add_if(bool condition, uint32& sum, uint32 amount) {
+  asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, %2; }" : "+r"(sum) : "r"(condition ? 1 : 0), "r"(amount));
+}
+
 // The same address in global memory, which the compiler can no longer take apart.
 template <class T>
 LANEFOLD_DEVICE T* computed_once(T* address) {
@@ -223,6 +228,8 @@ inline void prefetch_aligned(uint64 address, int bytes) {
 inline uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return static_cast<uint32>((uint64{high} << 32 | low) >> bits);
 }
+
+inline void add_if(bool condition, uint32& sum, uint32 amount) { sum += condition ? amount : 0; }
 
 template <class T>
 T* computed_once(T* address) {

@@ -1,7 +1,7 @@
 // A block finds the best k of a piece: it sets a bar, streams the items past it, and sorts those that pass.
 #pragma once
 
-#include <lanefold/algorithms/sort/top_k/candidates.hpp>
+#include <lanefold/algorithms/sort/top_k/buckets.hpp>
 #include <lanefold/algorithms/sort/top_k/sample.hpp>
 #include <lanefold/algorithms/sort/top_k/scored_items.hpp>
 
@@ -22,12 +22,14 @@ class block_select {
         count_(static_cast<int>(piece.end - piece.first)),
         k_(static_cast<int>(smaller<int64>(job.k, count_))) {}
 
-  // Leaves them in `best`, sorted, and gives their number. Every thread must call it.
+  // Leaves them at the front of `best`, sorted, and gives their number. Every thread must call it.
   LANEFOLD_DEVICE int run() const {
+    const bool needs_bar = count_ > larger(2 * k_, 2 * warp_lanes);
     LANEFOLD_KEEP_ROLLED
     for (int failures = 0;; ++failures) {
+      const bool surveys = needs_bar && failures == 0 && can_survey(count_, k_, block_threads(), thread_items);
+      if (collect(needs_bar && !surveys ? guessed_bar(failures) : entry::none(), surveys)) return k_;
       sync_block();
-      if (collect(first_bar(failures))) return k_;
     }
   }
 
@@ -40,59 +42,76 @@ class block_select {
 
   [[nodiscard]] static LANEFOLD_DEVICE int tile_items() { return block_threads() * thread_items; }
 
-  [[nodiscard]] LANEFOLD_DEVICE scored_items<Job, thread_items> tile_at(int start) const {
-    return {job_, origin_, count_, start, thread_index(), block_threads()};
+  [[nodiscard]] LANEFOLD_DEVICE entry guessed_bar(int failures) const {
+    const piece_sample sample(count_, k_, best_.capacity());
+    const int rank = sample.rank_of_bar(failures);
+    if (rank > sample.threads()) return entry::none();
+    const entry mine = sample.best_of_thread(job_, origin_);
+    sync_block();
+    best_.front().set(thread_index(), mine);
+    sync_block();
+    sort_candidates(best_, sample.threads(), rank);
+    return best_.front().get(rank - 1);
   }
 
-  // The k-th of the threads' best items is a bar that k are sure to pass. Finding those takes a second pass,
-  // which pays only for a piece that stays in the cache. Otherwise a sample gives a guess.
-  [[nodiscard]] LANEFOLD_DEVICE entry first_bar(int failures) const {
-    if (count_ <= larger(2 * k_, block_threads())) return entry::none();
-    entry mine = entry::none();
-    int rank = k_;
-    if (failures == 0 && 4 * k_ <= 3 * block_threads() && count_ <= 2 * tile_items()) {
-      LANEFOLD_KEEP_ROLLED
-      for (int start = (count_ - 1) & -tile_items(); start >= 0; start -= tile_items())
-        mine = tile_at(start).best_with(mine);
-    } else {
-      const piece_sample sample(count_, k_, best_.capacity());
-      rank = sample.rank_of_bar(failures);
-      if (rank > block_threads()) return entry::none();
-      mine = sample.best_of_thread(job_, origin_);
+  // Each warp vouches for its share of k among its threads' best items, so k are sure to pass.
+  [[nodiscard]] LANEFOLD_DEVICE entry sure_bar(const entry& best_of_thread) const {
+    const entry sorted = sort_lanes(best_.ranks(), best_of_thread, warp_lanes);
+    if (lane_index() == (k_ - 1) >> exponent_of(block_warps())) best_.back().set(warp_index(), sorted);
+    sync_block();
+    entry bar = best_.back().get(0);
+    LANEFOLD_KEEP_ROLLED
+    for (int warp = 1; warp < block_warps(); ++warp) {
+      const entry other = best_.back().get(warp);
+      bar = either(best_.ranks().is_better(bar, other), other, bar);
     }
-    best_.set(thread_index(), mine);
-    best_.sort(block_threads(), rank);
-    return best_.at(rank - 1);
+    return bar;
   }
 
   // Whenever the candidates overflow, the k-th of them becomes the bar. It fails if fewer than k pass.
-  [[nodiscard]] LANEFOLD_DEVICE bool collect(entry bar) const {
+  [[nodiscard]] LANEFOLD_DEVICE bool collect(entry bar, bool surveys) const {
     progress of_warp;
     LANEFOLD_KEEP_ROLLED
-    for (int kept = 0;; kept = k_) {
+    for (int kept = 0;; kept = k_, surveys = false) {
       best_.start_claims(kept);
-      stream(bar, of_warp);
+      stream(bar, surveys, of_warp);
       const int claimed = best_.end_claims();
       if (claimed < k_) return false;
-      best_.sort(smaller(claimed, best_.capacity()), k_);
+      sort_candidates(best_, smaller(claimed, best_.capacity()), k_);
       if (claimed <= best_.capacity()) return true;
-      bar = best_.at(k_ - 1);
+      bar = best_.front().get(k_ - 1);
     }
   }
 
-  // It stops at the piece's end, or at the first tile for which there is no room.
-  LANEFOLD_DEVICE void stream(const entry& bar, progress& at) const {
+  // It stops at the piece's end, or at the first tile for which there is no room. A survey finds the bar first.
+  // It goes backwards, and so ends with the first tile in registers.
+  LANEFOLD_DEVICE void stream(entry bar, bool surveys, progress& at) const {
+    if (surveys) at.start = (count_ - 1) & -tile_items();
     LANEFOLD_KEEP_ROLLED
-    for (; at.start < count_; at = {at.start + tile_items()}) {
-      const auto items = tile_at(at.start);
-      at.waiting &= items.passing(bar);
-      if (at.waiting != 0) {
-        int place = best_.claim(count_bits(at.waiting));
-        LANEFOLD_KEEP_ROLLED
-        for (; at.waiting != 0 && place < best_.capacity(); ++place) best_.set(place, items.take_from(at.waiting));
+    while (at.start < count_) {
+      const scored_items<Job, thread_items> items(job_, origin_, count_, at.start, thread_index(), block_threads());
+      if (surveys) {
+        bar = items.best_with(bar);
+        if (at.start > 0) {
+          at.start -= tile_items();
+          continue;
+        }
+        bar = sure_bar(bar);
+        surveys = false;
       }
+      at.waiting = append(items, at.waiting & items.passing(bar));
       if (ballot(at.waiting != 0) != 0) return;
+      at = {at.start + tile_items()};
     }
+  }
+
+  // Gives those for which there was no room.
+  [[nodiscard]] LANEFOLD_DEVICE uint32 append(const scored_items<Job, thread_items>& items, uint32 set) const {
+    if (set == 0) return 0;
+    LANEFOLD_KEEP_ROLLED
+    for (int place = best_.claim(count_bits(set)); set != 0 && place < best_.capacity(); ++place)
+      best_.front().set(place, items.take_from(set));
+    return set;
   }
 
   const Job& job_;

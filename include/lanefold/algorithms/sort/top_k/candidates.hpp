@@ -1,5 +1,4 @@
-// The items that may still be among a block's best k, in shared memory, and their merge sort. Every merge is
-// cut off after the ranks that are wanted.
+// The items that may still be among a block's best k, in shared memory.
 #pragma once
 
 #include <lanefold/algorithms/sort/top_k/ranking.hpp>
@@ -7,7 +6,7 @@
 
 namespace lanefold::detail {
 
-// Merges ping-pong between two buffers, of `capacity` candidates each.
+// Sorts ping-pong between two buffers. The front one has the candidates.
 template <class Ranking>
 class candidates {
   using entry = typename Ranking::entry;
@@ -15,9 +14,18 @@ class candidates {
  public:
   LANEFOLD_DEVICE candidates(const Ranking& ranks, int capacity) : ranks_(ranks), capacity_(capacity) {}
 
+  [[nodiscard]] LANEFOLD_DEVICE const Ranking& ranks() const { return ranks_; }
   [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return capacity_; }
-  [[nodiscard]] LANEFOLD_DEVICE entry at(int place) const { return buffer().get(front_ + place); }
-  LANEFOLD_DEVICE void set(int place, const entry& item) const { buffer().set(front_ + place, item); }
+
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<entry> front() const { return staged_items<entry>(bytes_at(front_)); }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<entry> back() const { return staged_items<entry>(back_bytes(0)); }
+  [[nodiscard]] LANEFOLD_DEVICE uint8* back_bytes(int place) const { return bytes_at(capacity_ - front_ + place); }
+
+  // Every thread must call it.
+  LANEFOLD_DEVICE void swap_buffers() {
+    front_ = capacity_ - front_;
+    sync_block();
+  }
 
   // Places are claimed from `count` on. Every thread must call it.
   static LANEFOLD_DEVICE void start_claims(int count) {
@@ -36,85 +44,41 @@ class candidates {
     return static_cast<int>(*claims());
   }
 
-  // Afterwards the best `wanted` come first, in order. Every thread must call it. It needs no barrier before
-  // it if each thread has set the places that it has in a block-wide loop.
-  LANEFOLD_DEVICE void sort(int count, int wanted) {
-    LANEFOLD_KEEP_ROLLED
-    for (int place = thread_index(); place - lane_index() < count; place += block_threads()) {
-      const entry mine = either(place < count, at(place), entry::none());
-      set(place, sort_lanes(ranks_, mine, warp_lanes));
-    }
-    merge_runs(count, warp_lanes, wanted);
-  }
-
-  // Likewise where they are in sorted runs. There are at most two for each thread.
-  LANEFOLD_DEVICE void merge_runs(int count, int run_length, int wanted) {
-    sync_block();
-    int pair_bits = -1;
-    while (run_length << (pair_bits + 1) < count) ++pair_bits;
-    LANEFOLD_KEEP_ROLLED
-    for (; pair_bits >= 0; --pair_bits, run_length *= 2) {
-      merge_pairs(count, run_length, wanted, count_bits(static_cast<uint32>(block_threads() - 1)) - pair_bits);
-      front_ = capacity_ - front_;
-      sync_block();
-    }
-  }
-
  private:
-  struct run {
-    int first;
-    int end;
-  };
-
   [[nodiscard]] static LANEFOLD_DEVICE uint32* claims() { return reinterpret_cast<uint32*>(shared_memory()); }
 
-  [[nodiscard]] static LANEFOLD_DEVICE staged_items<entry> buffer() {
-    return staged_items<entry>(shared_memory() + candidate_count_bytes);
-  }
-
-  // Each pair of runs has 2^thread_bits threads. An odd number of ranks for each avoids bank conflicts.
-  LANEFOLD_DEVICE void merge_pairs(int count, int run_length, int wanted, int thread_bits) const {
-    const int first = (thread_index() >> thread_bits) * 2 * run_length;
-    const int left_count = clamped(count - first, 0, smaller(run_length, wanted));
-    const int right_count = clamped(count - first - run_length, 0, smaller(run_length, wanted));
-    const int ranks_each = (((smaller(2 * run_length, wanted) - 1) >> thread_bits) + 1) | 1;
-    const int rank = (thread_index() & ((1 << thread_bits) - 1)) * ranks_each;
-    const int end = smaller(rank + ranks_each, smaller(left_count + right_count, wanted));
-    if (rank >= end) return;
-
-    const int left = front_ + first;
-    const int right = left + run_length;
-    const int from_left = merge_path(rank, left_count, right_count, [&](int in_left, int in_right) {
-      return ranks_.is_better(buffer().get(right + in_right), buffer().get(left + in_left));
-    });
-    const int to = capacity_ - front_ + first;
-    merge({left + from_left, left + left_count}, {right + rank - from_left, right + right_count},
-          {to + rank, to + end});
-  }
-
-  [[nodiscard]] static LANEFOLD_DEVICE entry head_of(run items) {
-    if (items.first >= items.end) return entry::none();
-    return buffer().get(items.first);
-  }
-
-  // No two candidates tie, so the runs may change sides: `ahead` is always the one whose head goes next.
-  LANEFOLD_DEVICE void merge(run ahead, run behind, run to) const {
-    entry waiting = head_of(behind);
-    LANEFOLD_KEEP_ROLLED
-    for (; to.first < to.end; ++to.first, ++ahead.first) {
-      const entry next = head_of(ahead);
-      const bool swaps = ranks_.is_better(waiting, next);
-      buffer().set(to.first, either(swaps, waiting, next));
-      waiting = either(swaps, next, waiting);
-      const run winner = either(swaps, behind, ahead);
-      behind = either(swaps, ahead, behind);
-      ahead = winner;
-    }
+  [[nodiscard]] static LANEFOLD_DEVICE uint8* bytes_at(int place) {
+    return shared_memory() + candidate_count_bytes + place * static_cast<int>(sizeof(entry));
   }
 
   Ranking ranks_;
   int capacity_;
-  int front_ = 0;  // Where the buffer that has the candidates begins.
+  int front_ = 0;
 };
+
+inline constexpr int compared_at_once = 4;
+
+// The rank of an item is the number of better ones. Those before `first` are all better, and those from `end`
+// on all worse, as far as a multiple of `compared_at_once`.
+template <class Ranking, class Entry>
+LANEFOLD_DEVICE int rank_among(const Ranking& ranks, const staged_items<Entry>& items, int first, int end,
+                               const Entry& item) {
+  int place = first & -compared_at_once;
+  auto rank = static_cast<uint32>(place);
+  LANEFOLD_KEEP_ROLLED
+  do {
+    const auto others = items.template load<compared_at_once>(place);
+    LANEFOLD_UNROLL
+    for (int other = 0; other < compared_at_once; ++other) add_if(ranks.is_better(others[other], item), rank, 1);
+    place += compared_at_once;
+  } while (place < end);
+  return static_cast<int>(rank);
+}
+
+// Fills up the last few places that rank_among reads. The first `compared_at_once` members must call it.
+template <class Entry>
+LANEFOLD_DEVICE void pad_for_ranking(const staged_items<Entry>& items, int count, int member) {
+  if (member < (-count & (compared_at_once - 1))) items.set(count + member, Entry::none());
+}
 
 }  // namespace lanefold::detail

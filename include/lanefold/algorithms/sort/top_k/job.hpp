@@ -148,6 +148,12 @@ struct top_k_slices {
 // The shared memory of a block, or of a team of lanes, begins with the number of its candidates.
 inline constexpr int candidate_count_bytes = 16;
 
+// Whether a block finds a sure bar, from its threads' best items. That takes a second pass, which pays only for
+// a piece that stays in the cache.
+LANEFOLD_HOST_DEVICE constexpr bool can_survey(int64 count, int64 k, int threads, int thread_items) {
+  return 4 * k <= 3 * threads && count <= 2 * threads * thread_items;
+}
+
 // A team of lanes takes a short segment, with up to this many items for each lane.
 inline constexpr int team_lane_items = 16;
 

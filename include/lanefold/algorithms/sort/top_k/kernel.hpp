@@ -28,7 +28,7 @@ class top_k_block {
     const int64 first_index = piece.items.first - piece.segment_items.first;
     LANEFOLD_KEEP_ROLLED
     for (int rank = thread_index(); rank < count; rank += block_threads()) {
-      const auto item = best_.at(rank);
+      const auto item = best_.front().get(rank);
       lists_.put(to, rank, {to_raw(key_of_candidate(job_, piece.items.first, item)), first_index + item.offset});
     }
   }
@@ -58,16 +58,16 @@ class top_k_block {
       });
       LANEFOLD_UNROLL
       for (int row = 0; row < rows; ++row) {
-        if (first + row * block_threads() < places) best_.set(first + row * block_threads(), items[row]);
+        if (first + row * block_threads() < places) best_.front().set(first + row * block_threads(), items[row]);
       }
     }
-    best_.merge_runs(places, k, k);
+    candidate_merger<Ranking>(best_, places, k).merge_runs(k);
 
     const auto to = lists_.destination_of(piece, group.items, round + 1);
     const auto count = static_cast<int>(smaller(group.items.end - group.items.first, job_.k));
     LANEFOLD_KEEP_ROLLED
     for (int rank = thread_index(); rank < count; rank += block_threads()) {
-      const auto place = static_cast<int>(best_.at(rank).offset);
+      const auto place = static_cast<int>(best_.front().get(rank).offset);
       lists_.put(to, rank, lists.nearest(place / k, place % k));
     }
   }
@@ -116,6 +116,7 @@ LANEFOLD_DEVICE void select_in_slice(const Job& job, const Borders& borders, con
 template <class In, class Segments, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const top_k_job<In, Segments, Parts...>& job, const tiling& tiles) {
   wait_for_earlier_kernels();
+  let_later_kernels_start();
   const auto borders = borders_of<in_kernel>(job.segments, tiles.item_count);
   if constexpr (has_offsets<Segments>) {
     const int64 unchecked = tiles.step == 0 ? borders.segment_count : 0;

@@ -40,6 +40,8 @@ LANEFOLD_DEVICE T either(bool takes_first, const T& first, const T& second) {
   return from_raw<T>(bits);
 }
 
+LANEFOLD_DEVICE int exponent_of(int power_of_two) { return count_bits(static_cast<uint32>(power_of_two - 1)); }
+
 // Under most orders a key is its own score.
 template <class Key, class Order>
 struct ranking {
@@ -142,14 +144,18 @@ LANEFOLD_DEVICE typename Job::key key_of_candidate(const Job& job, int64 first, 
   return access::load_item(job.in, first + item.offset);
 }
 
-// A bitonic network that sorts each group of `lanes` neighbouring lanes, the best first. Every lane must call
-// it.
-template <class Ranking, class Entry>
-LANEFOLD_DEVICE Entry sort_lanes(const Ranking& ranks, Entry mine, int lanes) {
+// A bitonic network that sorts each group of `lanes` neighbouring lanes, the best first. It takes
+// candidates, or scores as numbers. Every lane must call it.
+template <class Ranking, class Item>
+LANEFOLD_DEVICE Item sort_lanes(const Ranking& ranks, Item mine, int lanes) {
   const auto exchange = [&](int half, int distance) {
-    const Entry other = butterfly(mine, distance == half ? 2 * half - 1 : distance);
+    const Item other = butterfly(mine, distance == half ? 2 * half - 1 : distance);
     const bool keeps_worse = (thread_index() & distance) != 0;
-    mine = either(ranks.is_better(other, mine) != keeps_worse, other, mine);
+    if constexpr (is_integer<Item>) {
+      mine = keeps_worse ? larger(mine, other) : smaller(mine, other);
+    } else {
+      mine = either(ranks.is_better(other, mine) != keeps_worse, other, mine);
+    }
   };
   if constexpr (Ranking::is_cheap) {
     LANEFOLD_UNROLL

@@ -8,30 +8,37 @@ namespace lanefold::detail {
 // The piece is cut into strata, and each gives one run of neighbouring items, from a place that a hash picks.
 // So neither a trend nor a period in the items misleads it.
 class piece_sample {
-  static constexpr int run_items = 8;  // For floats this is a memory sector.
   static constexpr int loads_in_flight = 8;
 
  public:
   // A denser sample costs more reads, and a sparser one lets more items pass.
   LANEFOLD_DEVICE piece_sample(int count, int k, int capacity) : count_(count), k_(k) {
-    constexpr int most_stride = 64;
+    constexpr int most_stride = 128;
     constexpr int items_per_thread = 16;
     const int spare = capacity - k;
     const int wanted = smaller(count / (items_per_thread * block_threads()), smaller(capacity / 16, most_stride));
     while (2 * stride_ <= wanted && 128 * stride_ * k <= spare * spare) stride_ *= 2;
     // Most threads must miss the best k, or the threads' best items would say nothing about the k-th.
     while (stride_ * block_threads() < 2 * k) stride_ *= 2;
+    // Memory moves 64 bytes at a time, but where few samples count, longer runs would need a wider margin.
+    run_bits_ = k >= 32 * stride_ ? 4 : 3;
+  }
+
+  // The first threads have a run in a whole stratum. The others take no part.
+  [[nodiscard]] LANEFOLD_DEVICE int threads() const {
+    return smaller(count_ >> (exponent_of(stride_) + run_bits_) << run_bits_, block_threads());
   }
 
   // How many threads' best items to expect among the best k, with three standard deviations to spare. Each
   // failed attempt makes that margin four times as wide.
   [[nodiscard]] LANEFOLD_DEVICE int rank_of_bar(int failures) const {
     const int threads = block_threads();
-    const int hits = divide_up(k_, stride_);
+    const int hits = ((k_ - 1) >> exponent_of(stride_)) + 1;
     const int mean = divide_up(2 * threads * hits, 2 * threads + hits);  // Some hits share a thread.
     int deviation = 1;
     while (deviation * deviation * threads < mean * (threads - mean)) ++deviation;
-    return mean + ((3 * deviation + run_items / 2) << 2 * failures);
+    const int among_sorted_items = hits + (1 << run_bits_) + 1;  // There a run is either all hits or none.
+    return larger(mean + ((3 * deviation + 3) << 2 * failures), among_sorted_items);
   }
 
   template <class Job>
@@ -40,10 +47,10 @@ class piece_sample {
     using entry = typename Ranking::entry;
     constexpr int rows = smaller(Job::keys().thread_items(), int{loads_in_flight});
     const Ranking ranks{job.order};
-    const int strata_per_row = block_threads() / run_items;
+    const int strata_per_row = block_threads() >> run_bits_;
     entry best = entry::none();
     LANEFOLD_KEEP_ROLLED
-    for (int stratum = thread_index() / run_items; offset_in(stratum) < count_; stratum += rows * strata_per_row) {
+    for (int stratum = thread_index() >> run_bits_; offset_in(stratum) < count_; stratum += rows * strata_per_row) {
       packet_rows<1, rows> places{origin, {}, false};
       LANEFOLD_UNROLL
       for (int row = 0; row < rows; ++row) {
@@ -65,11 +72,12 @@ class piece_sample {
     constexpr uint32 golden_ratio = 0x9e37'79b9;
     const uint64 fraction = static_cast<uint32>(stratum) * golden_ratio;
     const auto run = static_cast<int>(fraction * static_cast<uint32>(stride_) >> 32);
-    return (stratum * stride_ + run) * run_items + thread_index() % run_items;
+    return ((stratum * stride_ + run) << run_bits_) + (thread_index() & ((1 << run_bits_) - 1));
   }
 
   int count_;
   int k_;
+  int run_bits_;
   int stride_ = 8;  // The sample has one in this many items.
 };
 

@@ -57,10 +57,7 @@ class scored_items {
   [[nodiscard]] LANEFOLD_DEVICE entry best_with(entry best) const {
     LANEFOLD_UNROLL
     for (int row = rows - 1; row >= 0; --row) {
-      score top = scores_[row * length];
-      LANEFOLD_UNROLL
-      for (int item = row * length + 1; item < (row + 1) * length; ++item)
-        top = either(ranks_.beats(scores_[item], top), scores_[item], top);
+      const score top = best_of_packet(row);
       const entry of_row{static_cast<uint32>(offset_of(row * length)), top};
       const bool is_as_good = ranks_.reaches(top, best);
       best = either(is_as_good & (offset_of(row * length) < count_), of_row, best);
@@ -74,7 +71,7 @@ class scored_items {
     LANEFOLD_UNROLL
     for (int item = 0; item < Count; ++item) {
       const entry rounded{static_cast<uint32>(offset_of(item - item % length)), scores_[item]};
-      if (!ranks_.is_better(bar, rounded)) passed |= 1U << item;
+      add_if(!ranks_.is_better(bar, rounded), passed, 1U << item);
     }
     return offset_of(Count - 1) < count_ ? passed : passed & within_piece();
   }
@@ -87,6 +84,14 @@ class scored_items {
   }
 
  private:
+  [[nodiscard]] LANEFOLD_DEVICE score best_of_packet(int row) const {
+    score top = scores_[row * length];
+    LANEFOLD_UNROLL
+    for (int item = row * length + 1; item < (row + 1) * length; ++item)
+      top = either(ranks_.beats(scores_[item], top), scores_[item], top);
+    return top;
+  }
+
   [[nodiscard]] LANEFOLD_DEVICE int offset_of(uint32 item) const {
     return first_ + static_cast<int>(item / length) * step_ + static_cast<int>(item % length);
   }
@@ -94,7 +99,7 @@ class scored_items {
   // For a thread whose last item lies past the end.
   [[nodiscard]] LANEFOLD_DEVICE uint32 within_piece() const {
     const int rest = larger(count_ - first_, 0);
-    const int whole_rows = rest >> count_bits(static_cast<uint32>(step_ - 1));
+    const int whole_rows = rest >> exponent_of(step_);
     return (1U << (whole_rows * length + smaller(rest & (step_ - 1), int{length}))) - 1;
   }
 

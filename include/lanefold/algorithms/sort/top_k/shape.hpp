@@ -22,7 +22,7 @@ class top_k_shape {
     // that a block has a multiprocessor to itself.
     const int most = capacity_within(larger(device.max_tile_bytes, 48 << 10));
     const int usual = smaller(most, capacity_within(65 << 10));
-    threads_ = power_of_two_for(larger(2 * k, length / keys_.thread_items()), warp_lanes,
+    threads_ = power_of_two_for(larger(2 * k, divide_up<int64>(length, 2 * keys_.thread_items())), warp_lanes,
                                 smaller(usual, max_block_threads));
     capacity_ = power_of_two_for(4 * k, 8 * threads_, usual < 2 * k && 2 * k <= most ? most : usual);
   }
@@ -84,7 +84,7 @@ class top_k_shape {
     return capacity;
   }
 
-  [[nodiscard]] int64 least_slice_items() const { return larger(capacity_, tile_items()); }
+  [[nodiscard]] int64 least_slice_items() const { return larger<int64>(16 * k_, larger(capacity_, tile_items())); }
 
   [[nodiscard]] int64 filling_blocks() const {
     const int resident = clamped((200 << 10) / shared_bytes(capacity_), 1, 1024 / threads_);

@@ -2,8 +2,8 @@
 // lanes' best items is the bar, and the rank of an item that passes is the number of better ones.
 #pragma once
 
+#include <lanefold/algorithms/sort/top_k/candidates.hpp>
 #include <lanefold/algorithms/sort/top_k/scored_items.hpp>
-#include <lanefold/collectives/staging.hpp>
 
 namespace lanefold::detail {
 
@@ -15,7 +15,6 @@ template <class Job>
 class team_select {
   using Ranking = ranking_of<Job>;
   using entry = typename Ranking::entry;
-  static constexpr int compared_at_once = 4;
 
  public:
   // `lanes` is a power of two, and no less than k or `compared_at_once`.
@@ -24,7 +23,7 @@ class team_select {
         k_(static_cast<int>(job.k)),
         lanes_(lanes),
         member_(thread_index() & (lanes - 1)),
-        memory_(shared_memory() + thread_index() / lanes * team_bytes(Job::keys(), k_)) {}
+        memory_(shared_memory() + (thread_index() >> exponent_of(lanes)) * team_bytes(Job::keys(), k_)) {}
 
   // Every lane of the warp must call it. A team with no segment has a count of zero, and the origin of any item.
   LANEFOLD_DEVICE void run(int64 segment, int64 origin, int count) const {
@@ -32,13 +31,13 @@ class team_select {
     if (member_ == 0) *claims() = 0;
     collect(origin, count);
     const auto passed = static_cast<int>(*claims());
-    if (member_ < (-passed & (compared_at_once - 1))) buffer().set(passed + member_, entry::none());
+    pad_for_ranking(buffer(), passed, member_);
     sync_warp();
 
     LANEFOLD_KEEP_ROLLED
     for (int place = member_; place < passed; place += lanes_) {
       const entry item = buffer().get(place);
-      const int rank = count_better(item, passed);
+      const int rank = rank_among(Ranking{job_.order}, buffer(), 0, passed, item);
       if (rank >= k_) continue;
       in_kernel::write(job_.out, segment * k_ + rank, key_of_candidate(job_, origin, item));
       in_kernel::write(job_.out_indices, segment * k_ + rank, int64{item.offset});
@@ -52,32 +51,26 @@ class team_select {
     return staged_items<entry>(memory_ + candidate_count_bytes);
   }
 
+  // Scores alone sort in a third of the time. Their offsets matter only if the next lane's ties with the bar.
+  [[nodiscard]] LANEFOLD_DEVICE entry bar_among(const entry& best_of_lane) const {
+    const Ranking ranks{job_.order};
+    const int first_lane = thread_index() - member_;
+    const auto sorted = sort_lanes(ranks, from_raw<typename Ranking::number>(best_of_lane.score), lanes_);
+    const auto score = shuffle(sorted, first_lane + k_ - 1);
+    if (ballot(member_ == (k_ & (lanes_ - 1)) && sorted == score) == 0) return {entry::no_offset, to_raw(score)};
+    return shuffle(sort_lanes(ranks, best_of_lane, lanes_), first_lane + k_ - 1);
+  }
+
   LANEFOLD_DEVICE void collect(int64 origin, int count) const {
     const scored_items<Job, team_lane_items> items(job_, origin, larger(count, 1), 0, member_, lanes_);
-    const entry sorted = sort_lanes(Ranking{job_.order}, items.best_with(entry::none()), lanes_);
-    const entry bar = shuffle(sorted, thread_index() - member_ + k_ - 1);
+    uint32 waiting = items.passing(bar_among(items.best_with(entry::none())));
     sync_warp();
-    uint32 waiting = items.passing(bar);
     if (waiting != 0 && count > 0) {
       auto place = static_cast<int>(atomic_add(claims(), static_cast<uint32>(count_bits(waiting))));
       LANEFOLD_KEEP_ROLLED
       for (; waiting != 0; ++place) buffer().set(place, items.take_from(waiting));
     }
     sync_warp();
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE int count_better(const entry& item, int passed) const {
-    const Ranking ranks{job_.order};
-    int better = 0;
-    LANEFOLD_KEEP_ROLLED
-    for (int place = 0; place < passed; place += compared_at_once) {
-      const auto others = buffer().template load<compared_at_once>(place);
-      LANEFOLD_UNROLL
-      for (int other = 0; other < compared_at_once; ++other) {
-        if (ranks.is_better(others[other], item)) ++better;
-      }
-    }
-    return better;
   }
 
   const Job& job_;
@@ -87,26 +80,30 @@ class team_select {
   uint8* memory_;
 };
 
-// The launch's teams take turns at the segments, and leave out those that are too long for them.
+struct team_segment {
+  int64 origin = 0;
+  int count = 0;  // It is zero if the segment is not a team's, or does not exist.
+};
+
+template <class Borders>
+LANEFOLD_DEVICE team_segment segment_of_team(const Borders& borders, int64 segment, int lanes) {
+  if (segment >= borders.segment_count) return {};
+  const index_range items = items_of_segment(borders, segment);
+  if (Borders::allows_empty && (items.first >= items.end || !is_for_team(items, lanes))) return {};
+  return {items.first, static_cast<int>(items.end - items.first)};
+}
+
+// The launch's teams take turns at the segments.
 template <class Job, class Borders>
 LANEFOLD_DEVICE void select_in_teams(const Job& job, const Borders& borders, const tiling& tiles) {
   const int lanes = tiles.lines.lanes;
-  const int lane_bits = count_bits(static_cast<uint32>(lanes - 1));
   const team_select<Job> team(job, lanes);
-  const int64 teams = launch_threads(tiles) >> lane_bits;
+  const int64 teams = launch_threads(tiles) >> exponent_of(lanes);
   LANEFOLD_KEEP_ROLLED
-  for (int64 segment = launch_thread_index() >> lane_bits; ballot(segment < borders.segment_count) != 0;
+  for (int64 segment = launch_thread_index() >> exponent_of(lanes); ballot(segment < borders.segment_count) != 0;
        segment += teams) {
-    int64 origin = 0;
-    int count = 0;
-    if (segment < borders.segment_count) {
-      const index_range items = items_of_segment(borders, segment);
-      if (items.first < items.end && is_for_team(items, lanes)) {
-        origin = items.first;
-        count = static_cast<int>(items.end - items.first);
-      }
-    }
-    if (!Borders::allows_empty || ballot(count > 0) != 0) team.run(segment, origin, count);
+    const team_segment mine = segment_of_team(borders, segment, lanes);
+    if (!Borders::allows_empty || ballot(mine.count > 0) != 0) team.run(segment, mine.origin, mine.count);
   }
 }
 
