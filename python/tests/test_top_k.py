@@ -82,6 +82,11 @@ def test_the_last_segment_of_a_length_may_be_shorter(device):
     assert_same(device, lf.segmented_top_k(items, 2, length=3), expected)
 
 
+def test_segments_of_a_length_may_be_rows(device):
+    keys = each_kind_of_keys(5, 40)[1]
+    assert_same(device, lf.segmented_top_k(device.array(keys), 3, length=40), expected_top_k(keys, 3))
+
+
 FLAT = np.arange(6, dtype=np.float32)
 ROWS = FLAT.reshape(2, 3)
 
@@ -158,6 +163,7 @@ def test_gradients(torch, normal, place):
             lf.top_k(x, 5, axis=None)[0],
             lf.segmented_top_k(x.flatten(), 3, offsets)[0],
             lf.segmented_top_k(x.flatten(), 2, length=4)[0],
+            lf.segmented_top_k(x, 2, length=4)[0],
             lf.sort(x.flatten(), descending=True),
             lf.sort_by_key(x.flatten(), y, descending=True),
         )
@@ -166,7 +172,7 @@ def test_gradients(torch, normal, place):
         flat, (keys, order) = x.flatten(), x.flatten().sort(descending=True)
         segments = torch.stack([flat[1:5].topk(3)[0], flat[5:11].topk(3)[0]])
         rows = x.topk(2)[0]
-        return rows, flat.topk(5)[0], segments, rows, keys, (keys, y[order])
+        return rows, flat.topk(5)[0], segments, rows, rows, keys, (keys, y[order])
 
     assert_same_derivatives(call, plain, (normal(3, 4), normal(12)))
 

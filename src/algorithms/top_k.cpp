@@ -46,8 +46,8 @@ void write_top_k(job_source& job) {
   job.variable = body.add_variable(concatenate("lanefold::detail::top_k_job<", types_of(variables), ">{",
                                                join(variables), ", ", job.add("k"), "}"));
   const detail::top_k_keys keys = keys_of(job);
-  body.add_statement(concatenate("static_assert(decltype(", job.variable, ")::keys().has_scores == ",
-                                 keys.has_scores ? "true" : "false", ");"));
+  body.add_statement(concatenate("static_assert(decltype(", job.variable,
+                                 ")::keys().has_scores == ", keys.has_scores ? "true" : "false", ");"));
   job.scheduler = detail::top_k_scheduler(keys, rules.cut);
   job.least_resident_blocks = keys.resident_blocks();
 }

@@ -27,7 +27,7 @@ struct top_k_results {
 
 template <class Key, class GoesFirst>
 top_k_results<Key> best_of_segments(const std::vector<Key>& items, const offset_list& offsets, std::int64_t k,
-                               GoesFirst goes_first) {
+                                    GoesFirst goes_first) {
   top_k_results<Key> best;
   for (std::size_t next = 1; next < offsets.size(); ++next) {
     const std::vector segment(items.begin() + offsets[next - 1], items.begin() + offsets[next]);
@@ -120,26 +120,39 @@ TEST_F(TopK, TakesRowsWhoseBestItemsShareAFewLanes) {
   expect_best_of_rows(tabulate(9 * 256, key_at), 256, 8);
 }
 
-// Several rows share a block, or a row spans slices, with or without a common border. A block surveys up to two
-// tiles of 8,192 items.
+// Several rows share a block, or a row spans slices, with or without a common border. A block surveys up to
+// two tiles of 8,192 items.
 TEST_F(TopK, TakesLongRows) {
-  for (const std::int64_t length : {700, 2048, 2049}) expect_best_of_rows(floats_with_ties(7 * length + 8), length, 8);
-  for (const std::int64_t length : {16'384, 16'385}) expect_best_of_rows(floats_with_ties(5 * length), length, 8);
+  for (const std::int64_t length : {700, 2048, 2049})
+    expect_best_of_rows(floats_with_ties(7 * length + 8), length, 8);
+  for (const std::int64_t length : {16'384, 16'385})
+    expect_best_of_rows(floats_with_ties(5 * length), length, 8);
   for (const std::int64_t length : {slice, 2 * slice + 1}) {
-    for (const std::int64_t k : {std::int64_t{8}, slice - 1}) expect_best_of_rows(floats_with_ties(3 * length), length, k);
+    for (const std::int64_t k : {std::int64_t{8}, slice - 1})
+      expect_best_of_rows(floats_with_ties(3 * length), length, k);
   }
 }
 
-// The largest items lie just where the sample looks, so too few pass its bar. With more of them a wider margin
-// fails too, and then the candidates overflow.
+// The largest items lie just where the sample looks, so too few pass its bar. With more of them a wider
+// margin fails too, and then the candidates overflow.
 TEST_F(TopK, RecoversFromAMisleadingSample) {
   for (const std::uint32_t strata : {6, 20}) {
     std::vector<float> items = tabulate(8192, uniform_key);
     for (std::uint32_t stratum = 0; stratum < strata; ++stratum) {
-      const std::uint32_t first = 64 * stratum + 8 * (stratum * 0x9e37'79b9U >> 29);
+      const std::uint32_t first = 64 * stratum + 8 * detail::place_in_stratum(stratum, 8);
       for (std::uint32_t at = first; at < first + 8; ++at) items[at] += 1;
     }
     expect_best_of_whole(items, 200);
+  }
+}
+
+// Likewise for the sample that the host's threads share, and for one that misses all the large items.
+TEST_F(TopK, RecoversFromAMisleadingSharedSample) {
+  for (const float sampled : {2.0F, -1.0F}) {
+    std::vector<float> items = tabulate(8192, uniform_key);
+    for (std::uint32_t stratum = 0; stratum < 256; ++stratum)
+      items[32 * stratum + detail::place_in_stratum(stratum, 32)] += sampled;
+    expect_best_of_whole(items, 100);
   }
 }
 
@@ -170,7 +183,8 @@ void expect_bits_to_survive(Order order) {
     constexpr std::uint64_t sign = std::uint64_t{1} << (8 * sizeof(Key) - 1);
     const std::uint64_t extremes[] = {0, sign, sign - 1, ~std::uint64_t{0}, 1, sign + 1};
     const std::uint64_t bits = at % 7 == 0 ? extremes[at / 7 % 6] : scramble(static_cast<std::uint64_t>(at));
-    return detail::from_raw<Key>(detail::bit_cast<detail::raw<sizeof(Key)>>(static_cast<detail::radix_word<Key>>(bits)));
+    return detail::from_raw<Key>(
+        detail::bit_cast<detail::raw<sizeof(Key)>>(static_cast<detail::radix_word<Key>>(bits)));
   });
   const auto goes_first = [&](Key a, Key b) { return detail::goes_before<detail::on_host>(order, b, a); };
   const buffer in(items);
@@ -178,7 +192,8 @@ void expect_bits_to_survive(Order order) {
     const auto expected = best_of_segments(items, even_offsets(600, length), k, goes_first);
     const auto out = buffer<Key>::unwritten(std::ssize(expected.items));
     const auto indices = buffer<int>::unwritten(out.size());
-    lanefold::segmented_top_k(backend(), in.data(), fixed_segments(length), out.data(), indices.data(), 600, k, order);
+    lanefold::segmented_top_k(backend(), in.data(), fixed_segments(length), out.data(), indices.data(), 600,
+                              k, order);
     EXPECT_TRUE(holds(indices, expected.indices));
     EXPECT_EQ(out.read_bytes(), buffer(expected.items).read_bytes());
   }

@@ -140,7 +140,9 @@ LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {
 
 // This is PTX because the compiler would take two instructions for it.
 LANEFOLD_DEVICE void add_if(bool condition, uint32& sum, uint32 amount) {
-  asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, %2; }" : "+r"(sum) : "r"(condition ? 1 : 0), "r"(amount));
+  asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, %2; }"
+      : "+r"(sum)
+      : "r"(condition ? 1 : 0), "r"(amount));
 }
 
 // The same address in global memory, which the compiler can no longer take apart.
@@ -156,7 +158,8 @@ LANEFOLD_DEVICE T* computed_once(T* address) {
 LANEFOLD_DEVICE int32 signed_magnitude(float value) {
   uint32 magnitude;
   uint32 if_negative;
-  asm("{ .reg .f32 x; abs.f32 x, %2; add.rn.f32 %0, x, 0f00000000; neg.f32 x, %2; max.f32 %1, x, 0f00000000; }"
+  asm("{ .reg .f32 x; abs.f32 x, %2; add.rn.f32 %0, x, 0f00000000; neg.f32 x, %2; max.f32 %1, x, 0f00000000; "
+      "}"
       : "=r"(magnitude), "=r"(if_negative)
       : "f"(value));
   return static_cast<int32>(magnitude - 2 * if_negative);

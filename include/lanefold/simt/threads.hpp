@@ -26,26 +26,24 @@ LANEFOLD_DEVICE uint8* shared_memory() {
 LANEFOLD_DEVICE void sync_block() { __syncthreads(); }
 LANEFOLD_DEVICE void sync_warp() { __syncwarp(); }
 LANEFOLD_DEVICE uint32 shuffle_word(uint32 word, int lane) { return __shfl_sync(all_lanes, word, lane); }
-LANEFOLD_DEVICE uint32 butterfly_word(uint32 word, int bits) { return __shfl_xor_sync(all_lanes, word, bits); }
 LANEFOLD_DEVICE uint32 ballot(bool vote) { return __ballot_sync(all_lanes, vote); }
 LANEFOLD_DEVICE int count_bits(uint32 word) { return __popc(word); }
-LANEFOLD_DEVICE int leading_zeros(uint64 word) { return __clzll(static_cast<long long>(word)); }
 
 // Tells the compiler that all lanes hold the same value, so that it keeps one copy and branches as one.
 LANEFOLD_DEVICE int warp_uniform(int value) { return __shfl_sync(all_lanes, value, 0); }
+
+LANEFOLD_DEVICE uint32 butterfly_word(uint32 word, int bits) {
+  return __shfl_xor_sync(all_lanes, word, bits);
+}
+
+// The word is not zero.
+LANEFOLD_DEVICE int leading_zeros(uint64 word) { return __clzll(static_cast<long long>(word)); }
 
 // Programmatic dependent launch starts a kernel while the one before it in its stream is ending. So a kernel
 // touches no memory before this call.
 LANEFOLD_DEVICE void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" : : : "memory");
-#endif
-}
-
-// Once every block has called this, the next kernel's blocks may take their places, and wait there.
-LANEFOLD_DEVICE void let_later_kernels_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -69,13 +67,12 @@ inline uint8* shared_memory() { return current_machine->shared_memory(); }
 inline void sync_block() { current_machine->sync_block(); }
 inline void sync_warp() { current_machine->sync_warp(); }
 inline uint32 shuffle_word(uint32 word, int lane) { return current_machine->shuffle(word, lane); }
-inline uint32 butterfly_word(uint32 word, int bits) { return shuffle_word(word, thread_index() ^ bits); }
 inline uint32 ballot(bool vote) { return current_machine->ballot(vote); }
 inline int count_bits(uint32 word) { return __builtin_popcount(word); }
-inline int leading_zeros(uint64 word) { return __builtin_clzl(word); }
 inline int warp_uniform(int value) { return value; }
 inline void wait_for_earlier_kernels() {}
-inline void let_later_kernels_start() {}
+inline uint32 butterfly_word(uint32 word, int bits) { return shuffle_word(word, thread_index() ^ bits); }
+inline int leading_zeros(uint64 word) { return __builtin_clzl(word); }
 
 #endif
 

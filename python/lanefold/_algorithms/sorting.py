@@ -134,7 +134,7 @@ class Sorting:
         if self._segments is None:
             return self._work.read(name, self._inputs[0])
         keys = read_in_segments(self._work, name, self._inputs[0], self._segments)
-        if self._checks_shapes and self._rows is None and not _are_rows(self._segments, keys):
+        if self._checks_shapes and self._rows is None and not are_rows(self._segments, keys):
             check_flat(keys, "the input")
         return keys
 
@@ -169,6 +169,6 @@ def _has_digits(key: DType) -> bool:
     return all(map(_has_digits, field_types(key))) if is_tuple(key) else key.kind != "c" and not key.names
 
 
-def _are_rows(segments: ListedSegments | EvenSegments, keys: Operand) -> bool:
+def are_rows(segments: ListedSegments | EvenSegments, keys: Operand) -> bool:
     """Whether each segment is a line along the keys' last axis."""
     return isinstance(segments, EvenSegments) and tuple(keys.shape or ())[-1:] == (segments.length,)

@@ -11,7 +11,7 @@ from lanefold._algorithms.segments import (
     count_segments,
     read_in_segments,
 )
-from lanefold._algorithms.sorting import count_rows
+from lanefold._algorithms.sorting import are_rows, count_rows
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
@@ -134,7 +134,7 @@ def _read_segments(
 ) -> tuple[Operand, Arrangement]:
     checks_shape = work.call.runs and not work.has_count()
     source = read_in_segments(work, "in", items, segments)
-    if checks_shape:
+    if checks_shape and not are_rows(segments, source):
         check_flat(source, "the input")
     count = work.choose_count()
     if isinstance(segments, ListedSegments):

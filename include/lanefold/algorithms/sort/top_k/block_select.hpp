@@ -27,7 +27,7 @@ class block_select {
     const bool needs_bar = count_ > larger(2 * k_, 2 * warp_lanes);
     LANEFOLD_KEEP_ROLLED
     for (int failures = 0;; ++failures) {
-      const bool surveys = needs_bar && failures == 0 && can_survey(count_, k_, block_threads(), thread_items);
+      const bool surveys = needs_bar && failures == 0 && can_survey();
       if (collect(needs_bar && !surveys ? guessed_bar(failures) : entry::none(), surveys)) return k_;
       sync_block();
     }
@@ -41,6 +41,12 @@ class block_select {
   };
 
   [[nodiscard]] static LANEFOLD_DEVICE int tile_items() { return block_threads() * thread_items; }
+
+  // A survey finds a sure bar, from the threads' best items. That takes a second pass, which pays only for a
+  // piece that stays in the cache.
+  [[nodiscard]] LANEFOLD_DEVICE bool can_survey() const {
+    return 4 * k_ <= 3 * block_threads() && count_ <= 2 * tile_items();
+  }
 
   [[nodiscard]] LANEFOLD_DEVICE entry guessed_bar(int failures) const {
     const piece_sample sample(count_, k_, best_.capacity());
@@ -83,13 +89,14 @@ class block_select {
     }
   }
 
-  // It stops at the piece's end, or at the first tile for which there is no room. A survey finds the bar first.
-  // It goes backwards, and so ends with the first tile in registers.
+  // It stops at the piece's end, or at the first tile for which there is no room. A survey comes first. It
+  // goes backwards, and so ends with the first tile in registers.
   LANEFOLD_DEVICE void stream(entry bar, bool surveys, progress& at) const {
     if (surveys) at.start = (count_ - 1) & -tile_items();
     LANEFOLD_KEEP_ROLLED
     while (at.start < count_) {
-      const scored_items<Job, thread_items> items(job_, origin_, count_, at.start, thread_index(), block_threads());
+      const scored_items<Job, thread_items> items(job_, origin_, count_, at.start, thread_index(),
+                                                  block_threads());
       if (surveys) {
         bar = items.best_with(bar);
         if (at.start > 0) {
@@ -106,7 +113,8 @@ class block_select {
   }
 
   // Gives those for which there was no room.
-  [[nodiscard]] LANEFOLD_DEVICE uint32 append(const scored_items<Job, thread_items>& items, uint32 set) const {
+  [[nodiscard]] LANEFOLD_DEVICE uint32 append(const scored_items<Job, thread_items>& items,
+                                              uint32 set) const {
     if (set == 0) return 0;
     LANEFOLD_KEEP_ROLLED
     for (int place = best_.claim(count_bits(set)); set != 0 && place < best_.capacity(); ++place)

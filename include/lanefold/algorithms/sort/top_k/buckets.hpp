@@ -25,7 +25,8 @@ class bucket_map {
     }
 
     [[nodiscard]] LANEFOLD_DEVICE extent with(const extent& other) const {
-      return {smaller(lowest, other.lowest), larger(highest, other.highest), larger(last_offset, other.last_offset)};
+      return {smaller(lowest, other.lowest), larger(highest, other.highest),
+              larger(last_offset, other.last_offset)};
     }
   };
 
@@ -43,7 +44,9 @@ class bucket_map {
   }
 
  private:
-  static LANEFOLD_DEVICE uint32 high_word(word bits) { return static_cast<uint32>(bits >> (8 * sizeof(word) - 32)); }
+  static LANEFOLD_DEVICE uint32 high_word(word bits) {
+    return static_cast<uint32>(bits >> (8 * sizeof(word) - 32));
+  }
 
   word lowest_;
   bool is_by_offset_;
@@ -71,7 +74,9 @@ class bucket_sorter {
     if (count_ <= 2 * warp_lanes) {
       pad_for_ranking(items_.front(), count_, thread_index());
       sync_block();
-      place_by_rank(count_, [&](const entry& item) { return rank_among(items_.ranks(), items_.front(), 0, count_, item); });
+      place_by_rank(count_, [&](const entry& item) {
+        return rank_among(items_.ranks(), items_.front(), 0, count_, item);
+      });
       return true;
     }
     const int most_needed = wanted_ + most_in_bucket + compared_at_once;
@@ -115,7 +120,8 @@ class bucket_sorter {
   template <class Visitor>
   LANEFOLD_DEVICE void for_each_candidate(const Visitor& visit) const {
     LANEFOLD_KEEP_ROLLED
-    for (int place = thread_index(); place < count_; place += block_threads()) visit(items_.front().get(place));
+    for (int place = thread_index(); place < count_; place += block_threads())
+      visit(items_.front().get(place));
   }
 
   [[nodiscard]] static LANEFOLD_DEVICE extent across_lanes(extent mine, int lanes) {

@@ -17,9 +17,15 @@ class candidates {
   [[nodiscard]] LANEFOLD_DEVICE const Ranking& ranks() const { return ranks_; }
   [[nodiscard]] LANEFOLD_DEVICE int capacity() const { return capacity_; }
 
-  [[nodiscard]] LANEFOLD_DEVICE staged_items<entry> front() const { return staged_items<entry>(bytes_at(front_)); }
-  [[nodiscard]] LANEFOLD_DEVICE staged_items<entry> back() const { return staged_items<entry>(back_bytes(0)); }
-  [[nodiscard]] LANEFOLD_DEVICE uint8* back_bytes(int place) const { return bytes_at(capacity_ - front_ + place); }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<entry> front() const {
+    return staged_items<entry>(bytes_at(front_));
+  }
+  [[nodiscard]] LANEFOLD_DEVICE staged_items<entry> back() const {
+    return staged_items<entry>(back_bytes(0));
+  }
+  [[nodiscard]] LANEFOLD_DEVICE uint8* back_bytes(int place) const {
+    return bytes_at(capacity_ - front_ + place);
+  }
 
   // Every thread must call it.
   LANEFOLD_DEVICE void swap_buffers() {
@@ -69,7 +75,8 @@ LANEFOLD_DEVICE int rank_among(const Ranking& ranks, const staged_items<Entry>& 
   do {
     const auto others = items.template load<compared_at_once>(place);
     LANEFOLD_UNROLL
-    for (int other = 0; other < compared_at_once; ++other) add_if(ranks.is_better(others[other], item), rank, 1);
+    for (int other = 0; other < compared_at_once; ++other)
+      add_if(ranks.is_better(others[other], item), rank, 1);
     place += compared_at_once;
   } while (place < end);
   return static_cast<int>(rank);

@@ -1,20 +1,23 @@
-// A top-k on CPU threads, by the kernel's method.
+// A top-k on CPU threads. Each streams its slices past a rising bar, and their lists are merged in pairs.
 #pragma once
 
 #include <lanefold/algorithms/sort/merge_sort/host.hpp>
 #include <lanefold/algorithms/sort/top_k/lists.hpp>
+#include <lanefold/core/partial.hpp>
 
 namespace lanefold::detail {
 
 // Candidates arrive in the order of their indices, so a stable sort breaks their ties.
+template <class Key>
+struct host_candidate {
+  Key key;
+  int64 index;
+};
+
 template <class Job>
 class host_candidates {
   using Key = typename Job::key;
-
-  struct entry {
-    Key key;
-    int64 index;
-  };
+  using entry = host_candidate<Key>;
 
  public:
   host_candidates(const Job& job, int64 capacity) : job_(job), capacity_(capacity), buffer_(2 * capacity) {}
@@ -50,6 +53,72 @@ class host_candidates {
   host_buffer<entry> buffer_;
 };
 
+// A bar that k items are nearly sure to pass, from one item in every `stride`. It has four standard
+// deviations to spare.
+template <class Job>
+partial<host_candidate<typename Job::key>> guess_bar_on_host(const Job& job, int64 count) {
+  using entry = host_candidate<typename Job::key>;
+  const int64 stride = larger<int64>(count / 16384, 32);
+  const int64 samples = count / stride;
+  const int64 hits = divide_up(job.k, stride);
+  int64 deviation = 1;
+  while (deviation * deviation < hits) ++deviation;
+  const int64 rank = hits + 4 * deviation;
+  if (rank >= samples) return {placeholder<entry>(), false};
+
+  const host_buffer<entry> sample(2 * samples);
+  for (int64 stratum = 0; stratum < samples; ++stratum) {
+    const int64 index =
+        stratum * stride + place_in_stratum(static_cast<uint32>(stratum), static_cast<uint32>(stride));
+    sample.data()[stratum] = {access::read(job.in, index), index};
+  }
+  host_merger<entry, decltype(job.order)>{job.order}.sort(sample.data(), sample.data() + samples, samples);
+  return {sample.data()[rank], true};
+}
+
+// Where k is a large part of one segment, a slice would keep most of its items. So all threads share one bar.
+// It fails if too few items pass, or far too many.
+template <class Job>
+bool select_by_shared_bar(const Job& job, const host_call& call) {
+  using entry = host_candidate<typename Job::key>;
+  const partial<entry> bar = guess_bar_on_host(job, call.count);
+  const int64 room = bar.exists ? smaller(4 * job.k + 1024, call.count) : call.count;
+  const host_buffer<entry> passed(room);
+  int64 passed_count = 0;
+  const auto is_better = [&](const entry& a, const entry& b) {
+    return a.index < b.index ? !goes_before<on_host>(job.order, b.key, a.key)
+                             : goes_before<on_host>(job.order, a.key, b.key);
+  };
+  const int64 block_items = host_block_items(sizeof(entry));
+  for_each_block(call, block_items, block_order::in_turn, [&](const host_block& block, turnstile& turns) {
+    const host_buffer<entry> mine(block.end - block.first);
+    int64 count = 0;
+    for (int64 index = block.first; index < block.end; ++index) {
+      const entry item{access::read(job.in, index), index};
+      if (!bar.exists || !is_better(bar.value, item)) mine.data()[count++] = item;
+    }
+    if (!turns.wait(block.index)) return;
+    const int64 place = passed_count;
+    passed_count += count;
+    turns.pass(block.index);
+    if (place + count <= room)
+      detail::copy_bytes(passed.data() + place, mine.data(), static_cast<uint64>(count) * sizeof(entry));
+  });
+  if (passed_count < job.k || passed_count > room) return false;
+
+  const host_buffer<entry> alternate(passed_count);
+  const host_merger<entry, decltype(job.order)> merger{job.order};
+  const entry* const sorted = merger.sort(passed.data(), alternate.data(), call.with_count(passed_count));
+  for_each_block(call.with_count(job.k), block_items, block_order::any,
+                 [&](const host_block& block, turnstile&) {
+                   for (int64 rank = block.first; rank < block.end; ++rank) {
+                     on_host::write(job.out, rank, sorted[rank].key);
+                     on_host::write(job.out_indices, rank, sorted[rank].index);
+                   }
+                 });
+  return true;
+}
+
 template <class In, class Segments, class... Parts>
 void run_on_host(const top_k_job<In, Segments, Parts...>& job, const host_call& call) {
   using job_type = top_k_job<In, Segments, Parts...>;
@@ -60,6 +129,11 @@ void run_on_host(const top_k_job<In, Segments, Parts...>& job, const host_call& 
   }
   const auto borders = borders_of<on_host>(job.segments, call.count);
   if (job.k == 0 || borders.segment_count == 0) return;
+
+  if constexpr (!has_offsets<Segments>) {
+    const bool is_large_part = borders.segment_count == 1 && job.k >= call.count / 1024;
+    if (is_large_part && select_by_shared_bar(job, call)) return;
+  }
 
   // A bar spares most items only in a slice of many times k, but there must be slices for several threads.
   const int64 slice_items =

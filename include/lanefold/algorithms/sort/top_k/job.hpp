@@ -145,14 +145,16 @@ struct top_k_slices {
   }
 };
 
+// Which of a stratum's places a sample takes. They are spread evenly and have no period, so that neither a
+// trend nor a period in the items misleads it.
+LANEFOLD_HOST_DEVICE int place_in_stratum(uint32 stratum, uint32 places) {
+  constexpr uint32 golden_ratio = 0x9e37'79b9;
+  const uint32 fraction = stratum * golden_ratio;
+  return static_cast<int>(uint64{fraction} * places >> 32);
+}
+
 // The shared memory of a block, or of a team of lanes, begins with the number of its candidates.
 inline constexpr int candidate_count_bytes = 16;
-
-// Whether a block finds a sure bar, from its threads' best items. That takes a second pass, which pays only for
-// a piece that stays in the cache.
-LANEFOLD_HOST_DEVICE constexpr bool can_survey(int64 count, int64 k, int threads, int thread_items) {
-  return 4 * k <= 3 * threads && count <= 2 * threads * thread_items;
-}
 
 // A team of lanes takes a short segment, with up to this many items for each lane.
 inline constexpr int team_lane_items = 16;

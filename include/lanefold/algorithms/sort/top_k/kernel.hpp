@@ -29,13 +29,15 @@ class top_k_block {
     LANEFOLD_KEEP_ROLLED
     for (int rank = thread_index(); rank < count; rank += block_threads()) {
       const auto item = best_.front().get(rank);
-      lists_.put(to, rank, {to_raw(key_of_candidate(job_, piece.items.first, item)), first_index + item.offset});
+      lists_.put(to, rank,
+                 {to_raw(key_of_candidate(job_, piece.items.first, item)), first_index + item.offset});
     }
   }
 
   LANEFOLD_DEVICE void merge(const top_k_piece& piece, int round, int fan_in_bits) {
     constexpr int ranks_per_search = 4;
-    if (2 * job_.k > best_.capacity()) return lists_.merge(piece, round, thread_index(), block_threads(), ranks_per_search);
+    if (2 * job_.k > best_.capacity())
+      return lists_.merge(piece, round, thread_index(), block_threads(), ranks_per_search);
     const list_group group = lists_.group_of(piece, round, fan_in_bits);
     if (group.is_needed && group.items.first == piece.items.first) merge_on_chip(piece, group, round);
   }
@@ -58,7 +60,8 @@ class top_k_block {
       });
       LANEFOLD_UNROLL
       for (int row = 0; row < rows; ++row) {
-        if (first + row * block_threads() < places) best_.front().set(first + row * block_threads(), items[row]);
+        if (first + row * block_threads() < places)
+          best_.front().set(first + row * block_threads(), items[row]);
       }
     }
     candidate_merger<Ranking>(best_, places, k).merge_runs(k);
@@ -107,7 +110,8 @@ LANEFOLD_DEVICE void select_in_slice(const Job& job, const Borders& borders, con
     return;
   }
   const auto next_from = [&](int64 segment) {
-    if constexpr (may_have_short_segments) segment = skip_teams(borders, segment, slice.end, tiles.lines.lanes);
+    if constexpr (may_have_short_segments)
+      segment = skip_teams(borders, segment, slice.end, tiles.lines.lanes);
     return segment;
   };
   for_each_piece(borders, slice, next_from, [&](const top_k_piece& piece) { block.list_best(piece); });
@@ -116,7 +120,6 @@ LANEFOLD_DEVICE void select_in_slice(const Job& job, const Borders& borders, con
 template <class In, class Segments, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const top_k_job<In, Segments, Parts...>& job, const tiling& tiles) {
   wait_for_earlier_kernels();
-  let_later_kernels_start();
   const auto borders = borders_of<in_kernel>(job.segments, tiles.item_count);
   if constexpr (has_offsets<Segments>) {
     const int64 unchecked = tiles.step == 0 ? borders.segment_count : 0;

@@ -92,7 +92,8 @@ class top_k_lists {
     return {.origin = list_of({group.origin, group.items.end}, round),
             .spacing = group.list_items / slices_.slice_items * slices_.room(),
             .first_gap = up_to_k(group.items.first - group.origin),
-            .first_length = up_to_k(smaller(group.origin + group.list_items, group.items.end) - group.items.first),
+            .first_length =
+                up_to_k(smaller(group.origin + group.list_items, group.items.end) - group.items.first),
             .last_length = up_to_k(group.items.end - group.origin - (count - 1) * group.list_items),
             .k = static_cast<int>(job_.k),
             .count = static_cast<int>(count)};

@@ -53,7 +53,8 @@ class candidate_merger {
     if (rank >= end) return;
 
     const int from_left = merge_path(rank, left_count, right_count, [&](int in_left, int in_right) {
-      return items_.ranks().is_better(items_.front().get(right + in_right), items_.front().get(left + in_left));
+      return items_.ranks().is_better(items_.front().get(right + in_right),
+                                      items_.front().get(left + in_left));
     });
     merge({left + from_left, left + left_count}, {right + rank - from_left, right + right_count},
           {left + rank, left + end});

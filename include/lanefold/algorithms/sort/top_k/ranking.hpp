@@ -40,7 +40,9 @@ LANEFOLD_DEVICE T either(bool takes_first, const T& first, const T& second) {
   return from_raw<T>(bits);
 }
 
-LANEFOLD_DEVICE int exponent_of(int power_of_two) { return count_bits(static_cast<uint32>(power_of_two - 1)); }
+LANEFOLD_DEVICE int exponent_of(int power_of_two) {
+  return count_bits(static_cast<uint32>(power_of_two - 1));
+}
 
 // Under most orders a key is its own score.
 template <class Key, class Order>
@@ -113,7 +115,9 @@ struct ranking<Key, Order> {
     return from_raw<number>(a) < from_raw<number>(b);
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE bool reaches(const score& a, const entry& b) const { return !beats(b.score, a); }
+  [[nodiscard]] LANEFOLD_DEVICE bool reaches(const score& a, const entry& b) const {
+    return !beats(b.score, a);
+  }
 
   [[nodiscard]] LANEFOLD_DEVICE bool is_better(const entry& a, const entry& b) const {
     if constexpr (sizeof(entry) == sizeof(int64)) {

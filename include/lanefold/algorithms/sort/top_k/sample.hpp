@@ -5,8 +5,7 @@
 
 namespace lanefold::detail {
 
-// The piece is cut into strata, and each gives one run of neighbouring items, from a place that a hash picks.
-// So neither a trend nor a period in the items misleads it.
+// The piece is cut into strata, and each gives one run of neighbouring items.
 class piece_sample {
   static constexpr int loads_in_flight = 8;
 
@@ -16,7 +15,8 @@ class piece_sample {
     constexpr int most_stride = 128;
     constexpr int items_per_thread = 16;
     const int spare = capacity - k;
-    const int wanted = smaller(count / (items_per_thread * block_threads()), smaller(capacity / 16, most_stride));
+    const int wanted =
+        smaller(count / (items_per_thread * block_threads()), smaller(capacity / 16, most_stride));
     while (2 * stride_ <= wanted && 128 * stride_ * k <= spare * spare) stride_ *= 2;
     // Most threads must miss the best k, or the threads' best items would say nothing about the k-th.
     while (stride_ * block_threads() < 2 * k) stride_ *= 2;
@@ -29,16 +29,18 @@ class piece_sample {
     return smaller(count_ >> (exponent_of(stride_) + run_bits_) << run_bits_, block_threads());
   }
 
-  // How many threads' best items to expect among the best k, with three standard deviations to spare. Each
-  // failed attempt makes that margin four times as wide.
+  // How many threads' best items to expect among the best k, with some standard deviations to spare. A
+  // long piece gets one more, since the whole GPU would wait for its second attempt. Each failure makes the
+  // margin four times as wide.
   [[nodiscard]] LANEFOLD_DEVICE int rank_of_bar(int failures) const {
     const int threads = block_threads();
     const int hits = ((k_ - 1) >> exponent_of(stride_)) + 1;
     const int mean = divide_up(2 * threads * hits, 2 * threads + hits);  // Some hits share a thread.
     int deviation = 1;
     while (deviation * deviation * threads < mean * (threads - mean)) ++deviation;
+    const int margin = (count_ > 1 << 18 ? 4 : 3) * deviation + 3;
     const int among_sorted_items = hits + (1 << run_bits_) + 1;  // There a run is either all hits or none.
-    return larger(mean + ((3 * deviation + 3) << 2 * failures), among_sorted_items);
+    return larger(mean + (margin << 2 * failures), among_sorted_items);
   }
 
   template <class Job>
@@ -50,7 +52,8 @@ class piece_sample {
     const int strata_per_row = block_threads() >> run_bits_;
     entry best = entry::none();
     LANEFOLD_KEEP_ROLLED
-    for (int stratum = thread_index() >> run_bits_; offset_in(stratum) < count_; stratum += rows * strata_per_row) {
+    for (int stratum = thread_index() >> run_bits_; offset_in(stratum) < count_;
+         stratum += rows * strata_per_row) {
       packet_rows<1, rows> places{origin, {}, false};
       LANEFOLD_UNROLL
       for (int row = 0; row < rows; ++row) {
@@ -69,9 +72,7 @@ class piece_sample {
 
  private:
   [[nodiscard]] LANEFOLD_DEVICE int offset_in(int stratum) const {
-    constexpr uint32 golden_ratio = 0x9e37'79b9;
-    const uint64 fraction = static_cast<uint32>(stratum) * golden_ratio;
-    const auto run = static_cast<int>(fraction * static_cast<uint32>(stride_) >> 32);
+    const int run = place_in_stratum(static_cast<uint32>(stratum), static_cast<uint32>(stride_));
     return ((stratum * stride_ + run) << run_bits_) + (thread_index() & ((1 << run_bits_) - 1));
   }
 

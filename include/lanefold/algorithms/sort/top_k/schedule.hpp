@@ -33,9 +33,10 @@ inline void check_k_of_offsets(const call_sizes& sizes) {
 enum class top_k_cut { whole, by_length, by_offsets };
 
 // All segments are short. Once the GPU is full, a team takes several in turn.
-inline schedule team_schedule(const call_sizes& sizes, const top_k_shape& shape, int lanes, const tuning& device) {
+inline schedule team_schedule(const call_sizes& sizes, const top_k_shape& shape, int lanes,
+                              const tuning& device) {
   constexpr int threads = 128;
-  constexpr int most_turns = 8;
+  constexpr int most_turns = 4;
   const auto blocks = divide_up<int64>(segments_of_length(sizes), threads / lanes);
   const int64 turns = clamped<int64>(blocks / (16 * device.filling_tiles), 1, most_turns);
   schedule launch{};
@@ -75,11 +76,13 @@ inline schedule top_k_schedule_by_length(const call_sizes& sizes, item_facts ite
   const int64 slice_items = shape.slice_items(sizes.count);
   if (length > slice_items) {
     const int64 pieces = length / slice_items + (length % slice_items == 0 ? 0 : 2);
-    return slice_schedule(sizes.count, shape, slice_items, smaller(pieces, divide_up(sizes.count, slice_items)), device);
+    return slice_schedule(sizes.count, shape, slice_items,
+                          smaller(pieces, divide_up(sizes.count, slice_items)), device);
   }
 
   // Blocks take a few whole segments, which need no merges, and no more room than one of them has items.
-  const int64 segments_each = clamped<int64>(smaller<int64>(slice_items, 4 * shape.tile_items()) / length, 1, 4);
+  const int64 segments_each =
+      clamped<int64>(smaller<int64>(slice_items, 4 * shape.tile_items()) / length, 1, 4);
   schedule launch = slice_schedule(sizes.count, shape, segments_each * length, 1, device);
   const int capacity = power_of_two_for(length, launch.threads, shape.capacity());
   launch.shared_bytes = shape.shared_bytes(capacity);
@@ -94,10 +97,12 @@ schedule top_k_schedule(const call_sizes& sizes, item_facts items, const tuning&
   const int64 mean = sizes.count / larger<int64>(sizes.extent, 1);
   const top_k_shape shape(smaller(sizes.width, sizes.count), mean, items, device);
   const int64 slice_items = shape.slice_items(sizes.count);
-  schedule launch = slice_schedule(sizes.count, shape, slice_items, divide_up(sizes.count, slice_items), device);
+  schedule launch =
+      slice_schedule(sizes.count, shape, slice_items, divide_up(sizes.count, slice_items), device);
   if constexpr (HasOffsets) {
     launch.tiles.lines.lanes = shape.team_lanes(2 * mean);
-    launch.shared_bytes = larger(launch.shared_bytes, shape.shared_bytes_of_teams(launch.threads, launch.tiles.lines.lanes));
+    launch.shared_bytes =
+        larger(launch.shared_bytes, shape.shared_bytes_of_teams(launch.threads, launch.tiles.lines.lanes));
   }
   return launch;
 }
@@ -108,9 +113,11 @@ inline uint64 top_k_scratch_bound(const call_sizes& sizes, item_facts items, con
 }
 
 constexpr scheduler top_k_scheduler(top_k_keys keys, top_k_cut cut) {
-  const item_facts items{.bytes = keys.bytes, .packet_length = 1, .key_bits = keys.has_scores ? 8 * keys.bytes : 0};
+  const item_facts items{
+      .bytes = keys.bytes, .packet_length = 1, .key_bits = keys.has_scores ? 8 * keys.bytes : 0};
   if (cut == top_k_cut::whole) return {items, top_k_schedule<false>, top_k_scratch_bound, check_k_of_whole};
-  if (cut == top_k_cut::by_length) return {items, top_k_schedule_by_length, top_k_scratch_bound, check_k_of_length};
+  if (cut == top_k_cut::by_length)
+    return {items, top_k_schedule_by_length, top_k_scratch_bound, check_k_of_length};
   return {items, top_k_schedule<true>, top_k_scratch_bound, check_k_of_offsets};
 }
 

@@ -111,7 +111,8 @@ class scored_items {
       places.offsets[row] = smaller(offset_of(row * Length), last_offset);
     const auto packets = load_from(job.in, places);
     LANEFOLD_UNROLL
-    for (int item = 0; item < Count; ++item) scores_[item] = Ranking::score_of(packets[item / Length][item % Length]);
+    for (int item = 0; item < Count; ++item)
+      scores_[item] = Ranking::score_of(packets[item / Length][item % Length]);
   }
 
   Ranking ranks_;

@@ -41,14 +41,16 @@ class top_k_shape {
   // Each slice costs a sort, so there are only enough to fill the GPU. Offsets within one must fit an int.
   [[nodiscard]] int64 slice_items(int64 count) const {
     if (!streams()) return capacity_;
-    const int64 wanted = clamped<int64>(divide_up(count, filling_blocks()), least_slice_items(), most_slice_items);
+    const int64 wanted =
+        clamped<int64>(divide_up(count, filling_blocks()), least_slice_items(), most_slice_items);
     return round_up<int64>(wanted, tile_items());
   }
 
   // No smaller count has more, nor has a shape for longer segments.
   [[nodiscard]] int64 most_slices(int64 count) const {
     if (!streams()) return divide_up<int64>(count, capacity_);
-    return smaller(divide_up(count, least_slice_items()), larger(filling_blocks(), divide_up(count, most_slice_items)));
+    return smaller(divide_up(count, least_slice_items()),
+                   larger(filling_blocks(), divide_up(count, most_slice_items)));
   }
 
   // A round merges as many lists as a block has room for.
@@ -84,7 +86,9 @@ class top_k_shape {
     return capacity;
   }
 
-  [[nodiscard]] int64 least_slice_items() const { return larger<int64>(16 * k_, larger(capacity_, tile_items())); }
+  [[nodiscard]] int64 least_slice_items() const {
+    return larger<int64>(16 * k_, larger(capacity_, tile_items()));
+  }
 
   [[nodiscard]] int64 filling_blocks() const {
     const int resident = clamped((200 << 10) / shared_bytes(capacity_), 1, 1024 / threads_);

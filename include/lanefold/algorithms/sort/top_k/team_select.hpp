@@ -25,7 +25,8 @@ class team_select {
         member_(thread_index() & (lanes - 1)),
         memory_(shared_memory() + (thread_index() >> exponent_of(lanes)) * team_bytes(Job::keys(), k_)) {}
 
-  // Every lane of the warp must call it. A team with no segment has a count of zero, and the origin of any item.
+  // Every lane of the warp must call it. A team with no segment has a count of zero, and the origin of any
+  // item.
   LANEFOLD_DEVICE void run(int64 segment, int64 origin, int count) const {
     sync_warp();
     if (member_ == 0) *claims() = 0;
@@ -57,7 +58,8 @@ class team_select {
     const int first_lane = thread_index() - member_;
     const auto sorted = sort_lanes(ranks, from_raw<typename Ranking::number>(best_of_lane.score), lanes_);
     const auto score = shuffle(sorted, first_lane + k_ - 1);
-    if (ballot(member_ == (k_ & (lanes_ - 1)) && sorted == score) == 0) return {entry::no_offset, to_raw(score)};
+    if (ballot(member_ == (k_ & (lanes_ - 1)) && sorted == score) == 0)
+      return {entry::no_offset, to_raw(score)};
     return shuffle(sort_lanes(ranks, best_of_lane, lanes_), first_lane + k_ - 1);
   }
 
@@ -100,8 +102,8 @@ LANEFOLD_DEVICE void select_in_teams(const Job& job, const Borders& borders, con
   const team_select<Job> team(job, lanes);
   const int64 teams = launch_threads(tiles) >> exponent_of(lanes);
   LANEFOLD_KEEP_ROLLED
-  for (int64 segment = launch_thread_index() >> exponent_of(lanes); ballot(segment < borders.segment_count) != 0;
-       segment += teams) {
+  for (int64 segment = launch_thread_index() >> exponent_of(lanes);
+       ballot(segment < borders.segment_count) != 0; segment += teams) {
     const team_segment mine = segment_of_team(borders, segment, lanes);
     if (!Borders::allows_empty || ballot(mine.count > 0) != 0) team.run(segment, mine.origin, mine.count);
   }
