@@ -158,8 +158,8 @@ LANEFOLD_DEVICE T* computed_once(T* address) {
 LANEFOLD_DEVICE int32 signed_magnitude(float value) {
   uint32 magnitude;
   uint32 if_negative;
-  asm("{ .reg .f32 x; abs.f32 x, %2; add.rn.f32 %0, x, 0f00000000; neg.f32 x, %2; max.f32 %1, x, 0f00000000; "
-      "}"
+  asm("{ .reg .f32 x; abs.f32 x, %2; add.rn.f32 %0, x, 0f00000000;"
+      "  neg.f32 x, %2; max.f32 %1, x, 0f00000000; }"
       : "=r"(magnitude), "=r"(if_negative)
       : "f"(value));
   return static_cast<int32>(magnitude - 2 * if_negative);

@@ -117,6 +117,15 @@ LANEFOLD_DEVICE void select_in_slice(const Job& job, const Borders& borders, con
   for_each_piece(borders, slice, next_from, [&](const top_k_piece& piece) { block.list_best(piece); });
 }
 
+// Another block may report a fault at any time, so one thread looks for all. Every thread must call it.
+LANEFOLD_DEVICE bool has_faulted(const tiling& tiles) {
+  if (tiles.verdict == nullptr) return false;
+  uint8* const answer = shared_memory();
+  if (thread_index() == 0) *answer = tiles.verdict->exists() ? 1 : 0;
+  sync_block();
+  return *answer != 0;
+}
+
 template <class In, class Segments, class... Parts>
 LANEFOLD_DEVICE void run_kernel(const top_k_job<In, Segments, Parts...>& job, const tiling& tiles) {
   wait_for_earlier_kernels();
@@ -126,7 +135,7 @@ LANEFOLD_DEVICE void run_kernel(const top_k_job<In, Segments, Parts...>& job, co
     for (int64 segment = launch_thread_index(); segment < unchecked; segment += launch_threads(tiles))
       check_holds_k<in_kernel>(job.segments, segment, job.k, tiles.item_count);
     // After bad offsets some lists were never written, and the order must see only real items.
-    if (tiles.step > 0 && tiles.verdict != nullptr && tiles.verdict->exists()) return;
+    if (tiles.step > 0 && has_faulted(tiles)) return;
   }
   if (job.k == 0) return;
 
