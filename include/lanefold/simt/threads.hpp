@@ -48,6 +48,13 @@ LANEFOLD_DEVICE void fence() { __threadfence(); }
 // Tells the compiler that all lanes hold the same value, so that it keeps one copy and branches as one.
 LANEFOLD_DEVICE int warp_uniform(int value) { return __shfl_sync(all_lanes, value, 0); }
 
+LANEFOLD_DEVICE uint32 butterfly_word(uint32 word, int bits) {
+  return __shfl_xor_sync(all_lanes, word, bits);
+}
+
+// The word is not zero.
+LANEFOLD_DEVICE int leading_zeros(uint64 word) { return __clzll(static_cast<long long>(word)); }
+
 // Programmatic dependent launch starts a kernel while the one before it in its stream is ending. So a kernel
 // touches no memory before this call.
 LANEFOLD_DEVICE void wait_for_earlier_kernels() {
@@ -89,6 +96,8 @@ inline uint32 lanes_with_same_bit(uint32 word, uint32 bit) {
 
 inline int warp_uniform(int value) { return value; }
 inline void wait_for_earlier_kernels() {}
+inline uint32 butterfly_word(uint32 word, int bits) { return shuffle_word(word, thread_index() ^ bits); }
+inline int leading_zeros(uint64 word) { return __builtin_clzl(word); }
 
 #endif
 
@@ -155,6 +164,15 @@ LANEFOLD_DEVICE T shuffle(const T& value, int source_lane) {
   auto bits = to_raw(value);
   LANEFOLD_UNROLL
   for (uint32& word : bits.words) word = shuffle_word(word, source_lane & (warp_lanes - 1));
+  return from_raw<T>(bits);
+}
+
+// Gives the value of the lane whose index differs from this one's in `lane_bits`. Every lane must call it.
+template <class T>
+LANEFOLD_DEVICE T butterfly(const T& value, int lane_bits) {
+  auto bits = to_raw(value);
+  LANEFOLD_UNROLL
+  for (uint32& word : bits.words) word = butterfly_word(word, lane_bits);
   return from_raw<T>(bits);
 }
 
