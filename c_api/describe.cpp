@@ -196,6 +196,22 @@ const lf_iter* lf_iter_transform_output(lf_builder* builder, const lf_iter* base
   });
 }
 
+const lf_iter* lf_iter_combine_output(lf_builder* builder, const lf_iter* base, const lf_iter* operands,
+                                      const lf_op* op) {
+  return construct(builder, [&] {
+    const runtime::iterator& destination = builder->iterators.required(base, "the base iterator");
+    const runtime::iterator& read = builder->iterators.required(operands, "the iterator of operands");
+    return runtime::combine_output_iterator(destination, read, builder->ops.required(op, "the op"));
+  });
+}
+
+const lf_iter* lf_iter_shifted(lf_builder* builder, const lf_iter* base, lf_slot shift) {
+  return construct(builder, [&] {
+    const runtime::iterator& source = builder->iterators.required(base, "the base iterator");
+    return runtime::shifted_iterator(builder->pieces.types(), source, shift);
+  });
+}
+
 const lf_iter* lf_iter_permutation(lf_builder* builder, const lf_iter* values, const lf_iter* indices) {
   return construct(builder, [&] {
     const runtime::iterator& base = builder->iterators.required(values, "the iterator of values");

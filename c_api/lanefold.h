@@ -407,6 +407,15 @@ LF_API const lf_iter* lf_iter_transform(lf_builder* builder, const lf_iter* base
 /* Writes op(x) to base[i]: output. */
 LF_API const lf_iter* lf_iter_transform_output(lf_builder* builder, const lf_iter* base, const lf_op* op);
 
+/* Writes op(x, operands[i]) to base[i]: output, as long as the shorter of the two. The op is no built-in. */
+LF_API const lf_iter* lf_iter_combine_output(lf_builder* builder, const lf_iter* base,
+                                             const lf_iter* operands, const lf_op* op);
+
+/* Numbers that have moved within each run of `period` items: base[i - distance], or zero where that lies in
+ * another run. Input, as long as the whole runs of `base`. The slot holds two int64_t: the distance, which
+ * may be negative, and the period. */
+LF_API const lf_iter* lf_iter_shifted(lf_builder* builder, const lf_iter* base, lf_slot shift);
+
 /* values[indices[i]]: a gather as input, a scatter as output, as long as `indices`. The indices are
  * data, which kernels check against the length of `values`; see LF_CALL_WAIT. */
 LF_API const lf_iter* lf_iter_permutation(lf_builder* builder, const lf_iter* values, const lf_iter* indices);

@@ -229,6 +229,8 @@ void bind_builder(nb::module_& module) {
       .def("iter_layout", method(lf_iter_layout))
       .def("iter_transform", method(lf_iter_transform))
       .def("iter_transform_output", method(lf_iter_transform_output))
+      .def("iter_combine_output", method(lf_iter_combine_output))
+      .def("iter_shifted", method(lf_iter_shifted))
       .def("iter_permutation", method(lf_iter_permutation))
       .def("iter_zip", &builder::iter_zip)
       .def("iter_cache_modified", method(lf_iter_cache_modified))

@@ -25,6 +25,8 @@ const char* input_only_name(iterator_kind kind) {
       return "transform";
     case iterator_kind::cache_modified:
       return "cache-modified";
+    case iterator_kind::shifted:
+      return "shifted";
     default:
       return nullptr;
   }
@@ -48,9 +50,8 @@ void check_writable(const iterator& output, std::string_view subject) {
   if (const char* name = input_only_name(output.kind)) {
     refuse(subject, " cannot be written: a ", name, " iterator is input-only, not an output");
   }
-  for (const iterator* part : output.parts) {
-    check_writable(*part, subject);
-    if (output.kind == iterator_kind::permutation) break;  // Its indices are only read.
+  for (std::size_t part = 0; part < output.parts.size(); ++part) {
+    if (!output.only_reads(part)) check_writable(*output.parts[part], subject);
   }
 }
 

@@ -99,6 +99,24 @@ iterator transform_output_iterator(const iterator& base, const op& function) {
   return with_op(make_node(iterator_kind::transform_output, *base.item, {&base}), function);
 }
 
+iterator combine_output_iterator(const iterator& base, const iterator& operands, const op& function) {
+  check_writable(base, "a combine-output iterator's base");
+  check_readable(operands, "a combine-output iterator's operands");
+  if (function.built_in != nullptr) refuse("a combine-output iterator takes no built-in op");
+  declared_result(function);
+  iterator node = make_node(iterator_kind::transform_output, *base.item, {&base, &operands});
+  node.function = &function;
+  return node;
+}
+
+iterator shifted_iterator(type_table& types, const iterator& base, slot_index shift) {
+  check_readable(base, "a shifted iterator's base");
+  if (!base.item->number().exists()) refuse("only numbers can be shifted, not the type ", base.item->name);
+  iterator node = with_slot(make_node(iterator_kind::shifted, *base.item, {&base}), shift);
+  node.layout_numbers = &types.array_of(types.scalar(scalar_kind::i64), 2);
+  return node;
+}
+
 iterator permutation_iterator(const iterator& values, const iterator& indices) {
   check_readable(indices, "a permutation's indices");
   check_domain(*indices.item, item_domain::integers, "a permutation's indices");

@@ -26,6 +26,7 @@ enum class iterator_kind : std::uint8_t {
   zip,
   cache_modified,
   layout,
+  shifted,
 };
 
 struct iterator {
@@ -37,12 +38,20 @@ struct iterator {
   std::uint32_t load_hint = 0;
   std::uint32_t rank = 0;                // Of a layout.
   bool is_transposed = false;            // A layout's hint that an outer dimension has the shortest stride.
-  const type* layout_numbers = nullptr;  // What a layout's slot holds.
+  const type* layout_numbers = nullptr;  // What the slot of a layout or of a shift holds.
   bool is_bounded = false;
   std::size_t depth = 1;
   std::size_t node_count = 1;  // A subtree that is used twice counts twice.
 
   [[nodiscard]] const iterator& base() const { return *parts.front(); }
+
+  // Whether it is a transform-output whose op also takes the items of its second part.
+  [[nodiscard]] bool combines() const { return kind == iterator_kind::transform_output && parts.size() == 2; }
+
+  // A permutation's indices and a combination's operands are read even beneath an output.
+  [[nodiscard]] bool only_reads(std::size_t part) const {
+    return part == 1 && (kind == iterator_kind::permutation || combines());
+  }
 };
 
 // Each of these checks its arguments and the limits. The result points to them.
@@ -56,6 +65,8 @@ iterator reverse_iterator(const iterator& base);
 iterator strided_iterator(const iterator& base, slot_index stride);
 iterator transform_iterator(type_table& types, const iterator& base, const op& function);
 iterator transform_output_iterator(const iterator& base, const op& function);
+iterator combine_output_iterator(const iterator& base, const iterator& operands, const op& function);
+iterator shifted_iterator(type_table& types, const iterator& base, slot_index shift);
 iterator permutation_iterator(const iterator& values, const iterator& indices);
 iterator zip_iterator(type_table& types, const type* record, std::span<const iterator* const> parts);
 iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint);

@@ -18,11 +18,6 @@ constexpr std::array<const char*, 4> load_hints{"normal", "streaming", "read_onl
 
 constexpr std::size_t index_bytes = sizeof(std::int64_t);
 
-bool is_part_written(const iterator& node, std::size_t part, bool is_written) {
-  const bool holds_indices = node.kind == iterator_kind::permutation && part == 1;
-  return is_written && !holds_indices;
-}
-
 bool has_permutation(const iterator& node) {
   const auto in_part = [](const iterator* part) { return has_permutation(*part); };
   return node.kind == iterator_kind::permutation || std::ranges::any_of(node.parts, in_part);
@@ -127,7 +122,7 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
   parts.reserve(node.parts.size());
   for (std::size_t i = 0; i < node.parts.size(); ++i) {
     parts.push_back(
-        add_node(*node.parts[i], is_part_written(node, i, is_written), shape.parts.emplace_back()));
+        add_node(*node.parts[i], is_written && !node.only_reads(i), shape.parts.emplace_back()));
   }
 
   switch (node.kind) {
@@ -162,7 +157,8 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
     case iterator_kind::transform:
       return add_iterator("transform", {parts.front(), add_op(*node.function)});
     case iterator_kind::transform_output:
-      return add_iterator("transform_output", {parts.front(), add_op(*node.function)});
+      parts.push_back(add_op(*node.function));
+      return node.combines() ? add_combine_output(parts) : add_iterator("transform_output", parts);
     case iterator_kind::permutation:
       include("iterators/permutation.hpp");
       return add_variable(concatenate("lanefold::permutation_iterator<", types_of(parts), ">(", join(parts),
@@ -175,6 +171,8 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
                                       load_hints.at(node.load_hint), ">(", parts.front(), ")"));
     case iterator_kind::layout:
       return add_layout(node, is_written, parts.front(), shape);
+    case iterator_kind::shifted:
+      return add_shifted(node, parts.front());
   }
   fail(error_code::internal, "an iterator of no known kind");
 }
@@ -212,6 +210,24 @@ std::string entry_body::add_layout(const iterator& node, bool is_written, const 
       add_parameter(concatenate("lanefold::detail::index_map<", node.rank, ">"), bytes, index_bytes);
   return add_variable(concatenate("lanefold::layout_iterator<", types_.spell(*node.item),
                                   is_written ? "" : " const", ", ", node.rank, ">(", memory, ", ", map, ")"));
+}
+
+std::string entry_body::add_shifted(const iterator& node, const std::string& base) {
+  include("iterators/shifted.hpp");
+  use_slot({.slot = node.slot,
+            .bytes = node.layout_numbers->bytes,
+            .meaning = "the distance and the period of a shift",
+            .parameter = parameters_.size(),
+            .held = layout_of(*node.layout_numbers),
+            .item = node.layout_numbers});
+  const std::string shift = add_parameter("lanefold::detail::shift", node.layout_numbers->bytes, index_bytes);
+  return add_variable(
+      concatenate("lanefold::detail::shifted_iterator<", types_of({base}), ">(", base, ", ", shift, ")"));
+}
+
+std::string entry_body::add_combine_output(const std::vector<std::string>& members) {
+  include("iterators/combine_output.hpp");
+  return add_aggregate("combine_output_iterator", members);
 }
 
 std::string entry_body::add_zip(const iterator& node, bool is_written,

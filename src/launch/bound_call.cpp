@@ -18,7 +18,8 @@ constexpr std::size_t max_buffer_bytes = std::size_t{1} << 60;
 // The buffer that alone sets the length of an iterator, or null.
 const extent* sole_buffer(const extent& node) {
   if (node.kind == iterator_kind::buffer) return &node;
-  const bool has_own_length = node.kind == iterator_kind::take || node.kind == iterator_kind::layout;
+  const bool has_own_length = node.kind == iterator_kind::take || node.kind == iterator_kind::layout ||
+ node.kind == iterator_kind::shifted;
   return node.parts.size() == 1 && !has_own_length ? sole_buffer(node.parts.front()) : nullptr;
 }
 
@@ -203,6 +204,32 @@ std::int64_t bound_call::measure_layout(const extent& node) {
   return bounds.size;
 }
 
+// Only whole runs count, since the end of one may take its items from further on.
+std::int64_t bound_call::measure_shifted(const extent& node) {
+  const std::int64_t distance = given_.integer_in(node.slot, 0);
+  const std::int64_t period = given_.integer_in(node.slot, 1);
+  if (period <= 0 || distance < -period || distance > period) {
+    refuse("slot ", node.slot, " gives a shift the distance ", distance, " and the period ", period,
+           ", but a period is positive and no shorter than its distance");
+  }
+  const std::size_t first = buffer_count_;
+  const std::int64_t available = measure(node.parts.front());
+  change_buffers(first, detail::leaf_change::permuted{fingerprint_of(node, given_), available});
+  return available == unbounded ? available : available / period * period;
+}
+
+std::int64_t bound_call::measure_transform(const extent& node) {
+  const std::size_t first = buffer_count_;
+  const std::int64_t length = measure(node.parts.front());
+  change_buffers(first, detail::leaf_change::transformed{});
+  if (node.parts.size() == 1) return length;
+
+  const std::size_t first_of_operands = buffer_count_;
+  const std::int64_t operands = measure(node.parts.back());
+  change_buffers(first_of_operands, detail::leaf_change::indices{});
+  return std::min(length, operands);
+}
+
 // The node's length. On the way it lists the node's buffers, and sets the parameters that depend on lengths.
 std::int64_t bound_call::measure(const extent& node) {
   const std::size_t first = buffer_count_;
@@ -236,12 +263,11 @@ std::int64_t bound_call::measure(const extent& node) {
       return measure_permutation(node);
     case iterator_kind::layout:
       return measure_layout(node);
+    case iterator_kind::shifted:
+      return measure_shifted(node);
     case iterator_kind::transform:
-    case iterator_kind::transform_output: {
-      const std::int64_t length = measure(node.parts.front());
-      change_buffers(first, detail::leaf_change::transformed{});
-      return length;
-    }
+    case iterator_kind::transform_output:
+      return measure_transform(node);
     case iterator_kind::cache_modified: {
       const std::int64_t length = measure(node.parts.front());
       if (node.loads_read_only) change_buffers(first, detail::leaf_change::promised_constant{});

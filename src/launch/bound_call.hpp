@@ -102,6 +102,8 @@ class bound_call {
   std::int64_t measure(const extent& node);
   std::int64_t measure_permutation(const extent& node);
   std::int64_t measure_layout(const extent& node);
+  std::int64_t measure_shifted(const extent& node);
+  std::int64_t measure_transform(const extent& node);
   detail::layout_view add_index_map(const extent& layout);
   std::int64_t add_buffer(const extent& node);
   template <class Change>

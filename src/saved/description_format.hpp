@@ -52,6 +52,7 @@ inline constexpr auto stored_iterator_kinds = std::to_array<stored_name<iterator
     {iterator_kind::zip, "zip"},
     {iterator_kind::cache_modified, "cache_modified"},
     {iterator_kind::layout, "layout"},
+    {iterator_kind::shifted, "shifted"},
 });
 
 }  // namespace lanefold::runtime

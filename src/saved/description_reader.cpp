@@ -163,6 +163,7 @@ class description_reader {
       case iterator_kind::transform:
         return transform_iterator(types, part(0), present(function));
       case iterator_kind::transform_output:
+        if (parts.size() > 1) return combine_output_iterator(part(0), part(1), present(function));
         return transform_output_iterator(part(0), present(function));
       case iterator_kind::permutation:
         return permutation_iterator(part(0), part(1));
@@ -170,6 +171,8 @@ class description_reader {
         return zip_iterator(types, item, parts);
       case iterator_kind::cache_modified:
         return cache_modified_iterator(part(0), load_hint);
+      case iterator_kind::shifted:
+        return shifted_iterator(types, part(0), own_slot);
       case iterator_kind::layout: {
         const std::uint32_t rank = in_.u32();
         return layout_iterator(types, part(0), rank, in_.flag(), own_slot);

@@ -101,7 +101,7 @@ class description_fuzzer {
 
   const lf_iter* new_iterator() {
     const std::vector<const lf_iter*> parts = iterator_list();
-    switch (roll_.below(17)) {
+    switch (roll_.below(19)) {
       case 0:
         return lf_iter_constant(builder(), type(), slot());
       case 1:
@@ -130,6 +130,10 @@ class description_fuzzer {
         return lf_iter_cache_modified(builder(), iterator(), roll_.small(4));
       case 13:
         return lf_iter_layout(builder(), iterator(), roll_.small(4), roll_.small(2), slot());
+      case 14:
+        return lf_iter_shifted(builder(), iterator(), slot());
+      case 15:
+        return lf_iter_combine_output(builder(), iterator(), iterator(), op());
       default:
         return lf_iter_buffer(builder(), type(), slot());
     }

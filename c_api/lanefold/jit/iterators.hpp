@@ -159,6 +159,24 @@ class layout_iterator : public bindable, public iterator {
   }
 };
 
+// base[i - distance] within each run of `period` numbers, and zero in the places that this leaves open.
+class shifted_iterator : public bindable, public iterator {
+  struct shift {
+    std::int64_t distance;
+    std::int64_t period;
+  };
+
+ public:
+  explicit shifted_iterator(const iterator& base)
+      : bindable({.role = "a shift", .held = detail::maker_of(array_type(type_of<std::int64_t>(), 2))}),
+        iterator(detail::slot_maker(lf_iter_shifted, base, slot())) {}
+
+  [[nodiscard]] value_binding<shift> bind(detail::integer_argument distance,
+                                          detail::integer_argument period) const {
+    return {slot().get(), shift{distance, period}};
+  }
+};
+
 // at(0), at(1), ...: an iterator defined by source, as an op over an int64_t index.
 inline iterator generate_iterator(const op& at) {
   return iterator(
@@ -191,6 +209,16 @@ inline iterator transform_iterator(const iterator& base, const op& function) {
 // Writes function(x) to base[i].
 inline iterator transform_output_iterator(const iterator& base, const op& function) {
   return iterator(detail::pair_maker(lf_iter_transform_output, base, function), base.is_const());
+}
+
+// Writes function(x, operands[i]) to base[i].
+inline iterator combine_output_iterator(const iterator& base, const iterator& operands, const op& function) {
+  const auto maker = [=](detail::builder& builder) {
+    const lf_iter* written = builder.make(base);
+    const lf_iter* read = builder.make(operands);
+    return lf_iter_combine_output(builder.get(), written, read, builder.make(function));
+  };
+  return iterator(maker, base.is_const());
 }
 
 // values[indices[i]]: a gather as input, a scatter as output.

@@ -41,14 +41,14 @@ def _batch_transform(batch: Batch, algorithm: Algorithm, *inputs: Items, **optio
     return algorithm(*(batch.operand(items, rank) for items in inputs), **options)
 
 
-@batching.of(linear_recurrence)
+@batching.of(linear_recurrence, scan_last_member)
 def _batch_recurrence(
     batch: Batch, algorithm: Algorithm, *inputs: Items, axis: int = -1, **options: Any
 ) -> Any:
     return _along_axes(batch, algorithm, inputs, (), axis, options)
 
 
-@batching.of(inclusive_scan, exclusive_scan, reduce, scan_last_member, moments, arg_min, arg_max, *_SEGMENTED)
+@batching.of(inclusive_scan, exclusive_scan, reduce, moments, arg_min, arg_max, *_SEGMENTED)
 def _batch_fold(batch: Batch, algorithm: Algorithm, *inputs: Items, axis: Any = None, **options: Any) -> Any:
     items, offsets = inputs[:1], inputs[1:]
     if axis is None:

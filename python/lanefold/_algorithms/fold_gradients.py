@@ -15,12 +15,13 @@ from lanefold._algorithms.segmented import (
     segmented_reduce,
 )
 from lanefold._algorithms.widening import widened
+from lanefold._arrays.shapes import Shape
 from lanefold._gradients.backward import Backward, add
-from lanefold._gradients.columns import fields_of, item_type, leaf_types, with_leaf_types
+from lanefold._gradients.columns import fields_of, item_type, leaf_types, type_of_tree, with_leaf_types
 from lanefold._gradients.folds import FoldGradient
 from lanefold._gradients.functions import as_function
 from lanefold._gradients.inits import Init
-from lanefold._gradients.iterators import Gradients, gradient_types, pull_input
+from lanefold._gradients.iterators import Gradients, gradient_types, pull_input, pull_transform
 from lanefold._gradients.lines import Lines
 from lanefold._gradients.segments import cut, cut_at_runs, pull_kept, run_starts
 from lanefold._operands.built_ins import plus
@@ -29,7 +30,7 @@ from lanefold._operands.ops import Op, Operator
 from lanefold._staging.extents import extent_of
 from lanefold._staging.namespaces import Array, dtype_of, is_array
 from lanefold._staging.rules import Algorithm, Residuals, gradient, residuals
-from lanefold._staging.trees import Tree, leaves
+from lanefold._staging.trees import Tree, leaves, mapped
 from lanefold._types.dtypes import DType, DTypeLike, as_dtype, as_value, is_value
 
 
@@ -125,15 +126,42 @@ def _read_by_gradient(items: Items, offsets: Items | None = None, **options: Any
 
 @gradient.of(scan_last_member)
 def _pull_last_member(
-    backward: Backward, items: Items, *, op: Operator, accumulator: DType, init: object = None, **options: Any
+    backward: Backward,
+    items: Items,
+    operands: Items | None = None,
+    *,
+    finish: Operator | None = None,
+    **options: Any,
 ) -> None:
-    lines = Lines(backward, extent_of(items), options["axis"], options["reverse"])
-    cut(lines, options["offsets"], {})
+    results, cotangents = backward.results, backward.cotangents
+    if finish is not None:
+        results = scan_last_member(items, **options)
+        cotangents = _pull_finish(backward, results, as_input(operands), finish, options)
+    lines, accumulator = _lines_of(backward, extent_of(items), options), options["accumulator"]
     types = leaf_types(accumulator)
-    dropped = [None] * (len(types) - len(leaves(backward.results)))
-    results, cotangents = ([*dropped, *leaves(tree)] for tree in (backward.results, backward.cotangents))
-    outcome = Outcome(types, results, cotangents, [None] * len(types))
-    _pull_fold(lines, Fold("inclusive_scan", op, init, accumulator), as_input(items), accumulator, outcome)
+    dropped = [None] * (len(types) - len(leaves(results)))
+    known, given = ([*dropped, *leaves(tree)] for tree in (results, cotangents))
+    fold = Fold("inclusive_scan", options["op"], options.get("init"), accumulator)
+    _pull_fold(lines, fold, as_input(items), accumulator, Outcome(types, known, given, [None] * len(types)))
+
+
+def _lines_of(backward: Backward, shape: Shape, options: dict[str, Any]) -> Lines:
+    lines = Lines(backward, shape, options["axis"], options["reverse"])
+    cut(lines, options["offsets"], {})
+    return lines
+
+
+def _pull_finish(
+    backward: Backward, members: Tree, operands: Items, finish: Operator, options: dict[str, Any]
+) -> Tree:
+    """It adds the gradients of the operands, and gives the cotangents of the members."""
+    shape, cotangents = tuple(leaves(backward.results)[0].shape), leaves(backward.cotangents)
+    if (lines := _lines_of(backward, shape, options)).offsets is not None:
+        cotangents = [None if each is None else lines.masked(lines.is_inside, each) for each in cotangents]
+    backward.want(leaves(members))
+    result = type_of_tree(mapped(dtype_of, backward.results))
+    pull_transform(backward, (as_input(members), operands), finish, result, cotangents, shape)
+    return mapped(backward.take_gradient_of, members)
 
 
 def _pull_fold(
@@ -180,7 +208,7 @@ def _pull_sums(lines: Lines, kind: FoldKind, outcome: Outcome) -> tuple[Gradient
             gradients.append(None if of_total is None else lines.in_every_item(of_total))
             of_inits.append(of_total)
         else:
-            scanned, totals = scan(cotangent, init=of_total, total=True, **options)
+            scanned, totals = lines.backward.run(scan, cotangent, init=of_total, total=True, **options)
             gradients.append(scanned)
             of_inits.append(lines.of_folds(totals))
     return gradients, of_inits
@@ -199,9 +227,11 @@ def _pull_any_op(
 
     fields = [lines.arranged(field) for field in fields_of(backward, items, lines.given_shape)]
     rule = FoldGradient(lines, as_function(fold.op, state), state, fields, init, outcome.results)
-    whole = rule.whole_cotangents(cotangents)
-    gradients = rule.item_gradients(whole, gradient_types(backward, items, lines.given_shape))
+    scanned, types = rule.whole_cotangents(cotangents), gradient_types(backward, items, lines.given_shape)
+    like = next(each for each in cotangents if each is not None)
     if not init.is_wanted:
-        return gradients, [None] * len(gradients)
+        return rule.item_gradients(scanned, types, like), [None] * len(types)
+    whole = scanned.stored()
+    gradients = rule.item_gradients(whole, types, like)
     parts = zip(rule.init_gradients(whole), direct, outcome.of_totals, strict=True)
     return gradients, [lines.unless_empty(add(first, second), total) for first, second, total in parts]

@@ -15,6 +15,7 @@ from lanefold._algorithms.accumulators import (
     trace_fold_op,
     widens,
 )
+from lanefold._algorithms.axes import Arrangement
 from lanefold._algorithms.states import sources_of
 from lanefold._algorithms.widening import has_narrow_struct, read_as, widened, written_from
 from lanefold._arrays.views import Axes
@@ -92,6 +93,10 @@ class Fold:
     def written_to(self, output: Items) -> Items:
         """What the work writes, so that `output` gets its results."""
         return output
+
+    def results_written_to(self, output: Items, arrangement: Arrangement) -> Items:
+        """Likewise for the results other than a total, which the work visits in that arrangement."""
+        return self.written_to(output)
 
     def describe(self, work: Work, item: DType, out: Items | None, may_be_empty: bool = False) -> None:
         """Adds the init and the op. A reduce that `may_be_empty` starts from a built-in's identity."""

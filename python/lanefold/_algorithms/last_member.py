@@ -1,11 +1,15 @@
 """A scan of tuples that writes only the last member of each result. Gradient rules are its only callers."""
 
+from lanefold._algorithms.axes import Arrangement
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.lines import describe_along_axes, describe_segments_of_lines, layout_of_segments
 from lanefold._algorithms.segments import ListedSegments
 from lanefold._arrays.streams import Stream
-from lanefold._operands.iterators import DiscardIterator, Items, ZipIterator
-from lanefold._operands.ops import Operator
+from lanefold._operands.broadcasting import broadcast_together, transposed
+from lanefold._operands.iterators import DiscardIterator, Items, Iterator, ZipIterator, as_input, bind
+from lanefold._operands.ops import Operator, bind_op
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import Node, Operand
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
@@ -34,9 +38,42 @@ class LastMember(Fold):
             describe_segments_of_lines(work, self, layout, ListedSegments(offsets), out)
 
 
+class _CombineOutput(Iterator):
+    """Writes `op(x, operands[i])` to `base[i]`."""
+
+    def __init__(self, base: Items, operands: Items, op: Operator) -> None:
+        super().__init__(base, operands)
+        self._op = op
+
+    def _bind(self, call: Call, stored: DType | None) -> Operand:
+        assert stored is not None
+        operands = bind(self._bases[1], call).node
+        op, result = bind_op(self._op, call, (stored, operands.item))
+        base = bind(self._bases[0], call, result)
+        return base._replace(node=Node("combine_output", base.node.item, (base.node, operands), op=op))
+
+
+class _FinishedMember(LastMember):
+    """It writes `finish(member, operands[i])` in place of each last member."""
+
+    def finish_with(self, finish: Operator, operands: Items, call: Call) -> None:
+        self._finish, self._operands, self._call = finish, operands, call
+        call.splits_tuples = True
+
+    def new_item(self) -> DType:
+        aside = Call(self._call.target, self._call.stream, runs=False)
+        arguments = (super().new_item(), bind(self._operands, aside).node.item)
+        return bind_op(self._finish, aside, arguments)[1]
+
+    def results_written_to(self, output: Items, arrangement: Arrangement) -> Items:
+        operands = transposed(self._operands, arrangement.order, self._call)
+        return self.written_to(_CombineOutput(output, operands, self._finish))
+
+
 @algorithm
 def scan_last_member(
     items: Items,
+    operands: Items | None = None,
     *,
     op: Operator,
     accumulator: DType,
@@ -44,11 +81,17 @@ def scan_last_member(
     reverse: bool,
     offsets: Items | None,
     init: object = None,
+    finish: Operator | None = None,
     backend: Backend | None = None,
     stream: Stream | None = None,
     scratch: object = None,
 ) -> Work:
-    fold = LastMember("inclusive_scan", op, init, accumulator, reverse=reverse)
-    work = Work("segmented_scan", (items, offsets, *fold.operands()), None, stream, backend)
+    """With `finish` it is `transform(last_members, operands, op=finish)`, in the same pass over memory."""
+    kind = LastMember if finish is None else _FinishedMember
+    fold = kind("inclusive_scan", op, init, accumulator, reverse=reverse)
+    work = Work("segmented_scan", (items, operands, offsets, *fold.operands()), None, stream, backend)
+    if isinstance(fold, _FinishedMember) and finish is not None:
+        items, operands = broadcast_together((items, as_input(operands)), work.call)
+        fold.finish_with(finish, operands, work.call)
     fold.describe_lines(work, items, axis, offsets, None)
     return work.complete(scratch)

@@ -41,12 +41,17 @@ def _of_transform(*inputs: Items, **_: Any) -> list[Shape]:
 
 
 @shapes.of(inclusive_scan, exclusive_scan, segmented_inclusive_scan, segmented_exclusive_scan)
-@shapes.of(scan_last_member, adjacent_difference)
+@shapes.of(adjacent_difference)
 def _of_scan(
     items: Items, offsets: Items | None = None, *, axis: int | None = None, **options: Any
 ) -> list[Shape]:
     totals = _of_reduce(items, offsets, axis=axis, **options) if options.get("total") else []
     return [_along(extent_of(items), axis), *totals]
+
+
+@shapes.of(scan_last_member)
+def _of_last_member(*inputs: Items, **options: Any) -> list[Shape]:
+    return _of_scan(inputs, **options)
 
 
 @shapes.of(linear_recurrence)

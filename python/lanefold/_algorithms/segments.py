@@ -128,7 +128,7 @@ def _describe_results(
     returned = written = new if out is None else out
     if out is not None and arrangement is not None:
         written = arrangement.output(out, work.call)
-    output = work.result("out", fold.written_to(written), fold.stored, new)
+    output = work.result("out", fold.results_written_to(written, laid_out), fold.stored, new)
     work.results["out"] = returned
     return output
 

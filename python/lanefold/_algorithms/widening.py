@@ -7,7 +7,7 @@ import numpy as np
 
 from lanefold._operands.ops import bind_translation, trace
 from lanefold._runtime.call import Call
-from lanefold._runtime.description import REARRANGING_FORMS, Node, SourceOp, structs_in
+from lanefold._runtime.description import COMPUTING_FORMS, REARRANGING_FORMS, Node, SourceOp, structs_in
 from lanefold._types.accumulation import sum_accumulator
 from lanefold._types.dtypes import DType, field_types
 
@@ -41,7 +41,7 @@ def read_as(source: Node, accumulator: DType, call: Call) -> Node:
 
 
 def written_from(output: Node, accumulator: DType, call: Call) -> Node:
-    if output.form == "transform_output" or not _needs_conversion(output, accumulator):
+    if output.form in COMPUTING_FORMS or not _needs_conversion(output, accumulator):
         return output
     if output.form == "zip" and not output.detail:
         fields = zip(output.parts, field_types(accumulator), strict=True)

@@ -168,6 +168,12 @@ def _leaves_of(node: Node, indices: range, name: str, use: _Use, call: Call) -> 
         return [_Leaf(name, use, region_of(_view_of(node, call), indices), is_hidden=True)]
     if node.form == "permutation":
         return _leaves_of_permutation(node, indices, name, use, call)
+    if node.form == "shifted":
+        return _leaves_of(node.parts[0], range(_length_of(node, call)), name, _Use.LOOKED_UP, call)
+    if node.form == "combine_output":
+        base, operands = node.parts
+        looked_up = _leaves_of(operands, indices, name, _Use.LOOKED_UP, call)
+        return _leaves_of(base, indices, name, use, call) + looked_up
 
     start, stop, step = indices.start, indices.stop, indices.step
     if node.form == "reverse":

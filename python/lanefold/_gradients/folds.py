@@ -1,4 +1,4 @@
-"""The gradient of a fold by any op, as one scan in the other direction and one transform.
+"""The gradient of a fold by any op, as one scan in the other direction.
 
 With `y[i] = op(y[i - 1], x[i])`, the whole cotangent `r[i]` of `y[i]` is its own, `g[i]`, and what `r[i + 1]`
 becomes when it is pulled back through `op(y[i], x[i + 1])` to the left operand. Since the op is associative,
@@ -19,7 +19,7 @@ from lanefold._gradients.functions import same
 from lanefold._gradients.inits import Init
 from lanefold._gradients.iterators import Gradients
 from lanefold._gradients.lines import Lines
-from lanefold._gradients.ops import TypedOp, places_among, pull_op
+from lanefold._gradients.ops import Scanned, TypedOp, places_among, pull_op
 from lanefold._operands.iterators import ConstantIterator, Items
 from lanefold._operands.ops import associative
 from lanefold._staging.namespaces import Array, dtype_of
@@ -57,11 +57,11 @@ class FoldGradient:
         self._starts = init.fields(self._wide_types)
         self._states = states
 
-    def whole_cotangents(self, cotangents: Gradients) -> Gradients:
+    def whole_cotangents(self, cotangents: Gradients) -> Scanned:
         lines, carried = self._lines, self._carried(cotangents)
         operands = [
             *(self._state_at(place) for place in carried.states),
-            *(lines.neighbours(self._fields[place], later=True, is_scanned=True) for place in carried.items),
+            *(lines.neighbours(self._fields[place], later=True) for place in carried.items),
         ]
         own = [cotangents[place] for place in carried.cotangents]
         # A tuple cannot be empty.
@@ -73,16 +73,20 @@ class FoldGradient:
         types += [self._wide_types[place] for place in carried.cotangents]
         accumulator = type_of_tree(nested_like(triples, types))
         op = associative(self._combination(carried, triples))
-        found = scan_last_member(triples, op=op, accumulator=accumulator, **lines.options(backwards=True))
-        whole = dict(zip(carried.cotangents, leaves(found), strict=True))
-        return [whole.get(place) for place in range(len(self._types))]
+        options = {"op": op, "accumulator": accumulator, **lines.options(backwards=True)}
+        return Scanned(
+            [dtype if place in carried.cotangents else None for place, dtype in enumerate(self._wide_types)],
+            partial(lines.backward.run, scan_last_member, triples, **options),
+        )
 
-    def item_gradients(self, whole: Gradients, types: Sequence[DType | None]) -> Gradients:
-        """It adds the gradients of the arrays that the op captures too."""
+    def item_gradients(
+        self, whole: Gradients | Scanned, types: Sequence[DType | None], like: Array
+    ) -> Gradients:
+        """It adds the gradients of the arrays that the op captures too. `like` has the whole shape."""
         lines = self._lines
         zeros = [column_of(ConstantIterator(False))] * len(self._types)
         groups = [
-            [column_of(lines.is_inside), column_of(lines.is_first)],
+            [column_of(lines.is_inside), Column(_BOOL, partial(lines.has_earlier, like))],
             [self._before(place) for place in range(len(self._types))],
             [self._spread(start) for start in self._starts] or zeros,
             [column_of(field) for field in self._fields],
@@ -201,13 +205,13 @@ class FoldGradient:
             return apply(same, (flat,), flat, flatten(value))
 
         def from_init(flags: Any, before: Any, start: Any, item: Any) -> Any:
-            is_inside, is_first = flags
-            left = as_state(start) if is_first else as_state(before)
+            is_inside, has_earlier = flags
+            left = as_state(before) if has_earlier else as_state(start)
             result = apply(function, (state, state), state, left + flatten(item))
             return result if is_inside else as_state(nothing)
 
         def from_item(flags: Any, before: Any, start: Any, item: Any) -> Any:
-            return as_state(item) if flags[1] else from_init(flags, before, before, item)
+            return from_init(flags, before, before, item) if flags[1] else as_state(item)
 
         return from_init if self._starts else from_item
 

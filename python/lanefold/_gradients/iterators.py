@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 
+from lanefold._algorithms.transform import transform
 from lanefold._algorithms.widening import widened
 from lanefold._arrays.shapes import Shape, common_shape
 from lanefold._errors import UnsupportedError
@@ -21,7 +23,8 @@ from lanefold._gradients.columns import (
 from lanefold._gradients.functions import as_function
 from lanefold._gradients.indices import sum_by_index
 from lanefold._gradients.ops import TypedOp, pull_op
-from lanefold._gradients.rolled import Rolled
+from lanefold._gradients.shifted import Shifted
+from lanefold._operands.built_ins import identity
 from lanefold._operands.iterators import (
     CacheModifiedIterator,
     CountingIterator,
@@ -84,11 +87,8 @@ def pull_input(backward: Backward, items: Items, gradients: Gradients) -> None:
             pull_input(backward, items._bases[0], _each(lambda gradient: gradient.reshape(-1), spaced))
         case PermutationIterator():
             _pull_permutation(backward, items, gradients, shape)
-        case Rolled():
-            shift = items.shift_in(tuple(items.array.shape))
-            pull_input(
-                backward, items.array, _each(lambda each: xp.roll(each.reshape(-1), -shift), gradients)
-            )
+        case Shifted():
+            pull_input(backward, items.array, _each(partial(_shifted_back, backward, items), gradients))
         case Iterator():
             raise UnsupportedError(f"a {type(items).__name__} has no gradient")
         case _:
@@ -126,6 +126,11 @@ def pull_transform(
     typed = TypedOp(as_function(op, arguments[0]), arguments, result)
     gradients = pull_op(backward, typed, columns, cotangents, wanted)
     pull_parts(backward, inputs, [gradients.get(place) for place in range(len(types))], not backward.is_flat)
+
+
+def _shifted_back(backward: Backward, items: Shifted, gradient: Array) -> Array:
+    whole = backward.xp.fitted(gradient, tuple(items.array.shape))
+    return transform(Shifted(whole, items.axis, -items.step), op=identity, backend=backward.backend)
 
 
 def _pull_permutation(

@@ -10,7 +10,7 @@ from lanefold._algorithms.search import upper_bound
 from lanefold._arrays.shapes import Shape
 from lanefold._gradients.backward import Backward, add
 from lanefold._gradients.indices import sum_by_index
-from lanefold._gradients.rolled import Rolled
+from lanefold._gradients.shifted import HasNeighbour, Shifted
 from lanefold._operands.iterators import ConstantIterator, Items
 from lanefold._staging.namespaces import Array, dtype_of, is_array
 
@@ -142,17 +142,21 @@ class Lines:
         firsts = self.offsets[1:] - 1 if self.is_reversed else self.offsets[:-1]
         return self.xp.take(whole, firsts.clip(0, self.length - 1), self.axis)
 
-    def neighbours(self, field: Items, *, later: bool, is_scanned: bool = False) -> Items:
+    def neighbours(self, field: Items, *, later: bool) -> Items:
         """For each item, the one that the fold takes just before it, or just after. An end gets any."""
         if not is_array(field) or field.ndim < -self.axis or field.shape[self.axis] == 1:
             return field
-        step = 1 if later == self.is_reversed else -1
-        # A scan of segments visits its axis first, and a rolled array can be visited only in C order.
-        is_in_order = not is_scanned or self.offsets is None or self.axis == -len(self.shape)
-        is_whole = tuple(field.shape) == self.shape and self.xp.is_contiguous(field)
-        if is_in_order and is_whole and dtype_of(field).kind != "b":
-            return Rolled(field, self.axis, step)
-        return self.xp.roll(field, step, self.axis)
+        return self.shifted(field, later=later)
+
+    def shifted(self, array: Array, *, later: bool) -> Items:
+        """Likewise for an array that has the axis, where the end of a whole line gets zero."""
+        return Shifted(array, self.axis, 1 if later == self.is_reversed else -1)
+
+    def has_earlier(self, like: Array) -> Items:
+        """Whether an item is not the first of its fold. `like` is any array of the whole shape."""
+        if self.offsets is not None:
+            return ~self.is_first
+        return HasNeighbour(like, self.axis, -1 if self.is_reversed else 1)
 
     def of_next(self, field: Array) -> Array:
         """For each item, the one that the fold takes next. The last gets zero."""

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanefold._algorithms.transform import transform
 from lanefold._algorithms.widening import widened
 from lanefold._gradients.backward import Backward
-from lanefold._gradients.columns import Column, column_of, in_zips
+from lanefold._gradients.columns import Column, in_zips, item_type
 from lanefold._gradients.functions import same
 from lanefold._gradients.indices import sum_by_index
+from lanefold._operands.iterators import ConstantIterator, Items
 from lanefold._staging.namespaces import Array, dtype_of
-from lanefold._staging.trees import leaves
+from lanefold._staging.trees import Tree, leaves
 from lanefold._tracing import apply, dependencies, flatten, pick, pull_back
 from lanefold._types.dtypes import INT64, DType, tuple_dtype
 
@@ -26,6 +27,17 @@ class TypedOp:
     result: DType
 
 
+class Scanned(NamedTuple):
+    """Cotangents that a scan has yet to compute. It can apply an op to them before they reach memory."""
+
+    types: Sequence[DType | None]  # None is for one that is zero.
+    run: Callable[..., Tree]  # Given operands, and as `finish` an op that takes the cotangents and those.
+
+    def stored(self) -> list[Array | None]:
+        found = iter(leaves(self.run()))
+        return [None if dtype is None else next(found) for dtype in self.types]
+
+
 def places_among(chosen: Sequence[int], count: int, start: int = 0) -> Places:
     """Where each of `count` things is, if only the `chosen` are listed, from `start` on."""
     return tuple(start + chosen.index(each) if each in chosen else None for each in range(count))
@@ -35,7 +47,7 @@ def pull_op(
     backward: Backward,
     op: TypedOp,
     columns: Sequence[Column],
-    cotangents: Sequence[Array | None],
+    cotangents: Sequence[Array | None] | Scanned,
     wanted: Mapping[int, DType],
     adds_captured: bool = True,
 ) -> dict[int, Array]:
@@ -44,16 +56,17 @@ def pull_op(
     It adds those of the arrays that the op captures. All cotangents have the shape of the items.
     """
     arrays = backward.wanted_in(op.function) if adds_captured else ()
-    given = [place for place, cotangent in enumerate(cotangents) if cotangent is not None]
+    types = cotangents.types if isinstance(cotangents, Scanned) else _types_of(cotangents)
+    given = [place for place, dtype in enumerate(types) if dtype is not None]
     if not given or not (wanted or arrays):
         return {}
-    inputs = [*(column_of(cotangents[place]) for place in given), *columns]
-    cotangent_places = places_among(given, len(cotangents))
+    cotangent_places = places_among(given, len(types))
 
     def derivative_of(read: Sequence[int]) -> Callable[..., Any]:
         return _derivative(op, places_among(read, len(columns), len(given)), cotangent_places, arrays)
 
-    all_types = (tuple_dtype(tuple(column.dtype for column in inputs)),)
+    inputs = (*(dtype for dtype in types if dtype is not None), *(column.dtype for column in columns))
+    all_types = (tuple_dtype(inputs),)
     column_needs, read_needs = dependencies(derivative_of(range(len(columns))), all_types)
     needs = leaves((column_needs, read_needs))
     outputs = {place: dtype for place, dtype in wanted.items() if column_needs[place] is not None}
@@ -72,15 +85,30 @@ def pull_op(
 
     needed = {place - len(given) for output in outputs for place in needs[output]}
     read = sorted(place for place in needed if place >= 0)
-    operands = [*(cotangents[place] for place in given), *(columns[place].read() for place in read)]
-    found = transform(
-        *in_zips(operands), op=_choosing(derivative_of(read), outputs), backend=backward.backend
-    )
+    operands = [columns[place].read() for place in read]
+    found = _apply(backward, _choosing(derivative_of(read), outputs), cotangents, operands)
     gradients = dict(zip(outputs, leaves(found), strict=True))
     for array, pairs in zip(arrays, _read_places(read_needs, len(columns)), strict=True):
         for index_place, place in pairs:
             _add_reads(backward, array, gradients.pop(index_place, None), gradients.pop(place))
     return gradients
+
+
+def _types_of(cotangents: Sequence[Array | None]) -> list[DType | None]:
+    return [None if each is None else item_type(each) for each in cotangents]
+
+
+def _apply(
+    backward: Backward,
+    op: Callable[..., Any],
+    cotangents: Sequence[Array | None] | Scanned,
+    operands: Sequence[Items],
+) -> Tree:
+    if isinstance(cotangents, Scanned):
+        # A tuple cannot be empty.
+        return cotangents.run(in_zips(operands or [ConstantIterator(False)]), finish=op)
+    inputs = [*(each for each in cotangents if each is not None), *operands]
+    return backward.run(transform, *in_zips(inputs), op=op, backend=backward.backend)
 
 
 def _derivative(

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from lanefold._arrays.rearranging import broadcast_array, transposed_array
 from lanefold._arrays.shapes import Shape, common_shape
@@ -10,6 +10,17 @@ from lanefold._errors import InvalidError
 from lanefold._runtime.call import Call
 
 Change = Callable[[object], object]
+
+
+class Transposition(NamedTuple):
+    """The change that broadcasts an array to `shape`, and then puts its axes in `order`."""
+
+    shape: Shape
+    order: Sequence[int]
+    call: Call
+
+    def __call__(self, array: object) -> object:
+        return transposed_array(broadcast_array(array, self.shape, self.call), self.order, self.call)
 
 
 class Tree:
@@ -62,10 +73,7 @@ def transposed(items: Any, order: Sequence[int], call: Call) -> Any:
     """Axis `i` of the result is axis `order[i]` of the items, which may be an input or an output."""
     if list(order) == sorted(order):
         return items
-    shape = shape_of(items, call) or ()
-    return with_arrays(
-        items, lambda array: transposed_array(broadcast_array(array, shape, call), order, call)
-    )
+    return with_arrays(items, Transposition(shape_of(items, call) or (), order, call))
 
 
 def shaped_arrays(items: Any) -> list[object] | None:

@@ -109,12 +109,12 @@ class _Builder:
                 arguments = [self._types.handle_of(node.item), node.slot]
             case "discard":
                 arguments = [self._types.handle_of(node.item)]
-            case "take" | "strided":
+            case "take" | "strided" | "shifted":
                 arguments = [*parts, node.slot]
             case "layout":
                 rank, is_transposed = cast(LayoutKind, node.detail)
                 arguments = [*parts, rank, enumerator("layout_transposed") if is_transposed else 0, node.slot]
-            case "generate" | "transform" | "transform_output":
+            case "generate" | "transform" | "transform_output" | "combine_output":
                 arguments = [*parts, self._op(node.op)]
             case "zip":
                 arguments = [self._types.handle_of(node.item) if node.detail else _NULL, parts]

@@ -59,6 +59,9 @@ class LayoutKind(NamedTuple):
 # The iterators whose items are those of their first part.
 REARRANGING_FORMS = ("take", "reverse", "strided", "permutation", "layout")
 
+# The outputs that give their items to an op.
+COMPUTING_FORMS = ("transform_output", "combine_output")
+
 
 def structs_in(node: Node) -> list[DType]:
     """The structs among its items. A plain zip's item is none: the library compares and converts that."""
@@ -71,7 +74,7 @@ def structs_in(node: Node) -> list[DType]:
 
 def stored_as(output: Node) -> DType | None:
     """The type that an output converts its items to, or None if it drops them or gives them to an op."""
-    if output.form in ("transform_output", "discard"):
+    if output.form in (*COMPUTING_FORMS, "discard"):
         return None
     return output.item if output.form in ("buffer", "zip") else stored_as(output.parts[0])
 

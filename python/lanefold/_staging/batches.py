@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 
 from lanefold._arrays.shapes import Shape, common_shape
-from lanefold._gradients.rolled import Rolled
+from lanefold._gradients.shifted import Shifted
 from lanefold._operands.iterators import (
     ConstantIterator,
     Items,
@@ -49,11 +49,9 @@ class Batch:
     def operand(self, items: Items, rank: int) -> Items:
         """Items that broadcast to the batch and `rank` further axes."""
         items = as_input(items)
-        if isinstance(items, Rolled):
-            return self.xp.roll(self.operand(items.array, rank), items.step, items.axis)
         if isinstance(items, ConstantIterator):
             return items
-        if isinstance(items, ZipIterator | TransformIterator):
+        if isinstance(items, ZipIterator | TransformIterator | Shifted):
             self.check_shared(getattr(items, "_op", None))
             if common_shape(shapes_among(items._bases)) is None:
                 raise NeedsLoopError  # Only a zip of one dimension ends with its shortest part.

@@ -6,7 +6,7 @@ from typing import Any
 
 from lanefold._arrays.shapes import Shape
 from lanefold._errors import UnsupportedError
-from lanefold._gradients.backward import Backward
+from lanefold._gradients.backward import Backward, CallMade
 from lanefold._runtime.work import Work
 from lanefold._staging import rules
 from lanefold._staging.batches import Batch, NeedsLoopError
@@ -57,8 +57,14 @@ class PureCall:
         self, arrays: Sequence[Array], results: Tree, cotangents: Sequence[Array], wanted: Sequence[bool]
     ) -> list[Array | None]:
         """The gradient of each array. Among those and the flat `cotangents`, None is zero."""
+        return self.run_rule(arrays, results, cotangents, wanted)[0]
+
+    def run_rule(
+        self, arrays: Sequence[Array], results: Tree, cotangents: Sequence[Array], wanted: Sequence[bool]
+    ) -> tuple[list[Array | None], CallMade | None]:
+        """Likewise, and with the call that may have given them all."""
         if all(cotangent is None for cotangent in cotangents):
-            return [None] * len(arrays)
+            return [None] * len(arrays), None
         if self.algorithm not in rules.gradient:
             raise UnsupportedError(f"{self.name} has no gradient")
         arrays = _distinct(arrays)
@@ -66,7 +72,7 @@ class PureCall:
         chosen = [array for array, is_wanted in zip(arrays, wanted, strict=True) if is_wanted]
         backward = Backward(chosen, results, nested_like(results, cotangents), options)
         rules.gradient[self.algorithm](backward, *arguments, **options)
-        return [backward.gradient_of(array) for array in arrays]
+        return [backward.gradient_of(array) for array in arrays], backward.latest_call
 
     def batched(self, arrays: Sequence[Array], axes: Sequence[int | None]) -> Tree | None:
         """The results with the batch as their first axis, or None if that takes a loop."""

@@ -55,9 +55,6 @@ class Namespace:
     def copy(self, array: Array) -> Array:
         return array.copy()
 
-    def is_contiguous(self, array: Array) -> bool:
-        return True
-
     def known_integer(self, array: Array, subject: str) -> int:
         """It waits for the array, whose value then decides a shape."""
         try:
@@ -125,9 +122,6 @@ class _Torch(Namespace):
 
     def copy(self, array: Array) -> Array:
         return array.view_as(array)
-
-    def is_contiguous(self, array: Array) -> bool:
-        return bool(array.is_contiguous())
 
     def scattered(self, values: Array, places: Array, axis: int, length: int) -> Array:
         return self._zeros_along(values, axis, length).scatter(axis, places, values)

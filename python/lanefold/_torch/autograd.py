@@ -1,5 +1,6 @@
 """Chooses how PyTorch gets to see a call."""
 
+from functools import lru_cache
 from typing import Any, NoReturn
 
 import torch
@@ -22,12 +23,18 @@ def stage(call: PureCall, tensors: Tensors) -> Any:
         raise UnsupportedError(_NO_FORWARD_MODE)
     else:
         return call_operator(call, tensors)
-    staged = StagedCall(call)
+    staged = _staged(call, *[tensor.dtype for tensor in tensors])
     return staged.nested(function.apply(staged, *tensors))
 
 
+@lru_cache(maxsize=256)
+def _staged(call: PureCall, *types: torch.dtype) -> StagedCall:
+    """Equal calls share what has been learnt of them. Types can change how the results nest."""
+    return StagedCall(call)
+
+
 class Lanefold(torch.autograd.Function):  # type: ignore[misc]
-    """It costs far less than the operator, and keeps nothing once its graph has gone. Users see its name."""
+    """It costs far less than the operator. Users see its name."""
 
     @staticmethod
     def forward(context: Any, staged: StagedCall, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:

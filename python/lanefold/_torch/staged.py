@@ -1,17 +1,20 @@
 """A call on tensors as PyTorch needs it: flat lists of tensors in and out, and a rule for each transform."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import torch
 
 from lanefold._staging.calls import PureCall
 from lanefold._staging.inference import Outline, infer
+from lanefold._staging.shortcuts import Shortcut, shortcut_for
 from lanefold._staging.trees import Tree, leaves, mapped, nested_like
-from lanefold._torch.watchers import is_lazy, sizes_of
+from lanefold._torch.watchers import is_lazy, may_be_watched, sizes_of
 from lanefold._types.dtypes import as_dtype, scalar_name
 
 Tensors = Sequence[torch.Tensor]
+
+_MOST_SHORTCUTS = 256
 
 
 class StagedCall:
@@ -19,6 +22,9 @@ class StagedCall:
 
     def __init__(self, call: PureCall) -> None:
         self.call = call
+        self._residuals: list[bool] | None = None
+        self._shortcuts: dict[Hashable, Shortcut | None] = {}
+        self._has_pulled_back = False
 
     def flat(self, results: Tree) -> list[torch.Tensor]:
         self.nesting = mapped(lambda _: None, results)
@@ -50,17 +56,31 @@ class StagedCall:
     def save(self, context: Any, tensors: Tensors, results: Tensors) -> None:
         context.staged, context.input_count = self, len(tensors)
         context.set_materialize_grads(False)
-        marked = list(zip((*tensors, *results), self.call.residuals(tensors, results), strict=True))
+        if self._residuals is None:
+            self._residuals = self.call.residuals(tensors, results)
+        marked = list(zip((*tensors, *results), self._residuals, strict=True))
         context.save_for_backward(*(each if is_read else None for each, is_read in marked))
         context.unread = [(each.shape, each.dtype, each.device) for each, is_read in marked if not is_read]
 
     def pull_back(
         self, context: Any, cotangents: Tensors, wanted: Sequence[bool]
     ) -> list[torch.Tensor | None]:
+        given = resolved((*context.saved_tensors, *cotangents))
+        key = _key_of_backward(given, context.unread, wanted)
+        if (shortcut := self._shortcuts.get(key)) is not None:
+            return shortcut.gradients(given)
+
         blanks, count = (_blank(*facts) for facts in context.unread), context.input_count
-        saved = [next(blanks) if tensor is None else tensor for tensor in context.saved_tensors]
+        saved = [next(blanks) if tensor is None else tensor for tensor in given[: -len(cotangents)]]
         results = self.nested(saved[count:])
-        return self.call.pull_back(resolved(saved[:count]), results, resolved(cotangents), wanted)
+        gradients, call = self.call.run_rule(saved[:count], results, given[len(saved) :], wanted)
+        # Looking for a shortcut takes time, and a call with a number that keeps changing never comes again.
+        if key is not None and key not in self._shortcuts and self._has_pulled_back:
+            if len(self._shortcuts) >= _MOST_SHORTCUTS:
+                self._shortcuts.clear()
+            self._shortcuts[key] = shortcut_for(call, given, gradients)
+        self._has_pulled_back = True
+        return gradients
 
     def batched(
         self, tensors: Tensors, axes: Sequence[int | None], size: int, run: Callable[[Tensors], Tensors]
@@ -87,6 +107,14 @@ def resolved(tensors: Tensors) -> list[Any]:
         tensor.resolve_conj().resolve_neg() if tensor is not None and is_lazy(tensor) else tensor
         for tensor in tensors
     ]
+
+
+def _key_of_backward(given: Tensors, unread: Sequence[Hashable], wanted: Sequence[bool]) -> Hashable:
+    """All that a rule goes by, beyond the call. None if a size may be a symbol."""
+    if may_be_watched():
+        return None
+    facts = [None if tensor is None else (tensor.shape, tensor.dtype) for tensor in given]
+    return (*facts, *unread, *wanted)
 
 
 def _blank(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> torch.Tensor:

@@ -5,6 +5,7 @@
 #include <lanefold/iterators/layout.hpp>
 #include <lanefold/iterators/record_view.hpp>
 #include <lanefold/iterators/reverse.hpp>
+#include <lanefold/iterators/shifted.hpp>
 #include <lanefold/iterators/zip.hpp>
 #include <lanefold/simt/threads.hpp>
 
@@ -51,9 +52,14 @@ struct array_pieces {
     }
     LANEFOLD_KEEP_ROLLED
     for (int row = 0; row < rows.count; ++row, rows.first += rows.step) {
-      store_aligned(piece_of_row(row),
-                    to_raw(access::load(items, packet_rows<Length, 1>{rows.first, {0}, false})[0]));
+      load_row(items, rows.first, piece_of_row(row));
     }
+  }
+
+  // It goes through registers, and so takes any packet.
+  template <class Iterator>
+  static LANEFOLD_DEVICE void load_row(const Iterator& items, int64 first, uint8* piece) {
+    store_aligned(piece, to_raw(access::load(items, packet_rows<Length, 1>{first, {0}, false})[0]));
   }
 
   static LANEFOLD_DEVICE packet<T, Length> read(uint8* piece) {
@@ -95,6 +101,26 @@ struct leaf_pieces<Length, reverse_iterator<Base>> {
     const auto mirrored = base::read(piece);
     return make_packet<value_of<Base>, Length>([&](int item) { return mirrored[Length - 1 - item]; });
   }
+};
+
+template <int Length, class Base>
+struct leaf_pieces<Length, shifted_iterator<Base>> {
+  using base = leaf_pieces<Length, Base>;
+  static constexpr int count = is_pointer<Base> || layout_rank<Base> > 0 ? base::count : 0;
+
+  static LANEFOLD_DEVICE void copy(const shifted_iterator<Base>& items, piece_rows rows) {
+    LANEFOLD_KEEP_ROLLED
+    for (int row = 0; row < rows.count; ++row, rows.first += rows.step) {
+      uint8* const piece = later_piece(rows.piece, row * rows.pieces_per_row);
+      if (items.has_items(rows.first, Length)) {
+        base::copy(access::base_of(items), {items.source_of(rows.first), rows.step, 1, piece, 0});
+      } else {
+        base::load_row(items, rows.first, piece);
+      }
+    }
+  }
+
+  static LANEFOLD_DEVICE auto read(uint8* piece) { return base::read(piece); }
 };
 
 template <int Length, class Record, class Zip>

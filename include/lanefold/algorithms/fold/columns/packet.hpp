@@ -4,6 +4,7 @@
 #include <lanefold/algorithms/fold/columns/leaves.hpp>
 #include <lanefold/algorithms/fold/columns/line.hpp>
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
+#include <lanefold/algorithms/fold/output_reads.hpp>
 
 namespace lanefold::detail {
 
@@ -75,6 +76,8 @@ class column_packet {
 
   // Each thread has slots of its own, so staging needs no barrier. Slot 0 gets the first row.
   LANEFOLD_DEVICE void stage(row_range rows) const {
+    LANEFOLD_KEEP_ROLLED
+    for (int row = rows.first; row < rows.end; ++row) prefetch_output_reads(job_.out, origin_ + row * step_);
     if constexpr (copies_leaves) {
       if (rows.first == rows.end) return;
       const int count = rows.end - rows.first;

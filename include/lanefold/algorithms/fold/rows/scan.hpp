@@ -1,6 +1,7 @@
 // A scan along rows: by one warp for each, or else as a flat scan of each.
 #pragma once
 
+#include <lanefold/algorithms/fold/output_reads.hpp>
 #include <lanefold/algorithms/fold/rows/row_tiles.hpp>
 #include <lanefold/algorithms/fold/scan/kernel.hpp>
 
@@ -35,6 +36,7 @@ LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In,
     LANEFOLD_UNROLL
     for (int each = 0; each < steps_in_flight; ++each) {
       offsets.offsets[each] = smaller(done + each * step + my_offset, length - Length);
+      prefetch_output_reads(job.out, first + offsets.offsets[each]);
     }
     const auto items = access::load(job.in, offsets);
     LANEFOLD_UNROLL
