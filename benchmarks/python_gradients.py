@@ -1,8 +1,9 @@
 """Times the gradients of h[t] = a[t] * h[t - 1] + b[t] on the current GPU, beside the installed peers.
 
 A percentage is the fewest bytes that the work must move, over its time, against a copy in the same run: five
-arrays for the backward pass, and eight for both passes. What is saved for the backward pass is counted in
-arrays too. Each gradient is checked once. The exit status is 1 if a call of Lanefold's failed or was wrong.
+arrays for the backward pass, and eight for both passes. A queued pass waits behind other work, as in a large
+model, so the host's time does not count. What is saved for the backward pass is counted in arrays too. Each
+gradient is checked once. The exit status is 1 if a call of Lanefold's failed or was wrong.
 
     python benchmarks/python_gradients.py
     python benchmarks/python_gradients.py 'axis 1 f32 (Lanefold|JAX)' Small
@@ -10,18 +11,24 @@ arrays too. Each gradient is checked once. The exit status is 1 if a call of Lan
 
 import argparse
 import importlib.util
-import multiprocessing
 import os
 import re
 import sys
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeAlias
 
 from gradients.contenders import CONTENDERS, JAX_SCAN, Contender
-from gradients.measuring import SMALL_SHAPE, Layout, Measures, describe_machine, measure, measure_small_calls
-from tensors.measuring import describe
+from gradients.measuring import (
+    SMALL_SHAPE,
+    Layout,
+    Measures,
+    describe_machine,
+    measure,
+    measure_small_calls,
+    warm_up,
+)
+from gradients.workers import Worker
 
-Result = TypeVar("Result")
+Workers: TypeAlias = dict[tuple[Contender, str], Worker]  # One for each contender and type.
 
 LAYOUTS = [
     Layout(shape, axis, type_name)
@@ -29,6 +36,7 @@ LAYOUTS = [
     for type_name in ("f32", "bf16")
 ]
 BACKWARD_ARRAYS, BOTH_ARRAYS = 5, 8
+COLUMNS = ("Backward", "Backward, queued", "Both", "Both, microseconds", "Speed over JAX's", "Arrays saved")
 SMALL_CASE = "Small eager calls"
 
 
@@ -42,22 +50,6 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _attempt(function: Callable[..., Result], *arguments: Any) -> Result | str:
-    try:
-        return function(*arguments)
-    except Exception as error:
-        return describe(error)
-
-
-def in_child(seconds: float, function: Callable[..., Result], *arguments: Any) -> Result | str:
-    """The result, or what went wrong. A fault on a GPU ruins a process, and JAX never gives memory back."""
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        try:
-            return pool.apply_async(_attempt, (function, *arguments)).get(seconds)
-        except multiprocessing.TimeoutError:
-            return f"no result within {seconds:.0f} s"
-
-
 def choose_contenders(has_peers: bool) -> list[Contender]:
     wanted = [contender for contender in CONTENDERS if has_peers or contender.is_ours]
     missing = {each.package for each in wanted if importlib.util.find_spec(each.package) is None}
@@ -68,11 +60,13 @@ def choose_contenders(has_peers: bool) -> list[Contender]:
 
 def cells_of(outcome: Measures | str, of_jax: Measures | str | None, copy_rate: float) -> list[str]:
     if isinstance(outcome, str):
-        return [f"FAILED {outcome}", "", "", "", ""]
+        return [f"FAILED {outcome}", *[""] * 5]
     percent_seconds = 100 * outcome.array_bytes / copy_rate
     backward = f"{BACKWARD_ARRAYS * percent_seconds / outcome.backward_seconds:.0f}"
+    queued = outcome.queued_backward_seconds
     return [
         f"{backward} WRONG" if outcome.is_wrong else backward,
+        "" if queued is None else f"{BACKWARD_ARRAYS * percent_seconds / queued:.0f}",
         f"{BOTH_ARRAYS * percent_seconds / outcome.both_seconds:.0f}",
         f"{outcome.both_seconds * 1e6:.0f}",
         f"{of_jax.both_seconds / outcome.both_seconds:.2f}" if isinstance(of_jax, Measures) else "",
@@ -80,15 +74,29 @@ def cells_of(outcome: Measures | str, of_jax: Measures | str | None, copy_rate: 
     ]
 
 
+def start_workers(cases: dict[Layout, list[Contender]], device: str, limit: float) -> Workers:
+    """They all compile at once, and have finished before any is timed."""
+    layouts: dict[tuple[Contender, str], list[Layout]] = {}
+    for layout, chosen in cases.items():
+        for contender in chosen:
+            layouts.setdefault((contender, layout.type_name), []).append(layout)
+    workers = {key: Worker(limit) for key in layouts}
+    for key, worker in workers.items():
+        worker.start(warm_up, key[0], layouts[key], device)
+    for worker in workers.values():
+        worker.wait()
+    return workers
+
+
 def report_layout(
-    layout: Layout, contenders: list[Contender], device: str, copy_rate: float, limit: float
+    layout: Layout, contenders: list[Contender], workers: Workers, device: str, copy_rate: float
 ) -> int:
     """Prints each row as it comes. Gives the number of Lanefold's failures."""
-    print(f"\n| {layout} | Backward | Both | Both, microseconds | Speed over JAX's | Arrays saved |")
-    print("|---|--:|--:|--:|--:|--:|", flush=True)
+    print(f"\n| {layout} | {' | '.join(COLUMNS)} |")
+    print(f"|---|{'--:|' * len(COLUMNS)}", flush=True)
     of_jax, failure_count = None, 0
     for contender in sorted(contenders, key=lambda each: each is not JAX_SCAN):
-        outcome = in_child(limit, measure, contender, layout, device)
+        outcome = workers[contender, layout.type_name].run(measure, contender, layout, device)
         if contender is JAX_SCAN:
             of_jax = outcome
         print(f"| {contender.name} | {' | '.join(cells_of(outcome, of_jax, copy_rate))} |", flush=True)
@@ -96,8 +104,8 @@ def report_layout(
     return failure_count
 
 
-def report_small_calls(device: str, limit: float) -> int:
-    outcome = in_child(limit, measure_small_calls, device)
+def report_small_calls(worker: Worker, device: str) -> int:
+    outcome = worker.run(measure_small_calls, device)
     if isinstance(outcome, str):
         print(f"\n{SMALL_CASE} FAILED: {outcome}")
         return 1
@@ -107,6 +115,27 @@ def report_small_calls(device: str, limit: float) -> int:
         f"which is {ours / cumsum:.2f} times the {cumsum * 1e6:.0f} of torch.cumsum."
     )
     return 0
+
+
+def run(cases: dict[Layout, list[Contender]], has_small_case: bool, device: str, limit: float) -> int:
+    """Gives the number of Lanefold's failures."""
+    first = Worker(limit)
+    first.start(measure_small_calls if has_small_case else describe_machine, device)
+    workers = start_workers(cases, device, limit)
+    first.wait()
+    machine = first.run(describe_machine, device)
+    if isinstance(machine, str):
+        sys.exit(f"This benchmark needs an NVIDIA GPU that PyTorch can use: {machine}")
+    name, copy_rate = machine
+    print(f"{name} copies {copy_rate / 1e9:.0f} GB/s, read and written.", flush=True)
+
+    failure_count = report_small_calls(first, device) if has_small_case else 0
+    for layout, chosen in cases.items():
+        if chosen:
+            failure_count += report_layout(layout, chosen, workers, device, copy_rate)
+    for worker in (first, *workers.values()):
+        worker.stop()
+    return failure_count
 
 
 def main() -> None:
@@ -131,18 +160,7 @@ def main() -> None:
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # PyTorch makes the data and checks the results.
     if arguments.cpu:
         os.environ["TRITON_INTERPRET"] = "1"
-    machine = in_child(arguments.limit, describe_machine, device)
-    if isinstance(machine, str):
-        sys.exit(f"This benchmark needs an NVIDIA GPU that PyTorch can use: {machine}")
-    name, copy_rate = machine
-    print(f"{name} copies {copy_rate / 1e9:.0f} GB/s, read and written.", flush=True)
-
-    failure_count = 0
-    for layout, chosen in cases.items():
-        if chosen:
-            failure_count += report_layout(layout, chosen, device, copy_rate, arguments.limit)
-    if SMALL_CASE in names:
-        failure_count += report_small_calls(device, arguments.limit)
+    failure_count = run(cases, SMALL_CASE in names, device, arguments.limit)
     print(f"\n{failure_count} of Lanefold's cases failed.")
     sys.exit(1 if failure_count else 0)
 

@@ -1,6 +1,7 @@
 """Checks a contender's gradients once, and times its passes."""
 
 import importlib
+import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,13 +9,21 @@ from typing import Any, NamedTuple
 import lanefold as lf
 import torch
 from tensors.cases import Call, Shape, Tensor, bytes_of, normal
-from tensors.measuring import CALLS_IN_A_SAMPLE, all_agree, copy_bytes_per_second, median_seconds
+from tensors.measuring import (
+    CALLS_IN_A_SAMPLE,
+    SAMPLES,
+    all_agree,
+    copy_bytes_per_second,
+    median_seconds,
+    seconds_per_call,
+)
 from tensors.table import solve_by_doubling
 
 from gradients.contenders import Contender, Solver, shifted
 
 SMALL_SHAPE = (4, 256)
 SMALL_CALLS = 200
+DELAY_CYCLES = 10_000_000  # Some milliseconds, in which the host queues a sample's calls.
 
 
 class Layout(NamedTuple):
@@ -31,6 +40,7 @@ class Measures:
     array_bytes: int
     saved_bytes: int
     backward_seconds: float
+    queued_backward_seconds: float | None
     both_seconds: float
     is_wrong: bool
 
@@ -46,7 +56,16 @@ class Passes(NamedTuple):
 
 def describe_machine(device: str) -> tuple[str, float]:
     """Its name, and the bytes that a copy reads and writes in a second."""
-    return "The CPU" if device == "cpu" else torch.cuda.get_device_name(), copy_bytes_per_second(device)
+    name = "The CPU" if device == "cpu" else torch.cuda.get_device_name()
+    return name, max(copy_bytes_per_second(device) for _ in range(3))  # An idle GPU takes a while to wake.
+
+
+def seconds_when_queued(call: Call) -> float:
+    def sample() -> float:
+        torch.cuda._sleep(DELAY_CYCLES)
+        return seconds_per_call(call, CALLS_IN_A_SAMPLE, "cuda")
+
+    return statistics.median(sample() for _ in range(SAMPLES))
 
 
 def seconds_by_clock(call: Call, calls: int, wait: Callable[[Any], object]) -> float:
@@ -75,7 +94,7 @@ def passes_in_pytorch(solve: Solver, a: Tensor, b: Tensor, gradient: Tensor, axi
     def note(tensor: Tensor) -> Tensor:
         storage = tensor.untyped_storage()
         saved[storage.data_ptr()] = storage.nbytes()
-        return tensor
+        return tensor.detach()  # A result that held itself would never be freed.
 
     def both() -> Any:
         return torch.autograd.grad(solve(a, b, axis), (a, b), gradient)
@@ -115,19 +134,43 @@ def passes_in_jax(solve: Solver, a: Tensor, b: Tensor, gradient: Tensor, axis: i
     )
 
 
-def measure(contender: Contender, layout: Layout, device: str) -> Measures:
+def data_for(layout: Layout, device: str) -> tuple[Tensor, Tensor, Tensor]:
     torch.manual_seed(0)
     a, b, gradient = (normal(layout.shape, device, layout.type_name) for _ in range(3))
     # With gates this near to one, a state that is lost between two tiles shows in the result.
-    a.uniform_(0.97, 1)
-    expected = expected_gradients(a, b, gradient, layout.axis)
+    return a.uniform_(0.97, 1), b, gradient
 
+
+def passes_of(contender: Contender, data: tuple[Tensor, Tensor, Tensor], axis: int) -> Passes:
     make_passes = passes_in_jax if contender.in_jax else passes_in_pytorch
-    passes = make_passes(contender.solve, a, b, gradient, layout.axis)
+    return make_passes(contender.solve, *data, axis)
+
+
+def warm_up(contender: Contender, layouts: list[Layout], device: str) -> None:
+    for layout in layouts:
+        passes = passes_of(contender, data_for(layout, device), layout.axis)
+        for call in (passes.backward, passes.both):
+            torch.from_dlpack(call()[0]).sum().item()
+        del passes, call
+        torch.cuda.empty_cache()
+
+
+def measure(contender: Contender, layout: Layout, device: str) -> Measures:
+    try:
+        return _measure(contender, layout, device)
+    finally:
+        torch.cuda.empty_cache()  # The other contenders' processes need the memory.
+
+
+def _measure(contender: Contender, layout: Layout, device: str) -> Measures:
+    data = data_for(layout, device)
+    expected = expected_gradients(*data, layout.axis)
+    passes = passes_of(contender, data, layout.axis)
     calls = (passes.backward, passes.both)
     are_right = [all_agree(tuple(map(torch.from_dlpack, call())), expected) for call in calls]
-    backward_seconds, both_seconds = map(passes.seconds_of, calls)
-    return Measures(bytes_of(a), passes.saved_bytes, backward_seconds, both_seconds, not all(are_right))
+    backward, both = map(passes.seconds_of, calls)
+    queued = None if contender.in_jax or device == "cpu" else seconds_when_queued(passes.backward)
+    return Measures(bytes_of(data[0]), passes.saved_bytes, backward, queued, both, not all(are_right))
 
 
 def measure_small_calls(device: str) -> tuple[float, float]:

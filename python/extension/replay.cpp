@@ -40,6 +40,7 @@ struct replay {
   std::optional<array_part> counts;
   std::vector<object_index> results;
   std::optional<nb::object> finish;
+  std::optional<nb::object> stage;
 };
 
 // What a packer calls for the address of an array.
@@ -146,6 +147,12 @@ bool succeeds(const Attempt& attempt) {
   }
 }
 
+nb::list objects_of(const call_structure& structure) {
+  nb::list objects;
+  for (const auto& each : structure.objects) objects.append(each.object);
+  return objects;
+}
+
 // The GIL guards it.
 class replay_table {
  public:
@@ -161,6 +168,7 @@ class replay_table {
     if (const auto found = entries_.find(structure.key.bytes); found != entries_.end()) {
       // It is a copy, since another thread may clear the table.
       const std::shared_ptr<const entry> known = found->second;
+      if (known->recorded.stage) return call_python(*known->recorded.stage, objects_of(structure));
       replay_run attempt(known->recorded, structure);
       const bool applies = succeeds([&] { return attempt.applies(); });
       if (applies && structure.captured.bytes == known->captured.bytes) {
@@ -171,9 +179,7 @@ class replay_table {
 
     if (is_first_sight(structure.key)) return run_unrecorded();
 
-    nb::list objects;
-    for (const auto& each : structure.objects) objects.append(each.object);
-    const nb::object outcome = call_python(run_, algorithm, arguments, options, objects);
+    const nb::object outcome = call_python(run_, algorithm, arguments, options, objects_of(structure));
     if (!outcome[1].is_none()) keep(structure, nb::cast<const replay&>(outcome[1]));
     return outcome[0];
   }
@@ -258,7 +264,8 @@ void bind_replay(nb::module_& module) {
       .def_rw("write_notes", &replay::write_notes)
       .def_rw("counts", &replay::counts)
       .def_rw("results", &replay::results)
-      .def_rw("finish", &replay::finish);
+      .def_rw("finish", &replay::finish)
+      .def_rw("stage", &replay::stage);
   nb::class_<replay_table>(module, "ReplayTable")
       .def(nb::init<nb::object, nb::object>())
       .def("call", &replay_table::call)

@@ -160,6 +160,9 @@ class Replay:
     finish: (
         Callable[[list[Any], bytes | None], Any] | None
     )  # Without it the only result is returned as it is.
+    stage: (
+        Callable[[list[Any]], Any] | None
+    )  # If set, it makes the call of the objects, and all else is unused.
 
 class ReplayTable:
     def __init__(

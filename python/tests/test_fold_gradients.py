@@ -146,6 +146,68 @@ def test_long_lines_of_bfloat16_accumulate_their_gradients_in_float32(place, rec
     torch.testing.assert_close(of_gates[:, 0], torch.arange(1000, device=place).to(torch.bfloat16))
 
 
+def gradients_by_loop(gates, states, cotangents):
+    """Along the first axis."""
+    later, earlier = (torch.cat([each[1:], 0 * each[:1]]) for each in (gates, states.flip(0)))
+    of_inputs = recurrence_by_loop(later, cotangents, 0, reverse=True)[0]
+    return of_inputs * earlier.flip(0), of_inputs
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_lines_of_any_length_take_no_neighbour_from_another(backend, axis):
+    """The lengths give lines to one warp, to tiles of their own, and to shared tiles. Gates are exact."""
+    place, generator = "cuda" if backend == "cuda" else "cpu", torch.Generator().manual_seed(0)
+    for length, lines, start in [(1, 8, 0), (5, 3, 0), (256, 4, 0), (264, 8, 1), (1031, 12, 0), (4096, 4, 0)]:
+        shape = (2, length, lines) if axis == 0 else (2, lines, length)
+        flat = torch.randint(-1, 2, (3, start + math.prod(shape)), generator=generator).float()
+        flat[0][flat[0] == 0] = 1
+        gates, inputs, cotangents = (each[start:].view(shape) for each in flat.to(place))
+        wanted = (gates.requires_grad_(), inputs.requires_grad_())
+        states = lf.linear_recurrence(*wanted, axis=axis + 1)
+        found = torch.autograd.grad(states, wanted, cotangents)
+        lined_up = [each.detach().cpu().movedim(axis + 1, 0) for each in (gates, states, cotangents, *found)]
+        torch.testing.assert_close(lined_up[3:], list(gradients_by_loop(*lined_up[:3])), rtol=0, atol=0)
+
+
+def test_a_backward_pass_takes_one_call_and_soon_no_rule(normal, monkeypatch):
+    def by_function(gates, inputs, axis):
+        return lf.inclusive_scan((gates, inputs), op=compose, axis=axis)[1]
+
+    for recurrence in (lf.linear_recurrence, by_function):
+        for step in range(5):
+            gates, inputs, weights = normal(3, 5).T, normal(5, 3), normal(5, 3)
+            with monkeypatch.context() as patch:
+                if step >= 3:
+                    patch.setattr("lanefold._staging.calls.PureCall.run_rule", None)
+                found = torch.autograd.grad(recurrence(gates, inputs, axis=0), (gates, inputs), weights)
+            states = recurrence_by_loop(gates, inputs, 0)[0]
+            torch.testing.assert_close(found, torch.autograd.grad(states, (gates, inputs), weights))
+
+
+def test_a_repeated_call_follows_what_changes(normal):
+    """Each case comes often enough to be replayed, and must not get the replay of the one before."""
+
+    def check(gates, inputs, wanted, cotangents=None):
+        for _ in range(4):
+            states, plain = (
+                lf.linear_recurrence(gates, inputs, axis=0),
+                recurrence_by_loop(gates, inputs, 0)[0],
+            )
+            weights = normal(*states.shape) if cotangents is None else cotangents
+            found, expected = (torch.autograd.grad(each, wanted, weights) for each in (states, plain))
+            torch.testing.assert_close(found, expected)
+
+    gates, inputs, row = normal(5, 3), normal(5, 3), normal(3)
+    check(gates, inputs, (gates, inputs), cotangents=gates)
+    check(gates, inputs, (gates, inputs))
+    check(gates.detach(), inputs, inputs)
+    check(gates, inputs.detach(), gates)
+    check(row, inputs, (row, inputs))
+    check(gates, gates, gates)
+    with torch.no_grad():
+        assert not lf.linear_recurrence(gates, inputs, axis=0).requires_grad
+
+
 def test_only_the_inputs_and_the_results_are_saved(normal):
     gates, inputs, saved = normal(5, 3), normal(5, 3), []
     with torch.autograd.graph.saved_tensors_hooks(lambda tensor: saved.append(tensor.data_ptr()), id):

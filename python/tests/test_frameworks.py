@@ -62,11 +62,9 @@ def test_plain_calls_with_out_tell_types_and_ops_apart(torch):
         assert lf.inclusive_scan(items[::2], out=out).tolist() == [2, 5, 3]
 
 
-def test_tensors_that_hide_something_are_refused(torch):
-    with pytest.raises(lf.InvalidError, match="gradients"):
-        lf.reduce(torch.ones(2, device="cuda", requires_grad=True))
-    with pytest.raises(lf.InvalidError, match="resolve_conj"):
-        lf.reduce(torch.ones(2, dtype=torch.complex64, device="cuda").conj())
+def test_tensors_may_require_gradients_or_be_lazy(torch):
+    assert lf.reduce(torch.ones(2, device="cuda", requires_grad=True)).requires_grad
+    assert lf.reduce(torch.full((2,), 1j, device="cuda").conj()) == -2j
 
 
 def test_mixed_devices_are_refused(torch, cupy):

@@ -121,8 +121,7 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
   std::vector<std::string> parts;
   parts.reserve(node.parts.size());
   for (std::size_t i = 0; i < node.parts.size(); ++i) {
-    parts.push_back(
-        add_node(*node.parts[i], is_written && !node.only_reads(i), shape.parts.emplace_back()));
+    parts.push_back(add_node(*node.parts[i], is_written && !node.only_reads(i), shape.parts.emplace_back()));
   }
 
   switch (node.kind) {

@@ -19,7 +19,7 @@ constexpr std::size_t max_buffer_bytes = std::size_t{1} << 60;
 const extent* sole_buffer(const extent& node) {
   if (node.kind == iterator_kind::buffer) return &node;
   const bool has_own_length = node.kind == iterator_kind::take || node.kind == iterator_kind::layout ||
- node.kind == iterator_kind::shifted;
+                              node.kind == iterator_kind::shifted;
   return node.parts.size() == 1 && !has_own_length ? sole_buffer(node.parts.front()) : nullptr;
 }
 

@@ -272,6 +272,37 @@ TEST_P(Iterators, StateMayPointToATableAndServeTwoUses) {
   EXPECT_EQ(results.read(), (vector{1, 10, 3}));
 }
 
+TEST_P(Iterators, ShiftedItemsStayInTheirRunsAndCombineWithResults) {
+  const jit::buffer<int32_t> in, out;
+  const jit::shifted_iterator read(in), beside(in);
+  const jit::op weigh = jit::make_op<int32_t>("[](int x, int y) { return x - 3 * y; }");
+  const jit::plan built =
+      jit::build_transform(target(), {read}, jit::combine_output_iterator(out, beside, weigh),
+                           jit::make_op<int32_t>("[](int x) { return x; }"));
+  const jit::plan plan = jit::plan::load(built.save(), {in, read, out, beside});
+  const int64_t count = 1680;
+  const auto items = upload(tabulate(count, [](int64_t i) { return static_cast<int32_t>(i + 1); }));
+  const auto results = blank<int32_t>(count);
+  const auto run = [&](int64_t distance, int64_t period, const auto& to) {
+    plan.compute(count,
+                 {in.bind(items), out.bind(to), read.bind(distance, period), beside.bind(-distance, period)});
+  };
+  for (const int64_t period : {1, 3, 7, 16, 840}) {
+    for (const int64_t distance : {int64_t{0}, int64_t{1}, period / 2, period}) {
+      const auto shifted = [&](int64_t i, int64_t by) {
+        return i % period >= by && i % period - by < period ? static_cast<int32_t>(i - by + 1) : 0;
+      };
+      run(distance, period, results);
+      const auto expected = [&](int64_t i) { return shifted(i, distance) - 3 * shifted(i, -distance); };
+      EXPECT_TRUE(same_items(results.read(), tabulate(count, expected))) << distance << " in " << period;
+    }
+  }
+  EXPECT_TRUE(throws([&] { run(0, 0, results); }, error_code::invalid, "a period is positive"));
+  EXPECT_TRUE(throws([&] { run(9, 8, results); }, error_code::invalid, "no shorter than its distance"));
+  EXPECT_TRUE(throws([&] { run(1, 1000, results); }, error_code::invalid, "too short"));
+  EXPECT_TRUE(throws([&] { run(1, 8, items); }, error_code::invalid, "overlaps"));
+}
+
 TEST_P(Iterators, LoadHintsChangeNoValue) {
   const jit::buffer<std::uint8_t> a;
   const jit::buffer<std::int16_t> b;

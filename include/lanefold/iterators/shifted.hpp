@@ -21,7 +21,8 @@ struct shift {
 
 // Reads base[i - distance], or zero where that lies in another run. Only run-time plans make one.
 template <class Base>
-class shifted_iterator : public iterator_adaptor<shifted_iterator<Base>, Base, value_of<Base>, value_of<Base>> {
+class shifted_iterator
+    : public iterator_adaptor<shifted_iterator<Base>, Base, value_of<Base>, value_of<Base>> {
   using item = value_of<Base>;
 
  public:
@@ -44,7 +45,9 @@ class shifted_iterator : public iterator_adaptor<shifted_iterator<Base>, Base, v
  private:
   friend access;
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 place_of(int64 index) const { return by_.place_of(start_ + index); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE int64 place_of(int64 index) const {
+    return by_.place_of(start_ + index);
+  }
 
   LANEFOLD_HOST_DEVICE void advance(int64 steps) {
     access::advance(this->base_, steps);

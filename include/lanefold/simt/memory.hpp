@@ -134,7 +134,9 @@ LANEFOLD_DEVICE void prefetch_aligned([[maybe_unused]] uint64 address, [[maybe_u
 }
 
 // Likewise for the cache line of one address, which may differ between the lanes.
-LANEFOLD_DEVICE void prefetch_line(uint64 address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+LANEFOLD_DEVICE void prefetch_line(uint64 address) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
 
 // The word that starts `bits` into `low` and goes on in `high`.
 LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {

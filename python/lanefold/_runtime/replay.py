@@ -28,7 +28,7 @@ from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.results import names_an_output
 from lanefold._runtime.target import Target
 from lanefold._runtime.work import Work
-from lanefold._staging.dispatch import is_staged_by_first_array, stage
+from lanefold._staging.dispatch import is_staged_by_first_array, stage, stager_for
 from lanefold._types.dtypes import as_value, has_gaps, is_value
 
 _Arguments = ParamSpec("_Arguments")
@@ -201,6 +201,19 @@ class _Recorder:
         raise _UnrepeatableError
 
 
+def _staged_replay(
+    describe: Callable[..., Work],
+    arguments: tuple[Any, ...],
+    options: dict[str, Any],
+    objects: list[object] | None,
+) -> _native.Replay | None:
+    if objects is None:
+        return None
+    replay = _native.Replay()
+    replay.stage = stager_for(_ALGORITHMS[describe], describe, arguments, options, objects)
+    return None if replay.stage is None else replay
+
+
 class _Runner:
     """Takes a call through all four steps, and records it if the extension has listed its `objects`."""
 
@@ -216,13 +229,13 @@ class _Runner:
         staged = partial(stage, _ALGORITHMS[describe], describe, arguments, options)
         result = staged(is_required=False) if is_staged_by_first_array(arguments, options) else NotImplemented
         if result is not NotImplemented:
-            return result, None
+            return result, _staged_replay(describe, arguments, options, objects)
         try:
             work = describe(*arguments, **options)
         except StagedArrayError:
             if (result := staged(is_required=True)) is NotImplemented:
                 raise
-            return result, None
+            return result, _staged_replay(describe, arguments, options, objects)
         result = work.run()
         # Replays must not keep code loaded that the cache of plans has dropped.
         if self._builds_seen != plan_cache.build_count:

@@ -3,10 +3,12 @@
 import inspect
 from collections.abc import Callable
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 from lanefold._arrays.frameworks import Framework, framework_of
 from lanefold._errors import UnsupportedError
+from lanefold._operands.built_ins import Builtin
 from lanefold._operands.iterators import DiscardIterator, Iterator, arrays_in, as_items, first_array
 from lanefold._runtime.results import OPTIONAL_OUTPUTS, names_an_output, output_names
 from lanefold._runtime.work import Work
@@ -14,7 +16,10 @@ from lanefold._staging.calls import PureCall
 from lanefold._staging.namespaces import is_array
 from lanefold._staging.rules import Algorithm
 from lanefold._staging.templates import split
+from lanefold._staging.trees import leaves
 from lanefold._types.dtypes import is_value
+
+_PLAIN = (type(None), int, float, complex, str, Builtin)
 
 
 def is_staged_by_first_array(arguments: tuple[Any, ...], options: dict[str, Any]) -> bool:
@@ -53,6 +58,25 @@ def stage(
     if effects:
         return framework.stage_effects(algorithm, arguments, options, effects)
     return framework.stage(PureCall(algorithm, describer, template), arrays)
+
+
+def stager_for(
+    algorithm: Algorithm,
+    describer: Callable[..., Work],
+    arguments: tuple[Any, ...],
+    options: dict[str, Any],
+    objects: list[object],
+) -> Callable[[list[Any]], Any] | None:
+    """What stages a call of the same structure, given its `objects`. None if those may change its template."""
+    arguments, options = _with_inputs_by_position(describer, arguments, options)
+    values = leaves((*arguments, *options.values()))
+    is_plain = all(is_array(value) or isinstance(value, _PLAIN) for value in values)
+    if not is_plain or not all(map(is_array, objects)) or any(starmap(_is_effect, options.items())):
+        return None
+    template, arrays = split((arguments, options), is_array)
+    places = [list(map(id, objects)).index(id(array)) for array in arrays]
+    call, framework = PureCall(algorithm, describer, template), framework_of(arrays[0])
+    return lambda others: framework.stage(call, [others[place] for place in places])
 
 
 def _discarded_among(algorithm: Algorithm, options: dict[str, Any]) -> list[str]:

@@ -43,4 +43,6 @@ def shortcut_for(
         return None
     snapshot = split(fixed, is_array)[0].fill(())
     sources = [places[id(array)] for array in arrays]
-    return Shortcut(call.algorithm, template, snapshot, sources, [results.get(id(each)) for each in gradients])
+    return Shortcut(
+        call.algorithm, template, snapshot, sources, [results.get(id(each)) for each in gradients]
+    )
