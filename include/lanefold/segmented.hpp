@@ -42,7 +42,7 @@ void fold_by_segments(const Backend& backend, const In& in, const Segments& give
     kind::with_operands(job.segments, [&](const auto&... offsets) {
       detail::dispatch(
           backend, in_direction<Options...>(job),
-          kind::algorithm(types_of_fold<T, typename types::in>(), reduces),
+          kind::algorithm(types_of_fold<T, typename types::in, typename types::out>(), reduces),
           terms_of(count, options...).with(sizes, kind::check(job.segments)),
           operand{job.in, every_item, operand_role::input}, results,
           operand{init_iterator(job.init), is_per_segment<Init> ? folds : 1, operand_role::segment_init},

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from types import ModuleType
 
 import lanefold as lf
@@ -55,6 +56,12 @@ def torch():
 @pytest.fixture(scope="session")
 def jax():
     return pytest.importorskip("jax")
+
+
+@pytest.fixture
+def capturing(torch):
+    """Captures a graph. In the default mode, the thread with which JAX polls its stream would spoil both."""
+    return partial(torch.cuda.graph, capture_error_mode="thread_local")
 
 
 class Backend(str):

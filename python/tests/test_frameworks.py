@@ -114,11 +114,11 @@ def test_other_frameworks_stream_waits_for_the_result(torch, cupy, late_ones):
 
 
 @pytest.mark.parametrize("by_handle", [False, True])
-def test_graph_captures_a_call(torch, by_handle):
+def test_graph_captures_a_call(torch, capturing, by_handle):
     items = torch.tensor([1, 2, 3], device="cuda")
     out = lf.inclusive_scan(items).zero_()
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    with capturing(graph):
         lf.inclusive_scan(
             items, out=out, stream=torch.cuda.current_stream().cuda_stream if by_handle else None
         )
@@ -127,7 +127,7 @@ def test_graph_captures_a_call(torch, by_handle):
     assert out.tolist() == [1, 3, 6]
 
 
-def test_graph_captures_a_select_that_feeds_a_scan(torch):
+def test_graph_captures_a_select_that_feeds_a_scan(torch, capturing):
     def sum_positives():
         kept = lf.select(items, predicate=lambda value: value > 0, out_count=kept_count)
         return lf.inclusive_scan(kept, count=kept_count)
@@ -136,7 +136,7 @@ def test_graph_captures_a_select_that_feeds_a_scan(torch):
     kept_count = torch.zeros(1, dtype=torch.int64, device="cuda")
     assert sum_positives().tolist() == [1, 4, 0]
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    with capturing(graph):
         sums = sum_positives()
         with pytest.raises(lf.InvalidError, match="out_count"):
             lf.unique(items)

@@ -369,13 +369,13 @@ def test_a_tensors_state_is_read_again(torch, tensor, described):
 
 
 @pytest.mark.gpu
-def test_a_replay_follows_the_current_stream_and_a_capture(torch):
+def test_a_replay_follows_the_current_stream_and_a_capture(torch, capturing):
     items = torch.ones(4096, device="cuda")
     for _ in range(3):
         lf.reduce(items)
         lf.select(items, items)
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    with capturing(graph):
         total = lf.reduce(items)
         with pytest.raises(lf.InvalidError, match="cannot capture"):
             lf.select(items, items)

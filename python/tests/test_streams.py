@@ -1,9 +1,10 @@
 """Memory and order on a GPU, where a call's stream, pool or thread is not its framework's."""
 
-import gc
+import subprocess
+import sys
 import threading
 import weakref
-from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import lanefold as lf
 import numpy as np
@@ -58,11 +59,11 @@ def test_arrays_are_released_after_the_work_on_a_given_stream(torch):
 
 
 @pytest.mark.parametrize("is_forked", [True, False])
-def test_given_stream_waits_for_another_in_its_capture(torch, is_forked):
+def test_given_stream_waits_for_another_in_its_capture(torch, capturing, is_forked):
     items, out = torch.zeros(4096, device="cuda"), torch.zeros(1, device="cuda")
     lf.reduce(items, out=out)
     side, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    with capturing(graph):
         if is_forked:
             side.wait_stream(torch.cuda.current_stream())
         torch.cuda._sleep(DELAY_CYCLES)
@@ -110,26 +111,12 @@ def test_large_sort_of_a_jax_array(jax):
     assert (lf.radix_sort(items[::-1]) == items).all()
 
 
-@pytest.mark.parametrize("kind", ["tensor", "cupy"])
-def test_calls_leave_another_threads_capture_alone(torch, cupy, kind):
-    def sort_and_count():
-        with torch.cuda.stream(stream), cupy.cuda.Stream(non_blocking=True):
-            ordered = lf.radix_sort(keys)
-            return lf.unique(ordered, stream=side), lf.histogram(ordered, [0, 2, 3])
-
-    keys = torch.arange(3 << 20, device="cuda") % 3
-    keys = cupy.asarray(keys) if kind == "cupy" else keys
-    stream, side, counter = torch.cuda.Stream(), torch.cuda.Stream(), torch.zeros(1, device="cuda")
-    graph = torch.cuda.CUDAGraph()
-    gc.collect()  # Collecting another test's graph during the capture would spoil it.
-    torch.cuda.synchronize()
-    cupy.get_default_memory_pool().free_all_blocks()
-    with ThreadPoolExecutor(1) as other_thread, torch.cuda.graph(graph):
-        counter += 1
-        distinct, counts = other_thread.submit(sort_and_count).result()
-    graph.replay()
-    torch.cuda.synchronize()
-    assert (counter.tolist(), distinct.tolist(), counts.tolist()) == ([1], [0, 1, 2], [2 << 20, 1 << 20])
+@pytest.mark.usefixtures("torch", "cupy")
+def test_calls_leave_another_threads_capture_alone():
+    """It needs a capture that any thread can spoil, and so a process in which JAX has none."""
+    script = Path(__file__).with_name("capture_cases.py")
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
 
 
 def test_shortened_cupy_result_stays_on_its_device(cupy):

@@ -37,6 +37,13 @@ FORMS_IN_AN_OP = 64
 TOLERANCES = {"float32": 1e-5, "float64": 1e-12}
 
 
+@pytest.fixture
+def jax(jax):
+    """The references come from the CPU. On a GPU, XLA drops a rounding that a widening follows."""
+    with jax.default_device(jax.devices("cpu")[0]):
+        yield jax
+
+
 def each_pair(numbers, dtype):
     return [grid.ravel() for grid in np.meshgrid(*[np.array(numbers, dtype)] * 2)]
 

@@ -42,8 +42,8 @@ struct extent {
   bool loads_read_only = false;
   std::uint64_t hash_of_op = 0;  // Of its code.
   std::optional<slot_index> state_slot{};
-  // Through which a reverse learns where its base ends, a permutation how many values it has, or a layout
-  // its index map.
+  // Through which a reverse learns where its base ends, a permutation how many values it has, a layout its
+  // index map, or a shifted iterator its shift.
   std::optional<std::size_t> measure_parameter{};
   std::vector<extent> parts;
 };

@@ -5,6 +5,7 @@
 
 #include <lanefold/algorithms/map/transposing/job.hpp>
 #include <lanefold/iterators/index_map.hpp>
+#include <lanefold/iterators/shifted.hpp>
 
 #include "generate/op_definition.hpp"
 #include "limits.hpp"
@@ -171,7 +172,7 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
     case iterator_kind::layout:
       return add_layout(node, is_written, parts.front(), shape);
     case iterator_kind::shifted:
-      return add_shifted(node, parts.front());
+      return add_shifted(node, parts.front(), shape);
   }
   fail(error_code::internal, "an iterator of no known kind");
 }
@@ -211,15 +212,16 @@ std::string entry_body::add_layout(const iterator& node, bool is_written, const 
                                   is_written ? "" : " const", ", ", node.rank, ">(", memory, ", ", map, ")"));
 }
 
-std::string entry_body::add_shifted(const iterator& node, const std::string& base) {
+// As for a layout, the code gets what each call makes of the caller's numbers.
+std::string entry_body::add_shifted(const iterator& node, const std::string& base, extent& shape) {
   include("iterators/shifted.hpp");
   use_slot({.slot = node.slot,
             .bytes = node.layout_numbers->bytes,
             .meaning = "the distance and the period of a shift",
-            .parameter = parameters_.size(),
             .held = layout_of(*node.layout_numbers),
             .item = node.layout_numbers});
-  const std::string shift = add_parameter("lanefold::detail::shift", node.layout_numbers->bytes, index_bytes);
+  shape.measure_parameter = parameters_.size();
+  const std::string shift = add_parameter("lanefold::detail::shift", sizeof(detail::shift), index_bytes);
   return add_variable(
       concatenate("lanefold::detail::shifted_iterator<", types_of({base}), ">(", base, ", ", shift, ")"));
 }

@@ -172,11 +172,18 @@ std::int64_t bound_call::measure_permutation(const extent& node) {
   return values > 0 ? indices : 0;
 }
 
+// Gives room for a parameter that is made of the numbers in the node's slot.
+std::byte* bound_call::add_derived(const extent& node, std::size_t bytes) {
+  std::byte* const room = derived_.data() + derived_bytes_;
+  derived_bytes_ += bytes;
+  addresses_[measure_parameter_of(node) + 1] = room;
+  return room;
+}
+
 detail::layout_view bound_call::add_index_map(const extent& layout) {
-  std::byte* const map = index_maps_.data() + index_map_bytes_;
+  std::byte* const map =
+      add_derived(layout, sizeof(detail::layout_bounds) + layout.rank * sizeof(detail::dimension));
   auto* const dimensions = reinterpret_cast<detail::dimension*>(map + sizeof(detail::layout_bounds));
-  index_map_bytes_ += sizeof(detail::layout_bounds) + layout.rank * sizeof(detail::dimension);
-  addresses_[measure_parameter_of(layout) + 1] = map;
 
   const auto number = [&](int place) { return given_.integer_in(layout.slot, place); };
   for (int axis = 0; axis < layout.rank; ++axis) {
@@ -212,6 +219,7 @@ std::int64_t bound_call::measure_shifted(const extent& node) {
     refuse("slot ", node.slot, " gives a shift the distance ", distance, " and the period ", period,
            ", but a period is positive and no shorter than its distance");
   }
+  new (add_derived(node, sizeof(detail::shift))) detail::shift{distance, period, detail::divisor_of(period)};
   const std::size_t first = buffer_count_;
   const std::int64_t available = measure(node.parts.front());
   change_buffers(first, detail::leaf_change::permuted{fingerprint_of(node, given_), available});

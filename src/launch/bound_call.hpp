@@ -12,6 +12,7 @@
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
 #include <lanefold/iterators/layout_setup.hpp>
+#include <lanefold/iterators/shifted.hpp>
 
 #include "generate/call_contract.hpp"
 #include "launch/launch_shape.hpp"
@@ -104,6 +105,7 @@ class bound_call {
   std::int64_t measure_layout(const extent& node);
   std::int64_t measure_shifted(const extent& node);
   std::int64_t measure_transform(const extent& node);
+  std::byte* add_derived(const extent& node, std::size_t bytes);
   detail::layout_view add_index_map(const extent& layout);
   std::int64_t add_buffer(const extent& node);
   template <class Change>
@@ -112,7 +114,7 @@ class bound_call {
   const call_contract& expected_;
   const call& given_;
   std::size_t buffer_count_ = 0;
-  std::size_t index_map_bytes_ = 0;
+  std::size_t derived_bytes_ = 0;
   detail::matrix_shape matrices_;
   std::vector<std::vector<std::byte>> value_copies_;
   // Clearing these would cost more than all the checks, and whatever is read has been set.
@@ -120,7 +122,7 @@ class bound_call {
   std::array<std::int64_t, limits::parameter_count.most> lengths_;  // By parameter.
   detail::packet<detail::buffer_use, limits::parameter_count.most> buffers_;
   std::array<slot_index, limits::parameter_count.most> buffer_slots_;
-  alignas(detail::dimension) std::array<std::byte, limits::parameter_bytes.most> index_maps_;
+  alignas(detail::dimension) std::array<std::byte, limits::parameter_bytes.most> derived_;
 };
 
 }  // namespace lanefold::runtime

@@ -35,6 +35,16 @@ class combine_output_iterator
     return {this->base_, index, access::read(operands_, index), function_};
   }
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE const Operands& operands() const { return operands_; }
+
+  // For a kernel that has read the operands itself.
+  template <class Value, int Length>
+  LANEFOLD_DEVICE void store_combined(int64 first, const packet<Value, Length>& values,
+                                      const packet<value_of<Operands>, Length>& operands) const {
+    const auto result_at = [&](int item) { return call_in_kernel(function_, values[item], operands[item]); };
+    access::store(this->base_, first, make_packet<decltype(result_at(0)), Length>(result_at));
+  }
+
  private:
   friend access;
 
@@ -67,9 +77,7 @@ class combine_output_iterator
 
   template <class Value, int Length>
   LANEFOLD_DEVICE void store(int64 first, const packet<Value, Length>& values) const {
-    const auto operands = access::load(operands_, packet_rows<Length, 1>{first, {0}, false})[0];
-    const auto result_at = [&](int item) { return call_in_kernel(function_, values[item], operands[item]); };
-    access::store(this->base_, first, make_packet<decltype(result_at(0)), Length>(result_at));
+    store_combined(first, values, access::load(operands_, packet_rows<Length, 1>{first, {0}, false})[0]);
   }
 
   Operands operands_{};

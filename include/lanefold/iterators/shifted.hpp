@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lanefold/core/divisor.hpp>
 #include <lanefold/iterators/adaptor.hpp>
 
 namespace lanefold::detail {
@@ -8,13 +9,14 @@ namespace lanefold::detail {
 struct shift {
   int64 distance;
   int64 period;
+  divisor by_period;
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 place_of(int64 index) const {
-    return static_cast<int64>(static_cast<uint64>(index) % static_cast<uint64>(period));
+    return index - by_period.quotient_of(index) * period;
   }
 
   // Whether `count` places from this one on lie in one run, and all get an item.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE bool fills(int64 place, int count = 1) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool fills(int64 place, int64 count = 1) const {
     return place >= distance && place + count <= period + smaller<int64>(distance, 0);
   }
 };
@@ -36,7 +38,7 @@ class shifted_iterator
   }
 
   // Whether these items are those of the base from source_of(first) on.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE bool has_items(int64 first, int count) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool has_items(int64 first, int64 count) const {
     return by_.fills(place_of(first), count);
   }
 
@@ -101,7 +103,7 @@ class shifted_iterator
     return by_.fills(place) ? access::load_item(this->base_, source_of(index)) : item{};
   }
 
-  shift by_{0, 1};
+  shift by_{};
   int64 start_ = 0;
 };
 

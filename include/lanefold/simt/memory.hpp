@@ -133,11 +133,6 @@ LANEFOLD_DEVICE void prefetch_aligned([[maybe_unused]] uint64 address, [[maybe_u
 #endif
 }
 
-// Likewise for the cache line of one address, which may differ between the lanes.
-LANEFOLD_DEVICE void prefetch_line(uint64 address) {
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
-}
-
 // The word that starts `bits` into `low` and goes on in `high`.
 LANEFOLD_DEVICE uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return __funnelshift_r(low, high, bits);
@@ -205,8 +200,6 @@ inline void prefetch_aligned(uint64 address, int bytes) {
   check_alignment(first, widest_access);
   check_alignment(first + bytes, widest_access);
 }
-
-inline void prefetch_line(uint64 /*address*/) {}
 
 inline uint32 funnel_shift(uint32 low, uint32 high, int bits) {
   return static_cast<uint32>((uint64{high} << 32 | low) >> bits);

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from lanefold._algorithms.accumulators import default_init
 from lanefold._algorithms.by_key import exclusive_scan_by_key, inclusive_scan_by_key, reduce_by_key
 from lanefold._algorithms.folds import Fold, FoldKind
@@ -160,7 +162,7 @@ def _pull_finish(
         cotangents = [None if each is None else lines.masked(lines.is_inside, each) for each in cotangents]
     backward.want(leaves(members))
     result = type_of_tree(mapped(dtype_of, backward.results))
-    pull_transform(backward, (as_input(members), operands), finish, result, cotangents, shape)
+    pull_transform(backward, (as_input((np.False_, members)), operands), finish, result, cotangents, shape)
     return mapped(backward.take_gradient_of, members)
 
 

@@ -54,7 +54,7 @@ class _CombineOutput(Iterator):
 
 
 class _FinishedMember(LastMember):
-    """It writes `finish(member, operands[i])` in place of each last member."""
+    """It writes `finish(pair, operands[i])` in place of each pair's last member."""
 
     def finish_with(self, finish: Operator, operands: Items, call: Call) -> None:
         self._finish, self._operands, self._call = finish, operands, call
@@ -62,12 +62,12 @@ class _FinishedMember(LastMember):
 
     def new_item(self) -> DType:
         aside = Call(self._call.target, self._call.stream, runs=False)
-        arguments = (super().new_item(), bind(self._operands, aside).node.item)
+        arguments = (self.stored, bind(self._operands, aside).node.item)
         return bind_op(self._finish, aside, arguments)[1]
 
     def results_written_to(self, output: Items, arrangement: Arrangement) -> Items:
         operands = transposed(self._operands, arrangement.order, self._call)
-        return self.written_to(_CombineOutput(output, operands, self._finish))
+        return _CombineOutput(output, operands, self._finish)
 
 
 @algorithm
@@ -86,7 +86,10 @@ def scan_last_member(
     stream: Stream | None = None,
     scratch: object = None,
 ) -> Work:
-    """With `finish` it is `transform(last_members, operands, op=finish)`, in the same pass over memory."""
+    """With `finish` it is `transform(pairs, operands, op=finish)`, in the same pass over memory.
+
+    That op must read only the last member of a pair.
+    """
     kind = LastMember if finish is None else _FinishedMember
     fold = kind("inclusive_scan", op, init, accumulator, reverse=reverse)
     work = Work("segmented_scan", (items, operands, offsets, *fold.operands()), None, stream, backend)

@@ -122,7 +122,8 @@ def _gradients_in(types: tuple[DType | None, ...]) -> Callable[[Any, Any], Any]:
     places = tuple(place for place, dtype in enumerate(types) if dtype is not None)
     result = tuple_dtype(tuple(dtype for dtype in types if dtype is not None))
 
-    def gradients(whole: Any, earlier_states: Any) -> Any:
+    def gradients(composed: Any, earlier_states: Any) -> Any:
+        whole = composed[1]
         both = (whole * _state_among(earlier_states).conjugate(), whole)
         return apply(same, (result,), result, pick(both, places))
 

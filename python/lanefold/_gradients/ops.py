@@ -31,7 +31,7 @@ class Scanned(NamedTuple):
     """Cotangents that a scan has yet to compute. It can apply an op to them before they reach memory."""
 
     types: Sequence[DType | None]  # None is for one that is zero.
-    run: Callable[..., Tree]  # Given operands, and as `finish` an op that takes the cotangents and those.
+    run: Callable[..., Tree]  # `scan_last_member`, which lacks only its operands and `finish`.
 
     def stored(self) -> list[Array | None]:
         found = iter(leaves(self.run()))
@@ -106,9 +106,13 @@ def _apply(
 ) -> Tree:
     if isinstance(cotangents, Scanned):
         # A tuple cannot be empty.
-        return cotangents.run(in_zips(operands or [ConstantIterator(False)]), finish=op)
+        return cotangents.run(in_zips(operands or [ConstantIterator(False)]), finish=_of_last_member(op))
     inputs = [*(each for each in cotangents if each is not None), *operands]
     return backward.run(transform, *in_zips(inputs), op=op, backend=backward.backend)
+
+
+def _of_last_member(op: Callable[..., Any]) -> Callable[[Any, Any], Any]:
+    return lambda pair, operands: op(pair[1], operands)
 
 
 def _derivative(

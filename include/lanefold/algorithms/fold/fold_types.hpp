@@ -1,6 +1,7 @@
 // What the kernels and schedules of scans and reduces conclude from a job's types.
 #pragma once
 
+#include <lanefold/algorithms/fold/output_operands.hpp>
 #include <lanefold/iterators/access.hpp>
 
 namespace lanefold::detail {
@@ -12,6 +13,7 @@ struct fold_types {
   int item_alignment;
   int packet_length;  // These two are the input's packet_facts.
   int leaf_bytes;
+  int operand_bytes = 0;  // What the output reads for each item. See output_operands.hpp.
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_scheduled_as(const fold_types& other) const {
     return accumulator_bytes == other.accumulator_bytes && item_bytes == other.item_bytes &&
@@ -62,13 +64,18 @@ struct fold_types {
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_column_bytes() const {
     return smaller(item_bytes, accumulator_bytes);
   }
+
+  // It stages the output's operands too, unless they would leave a thread hardly any rows.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int staged_operand_bytes() const {
+    return column_packet_length() * operand_bytes <= max_packet_bytes ? operand_bytes : 0;
+  }
 };
 
-template <class T, class In>
+template <class T, class In, class Out = T*>
 LANEFOLD_HOST_DEVICE constexpr fold_types types_of_fold() {
   constexpr packet_facts packets = access::packets<In>();
   return {sizeof(T),      alignof(T),        sizeof(value_of<In>), alignof(value_of<In>),
-          packets.length, packets.leaf_bytes};
+          packets.length, packets.leaf_bytes, output_operands<Out>::leaf_bytes};
 }
 
 }  // namespace lanefold::detail

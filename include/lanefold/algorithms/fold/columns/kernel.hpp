@@ -83,7 +83,8 @@ LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out
       has_matrices<Segments> || rows.first < rows.end ? line.holding(rows.first, earliest) : row_segment{};
 
   const int64 column = reduces ? smaller(packet * Length, width - Length) : packet * Length;
-  column_packet<T, Length, plain<decltype(job)>> columns(job, line.origin, column, tiles.item_count);
+  using packet_type = column_packet<T, Length, plain<decltype(job)>>;
+  packet_type columns(job, line.origin, column, tiles);
   if constexpr (reduces && has_matrices<Segments> && is_commutative<Op, T>) {
     // Where the order is free, a warp's groups take its rows in turn. Then even short rows are coalesced.
     if (!is_alone && warp_first + grid.warp_rows() <= line.end()) {
@@ -91,14 +92,14 @@ LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out
     }
   }
   const auto trade = [&](const row_segment& segment, int last_begin, const auto& open) {
-    constexpr int packet_bytes = reduces ? 0 : Length * types_of_fold<T, In>().staged_column_bytes();
+    constexpr int packet_bytes = reduces ? 0 : packet_type::staged_bytes;
     const auto combine = combiner<T>(job.op);
     const auto packets = static_cast<int>(smaller<int64>(packets_across - strip_first, grid.lanes));
     const column_exchange<carrier<T>, Length, plain<decltype(line)>, plain<decltype(combine)>> exchange(
         tiles, grid, tile, line, packets * Length, block_threads() * grid.thread_rows * packet_bytes,
         combine);
     // This keeps memory busy during the wait.
-    if constexpr (!reduces) prefetch_rows_ahead(job.in, job.segments, grid, tile, line.origin, tiles);
+    if constexpr (!reduces) prefetch_rows_ahead(columns.all_reads(), job.segments, grid, tile, line.origin, tiles);
     return exchange.template trade<Kind>(rows, segment, last_begin, open);
   };
   if constexpr (reduces) {

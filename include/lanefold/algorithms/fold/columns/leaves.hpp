@@ -25,18 +25,30 @@ struct piece_rows {
   int pieces_per_row;
 };
 
-// `count` is the number of pieces that a packet has, or zero if the iterator is of another kind. The others
-// have:
-//   copy(iterator, rows)   starts the copies, which wait_for_copies completes
-//   read(piece)            gives the packet of one row
+// Where an iterator is of another kind, nothing is copied, and a packet is loaded when it is needed.
 template <int Length, class Iterator>
-struct leaf_pieces {
+struct no_pieces {
   static constexpr int count = 0;
+
+  static LANEFOLD_DEVICE void copy(const Iterator& /*items*/, const piece_rows& /*rows*/) {}
+
+  static LANEFOLD_DEVICE auto read(const Iterator& items, int64 first, uint8* /*piece*/) {
+    return access::load(items, packet_rows<Length, 1>{first, {0}, false})[0];
+  }
 };
+
+//   count                         is the number of pieces that a packet has
+//   copy(iterator, rows)          starts the copies, which wait_for_copies completes
+//   read(iterator, first, piece)  gives the packet of one row
+template <int Length, class Iterator>
+struct leaf_pieces : no_pieces<Length, Iterator> {};
+
+template <int Length, class T>
+concept fills_piece = Length * sizeof(T) == widest_access && !has_bools<plain<T>>;
 
 template <int Length, class T>
 struct array_pieces {
-  static constexpr int count = Length * sizeof(T) == widest_access && !has_bools<T> ? 1 : 0;
+  static constexpr int count = 1;
 
   // If there is a `stride`, the rows' packets are contiguous and lie that far apart from `first` on.
   template <class Iterator>
@@ -52,22 +64,23 @@ struct array_pieces {
     }
     LANEFOLD_KEEP_ROLLED
     for (int row = 0; row < rows.count; ++row, rows.first += rows.step) {
-      load_row(items, rows.first, piece_of_row(row));
+      copy_through_registers(items, rows.first, piece_of_row(row));
     }
   }
 
-  // It goes through registers, and so takes any packet.
   template <class Iterator>
-  static LANEFOLD_DEVICE void load_row(const Iterator& items, int64 first, uint8* piece) {
-    store_aligned(piece, to_raw(access::load(items, packet_rows<Length, 1>{first, {0}, false})[0]));
+  static LANEFOLD_DEVICE void copy_through_registers(const Iterator& items, int64 first, uint8* piece) {
+    store_aligned(piece, to_raw(no_pieces<Length, Iterator>::read(items, first, piece)));
   }
 
-  static LANEFOLD_DEVICE packet<T, Length> read(uint8* piece) {
+  template <class Iterator>
+  static LANEFOLD_DEVICE packet<T, Length> read(const Iterator& /*items*/, int64 /*first*/, uint8* piece) {
     return from_raw<packet<T, Length>>(load_aligned<widest_access, load_hint::normal>(piece));
   }
 };
 
 template <int Length, class T>
+  requires fills_piece<Length, T>
 struct leaf_pieces<Length, T*> : array_pieces<Length, plain<T>> {
   static LANEFOLD_DEVICE void copy(T* items, const piece_rows& rows) {
     leaf_pieces::copy_from(items + rows.first, {rows.step, true}, items, rows);
@@ -75,6 +88,7 @@ struct leaf_pieces<Length, T*> : array_pieces<Length, plain<T>> {
 };
 
 template <int Length, class T, int Rank>
+  requires fills_piece<Length, T>
 struct leaf_pieces<Length, layout_iterator<T, Rank>> : array_pieces<Length, plain<T>> {
   static LANEFOLD_DEVICE void copy(const layout_iterator<T, Rank>& items, const piece_rows& rows) {
     const index_map<Rank>& map = access::map_of(items);
@@ -82,6 +96,26 @@ struct leaf_pieces<Length, layout_iterator<T, Rank>> : array_pieces<Length, plai
     partial<int64> stride = map.stride_between(first, rows.step, rows.count, Length);
     stride.exists &= Length == 1 || map.inner_stride() == 1;
     leaf_pieces::copy_from(access::base_of(items) + first.position, stride, items, rows);
+  }
+};
+
+template <int Length, class Base>
+  requires(fills_piece<Length, value_of<Base>> && (is_pointer<Base> || layout_rank<Base> > 0))
+struct leaf_pieces<Length, shifted_iterator<Base>> : array_pieces<Length, value_of<Base>> {
+  // All rows go together, unless an end of a run lies among them.
+  static LANEFOLD_DEVICE void copy(const shifted_iterator<Base>& items, piece_rows rows) {
+    const bool are_filled = items.has_items(rows.first, (rows.count - 1) * rows.step + Length);
+    const int together = are_filled ? rows.count : 1;
+    LANEFOLD_KEEP_ROLLED
+    for (int row = 0; row < rows.count; row += together, rows.first += rows.step) {
+      uint8* const piece = later_piece(rows.piece, row * rows.pieces_per_row);
+      if (are_filled || items.has_items(rows.first, Length)) {
+        const piece_rows from{items.source_of(rows.first), rows.step, together, piece, rows.pieces_per_row};
+        leaf_pieces<Length, Base>::copy(access::base_of(items), from);
+      } else {
+        leaf_pieces::copy_through_registers(items, rows.first, piece);
+      }
+    }
   }
 };
 
@@ -97,30 +131,10 @@ struct leaf_pieces<Length, reverse_iterator<Base>> {
                               later_piece(rows.piece, last * rows.pieces_per_row), -rows.pieces_per_row});
   }
 
-  static LANEFOLD_DEVICE auto read(uint8* piece) {
-    const auto mirrored = base::read(piece);
+  static LANEFOLD_DEVICE auto read(const reverse_iterator<Base>& items, int64 first, uint8* piece) {
+    const auto mirrored = base::read(items.base(), -first - Length, piece);
     return make_packet<value_of<Base>, Length>([&](int item) { return mirrored[Length - 1 - item]; });
   }
-};
-
-template <int Length, class Base>
-struct leaf_pieces<Length, shifted_iterator<Base>> {
-  using base = leaf_pieces<Length, Base>;
-  static constexpr int count = is_pointer<Base> || layout_rank<Base> > 0 ? base::count : 0;
-
-  static LANEFOLD_DEVICE void copy(const shifted_iterator<Base>& items, piece_rows rows) {
-    LANEFOLD_KEEP_ROLLED
-    for (int row = 0; row < rows.count; ++row, rows.first += rows.step) {
-      uint8* const piece = later_piece(rows.piece, row * rows.pieces_per_row);
-      if (items.has_items(rows.first, Length)) {
-        base::copy(access::base_of(items), {items.source_of(rows.first), rows.step, 1, piece, 0});
-      } else {
-        base::load_row(items, rows.first, piece);
-      }
-    }
-  }
-
-  static LANEFOLD_DEVICE auto read(uint8* piece) { return base::read(piece); }
 };
 
 template <int Length, class Record, class Zip>
@@ -132,13 +146,14 @@ struct leaf_pieces<Length, record_view<Record, Zip>> {
     base::copy(access::base_of(items), rows);
   }
 
-  static LANEFOLD_DEVICE auto read(uint8* piece) { return convert_packet<Record>(base::read(piece)); }
+  static LANEFOLD_DEVICE auto read(const record_view<Record, Zip>& items, int64 first, uint8* piece) {
+    return convert_packet<Record>(base::read(access::base_of(items), first, piece));
+  }
 };
 
 template <int Length, class... Parts>
 struct leaf_pieces<Length, zip_iterator<Parts...>> {
-  static constexpr int count =
-      ((leaf_pieces<Length, Parts>::count > 0) && ...) ? (leaf_pieces<Length, Parts>::count + ...) : 0;
+  static constexpr int count = (leaf_pieces<Length, Parts>::count + ...);
 
   template <int I = 0>
   static LANEFOLD_DEVICE void copy(const zip_iterator<Parts...>& items, piece_rows rows) {
@@ -149,10 +164,11 @@ struct leaf_pieces<Length, zip_iterator<Parts...>> {
 
   // Reads one more part, until `earlier` holds them all.
   template <class... Packets>
-  static LANEFOLD_DEVICE auto read(uint8* piece, const Packets&... earlier) {
+  static LANEFOLD_DEVICE auto read(const zip_iterator<Parts...>& items, int64 first, uint8* piece, const Packets&... earlier) {
     if constexpr (sizeof...(Packets) < sizeof...(Parts)) {
       using next = part<sizeof...(Packets)>;
-      return read(later_piece(piece, next::count), earlier..., next::read(piece));
+      const auto own = next::read(get<sizeof...(Packets)>(access::parts_of(items)), first, piece);
+      return read(items, first, later_piece(piece, next::count), earlier..., own);
     } else {
       return make_packet<zip_value<Parts...>, Length>(
           [&](int item) { return detail::tuple_of(earlier[item]...); });

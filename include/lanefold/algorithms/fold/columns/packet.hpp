@@ -4,7 +4,7 @@
 #include <lanefold/algorithms/fold/columns/leaves.hpp>
 #include <lanefold/algorithms/fold/columns/line.hpp>
 #include <lanefold/algorithms/fold/fold_kernel.hpp>
-#include <lanefold/algorithms/fold/output_reads.hpp>
+#include <lanefold/algorithms/fold/output_operands.hpp>
 
 namespace lanefold::detail {
 
@@ -27,6 +27,11 @@ class column_packet {
   static constexpr int piece_bytes = access_width(sizeof(staged));
   using leaves = leaf_pieces<Length, in_type>;
   static constexpr bool copies_leaves = leaves::count * widest_access == sizeof(staged);
+  using output = output_operands<decltype(Job::out)>;
+  using operands_type = decltype(output::of(declval<decltype(Job::out)>()));
+  static constexpr int operand_bytes = types_of_fold<T, in_type, decltype(Job::out)>().staged_operand_bytes();
+  using operand_leaves =
+      conditional<(operand_bytes > 0), leaf_pieces<Length, operands_type>, no_pieces<Length, operands_type>>;
   static constexpr int leaf_bytes = access::packets<in_type>().leaf_bytes;
   // Each number of a single item takes a register and an address, however narrow it is.
   static constexpr int most_rows = Length > 1 ? 4 : (leaf_bytes > int{alignof(value_of<in_type>)} ? 8 : 16);
@@ -36,15 +41,19 @@ class column_packet {
 
  public:
   using sums_type = column_sums<carried, Length>;
+  static constexpr int staged_bytes = sizeof(staged) + Length * operand_bytes;  // For each row of a scan.
 
   // `first_row` is the number, among all rows, of the one that the thread counts from.
-  LANEFOLD_DEVICE column_packet(const Job& job, int64 first_row, int64 column, int64 item_count)
+  LANEFOLD_DEVICE column_packet(const Job& job, int64 first_row, int64 column, const tiling& tiles)
       : job_(job),
         width_(as_given(job.segments).width),
         column_(column),
-        item_count_(item_count),
+        item_count_(tiles.item_count),
+ slots_(tiles.items_per_thread),
         origin_(first_row * width_ + column),
         step_(width_) {}
+
+  [[nodiscard]] LANEFOLD_DEVICE auto all_reads() const { return zip_iterator(job_.in, output::of(job_.out)); }
 
   // From now on it goes `step` rows down for each of its own, of which `row` stands for `real_row`.
   LANEFOLD_DEVICE void interleave(int row, int real_row, int step) {
@@ -76,13 +85,12 @@ class column_packet {
 
   // Each thread has slots of its own, so staging needs no barrier. Slot 0 gets the first row.
   LANEFOLD_DEVICE void stage(row_range rows) const {
-    LANEFOLD_KEEP_ROLLED
-    for (int row = rows.first; row < rows.end; ++row) prefetch_output_reads(job_.out, origin_ + row * step_);
+    if (rows.first >= rows.end) return;
+    const int64 first = origin_ + rows.first * step_;
+    const int count = rows.end - rows.first;
+    operand_leaves::copy(output::of(job_.out), {first, step_, count, operands_in(0), operand_leaves::count});
     if constexpr (copies_leaves) {
-      if (rows.first == rows.end) return;
-      const int count = rows.end - rows.first;
-      leaves::copy(job_.in, {origin_ + rows.first * step_, step_, count, address_in(0, 0), leaves::count});
-      wait_for_copies();
+      leaves::copy(job_.in, {first, step_, count, address_in(0, 0), leaves::count});
     } else {
       for_each_row(rows, [&](int slot, const auto& items) {
         const raw<sizeof(staged)> bits = to_raw(narrowest(items));
@@ -92,6 +100,7 @@ class column_packet {
         }
       });
     }
+    if constexpr (copies_leaves || operand_leaves::count > 0) wait_for_copies();
   }
 
   // Carries `sums` through staged rows, the first of which is in `slot`. A scan writes them out on the way.
@@ -101,14 +110,17 @@ class column_packet {
     LANEFOLD_KEEP_ROLLED
     for (int64 index = origin_ + rows.first * step_; slot < end; ++slot, index += step_) {
       const packet<carried, Length> before = sums.value;
-      append(sums, staged_row(slot));
-      if constexpr (Kind != fold_kind::reduce)
-        store(index, Kind == fold_kind::exclusive_scan ? before : sums.value);
+      append(sums, staged_row(slot, index));
+      if constexpr (Kind != fold_kind::reduce) {
+        const packet<carried, Length> results = Kind == fold_kind::exclusive_scan ? before : sums.value;
+        output::store(job_.out, index, detail::bit_cast<packet<T, Length>>(results),
+                      operand_leaves::read(output::of(job_.out), index, operands_in(slot)));
+      }
     }
   }
 
   LANEFOLD_DEVICE void store_results(const row_segment& segment, const sums_type& sums) const {
-    store(segment.number * width_ + column_, sums.value);
+    access::store(job_.out, segment.number * width_ + column_, detail::bit_cast<packet<T, Length>>(sums.value));
   }
 
   LANEFOLD_DEVICE void store_totals(const row_segment& segment, const sums_type& sums) const {
@@ -180,9 +192,15 @@ class column_packet {
            thread_index() * piece_bytes;
   }
 
-  static LANEFOLD_DEVICE packet<carried, Length> staged_row(int slot) {
+  // The operands lie behind all the input's slots.
+  [[nodiscard]] LANEFOLD_DEVICE uint8* operands_in(int slot) const {
+    uint8* const first = shared_memory() + slots_ * int{sizeof(staged)} * block_threads();
+    return later_piece(first + thread_index() * widest_access, slot * operand_leaves::count);
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE packet<carried, Length> staged_row(int slot, [[maybe_unused]] int64 index) const {
     if constexpr (copies_leaves) {
-      return widened(leaves::read(address_in(slot, 0)));
+      return widened(leaves::read(job_.in, index, address_in(slot, 0)));
     } else if constexpr (stays_narrow) {
       return widened(staged_in(slot));
     } else {
@@ -199,14 +217,11 @@ class column_packet {
     return from_raw<staged>(bits);
   }
 
-  LANEFOLD_DEVICE void store(int64 index, const packet<carried, Length>& results) const {
-    access::store(job_.out, index, detail::bit_cast<packet<T, Length>>(results));
-  }
-
   const Job& job_;
   int64 width_;
   int64 column_;
   int64 item_count_;
+  int slots_;
   int64 origin_;  // Row r begins at the index origin_ + r * step_.
   int64 step_;
 };

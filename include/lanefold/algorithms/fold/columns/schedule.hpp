@@ -178,7 +178,8 @@ inline void check_whole_rows(const call_sizes& sizes) {
 
 template <bool ByOffsets>
 constexpr scheduler column_scheduler(const fold_types& types, bool reduces) {
-  return {{types.accumulator_bytes, types.column_packet_length(), types.staged_column_bytes()},
+  const int staged_bytes = types.staged_column_bytes() + (reduces ? 0 : types.staged_operand_bytes());
+  return {{types.accumulator_bytes, types.column_packet_length(), staged_bytes},
           reduces ? column_schedule<true, ByOffsets> : column_schedule<false, ByOffsets>,
           reduces ? column_scratch_bound<true, ByOffsets> : column_scratch_bound<false, ByOffsets>,
           ByOffsets ? check_whole_rows : check_matrix_shape};

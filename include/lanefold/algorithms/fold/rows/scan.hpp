@@ -1,7 +1,6 @@
 // A scan along rows: by one warp for each, or else as a flat scan of each.
 #pragma once
 
-#include <lanefold/algorithms/fold/output_reads.hpp>
 #include <lanefold/algorithms/fold/rows/row_tiles.hpp>
 #include <lanefold/algorithms/fold/scan/kernel.hpp>
 
@@ -23,7 +22,8 @@ LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In,
   constexpr int step = warp_lanes * Length;
   constexpr int steps_in_flight = rows_in_flight<In>(Length);
   const auto length = static_cast<int>(smaller(as_given(job.segments).length, tiles.item_count));
-  const int64 row = launch_thread_index() / warp_lanes;
+  // The shuffle shows the compiler that the lanes agree, so the row's addresses take none of their registers.
+  const int64 row = int64{block_index()} * block_warps() + detail::shuffle(warp_index(), 0);
   const int64 first = row * length;
   if (first >= tiles.item_count) return;
   const int64 number = given_number<Segments>(row, tiles.item_count / length);
@@ -36,7 +36,6 @@ LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In,
     LANEFOLD_UNROLL
     for (int each = 0; each < steps_in_flight; ++each) {
       offsets.offsets[each] = smaller(done + each * step + my_offset, length - Length);
-      prefetch_output_reads(job.out, first + offsets.offsets[each]);
     }
     const auto items = access::load(job.in, offsets);
     LANEFOLD_UNROLL
