@@ -103,6 +103,14 @@ def _as_scalar(value: object) -> object:
     return as_value(value)[()]
 
 
+def _are_same(results: Sequence[object], outputs: Sequence[object]) -> bool:
+    return list(map(id, results)) == list(map(id, outputs))
+
+
+def _as_tuple(outputs: list[Any], counts: bytes | None) -> tuple[Any, ...]:
+    return tuple(outputs)
+
+
 class _UnrepeatableError(Exception):
     """The call depends on something that a replay would not find again."""
 
@@ -140,7 +148,9 @@ class _Recorder:
         replay.results = [self._place_of(output) for output in outputs]
         if work.counts is not None:
             replay.counts = self._part_of(work.counts)
-        if work.counts is not None or len(outputs) != 1 or result is not outputs[0]:
+        if work.counts is None and type(result) is tuple and _are_same(result, outputs):
+            replay.finish = _as_tuple
+        elif work.counts is not None or not _are_same((result,), outputs):
             replay.finish = work.finish()
         return replay
 

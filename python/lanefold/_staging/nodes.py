@@ -118,6 +118,14 @@ def record(node: Node, filling: Filling) -> Any:
     return built
 
 
+def iterator(node: Node, filling: Filling) -> Any:
+    """Likewise, but faster, since its members are plain attributes. Most of them are constants."""
+    _, cls, members = node
+    built = object.__new__(cls)
+    built.__dict__ = {name: each[2] if each[0] is constant else each[0](each, filling) for name, each in members}
+    return built
+
+
 def shared(node: Node, filling: Filling) -> Any:
     place = node[1]
     if place not in filling.made:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from lanefold._errors import UnsupportedError
+from lanefold._operands.iterators import Iterator
 from lanefold._operands.ops import Op
 from lanefold._staging import nodes
 from lanefold._staging.kinds import (
@@ -172,7 +173,7 @@ class Splitter:
         for name, member in members.items():
             is_mapping = takes_mappings and isinstance(member, Mapping)
             visited.append((name, self._dictionary(member) if is_mapping else self.visit(member)))
-        return (nodes.record, type(record), tuple(visited))
+        return (nodes.iterator if isinstance(record, Iterator) else nodes.record, type(record), tuple(visited))
 
     # Record classes keep their identity, and so their methods keep what they capture.
 

@@ -10,6 +10,8 @@ Tree: TypeAlias = Any
 def leaves(tree: Tree) -> list[Any]:
     if type(tree) is not tuple:
         return [tree]
+    if tuple not in map(type, tree):
+        return list(tree)
     return [leaf for member in tree for leaf in leaves(member)]
 
 

@@ -27,11 +27,11 @@ class StagedCall:
         self._has_pulled_back = False
 
     def flat(self, results: Tree) -> list[torch.Tensor]:
-        self.nesting = mapped(lambda _: None, results)
+        self.nesting = mapped(lambda _: None, results) if type(results) is tuple else None
         return leaves(results)
 
     def nested(self, results: Tensors) -> Tree:
-        return nested_like(self.nesting, results)
+        return results[0] if self.nesting is None else nested_like(self.nesting, results)
 
     def run(self, tensors: Tensors) -> list[torch.Tensor]:
         return list(map(_as_new_tensor, self.flat(self.call.run(resolved(tensors)))))
@@ -59,17 +59,18 @@ class StagedCall:
         if self._residuals is None:
             self._residuals = self.call.residuals(tensors, results)
         marked = list(zip((*tensors, *results), self._residuals, strict=True))
-        context.save_for_backward(*(each if is_read else None for each, is_read in marked))
+        context.save_for_backward(*[each if is_read else None for each, is_read in marked])
         context.unread = [(each.shape, each.dtype, each.device) for each, is_read in marked if not is_read]
 
     def pull_back(
         self, context: Any, cotangents: Tensors, wanted: Sequence[bool]
     ) -> list[torch.Tensor | None]:
-        given = resolved((*context.saved_tensors, *cotangents))
+        given: Tensors = (*context.saved_tensors, *cotangents)
         key = _key_of_backward(given, context.unread, wanted)
         if (shortcut := self._shortcuts.get(key)) is not None:
             return shortcut.gradients(given)
 
+        given = resolved(given)
         blanks, count = (_blank(*facts) for facts in context.unread), context.input_count
         saved = [next(blanks) if tensor is None else tensor for tensor in given[: -len(cotangents)]]
         results = self.nested(saved[count:])
