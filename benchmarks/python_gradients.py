@@ -36,7 +36,15 @@ LAYOUTS = [
     for type_name in ("f32", "bf16")
 ]
 BACKWARD_ARRAYS, BOTH_ARRAYS = 5, 8
-COLUMNS = ("Backward", "Backward, queued", "Both", "Both, microseconds", "Speed over JAX's", "Arrays saved")
+COLUMNS = (
+    "Backward",
+    "Backward, queued",
+    "Both",
+    "Both, queued",
+    "Both, microseconds",
+    "Speed over JAX's",
+    "Arrays saved",
+)
 SMALL_CASE = "Small eager calls"
 
 
@@ -60,14 +68,16 @@ def choose_contenders(has_peers: bool) -> list[Contender]:
 
 def cells_of(outcome: Measures | str, of_jax: Measures | str | None, copy_rate: float) -> list[str]:
     if isinstance(outcome, str):
-        return [f"FAILED {outcome}", *[""] * 5]
-    percent_seconds = 100 * outcome.array_bytes / copy_rate
-    backward = f"{BACKWARD_ARRAYS * percent_seconds / outcome.backward_seconds:.0f}"
-    queued = outcome.queued_backward_seconds
+        return [f"FAILED {outcome}", *[""] * (len(COLUMNS) - 1)]
+
+    def percent(arrays: int, seconds: float | None) -> str:
+        return "" if seconds is None else f"{100 * arrays * outcome.array_bytes / copy_rate / seconds:.0f}"
+
     return [
-        f"{backward} WRONG" if outcome.is_wrong else backward,
-        "" if queued is None else f"{BACKWARD_ARRAYS * percent_seconds / queued:.0f}",
-        f"{BOTH_ARRAYS * percent_seconds / outcome.both_seconds:.0f}",
+        percent(BACKWARD_ARRAYS, outcome.backward_seconds) + (" WRONG" if outcome.is_wrong else ""),
+        percent(BACKWARD_ARRAYS, outcome.queued_backward_seconds),
+        percent(BOTH_ARRAYS, outcome.both_seconds),
+        percent(BOTH_ARRAYS, outcome.queued_both_seconds),
         f"{outcome.both_seconds * 1e6:.0f}",
         f"{of_jax.both_seconds / outcome.both_seconds:.2f}" if isinstance(of_jax, Measures) else "",
         f"{outcome.saved_bytes / outcome.array_bytes:.2f}",

@@ -23,7 +23,7 @@ from gradients.contenders import Contender, Solver, shifted
 
 SMALL_SHAPE = (4, 256)
 SMALL_CALLS = 200
-DELAY_CYCLES = 10_000_000  # Some milliseconds, in which the host queues a sample's calls.
+DELAY_CYCLES = 20_000_000  # Some milliseconds, in which the host queues a sample's calls.
 
 
 class Layout(NamedTuple):
@@ -42,6 +42,7 @@ class Measures:
     backward_seconds: float
     queued_backward_seconds: float | None
     both_seconds: float
+    queued_both_seconds: float | None
     is_wrong: bool
 
 
@@ -169,8 +170,11 @@ def _measure(contender: Contender, layout: Layout, device: str) -> Measures:
     calls = (passes.backward, passes.both)
     are_right = [all_agree(tuple(map(torch.from_dlpack, call())), expected) for call in calls]
     backward, both = map(passes.seconds_of, calls)
-    queued = None if contender.in_jax or device == "cpu" else seconds_when_queued(passes.backward)
-    return Measures(bytes_of(data[0]), passes.saved_bytes, backward, queued, both, not all(are_right))
+    can_queue = not contender.in_jax and device != "cpu"
+    queued = [seconds_when_queued(call) if can_queue else None for call in calls]
+    return Measures(
+        bytes_of(data[0]), passes.saved_bytes, backward, queued[0], both, queued[1], not all(are_right)
+    )
 
 
 def measure_small_calls(device: str) -> tuple[float, float]:

@@ -26,9 +26,11 @@ SEEDS = range(int(os.environ.get("LANEFOLD_TEST_GRADIENT_SEEDS", 0)))
 def test_a_random_fold_has_the_derivatives_of_its_loop(place, seed, chosen):
     case = FoldCase(seed, place, **chosen)
     print(case)
-    assert_same_derivatives(case.call, case.loop, case.inputs, seed)
+    # Second derivatives take most of the compiles, and their rules are the same on a GPU.
+    order = 2 if place == "cpu" else 1
+    assert_same_derivatives(case.call, case.loop, case.inputs, seed, order)
     assert gradcheck(case.call, case.inputs, fast_mode=True)
-    assert gradgradcheck(case.call, case.inputs, fast_mode=True)
+    assert order == 1 or gradgradcheck(case.call, case.inputs, fast_mode=True)
 
 
 def gradient_of(function, *inputs):

@@ -21,7 +21,8 @@ void check_fold_op(type_table& types, const op& function, const type& accumulato
 
 // As detail::output_operands::leaf_bytes.
 int operand_bytes_of(const iterator& out) {
-  if (out.kind == iterator_kind::reverse || out.kind == iterator_kind::take) return operand_bytes_of(out.base());
+  if (out.kind == iterator_kind::reverse || out.kind == iterator_kind::take)
+    return operand_bytes_of(out.base());
   return out.combines() ? packets_of(*out.parts.back()).leaf_bytes : 0;
 }
 
@@ -63,7 +64,7 @@ detail::fold_types types_of_fold(job_source& job, const std::string& in) {
                                  .item_alignment = static_cast<int>(item.alignment),
                                  .packet_length = packets.length,
                                  .leaf_bytes = packets.leaf_bytes,
- .operand_bytes = operand_bytes_of(job.given.items("out"))};
+                                 .operand_bytes = operand_bytes_of(job.given.items("out"))};
   job.body.add_statement(
       concatenate("static_assert(lanefold::detail::types_of_fold<", job.body.types().spell(*job.accumulator),
                   ", decltype(", in, ")>().is_scheduled_as({", types.accumulator_bytes, ", ",

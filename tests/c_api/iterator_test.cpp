@@ -297,10 +297,10 @@ TEST_P(Iterators, ShiftedItemsStayInTheirRunsAndCombineWithResults) {
       EXPECT_TRUE(same_items(results.read(), tabulate(count, expected))) << distance << " in " << period;
     }
   }
-  EXPECT_TRUE(throws([&] { run(0, 0, results); }, error_code::invalid, "a period is positive"));
-  EXPECT_TRUE(throws([&] { run(9, 8, results); }, error_code::invalid, "no shorter than its distance"));
-  EXPECT_TRUE(throws([&] { run(1, 1000, results); }, error_code::invalid, "too short"));
-  EXPECT_TRUE(throws([&] { run(1, 8, items); }, error_code::invalid, "overlaps"));
+  EXPECT_TRUE(throws([&] { run(0, 0, results); }, error_code::invalid, {"a period is positive"}));
+  EXPECT_TRUE(throws([&] { run(9, 8, results); }, error_code::invalid, {"no shorter than its distance"}));
+  EXPECT_TRUE(throws([&] { run(1, 1000, results); }, error_code::invalid, {"too short"}));
+  EXPECT_TRUE(throws([&] { run(1, 8, items); }, error_code::invalid, {"overlaps"}));
 }
 
 TEST_P(Iterators, LoadHintsChangeNoValue) {

@@ -51,7 +51,7 @@ def _pull_recurrence(
 
     gate = _conjugate_gate(lines, parts[0], state)
     (gate_type,), (input_type,) = (gradient_types(backward, part, lines.shape) for part in parts)
-    # The gradient of the init is made of `r`, which then must not be rounded.
+    # The gradient of the init is made of `r`, which is then needed whatever `b` is, and not rounded.
     types = (_beside(gate_type, state), state if start.is_wanted else _beside(input_type, state))
     of_gate, whole = _scan_back(
         lines,

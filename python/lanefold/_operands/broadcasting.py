@@ -2,7 +2,8 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from lanefold._arrays.rearranging import broadcast_array, transposed_array
 from lanefold._arrays.shapes import Shape, common_shape
@@ -12,7 +13,8 @@ from lanefold._runtime.call import Call
 Change = Callable[[object], object]
 
 
-class Transposition(NamedTuple):
+@dataclass(frozen=True)
+class Transposition:
     """The change that broadcasts an array to `shape`, and then puts its axes in `order`."""
 
     shape: Shape

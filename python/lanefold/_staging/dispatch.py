@@ -67,7 +67,7 @@ def stager_for(
     options: dict[str, Any],
     objects: list[object],
 ) -> Callable[[list[Any]], Any] | None:
-    """What stages a call of the same structure, given its `objects`. None if those may change its template."""
+    """What stages a call of the same structure, given its `objects`. None if its template may differ."""
     arguments, options = _with_inputs_by_position(describer, arguments, options)
     values = leaves((*arguments, *options.values()))
     is_plain = all(is_array(value) or isinstance(value, _PLAIN) for value in values)

@@ -122,7 +122,9 @@ def iterator(node: Node, filling: Filling) -> Any:
     """Likewise, but faster, since its members are plain attributes. Most of them are constants."""
     _, cls, members = node
     built = object.__new__(cls)
-    built.__dict__ = {name: each[2] if each[0] is constant else each[0](each, filling) for name, each in members}
+    built.__dict__ = {
+        name: each[2] if each[0] is constant else each[0](each, filling) for name, each in members
+    }
     return built
 
 

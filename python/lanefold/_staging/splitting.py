@@ -173,7 +173,11 @@ class Splitter:
         for name, member in members.items():
             is_mapping = takes_mappings and isinstance(member, Mapping)
             visited.append((name, self._dictionary(member) if is_mapping else self.visit(member)))
-        return (nodes.iterator if isinstance(record, Iterator) else nodes.record, type(record), tuple(visited))
+        return (
+            nodes.iterator if isinstance(record, Iterator) else nodes.record,
+            type(record),
+            tuple(visited),
+        )
 
     # Record classes keep their identity, and so their methods keep what they capture.
 

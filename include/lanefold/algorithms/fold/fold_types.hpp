@@ -74,8 +74,13 @@ struct fold_types {
 template <class T, class In, class Out = T*>
 LANEFOLD_HOST_DEVICE constexpr fold_types types_of_fold() {
   constexpr packet_facts packets = access::packets<In>();
-  return {sizeof(T),      alignof(T),        sizeof(value_of<In>), alignof(value_of<In>),
-          packets.length, packets.leaf_bytes, output_operands<Out>::leaf_bytes};
+  return {sizeof(T),
+          alignof(T),
+          sizeof(value_of<In>),
+          alignof(value_of<In>),
+          packets.length,
+          packets.leaf_bytes,
+          output_operands<Out>::leaf_bytes};
 }
 
 }  // namespace lanefold::detail

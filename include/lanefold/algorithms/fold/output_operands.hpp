@@ -1,5 +1,5 @@
-// An output may combine each result with an operand from memory. A scan stores one packet after another, and
-// would wait for each such read in turn, so it takes the operands apart and reads them with its input.
+// An output may combine each result with an operand from memory. A scan down columns stores one row after
+// another, and would wait for each such read in turn, so it stages the operands with its input.
 #pragma once
 
 #include <lanefold/iterators/combine_output.hpp>
@@ -48,7 +48,8 @@ struct output_operands<reverse_iterator<Base>> {
 
   template <class T, class Operand, int Length>
   static LANEFOLD_DEVICE void store(const reverse_iterator<Base>& out, int64 first,
-                                    const packet<T, Length>& results, const packet<Operand, Length>& operands) {
+                                    const packet<T, Length>& results,
+                                    const packet<Operand, Length>& operands) {
     base::store(out.base(), -first - Length, backwards(results), backwards(operands));
   }
 

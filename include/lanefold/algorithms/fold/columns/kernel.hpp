@@ -99,7 +99,8 @@ LANEFOLD_DEVICE void fold_columns(const segmented_job<T, Kind, Segments, In, Out
         tiles, grid, tile, line, packets * Length, block_threads() * grid.thread_rows * packet_bytes,
         combine);
     // This keeps memory busy during the wait.
-    if constexpr (!reduces) prefetch_rows_ahead(columns.all_reads(), job.segments, grid, tile, line.origin, tiles);
+    if constexpr (!reduces)
+      prefetch_rows_ahead(columns.all_reads(), job.segments, grid, tile, line.origin, tiles);
     return exchange.template trade<Kind>(rows, segment, last_begin, open);
   };
   if constexpr (reduces) {

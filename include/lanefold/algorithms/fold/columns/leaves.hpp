@@ -164,7 +164,8 @@ struct leaf_pieces<Length, zip_iterator<Parts...>> {
 
   // Reads one more part, until `earlier` holds them all.
   template <class... Packets>
-  static LANEFOLD_DEVICE auto read(const zip_iterator<Parts...>& items, int64 first, uint8* piece, const Packets&... earlier) {
+  static LANEFOLD_DEVICE auto read(const zip_iterator<Parts...>& items, int64 first, uint8* piece,
+                                   const Packets&... earlier) {
     if constexpr (sizeof...(Packets) < sizeof...(Parts)) {
       using next = part<sizeof...(Packets)>;
       const auto own = next::read(get<sizeof...(Packets)>(access::parts_of(items)), first, piece);

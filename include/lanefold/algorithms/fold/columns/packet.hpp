@@ -49,7 +49,7 @@ class column_packet {
         width_(as_given(job.segments).width),
         column_(column),
         item_count_(tiles.item_count),
- slots_(tiles.items_per_thread),
+        slots_(tiles.items_per_thread),
         origin_(first_row * width_ + column),
         step_(width_) {}
 
@@ -120,7 +120,8 @@ class column_packet {
   }
 
   LANEFOLD_DEVICE void store_results(const row_segment& segment, const sums_type& sums) const {
-    access::store(job_.out, segment.number * width_ + column_, detail::bit_cast<packet<T, Length>>(sums.value));
+    access::store(job_.out, segment.number * width_ + column_,
+                  detail::bit_cast<packet<T, Length>>(sums.value));
   }
 
   LANEFOLD_DEVICE void store_totals(const row_segment& segment, const sums_type& sums) const {
@@ -198,7 +199,8 @@ class column_packet {
     return later_piece(first + thread_index() * widest_access, slot * operand_leaves::count);
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE packet<carried, Length> staged_row(int slot, [[maybe_unused]] int64 index) const {
+  [[nodiscard]] LANEFOLD_DEVICE packet<carried, Length> staged_row(int slot,
+                                                                   [[maybe_unused]] int64 index) const {
     if constexpr (copies_leaves) {
       return widened(leaves::read(job_.in, index, address_in(slot, 0)));
     } else if constexpr (stays_narrow) {
