@@ -101,7 +101,7 @@ class description_fuzzer {
 
   const lf_iter* new_iterator() {
     const std::vector<const lf_iter*> parts = iterator_list();
-    switch (roll_.below(19)) {
+    switch (roll_.below(17)) {
       case 0:
         return lf_iter_constant(builder(), type(), slot());
       case 1:
@@ -115,10 +115,11 @@ class description_fuzzer {
       case 5:
         return lf_iter_reverse(builder(), iterator());
       case 6:
-        return lf_iter_strided(builder(), iterator(), slot());
+        return (roll_.below(2) == 0 ? lf_iter_strided : lf_iter_shifted)(builder(), iterator(), slot());
       case 7:
         return lf_iter_transform(builder(), iterator(), op());
       case 8:
+        if (roll_.below(2) == 0) return lf_iter_combine_output(builder(), iterator(), iterator(), op());
         return lf_iter_transform_output(builder(), iterator(), op());
       case 9:
         return lf_iter_permutation(builder(), iterator(), iterator());
@@ -130,10 +131,6 @@ class description_fuzzer {
         return lf_iter_cache_modified(builder(), iterator(), roll_.small(4));
       case 13:
         return lf_iter_layout(builder(), iterator(), roll_.small(4), roll_.small(2), slot());
-      case 14:
-        return lf_iter_shifted(builder(), iterator(), slot());
-      case 15:
-        return lf_iter_combine_output(builder(), iterator(), iterator(), op());
       default:
         return lf_iter_buffer(builder(), type(), slot());
     }
