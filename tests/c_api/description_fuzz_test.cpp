@@ -115,10 +115,11 @@ class description_fuzzer {
       case 5:
         return lf_iter_reverse(builder(), iterator());
       case 6:
-        return lf_iter_strided(builder(), iterator(), slot());
+        return (roll_.below(2) == 0 ? lf_iter_strided : lf_iter_shifted)(builder(), iterator(), slot());
       case 7:
         return lf_iter_transform(builder(), iterator(), op());
       case 8:
+        if (roll_.below(2) == 0) return lf_iter_combine_output(builder(), iterator(), iterator(), op());
         return lf_iter_transform_output(builder(), iterator(), op());
       case 9:
         return lf_iter_permutation(builder(), iterator(), iterator());

@@ -28,7 +28,7 @@ from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.results import names_an_output
 from lanefold._runtime.target import Target
 from lanefold._runtime.work import Work
-from lanefold._staging.dispatch import is_staged_by_first_array, stage
+from lanefold._staging.dispatch import is_staged_by_first_array, stage, stager_for
 from lanefold._types.dtypes import as_value, has_gaps, is_value
 
 _Arguments = ParamSpec("_Arguments")
@@ -103,6 +103,14 @@ def _as_scalar(value: object) -> object:
     return as_value(value)[()]
 
 
+def _are_same(results: Sequence[object], outputs: Sequence[object]) -> bool:
+    return list(map(id, results)) == list(map(id, outputs))
+
+
+def _as_tuple(outputs: list[Any], counts: bytes | None) -> tuple[Any, ...]:
+    return tuple(outputs)
+
+
 class _UnrepeatableError(Exception):
     """The call depends on something that a replay would not find again."""
 
@@ -140,7 +148,9 @@ class _Recorder:
         replay.results = [self._place_of(output) for output in outputs]
         if work.counts is not None:
             replay.counts = self._part_of(work.counts)
-        if work.counts is not None or len(outputs) != 1 or result is not outputs[0]:
+        if work.counts is None and type(result) is tuple and _are_same(result, outputs):
+            replay.finish = _as_tuple
+        elif work.counts is not None or not _are_same((result,), outputs):
             replay.finish = work.finish()
         return replay
 
@@ -201,6 +211,19 @@ class _Recorder:
         raise _UnrepeatableError
 
 
+def _staged_replay(
+    describe: Callable[..., Work],
+    arguments: tuple[Any, ...],
+    options: dict[str, Any],
+    objects: list[object] | None,
+) -> _native.Replay | None:
+    if objects is None:
+        return None
+    replay = _native.Replay()
+    replay.stage = stager_for(_ALGORITHMS[describe], describe, arguments, options, objects)
+    return None if replay.stage is None else replay
+
+
 class _Runner:
     """Takes a call through all four steps, and records it if the extension has listed its `objects`."""
 
@@ -216,13 +239,13 @@ class _Runner:
         staged = partial(stage, _ALGORITHMS[describe], describe, arguments, options)
         result = staged(is_required=False) if is_staged_by_first_array(arguments, options) else NotImplemented
         if result is not NotImplemented:
-            return result, None
+            return result, _staged_replay(describe, arguments, options, objects)
         try:
             work = describe(*arguments, **options)
         except StagedArrayError:
             if (result := staged(is_required=True)) is NotImplemented:
                 raise
-            return result, None
+            return result, _staged_replay(describe, arguments, options, objects)
         result = work.run()
         # Replays must not keep code loaded that the cache of plans has dropped.
         if self._builds_seen != plan_cache.build_count:

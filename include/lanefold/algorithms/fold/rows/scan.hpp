@@ -22,7 +22,8 @@ LANEFOLD_DEVICE void scan_row_as_warp(const segmented_job<T, Kind, Segments, In,
   constexpr int step = warp_lanes * Length;
   constexpr int steps_in_flight = rows_in_flight<In>(Length);
   const auto length = static_cast<int>(smaller(as_given(job.segments).length, tiles.item_count));
-  const int64 row = launch_thread_index() / warp_lanes;
+  // The shuffle shows the compiler that the lanes agree, so the row's addresses take none of their registers.
+  const int64 row = int64{block_index()} * block_warps() + detail::shuffle(warp_index(), 0);
   const int64 first = row * length;
   if (first >= tiles.item_count) return;
   const int64 number = given_number<Segments>(row, tiles.item_count / length);
