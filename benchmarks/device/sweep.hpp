@@ -29,6 +29,8 @@ inline int tuning::* tuning_field(const std::string& name) {
       {"transform_bytes_per_thread", &tuning::transform_bytes_per_thread},
       {"flagged_bytes_per_thread", &tuning::flagged_bytes_per_thread},
       {"segment_chunks", &tuning::segment_chunks},
+      {"packed_bytes_per_thread", &tuning::packed_bytes_per_thread},
+      {"search_tree_bytes", &tuning::search_tree_bytes},
       {"column_scan_bytes_per_thread", &tuning::column_scan_bytes_per_thread},
       {"column_reduce_bytes_per_thread", &tuning::column_reduce_bytes_per_thread},
       {"column_prefetch_bytes", &tuning::column_prefetch_bytes},

@@ -48,12 +48,6 @@ void scan_by_key(const Backend& backend, const Keys& keys, const In& in, const O
   }
 }
 
-// Tiles hold twice as many lengths of 32 bits, and narrower memory would keep no more of them.
-template <class OutLengths>
-inline constexpr bool has_narrow_lengths = false;
-template <class Length>
-inline constexpr bool has_narrow_lengths<Length*> = is_integer<Length> && sizeof(Length) <= 4;
-
 }  // namespace detail
 
 // out[i] = init op in[first] op ... op in[i], where `first` begins the run of keys[i].
@@ -93,7 +87,10 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
               outputs{{native_iterator(out_keys)}, {native_iterator(out)}, native_iterator(out_count)},
               native_operator(op), native_init(init)};
       const int64 bound = bound_of(count);
-      detail::dispatch(backend, job, key_scheduler(sizeof(T)), terms_of(count, options...),
+      constexpr int key_bytes = sizeof(value_of<input_type<Keys>>);
+      const scheduler algorithm = is_same<Op, add_ones> ? run_length_scheduler(key_bytes)
+                                                        : reduce_by_key_scheduler(key_bytes, sizeof(T));
+      detail::dispatch(backend, job, algorithm, terms_of(count, options...),
                        operand{job.segments.keys, every_item, operand_role::keys},
                        operand{job.in, every_item, operand_role::input},
                        open_ended(job.out.keys.items, bound, operand_role::result_keys),
@@ -113,15 +110,9 @@ void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, 
   using namespace detail;
   if constexpr (report<first_mistake(
                     {scratch_option_mistake<Options...>, count_output_mistake<output_type<OutLengths>>})>()) {
-    const auto sum_ones = [&]<class Length>(Length one, const auto& lengths, auto add) {
-      lanefold::reduce_by_key(backend, in, constant_iterator(one), out, lengths, out_count, count, add,
-                              no_init, accumulator<Length>, key_equal(equal), options...);
-    };
-    if constexpr (has_narrow_lengths<output_type<OutLengths>>) {
-      sum_ones(uint32{1}, narrow_length_output(native_iterator(out_lengths)), add_narrow_lengths{});
-    } else {
-      sum_ones(int64{1}, exact_output(native_iterator(out_lengths)), plus{});
-    }
+    lanefold::reduce_by_key(backend, in, constant_iterator(int64{1}), out,
+                            exact_output(native_iterator(out_lengths)), out_count, count, add_ones{}, no_init,
+                            accumulator<int64>, key_equal(equal), options...);
   }
 }
 

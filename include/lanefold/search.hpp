@@ -6,6 +6,7 @@
 #include <lanefold/algorithms/map/row_search/kernel.hpp>
 #include <lanefold/algorithms/map/row_search/schedule.hpp>
 #include <lanefold/algorithms/map/search/kernel.hpp>
+#include <lanefold/algorithms/map/search/schedule.hpp>
 #include <lanefold/calls/order.hpp>
 #include <lanefold/transform.hpp>
 
@@ -29,10 +30,10 @@ template <bound_kind Kind, class Backend, class Sorted, class In, class Out, cla
 void search(const Backend& backend, const Sorted& sorted, int64 sorted_count, const In& in, const Out& out,
             const Count& count, const Less& less) {
   if constexpr (report<find_search_mistake<Kind, Backend, Sorted, In, Out, Count, Less>()>()) {
-    using op = find_bound<side_of<Backend>, Kind, Sorted, Less>;
-    const transform_job<1, zip_iterator<In>, decltype(exact_output(out)), op> job{
+    const search_job<In, decltype(exact_output(out)), side_of<Backend>, Kind, Sorted, Less> job{
         zip_iterator<In>(in), exact_output(out), {sorted, sorted_count, less}};
-    detail::dispatch(backend, job, search_scheduler(), terms_of(count).with({bound_of(count), sorted_count}),
+    detail::dispatch(backend, job, search_scheduler(sizeof(value_of<Sorted>), sizeof(value_of<In>)),
+                     terms_of(count).with({bound_of(count), sorted_count}),
                      operand{sorted, sorted_count, operand_role::sorted},
                      operand{in, every_item, operand_role::input},
                      operand{out, every_item, operand_role::output});

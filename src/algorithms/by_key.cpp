@@ -1,3 +1,4 @@
+#include <lanefold/algorithms/fold/segmented/job.hpp>
 #include <lanefold/algorithms/fold/segmented/schedule.hpp>
 
 #include "algorithms/fold.hpp"
@@ -8,9 +9,9 @@ namespace {
 
 using namespace declare;
 
-void schedule_by_key(job_source& job, int accumulator_bytes) {
+void schedule_by_key(job_source& job, const detail::scheduler& scheduler) {
   job.folder = "fold/segmented";
-  job.scheduler = detail::key_scheduler(accumulator_bytes);
+  job.scheduler = scheduler;
 }
 
 // `outputs` are the variables of the keys' bounded output, the results' and the count's.
@@ -21,7 +22,7 @@ std::string add_keyed_output(entry_body& body, const std::vector<std::string>& o
 
 void write_scan_by_key(job_source& job) {
   const detail::fold_kind kind = scan_kind(job);
-  schedule_by_key(job, choose_accumulator(job));
+  schedule_by_key(job, detail::key_scheduler(choose_accumulator(job)));
   const std::string runs = add_runs(job, "keys");
   const std::string out = job.add("out");
   job.variable = add_segmented_job(job.body, *job.accumulator, kind,
@@ -30,7 +31,10 @@ void write_scan_by_key(job_source& job) {
 }
 
 void write_reduce_by_key(job_source& job) {
-  schedule_by_key(job, choose_accumulator(job));
+  const int accumulator_bytes = choose_accumulator(job);
+  schedule_by_key(
+      job, detail::reduce_by_key_scheduler(static_cast<int>(job.item("keys").bytes), accumulator_bytes));
+  job.least_resident_blocks = detail::reduce_by_key_resident_blocks(accumulator_bytes);
   const std::string runs = add_runs(job, "keys");
   const std::string out =
       add_keyed_output(job.body, {job.add("out_keys"), job.add("out"), job.add("out_count")});
@@ -40,23 +44,18 @@ void write_reduce_by_key(job_source& job) {
 
 // A run's length is a sum of ones by key.
 void write_run_length_encode(job_source& job) {
-  // As in the templates' has_narrow_lengths.
-  const iterator& lengths = job.given.items("out_lengths");
-  const bool is_narrow =
-      lengths.kind == iterator_kind::buffer && lengths.item->is_integer() && lengths.item->bytes <= 4;
-  const type& length = job.pieces.types().scalar(is_narrow ? scalar_kind::u32 : scalar_kind::i64);
-  schedule_by_key(job, static_cast<int>(length.bytes));
+  schedule_by_key(job, detail::run_length_scheduler(static_cast<int>(job.item("in").bytes)));
+  const type& length = job.pieces.types().scalar(scalar_kind::i64);
 
   entry_body& body = job.body;
   body.include("algorithms/fold/segmented/run_lengths.hpp");
   const std::string runs = add_runs(job, "in");
   const std::string ones = body.add_iterator("constant", {body.add_variable(length.name + "{1}")});
-  const char* adaptor = is_narrow ? "narrow_length_output" : "exact_output";
   const std::string out = add_keyed_output(
-      body, {job.add("out"), body.add_bounded_output(lengths, operand_role::results, adaptor),
+      body, {job.add("out"),
+             body.add_bounded_output(job.given.items("out_lengths"), operand_role::results, "exact_output"),
              job.add("out_count")});
-  const std::string sum = is_narrow ? body.add_variable("lanefold::detail::add_narrow_lengths{}")
-                                    : body.add_op(builtin_op("plus"));
+  const std::string sum = body.add_variable("lanefold::detail::add_ones{}");
   job.variable =
       add_segmented_job(body, length, detail::fold_kind::reduce, {runs, ones, out, sum, add_init(job)});
 }

@@ -1,5 +1,5 @@
 #include <lanefold/algorithms/map/row_search/schedule.hpp>
-#include <lanefold/algorithms/map/transform/schedule.hpp>
+#include <lanefold/algorithms/map/search/schedule.hpp>
 
 #include "generate/job_source.hpp"
 
@@ -22,7 +22,10 @@ std::string add_finder(job_source& job, bool finds_upper) {
 template <bool FindsUpper>
 void write_search(job_source& job) {
   job.folder = "map/transform";
-  job.scheduler = detail::search_scheduler();
+  const auto sorted_bytes = static_cast<int>(job.item("sorted").bytes);
+  const auto query_bytes = static_cast<int>(job.item("in").bytes);
+  job.scheduler = detail::search_scheduler(sorted_bytes, query_bytes);
+  job.least_resident_blocks = detail::search_resident_blocks(sorted_bytes, query_bytes);
 
   entry_body& body = job.body;
   const bool is_on_host = job.pieces.target().backend == backend_kind::host;

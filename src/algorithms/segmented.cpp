@@ -32,6 +32,7 @@ void choose_kernel(job_source& job, const std::string& in, bool reduces) {
   } else {
     job.folder = "fold/segmented";
     job.scheduler = detail::offset_scheduler(bytes, reduces);
+    job.least_resident_blocks = detail::offset_resident_blocks(bytes, reduces);
   }
 }
 

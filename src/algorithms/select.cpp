@@ -3,7 +3,6 @@
 #include <lanefold/algorithms/select/schedule.hpp>
 
 #include "algorithms/runs.hpp"
-#include "generate/packets.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
@@ -11,14 +10,13 @@ namespace {
 
 using namespace declare;
 
-// `operands` are the variables of the input, the chooser and the counts. `outputs` are bounded.
-void write_select_job(job_source& job, const type& item, bool has_flags, std::vector<std::string> operands,
-                      const std::vector<std::string>& outputs) {
-  constexpr std::array schedulers{detail::select_scheduler<1>, detail::select_scheduler<2>,
-                                  detail::select_scheduler<3>};
+// `item` and `side_bytes` are what a packed_tile stages. `operands` are the variables of the input, the
+// chooser and the counts. `outputs` are bounded.
+void write_select_job(job_source& job, const type& item, std::size_t side_bytes,
+                      std::vector<std::string> operands, const std::vector<std::string>& outputs) {
   job.folder = "select";
-  job.scheduler = schedulers.at(outputs.size() - 1)(static_cast<int>(item.bytes), has_flags);
-  assert_item_bytes(job.body, operands.front(), item);
+  job.scheduler = detail::select_scheduler(static_cast<int>(outputs.size()), static_cast<int>(item.bytes),
+                                           static_cast<int>(side_bytes));
 
   std::vector<std::string> typed = operands;
   for (const std::string& each : outputs) typed.push_back(each + ".items");
@@ -41,32 +39,31 @@ void write_select(job_source& job) {
                                         : add_predicates(job.body, {job.add("predicate")});
   std::vector outputs{job.add("out")};
   if (job.given.has("out_rest")) outputs.push_back(job.add("out_rest"));
-  write_select_job(job, job.item("in"), has_flags, {job.add("in"), chooser, job.add("out_count")}, outputs);
+  write_select_job(job, job.item("in"), has_flags ? 1 : 0, {job.add("in"), chooser, job.add("out_count")},
+                   outputs);
 }
 
 void write_three_way_partition(job_source& job) {
   const std::string chooser = add_predicates(job.body, {job.add("is_first"), job.add("is_second")});
   const std::vector outputs{job.add("out_first"), job.add("out_second"), job.add("out_rest")};
-  write_select_job(job, job.item("in"), false, {job.add("in"), chooser, job.add("out_counts")}, outputs);
+  write_select_job(job, job.item("in"), 0, {job.add("in"), chooser, job.add("out_counts")}, outputs);
 }
 
 // A unique selects the first item of each run.
 void write_unique(job_source& job) {
   const std::string runs = add_runs(job, "in");
   const std::string out = job.add("out");
-  write_select_job(job, job.item("in"), true, {runs + ".keys", runs, job.add("out_count")}, {out});
+  write_select_job(job, job.item("in"), 0, {runs + ".keys", runs, job.add("out_count")}, {out});
 }
 
 // By key, it selects from a zip of the keys and the items.
 void write_unique_by_key(job_source& job) {
-  const auto zip_of = [&](std::string_view first, std::string_view second) {
-    return zip_iterator(job.pieces.types(), nullptr,
-                        std::array{&job.given.items(first), &job.given.items(second)});
-  };
+  const iterator out_pairs = zip_iterator(job.pieces.types(), nullptr,
+                                          std::array{&job.given.items("out_keys"), &job.given.items("out")});
   const std::string runs = add_runs(job, "keys");
   const std::string pairs = job.body.add_iterator("zip", {runs + ".keys", job.add("in")});
-  const std::string out = job.body.add_bounded_output(zip_of("out_keys", "out"), operand_role::selection);
-  write_select_job(job, *zip_of("keys", "in").item, true, {pairs, runs, job.add("out_count")}, {out});
+  const std::string out = job.body.add_bounded_output(out_pairs, operand_role::selection);
+  write_select_job(job, job.item("keys"), job.item("in").bytes, {pairs, runs, job.add("out_count")}, {out});
 }
 
 member part(std::string_view name, operand_role role = operand_role::selection) {

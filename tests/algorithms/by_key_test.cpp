@@ -35,7 +35,7 @@ struct keyed_items {
   }
 };
 
-TEST_F(ByKey, ScansAndReducesEachRun) {
+TEST_F(ByKey, ScansEachRun) {
   for (const segmentation& shape : hard_segmentations(sizeof(affine))) {
     SCOPED_TRACE(shape.name);
     const keyed_items given(shape.offsets);
@@ -50,6 +50,18 @@ TEST_F(ByKey, ScansAndReducesEachRun) {
     lanefold::exclusive_scan_by_key(backend(), keys.data(), in.data(), prefixes.data(), count, compose{},
                                     init, key_equal(same_tens{}));
     EXPECT_TRUE(holds(prefixes, expected.exclusive));
+  }
+}
+
+TEST_F(ByKey, ReducesEachRun) {
+  for (const segmentation& shape : hard_runs(detail::reduce_by_key_scheduler(sizeof(int), sizeof(affine)))) {
+    SCOPED_TRACE(shape.name);
+    const keyed_items given(shape.offsets);
+    const buffer keys(given.keys, 1);
+    const std::int64_t count = keys.size();
+    const std::vector<affine> maps = random_maps(count);
+    const buffer in(maps);
+    const affine init{7, 2};
 
     // The outputs are just long enough.
     const auto run_count = static_cast<std::int64_t>(given.runs.size());
@@ -59,7 +71,31 @@ TEST_F(ByKey, ScansAndReducesEachRun) {
     lanefold::reduce_by_key(backend(), keys.data(), in.data(), out_keys.data(), folds.data(),
                             out_count.data(), count, compose{}, init, key_equal(same_tens{}));
     EXPECT_TRUE(holds(out_keys, given.first_keys));
-    EXPECT_TRUE(holds(folds, expected.folds));
+    EXPECT_TRUE(holds(folds, serial_segments(maps, given.runs, compose{}, &init).folds));
+    EXPECT_TRUE(holds(out_count, {run_count}));
+
+    lanefold::reduce_by_key(backend(), keys.data(), in.data(), out_keys.data(), folds.data(),
+                            out_count.data(), count, compose{}, no_init, key_equal(same_tens{}));
+    EXPECT_TRUE(holds(folds, serial_segments<affine>(maps, given.runs, compose{}, nullptr).folds));
+  }
+}
+
+TEST_F(ByKey, MeasuresEachRun) {
+  for (const segmentation& shape : hard_runs(detail::run_length_scheduler(sizeof(int)))) {
+    SCOPED_TRACE(shape.name);
+    const keyed_items given(shape.offsets);
+    const buffer keys(given.keys);
+    std::vector<int> expected;
+    for (const auto& run : given.runs) expected.push_back(static_cast<int>(run.size()));
+
+    const auto run_count = static_cast<std::int64_t>(expected.size());
+    const auto out_keys = buffer<int>::unwritten(run_count);
+    const auto lengths = buffer<int>::unwritten(run_count, 1);
+    const auto out_count = buffer<std::int64_t>::unwritten(1);
+    lanefold::run_length_encode(backend(), keys.data(), out_keys.data(), lengths.data(), out_count.data(),
+                                keys.size(), same_tens{});
+    EXPECT_TRUE(holds(out_keys, given.first_keys));
+    EXPECT_TRUE(holds(lengths, expected));
     EXPECT_TRUE(holds(out_count, {run_count}));
   }
 }

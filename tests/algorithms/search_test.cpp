@@ -40,6 +40,52 @@ TEST_F(Search, BoundsAreThoseOfTheStandardLibrary) {
   }
 }
 
+// A GPU's blocks stage the top of the search tree for this many queries. The simulator's need far fewer.
+#if defined(__CUDACC__)
+constexpr std::int64_t many_queries = (1 << 18) + 3;
+#else
+constexpr std::int64_t many_queries = 1203;
+#endif
+
+TEST_F(Search, ManyQueriesShareTheTopOfTheTree) {
+  // The trees have 64 buckets in the simulator and 512 on a GPU, and their leaves have eight items.
+  for (const std::int64_t sorted_count : {1, 2, 7, 63, 64, 65, 511, 512, 513, 1536, 4096, 4097, 12'345}) {
+    SCOPED_TRACE(sorted_count);
+    const auto third_of = [](std::int64_t index) { return static_cast<int>(index / 3); };
+    const auto query_at = [&](std::int64_t index) {
+      return static_cast<int>(scramble(index) % (sorted_count / 3 + 4)) - 1;
+    };
+    const buffer sorted(tabulate(sorted_count, third_of), static_cast<int>(sorted_count % 2));
+    const buffer in(tabulate(many_queries, query_at), 1);
+    const auto items_below = [&](int query) {
+      return static_cast<int>(std::clamp<std::int64_t>(3 * query, 0, sorted_count));
+    };
+
+    const auto out = buffer<int>::unwritten(many_queries);
+    lanefold::lower_bound(backend(), sorted.data(), sorted_count, in.data(), out.data(), many_queries);
+    EXPECT_TRUE(
+        holds(out, tabulate(many_queries, [&](std::int64_t at) { return items_below(query_at(at)); })));
+
+    lanefold::upper_bound(backend(), reverse_iterator(sorted.end()), sorted_count, in.data(), in.data(),
+                          many_queries, greater{});
+    EXPECT_TRUE(holds(in, tabulate(many_queries, [&](std::int64_t at) {
+                        return static_cast<int>(sorted_count) - items_below(query_at(at));
+                      })));
+  }
+}
+
+TEST_F(Search, ManyQueriesInMoreItemsThanATreeServes) {
+  const auto out = buffer<int>::unwritten(many_queries);
+  for (const int sorted_count : {1 << 16, (1 << 16) + 1, 1 << 24, (1 << 24) + 1}) {
+    const auto query_at = [&](std::int64_t index) {
+      return sorted_count - static_cast<int>(index * 53 % sorted_count);
+    };
+    const buffer in(tabulate(many_queries, query_at));
+    lanefold::lower_bound(backend(), counting_iterator(0), sorted_count, in.data(), out.data(), many_queries);
+    EXPECT_TRUE(holds(out, in.read()));
+  }
+}
+
 TEST_F(Search, GoesRowByRow) {
   constexpr std::int64_t rows = 300;
   constexpr std::int64_t length = 7;

@@ -129,7 +129,7 @@ TEST_F(Segments, AWarpReducesAnyNumberOfChunks) {
   const std::int64_t tile = segmented_tile(sizeof(affine));
   std::int64_t count = 5;
   for (int chunks = 2; chunks <= device.segment_chunks; ++chunks) {
-    while (algorithm.plan(count, algorithm.items, device).tiles.chunks < chunks) count += tile;
+    while (algorithm.plan({count, count}, algorithm.items, device).tiles.chunks < chunks) count += tile;
     SCOPED_TRACE(testing::Message() << count << " items in " << chunks << " chunks");
     offset_list offsets = offsets_up_to(count, [&](std::uint64_t segment) {
       const std::uint64_t bits = scramble(scramble(run_seed() + chunks) + segment);
@@ -142,6 +142,13 @@ TEST_F(Segments, AWarpReducesAnyNumberOfChunks) {
     for (const std::int64_t length : {std::int64_t{7}, tile / 2, 3 * tile + 1})
       expect_segments(fixed_segments(length), segments_between(even_offsets(count, length)), count, false);
   }
+
+  // Long segments get fewer chunks, in most of which none ends.
+  const offset_list offsets = even_offsets(count, 2 * tile + 1);
+  const std::int64_t segments = segment_count_of(offsets);
+  EXPECT_EQ(algorithm.plan({count, segments}, algorithm.items, device).tiles.chunks, 3);
+  const buffer borders(offsets);
+  expect_segments(offset_segments(borders.data(), segments), segments_between(offsets), count, false);
 }
 #endif
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
-#include <set>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -40,9 +39,7 @@ std::int64_t size_of(const std::vector<T>& items) {
 template <class Integer>
 void expect_selects() {
   int offset = 0;
-  std::set<std::int64_t> counts = border_counts(sizeof(Integer));
-  counts.insert(0);
-  for (const std::int64_t count : counts) {
+  for (const std::int64_t count : packed_counts(detail::select_scheduler(1, sizeof(Integer), 0))) {
     for (const int limit : {0, 3, 128, 256}) {
       SCOPED_TRACE(testing::Message() << count << " items, below " << limit);
       const std::vector<Integer> items = random_integers<Integer>(count, run_seed());
@@ -61,7 +58,8 @@ TEST_F(Selection, KeepsWordsInOrder) { expect_selects<std::uint32_t>(); }
 TEST_F(Selection, KeepsBytesInOrder) { expect_selects<std::uint8_t>(); }
 
 TEST_F(Selection, WorksInPlace) {
-  const std::vector<std::uint32_t> items = random_integers<std::uint32_t>(many_tiles(4));
+  const std::vector<std::uint32_t> items =
+      random_integers<std::uint32_t>(many_packed_tiles(detail::select_scheduler(1, 4, 0)));
   const std::vector<std::uint32_t> kept = those_with(items, low_byte_below{200});
   const buffer in(items);
   const auto out_count = buffer<std::int64_t>::unwritten(1);
@@ -87,7 +85,7 @@ struct triple {
 };
 
 TEST_F(Selection, PartitionsStructsByFlags) {
-  for (const std::int64_t count : border_counts(sizeof(triple))) {
+  for (const std::int64_t count : packed_counts(detail::select_scheduler(2, sizeof(triple), 1))) {
     const auto items = tabulate(count, [](std::int64_t index) {
       return triple{static_cast<std::uint32_t>(scramble(index)), static_cast<std::uint32_t>(index), 7};
     });
@@ -110,7 +108,7 @@ TEST_F(Selection, PartitionsStructsByFlags) {
 }
 
 TEST_F(Selection, TheFirstPredicateThatHoldsPicksThePart) {
-  for (const std::int64_t count : border_counts(sizeof(std::uint16_t))) {
+  for (const std::int64_t count : packed_counts(detail::select_scheduler(3, sizeof(std::uint16_t), 0))) {
     const std::vector<std::uint16_t> items = random_integers<std::uint16_t>(count);
     const auto low_byte_in = [&](int low, int high) {
       return those_with(items, [=](std::uint16_t item) { return item % 256 >= low && item % 256 < high; });
@@ -135,7 +133,8 @@ struct is_next {
 };
 
 TEST_F(Selection, UniqueKeepsTheFirstOfEachRun) {
-  for (const segmentation& shape : hard_segmentations(sizeof(int))) {
+  for (const segmentation& shape :
+       hard_runs(detail::select_scheduler(1, sizeof(int), sizeof(std::int64_t)))) {
     SCOPED_TRACE(shape.name);
     std::vector<int> keys;
     std::vector<int> first_keys;

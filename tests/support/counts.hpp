@@ -26,6 +26,15 @@ inline std::int64_t reduce_tile(int item_bytes) {
   return first_tile_items(detail::reduce_schedule, item_bytes);
 }
 
+// The same for a kernel that packs its results.
+inline std::int64_t packed_tile(const detail::scheduler& algorithm) {
+  return first_tile_items(
+      [&](std::int64_t count, detail::item_facts, const detail::tuning& device) {
+        return algorithm.plan(count, algorithm.items, device);
+      },
+      algorithm.items.bytes);
+}
+
 // More tiles than a node of the look-back tree has children.
 inline std::int64_t many_tiles(int item_bytes) { return 33 * scan_tile(item_bytes) + 1; }
 
@@ -42,6 +51,10 @@ inline std::int64_t very_many_tiles(int item_bytes) {
 inline std::int64_t scan_tile(int item_bytes) { return detail::host_block_items(item_bytes); }
 inline std::int64_t reduce_tile(int item_bytes) { return detail::small_host_block_items(item_bytes); }
 
+inline std::int64_t packed_tile(const detail::scheduler& algorithm) {
+  return reduce_tile(algorithm.items.bytes);
+}
+
 // The host's blocks are large, and form a chain instead of a tree.
 inline std::int64_t many_tiles(int item_bytes) { return 5 * scan_tile(item_bytes) + 1; }
 inline std::int64_t very_many_tiles(int item_bytes) { return 33 * scan_tile(item_bytes) + 1; }
@@ -54,6 +67,20 @@ inline std::set<std::int64_t> border_counts(int item_bytes) {
   for (const std::int64_t tile : {scan_tile(item_bytes), reduce_tile(item_bytes)}) {
     counts.insert({tile - 1, tile, tile + 1});
   }
+  return counts;
+}
+
+// In the simulator, these reach the third level of the look-back tree.
+inline std::int64_t many_packed_tiles(const detail::scheduler& algorithm) {
+  return 17 * packed_tile(algorithm) + 1;
+}
+
+// Around a lane's items, a warp's round and a tile, and over many tiles.
+inline std::set<std::int64_t> packed_counts(const detail::scheduler& algorithm) {
+  std::set<std::int64_t> counts{0, 1, many_packed_tiles(algorithm)};
+  const std::int64_t lane = algorithm.items.packet_length;
+  for (const std::int64_t border : {lane, detail::warp_lanes * lane, packed_tile(algorithm)})
+    counts.insert({border - 1, border, border + 1});
   return counts;
 }
 

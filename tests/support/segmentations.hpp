@@ -61,9 +61,7 @@ struct segmentation {
 };
 
 // Each has a shape that some part of the kernels treats apart.
-inline std::vector<segmentation> hard_segmentations(int item_bytes) {
-  const std::int64_t tile = segmented_tile(item_bytes);
-  const std::int64_t many = many_tiles(item_bytes);
+inline std::vector<segmentation> hard_segmentations(std::int64_t tile, std::int64_t many) {
   const auto bits = [](std::uint64_t segment) { return scramble(scramble(run_seed()) + segment); };
   const auto power_law = [&](std::uint64_t segment) {
     return bits(segment) % (2 * tile) >> bits(~segment) % 12;
@@ -81,6 +79,11 @@ inline std::vector<segmentation> hard_segmentations(int item_bytes) {
       {"whole tiles", even_offsets(3 * tile, tile), 3 * tile},
       {"a tile less one", even_offsets(3 * tile, tile - 1), 3 * tile},
       {"a tile and one", even_offsets(3 * tile, tile + 1), 3 * tile},
+      {"even only on average",
+       offsets_up_to(3 * tile, [](std::uint64_t s) { return s % 4 == 1   ? 0
+                                                            : s % 4 == 2 ? 32
+                                                                         : 16; }),
+       3 * tile},
       {"short or empty", offsets_up_to(3 * tile + 5, [&](std::uint64_t s) { return bits(s) % 5; }),
        3 * tile + 5},
       {"power law", offsets_up_to(many, power_law), many},
@@ -88,6 +91,20 @@ inline std::vector<segmentation> hard_segmentations(int item_bytes) {
       {"clusters of empty ones", clustered, 2 * tile},
       {"items left out", {tile + 3, tile + 3, 2 * tile, 2 * tile + 7, 2 * tile + 7}, 5 * tile},
   };
+}
+
+inline std::vector<segmentation> hard_segmentations(int item_bytes) {
+  return hard_segmentations(segmented_tile(item_bytes), many_tiles(item_bytes));
+}
+
+// For a kernel that packs a result for each run.
+inline std::vector<segmentation> hard_runs(const detail::scheduler& algorithm) {
+  const std::int64_t tile = packed_tile(algorithm);
+  const std::int64_t round = std::int64_t{detail::warp_lanes} * algorithm.items.packet_length;
+  std::vector<segmentation> shapes = hard_segmentations(tile, many_packed_tiles(algorithm));
+  shapes.push_back({"whole rounds", even_offsets(2 * tile, round), 2 * tile});
+  shapes.push_back({"two rounds and one", even_offsets(2 * tile + 5, 2 * round + 1), 2 * tile + 5});
+  return shapes;
 }
 
 // What memory holds before a test writes it.

@@ -39,8 +39,13 @@ std::vector<scheduled_algorithm> algorithms_for(int bytes) {
       {"long columns", column_scheduler<false>(types, false), 4099, 1, 4099, column_percent},
       {"wide columns", column_scheduler<false>(types, false), 4099, 512, int64{4099} * 512, column_percent},
       {"segments of rows", column_scheduler<true>(types, true), 1000, 512, 512, column_percent},
-      {"select", select_scheduler<1>(bytes, true)},
-      {"three parts", select_scheduler<3>(bytes, false)},
+      {"select", select_scheduler(1, bytes, 1)},
+      {"three parts", select_scheduler(3, bytes, 0)},
+      {"reduce by key", reduce_by_key_scheduler(4, bytes)},
+      {"reduce by wide keys", reduce_by_key_scheduler(bytes, bytes), 0, 0, 1,
+       2},  // It reads twice the bytes.
+      {"run lengths", run_length_scheduler(bytes)},
+      {"search", search_scheduler(bytes, 4), 1 << 20},
       {"histogram", histogram_scheduler<false>(smaller(bytes, 8), length), 12'288}};
 }
 

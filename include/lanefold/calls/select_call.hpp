@@ -74,12 +74,20 @@ auto keys_among(const Chooser& chooser) {
   }
 }
 
+template <class In, class Chooser, class Counts, class... Outs>
+constexpr scheduler scheduler_of(const select_job<In, Chooser, Counts, Outs...>& /*job*/) {
+  if constexpr (is_unique_by_key<In, Chooser>) {
+    using pair = value_of<In>;
+    return select_scheduler(1, sizeof(field_type<0, pair>), sizeof(field_type<1, pair>));
+  } else {
+    return select_scheduler(sizeof...(Outs), sizeof(value_of<In>), flag_bytes<Chooser>);
+  }
+}
+
 template <class Backend, class Job, class Terms, int... Part>
 void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
-  using In = decltype(job.in);
   detail::dispatch(
-      backend, job, select_scheduler<Job::parts>(sizeof(value_of<In>), stages_flags<decltype(job.chooser)>),
-      terms, operand{job.in, every_item, operand_role::input},
+      backend, job, scheduler_of(job), terms, operand{job.in, every_item, operand_role::input},
       operand{flags_among(job.chooser), every_item, operand_role::flags},
       operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
       open_ended(get<Part>(job.outs).items, terms.sizes.count, role_of_part(Part, Job::parts))...,

@@ -22,8 +22,8 @@ class look_back {
   }
 
   // Publishes `total`, and gives the fold of the earlier tiles under this tile's ancestor `levels` up.
-  // Every thread must call it.
-  template <class Combine>
+  // Every thread must call it. Unless it is ForAllWarps, only the first warp has `total` and gets the fold.
+  template <bool ForAllWarps = true, class Combine>
   LANEFOLD_DEVICE partial<T> exchange(const T& total, int levels, const Combine& combine) const {
     if (thread_index() == 0) publish(0, total);
     if (levels == 0) return {};
@@ -40,6 +40,7 @@ class look_back {
       if (level == 0 && completes_parent(0)) publish(1, combine(sum, total));
     }
     sync_block();
+    if (!ForAllWarps && warp_index() > 0) return {};
 
     partial<T> prefix;
     LANEFOLD_KEEP_ROLLED

@@ -17,14 +17,12 @@ struct key_runs {
   }
 };
 
-enum class run_border { first, last };
-
-// Kernels read head or tail flags from this: 1 for the first or last item of a run, and 0 elsewhere.
-template <run_border Border, class Keys, class Equal>
-class run_border_flags : public iterator_facade<run_border_flags<Border, Keys, Equal>, uint8, uint8> {
+// Kernels read tail flags from this: 1 for the last item of a run, and 0 elsewhere.
+template <class Keys, class Equal>
+class run_end_flags : public iterator_facade<run_end_flags<Keys, Equal>, uint8, uint8> {
  public:
-  LANEFOLD_DEVICE run_border_flags(const key_runs<Keys, Equal>& runs, int64 count)
-      : runs_(runs), outermost_(Border == run_border::first ? 0 : count - 1) {}
+  LANEFOLD_DEVICE run_end_flags(const key_runs<Keys, Equal>& runs, int64 count)
+      : runs_(runs), last_(count - 1) {}
 
  private:
   friend access;
@@ -33,18 +31,14 @@ class run_border_flags : public iterator_facade<run_border_flags<Border, Keys, E
 
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const packet_rows<Length, Rows>& rows) const {
-    constexpr int step = Border == run_border::first ? -1 : 1;
-    constexpr int outer_item = Border == run_border::first ? 0 : Length - 1;
     const auto keys = access::load(runs_.keys, rows);
-    const auto outside = make_packet<value_of<Keys>, Rows>([&](int row) {
-      const int64 index = rows.index(row, outer_item);
-      return access::load_item(runs_.keys, index == outermost_ ? index : index + step);
+    const auto following = make_packet<value_of<Keys>, Rows>([&](int row) {
+      const int64 index = rows.index(row, Length - 1);
+      return access::load_item(runs_.keys, index == last_ ? index : index + 1);
     });
     return make_batch<uint8, Length, Rows>([&](int row, int item) -> uint8 {
-      if (item == outer_item && rows.index(row, item) == outermost_) return 1;
-      const auto& key = keys[row][item];
-      const auto& neighbour = item == outer_item ? outside[row] : keys[row][item + step];
-      return (step < 0 ? are_equal(neighbour, key) : are_equal(key, neighbour)) ? 0 : 1;
+      if (item == Length - 1 && rows.index(row, item) == last_) return 1;
+      return are_equal(keys[row][item], item == Length - 1 ? following[row] : keys[row][item + 1]) ? 0 : 1;
     });
   }
 
@@ -54,7 +48,7 @@ class run_border_flags : public iterator_facade<run_border_flags<Border, Keys, E
   }
 
   const key_runs<Keys, Equal>& runs_;
-  int64 outermost_;
+  int64 last_;
 };
 
 }  // namespace lanefold::detail

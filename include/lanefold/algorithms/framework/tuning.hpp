@@ -13,6 +13,8 @@ struct tuning {
   int transform_bytes_per_thread;    // A thread of a transform reads this much input.
   int flagged_bytes_per_thread;      // This limits the accumulators and flags of a segmented fold.
   int segment_chunks;                // A warp of a segmented reduce stages at most this many chunks in turn.
+  int packed_bytes_per_thread;       // A thread stages this much where results are packed, as in a select.
+  int search_tree_bytes;             // A block of a search stages at most this much of the sorted items.
   int column_scan_bytes_per_thread;  // A thread down columns stages this much input,
   int column_reduce_bytes_per_thread;  // or folds this much.
   int column_prefetch_bytes;
@@ -35,6 +37,8 @@ inline constexpr tuning hopper_tuning{.threads = 256,
                                       .transform_bytes_per_thread = 16,
                                       .flagged_bytes_per_thread = 220,
                                       .segment_chunks = 7,
+                                      .packed_bytes_per_thread = 216,
+                                      .search_tree_bytes = 64 << 10,
                                       .column_scan_bytes_per_thread = 256,
                                       .column_reduce_bytes_per_thread = 1024,
                                       .column_prefetch_bytes = 8 << 20,
@@ -57,6 +61,8 @@ inline constexpr tuning portable_tuning{.threads = 128,
                                         .transform_bytes_per_thread = 16,
                                         .flagged_bytes_per_thread = 140,
                                         .segment_chunks = 7,
+                                        .packed_bytes_per_thread = 144,
+                                        .search_tree_bytes = 16 << 10,
                                         .column_scan_bytes_per_thread = 128,
                                         .column_reduce_bytes_per_thread = 1024,
                                         .column_prefetch_bytes = 0,
@@ -78,6 +84,8 @@ inline constexpr tuning tiny_tuning{.threads = 64,
                                     .transform_bytes_per_thread = 16,
                                     .flagged_bytes_per_thread = 20,
                                     .segment_chunks = 7,
+                                    .packed_bytes_per_thread = 144,
+                                    .search_tree_bytes = 256,
                                     .column_scan_bytes_per_thread = 48,
                                     .column_reduce_bytes_per_thread = 80,
                                     .column_prefetch_bytes = 32 << 10,

@@ -56,14 +56,16 @@ struct part_sizes {
   }
 };
 
-template <class Chooser>
-inline constexpr bool stages_flags = true;
-template <class... Predicates>
-inline constexpr bool stages_flags<by_predicates<Predicates...>> = false;
+// Its input and its output are zips of keys and values.
+template <class In, class Chooser>
+inline constexpr bool is_unique_by_key = false;
+template <class In, class Keys, class Equal>
+inline constexpr bool is_unique_by_key<In, key_runs<Keys, Equal>> = !is_same<In, Keys>;
 
-// The shared memory for each item. Any one part may get all of a tile's items, so each has room for them.
-LANEFOLD_HOST_DEVICE constexpr int select_staged_bytes(int item_bytes, int parts, bool has_flags) {
-  return parts * item_bytes + (has_flags ? 1 : 0);
-}
+// The shared memory that a kernel needs beside each item.
+template <class Chooser>
+inline constexpr int flag_bytes = 0;
+template <class Flags>
+inline constexpr int flag_bytes<by_flags<Flags>> = 1;
 
 }  // namespace lanefold::detail

@@ -33,7 +33,7 @@ LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Out, O
   const bool is_as_scheduled = item_count == scheduled.item_count && borders.segment_count <= item_count;
   const tiling tiles = is_as_scheduled ? scheduled : tiles_over(scheduled, borders.items);
   const warp_tile warp_items = tile_of_warp(tiles, borders.items.first);
-  const segmented_tile<T, false> tile(tiles, tiles.items_per_thread);
+  const segmented_tile<T> tile(tiles, tiles.items_per_thread);
 
   // The offsets are read while the items are on their way.
   if constexpr (gains_from_prefetch<T, In>) prefetch_ahead(job.in, tiles, warp_items);
@@ -45,9 +45,9 @@ LANEFOLD_DEVICE void scan_tile(const segmented_job<T, Kind, Segments, In, Out, O
   if constexpr (is_per_segment<Init> || has_total<Total>) {
     const own_starts<T, plain<decltype(job)>, plain<decltype(borders)>> starts{job, borders, warp_items.first,
                                                                                ending};
-    tile.template fold<Kind>(warp_items.count, starts, combiner<T>(job.op));
+    tile.template scan<Kind>(warp_items.count, starts, combiner<T>(job.op));
   } else {
-    tile.template fold<Kind>(warp_items.count, start, combiner<T>(job.op));
+    tile.template scan<Kind>(warp_items.count, start, combiner<T>(job.op));
   }
   store_tile(tile.items(), warp_items, job.out);
 }
@@ -79,7 +79,7 @@ LANEFOLD_DEVICE void fold_flagged(const segmented_job<T, fold_kind::reduce, Segm
   const auto borders = borders_of<in_kernel>(job.segments, scheduled.item_count);
   const tiling tiles = tiles_over(scheduled, borders.items);
   const warp_tile warp_items = tile_of_warp(tiles, borders.items.first);
-  const segmented_tile<T, false> tile(tiles, tiles.items_per_thread / tiles.chunks);
+  const segmented_tile<T> tile(tiles, tiles.items_per_thread / tiles.chunks);
   const auto items_of = [&](int chunk) {
     const int first = chunk * tile.capacity();
     return warp_tile{warp_items.first + first, clamped(warp_items.count - first, 0, tile.capacity()),
@@ -105,6 +105,12 @@ LANEFOLD_DEVICE void fold_flagged(const segmented_job<T, fold_kind::reduce, Segm
     if (items.count == 0) continue;
 
     const index_range ending = segments.ending_in(chunk);
+    // Long segments of a fixed length have a kernel of their own.
+    if (has_offsets<Segments> && ending.first == ending.end) {
+      finish_staging();
+      so_far = tile.extend(so_far, items.count, combine);
+      continue;
+    }
     flag_ends(tile, borders, ending, items);
     finish_staging();
     so_far = tile.reduce_after(so_far, items.count, starts, combine);

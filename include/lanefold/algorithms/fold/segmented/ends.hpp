@@ -16,13 +16,21 @@ LANEFOLD_DEVICE int64 seek_segment(const offset_borders<in_kernel, Offsets>& bor
   const int probes = 1 << probe_bits;
   const int rank = lane_index() & (probes - 1);
   const uint32 group = ((1U << probes) - 1) << (lane_index() - rank);
+  const auto count_reached = [&](int64 probe) {
+    return count_bits(ballot(probe <= borders.segment_count && borders.begin_of(probe) <= item) & group);
+  };
+
+  // Offsets often give all segments one length. Then a division saves the search its many round trips.
+  if (borders.may_be_even()) {
+    const int64 guess = smaller((item - borders.items.first) / borders.first_length, borders.segment_count);
+    if (ballot(count_reached(guess + rank) != 1) == 0) return guess;
+  }
+
   int64 found = 0;
   LANEFOLD_KEEP_ROLLED
   for (int64 span = borders.segment_count; span > 0;) {
     const int64 step = (span + probes - 1) >> probe_bits;
-    const int64 probe = found + (rank + 1) * step;
-    const bool is_reached = probe <= borders.segment_count && borders.begin_of(probe) <= item;
-    found += count_bits(ballot(is_reached) & group) * step;
+    found += count_reached(found + (rank + 1) * step) * step;
     span = step - 1;
   }
   return smaller(found, borders.segment_count);

@@ -6,6 +6,7 @@
 #include <lanefold/algorithms/framework/keys.hpp>
 #include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/core/search.hpp>
+#include <lanefold/simt/tiling.hpp>
 
 namespace lanefold::detail {
 
@@ -44,6 +45,7 @@ struct offset_borders {
   Offsets offsets;
   int64 segment_count;
   index_range items;
+  int64 first_length = 0;  // It is read here, where it takes no round trip of its own.
 
   LANEFOLD_CALLS_USER_CODE
   LANEFOLD_HOST_DEVICE offset_borders(const offset_segments<Offsets>& segments, int64 item_count)
@@ -53,6 +55,14 @@ struct offset_borders {
     if (segment_count == 0) return;
     items.first = begin_of(0);
     items.end = begin_of(segment_count);
+    first_length = begin_of(1) - items.first;
+  }
+
+  // Whether segments of the first one's length would be as many as these are.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool may_be_even() const {
+    const auto length = static_cast<uint64>(first_length);
+    return length * static_cast<uint64>(segment_count) - static_cast<uint64>(items.end - items.first) <
+           length;
   }
 
   LANEFOLD_CALLS_USER_CODE
@@ -125,5 +135,25 @@ inline constexpr bool has_offsets<mirrored<Segments>> = has_offsets<Segments>;
 
 template <class Segments>
 inline constexpr bool has_borders = has_fixed_length<Segments> || has_offsets<Segments>;
+
+// Shared memory holds four flagged tiles, and a reduce's two ways through a chunk must not take the registers
+// for them.
+LANEFOLD_HOST_DEVICE constexpr int offset_resident_blocks(int accumulator_bytes, bool reduces) {
+  return reduces && accumulator_bytes <= 8 ? 4 : 0;
+}
+
+template <class T, fold_kind Kind, class Offsets, class... Parts>
+inline constexpr int least_resident_blocks<segmented_job<T, Kind, offset_segments<Offsets>, Parts...>> =
+    offset_resident_blocks(sizeof(T), Kind == fold_kind::reduce);
+
+// Left alone, the compiler gives a reduce by key of the largest accumulators its fewest registers.
+LANEFOLD_HOST_DEVICE constexpr int reduce_by_key_resident_blocks(int accumulator_bytes) {
+  return accumulator_bytes > 128 ? 1 : 0;
+}
+
+template <class T, class Keys, class Equal, class... Parts>
+inline constexpr int
+    least_resident_blocks<segmented_job<T, fold_kind::reduce, key_runs<Keys, Equal>, Parts...>> =
+        reduce_by_key_resident_blocks(sizeof(T));
 
 }  // namespace lanefold::detail

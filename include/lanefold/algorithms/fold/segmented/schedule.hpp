@@ -2,7 +2,9 @@
 #pragma once
 
 #include <lanefold/algorithms/fold/fold_schedule.hpp>
+#include <lanefold/algorithms/fold/segmented/run_lengths.hpp>
 #include <lanefold/algorithms/fold/segmented/summary.hpp>
+#include <lanefold/algorithms/select/schedule.hpp>
 #include <lanefold/simt/packet_length.hpp>
 
 namespace lanefold::detail {
@@ -39,10 +41,20 @@ inline schedule chunked_schedule(const call_sizes& sizes, item_facts items, cons
   return launch;
 }
 
+// Many chunks pay for finding many ends. Where segments are long, shorter tiles end the launch more evenly.
+inline schedule offset_reduce_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+  constexpr int long_segment_chunks = 3;
+  const int chunk_items = warp_lanes * segmented_schedule(sizes, items, device).tiles.items_per_thread;
+  tuning fitted = device;
+  if (sizes.count / (2 * chunk_items) >= sizes.extent)
+    fitted.segment_chunks = smaller(device.segment_chunks, long_segment_chunks);
+  return chunked_schedule(sizes, items, fitted);
+}
+
 // Where there are far more segments than items, the extra blocks only check offsets and write empty segments.
 template <bool Reduces>
 schedule offset_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
-  schedule launch = (Reduces ? chunked_schedule : segmented_schedule)(sizes, items, device);
+  schedule launch = (Reduces ? offset_reduce_schedule : segmented_schedule)(sizes, items, device);
   const int segments_per_thread = larger(launch.tiles.items_per_thread, 16);
   const schedule for_segments = cut_into_tiles(sizes.extent, launch.threads, segments_per_thread);
   launch.tiles.tile_count = larger(launch.tiles.tile_count, for_segments.tiles.tile_count);
@@ -56,6 +68,14 @@ inline uint64 segmented_scratch_bound(const call_sizes& sizes, item_facts items,
 constexpr scheduler key_scheduler(int accumulator_bytes) {
   return {
       {accumulator_bytes, packet_length_of(accumulator_bytes)}, segmented_schedule, segmented_scratch_bound};
+}
+
+constexpr scheduler reduce_by_key_scheduler(int key_bytes, int accumulator_bytes) {
+  return packing_scheduler(key_bytes, accumulator_bytes, max_summary_bytes(accumulator_bytes));
+}
+
+constexpr scheduler run_length_scheduler(int key_bytes) {
+  return packing_scheduler(key_bytes, sizeof(head_position), max_summary_bytes(sizeof(int64)));
 }
 
 constexpr scheduler offset_scheduler(int accumulator_bytes, bool reduces) {

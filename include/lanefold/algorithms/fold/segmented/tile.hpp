@@ -7,13 +7,13 @@
 
 namespace lanefold::detail {
 
-template <class T, bool CountsEnds>
+template <class T>
 class segmented_tile {
   using carried = carrier<T>;
   static constexpr int length = packet_length_of(sizeof(T));
 
  public:
-  using summary = segment_summary<carried, CountsEnds>;
+  using summary = segment_summary<carried, false>;
 
   LANEFOLD_DEVICE segmented_tile(const tiling& tiles, int items_per_thread)
       : tiles_(tiles), layout_{sizeof(T) + 1, items_per_thread, block_warps(), sizeof(total)} {}
@@ -34,28 +34,16 @@ class segmented_tile {
     sync_warp();
   }
 
-  // Folds the `count` staged items of each warp. A scan's results replace the items, and a reduce's the last
-  // item of each segment. If it CountsEnds, gives the segments that end in this warp. Every thread must call
-  // it.
+  // Replaces the `count` staged items of each warp by their prefixes. Every thread must call it.
   template <fold_kind Kind, class Starts, class Combine>
-  LANEFOLD_DEVICE index_range fold(int count, const Starts& start, const Combine& combine) const {
+  LANEFOLD_DEVICE void scan(int count, const Starts& start, const Combine& combine) const {
     const thread_items my_items = items_of_thread(layout_.items_per_thread, count);
     const partial<carried> first =
         block_index() == 0 && thread_index() == 0 ? start.first() : partial<carried>{};
-    constexpr fold_kind first_pass =
-        Kind == fold_kind::reduce ? fold_kind::inclusive_scan : fold_kind::reduce;
-    const pass_state mine = pass<first_pass, length>(my_items, {first}, start, combine);
+    const pass_state mine = pass<fold_kind::reduce, length>(my_items, {first}, start, combine);
     const summary before = exchange<Kind>({mine.sum, mine.ends}, my_items.count > 0, combine);
-
-    if constexpr (Kind == fold_kind::reduce) {
-      complete_first_segment(mine, before.open(), combine);
-    } else {
-      pass<Kind, length>(my_items, {first.exists ? first : before.open()}, start, combine);
-    }
+    pass<Kind, length>(my_items, {first.exists ? first : before.open()}, start, combine);
     sync_warp();
-    if (!CountsEnds || count == 0) return {};
-    const auto ends_before = static_cast<int64>(before.ends());
-    return {detail::shuffle(ends_before, 0), detail::shuffle(ends_before + mine.ends, lanes_with(count) - 1)};
   }
 
   // Reduces one warp's `count` staged items, at least one, which follow those that `earlier` sums up. Gives
@@ -77,6 +65,18 @@ class segmented_tile {
     return detail::bit_cast<summary>(detail::shuffle(through, lanes_with(count) - 1));
   }
 
+  // The same where no segment ends among the items, which needs no flags.
+  template <class Combine>
+  LANEFOLD_DEVICE summary extend(const summary& earlier, int count, const Combine& combine) const {
+    const partial<carried> first{earlier.open().value, lane_index() == 0 && earlier.open().exists};
+    const partial<carried> mine = thread_fold<length>(
+        carried_items(), items_of_thread(layout_.items_per_thread, count), first, combine);
+    const int lanes = lanes_with(count);
+    const carried all = detail::shuffle(warp_scan(mine.value, lanes, combine), lanes - 1);
+    sync_warp();
+    return {{all, true}, earlier.ends()};
+  }
+
   // Trades a thread's summary for that of all items before it. Every thread must call it.
   template <fold_kind Kind, class Combine>
   LANEFOLD_DEVICE summary exchange(const summary& mine, bool has_items, const Combine& combine) const {
@@ -95,7 +95,7 @@ class segmented_tile {
 
   struct pass_state {
     partial<carried> sum;
-    uint32 ends = 0;    // Unless the tile CountsEnds, it matters only whether this is zero.
+    uint32 ends = 0;    // It matters only whether this is zero.
     int first_end = 0;  // Where the packet with the first end is staged.
   };
 
@@ -118,14 +118,12 @@ class segmented_tile {
                                                const Join& join) const {
     const look_back<total> tree(tiles_, staged_items<total>(shared_memory() + layout_.level_totals()));
     const auto has_ends = [](const total& items) { return detail::bit_cast<summary>(items).ends() > 0; };
-    if constexpr (!CountsEnds) {
-      // Nothing before an end matters after it. Where this tile has one, the tile before it likely does too.
-      if (has_ends(in_tile.total) && tree.ancestors_completed() == 0) {
-        tree.publish_only(in_tile.total);
-        const bool follows_end = in_tile.before.exists && has_ends(in_tile.before.value);
-        if (ballot(has_items && !follows_end) == 0) return {};
-        return tree.gather_until(has_ends, join);
-      }
+    // Nothing before an end matters after it. Where this tile has one, the tile before it likely does too.
+    if (has_ends(in_tile.total) && tree.ancestors_completed() == 0) {
+      tree.publish_only(in_tile.total);
+      const bool follows_end = in_tile.before.exists && has_ends(in_tile.before.value);
+      if (ballot(has_items && !follows_end) == 0) return {};
+      return tree.gather_until(has_ends, join);
     }
     // A tile that has no result to write reads only what it must sum up for its successors.
     const bool has_results = Kind != fold_kind::reduce || has_ends(in_tile.total);
@@ -155,8 +153,7 @@ class segmented_tile {
 
       if (state.ends == 0) state.first_end = index;
       LANEFOLD_UNROLL
-      for (const uint32 word : flags.words)
-        state.ends = CountsEnds ? state.ends + count_bits(word) : state.ends | word;
+      for (const uint32 word : flags.words) state.ends |= word;
     }
     if constexpr (Length > 1) return pass<Kind, 1>({index, end - index}, state, start, combine);
     return state;

@@ -1,7 +1,7 @@
-// A search by row has the launch of any search. Its sizes hold the number of rows as their width.
+// A search by row stages no tree. Its sizes hold the number of rows as their width.
 #pragma once
 
-#include <lanefold/algorithms/map/transform/schedule.hpp>
+#include <lanefold/algorithms/map/search/schedule.hpp>
 
 namespace lanefold::detail {
 
@@ -17,9 +17,7 @@ inline void check_search_rows(const call_sizes& sizes) {
 }
 
 constexpr scheduler row_search_scheduler() {
-  scheduler algorithm = search_scheduler();
-  algorithm.check = check_search_rows;
-  return algorithm;
+  return {{}, plain_search_schedule, transform_scratch_bound, check_search_rows};
 }
 
 }  // namespace lanefold::detail

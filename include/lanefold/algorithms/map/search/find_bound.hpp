@@ -17,12 +17,18 @@ struct find_bound {
 
   LANEFOLD_CALLS_USER_CODE
   template <class Query>
-  [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_before_bound(int64 index, const Query& query) const {
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool precedes(const value_of<Sorted>& item, const Query& query) const {
     if constexpr (Kind == bound_kind::lower) {
-      return goes_before<Side>(less, Side::read(sorted, index), query);
+      return goes_before<Side>(less, item, query);
     } else {
-      return !goes_before<Side>(less, query, Side::read(sorted, index));
+      return !goes_before<Side>(less, query, item);
     }
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Query>
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_before_bound(int64 index, const Query& query) const {
+    return precedes(Side::read(sorted, index), query);
   }
 
   // The bound among `length` of the sorted items, counted from the first of those.

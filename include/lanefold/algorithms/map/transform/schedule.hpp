@@ -29,14 +29,4 @@ constexpr scheduler transform_scheduler(int input_bytes, int packet_length, bool
   return {{input_bytes, packet_length}, plan, transform_scratch_bound};
 }
 
-// Each thread takes one query, since a search is a chain of loads that only other threads can overlap.
-constexpr scheduler search_scheduler() {
-  scheduler algorithm = transform_scheduler(0, 1);
-  algorithm.plan = [](const call_sizes& sizes, item_facts, const tuning& device) {
-    return cut_into_tiles(sizes.count, device.threads, 1);
-  };
-  algorithm.check = check_sorted_count;
-  return algorithm;
-}
-
 }  // namespace lanefold::detail
