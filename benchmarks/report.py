@@ -46,7 +46,12 @@ PERCENT_TARGETS = {
     r"select/half_of_i32": {"H100": 85, "H200": 75},
     r"select/half_of_u8": {"H100": 50, "H200": 40},
 }
-SPEED_UP_TARGETS = {"histogram/u8_256_bins": 1, "histogram/f32_4096_bins": 3}
+SPEED_UP_TARGETS = {
+    r"histogram/u8_256_bins": 1,
+    r"histogram/f32_4096_bins": 3,
+    r"\w+/runs_of_\d+|three_way_partition/i32": 1.1,
+    r"lower_bound/u32": 2,
+}
 WORKLOADS_WITHOUT_PEER = r"segmented_\w+/\d+_columns"
 
 # Each sort, with its target as a multiple of CUB's speed if it has one.
@@ -132,8 +137,9 @@ def large_inputs(results: Results) -> str:
 def target_of(results: Results, case: str) -> float | None:
     """In percent of the copy, if the workload has a target on this card."""
     workload = case.rsplit("/", 1)[0]
-    if workload in SPEED_UP_TARGETS:
-        return SPEED_UP_TARGETS[workload] * results.percent(case, results.best_peer(case))
+    for pattern, speed_up in SPEED_UP_TARGETS.items():
+        if re.fullmatch(pattern, workload):
+            return speed_up * results.percent(case, results.best_peer(case))
     for pattern, by_card in PERCENT_TARGETS.items():
         for card, percent in by_card.items():
             if re.fullmatch(pattern, workload) and card in results.context["gpu"].split():

@@ -28,7 +28,7 @@ struct contender {
   runners tidying{};  // What brings a workload's results into the common layout. It is not timed.
 
   void tidy(const workload& job, const operands& on) const {
-    if (tidying.contains(job.name)) tidying.at(job.name)(on);
+    if (tidying.contains(job.runner_name())) tidying.at(job.runner_name())(on);
   }
 };
 
@@ -108,11 +108,11 @@ void add_run(const workload& job, const size& run, const shared_contender& timed
   add_benchmark(job.name + "/" + run.name + "/" + timed->name, [=](benchmark::UserCounters& counters) {
     const operands on = prepare(job, run.count);
     if (!has_expected(job, on)) {
-      reference->by_workload.at(job.name)(on);
+      reference->by_workload.at(job.runner_name())(on);
       reference->tidy(job, on);
       keep_as_expected(job, on);
     }
-    const runner& contend = timed->by_workload.at(job.name);
+    const runner& contend = timed->by_workload.at(job.runner_name());
     const int64_t bytes_moved = fewest_bytes(job, on);
     const double seconds = time_on_device(bytes_moved, [&] { contend(on); });
     timed->tidy(job, on);
@@ -155,7 +155,7 @@ shared_contender make_templates() {
 
 shared_contender first_to_run(const workload& job, const std::vector<shared_contender>& candidates) {
   for (const shared_contender& each : candidates) {
-    if (each->by_workload.contains(job.name)) return each;
+    if (each->by_workload.contains(job.runner_name())) return each;
   }
   throw std::logic_error("nothing gives the expected result of " + job.name);
 }
@@ -193,7 +193,7 @@ void add_device_suite(const std::vector<std::string>& sweeps) {
     const shared_contender reference = first_to_run(job, {cub, thrust, untimed});
     for (const size& run : sizes_of(job)) {
       for (const shared_contender& each : contenders) {
-        if (each->by_workload.contains(job.name)) add_run(job, run, each, reference);
+        if (each->by_workload.contains(job.runner_name())) add_run(job, run, each, reference);
       }
     }
   }

@@ -19,10 +19,14 @@ workload over_segments(const std::string& name, segment_shape shape, int bytes_m
   return job;
 }
 
-workload over_keys(const std::string& name, int bytes_moved, int bytes_per_run, int outputs) {
+// The lengths of the runs are uniform around their mean.
+workload over_keys(const std::string& algorithm, int mean_length, int bytes_moved, int bytes_per_run,
+                   int outputs) {
   workload job =
-      over_segments(name, {segment_form::keys, length_law::uniform, 16}, bytes_moved, bytes_per_run);
+      over_segments(algorithm + "/runs_of_" + std::to_string(mean_length),
+                    {segment_form::keys, length_law::uniform, mean_length}, bytes_moved, bytes_per_run);
   job.outputs = outputs;
+  job.shared_runner = algorithm + "/i32";
   return job;
 }
 
@@ -93,12 +97,7 @@ std::vector<workload> list_workloads() {
       histogram("histogram/f32_4096_bins", 4, fractions, 4096),
       histogram("histogram/f32_by_edges", 4, fractions, uneven_bins, uneven_edges),
 
-      // name, bytes moved per item, and per run, outputs
-      over_keys("scan_by_key/i32", 12, 0, 1),
-      over_keys("reduce_by_key/i32", 8, 8, 2),
-      over_keys("run_length_encode/i32", 4, 8, 2),
-      over_keys("unique/i32", 4, 4, 1),
-      over_keys("unique_by_key/i32", 4, 12, 2),  // Only each run's first item must be read.
+      over_segments("scan_by_key/i32", {segment_form::keys, length_law::uniform, 16}, 12, 0),
 
       {"radix_sort/u32", 4, 8, bytes, 4},
       {"radix_sort/u64_with_u32", 8, 24, bytes, 8, bitwise, own_indices, 2},
@@ -108,6 +107,13 @@ std::vector<workload> list_workloads() {
       over_segments("segmented_sort/short", {segment_form::offsets, length_law::uniform, 32}, 8, 4),
       over_segments("segmented_sort/long", {segment_form::offsets, length_law::uniform, 1 << 16}, 8, 4),
   };
+  for (const int length : {2, 16, 1000}) {
+    // algorithm, length, bytes moved per item, and per run, outputs
+    all.push_back(over_keys("reduce_by_key", length, 8, 8, 2));
+    all.push_back(over_keys("run_length_encode", length, 4, 8, 2));
+    all.push_back(over_keys("unique", length, 4, 4, 1));
+    all.push_back(over_keys("unique_by_key", length, 4, 12, 2));  // Only each run's first item must be read.
+  }
   for (const segmented_case& each : segmented_cases()) {
     const int described = bytes_to_describe_a_segment(each.shape.form);
     all.push_back(over_segments(each.reduce_name(), each.shape, 4, described + 4));
@@ -127,6 +133,7 @@ const std::vector<segmented_case>& segmented_cases() {
   using enum length_law;
   static const std::vector<segmented_case> all = {
       {"length_4", {segment_form::offsets, equal, 4}},
+      {"length_16", {segment_form::offsets, equal, 16}},
       {"length_32", {segment_form::offsets, equal, 32}},
       {"length_256", {segment_form::offsets, equal, 256}},
       {"length_4096", {segment_form::offsets, equal, 4096}},

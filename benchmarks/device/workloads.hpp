@@ -44,7 +44,11 @@ struct workload {
   segment_shape segments{};
   int bytes_per_segment = 0;  // What the job must move besides `bytes_moved`.
   int bins = 0;
+  std::string shared_runner{};  // Workloads that differ only in their data have one runner, of this name.
 
+  [[nodiscard]] const std::string& runner_name() const {
+    return shared_runner.empty() ? name : shared_runner;
+  }
   [[nodiscard]] bool is_reduce() const { return name.starts_with("reduce/"); }
   [[nodiscard]] bool is_sort() const { return name.find("_sort/") != std::string::npos; }
   [[nodiscard]] bool runs_at_every_size() const {
