@@ -54,8 +54,18 @@ SPEED_UP_TARGETS = {
 }
 WORKLOADS_WITHOUT_PEER = r"segmented_\w+/\d+_columns"
 
-# Each sort, with its target as a multiple of CUB's speed if it has one.
-SORT_TARGETS = {"radix_sort": 0.9, "merge_sort": 0.9, "arg_sort": None, "segmented_sort": None}
+SORTS = ("radix_sort", "merge_sort", "arg_sort", "segmented_sort")
+# As a multiple of CUB's speed, by the first pattern that matches.
+SORT_TARGETS = {
+    r"radix_sort/u32/2\^28": 1.7,
+    r"radix_sort/u32_with_u32/2\^28": 1.25,
+    r"radix_sort/u64\w*/2\^28": 2.3,
+    r"radix_sort/f32_normal/2\^28": 1.3,
+    r"radix_sort/f64_normal/2\^28": 1.6,
+    r"radix_sort/.*": 0.95,
+    r"merge_sort/.*": 0.9,
+    r"segmented_sort/(short|long)/.*": 2,
+}
 
 
 @dataclass(frozen=True)
@@ -173,22 +183,29 @@ def other_algorithms(results: Results) -> str:
     return table_with_targets(results, OTHER_ALGORITHMS)
 
 
-def sort_row(results: Results, case: str, target: float | None) -> list[str]:
+def sort_row(results: Results, case: str, microseconds_per_unit: int) -> list[str]:
     ours, peer = results.ours(case), results.best_peer(case)
     speed_up = peer.microseconds / max(run.microseconds for run in ours)
+    target = next((times for pattern, times in SORT_TARGETS.items() if re.fullmatch(pattern, case)), None)
     verdict = "" if target is None else f"{target}, {'met' if speed_up >= target else '**missed**'}"
-    times = [f"{run.microseconds / 1000:.2f}" for run in (*ours, peer)]
-    return [case.rsplit("/", 1)[0], *times, f"{speed_up:.2f}", verdict]
+    times = [f"{run.microseconds / microseconds_per_unit:.2f}" for run in (*ours, peer)]
+    return [case.removesuffix("/2^28"), *times, f"{speed_up:.2f}", verdict]
 
 
 def sorts(results: Results) -> str:
-    rows = [
-        sort_row(results, case, target)
-        for algorithm, target in SORT_TARGETS.items()
-        for case in results.cases(f"{algorithm}/", "2^28")
-    ]
-    header = ["ms for 2^28 items", "Templates", "C ABI", "CUB", "Times CUB's speed", "Target"]
-    return f"{results.context['gpu']}, CUB {results.context['cub']}.\n\n{table(header, rows)}"
+    large = [case for algorithm in SORTS for case in results.cases(f"{algorithm}/", "2^28")]
+    swept = [case.removesuffix("2^10") for case in results.cases("radix_sort/", "2^10")]
+    columns = ["Templates", "C ABI", "CUB", "Times CUB's speed", "Target"]
+    return "\n\n".join(
+        [
+            describe_run(results),
+            table(["ms for 2^28 items", *columns], (sort_row(results, case, 1000) for case in large)),
+            table(
+                ["µs a call", *columns],
+                (sort_row(results, workload + size, 1) for workload in swept for size in SMALL_SIZES),
+            ),
+        ]
+    )
 
 
 def timing_row(results: Results, case: str) -> list[str]:

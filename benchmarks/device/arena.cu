@@ -28,6 +28,32 @@ __device__ uint64_t random_bits(uint64_t index) {
 __device__ float quarter(uint64_t index) { return static_cast<float>(random_bits(index) % 17) / 4 - 2; }
 __device__ float sign(uint64_t index) { return random_bits(index) % 2 == 0 ? 1.0F : -1.0F; }
 
+__device__ double fraction(uint64_t index) {
+  return (static_cast<double>(random_bits(index) >> 12) + 0.5) * 0x1p-52;
+}
+
+__device__ uint32_t word_of_key(random_data kind, uint64_t index) {
+  const auto bits = static_cast<uint32_t>(random_bits(index));
+  switch (kind) {
+    case random_data::normal_f32:
+      return __float_as_uint(static_cast<float>(normcdfinv(fraction(index))));
+    case random_data::normal_f64:
+      return static_cast<uint32_t>(__double_as_longlong(normcdfinv(fraction(index / 2))) >> index % 2 * 32);
+    case random_data::below_a_million_u64:
+      return index % 2 == 0 ? bits % 1'000'000 : 0;
+    case random_data::zipf:
+      return static_cast<uint32_t>(exp(20 * fraction(index)));
+    case random_data::descending:
+      return static_cast<uint32_t>(~index);
+    case random_data::sixteen_values:
+      return static_cast<uint32_t>(random_bits(bits % 16));
+    case random_data::one_hot_bucket:
+      return fraction(index) < 0.01 ? bits : (1U << 30) + bits % 65'536;
+    default:
+      return 7;
+  }
+}
+
 __device__ uint32_t random_word(random_data kind, uint64_t index, uint64_t seed) {
   const uint64_t draw = index + (seed << 40);
   switch (kind) {
@@ -61,6 +87,8 @@ __device__ uint32_t random_word(random_data kind, uint64_t index, uint64_t seed)
     }
     case random_data::own_indices:
       return static_cast<uint32_t>(index);
+    default:
+      return word_of_key(kind, index);
   }
   return 0;
 }

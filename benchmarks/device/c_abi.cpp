@@ -379,11 +379,26 @@ void add_statistics(runners& all) {
 void add_sorts(runners& all) {
   const item u32 = item_of<uint32_t>();
   const item u64 = item_of<std::uint64_t>();
-  all["radix_sort/u32"] =
-      built_on_demand([=](description& job) { return jit::build_radix_sort({}, job.x(u32), job.out(u32)); });
-  all["radix_sort/u64_with_u32"] = built_on_demand([=](description& job) {
-    return jit::build_radix_sort_by_key({}, job.x(u64), job.y(u32), job.out(u64), job.second_out(u32));
-  });
+  const auto of_keys = [](const item& key) {
+    return built_on_demand(
+        [=](description& job) { return jit::build_radix_sort({}, job.x(key), job.out(key)); });
+  };
+  const auto of_pairs = [&](const item& key) {
+    return built_on_demand([=](description& job) {
+      return jit::build_radix_sort_by_key({}, job.x(key), job.y(u32), job.out(key), job.second_out(u32));
+    });
+  };
+  const auto of_segments = [&](segment_form form) {
+    return built_on_demand([=](description& job) {
+      return jit::build_segmented_sort({}, job.x(u32), job.segments(form), job.out(u32));
+    });
+  };
+  all["radix_sort/u32"] = of_keys(u32);
+  all["radix_sort/u64"] = of_keys(u64);
+  all["radix_sort/f32_normal"] = of_keys(item_of<float>());
+  all["radix_sort/f64_normal"] = of_keys(item_of<double>());
+  all["radix_sort/u32_with_u32"] = of_pairs(u32);
+  all["radix_sort/u64_with_u32"] = of_pairs(u64);
   all["merge_sort/u32"] =
       built_on_demand([=](description& job) { return jit::build_merge_sort({}, job.x(u32), job.out(u32)); });
   all["merge_sort/u64_with_u32"] = built_on_demand([=](description& job) {
@@ -391,9 +406,8 @@ void add_sorts(runners& all) {
   });
   all["arg_sort/u64"] =
       built_on_demand([=](description& job) { return jit::build_arg_sort({}, job.x(u64), job.out(u32)); });
-  all["segmented_sort/short"] = all["segmented_sort/long"] = built_on_demand([=](description& job) {
-    return jit::build_segmented_sort({}, job.x(u32), job.segments(segment_form::offsets), job.out(u32));
-  });
+  all["segmented_sort/short"] = all["segmented_sort/long"] = of_segments(segment_form::offsets);
+  all["segmented_sort/rows"] = of_segments(segment_form::rows);
 }
 
 }  // namespace

@@ -33,11 +33,10 @@ struct contender {
 };
 
 std::vector<size> sizes_of(const workload& job) {
-  if (job.is_sort()) return {{"2^28", int64_t{1} << 28}, {"2^20", int64_t{1} << 20}};
   std::vector<size> sizes;
   for (const int power : job.runs_at_every_size() ? std::vector{10, 14, 17, 20, 24} : std::vector{20})
     sizes.push_back({"2^" + std::to_string(power), int64_t{1} << power});
-  sizes.push_back({"1GiB", gib / job.item_bytes});
+  sizes.push_back(job.is_sort() ? size{"2^28", int64_t{1} << 28} : size{"1GiB", gib / job.item_bytes});
   if (job.runs_at_10_gib()) sizes.push_back({"10GiB", 10 * gib / job.item_bytes});
   if (job.segments.form == segment_form::columns) {
     for (size& whole_rows : sizes) whole_rows.count -= whole_rows.count % job.segments.size;

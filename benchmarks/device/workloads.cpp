@@ -1,5 +1,7 @@
 #include "device/workloads.hpp"
 
+#include <utility>
+
 namespace bench {
 namespace {
 
@@ -35,6 +37,42 @@ workload histogram(const std::string& name, int sample_bytes, random_data sample
   workload job{name, sample_bytes, static_cast<double>(sample_bytes), samples, 4, bitwise, edges};
   job.bins = bins;
   return job;
+}
+
+workload running_as(const std::string& runner, workload job) {
+  job.shared_runner = runner;
+  return job;
+}
+
+void add_sorts(std::vector<workload>& all) {
+  all.insert(all.end(), {{"radix_sort/u32", 4, 8, bytes, 4},
+                         {"radix_sort/u32_with_u32", 4, 16, bytes, 4, bitwise, own_indices, 2},
+                         {"radix_sort/u64", 8, 16, bytes, 8},
+                         {"radix_sort/u64_with_u32", 8, 24, bytes, 8, bitwise, own_indices, 2},
+                         {"radix_sort/f32_normal", 4, 8, normal_f32, 4},
+                         {"radix_sort/f64_normal", 8, 16, normal_f64, 8},
+                         running_as("radix_sort/u64",
+                                    {"radix_sort/u64_below_a_million", 8, 16, below_a_million_u64, 8})});
+  const std::pair<std::string, random_data> distributions[] = {
+      {"zipf", zipf},           {"sorted", own_indices},        {"reversed", descending},
+      {"all_equal", all_equal}, {"few_values", sixteen_values}, {"one_hot_bucket", one_hot_bucket}};
+  for (const auto& [name, keys] : distributions) {
+    all.push_back(running_as("radix_sort/u32", {"radix_sort/u32/" + name, 4, 8, keys, 4}));
+    all.push_back(running_as("radix_sort/u32_with_u32",
+                             {"radix_sort/u32_with_u32/" + name, 4, 16, keys, 4, bitwise, own_indices, 2}));
+  }
+  all.insert(
+      all.end(),
+      {{"merge_sort/u32", 4, 8, bytes, 4},
+       {"merge_sort/u64_with_u32", 8, 24, bytes, 8, bitwise, own_indices, 2},
+       {"arg_sort/u64", 8, 12, bytes, 4, bitwise, own_indices},
+       over_segments("segmented_sort/short", {segment_form::offsets, length_law::uniform, 32}, 8, 4),
+       over_segments("segmented_sort/long", {segment_form::offsets, length_law::uniform, 1 << 16}, 8, 4)});
+  for (const int length : {8, 32, 1024, 4096}) {
+    const std::string name = "segmented_sort/rows_of_" + std::to_string(length);
+    all.push_back(running_as("segmented_sort/rows",
+                             over_segments(name, {segment_form::rows, length_law::equal, length}, 8, 0)));
+  }
 }
 
 std::vector<workload> list_workloads() {
@@ -98,15 +136,8 @@ std::vector<workload> list_workloads() {
       histogram("histogram/f32_by_edges", 4, fractions, uneven_bins, uneven_edges),
 
       over_segments("scan_by_key/i32", {segment_form::keys, length_law::uniform, 16}, 12, 0),
-
-      {"radix_sort/u32", 4, 8, bytes, 4},
-      {"radix_sort/u64_with_u32", 8, 24, bytes, 8, bitwise, own_indices, 2},
-      {"merge_sort/u32", 4, 8, bytes, 4},
-      {"merge_sort/u64_with_u32", 8, 24, bytes, 8, bitwise, own_indices, 2},
-      {"arg_sort/u64", 8, 12, bytes, 4, bitwise, own_indices},
-      over_segments("segmented_sort/short", {segment_form::offsets, length_law::uniform, 32}, 8, 4),
-      over_segments("segmented_sort/long", {segment_form::offsets, length_law::uniform, 1 << 16}, 8, 4),
   };
+  add_sorts(all);
   for (const int length : {2, 16, 1000}) {
     // algorithm, length, bytes moved per item, and per run, outputs
     all.push_back(over_keys("reduce_by_key", length, 8, 8, 2));

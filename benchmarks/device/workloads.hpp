@@ -25,6 +25,15 @@ enum class random_data {
   uneven_edges,    // Of `uneven_bins` bins from 0 to 1.
   ascending,       // The first `sorted_count` are in order, and spread over all 32 bits.
   own_indices,     // 0, 1, 2, ...
+  // The keys of sorts.
+  normal_f32,
+  normal_f64,
+  below_a_million_u64,
+  zipf,  // Each power of two, up to 2^28, has as many keys.
+  descending,
+  all_equal,
+  sixteen_values,
+  one_hot_bucket,  // All but one in a hundred share their top sixteen bits.
 };
 
 inline constexpr int uneven_bins = 256;
@@ -52,6 +61,8 @@ struct workload {
   [[nodiscard]] bool is_reduce() const { return name.starts_with("reduce/"); }
   [[nodiscard]] bool is_sort() const { return name.find("_sort/") != std::string::npos; }
   [[nodiscard]] bool runs_at_every_size() const {
+    if (is_sort())
+      return name == "radix_sort/u32" || name == "radix_sort/u32_with_u32" || name == "radix_sort/f32_normal";
     return is_reduce() || name.starts_with("scan/") || name.starts_with("transform/") || name == "copy/i32";
   }
   [[nodiscard]] bool runs_at_10_gib() const {

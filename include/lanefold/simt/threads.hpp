@@ -52,9 +52,6 @@ LANEFOLD_DEVICE uint32 butterfly_word(uint32 word, int bits) {
   return __shfl_xor_sync(all_lanes, word, bits);
 }
 
-// The word is not zero.
-LANEFOLD_DEVICE int leading_zeros(uint64 word) { return __clzll(static_cast<long long>(word)); }
-
 // Programmatic dependent launch starts a kernel while the one before it in its stream is ending. So a kernel
 // touches no memory before this call.
 LANEFOLD_DEVICE void wait_for_earlier_kernels() {
@@ -97,7 +94,6 @@ inline uint32 lanes_with_same_bit(uint32 word, uint32 bit) {
 inline int warp_uniform(int value) { return value; }
 inline void wait_for_earlier_kernels() {}
 inline uint32 butterfly_word(uint32 word, int bits) { return shuffle_word(word, thread_index() ^ bits); }
-inline int leading_zeros(uint64 word) { return __builtin_clzl(word); }
 
 #endif
 
@@ -133,7 +129,7 @@ template <class Op>
 LANEFOLD_DEVICE uint32 fold_by_butterfly(uint32 word, const Op& op) {
   LANEFOLD_UNROLL
   for (int distance = 1; distance < warp_lanes; distance *= 2)
-    word = op(word, shuffle_word(word, lane_index() ^ distance));
+    word = op(word, butterfly_word(word, distance));
   return word;
 }
 

@@ -33,7 +33,7 @@ struct alignas(16) tile_task {
   int count;
   sort_place place;
   bool is_sorted;
-  uint16 unused;  // As padding, it would be read without having been written.
+  uint16 unused;         // As padding, it would be read without having been written.
   index_range segments;  // Those that it touches, if there are several and they are given by offsets.
 };
 

@@ -33,7 +33,7 @@ class bucket_map {
   LANEFOLD_DEVICE bucket_map(const extent& all, int buckets)
       : lowest_(static_cast<word>(all.lowest)), is_by_offset_(all.lowest == all.highest) {
     const word span = is_by_offset_ ? all.last_offset : static_cast<word>(all.highest) - lowest_;
-    stretch_ = leading_zeros(uint64{span} | 1) - (64 - 8 * static_cast<int>(sizeof(word)));
+    stretch_ = 8 * static_cast<int>(sizeof(word)) - bit_width(uint64{span} | 1);
     // This rounds down, so that even the worst candidate has a bucket.
     scale_ = (static_cast<uint32>(buckets) << 16) / ((high_word(span << stretch_) >> 16) + 1);
   }
