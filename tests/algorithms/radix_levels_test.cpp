@@ -205,6 +205,25 @@ TEST_F(RadixLevels, BadSegmentsAmongManyKeysAreReported) {
                "overlaps another at item 400", "overlap");
 }
 
+// The two segments race for the same places, so each reads back keys that it has not counted.
+TEST_F(RadixLevels, AScatterWithRepeatedIndicesStaysWithinItsArrays) {
+  const std::int64_t length = 4 * tile;
+  const buffer keys(tabulate(2 * length, [&](std::int64_t at) {
+    // All but one key in forty stay within each narrower scale, so that both segments need several levels.
+    int bits = at < length ? 16 : 32;
+    for (std::uint64_t draws = scramble(~at); bits > 4 && draws % 40 != 0; draws /= 40)
+      bits = std::max(bits - 10, 4);
+    return static_cast<std::uint32_t>((scramble(at) >> (64 - bits)) + (at < length ? 0xf000'0000 : 0));
+  }));
+  const buffer indices(tabulate(2 * length, [&](std::int64_t at) { return static_cast<int>(at % length); }));
+  const auto out = buffer<std::uint32_t>::unwritten(length);
+  with_exact_scratch([&](auto where, scratch memory) {
+    lanefold::segmented_sort(where, keys.data(), fixed_segments(length),
+                             permutation_iterator(out.data(), indices.data()), 2 * length, less{}, memory);
+  });
+  EXPECT_EQ(std::ssize(out.read()), length);  // Reading checks the guards around it.
+}
+
 TEST_F(RadixLevels, AnInputThatMayBeOverwrittenReplacesTheCopyInScratch) {
   const std::int64_t count = 3 * tile + 1;
   const std::vector<float> keys = tabulate(count, uniform_key);

@@ -14,6 +14,8 @@ class sort_items {
   static constexpr int buffer_count = Operands::out_holds_items ? 1 : 2;
 
  public:
+  static constexpr bool are_plain_memory = reads_pointer && (writes_pointer || !Operands::out_holds_items);
+
   // Takes its buffers from `free_scratch`, and moves that past them.
   LANEFOLD_DEVICE sort_items(const Operands& operands, int64 count, uint8*& free_scratch)
       : operands_(operands), count_(count) {

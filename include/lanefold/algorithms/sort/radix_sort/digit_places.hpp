@@ -49,6 +49,7 @@ class digit_places {
 
   LANEFOLD_DEVICE void publish(uint64 value) const {
     const uint64 word = tag_ << value_bits | value;
+    // The record after a bucket's last whole tile may be the next bucket's first.
     if (!is_last_) atomic_store<1>(record_of(tile_), &word);
   }
 

@@ -25,6 +25,7 @@ LANEFOLD_DEVICE tile_task task_of_block(const radix_sort_job<Keys, Values, Segme
     task.first = block_index() * items;
     task.count = static_cast<int>(smaller(items, tiles.item_count - task.first));
   } else if constexpr (has_offsets<Segments>) {
+    // This only reports, since any offsets cut one tile into segments.
     has_good_offsets(borders_of<in_kernel>(segments, tiles.item_count), tiles);
     task.segments = {0, segments.count};
   }

@@ -57,7 +57,7 @@ class tile_partitioner {
       const packet<uint32, Rows> digits = digits_.of_keys(keys);
       const auto indices = make_packet<int64, Rows>(
           [&](int row) { return shifts().get(static_cast<int>(digits[row])) + row * digit_values; });
-      const auto index_of = [&](int row) { return indices[row]; };
+      const auto index_of = [&](int row) { return within_bucket(indices[row], first); };
       keys_.store(bucket_.target, first, keys, index_of);
       if constexpr (stages_values) values_.store(bucket_.target, first, staged(staged_values()), index_of);
     });
@@ -72,6 +72,16 @@ class tile_partitioner {
   // Each digit has an offset here, from where its keys are staged to where they go.
   [[nodiscard]] static LANEFOLD_DEVICE staged_items<int64> shifts() {
     return staged_items<int64>(digit_table());
+  }
+
+  // An iterator may give other keys now than when they were counted, as a scatter with repeated indices does.
+  // Then a part can overflow. `index` counts from `origin`.
+  [[nodiscard]] LANEFOLD_DEVICE int64 within_bucket(int64 index, [[maybe_unused]] int origin) const {
+    if constexpr (sort_items<Keys>::are_plain_memory) {
+      return index;
+    } else {
+      return smaller(index, bucket_.first + bucket_.count - 1 - origin);
+    }
   }
 
   template <class Operands>
@@ -102,7 +112,8 @@ class tile_partitioner {
         [&](int row) { return shifts().get(static_cast<int>(digits[row])) + ranks[row]; });
     LANEFOLD_KEEP_ROLLED
     for (int row = 0; row < rows && ranked_offset<rows>(row) < tile_.count; ++row)
-      values_.move(bucket_.place, tile_.first + ranked_offset<rows>(row), bucket_.target, targets[row]);
+      values_.move(bucket_.place, tile_.first + ranked_offset<rows>(row), bucket_.target,
+                   within_bucket(targets[row], 0));
   }
 
   const sort_items<Keys>& keys_;

@@ -9,8 +9,8 @@ namespace lanefold::detail {
 // The tiles of a schedule are those of its last launch.
 inline uint32 radix_blocks(const tiling& tiles) {
   if (tiles.step == clear_header_step) return 1;
-  return tiles.step < first_level_step + 2 * tiles.chunks ? radix_layout::of(tiles).blocks()
-                                                          : tiles.tile_count;
+  const radix_layout layout = radix_layout::of(tiles);
+  return tiles.step < first_level_step + 2 * layout.levels ? layout.blocks() : tiles.tile_count;
 }
 
 // With a range of bits, a call's extent is its end and its width its begin.
@@ -25,11 +25,10 @@ schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning&
 
   schedule launch = cut_into_tiles(sizes.count, digit_values, tile.rows());
   const radix_layout layout{launch.tiles.tile_count, levels};
-  launch.tiles.lines.tiles = launch.tiles.tile_count;
+  layout.store_in(launch.tiles);
   const int64 task_items = tile.tile_of_segments(sizes.count, needs_levels ? 1 : longest);
   launch.tiles.tile_count = checked_tile_count(divide_up(sizes.count, task_items), sizes.count);
   launch.shared_bytes = tile.shared_bytes();
-  launch.tiles.chunks = layout.levels;
   prefetch_for(launch, items.bytes, device);
   if (needs_levels) {
     launch.tiles.step = Segments == sort_segments::none ? seed_step : clear_header_step;

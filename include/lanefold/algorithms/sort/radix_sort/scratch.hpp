@@ -24,7 +24,9 @@ struct alignas(16) radix_bucket {
   bool needs_order;   // Whether items with the same digit must keep their order.
   uint32 first_tile;  // The tiles of a level's buckets are numbered together.
   uint32 tile_count;
-  uint32 first_record;  // A whole tile has a word for each digit. No two of a level get the same.
+  // A record has a word for each digit. Whole tiles never share one, and a last tile, which may be short,
+  // needs none.
+  uint32 first_record;
 };
 
 // Items that one block sorts on chip, and writes to the output.
@@ -72,6 +74,12 @@ struct shared_tally {
 struct radix_layout {
   uint32 tile_count;  // That of the call's count, even where a future one is less.
   int levels;
+
+  // It travels in two members of the tiling that a sort has no other use for.
+  LANEFOLD_HOST_DEVICE constexpr void store_in(tiling& tiles) const {
+    tiles.lines.tiles = tile_count;
+    tiles.chunks = levels;
+  }
 
   [[nodiscard]] static LANEFOLD_HOST_DEVICE constexpr radix_layout of(const tiling& tiles) {
     return {tiles.lines.tiles, tiles.chunks};

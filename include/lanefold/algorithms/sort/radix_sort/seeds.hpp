@@ -15,12 +15,16 @@ LANEFOLD_DEVICE void clear_header(const work_lists& lists) {
   sync_block();
 }
 
+// Only as many as the items need, which by a future count may be far fewer than there is room for.
 LANEFOLD_DEVICE void clear_tallies_and_records(const work_lists& lists, const tiling& tiles) {
-  constexpr int64 word_bytes = sizeof(uint64);
-  const int64 end = lists.layout().tasks() / word_bytes;
-  for (int64 word = lists.layout().records() / word_bytes + launch_thread_index(); word < end;
-       word += launch_threads(tiles))
-    tiles.records[word] = 0;
+  const auto clear = [&](int64 offset, int64 bytes) {
+    constexpr int64 word_bytes = sizeof(uint64);
+    for (int64 word = launch_thread_index(); word < bytes / word_bytes; word += launch_threads(tiles))
+      tiles.records[offset / word_bytes + word] = 0;
+  };
+  const int64 whole_tiles = tiles.item_count / lists.shape().items();
+  clear(lists.layout().records(), radix_layout::bytes_of<uint64[digit_values]>(whole_tiles));
+  clear(lists.layout().tallies(), radix_layout::bytes_of<shared_tally>(tiles.tile_count));
 }
 
 // Gives whether this thread's share of the offsets is good.
