@@ -205,24 +205,35 @@ TEST_F(RadixLevels, BadSegmentsAmongManyKeysAreReported) {
                "overlaps another at item 400", "overlap");
 }
 
-// The two segments race for the same places, so each reads back keys that it has not counted.
+#if defined(LANEFOLD_TEST_SIMULATOR)
+// Each scale has one in forty of the keys that are left, and the last has the rest.
+std::uint32_t nested_key(std::int64_t index, const std::vector<int>& scale_bits) {
+  std::size_t scale = 0;
+  for (std::uint64_t draws = scramble(~index); scale + 1 < scale_bits.size() && draws % 40 != 0; draws /= 40)
+    ++scale;
+  return static_cast<std::uint32_t>(scramble(index) >> (64 - scale_bits[scale]));
+}
+
+// The first segment is a level behind the second, and overwrites keys that the second has counted.
 TEST_F(RadixLevels, AScatterWithRepeatedIndicesStaysWithinItsArrays) {
-  const std::int64_t length = 4 * tile;
+  const std::int64_t length = 20'000;
   const buffer keys(tabulate(2 * length, [&](std::int64_t at) {
-    // All but one key in forty stay within each narrower scale, so that both segments need several levels.
-    int bits = at < length ? 16 : 32;
-    for (std::uint64_t draws = scramble(~at); bits > 4 && draws % 40 != 0; draws /= 40)
-      bits = std::max(bits - 10, 4);
-    return static_cast<std::uint32_t>((scramble(at) >> (64 - bits)) + (at < length ? 0xf000'0000 : 0));
+    return at < length ? 0xf000'0000 + nested_key(at, {16, 12, 4}) : nested_key(at, {32, 20, 12, 4});
   }));
   const buffer indices(tabulate(2 * length, [&](std::int64_t at) { return static_cast<int>(at % length); }));
   const auto out = buffer<std::uint32_t>::unwritten(length);
-  with_exact_scratch([&](auto where, scratch memory) {
+  const auto sort_with = [&](auto where, auto... options) {
     lanefold::segmented_sort(where, keys.data(), fixed_segments(length),
-                             permutation_iterator(out.data(), indices.data()), 2 * length, less{}, memory);
-  });
-  EXPECT_EQ(std::ssize(out.read()), length);  // Reading checks the guards around it.
+                             permutation_iterator(out.data(), indices.data()), 2 * length, less{},
+                             options...);
+  };
+  const simulator_backend one_block_at_a_time({.blocks_in_flight = 1});
+  const std::size_t bytes = scratch_bytes(one_block_at_a_time, sort_with);
+  std::vector<std::uint8_t> memory(2 * bytes, 1);
+  sort_with(one_block_at_a_time, scratch(memory.data(), bytes));
+  EXPECT_EQ(std::count(memory.begin() + std::ssize(memory) / 2, memory.end(), 1), bytes);
 }
+#endif
 
 TEST_F(RadixLevels, AnInputThatMayBeOverwrittenReplacesTheCopyInScratch) {
   const std::int64_t count = 3 * tile + 1;
