@@ -210,6 +210,15 @@ def test_sorts(normal, place):
         assert_same_derivatives(call, plain, (normal(3, 2), normal(3, 2)), seed)
 
 
+def test_a_differentiated_sort_overwrites_nothing():
+    x = torch.randn(20_000, requires_grad=True)
+    before = x.detach().clone()
+    for _ in range(3):  # The last call is a replay.
+        assert torch.equal(lf.sort(x, overwrite_input=True, backend="simulator"), before.sort()[0])
+    assert torch.equal(x, before)
+    assert x._version == 0
+
+
 def test_indices_of_tensors_that_require_gradients(variable):
     items = variable([2.0, 1.0, 3.0])
     assert (lf.arg_max(items), lf.arg_sort(items).tolist()) == (2, [1, 0, 2])

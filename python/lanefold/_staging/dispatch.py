@@ -39,9 +39,7 @@ def stage(
     is_required: bool,
 ) -> Any:
     """Gives the call's results, or NotImplemented if it can only run on the arrays' memory."""
-    arguments, options = _with_inputs_by_position(describer, arguments, options)
-    # A pure function leaves its arrays as they are.
-    options = {name: given for name, given in options.items() if name != "overwrite_input"}
+    arguments, options = _as_staged(describer, arguments, options)
     effects = [name for name, given in options.items() if _is_effect(name, given)]
     # A stream or scratch is no part of a template, but an output may be the only array that is watched.
     others = {name: given for name, given in options.items() if name not in effects} if effects else options
@@ -70,7 +68,7 @@ def stager_for(
     objects: list[object],
 ) -> Callable[[list[Any]], Any] | None:
     """What stages a call of the same structure, given its `objects`. None if its template may differ."""
-    arguments, options = _with_inputs_by_position(describer, arguments, options)
+    arguments, options = _as_staged(describer, arguments, options)
     values = leaves((*arguments, *options.values()))
     is_plain = all(is_array(value) or isinstance(value, _PLAIN) for value in values)
     if not is_plain or not all(map(is_array, objects)) or any(starmap(_is_effect, options.items())):
@@ -98,14 +96,14 @@ def _run_and_discard(
     return tuple(options[name] if name in discarded else result for name, result in named)
 
 
-def _with_inputs_by_position(
+def _as_staged(
     describer: Callable[..., Work], arguments: tuple[Any, ...], options: dict[str, Any]
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """Rules then find every input in one place."""
+    """Inputs go by position, so that rules find each in one place. A pure function overwrites none."""
+    options = {name: given for name, given in options.items() if name != "overwrite_input"}
     for name in _input_names(describer)[len(arguments) :]:
         if name not in options:
             break
-        options = dict(options)
         arguments = (*arguments, options.pop(name))
     return arguments, options
 

@@ -242,6 +242,16 @@ sample_plan adjacent_difference() {
           expect_call(3, {{{4, 9, 2}}, result({4, 5, -7})}), 3};
 }
 
+sample_plan shifted_and_combined() {
+  const auto build = [] {
+    const jit::op weigh = jit::make_op<int64_t>("[](long x, long y) { return 10 * x + y; }");
+    return jit::build_transform(host, jit::shifted_iterator(buffer()),
+                                jit::combine_output_iterator(buffer(), buffer(), weigh), jit::identity{});
+  };
+  return {"shifted-and-combined", build,
+          expect_call(4, {{{4, 5, 6, 7}}, {{1, 2}}, result({1, 42, 3, 64}), {{1, 2, 3, 4}}}), 3};
+}
+
 sample_plan layouts() {
   const auto build = [] {
     return jit::build_transform(host, jit::layout_iterator<2>(buffer(), /*is_transposed=*/true),
@@ -327,6 +337,7 @@ std::vector<sample_plan> algorithm_samples() {
                          row_search(),
                          recurrence(),
                          reversed_rows(),
+                         shifted_and_combined(),
                          layouts()});
   return all;
 }
