@@ -20,8 +20,8 @@ LANEFOLD_DEVICE tile_task task_of_block(const radix_sort_job<Keys, Values, Segme
   [[maybe_unused]] const Segments& segments = job.segments;
   tile_task task{0, static_cast<int>(tiles.item_count), Keys::first_place, false, 0, {}};
   if constexpr (has_fixed_length<Segments>) {
-    const int64 items = radix_tile_of<Keys, Values>.tile_of_segments(
-        tiles.item_count, smaller(segments.length, tiles.item_count));
+    constexpr radix_tile shape = radix_tile_of<Keys, Values>;
+    const int64 items = shape.tile_of_segments(tiles.item_count, smaller(segments.length, tiles.item_count));
     task.first = block_index() * items;
     task.count = static_cast<int>(smaller(items, tiles.item_count - task.first));
   } else if constexpr (has_offsets<Segments>) {
