@@ -72,10 +72,9 @@ LF_API lf_status lf_backend_check(uint32_t backend);
 enum {
   LF_TOOL_HOST_COMPILER = 1, /* For the host and the simulator. */
   LF_TOOL_NVRTC = 2,
-  LF_TOOL_NVJITLINK = 3, /* For linked code on CUDA. It is chosen to suit NVRTC. */
-  LF_TOOL_CUB_HEADERS =
-      4,               /* For merge sorts on CUDA: the include folder of a toolkit or of NVIDIA's wheels. */
-  LF_TOOL_NVDISASM = 5 /* For LF_INSPECT_SASS. */
+  LF_TOOL_NVJITLINK = 3,   /* For linked code on CUDA. It is chosen to suit NVRTC. */
+  LF_TOOL_CUB_HEADERS = 4, /* For merge sorts on CUDA: the include folder of a toolkit or NVIDIA's wheels. */
+  LF_TOOL_NVDISASM = 5     /* For LF_INSPECT_SASS. */
 };
 
 typedef struct lf_tool_info {
@@ -832,10 +831,9 @@ typedef struct lf_merge_sort_desc {
 LF_API lf_status lf_merge_sort_build(lf_builder* builder, const lf_merge_sort_desc* desc, lf_plan** out);
 
 enum {
-  LF_SORT_DESCENDING = 1, /* Ties still keep their order. */
-  LF_SORT_BIT_RANGE = 2,  /* In a radix sort, only the bits from `begin_bit` up to `end_bit` count. */
-  LF_SORT_OVERWRITE_INPUT =
-      4 /* Inputs that are buffers may serve in place of scratch, and are then spoilt. */
+  LF_SORT_DESCENDING = 1,     /* Ties still keep their order. */
+  LF_SORT_BIT_RANGE = 2,      /* In a radix sort, only the bits from `begin_bit` up to `end_bit` count. */
+  LF_SORT_OVERWRITE_INPUT = 4 /* Inputs that are buffers may be spoilt, in place of scratch. */
 };
 
 /* It picks the method, and takes LF_SORT_DESCENDING and LF_SORT_OVERWRITE_INPUT. The members are those of a

@@ -128,7 +128,8 @@ def test_any_bad_offsets_are_an_error_and_do_no_harm(backend):
 
 def test_sort_picks_its_method():
     assert "radix_sort_job" in lf.plan(lf.sort, FLAT).source
-    assert "merge_sort_job" in lf.plan(lf.sort, ROWS).source
+    assert "radix_sort_job" in lf.plan(lf.sort, ROWS).source
+    assert "merge_sort_job" in lf.plan(lf.sort, FLAT, less=lambda a, b: a < b).source
 
 
 def test_sorts_in_either_direction_are_stable(device):

@@ -2,6 +2,7 @@
 
 #include "algorithms/segments.hpp"
 #include "algorithms/sort.hpp"
+#include "refuse.hpp"
 
 namespace lanefold::runtime {
 namespace {

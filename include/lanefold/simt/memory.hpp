@@ -154,9 +154,9 @@ LANEFOLD_DEVICE void add_if(bool condition, uint32& sum, uint32 amount) {
 // The same address in global memory, which the compiler can no longer take apart.
 template <class T>
 LANEFOLD_DEVICE T* computed_once(T* address) {
-  asm("" : "+l"(address));
-  __builtin_assume(__isGlobal(address));
-  return address;
+  uint64 global = __cvta_generic_to_global(address);
+  asm("" : "+l"(global));
+  return static_cast<T*>(__cvta_global_to_generic(global));
 }
 
 // The bits of a float's magnitude, with its sign. Every NaN gives the highest integer. This takes three
