@@ -74,7 +74,7 @@ class AlgorithmDescription : public testing::Test {
     EXPECT_TRUE(is_refusal(try_build(build, newer.known), LF_UNSUPPORTED, {"unknown"}));
 
     Desc flagged = valid;
-    flagged.flags = 4;
+    flagged.flags = 8;
     EXPECT_TRUE(is_refusal(try_build(build, flagged), LF_UNSUPPORTED, {"unknown flags"}));
     return valid;
   }
@@ -251,6 +251,9 @@ TEST_F(AlgorithmDescription, OfSorts) {
   using chosen = lf_sort_desc;
   chosen counted =
       expect_abi_rules(lf_sort_build, sized<chosen>(), {&chosen::in, &chosen::out}, offsetof(chosen, less));
+  counted.flags = LF_SORT_BIT_RANGE;
+  EXPECT_TRUE(is_refusal(try_build(lf_sort_build, counted), LF_UNSUPPORTED, {"unknown flags"}));
+  counted.flags = LF_SORT_OVERWRITE_INPUT;
   counted.future_count = new_buffer();
   EXPECT_TRUE(is_accepted(lf_sort_build, counted));
   auto segments = sized<lf_segments>();
