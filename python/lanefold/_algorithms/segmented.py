@@ -11,7 +11,6 @@ from lanefold._algorithms.segments import (
 )
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
-from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator

@@ -32,7 +32,7 @@ def sort(
         descending: Puts the largest first. Ties still keep their order.
         less: A built-in, `Op` or Python function. `less(a, b)` says whether `a` is below `b`. By default the
             order is NumPy's.
-        overwrite_input: Lets a GPU use the input in place of scratch of the same size, which leaves it spoilt.
+        overwrite_input: Lets a GPU spoil the input, which saves scratch of the same size.
 
     The other arguments are those of `inclusive_scan`.
     """
