@@ -262,7 +262,10 @@ TEST_F(TopK, ABrokenOrderStillGivesItemsWithTheirIndices) {
   }
 }
 
-TEST_F(TopK, NeedsKItemsInEachSegment) {
+// On a GPU this starts processes, which compute-sanitizer cannot follow, so it is a suite of its own.
+using TopKFaults = backend_test;
+
+TEST_F(TopKFaults, NeedsKItemsInEachSegment) {
   const buffer in(floats_with_ties(9));
   const auto out = buffer<float>::unwritten(10);
   const auto indices = buffer<int>::unwritten(10);

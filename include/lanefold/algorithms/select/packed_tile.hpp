@@ -59,6 +59,7 @@ class packed_tile {
 
     if (warp_index() == 0) {
       const partial<carried> earlier_warps{detail::shuffle(through, lane - 1), lane > 0};
+      sync_warp();  // The spare lanes have read the last total too.
       if (lane < block_warps()) {
         const partial<carried> before = join.join(earlier_tiles, earlier_warps);
         totals.set(lane, before.exists ? before.value : placeholder<carried>());
