@@ -45,12 +45,11 @@ class Iterator(Tree):
 
     def __init__(self, *bases: Items) -> None:
         self._bases = tuple(map(as_items, bases))
-        depth, node_count = 0, 1
+        depth, node_count = (1 if bases else 0), 1 + len(bases)  # So far as if each were an array.
         for base in self._bases:
-            is_iterator = isinstance(base, Iterator)
-            self._has_tuple |= is_iterator and base._has_tuple
-            depth = max(depth, base._depth if is_iterator else 1)
-            node_count += base._node_count if is_iterator else 1
+            if isinstance(base, Iterator):
+                self._has_tuple |= base._has_tuple
+                depth, node_count = max(depth, base._depth), node_count + base._node_count - 1
         self._depth, self._node_count = depth + 1, node_count
 
     @property
@@ -387,6 +386,8 @@ def as_items(given: object, depth: int = 1) -> Items:
 
 def as_input(given: object) -> Items:
     """Likewise, where a single value stands for itself at every position."""
+    if isinstance(given, Iterator):
+        return given
     items = as_items(given)
     if type(items) in (int, float, complex):
         return PlainNumber(items)

@@ -73,10 +73,14 @@ def as_dtype(like: Any) -> DType:
     return dtype
 
 
+# A union would be built again for every part of every iterator.
+_VALUE_TYPES = (int, float, complex, tuple, np.generic)
+
+
 def is_value(candidate: object) -> bool:
     """Whether it is a number, a tuple or a struct, rather than an array or an iterator."""
     is_struct = isinstance(getattr(type(candidate), "dtype", None), np.dtype)
-    return is_struct or isinstance(candidate, int | float | complex | tuple | np.generic)
+    return is_struct or isinstance(candidate, _VALUE_TYPES)
 
 
 def check_may_be_read(value: object) -> None:
