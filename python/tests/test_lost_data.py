@@ -68,3 +68,18 @@ def test_arg_sort_fills_a_narrow_output_that_holds_its_indices(device, shape):
 def test_arg_max_along_an_axis_refuses_a_narrow_output():
     with pytest.raises(lf.InvalidError, match="indices up to 299 do not fit"):
         lf.arg_max(np.ones((2, 300)), axis=1, out=np.zeros(2, np.uint8))
+
+
+def test_bad_offsets_and_indices_cost_a_call_in_place_nothing(backend):
+    items, indices = backend.array(ITEMS), backend.array([1, 0, 2, 3, 4, 5])
+    moved = lf.PermutationIterator(items, indices)
+    offsets = backend.array([0, 3, 3, 6])
+    for _ in range(3):  # Later calls are replays.
+        lf.segmented_inclusive_scan(items, offsets, out=items)
+    items[:] = backend.array(ITEMS)
+    offsets[2], indices[5] = 9, 6
+    with pytest.raises(lf.InvalidError, match="segment [12]"):
+        lf.segmented_inclusive_scan(items, offsets, out=items)
+    with pytest.raises(lf.InvalidError, match="the index 6"):
+        lf.transform(moved, op=lf.negate, out=moved)
+    assert backend.numpy(items).tolist() == ITEMS

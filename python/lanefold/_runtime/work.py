@@ -1,13 +1,16 @@
 """One call of an algorithm: it binds its arguments, infers its results, allocates them, and runs."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from lanefold._arrays.frameworks import framework_of
-from lanefold._arrays.overlap import refuse_overlap
+from lanefold._arrays.overlap import may_share, refuse_overlap
 from lanefold._arrays.streams import Stream
-from lanefold._arrays.views import Axes
+from lanefold._arrays.views import Axes, View
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size
 from lanefold._operands.iterators import Items, Iterator, bind, first_array
@@ -30,6 +33,17 @@ def plan_of(call: Call, job: Job, other_gpu: int | None = None) -> Plan:
     return plan_for(
         job, target, call.device if other_gpu is None else other_gpu, tuple(call.type_names.items())
     )
+
+
+def views_beneath(operands: Iterable[Items | None], call: Call) -> list[View]:
+    """Of all their arrays. Beside a GPU's, a NumPy array is a value."""
+    views = []
+    for items in operands:
+        if isinstance(items, Iterator):
+            views += views_beneath(items._bases, call)
+        elif items is not None and not (isinstance(items, np.ndarray) and call.device is not None):
+            views.append(call.view(items))
+    return views
 
 
 class Work:
@@ -208,12 +222,31 @@ class Work:
             call.venue.launched.append(self)
             return
         self.compiled = self.plan()
+        if self._could_lose_its_input():
+            self._check_data_first()
         has_hidden_memory = call.layouts or call.op_arrays or call.copied_outputs
         if has_hidden_memory and (call.written or scratch is not None):
             self.refuse_overlap(scratch)
         if self.algorithm == "for_each":
             call.let_ops_write()
         call.compute(self.compiled._handle, self.count, scratch)
+
+    def _could_lose_its_input(self) -> bool:
+        """Whether a kernel may come upon bad data after it has replaced some of what it reads."""
+        call = self.call
+        if not call.has_data_to_check or with_checks_decided(call.target).checked is not None:
+            return False
+        return may_share(call.written, views_beneath(self.inputs, call))
+
+    def _check_data_first(self) -> None:
+        """A graph cannot wait for that. It takes the plan without the checks, which is why both are built."""
+        call = self.call
+        call.refuses_capture = True
+        if call.is_captured():
+            call.depends_on_data = True
+        else:
+            call.target = replace(call.target, checked=True)
+            self.compiled = self.plan()
 
     def run(self) -> Any:
         """Gives the call's results."""
