@@ -179,10 +179,11 @@ def test_selected_rows_and_counts(normal, place):
     def call(x):
         whole, count = lf.select(x[0], flags, out_count=True)
         assert count == 2
-        return lf.select(x, flags, axis=1), whole, lf.select(x[0], none)
+        first_rows = lf.unique_by_key(torch.tensor([4, 4, 2], device=place), x, axis=1)[1]
+        return lf.select(x, flags, axis=1), first_rows, whole, lf.select(x[0], none)
 
     def plain(x):
-        return x[:, flags], torch.cat([x[0, flags], x.new_zeros(1)]), x[0, :0]
+        return x[:, flags], x[:, flags], torch.cat([x[0, flags], x.new_zeros(1)]), x[0, :0]
 
     for seed in range(3):
         assert_same_derivatives(call, plain, (normal(2, 3),), seed, order=1)

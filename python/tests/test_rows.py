@@ -144,3 +144,14 @@ def test_an_index_beyond_its_axis_is_bad_data(device, index):
 def test_bad_arguments_are_refused(call, message):
     with pytest.raises(lf.InvalidError, match=message):
         call()
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_unique_by_key_keeps_the_first_row_of_each_run(device, axis):
+    keys = np.cumsum(flags_for(CUBE.shape[axis], 0))
+    distinct, firsts = np.unique(keys, return_index=True)
+    kept_keys, kept = lf.unique_by_key(device.array(keys), device.array(CUBE, np.float16), axis=axis)
+    assert_array_equal(device.numpy(kept_keys), distinct, strict=True)
+    assert_array_equal(device.numpy(kept), np.take(CUBE, firsts, axis).astype(np.float16), strict=True)
+    with pytest.raises(lf.InvalidError, match="their keys have the shape"):
+        lf.unique_by_key(device.array(keys[1:]), device.array(CUBE), axis=axis)

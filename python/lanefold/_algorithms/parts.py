@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from lanefold._operands.iterators import (
     TakeIterator,
     TransformOutputIterator,
 )
+from lanefold._operands.ops import Operator
 from lanefold._runtime.call import Call, beside_captures
 from lanefold._runtime.description import Node, Operand, stored_as
 from lanefold._runtime.results import NewArray
@@ -31,6 +32,9 @@ from lanefold._types.dtypes import INT64, DType
 
 # The part of the items that no count counts.
 REST = -1
+
+# Those of the keys, of the results and of the count.
+KeyedOutputs: TypeAlias = tuple[Items | None, Items | None, Items | None]
 
 
 def read_runs(work: Work, inputs: Mapping[str, Items], count: Count) -> list[DType]:
@@ -234,6 +238,19 @@ class Parts:
             return False
         view = call.view(counts)
         return view.dtype.kind in "iu" and not dimensions_of(view)
+
+
+def describe_first_of_runs(
+    work: Work, keys: Items, items: Items, equal: Operator | None, outputs: KeyedOutputs, count: Count
+) -> Parts:
+    """The first key of each run, and its item."""
+    out_keys, out, out_count = outputs
+    key, item = read_runs(work, {"keys": keys, "in": items}, count)
+    work.add_equality(equal, key)
+    parts = Parts(work, out_count)
+    parts.add("out_keys", out_keys, key)
+    parts.add("out", out, item)
+    return parts
 
 
 def _read_item_count(call: Call, future_count: Count, bound: int) -> int:

@@ -102,11 +102,11 @@ def _of_selection(
 
 
 shapes.of(select, unique)(partial(_of_selection, (), 1))
-shapes.of(partition, unique_by_key, run_length_encode)(partial(_of_selection, (), 2))
+shapes.of(partition, run_length_encode)(partial(_of_selection, (), 2))
 shapes.of(three_way_partition)(partial(_of_selection, (2,), 3))
 
 
-@shapes.of(reduce_by_key)
+@shapes.of(reduce_by_key, unique_by_key)
 def _of_reduce_by_key(keys: Items, items: Items, *, axis: int | None = None, **_: Any) -> list[Shape]:
     shape = _along(extent_of(items, beside=keys), axis)
     return [(shape[axis or 0],), shape, ()]

@@ -3,17 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from lanefold._algorithms.axes import AxisLayout
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.lines import describe_segments_of_lines, layout_of_segments
+from lanefold._algorithms.parts import KeyedOutputs, describe_first_of_runs
 from lanefold._algorithms.segments import ListedSegments
-from lanefold._algorithms.selection import unique_by_key
 from lanefold._algorithms.states import holds_several, sources_of
 from lanefold._arrays.overlap import may_share
 from lanefold._arrays.rearranging import broadcast_array
-from lanefold._arrays.views import View
 from lanefold._errors import InvalidError
 from lanefold._operands.broadcasting import shape_of
 from lanefold._operands.iterators import (
@@ -29,8 +26,7 @@ from lanefold._operands.iterators import (
 )
 from lanefold._operands.ops import Operator
 from lanefold._runtime.call import Call
-from lanefold._runtime.replay import DESCRIBERS
-from lanefold._runtime.work import Work
+from lanefold._runtime.work import Work, views_beneath
 from lanefold._types.dtypes import INT64
 
 
@@ -52,18 +48,15 @@ def describe_scan_of_runs(work: Work, fold: Fold, items: Items, runs: Runs, out:
     describe_segments_of_lines(work, fold, layout, segments, out)
 
 
-def describe_reduce_of_runs(
-    work: Work, fold: Fold, items: Items, runs: Runs, outputs: tuple[Items | None, Items | None, Items | None]
-) -> None:
-    """`outputs` are those of the keys, the results and the count."""
+def describe_reduce_of_runs(work: Work, fold: Fold, items: Items, runs: Runs, outputs: KeyedOutputs) -> None:
     call = work.call
     out_keys, out, out_count = outputs
     layout = _layout_of(work, fold, items, runs)
     if isinstance(out_count, Iterator):
         raise InvalidError("along an axis `out_count` is read back, so it must be an array")
     # These two are written first, by a call that knows nothing of the other operands.
-    others = _views_of([runs.keys, items, out, *sources_of(fold.init)], call)
-    if may_share(_views_of([out_keys, None if out_count is True else out_count], call), others):
+    others = views_beneath([runs.keys, items, out, *sources_of(fold.init)], call)
+    if may_share(views_beneath([out_keys, None if out_count is True else out_count], call), others):
         raise InvalidError("the output of keys or of the count overlaps another operand")
     begins, (keys, found, *new_count) = _find_runs(call, runs, layout.length, out_keys, out_count)
     if out_count is None:
@@ -114,35 +107,16 @@ def _find_runs(
     """The first row of each run, with room for one more, and what `unique_by_key` returns."""
     call.depends_on_data = True
     begins = call.temporary(rows + 1, INT64)
-    finding = DESCRIBERS[unique_by_key](
-        runs.keys,
-        CountingIterator(0, INT64),
-        equal=runs.equal,
-        out_keys=out_keys,
-        out=begins,
-        out_count=count,
-        count=rows,
-        stream=call.stream,
-        backend=call.target,
-    )
-    return begins, finding.run()
+    outputs = (out_keys, begins, count)
+    work = Work("unique_by_key", (runs.keys, *outputs), rows, call.stream, call.target)
+    parts = describe_first_of_runs(work, runs.keys, CountingIterator(0, INT64), runs.equal, outputs, rows)
+    return begins, parts.complete(None).run()
 
 
 def _offsets_of(begins: Items, count: Items, rows: int, call: Call) -> Items:
     """The segments after the last run are empty."""
     parts = ZipIterator(CountingIterator(0, INT64), begins, broadcast_array(count, (rows + 1,), call))
     return TransformIterator(parts, lambda part: part[1] if part[0] < part[2] else rows)
-
-
-def _views_of(operands: list[Items | None], call: Call) -> list[View]:
-    """Of all arrays beneath them."""
-    views = []
-    for items in operands:
-        if isinstance(items, Iterator):
-            views += _views_of(list(items._bases), call)
-        elif items is not None and not (isinstance(items, np.ndarray) and call.device is not None):
-            views.append(call.view(items))
-    return views
 
 
 def _length_of(found: Items, call: Call) -> int:

@@ -1,9 +1,13 @@
 """The algorithms that keep some items, or sort them into parts, in their order."""
 
+from typing import Any
+
 import numpy as np
 
-from lanefold._algorithms.parts import REST, Parts, read_runs
+from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.parts import REST, Parts, describe_first_of_runs, read_runs
 from lanefold._algorithms.rows import Rows
+from lanefold._algorithms.runs_of_rows import Runs, describe_reduce_of_runs
 from lanefold._algorithms.segmented import segmented_reduce
 from lanefold._arrays.shapes import check_paired
 from lanefold._arrays.streams import Stream
@@ -17,7 +21,7 @@ from lanefold._operands.iterators import (
     TransformIterator,
     ZipIterator,
 )
-from lanefold._operands.ops import Op, Operator
+from lanefold._operands.ops import Op, Operator, associative
 from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
@@ -156,6 +160,7 @@ def unique_by_key(
     keys: Items,
     items: Items,
     *,
+    axis: int | None = None,
     equal: Operator | None = None,
     out_keys: Items | None = None,
     out: Items | None = None,
@@ -165,14 +170,22 @@ def unique_by_key(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """A `unique` of the keys that copies the item of each kept key too. Returns `(out_keys, out)`."""
-    work = Work("unique_by_key", (keys, items, out_keys, out, out_count), count, stream, backend)
-    key, item = read_runs(work, {"keys": keys, "in": items}, count)
-    work.add_equality(equal, key)
-    parts = Parts(work, out_count)
-    parts.add("out_keys", out_keys, key)
-    parts.add("out", out, item)
-    return parts.complete(scratch)
+    """A `unique` of the keys that copies the item of each kept key too. Returns `(out_keys, out)`.
+
+    With `axis` there is one key for each position along it, and whole rows are copied.
+    """
+    outputs = (out_keys, out, None if out_count is False else out_count)
+    name = "unique_by_key" if axis is None else "segmented_reduce"
+    work = Work(name, (keys, items, *outputs), count, stream, backend)
+    if axis is None:
+        return describe_first_of_runs(work, keys, items, equal, outputs, count).complete(scratch)
+    keep_first = Fold("reduce", associative(_first), None, None)
+    describe_reduce_of_runs(work, keep_first, items, Runs(keys, equal, axis), outputs)
+    return work.complete(scratch)
+
+
+def _first(first: Any, _: Any) -> Any:
+    return first
 
 
 def _check_one_test(flags: Items | None, predicate: Operator | None) -> None:

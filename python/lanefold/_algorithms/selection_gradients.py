@@ -48,8 +48,8 @@ def _pull_unique(backward: Backward, items: Items, *, axis: int | None = None, *
 @gradient.of(unique_by_key)
 def _pull_unique_by_key(backward: Backward, keys: Items, items: Items, **options: Any) -> None:
     starts = _starts_of(backward, keys, items, options)
-    for operand, cotangents in zip((keys, items), backward.cotangents, strict=False):
-        pull_kept(backward, operand, starts, cotangents)
+    pull_kept(backward, keys, starts, backward.cotangents[0])
+    pull_kept(backward, items, starts, backward.cotangents[1], options.get("axis") or 0)
 
 
 @gradient.of(run_length_encode)
