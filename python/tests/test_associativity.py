@@ -230,3 +230,15 @@ def test_a_graph_captures_an_op_that_has_not_been_tried():
         stream.end_capture().launch(stream)
     stream.synchronize()
     assert out[-1] == 100
+
+
+def test_an_op_in_cpp_is_tried_too(device):
+    ones = device.array(ONES)
+    op = lf.Op(
+        "[](double factor, double state, double x) { return factor * state + x; }", result=float, state=1.0
+    )
+    for _ in range(3):
+        assert device.numpy(lf.reduce(ones, op=op)) == 100
+    with pytest.raises(lf.InvalidError, match="not associative"):
+        lf.reduce(ones, op=op.with_state(0.5))
+    assert device.numpy(lf.reduce(ones[:3], op=lf.associative(op.with_state(0.5)))) in (1.75, 2)

@@ -74,7 +74,7 @@ class Fold:
         self.total = None if isinstance(total, bool) else total  # None if it is to be a new array.
         self._is_reversed = bool(reverse)
         self.kind = kind
-        self._is_trusted = isinstance(op, Associative)
+        self._is_trusted = isinstance(op, Associative) or (isinstance(op, Op) and op.associative)
         self._given_op = op.function if isinstance(op, Associative) else op
         self.op = namesake_of(self._given_op) or self._given_op
         self.init = init
@@ -161,8 +161,8 @@ class Fold:
             self.stored, self._translation = translation.result, translation
 
     def try_op(self, work: Work, items: Items, lines: Lines = whole_input) -> None:
-        """Has the work refuse a Python function that is not associative on the items."""
-        if self._translation is not None and callable(self.op) and not self._is_trusted:
+        """Has the work refuse an op of the caller's that is not associative on the items."""
+        if not isinstance(self.op, Builtin) and not self._is_trusted:
             work.trials.append(partial(try_op, self.op, self._translation, work, items, lines))
 
     def convert_structs(self, work: Work) -> bool:

@@ -48,6 +48,7 @@ class Op:
         state: If given, the op is called as `entry(state, arguments...)`. It is a value, or a mapping
             that becomes a struct, in which arrays become pointers. New values cause no compile.
         commutative: Permits reduce to reorder its operands.
+        associative: Vouches for the op, as the function `associative` does.
         types: The names by which the source knows struct classes and structured dtypes.
         code: Defines what `source` only declares.
         callees: Ops that the source calls by these names.
@@ -63,6 +64,7 @@ class Op:
     result: DTypeLike | None = field(kw_only=True)
     state: object = field(default=None, kw_only=True)
     commutative: bool = field(default=False, kw_only=True)
+    associative: bool = field(default=False, kw_only=True)
     types: Mapping[str, DTypeLike] = field(default_factory=dict, kw_only=True)
     code: Sequence[LinkedCode] = field(default=(), kw_only=True)
     callees: Mapping[str, "Op | Builtin"] = field(default_factory=dict, kw_only=True)
@@ -137,7 +139,9 @@ class Associative:
 
 
 def associative(op: Operator) -> Operator:
-    """Vouches for a Python function, so that a scan or reduce does not try it on its input first."""
+    """Vouches for an op, so that a scan or reduce does not try it on its input first."""
+    if isinstance(op, Op):
+        return replace(op, associative=True)
     return Associative(op) if callable(op) and not isinstance(op, Associative) else op
 
 

@@ -1,15 +1,16 @@
-"""Tries a new Python op on neighbouring triples of its input, and refuses it if it is not associative."""
+"""Tries a new op on neighbouring triples of its input, and refuses it if it is not associative."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeAlias, cast
 from weakref import WeakKeyDictionary
 
 from lanefold._algorithms.widening import widened
 from lanefold._errors import Error, InvalidError
 from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Operator
 from lanefold._runtime.call import Packer
 from lanefold._runtime.description import SourceOp
 from lanefold._runtime.work import Work
@@ -34,7 +35,7 @@ To skip this trial, give op=lf.associative(op)."""
 
 @dataclass
 class _History:
-    """The trials of one function. Those that settle nothing are repeated, but not for ever."""
+    """The trials of one op. Those that settle nothing are repeated, but not for ever."""
 
     passed_states: set[bytes] = field(default_factory=set)
     tries: int = 0
@@ -49,33 +50,41 @@ class _History:
 _histories: WeakKeyDictionary[Translation, _History] = WeakKeyDictionary()
 
 
+@lru_cache(maxsize=1024)
+def _history_of_source(op: SourceOp) -> _History:
+    return _History()
+
+
 def whole_input(sampler: Sampler, count: int) -> list[range]:
     return [range(count)]
 
 
-def try_op(
-    function: Callable[..., Any], translation: Translation, work: Work, items: Items, lines: Lines
-) -> None:
-    """The work's count must have been chosen."""
+def try_op(op: Operator, translation: Translation | None, work: Work, items: Items, lines: Lines) -> None:
+    """`translation` is that of a Python function. The work's count must have been chosen."""
     call = work.call
     if not call.runs or work.count < 3:
         return
-    history = _histories.get(translation) or _histories.setdefault(translation, _History())
-    captures = cast(SourceOp, work.members["op"]).state
+    bound = cast(SourceOp, work.members["op"])
+    if translation is None:
+        history = _history_of_source(bound)
+    else:
+        history = _histories.get(translation) or _histories.setdefault(translation, _History())
+    captures = bound.state
     state = b"" if captures is None else call.slots[captures.slot]
     must_not_wait = call.device is not None and call.target.checked is False
     if must_not_wait:
         return
-    if captures is not None:
+    if captures is not None and captures.slot in call.packers:
         pack = call.packers[captures.slot][1]
-        call.packers[captures.slot] = (function, partial(_pack_unless_due, pack, history, work.count))
+        call.packers[captures.slot] = (op, partial(_pack_unless_due, pack, history, work.count))
     if not history.is_due(state, work.count):
         return
     call.depends_on_data = True
     if call.is_captured():
         return
 
-    verdict = _judge(function, translation, work, items, lines)
+    can_interpret = translation is not None and not translation.uses_framework
+    verdict = _judge(op, can_interpret, work, items, lines)
     if 2 * verdict.differing > verdict.telling:
         raise InvalidError(
             "the op is not associative: op(op(a, b), c) and op(a, op(b, c)) differ for "
@@ -97,11 +106,9 @@ def _pack_unless_due(
     return None if state is None or history.is_due(state, count) else state
 
 
-def _judge(
-    function: Callable[..., Any], translation: Translation, work: Work, items: Items, lines: Lines
-) -> Verdict:
+def _judge(op: Operator, can_interpret: bool, work: Work, items: Items, lines: Lines) -> Verdict:
     """What cannot be read or evaluated settles nothing, and is left for the call itself to report."""
-    accumulator = translation.result
+    accumulator = cast(SourceOp, work.members["op"]).result
     dtype = widened(accumulator)
     sampler = Sampler(work.call)
     try:
@@ -114,12 +121,12 @@ def _judge(
         columns = [as_type(sampler.items_at(items, column), dtype) for column in zip(*triples, strict=True)]
 
         # Python acquits most ops with no compile, but only the compiled op is what the call would run.
-        if not translation.uses_framework:
+        if can_interpret:
             with suppress(NeedsCompilingError):
-                in_python = partial(evaluate_in_python, function, dtype)
+                in_python = partial(evaluate_in_python, op, dtype)
                 verdict = compare_groupings(in_python, columns, accumulator)
                 if verdict.differing == 0:
                     return verdict
-        return compare_groupings(partial(evaluate_compiled, work.call, function, dtype), columns, accumulator)
+        return compare_groupings(partial(evaluate_compiled, work.call, op, dtype), columns, accumulator)
     except (Error, UnreadableError):
         return Verdict()
