@@ -56,7 +56,10 @@ std::vector<std::string> options_for(const program& input, bool is_for_gcc) {
     options.emplace_back("-fno-gnu-unique");
     if (!input.links.empty()) options.insert(options.end(), {"-flto", "-Werror=lto-type-mismatch"});
   }
-  if (!input.user_includes.empty()) {
+  if (input.user_includes.empty()) {
+    // libstdc++'s <cmath> ends in the special functions, which a GPU lacks and which take a third of a build.
+    options.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
+  } else {
     for (const auto& folder : toolkit_include_folders({}))
       options.insert(options.end(), {"-idirafter", folder});
   }
