@@ -107,6 +107,9 @@ def test_segments_by_begins_and_ends(backend):
         expected[begin:end] = keys[begin:end][stable_order(keys[begin:end])]
     items, begins = backend.array(keys), backend.array(begins)
     assert_same(backend, lf.segmented_sort(items, begins=begins, ends=backend.array(ends)), expected)
+    # In place, the call first runs its checks, which have launches of their own.
+    own = backend.array(keys)
+    assert_same(backend, lf.segmented_sort(own, begins=begins, ends=backend.array(ends), out=own), expected)
     with pytest.raises(lf.InvalidError, match="overlaps another at item 9000"):
         lf.segmented_sort(items, begins=begins, ends=backend.array([19_000, 7, 7, 9001]))
 

@@ -180,7 +180,10 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
   job.scheduler =
       has_bit_range ? detail::bit_range_scheduler(facts, key_bits) : by_segments(job, of_whole_keys);
   job.folder = "sort/radix_sort";
-  job.least_resident_blocks = detail::radix_tile{facts.bytes, facts.value_bytes}.resident_blocks();
+  const detail::radix_tile tile{facts.bytes, facts.value_bytes};
+  job.least_resident_blocks = tile.resident_blocks(detail::counting_phase);
+  job.later_phases = {tile.resident_blocks(detail::partition_phase),
+                      tile.resident_blocks(detail::tile_phase)};
 }
 
 // It takes the radix sort where that applies.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <lanefold/simt/tiling.hpp>
+
 #include "compile/device_linker.hpp"
 #include "compile/embedded_headers.hpp"
 #include "compile/log.hpp"
@@ -50,6 +52,8 @@ std::vector<std::string> options_for(const program& input, const architecture& a
   if (compiler.version < 1300) options.emplace_back("-DCCCL_IGNORE_DEPRECATED_API");
   // NVRTC's own cache would start the driver, which a build for a named architecture must not need.
   if (compiler.version >= 1209) options.emplace_back("--no-cache");
+  if (contains(input.source, entry_of_phase(1)))
+    options.push_back(concatenate("--split-compile=", detail::max_kernel_phases));
   if (input.debug == debug_level::lines) options.emplace_back("--generate-line-info");
   if (input.debug == debug_level::full) options.emplace_back("--device-debug");
   options.insert(options.end(), input.options.begin(), input.options.end());

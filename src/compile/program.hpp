@@ -15,6 +15,11 @@ namespace lanefold::runtime {
 // Every program defines one extern "C" function of this name.
 inline constexpr const char* entry_name = "lanefold_entry";
 
+// On CUDA, each further phase of a job has one more.
+inline std::string entry_of_phase(int phase) {
+  return phase == 0 ? entry_name : std::string(entry_name) + "_" + std::to_string(phase);
+}
+
 struct link_input {
   code_kind kind = code_kind::source;
   std::string name;

@@ -4,7 +4,6 @@
 #include <charconv>
 #include <sstream>
 
-#include "describe/source_text.hpp"
 #include "text.hpp"
 
 namespace lanefold::runtime {
@@ -46,7 +45,7 @@ resource_report read_resource_report(std::string_view log) {
       continue;
     }
     if (contains(line, "entry function '") || contains(line, "properties for '")) {
-      is_about_entry = mentions(line, entry_name);
+      is_about_entry = contains(line, concatenate("'", entry_name));
     }
     if (is_about_entry) add_line(report.resources, line);
   }

@@ -17,7 +17,7 @@ std::string launch_bounds(int resident_blocks) {
 }
 
 void open_cuda_entry(source_writer& out, std::string_view attributes,
-                     const std::vector<parameter>& parameters) {
+                     const std::vector<parameter>& parameters, int phase = 0) {
   std::vector<std::string> declarations{"const lanefold::detail::tiling tiles"};
   std::vector<const parameter*> over_aligned;
   for (const parameter& each : parameters) {
@@ -32,7 +32,7 @@ void open_cuda_entry(source_writer& out, std::string_view attributes,
       declarations.push_back(concatenate(each.type, " ", each.name));
     }
   }
-  out.line("extern \"C\" __global__ ", attributes, "void ", entry_name, "(");
+  out.line("extern \"C\" __global__ ", attributes, "void ", entry_of_phase(phase), "(");
   out.line("    ", join(declarations, ",\n    "), ") {");
   out.line("  if (tiles.has_checks) lanefold::detail::verdict() = tiles.verdict;");
   for (const parameter* each : over_aligned) {
@@ -63,37 +63,51 @@ void write_statements(source_writer& out, const entry_body& body) {
   for (const std::string& statement : body.statements()) out.line("  ", statement);
 }
 
+void write_host_entry(source_writer& out, const entry_body& body, const entry_work& work) {
+  open_cpu_entry(out, "const lanefold::detail::host_call& call", body.parameters());
+  out.line("  const lanefold::detail::heap_scope heap(call.heap);");
+  write_statements(out, body);
+  if (!work.checks.empty()) {
+    out.line("  if (call.found != nullptr) return void(*call.found = lanefold::detail::inspect_on_host(",
+             work.checks, ", call));");
+  }
+  out.line("  lanefold::detail::run_on_host(", work.job, ", call);");
+  out.line("}");
+}
+
+// `tiles` is an expression.
+void finish_kernel(source_writer& out, const entry_body& body, std::string_view job, std::string_view checks,
+                   std::string_view tiles) {
+  write_statements(out, body);
+  if (!checks.empty())
+    out.line("  if (tiles.is_check) return lanefold::detail::run_kernel(", checks, ", tiles);");
+  out.line("  lanefold::detail::run_kernel(", job, ", ", tiles, ");");
+  out.line("}");
+}
+
 }  // namespace
 
 void write_algorithm_entry(source_writer& out, backend_kind backend, const entry_body& body,
                            const entry_work& work) {
-  const auto& [job, checks, resident_blocks] = work;
   out.line();
   switch (backend) {
     case backend_kind::cuda:
-      open_cuda_entry(out, launch_bounds(resident_blocks), body.parameters());
+      for (int phase = 0; phase < std::ssize(work.resident_blocks); ++phase) {
+        open_cuda_entry(out, launch_bounds(work.resident_blocks[phase]), body.parameters(), phase);
+        const std::string in_phase = concatenate("lanefold::detail::tiling_in_phase<", phase, ">{tiles}");
+        finish_kernel(out, body, work.job, phase == 0 ? work.checks : "",
+                      work.resident_blocks.size() > 1 ? in_phase : "tiles");
+      }
       break;
     case backend_kind::host:
-      open_cpu_entry(out, "const lanefold::detail::host_call& call", body.parameters());
+      write_host_entry(out, body, work);
       break;
     case backend_kind::simulator:
       open_simulator_entry(out, "const lanefold::detail::tiling& tiles", body.parameters());
       out.line("  lanefold::detail::verdict() = tiles.verdict;");
+      finish_kernel(out, body, work.job, work.checks, "tiles");
       break;
   }
-  write_statements(out, body);
-  if (backend == backend_kind::host) {
-    if (!checks.empty()) {
-      out.line("  if (call.found != nullptr) return void(*call.found = lanefold::detail::inspect_on_host(",
-               checks, ", call));");
-    }
-    out.line("  lanefold::detail::run_on_host(", job, ", call);");
-  } else {
-    if (!checks.empty())
-      out.line("  if (tiles.step < 0) return lanefold::detail::run_kernel(", checks, ", tiles);");
-    out.line("  lanefold::detail::run_kernel(", job, ", tiles);");
-  }
-  out.line("}");
 }
 
 void write_kernel_entry(source_writer& out, backend_kind backend, const entry_body& body) {

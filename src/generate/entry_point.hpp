@@ -1,7 +1,8 @@
-// The one extern "C" function of a program. The launchers declare its signatures too.
+// The extern "C" functions of a program. The launchers declare their signatures too.
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "describe/target.hpp"
 #include "generate/entry_body.hpp"
@@ -12,8 +13,8 @@ namespace lanefold::runtime {
 // What an entry point runs. The first two are variables of its body.
 struct entry_work {
   std::string_view job;
-  std::string_view checks;  // A check_job, or empty.
-  int least_resident_blocks = 0;
+  std::string_view checks;           // A check_job, or empty.
+  std::vector<int> resident_blocks;  // The least for each phase.
 };
 
 void write_algorithm_entry(source_writer& out, backend_kind backend, const entry_body& body,

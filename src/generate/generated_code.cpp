@@ -177,13 +177,16 @@ generated_code generate_code(job_source& job) {
 
   code_writer writer(job.pieces, job.body, false);
   if (job.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
+  entry_work work{.job = job.variable, .checks = checks, .resident_blocks = job.later_phases};
+  work.resident_blocks.insert(work.resident_blocks.begin(), job.least_resident_blocks);
   // A kernel that is held to few registers does not link with a function that was compiled apart for more.
-  const int resident_blocks = writer.can_inline_all() ? job.least_resident_blocks : 0;
+  if (!writer.can_inline_all()) std::ranges::fill(work.resident_blocks, 0);
   write_algorithm_entry(writer.write_definitions(job.code_header(job.folder), job.rules), backend, job.body,
-                        {.job = job.variable, .checks = checks, .least_resident_blocks = resident_blocks});
+                        work);
 
   generated_code generated = std::move(writer).finish();
   generated.algorithm = job.given.declared().name;
+  generated.module.phases = static_cast<int>(work.resident_blocks.size());
   generated.accumulator = job.accumulator;
   generated.scheduler = job.scheduler;
   generated.contract.check_count = job.check_count;

@@ -52,6 +52,7 @@ struct job_source {
   detail::scheduler scheduler{};
   const type* accumulator = nullptr;
   int least_resident_blocks = 0;  // As detail::least_resident_blocks.
+  std::vector<int> later_phases;  // Likewise for each further one of detail::kernel_phases.
   bool includes_cub = false;
   std::function<void(std::int64_t)> check_count;  // Refuses a count, or a future one's bound.
 };

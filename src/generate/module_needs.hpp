@@ -16,6 +16,7 @@ struct named_callbacks {
 struct module_needs {
   std::vector<named_callbacks> callbacks;  // In the order of set-up.
   bool counts_allocations = false;
+  int phases = 1;  // On CUDA, each has a kernel to find.
 
   // Whether the plan needs variables of its own. Other plans share one module for each binary.
   [[nodiscard]] bool is_private() const { return counts_allocations || !callbacks.empty(); }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <lanefold/algorithms/map/transposing/schedule.hpp>
+#include <lanefold/backends/allocator.hpp>
 #include <lanefold/backends/buffer_checks.hpp>
 #include <lanefold/core/bytes.hpp>
 #include <lanefold/iterators/layout_setup.hpp>
@@ -31,6 +32,7 @@ struct call {
   std::size_t argument_count = 0;
   void* stream = nullptr;
   detail::caller_scratch scratch;
+  allocator memory{};
   const launch_shape* shape = nullptr;
   bool waits_for_faults = false;
   bool vouches_for_layouts = false;
@@ -66,6 +68,7 @@ class bound_call {
   [[nodiscard]] std::int64_t count() const { return given_.count; }
   [[nodiscard]] bool waits_for_faults() const { return given_.waits_for_faults; }
   [[nodiscard]] void* stream() const { return given_.stream; }
+  [[nodiscard]] const allocator& memory() const { return given_.memory; }
 
   // The call's sizes as its schedule takes them, with those that follow from its layouts.
   [[nodiscard]] detail::call_sizes scheduled(const detail::call_sizes& stated) const {

@@ -76,7 +76,7 @@ class cuda_launcher final : public launcher {
   void run(bound_call& bound, const detail::schedule& steps, void* scratch) const override {
     const cuda_driver& api = driver();
     if (steps.tiles.tile_count == 0) return;
-    const cuda_stream stream(api, bound.stream());
+    const cuda_stream stream(api, bound.stream(), bound.memory());
     module_->ready_for(api, stream);
 
     if (!api.facts(stream.device()).reads_pageable_memory) {
@@ -97,13 +97,13 @@ class cuda_launcher final : public launcher {
         tiles.has_checks = has_checks_;
         tiles.verdict = verdict;
         config.grid[0] = tiles.tile_count;
-        module_->launch(api, stream, config, bound.kernel_parameters(&tiles));
+        module_->launch(api, stream, config, bound.kernel_parameters(&tiles), tiles.phase);
       });
     });
   }
 
   [[nodiscard]] detail::finding inspect(bound_call& bound, const detail::schedule& steps) const override {
-    const cuda_stream stream(driver(), bound.stream());
+    const cuda_stream stream(driver(), bound.stream(), bound.memory());
     return detail::stream_scratch<cuda_stream>::inspect(stream,
                                                         [&](void* scratch) { run(bound, steps, scratch); });
   }
@@ -111,7 +111,7 @@ class cuda_launcher final : public launcher {
   void run_custom(bound_call& bound, const launch_shape& shape, bool is_cooperative) const override {
     const cuda_driver& api = driver();
     if (shape.blocks() == 0) return;
-    const cuda_stream stream(api, bound.stream());
+    const cuda_stream stream(api, bound.stream(), bound.memory());
     const cu::kernel kernel = module_->ready_for(api, stream);
 
     if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);

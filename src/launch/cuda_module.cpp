@@ -46,9 +46,9 @@ void cuda_module::load_now(const cuda_driver& api) {
 }
 
 void cuda_module::launch(const cuda_driver& api, const cuda_stream& stream, const cu::launch_config& config,
-                         void** parameters) {
+                         void** parameters, int phase) {
   if (stream.is_capturing()) library_->hold_for_graph(stream);
-  api.check(api.launch_kernel(&config, kernel_, parameters, nullptr), "launch the kernel");
+  api.check(api.launch_kernel(&config, kernels_.at(phase), parameters, nullptr), "launch the kernel");
   if (needs_.is_private() && !stream.is_capturing()) {
     const std::scoped_lock lock(mutex_);
     library_->note_work(stream);
@@ -91,16 +91,19 @@ void cuda_module::load_onto(const cuda_driver& api, cu::device device) {
     const std::string& ptx = code_.linked_ptx.empty() ? code_.ptx : code_.linked_ptx;
     library_ = std::make_unique<cuda_library>(api, arch_.is_virtual ? ptx : code_.cubin, needs_);
   }
-  if (kernel_ == nullptr) kernel_ = library_->find_kernel(entry_name);
+  for (int phase = 0; phase < needs_.phases; ++phase) {
+    cu::kernel& kernel = kernels_.at(phase);
+    if (kernel == nullptr) kernel = library_->find_kernel(entry_of_phase(phase).c_str());
 
-  cu::function function = nullptr;
-  api.check(api.get_function(&function, kernel_), "load the kernel onto the device");
+    cu::function function = nullptr;
+    api.check(api.get_function(&function, kernel), "load the kernel onto the device");
 
-  // Once, to the most that the device allows, so that no call has to change it for another.
-  const int static_bytes = api.kernel_attribute(cu::kernel_static_shared_bytes, kernel_, device);
-  api.check(api.set_kernel_attribute(cu::kernel_max_dynamic_shared_bytes,
-                                     facts.max_shared_bytes - static_bytes, kernel_, device),
-            "raise the kernel's limit of shared memory");
+    // Once, to the most that the device allows, so that no call has to change it for another.
+    const int static_bytes = api.kernel_attribute(cu::kernel_static_shared_bytes, kernel, device);
+    api.check(api.set_kernel_attribute(cu::kernel_max_dynamic_shared_bytes,
+                                       facts.max_shared_bytes - static_bytes, kernel, device),
+              "raise the kernel's limit of shared memory");
+  }
 }
 
 }  // namespace lanefold::runtime

@@ -6,6 +6,8 @@
 #include <memory>
 #include <mutex>
 
+#include <lanefold/simt/tiling.hpp>
+
 #include "compile/program.hpp"
 #include "launch/cuda_library.hpp"
 
@@ -33,15 +35,16 @@ class cuda_module {
     } else {
       prepare_shared(api, stream.device());
     }
-    return kernel_;
+    return kernels_.front();
   }
 
   // The same for the current context, which a private module starts if there is none.
   void load_now(const cuda_driver& api);
 
-  // Launches the kernel, once it is ready for the stream, and keeps the code for as long as that needs it.
+  // Launches a phase's kernel, once it is ready for the stream, and keeps the code for as long as that needs
+  // it.
   void launch(const cuda_driver& api, const cuda_stream& stream, const cu::launch_config& config,
-              void** parameters);
+              void** parameters, int phase = 0);
 
   heap_counts read_heap_counts(const cuda_driver& api, const cuda_stream& stream);
 
@@ -56,7 +59,7 @@ class cuda_module {
   bool waits_for_earlier_kernels_;
   std::mutex mutex_;
   std::unique_ptr<cuda_library> library_;
-  cu::kernel kernel_ = nullptr;
+  std::array<cu::kernel, detail::max_kernel_phases> kernels_{};
   std::array<std::atomic<bool>, max_devices> is_ready_{};
 };
 

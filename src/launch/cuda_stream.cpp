@@ -28,8 +28,8 @@ cu::pool scratch_pool(const cuda_driver& api, cu::device device) {
 
 }  // namespace
 
-cuda_stream::cuda_stream(const cuda_driver& api, void* handle)
-    : api_(api), handle_(static_cast<cu::stream>(handle)), relaxed_(api), loan_(api) {
+cuda_stream::cuda_stream(const cuda_driver& api, void* handle, const allocator& memory)
+    : api_(api), handle_(static_cast<cu::stream>(handle)), memory_(memory), relaxed_(api), loan_(api) {
   const cu::context current = current_context(api_);
   if (!is_default()) {
     loan_.borrow(own_context(), current);

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include <lanefold/backends/allocator.hpp>
+
 #include "launch/cuda_context.hpp"
 
 namespace lanefold::runtime {
@@ -10,8 +12,9 @@ namespace lanefold::runtime {
 // While it lives, the stream's context is current. It is also the `Stream` of detail::stream_scratch.
 class cuda_stream {
  public:
-  cuda_stream(const cuda_driver& api, void* handle);
+  cuda_stream(const cuda_driver& api, void* handle, const allocator& memory = {});
 
+  [[nodiscard]] const allocator& memory() const { return memory_; }
   [[nodiscard]] cu::stream handle() const { return handle_; }
   [[nodiscard]] cu::device device() const { return device_; }
 
@@ -34,6 +37,7 @@ class cuda_stream {
 
   const cuda_driver& api_;
   cu::stream handle_;
+  allocator memory_;
   relaxed_capture relaxed_;
   context_loan loan_;
   cu::device device_ = 0;

@@ -14,7 +14,9 @@ class host_launcher final : public launcher {
       : module_(code, needs), entry_(module_.entry<entry_point>()) {}
 
   void run(bound_call& bound, const detail::schedule& /*steps*/, void* /*scratch*/) const override {
-    entry_({.count = bound.count(), .team = detail::openmp_team}, bound.parameters());
+    const detail::allocator_heap heap(bound.memory());
+    entry_({.count = bound.count(), .team = detail::openmp_team, .heap = heap.if_given()},
+           bound.parameters());
   }
 
   [[nodiscard]] detail::finding inspect(bound_call& bound, const detail::schedule& /*steps*/) const override {

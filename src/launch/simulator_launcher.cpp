@@ -45,7 +45,7 @@ class simulator_launcher final : public launcher {
       tiles.verdict = &found;
       reinterpret_cast<algorithm_entry*>(entry_)(machine, tiles, bound.parameters());
     };
-    detail::simulate(steps, options_, scratch, kernel);
+    detail::simulate(steps, options_, scratch, kernel, bound.memory());
     if (found.exists()) detail::refuse_fault(found);
   }
 

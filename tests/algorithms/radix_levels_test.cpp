@@ -127,7 +127,7 @@ TEST_F(RadixLevels, SegmentsOfOneLength) {
   const std::vector<key_distribution> distributions = key_distributions();
   std::size_t turn = run_seed();
   for (const std::int64_t length :
-       {std::int64_t{1}, std::int64_t{8}, std::int64_t{65}, std::int64_t{1025}, tile, tile + 1}) {
+       {std::int64_t{1}, std::int64_t{16}, std::int64_t{17}, std::int64_t{1025}, tile, tile + 1}) {
     const key_distribution& distribution = distributions[turn++ % distributions.size()];
     SCOPED_TRACE(testing::Message() << "length " << length << ", " << distribution.name);
     const std::vector<float> keys = tabulate(count, distribution.key_at);
@@ -156,6 +156,21 @@ TEST_F(RadixLevels, SegmentsByOffsets) {
       expect_segments_to_sort(keys, offset_segments(borders.data(), borders.size() - 1),
                               order_within(keys, offsets, {offsets.begin() + 1, offsets.end()}));
     }
+  }
+}
+
+// One long segment sends only its own tile through the bins.
+TEST_F(RadixLevels, ShortSegmentsAreSortedWhereTheyLie) {
+  const std::int64_t count = tile + 2000;
+  const offset_list offsets = offsets_up_to(count, [](std::uint64_t segment) {
+    return segment == 300 ? 200 : scramble(run_seed() + segment) % 17;
+  });
+  const buffer borders(offsets);
+  for (const key_distribution& distribution : key_distributions()) {
+    SCOPED_TRACE(distribution.name);
+    const std::vector<float> keys = tabulate(count, distribution.key_at);
+    expect_segments_to_sort(keys, offset_segments(borders.data(), borders.size() - 1),
+                            order_within(keys, offsets, {offsets.begin() + 1, offsets.end()}));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -14,6 +15,7 @@
 #include <lanefold/sort.hpp>
 
 #include "support/checks.hpp"
+#include "support/counting_allocator.hpp"
 #include "support/segmentations.hpp"
 #include "support/sorting.hpp"
 
@@ -256,6 +258,28 @@ TEST_F(Sort, TooLittleHostMemoryIsAnErrorOfOurs) {
                  "cannot allocate", error_code::out_of_memory));
 }
 #endif
+
+TEST_F(Sort, TakesItsScratchFromTheAllocator) {
+  std::deque<buffer<std::byte>> blocks;
+  counting_allocator counter([&](std::size_t bytes) {
+    return blocks.emplace_back(buffer<std::byte>::unwritten(static_cast<std::int64_t>(bytes))).data();
+  });
+  const auto where = backend({counting_allocator::allocate, counting_allocator::deallocate, &counter});
+  std::vector<std::int32_t> keys = random_integers<std::int32_t>(9000, run_seed());
+  const buffer items(keys);
+  const auto sort = [&] { lanefold::sort(where, items.data(), items.data(), items.size(), greater{}); };
+
+  counter.is_exhausted = true;
+  EXPECT_TRUE(is_refused(sort, "the allocator has no", error_code::out_of_memory));
+  EXPECT_TRUE(holds(items, keys));
+  counter.is_exhausted = false;
+  sort();
+  std::ranges::sort(keys, std::greater{});
+  EXPECT_TRUE(holds(items, keys));
+  EXPECT_GE(counter.lent_bytes, sizeof(std::int32_t) * keys.size());
+  EXPECT_TRUE(counter.has_all_back());
+  EXPECT_FALSE(blocks.front().is_unwritten());
+}
 
 TEST_F(Sort, BadCallsAreRefused) {
   const buffer<std::int32_t> items{3, 2, 1};

@@ -155,5 +155,64 @@ TEST_F(CudaTypes, DeviceLambdasCarryTheirCapturesInIterators) {
   EXPECT_TRUE(same_items(out.read(), {111, 122, 133}));
 }
 
+struct counting_resource {
+  void* take(cuda::stream_ref stream, std::size_t bytes) {
+    void* memory = nullptr;
+    cudaMallocAsync(&memory, bytes, stream.get());
+    ++taken;
+    return memory;
+  }
+
+  void give_back(cuda::stream_ref stream, void* memory) {
+    cudaFreeAsync(memory, stream.get());
+    ++returned;
+  }
+
+  int taken = 0;
+  int returned = 0;
+};
+
+struct newer_resource : counting_resource {
+  void* allocate(cuda::stream_ref stream, std::size_t bytes, std::size_t) { return take(stream, bytes); }
+  void deallocate(cuda::stream_ref stream, void* memory, std::size_t, std::size_t) {
+    give_back(stream, memory);
+  }
+};
+
+struct older_resource : counting_resource {
+  void* allocate_async(std::size_t bytes, std::size_t, cuda::stream_ref stream) {
+    return take(stream, bytes);
+  }
+  void deallocate_async(void* memory, std::size_t, std::size_t, cuda::stream_ref stream) {
+    give_back(stream, memory);
+  }
+};
+
+static_assert(!std::is_constructible_v<cuda_backend, cudaStream_t, newer_resource>, "it would dangle");
+
+template <class Resource>
+void expect_scratch_from_resource() {
+  Resource resource;
+  const cuda_backend gpu(cudaStreamPerThread, resource);
+  const buffer<std::int64_t> sum{0};
+  const auto add_up = [&] { lanefold::reduce(gpu, counting_iterator<std::int64_t>(0), sum.data(), 1 << 20); };
+  add_up();
+  EXPECT_EQ(sum.read().front(), (std::int64_t{1} << 39) - (1 << 19));
+
+  // A graph owns its scratch.
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal), cudaSuccess);
+  add_up();
+  EXPECT_EQ(cudaStreamEndCapture(cudaStreamPerThread, &graph), cudaSuccess);
+  cudaGraphDestroy(graph);
+  EXPECT_EQ(resource.taken, 1);
+  EXPECT_EQ(resource.returned, 1);
+}
+
+TEST_F(CudaTypes, AMemoryResourceOfEitherGenerationGivesTheScratch) {
+  expect_scratch_from_resource<newer_resource>();
+  expect_scratch_from_resource<older_resource>();
+}
+
 }  // namespace
 }  // namespace lanefold::test

@@ -28,7 +28,7 @@ inline std::uint64_t run_seed() {
 
 using tested_backend = cuda_backend;
 
-inline cuda_backend backend() { return {}; }
+inline cuda_backend backend(const allocator& memory = {}) { return {cudaStream_t{}, memory}; }
 
 class backend_test : public testing::Test {
  protected:
@@ -46,11 +46,12 @@ using tested_backend = simulator_backend;
 inline std::uint64_t calls_in_this_test = 0;
 
 // Every call meets another order of turns, and a test meets the same ones when it runs alone.
-inline simulator_backend backend() {
+inline simulator_backend backend(const allocator& memory = {}) {
   const std::uint64_t seed = run_seed() * 1'000'000 + calls_in_this_test++;
   return simulator_backend({.seed = seed,
                             .tiny_tiles = std::getenv("LANEFOLD_TEST_FULL_TILES") == nullptr,
-                            .blocks_in_flight = static_cast<int>((seed + 3) % 7) + 1});
+                            .blocks_in_flight = static_cast<int>((seed + 3) % 7) + 1},
+                           memory);
 }
 
 class backend_test : public testing::Test {
@@ -62,7 +63,7 @@ class backend_test : public testing::Test {
 
 using tested_backend = host_backend;
 
-inline host_backend backend() { return {}; }
+inline host_backend backend(const allocator& memory = {}) { return {memory}; }
 
 class backend_test : public testing::Test {};
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lanefold/backends/backend.hpp>
+#include <lanefold/backends/cuda/memory_resource.hpp>
 #include <lanefold/backends/cuda/runtime.hpp>
 #include <lanefold/backends/stream_scratch.hpp>
 #include <lanefold/simt/threads.hpp>
@@ -36,6 +37,16 @@ class cuda_backend {
     requires requires(const Stream& stream) { cudaStream_t{stream.get()}; }
   explicit cuda_backend(const Stream& stream) : stream_(stream.get()), null_is_per_thread_(PerThread) {}
 
+  // `memory` is an allocator, or a memory resource that outlives the calls.
+  template <class Stream, class Memory, bool PerThread = detail::null_is_per_thread>
+    requires requires(Memory&& memory) { detail::as_allocator(static_cast<Memory&&>(memory)); }
+  cuda_backend(const Stream& stream, Memory&& memory) : cuda_backend(stream) {
+    null_is_per_thread_ = PerThread;
+    memory_ = detail::as_allocator(memory);
+  }
+
+  [[nodiscard]] const allocator& memory() const { return memory_; }
+
   [[nodiscard]] cudaStream_t stream() const {
     if (stream_ != nullptr) return stream_;
     return null_is_per_thread_ ? cudaStreamPerThread : cudaStreamLegacy;
@@ -44,23 +55,36 @@ class cuda_backend {
  private:
   cudaStream_t stream_ = nullptr;
   bool null_is_per_thread_;
+  allocator memory_;
 };
 
 namespace detail {
 
+inline runtime_stream stream_of(const cuda_backend& backend) { return {backend.stream(), backend.memory()}; }
+
 // A kernel that is held to few registers does not link with a function that was compiled apart for more.
 #if defined(__CUDACC_RDC__)
-template <class Job>
+template <class Job, int Phase>
 inline constexpr int block_bound = 0;
 #else
-template <class Job>
-inline constexpr int block_bound = possible_resident_blocks(least_resident_blocks<Job>);
+template <class Job, int Phase>
+inline constexpr int block_bound = possible_resident_blocks(least_resident_blocks<Job, Phase>);
 #endif
 
-template <class Job>
-__global__ __launch_bounds__(max_block_threads, block_bound<Job>) void kernel_entry(const tiling tiles,
-                                                                                    const Job job) {
-  run_kernel(job, tiles);
+template <class Job, int Phase = 0>
+__global__ __launch_bounds__(max_block_threads, block_bound<Job, Phase>) void kernel_entry(const tiling tiles,
+                                                                                           const Job job) {
+  if constexpr (kernel_phases<Job> == 1) {
+    run_kernel(job, tiles);
+  } else {
+    run_kernel(job, tiling_in_phase<Phase>{tiles});
+  }
+}
+
+template <class Job, int... Phase>
+const void* entry_of_phase(int phase, index_list<Phase...>) {
+  const void* const entries[] = {reinterpret_cast<const void*>(&kernel_entry<Job, Phase>)...};
+  return entries[phase];
 }
 
 template <>
@@ -84,8 +108,10 @@ struct kernel_backend<cuda_backend> {
 
   template <class Job>
   static void launch(const cuda_backend& backend, const Job& job, const schedule& plan, void* scratch) {
-    const auto* entry = reinterpret_cast<const void*>(&kernel_entry<Job>);
-    if (plan.shared_bytes > default_shared_limit) raise_shared_limit(entry);
+    const auto entry_of = [](int phase) {
+      return entry_of_phase<Job>(phase, make_index_list<kernel_phases<Job>>{});
+    };
+    bool has_raised_limit[kernel_phases<Job>]{};
 
     // Starting while the kernel before it ends saves a microsecond a call.
     cudaLaunchAttribute early_start{};
@@ -96,9 +122,13 @@ struct kernel_backend<cuda_backend> {
                               .dynamicSmemBytes = static_cast<uint64>(plan.shared_bytes),
                               .stream = backend.stream(),
                               .attrs = &early_start,
-                              .numAttrs = may_start_early<Job>(entry) ? 1U : 0U};
+                              .numAttrs = may_start_early<Job>(entry_of(0)) ? 1U : 0U};
 
-    stream_scratch<runtime_stream>::launch({backend.stream()}, plan, scratch, [&](tiling tiles) {
+    stream_scratch<runtime_stream>::launch(stream_of(backend), plan, scratch, [&](tiling tiles) {
+      const void* const entry = entry_of(tiles.phase);
+      if (plan.shared_bytes > default_shared_limit && !has_raised_limit[tiles.phase])
+        raise_shared_limit(entry);
+      has_raised_limit[tiles.phase] = true;
       config.gridDim.x = tiles.tile_count;
       Job copy = job;
       void* parameters[] = {&tiles, &copy};
@@ -109,7 +139,7 @@ struct kernel_backend<cuda_backend> {
   template <class Job>
   static finding inspect(const cuda_backend& backend, const Job& check, const schedule& plan) {
     return stream_scratch<runtime_stream>::inspect(
-        {backend.stream()}, [&](void* scratch) { launch(backend, check, plan, scratch); });
+        stream_of(backend), [&](void* scratch) { launch(backend, check, plan, scratch); });
   }
 
  private:

@@ -15,12 +15,15 @@ namespace lanefold {
 class simulator_backend {
  public:
   simulator_backend() = default;
-  explicit simulator_backend(const simulator_options& options) : options_(options) {}
+  explicit simulator_backend(const simulator_options& options, const allocator& memory = {})
+      : options_(options), memory_(memory) {}
 
   [[nodiscard]] const simulator_options& options() const { return options_; }
+  [[nodiscard]] const allocator& memory() const { return memory_; }
 
  private:
   simulator_options options_;
+  allocator memory_;
 };
 
 namespace detail {
@@ -36,8 +39,9 @@ struct kernel_backend<simulator_backend> {
 
   template <class Job>
   static void launch(const simulator_backend& backend, const Job& job, const schedule& plan, void* scratch) {
-    simulate(plan, backend.options(), scratch,
-             [&job](simulated_machine&, const tiling& tiles) { run_kernel(job, tiles); });
+    simulate(
+        plan, backend.options(), scratch,
+        [&job](simulated_machine&, const tiling& tiles) { run_kernel(job, tiles); }, backend.memory());
   }
 
   template <class Job>

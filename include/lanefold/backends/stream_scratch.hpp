@@ -8,6 +8,7 @@
 
 #include <lanefold/algorithms/framework/check/finding.hpp>
 #include <lanefold/algorithms/framework/schedule.hpp>
+#include <lanefold/backends/allocator.hpp>
 
 namespace lanefold::detail {
 
@@ -18,6 +19,8 @@ namespace lanefold::detail {
 }
 
 // `Stream` is a stream on the current device. Its functions throw on failure, except `release`:
+//   allocator memory();              the caller's
+//   handle();                        for that allocator
 //   bool is_capturing();
 //   uint64 id();                     these two are unique for the life of the process
 //   uint64 context_id();
@@ -25,6 +28,31 @@ namespace lanefold::detail {
 //   void clear(void*, uint64 bytes);
 //   void release(void*);
 //   void read(void* to, const void* from, uint64 bytes);    waits for the stream
+//
+// This is memory for work that is enqueued while it lives. A graph must own its memory, since an allocator
+// would lend it out again between replays.
+template <class Stream>
+class stream_memory {
+ public:
+  stream_memory(const Stream& stream, uint64 bytes)
+      : stream_(stream),
+        lent_(stream.memory(), is_given(stream.memory()) && !stream.is_capturing() ? bytes : 0,
+              stream.handle()),
+        own_(bytes > 0 && lent_.data() == nullptr ? stream.allocate(bytes) : nullptr) {}
+  stream_memory(const stream_memory&) = delete;
+  stream_memory& operator=(const stream_memory&) = delete;
+  ~stream_memory() {
+    if (own_ != nullptr) stream_.release(own_);
+  }
+
+  [[nodiscard]] void* data() const { return own_ != nullptr ? own_ : lent_.data(); }
+
+ private:
+  const Stream& stream_;
+  allocation lent_;
+  void* own_;
+};
+
 template <class Stream>
 class stream_scratch {
  public:
@@ -39,7 +67,7 @@ class stream_scratch {
 
     // A graph may be replayed anywhere and always with the same tag, so it cannot use a kept buffer.
     const bool fits_kept = !plan.has_plain_scratch && plan.scratch_bytes <= kept_bytes;
-    if (given == nullptr && fits_kept && !stream.is_capturing()) {
+    if (given == nullptr && !is_given(stream.memory()) && fits_kept && !stream.is_capturing()) {
       if (kept_buffer* kept = find_kept(stream)) {
         const std::lock_guard lock(kept->mutex);
         const uint32 tag = kept->next_tag(stream);
@@ -47,8 +75,8 @@ class stream_scratch {
       }
     }
 
-    const temporary owned{stream, given == nullptr ? stream.allocate(plan.scratch_bytes) : nullptr};
-    void* records = given != nullptr ? given : owned.records;
+    const stream_memory owned(stream, given == nullptr ? plan.scratch_bytes : 0);
+    void* records = given != nullptr ? given : owned.data();
     if (!plan.has_plain_scratch) stream.clear(records, plan.scratch_bytes);
     enqueue_with(records, first_tag);
   }
@@ -60,22 +88,22 @@ class stream_scratch {
       throw_error(error_code::unsupported,
                   {"a checked call waits for its stream, so no graph can capture it"});
     }
-    const temporary owned{stream, stream.allocate(sizeof(check_memory))};
-    stream.clear(owned.records, sizeof(check_memory));  // Its padding is read back too.
-    launch_check(owned.records);
+    const stream_memory owned(stream, sizeof(check_memory));
+    stream.clear(owned.data(), sizeof(check_memory));  // Its padding is read back too.
+    launch_check(owned.data());
     check_memory found{};
-    stream.read(&found, owned.records, sizeof found);
+    stream.read(&found, owned.data(), sizeof found);
     return found.first;
   }
 
   // Calls launch_job(verdict), and waits for the fault that its kernels leave there, if any.
   template <class Launch>
   static fault wait_for_verdict(const Stream& stream, const Launch& launch_job) {
-    const temporary owned{stream, stream.allocate(sizeof(fault))};
-    stream.clear(owned.records, sizeof(fault));
-    launch_job(static_cast<fault*>(owned.records));
+    const stream_memory owned(stream, sizeof(fault));
+    stream.clear(owned.data(), sizeof(fault));
+    launch_job(static_cast<fault*>(owned.data()));
     fault found;
-    stream.read(&found, owned.records, sizeof found);
+    stream.read(&found, owned.data(), sizeof found);
     return found;
   }
 
@@ -84,15 +112,6 @@ class stream_scratch {
   static constexpr uint64 kept_bytes = 4 << 20;
   // Nothing reports a stream's end, so buffers are never freed. Later streams allocate on every call.
   static constexpr int max_kept_buffers = 32;
-
-  struct temporary {
-    const Stream& stream;
-    void* records;
-
-    ~temporary() {
-      if (records != nullptr) stream.release(records);
-    }
-  };
 
   struct kept_buffer {
     std::mutex mutex;  // Threads may share a stream.

@@ -66,7 +66,9 @@ class block_ranker {
   }
 
   // Replaces each digit by its rank. Atomics alone are twice as fast as a stable ranking, but leave the items
-  // of one digit in any order. So they will not do where there is padding.
+  // of one digit in any order. So they will not do where there is padding. A stable ranking is much code, so
+  // a caller that rarely needs one unrolls fewer rows of it.
+  template <int UnrolledRows = Rows>
   LANEFOLD_DEVICE void rank(packet<uint32, Rows>& digits, bool is_stable) const {
     const auto replace_each = [&](const auto& rank_of) {
       LANEFOLD_UNROLL
@@ -77,7 +79,7 @@ class block_ranker {
       const uint32 first = of_my_warp()[digits[0]] + static_cast<uint32>(lane_index());
       replace_each([&](int row, uint32) { return first + static_cast<uint32>(row * warp_lanes); });
     } else if (is_stable || is_padded()) {
-      replace_each([&](int, uint32 digit) { return rank_in_turn(digit); });
+      rank_stably<UnrolledRows>(digits);
     } else {
       replace_each([&](int, uint32 digit) { return atomic_add(of_my_warp() + digit, uint32{1}); });
     }
@@ -105,6 +107,18 @@ class block_ranker {
     sync_warp();
     // Sorted keys leave most warps with one digit, at which the atomics of a ranking would queue.
     has_one_digit_ = ballot(of_my_warp()[digits[0]] == warp_items) != 0;
+  }
+
+  // Registers cannot be indexed, so the rows rotate until each is back in its place.
+  template <int Step>
+  LANEFOLD_DEVICE void rank_stably(packet<uint32, Rows>& digits) const {
+    static_assert(Rows % Step == 0);
+    LANEFOLD_KEEP_ROLLED
+    for (int done = 0; done < Rows; done += Step) {
+      LANEFOLD_UNROLL
+      for (int row = 0; row < Step; ++row) digits[row] = rank_in_turn(digits[row]);
+      digits = make_packet<uint32, Rows>([&](int row) { return digits[(row + Step) % Rows]; });
+    }
   }
 
   // The last lane with each digit moves its counter on.

@@ -13,8 +13,15 @@ inline constexpr int max_block_warps = max_block_threads / warp_lanes;
 inline constexpr int first_architecture_that_waits = 90;
 
 // How many blocks of a job's kernel must fit a multiprocessor's registers. Zero leaves it to the compiler.
-template <class Job>
+template <class Job, int Phase = 0>
 inline constexpr int least_resident_blocks = 0;
+
+// A job whose steps share little code has phases. A GPU gets a kernel for each, in which `tiles.phase` is a
+// constant. Those compile side by side, and none is short of registers because of another.
+inline constexpr int max_kernel_phases = 3;
+
+template <class Job>
+inline constexpr int kernel_phases = 1;
 
 // How a launch is cut where its items are rows or columns that are folded apart.
 struct line_tiling {
@@ -40,8 +47,16 @@ struct tiling {
   uint32 first_block;   // The block of tile 0. A kernel sets it to treat one row as a launch of its own.
   line_tiling lines;
   int step;         // Which of its schedule's launches this is.
+  uint8 phase;      // That of the step.
+  bool is_check;    // Whether a plan is to run its check_job, and not its own.
   bool has_checks;  // Whether shared memory ends in a word for `verdict`.
   fault* verdict;   // Where a caller that waits wants the first fault. Only run-time plans take it.
+};
+
+// The constant hides the member, so a kernel that is generic in its tiling holds no other phase's code.
+template <int Phase>
+struct tiling_in_phase : tiling {
+  static constexpr uint8 phase = Phase;
 };
 
 }  // namespace lanefold::detail

@@ -2,6 +2,7 @@
 // cannot use a vector.
 #pragma once
 
+#include <lanefold/algorithms/framework/host_heap.hpp>
 #include <lanefold/core/integers.hpp>
 
 #if !defined(LANEFOLD_JIT)
@@ -29,18 +30,27 @@ class host_buffer {
  public:
   // A size that would wrap asks for more than there can be, and fails as any other such request does.
   explicit host_buffer(int64 count)
-      : bytes_(allocate_host_bytes(smaller<uint64>(count, most_bytes / sizeof(T)) * sizeof(T) + alignof(T))),
+      : size_(smaller<uint64>(count, most_bytes / sizeof(T)) * sizeof(T) + alignof(T)),
+        bytes_(heap_ != nullptr ? static_cast<uint8*>(heap_->allocate(size_)) : allocate_host_bytes(size_)),
         items_(reinterpret_cast<T*>(bytes_ + -address_of(bytes_) % alignof(T))) {}
 
   host_buffer(const host_buffer&) = delete;
   host_buffer& operator=(const host_buffer&) = delete;
-  ~host_buffer() { delete[] bytes_; }
+  ~host_buffer() {
+    if (heap_ != nullptr) {
+      heap_->release(bytes_, size_);
+    } else {
+      delete[] bytes_;
+    }
+  }
 
   [[nodiscard]] T* data() const { return items_; }
 
  private:
   static constexpr uint64 most_bytes = uint64{1} << 62;
 
+  const host_heap* heap_ = current_heap;
+  uint64 size_;
   uint8* bytes_;
   T* items_;
 };

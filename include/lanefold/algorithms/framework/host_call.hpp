@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lanefold/algorithms/framework/check/finding.hpp>
+#include <lanefold/algorithms/framework/host_heap.hpp>
 #include <lanefold/core/integers.hpp>
 
 namespace lanefold::detail {
@@ -38,6 +39,7 @@ struct host_call {
   host_team team;
   finding* found = nullptr;  // If set, compiled code runs its checks instead of its job.
   bool may_stop = true;
+  const host_heap* heap = nullptr;  // Compiled code makes it its own `current_heap`.
 
   [[nodiscard]] host_call with_count(int64 other) const { return {other, team}; }
   [[nodiscard]] host_call to_the_end() const { return {count, team, nullptr, false}; }

@@ -30,6 +30,7 @@ struct schedule {
   // end sees to it that no word has the launch's tag.
   bool has_plain_scratch = false;
   uint32 (*blocks_of_step)(const tiling&) = nullptr;  // It is set if steps differ in `tile_count`.
+  uint8 (*phase_of_step)(const tiling&) = nullptr;    // It is set if the job has phases.
 
   [[nodiscard]] tiling tiles_of_launch(int launch, void* scratch, uint32 tag) const {
     tiling launched = tiles;
@@ -37,6 +38,7 @@ struct schedule {
     launched.records = static_cast<uint64*>(scratch);
     launched.tag = tag;
     if (blocks_of_step != nullptr) launched.tile_count = blocks_of_step(launched);
+    if (phase_of_step != nullptr) launched.phase = phase_of_step(launched);
     return launched;
   }
 };

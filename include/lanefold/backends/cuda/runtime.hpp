@@ -111,18 +111,22 @@ inline cudaMemPool_t scratch_pool() {
 
 // A stream as stream_scratch wants it. The handle is never null, as that means different streams to the
 // copies of these functions that different units hold.
-struct runtime_stream {
-  cudaStream_t handle;
+class runtime_stream {
+ public:
+  runtime_stream(cudaStream_t handle, const allocator& memory) : handle_(handle), memory_(memory) {}
+
+  [[nodiscard]] cudaStream_t handle() const { return handle_; }
+  [[nodiscard]] const allocator& memory() const { return memory_; }
 
   [[nodiscard]] bool is_capturing() const {
     cudaStreamCaptureStatus status{};
-    check_cuda(cudaStreamIsCapturing(handle, &status), "query the stream");
+    check_cuda(cudaStreamIsCapturing(handle_, &status), "query the stream");
     return status != cudaStreamCaptureStatusNone;
   }
 
   [[nodiscard]] uint64 id() const {
     unsigned long long id = 0;
-    check_cuda(cudaStreamGetId(handle, &id), "identify the stream");
+    check_cuda(cudaStreamGetId(handle_, &id), "identify the stream");
     return id;
   }
 
@@ -138,33 +142,37 @@ struct runtime_stream {
       if (is_captured) refuse_capture_without_pools();
       status = cudaMalloc(&memory, bytes);
     } else if (is_captured) {
-      status = cudaMallocAsync(&memory, bytes, handle);  // The graph owns it, whatever the pool.
+      status = cudaMallocAsync(&memory, bytes, handle_);  // The graph owns it, whatever the pool.
     } else {
-      status = cudaMallocFromPoolAsync(&memory, bytes, scratch_pool(), handle);
+      status = cudaMallocFromPoolAsync(&memory, bytes, scratch_pool(), handle_);
     }
     check_cuda(status, "allocate scratch");
     return memory;
   }
 
   void clear(void* memory, uint64 bytes) const {
-    check_cuda(cudaMemsetAsync(memory, 0, bytes, handle), "clear scratch");
+    check_cuda(cudaMemsetAsync(memory, 0, bytes, handle_), "clear scratch");
   }
 
   void release(void* memory) const {
     const relaxed_capture relaxed;
     if (has_memory_pools()) {
-      cudaFreeAsync(memory, handle);
+      cudaFreeAsync(memory, handle_);
       return;
     }
-    cudaStreamSynchronize(handle);
+    cudaStreamSynchronize(handle_);
     cudaFree(memory);
   }
 
   void read(void* to, const void* from, uint64 bytes) const {
     const relaxed_capture relaxed;
-    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, handle), "read a check's result");
-    check_cuda(cudaStreamSynchronize(handle), "wait for a check");
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, handle_), "read a check's result");
+    check_cuda(cudaStreamSynchronize(handle_), "wait for a check");
   }
+
+ private:
+  cudaStream_t handle_;
+  allocator memory_;
 };
 
 }  // namespace lanefold::detail

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <lanefold/algorithms/framework/schedule.hpp>
+#include <lanefold/backends/allocator.hpp>
 #include <lanefold/backends/simulator/machine.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 #include <lanefold/core/error.hpp>
@@ -48,13 +49,15 @@ inline machine make_machine(const schedule& launch, const simulator_options& opt
 }  // namespace simulation
 
 // Runs `kernel` for every thread of every step, and returns when all have ended. Meanwhile current_machine
-// is the kernel's machine. `aligned_scratch` holds launch.scratch_bytes of anything; if it is null, the
-// simulator provides them. Faults are thrown as error_code::device_failed.
+// is the kernel's machine. `aligned_scratch` holds launch.scratch_bytes of anything; if it is null,
+// `memory` or else the simulator provides them. Faults are thrown as error_code::device_failed.
 inline void simulate(const schedule& launch, const simulator_options& options, void* aligned_scratch,
-                     const simulated_kernel& kernel) {
+                     const simulated_kernel& kernel, const allocator& memory = {}) {
   simulation::check_launch(launch, options);
   if (launch.tiles.tile_count == 0) return;
 
+  const allocation lent(memory, aligned_scratch == nullptr ? launch.scratch_bytes : 0, nullptr);
+  if (aligned_scratch == nullptr) aligned_scratch = lent.data();
   simulation::aligned_bytes own_scratch;
   if (launch.scratch_bytes > 0) {
     if (aligned_scratch == nullptr) {

@@ -12,6 +12,7 @@ inline schedule check_schedule(const call_sizes& sizes, const tuning& device) {
   const auto items = clamped<int64>(larger(sizes.count, sizes.extent), 1, most_items);
   schedule launch = cut_into_tiles(items, device.threads, items_per_thread);
   launch.tiles.item_count = sizes.count;
+  launch.tiles.is_check = true;
   launch.tiles.step = reset_step;
   launch.steps = -reset_step;
   launch.scratch_bytes = sizeof(check_memory);

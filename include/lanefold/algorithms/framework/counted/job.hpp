@@ -15,8 +15,11 @@ struct counted_job {
   Source source;
 };
 
+template <class Job, class Source, int Phase>
+inline constexpr int least_resident_blocks<counted_job<Job, Source>, Phase> =
+    least_resident_blocks<Job, Phase>;
 template <class Job, class Source>
-inline constexpr int least_resident_blocks<counted_job<Job, Source>> = least_resident_blocks<Job>;
+inline constexpr int kernel_phases<counted_job<Job, Source>> = kernel_phases<Job>;
 
 template <class Integer>
 LANEFOLD_HOST_DEVICE int64 count_within(Integer count, int64 bound) {

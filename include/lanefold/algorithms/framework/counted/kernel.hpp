@@ -13,7 +13,8 @@ LANEFOLD_DEVICE bool is_past_items(const tiling& tiles, int64 count) {
 }
 
 // Keeps only the tiles that `count` items reach. An empty input keeps one.
-LANEFOLD_DEVICE tiling shortened(tiling tiles, int64 count) {
+template <class Tiling>
+LANEFOLD_DEVICE Tiling shortened(Tiling tiles, int64 count) {
   const int64 warp_tiles = larger<int64>(divide_up(count, int64{warp_lanes} * tiles.items_per_thread), 1);
   tiles.item_count = count;
   const auto reached = static_cast<uint32>(divide_up<int64>(warp_tiles, block_warps()));
@@ -24,8 +25,8 @@ LANEFOLD_DEVICE tiling shortened(tiling tiles, int64 count) {
   return tiles;
 }
 
-template <class Job, class Source>
-LANEFOLD_DEVICE void run_kernel(const counted_job<Job, Source>& counted, const tiling& tiles) {
+template <class Job, class Source, class Tiling>
+LANEFOLD_DEVICE void run_kernel(const counted_job<Job, Source>& counted, const Tiling& tiles) {
   wait_for_earlier_kernels();
   const int64 count = count_within(access::load_item(counted.source, 0), tiles.item_count);
   if (is_past_items(tiles, count)) return;

@@ -64,7 +64,7 @@ class digit_sorter {
     auto ranks = make_packet<uint32, Rows>([&](int row) { return words[row] >> tile_position_bits; });
     block_ranker<Rows> ranker(tile_.count, reinterpret_cast<uint8*>(tile_.words));
     ranker.place_digits(ranker.count_digits(ranks));
-    ranker.rank(ranks, true);
+    ranker.template rank<4>(ranks, true);
     sync_block();
     LANEFOLD_UNROLL
     for (int row = 0; row < Rows && ranker.takes_part(); ++row) tile_.words[ranks[row]] = words[row];

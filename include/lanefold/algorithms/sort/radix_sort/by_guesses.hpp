@@ -21,6 +21,8 @@ class guess_sorter {
   static constexpr uint32 guesses_per_place = 1U << (32 - 2 * tile_position_bits);
   // With more in one bin, sorting by digits is quicker.
   static constexpr uint32 crowd = 64;
+  // A segment this short is a bin as it lies, so the network in registers alone sorts it.
+  static constexpr uint32 short_segment = 16;
 
  public:
   static constexpr bool may_be_bare = !HasValues && is_simple_key<Key>;
@@ -68,11 +70,18 @@ class guess_sorter {
       return !is_by_value && !segments_.are_several() &&
              (span_.width() | 1) < keys_per_place * static_cast<uint32>(tile_.count) / 8 * 7;
     };
-    const uint32 fullest = bins_.count(bins);
-    const bool have_bins_one_key = are_bare && has_room(1);
-    if (fullest > crowd && !have_bins_one_key) return false;
-    bins_.fill(bins, words);
-    if (!have_bins_one_key) bins_.sort(fullest);
+    uint32 rounds = segments_.longest();
+    if (segments_.are_several() && rounds <= short_segment) {
+      bins_.fill(make_packet<uint32, Rows>([](int row) { return tile_type::position_of(row); }), words);
+    } else {
+      const uint32 fullest = bins_.count(bins);
+      const bool have_bins_one_key = are_bare && has_room(1);
+      rounds = have_bins_one_key ? 0 : fullest;
+      if (rounds > crowd) return false;
+      bins_.find_slots(bins);
+      bins_.fill(bins, words);
+    }
+    bins_.sort(rounds);
     if (!are_bare && !has_room(guesses_per_place)) settle_ties(tile_, word_of_);
     return true;
   }

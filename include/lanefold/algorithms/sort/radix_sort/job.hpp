@@ -20,6 +20,9 @@ struct radix_sort_job {
 // launch sorts the tiles.
 enum radix_step : int { clear_header_step, seed_step, first_level_step };
 
+// The steps before the first level go with the counts.
+enum radix_phase : uint8 { counting_phase, partition_phase, tile_phase, radix_phases };
+
 // The first level goes by a sample, and so promises nothing. Each other one settles eight bits, or the rest
 // of a key's word.
 LANEFOLD_HOST_DEVICE constexpr int radix_levels(int sorted_bits, int key_bits) {
@@ -61,12 +64,14 @@ struct radix_tile {
     return larger<int64>(shared_tile_items(count) / length, 1) * length;
   }
 
-  // Light tiles leave registers for a third block, and follow one another so closely that each has to look
-  // back over several.
+  // Light tiles leave a partition registers for a third block, and follow one another so closely that each
+  // has to look back over several.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_light() const { return key_bytes + value_bytes <= 4; }
 
   // Left alone, the compiler leaves room for only one block.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const { return is_light() ? 3 : 2; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks(int phase) const {
+    return phase == partition_phase && !is_light() ? 2 : 3;
+  }
 
   // Small tables come first in shared memory, and then the staged items.
   static constexpr int table_bytes = 3712;
@@ -80,8 +85,11 @@ struct radix_tile {
 template <class Keys, class Values>
 inline constexpr radix_tile radix_tile_of{Keys::item_bytes, Values::item_bytes};
 
+template <class Keys, class Values, class Segments, int Phase>
+inline constexpr int least_resident_blocks<radix_sort_job<Keys, Values, Segments>, Phase> =
+    radix_tile_of<Keys, Values>.resident_blocks(Phase);
+
 template <class Keys, class Values, class Segments>
-inline constexpr int least_resident_blocks<radix_sort_job<Keys, Values, Segments>> =
-    radix_tile_of<Keys, Values>.resident_blocks();
+inline constexpr int kernel_phases<radix_sort_job<Keys, Values, Segments>> = radix_phases;
 
 }  // namespace lanefold::detail

@@ -53,26 +53,28 @@ LANEFOLD_DEVICE void sort_tiles(const radix_sort_job<Keys, Values, Segments>& jo
   }
 }
 
-template <class Keys, class Values, class Segments>
-LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values, Segments>& job, const tiling& tiles) {
+template <class Keys, class Values, class Segments, class Tiling>
+LANEFOLD_DEVICE void run_kernel(const radix_sort_job<Keys, Values, Segments>& job, const Tiling& tiles) {
   constexpr radix_tile shape = radix_tile_of<Keys, Values>;
   const work_lists lists(shape, tiles);
   wait_for_earlier_kernels();
-  const int levels = lists.layout().levels;
-  if (levels > 0) {
+  if (tiles.phase == counting_phase) {
     if (tiles.step == clear_header_step) return clear_header(lists);
     if (tiles.step == seed_step) return seed(job, lists, tiles);
-    if (has_offsets<Segments> && lists.header().has_bad_offsets != 0) return;
   }
+  if (has_offsets<Segments> && lists.layout().levels > 0 && lists.header().has_bad_offsets != 0) return;
 
   auto* free_scratch = reinterpret_cast<uint8*>(tiles.records) + lists.layout().size();
   const sort_items<Keys> keys(job.keys, tiles.item_count, free_scratch);
   const sort_items<Values> values(job.values, tiles.item_count, free_scratch);
   const int level = (tiles.step - first_level_step) / 2;
-  if (levels == 0 || level == levels) return sort_tiles(job, keys, values, lists, tiles);
-  if ((tiles.step - first_level_step) % 2 == 0)
-    return level_counter<Keys, Values>(keys, job.order, lists, level).run(tiles.tile_count);
-  partition_level(keys, values, job.order, lists, level);
+  if (tiles.phase == counting_phase) {
+    level_counter<Keys, Values>(keys, job.order, lists, level).run(tiles.tile_count);
+  } else if (tiles.phase == partition_phase) {
+    partition_level(keys, values, job.order, lists, level);
+  } else {
+    sort_tiles(job, keys, values, lists, tiles);
+  }
 }
 
 // This runs if a future count turns out to be zero.

@@ -36,7 +36,7 @@ class tile_partitioner {
     const digit_places place(lists, level, bucket_, number_, digit_count);
     const uint32 lower_keys = ranker.place_digits(digit_count);
     [[maybe_unused]] const auto my_values = load_if_staged(values_);
-    ranker.rank(ranks, has_values<Values> || bucket_.needs_order);
+    ranker.template rank<has_values<Values> ? rows : 4>(ranks, has_values<Values> || bucket_.needs_order);
     sync_block();
 
     if (ranker.takes_part()) {

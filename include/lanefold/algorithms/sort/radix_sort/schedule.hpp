@@ -6,11 +6,17 @@
 
 namespace lanefold::detail {
 
+inline uint8 radix_phase_of(const tiling& tiles) {
+  const int levels = radix_layout::of(tiles).levels;
+  const int steps_done = tiles.step - first_level_step;
+  if (tiles.step >= 0 && (levels == 0 || steps_done == 2 * levels)) return tile_phase;
+  return steps_done > 0 && steps_done % 2 == 1 ? partition_phase : counting_phase;
+}
+
 // The tiles of a schedule are those of its last launch.
 inline uint32 radix_blocks(const tiling& tiles) {
   if (tiles.step == clear_header_step) return 1;
-  const radix_layout layout = radix_layout::of(tiles);
-  return tiles.step < first_level_step + 2 * layout.levels ? layout.blocks() : tiles.tile_count;
+  return radix_phase_of(tiles) == tile_phase ? tiles.tile_count : radix_layout::of(tiles).blocks();
 }
 
 // With a range of bits, a call's extent is its end and its width its begin.
@@ -29,6 +35,7 @@ schedule radix_schedule(const call_sizes& sizes, item_facts items, const tuning&
   const int64 task_items = tile.tile_of_segments(sizes.count, needs_levels ? 1 : longest);
   launch.tiles.tile_count = checked_tile_count(divide_up(sizes.count, task_items), sizes.count);
   launch.shared_bytes = tile.shared_bytes();
+  launch.phase_of_step = radix_phase_of;
   prefetch_for(launch, items.bytes, device);
   if (needs_levels) {
     launch.tiles.step = Segments == sort_segments::none ? seed_step : clear_header_step;

@@ -7,14 +7,15 @@
 
 namespace lanefold::detail {
 
-// Every thread must call each of these, in their order.
+// Every thread must call each of these, in their order. Words that lie in their bins already need only
+// `fill` and `sort`.
 template <class Key, int Rows>
 class tile_bins {
   using tile_type = staged_tile<Key, Rows>;
   static constexpr int margin = tile_type::margin;
 
  public:
-  // The words' memory first counts the bins. A barrier must come between this and `count`.
+  // The words' memory first counts the bins. A barrier must come between this and the others.
   LANEFOLD_DEVICE explicit tile_bins(const tile_type& tile) : tile_(tile) {
     if (has_bins()) tile_.my_slots().store(0, zeroed_packet<uint32, Rows>());
   }
@@ -26,11 +27,15 @@ class tile_bins {
     return turn_counts_into_places();
   }
 
-  LANEFOLD_DEVICE void fill(packet<uint32, Rows>& bins, const packet<uint32, Rows>& words) const {
+  // Replaces what `count` has noted by each word's slot.
+  LANEFOLD_DEVICE void find_slots(packet<uint32, Rows>& bins) const {
     sync_block();
     tile_.for_each_row([&](int row) { bins[row] = tile_.words[bins[row] & 0xffff] + (bins[row] >> 16); });
     sync_block();
-    tile_.for_each_row([&](int row) { tile_.words[bins[row]] = words[row]; });
+  }
+
+  LANEFOLD_DEVICE void fill(const packet<uint32, Rows>& slots, const packet<uint32, Rows>& words) const {
+    tile_.for_each_row([&](int row) { tile_.words[slots[row]] = words[row]; });
     // The margins keep the ends in place.
     if (thread_index() < margin) tile_.words[-1 - thread_index()] = 0;
     if (const int slot = tile_.padded_count() + thread_index(); slot < Rows * digit_values + margin)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lanefold/algorithms/sort/radix_sort/work_lists.hpp>
-#include <lanefold/collectives/fold.hpp>
+#include <lanefold/collectives/block_words.hpp>
 
 namespace lanefold::detail {
 
@@ -17,6 +17,7 @@ class one_tile_segment {
   LANEFOLD_DEVICE explicit one_tile_segment(int count) : count_(static_cast<uint32>(count)) {}
 
   [[nodiscard]] static LANEFOLD_DEVICE bool are_several() { return false; }
+  [[nodiscard]] LANEFOLD_DEVICE uint32 longest() const { return count_; }
 
   [[nodiscard]] LANEFOLD_DEVICE tile_segment around(uint32 position) const {
     return position < count_ ? tile_segment{0, count_} : tile_segment{position, 1};
@@ -34,6 +35,7 @@ class equal_tile_segments {
         reciprocal_(divide_up(1U << 31, length_)) {}
 
   [[nodiscard]] LANEFOLD_DEVICE bool are_several() const { return length_ < count_; }
+  [[nodiscard]] LANEFOLD_DEVICE uint32 longest() const { return length_; }
 
   [[nodiscard]] LANEFOLD_DEVICE tile_segment around(uint32 position) const {
     const uint32 first = multiply_high(2 * position, reciprocal_) * length_;
@@ -61,18 +63,28 @@ class ragged_tile_segments {
     heads()[word] = bits_below(position_of(borders.items.first) + 1, word) |
                     ~bits_below(position_of(borders.items.end), word);
     sync_block();
+    int longest = 1;
     for (int64 segment = task.segments.first + thread_index();
          segment < smaller(task.segments.end, borders.segment_count); segment += digit_values) {
       const int position = position_of(borders.begin_of(segment));
       atomic_or(heads() + position / word_bits, 1U << position % word_bits);
-      if (is_gap(borders, segment)) set_heads(position, position_of(borders.begin_of(segment + 1)));
+      const int end = position_of(borders.begin_of(segment + 1));
+      if (is_gap(borders, segment)) {
+        set_heads(position, end);
+      } else {
+        longest = larger(longest, end - position);
+      }
     }
+    const block_maximum<uint32> longest_of_all(static_cast<uint32>(longest), scan_memory(2));
     sync_block();
+    longest_ = longest_of_all.after_barrier();
     find_neighbours();
     are_several_ = around(0).length < static_cast<uint32>(task.count);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE bool are_several() const { return are_several_; }
+  // This holds where there are several.
+  [[nodiscard]] LANEFOLD_DEVICE uint32 longest() const { return longest_; }
 
   [[nodiscard]] static LANEFOLD_DEVICE tile_segment around(uint32 position) {
     const uint32 word = position / word_bits;
@@ -131,6 +143,7 @@ class ragged_tile_segments {
   }
 
   bool are_several_ = false;
+  uint32 longest_ = 0;
 };
 
 // Every thread must call it.

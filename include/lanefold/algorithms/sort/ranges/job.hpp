@@ -22,8 +22,11 @@ struct sort_of_ranges {
   }
 };
 
+template <class Job, class Ranges, int Phase>
+inline constexpr int least_resident_blocks<sort_of_ranges<Job, Ranges>, Phase> =
+    least_resident_blocks<Job, Phase>;
 template <class Job, class Ranges>
-inline constexpr int least_resident_blocks<sort_of_ranges<Job, Ranges>> = least_resident_blocks<Job>;
+inline constexpr int kernel_phases<sort_of_ranges<Job, Ranges>> = kernel_phases<Job>;
 
 // These launches come before those of the sort itself. ranges/kernel.hpp says what each does.
 enum listing_step : int { clear_marks_step = -5, mark_step, count_marks_step, sum_marks_step, list_step };

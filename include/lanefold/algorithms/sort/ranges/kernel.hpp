@@ -108,16 +108,18 @@ class range_lister {
   listing_layout layout_;
 };
 
-template <class Job, class Ranges>
-LANEFOLD_DEVICE void run_kernel(const sort_of_ranges<Job, Ranges>& sort, const tiling& tiles) {
+template <class Job, class Ranges, class Tiling>
+LANEFOLD_DEVICE void run_kernel(const sort_of_ranges<Job, Ranges>& sort, const Tiling& tiles) {
   const range_lister<Ranges> lister(sort.ranges, tiles);
   wait_for_earlier_kernels();
-  if (tiles.step == clear_marks_step) return lister.clear();
-  if (tiles.step == mark_step) return lister.mark();
-  if (tiles.step == count_marks_step) return lister.count_marks();
-  if (tiles.step == sum_marks_step) return lister.sum_marks();
-  if (tiles.step == list_step) return lister.list();
-  tiling own = tiles;
+  if (tiles.phase == 0) {
+    if (tiles.step == clear_marks_step) return lister.clear();
+    if (tiles.step == mark_step) return lister.mark();
+    if (tiles.step == count_marks_step) return lister.count_marks();
+    if (tiles.step == sum_marks_step) return lister.sum_marks();
+    if (tiles.step == list_step) return lister.list();
+  }
+  Tiling own = tiles;
   own.records = lister.free_scratch();
   run_kernel(sort.by(lister.offsets()), own);
 }
