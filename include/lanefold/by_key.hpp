@@ -44,7 +44,8 @@ void scan_by_key(const Backend& backend, const Keys& keys, const In& in, const O
                      terms_of(count, options...), operand{job.segments.keys, every_item, operand_role::keys},
                      operand{job.in, every_item, operand_role::input},
                      operand{job.out, every_item, operand_role::output},
-                     operand{job.init, 1, operand_role::segment_init});
+                     operand{job.init, 1, operand_role::segment_init}, captures_of(job.op),
+                     captures_of(job.segments.equal));
   }
 }
 
@@ -96,7 +97,8 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
                        open_ended(job.out.keys.items, bound, operand_role::result_keys),
                        open_ended(job.out.values.items, bound, operand_role::results),
                        operand{job.out.count, 1, operand_role::result_count},
-                       operand{job.init, 1, operand_role::segment_init});
+                       operand{job.init, 1, operand_role::segment_init}, captures_of(job.op),
+                       captures_of(job.segments.equal));
     }
   }
 }

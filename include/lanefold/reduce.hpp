@@ -31,7 +31,8 @@ void reduce(Backend backend, In in, Out out, Count count, Op op = {}, Init init 
       check_reduce_has_items(terms.sizes.count);
     detail::dispatch(backend, job, reduce_scheduler(sizeof(T), length), terms,
                      operand{job.in, every_item, operand_role::input},
-                     operand{job.out, 1, operand_role::output}, operand{job.init, 1, operand_role::init});
+                     operand{job.out, 1, operand_role::output}, operand{job.init, 1, operand_role::init},
+                     captures_of(job.op));
   }
 }
 

@@ -26,7 +26,8 @@ void scan(const Backend& backend, const In& in, const Out& out, const Count& cou
                      scan_scheduler(types_of_fold<typename types::accumulator, typename types::in>()),
                      terms_of(count, options...), operand{job.in, every_item, operand_role::input},
                      operand{job.out, every_item, operand_role::output},
-                     operand{job.init, 1, operand_role::init}, operand{job.total, 1, operand_role::total});
+                     operand{job.init, 1, operand_role::init}, operand{job.total, 1, operand_role::total},
+                     captures_of(job.op));
   }
 }
 

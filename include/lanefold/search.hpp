@@ -36,7 +36,7 @@ void search(const Backend& backend, const Sorted& sorted, int64 sorted_count, co
                      terms_of(count).with({bound_of(count), sorted_count}),
                      operand{sorted, sorted_count, operand_role::sorted},
                      operand{in, every_item, operand_role::input},
-                     operand{out, every_item, operand_role::output});
+                     operand{out, every_item, operand_role::output}, captures_of(less));
   }
 }
 
@@ -50,7 +50,7 @@ void search_by_row(const Backend& backend, const Sorted& sorted, const In& in, c
     detail::dispatch(backend, job, row_search_scheduler(), terms_of(sizes.count).with(sizes),
                      operand{sorted, sizes.extent, operand_role::sorted},
                      operand{in, every_item, operand_role::input},
-                     operand{out, every_item, operand_role::output});
+                     operand{out, every_item, operand_role::output}, captures_of(less));
   }
 }
 

@@ -46,7 +46,7 @@ void fold_by_segments(const Backend& backend, const In& in, const Segments& give
           terms_of(count, options...).with(sizes, kind::check(job.segments)),
           operand{job.in, every_item, operand_role::input}, results,
           operand{init_iterator(job.init), is_per_segment<Init> ? folds : 1, operand_role::segment_init},
-          operand{job.total, folds, operand_role::total}, offsets...);
+          operand{job.total, folds, operand_role::total}, captures_of(job.op), offsets...);
     });
   }
 }

@@ -86,11 +86,11 @@ void transform_inputs(const Backend& backend, const Out& out, const Count& count
         const transposing_job<turned.places, plain<decltype(job)>> in_tiles{job, matrices};
         return detail::dispatch(
             backend, in_tiles, transposing_scheduler(packets.leaf_bytes, length, turned.bytes),
-            terms.with({terms.sizes.count, matrices.height, matrices.width}), read, written);
+            terms.with({terms.sizes.count, matrices.height, matrices.width}), read, written, captures_of(op));
       }
     }
     const scheduler in_order = transform_scheduler(packets.leaf_bytes, length, has_layouts<zipped>);
-    detail::dispatch(backend, job, in_order, terms, read, written);
+    detail::dispatch(backend, job, in_order, terms, read, written, captures_of(op));
   }
 }
 
@@ -113,7 +113,7 @@ void subtract_neighbours(const Backend& backend, const In& in, const Out& out, c
         indices(counting_iterator<int64>(0)), out, {in, op}};
     detail::dispatch(backend, job, transform_scheduler(access::packets<In>().leaf_bytes, length),
                      terms_of(count), operand{in, every_item, operand_role::input},
-                     operand{out, every_item, operand_role::results});
+                     operand{out, every_item, operand_role::results}, captures_of(op));
   }
 }
 

@@ -53,7 +53,6 @@ const void* pointer_in(const argument& state, const layout_entry& field) {
   return pointer;
 }
 
-// The end of a range may be the very address at which the next allocation begins.
 bool may_end_a_range(const argument& state, const type_layout& layout, const layout_entry& field) {
   return std::ranges::any_of(layout.pointers, [&](const layout_entry& other) {
     const void* const begin = pointer_in(state, other);
@@ -66,16 +65,13 @@ bool may_end_a_range(const argument& state, const type_layout& layout, const lay
 void check_state(const argument& state, const type_layout& layout, const call& given,
                  std::span<const detail::buffer_use> buffers) {
   for (const layout_entry& field : layout.pointers) {
-    const detail::leaf pointee{pointer_in(state, field), static_cast<int>(field.pointee_bytes), 1};
+    detail::leaf pointee{pointer_in(state, field), static_cast<int>(field.pointee_bytes), 1};
+    pointee.may_end_a_range = may_end_a_range(state, layout, field);
     const detail::buffer_use table{.memory = pointee, .count = 1, .role = operand_role::op_state};
-    const auto only_borders_on = [&](std::uint64_t begin) {
-      return pointee.first_address() == begin && may_end_a_range(state, layout, field);
-    };
     for (const detail::buffer_use& use : buffers) {
-      if (use.is_written() && !only_borders_on(use.bytes().begin)) detail::check_overlap(use, table);
+      if (use.is_written()) detail::check_overlap(use, table);
     }
-    if (!only_borders_on(detail::address_of(given.scratch.data)))
-      detail::check_scratch_overlap(given.scratch, table);
+    detail::check_scratch_overlap(given.scratch, table);
   }
 }
 

@@ -29,7 +29,39 @@ testing::AssertionResult copy_is_refused(In in, Out out, int count,
   return is_refused([&] { lanefold::transform(backend(), in, out, count, identity{}); }, cause);
 }
 
+// The float leaves padding, which must not hide the pointer.
+struct look_up {
+  float scale;
+  const int* table;
+  LANEFOLD_HOST_DEVICE int operator()(int index) const { return static_cast<int>(scale) * table[index]; }
+  LANEFOLD_HOST_DEVICE int operator()(int a, int b) const { return table[a] < table[b] ? a : b; }
+};
+
+struct range_length {
+  const int* begin;
+  const int* end;
+  LANEFOLD_HOST_DEVICE int operator()(int) const { return static_cast<int>(end - begin); }
+};
+
 using Overlap = backend_test;
+
+TEST_F(Overlap, WithWhatAFunctionPointsToIsRefused) {
+#if !__has_builtin(__builtin_clear_padding)
+  GTEST_SKIP() << "this compiler cannot tell padding from members";
+#endif
+  const buffer<int> items{4, 3, 2, 1, 0, 7, 7};
+  int* const y = items.data();
+  const counting_iterator<int> indices(0);
+  const look_up from_y{1, y};
+  const char* const cause = "the output overlaps what an op's state points to";
+  EXPECT_TRUE(is_refused([&] { lanefold::transform(backend(), indices, y, 5, from_y); }, cause));
+  EXPECT_TRUE(is_refused([&] { lanefold::inclusive_scan(backend(), indices, y, 5, from_y); }, cause));
+  EXPECT_TRUE(copy_is_refused(transform_iterator(indices, look_up{1, y + 4}), y, 5, cause));
+
+  lanefold::transform(backend(), indices, y + 5, 2, from_y);
+  lanefold::transform(backend(), indices, y + 3, 1, range_length{y, y + 3});
+  EXPECT_EQ(items.read(), (std::vector{4, 3, 2, 3, 0, 4, 3}));
+}
 
 TEST_F(Overlap, ThroughAPermutationIsRefused) {
   const buffer<int> items{0, 1, 2, 3, 4}, backwards{4, 3, 2, 1, 0}, forwards{0, 1, 2, 3, 4};

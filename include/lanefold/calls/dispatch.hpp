@@ -8,6 +8,7 @@
 #include <lanefold/backends/host.hpp>
 #include <lanefold/backends/scratch_query.hpp>
 #include <lanefold/calls/arguments.hpp>
+#include <lanefold/calls/captures.hpp>
 #include <lanefold/calls/data_checks.hpp>
 #include <lanefold/calls/host_code.hpp>
 #include <lanefold/calls/mistakes.hpp>
@@ -49,6 +50,8 @@ void start_job(const Backend& backend, const Job& job, int64 count, const schedu
   if constexpr (runs_kernels<Backend>) {
     if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, job, plan, scratch);
   } else {
+    const allocator_heap heap(backend.memory);
+    const heap_scope scope(heap.if_given());
     run_host_job(job, count);
   }
 }
@@ -60,6 +63,7 @@ void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm
   check_sizes(algorithm, sizes);
   const operand count{terms.count_source, 1, operand_role::count};
   check_operands(backend, sizes.count, terms.scratch, count, operands...);
+  check_captures(sizes.count, terms.scratch, operands...);
 
   schedule plan{};
   void* scratch = nullptr;

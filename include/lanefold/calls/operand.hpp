@@ -23,6 +23,15 @@ struct operand {
   }
 };
 
+// A reference marks a function, which captures.hpp looks into.
+template <class Function>
+struct operand<const Function&> {
+  const Function& function;
+
+  template <class Visitor>
+  void for_each_use(int64, const Visitor&) const {}
+};
+
 template <class Iterator>
 operand(Iterator, int64, operand_role) -> operand<Iterator>;
 

@@ -55,13 +55,23 @@ by_flags<input_type<Flags>> choose_by_flags(const Flags& flags) {
   return {native_input(flags)};
 }
 
-// A predicate is no operand.
 template <class Chooser>
 auto flags_among(const Chooser& chooser) {
   if constexpr (requires { chooser.flags; }) {
     return chooser.flags;
   } else {
     return discard_iterator{};
+  }
+}
+
+template <class Chooser>
+auto functions_among(const Chooser& chooser) {
+  if constexpr (requires { chooser.predicates; }) {
+    return chooser.predicates;
+  } else if constexpr (requires { chooser.equal; }) {
+    return chooser.equal;
+  } else {
+    return identity{};
   }
 }
 
@@ -91,7 +101,8 @@ void dispatch_select(const Backend& backend, const Job& job, const Terms& terms,
       operand{flags_among(job.chooser), every_item, operand_role::flags},
       operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
       open_ended(get<Part>(job.outs).items, terms.sizes.count, role_of_part(Part, Job::parts))...,
-      operand{job.counts, Job::reported_counts, operand_role::result_count});
+      operand{job.counts, Job::reported_counts, operand_role::result_count},
+      captures_of(functions_among(job.chooser)));
 }
 
 template <class Backend, class Job, class Count, class... Options>

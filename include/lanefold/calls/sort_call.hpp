@@ -28,9 +28,9 @@ constexpr item_facts facts_of_sort() {
 }
 
 // `sort` has the operands, and is `job` or a part of it.
-template <class Backend, class Job, class Sort, class Terms, class... Offsets>
+template <class Backend, class Job, class Sort, class Terms, class... Others>
 void dispatch_sort(const Backend& backend, const Job& job, const Sort& sort, const scheduler& algorithm,
-                   const Terms& terms, const Offsets&... offsets) {
+                   const Terms& terms, const Others&... others) {
   constexpr bool overwrites = decltype(sort.keys)::overwrites_input;
   constexpr operand_role of_keys = overwrites ? operand_role::overwritten_keys : operand_role::keys;
   constexpr operand_role of_items = overwrites ? operand_role::overwritten_input : operand_role::input;
@@ -38,10 +38,10 @@ void dispatch_sort(const Backend& backend, const Job& job, const Sort& sort, con
     detail::dispatch(backend, job, algorithm, terms, operand{sort.keys.in, every_item, of_keys},
                      operand{sort.values.in, every_item, of_items},
                      operand{sort.keys.out, every_item, operand_role::sorted_keys},
-                     operand{sort.values.out, every_item, operand_role::selection}, offsets...);
+                     operand{sort.values.out, every_item, operand_role::selection}, others...);
   } else {
     detail::dispatch(backend, job, algorithm, terms, operand{sort.keys.in, every_item, of_items},
-                     operand{sort.keys.out, every_item, operand_role::selection}, offsets...);
+                     operand{sort.keys.out, every_item, operand_role::selection}, others...);
   }
 }
 
@@ -69,7 +69,7 @@ void run_merge_sort(const Backend& backend, const Keys& keys, const Values& valu
                          whole_input>
         job{operands_of(keys), operands_of(values), native_order<Key>(order), {}};
     dispatch_sort(backend, job, job, merge_scheduler<sort_segments::none>(facts_of_sort<decltype(job)>()),
-                  terms_of(count, options...));
+                  terms_of(count, options...), captures_of(order));
   }
 }
 
@@ -111,9 +111,9 @@ void run_segmented_sort(const Backend& backend, const Keys& keys, const Values& 
     kind::with_operands(segments, [&](const auto&... offsets) {
       if constexpr (has_ranges<Segments>) {
         const sort_of_ranges<decltype(sort), plain<decltype(segments)>> job{sort, segments};
-        dispatch_sort(backend, job, sort, algorithm, terms, offsets...);
+        dispatch_sort(backend, job, sort, algorithm, terms, captures_of(order), offsets...);
       } else {
-        dispatch_sort(backend, sort, sort, algorithm, terms, offsets...);
+        dispatch_sort(backend, sort, sort, algorithm, terms, captures_of(order), offsets...);
       }
     });
   }

@@ -17,10 +17,10 @@ void dispatch_top_k(const Backend& backend, const In& in, const Segments& segmen
   const top_k_job<In, Segments, Out, decltype(exact_output(out_indices)), decltype(opposite_of<Key>(order))>
       job{in, segments, out, exact_output(out_indices), opposite_of<Key>(order), k};
   const auto run = [&](top_k_cut cut, const auto& all_terms, int64 results, const auto&... offsets) {
-    detail::dispatch(backend, job, top_k_scheduler(job.keys(), cut), all_terms,
-                     operand{in, every_item, operand_role::input},
-                     operand{out, results, operand_role::results},
-                     operand{out_indices, results, operand_role::result_indices}, offsets...);
+    detail::dispatch(
+        backend, job, top_k_scheduler(job.keys(), cut), all_terms,
+        operand{in, every_item, operand_role::input}, operand{out, results, operand_role::results},
+        operand{out_indices, results, operand_role::result_indices}, captures_of(order), offsets...);
   };
   if constexpr (is_same<Segments, whole_input>) {
     run(top_k_cut::whole, terms.with({terms.sizes.count, 0, k}), k);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanefold/iterators/adaptor.hpp>
+#include <lanefold/iterators/captures.hpp>
 #include <lanefold/iterators/fingerprint.hpp>
 #include <lanefold/iterators/functor_box.hpp>
 
@@ -52,6 +53,7 @@ class transform_iterator : public detail::iterator_adaptor<transform_iterator<Ba
   template <class Visitor>
   LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
     detail::visit_state(box_.function, visit);
+    detail::visit_captures(box_.function, visit);
     detail::access::for_each_leaf(this->base_, detail::seen_as(detail::leaf_change::transformed{}, visit));
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lanefold/iterators/adaptor.hpp>
+#include <lanefold/iterators/captures.hpp>
 #include <lanefold/iterators/functor_box.hpp>
 
 namespace lanefold {
@@ -49,6 +50,7 @@ class transform_output_iterator
 
   template <class Visitor>
   LANEFOLD_HOST_DEVICE void for_each_leaf(const Visitor& visit) const {
+    detail::visit_captures(box_.function, visit);
     detail::access::for_each_leaf(this->base_, detail::seen_as(detail::leaf_change::transformed{}, visit));
   }
 
