@@ -168,6 +168,10 @@ lf_status lf_adjacent_difference_build(lf_builder* builder, const lf_adjacent_di
   return build_from_struct("adjacent_difference", builder, desc, out);
 }
 
+lf_status lf_gather_rows_build(lf_builder* builder, const lf_gather_rows_desc* desc, lf_plan** out) {
+  return build_from_struct("gather_rows", builder, desc, out);
+}
+
 lf_status lf_for_each_build(lf_builder* builder, const lf_for_each_desc* desc, lf_plan** out) {
   return build_from_struct("for_each", builder, desc, out);
 }

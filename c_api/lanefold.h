@@ -573,6 +573,19 @@ typedef struct lf_adjacent_difference_desc {
 LF_API lf_status lf_adjacent_difference_build(lf_builder* builder, const lf_adjacent_difference_desc* desc,
                                               lf_plan** out);
 
+/* Row r of `out` is row indices[r] of `values`. A call's count is that of the output's items. */
+typedef struct lf_gather_rows_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* values;
+  const lf_iter* indices;
+  const lf_iter* out;
+  lf_slot value_count; /* An int64_t, which counts the items of all rows. */
+  lf_slot width;       /* An int64_t: the items of one row. */
+} lf_gather_rows_desc;
+
+LF_API lf_status lf_gather_rows_build(lf_builder* builder, const lf_gather_rows_desc* desc, lf_plan** out);
+
 /* Calls `op` once with a copy of each item, in any order, for its effects. */
 typedef struct lf_for_each_desc {
   uint32_t size;
@@ -1092,6 +1105,17 @@ enum {
   LF_CALL_LAYOUTS_CHECKED = 2
 };
 
+/* The calling thread takes a call's scratch from it, and gives that back before the call returns. Both
+ * functions work in the order of the call's stream, which they are given on CUDA. `allocate` may give any
+ * alignment, or NULL for LF_OUT_OF_MEMORY. */
+typedef struct lf_allocator {
+  uint32_t size;
+  uint32_t flags;
+  void* (*allocate)(void* context, size_t bytes, void* stream);
+  void (*deallocate)(void* context, void* memory, size_t bytes, void* stream);
+  void* context;
+} lf_allocator;
+
 typedef struct lf_call {
   uint32_t size;
   uint32_t flags;
@@ -1107,7 +1131,8 @@ typedef struct lf_call {
    * outputs. */
   int (*should_stop)(void* user_data);
   void* user_data;
-  char** error; /* See lf_last_error. */
+  char** error;                  /* See lf_last_error. */
+  const lf_allocator* allocator; /* It serves where `scratch` is NULL. NULL: the library's own. */
 } lf_call;
 
 /* The scratch that suffices for call->count items or fewer. Of the call's args, only those are read that

@@ -17,6 +17,13 @@ runtime::launch_shape read_launch(const lf_launch* given) {
           .shared_bytes = launch.shared_bytes};
 }
 
+allocator read_allocator(const lf_allocator* given) {
+  if (given == nullptr) return {};
+  const lf_allocator source = read_versioned(given, "the allocator");
+  check_flags(source.flags, 0, "the allocator");
+  return {source.allocate, source.deallocate, source.context};
+}
+
 lf_call read_call(const lf_call* given) {
   const lf_call call = read_versioned(given, "the call");
   check_flags(call.flags, LF_CALL_WAIT | LF_CALL_LAYOUTS_CHECKED, "the call");
@@ -32,6 +39,7 @@ runtime::call with_arguments(const lf_call& given) {
           .argument_count = given.arg_count,
           .stream = given.stream,
           .scratch = {.data = given.scratch, .bytes = given.scratch_bytes},
+          .memory = read_allocator(given.allocator),
           .waits_for_faults = (given.flags & LF_CALL_WAIT) != 0,
           .vouches_for_layouts = (given.flags & LF_CALL_LAYOUTS_CHECKED) != 0};
 }

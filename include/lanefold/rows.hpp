@@ -2,32 +2,13 @@
 #pragma once
 
 #include <lanefold/algorithms/framework/exact_output.hpp>
+#include <lanefold/algorithms/map/gather_rows.hpp>
 #include <lanefold/core/divisor.hpp>
-#include <lanefold/iterators/counting.hpp>
-#include <lanefold/iterators/permutation.hpp>
-#include <lanefold/iterators/transform.hpp>
 #include <lanefold/select.hpp>
 #include <lanefold/transform.hpp>
 
 namespace lanefold {
 namespace detail {
-
-struct whole_rows {
-  divisor by_width;
-
-  LANEFOLD_HOST_DEVICE int64 operator()(int64 items) const { return by_width.quotient_of(items); }
-};
-
-// Given a row and the index of a result, it gives the position of that row's item in the result's column.
-struct position_in_row {
-  int64 width;
-  whole_rows rows_before;
-
-  LANEFOLD_HOST_DEVICE int64 operator()(const tuple<int64, int64>& place) const {
-    const int64 column = get<1>(place) - rows_before(get<1>(place)) * width;
-    return get<0>(place) * width + column;
-  }
-};
 
 class row_shape {
  public:
@@ -39,19 +20,17 @@ class row_shape {
   }
 
   [[nodiscard]] int64 size() const { return row_count_ * width_; }
-  [[nodiscard]] whole_rows rows_in() const { return {divisor_of(width_)}; }
 
-  // Repeats each item of `of_rows` for every item of its row.
   template <class OfRows>
   [[nodiscard]] auto for_each_item(const OfRows& of_rows) const {
-    const transform_iterator rows(counting_iterator<int64>(0), rows_in());
-    return permutation_iterator(native_input(of_rows), rows, row_count_);
+    return along_rows(native_input(of_rows), row_count_, divisor_of(width_));
   }
 
   // An output that takes a count of items, and stores that of their rows.
   template <class OutCount>
   [[nodiscard]] auto counting_rows(const OutCount& out_count) const {
-    return transform_output_iterator(exact_output(native_iterator(out_count)), rows_in());
+    return transform_output_iterator(exact_output(native_iterator(out_count)),
+                                     whole_rows<divisor>{divisor_of(width_)});
   }
 
  private:
@@ -69,12 +48,9 @@ void gather_rows(Backend backend, Values values, detail::integer_argument value_
   using namespace detail;
   const row_shape source(value_rows, width);
   const row_shape result(count, width);
-  const counting_iterator<int64> numbers(0);
-  // This looks each index up among the rows' numbers, so that a bad one is reported as it was given.
-  const permutation_iterator rows(numbers, result.for_each_item(indices), value_rows);
-  const transform_iterator positions(zip_iterator(rows, numbers), position_in_row{width, result.rows_in()});
-  lanefold::transform(backend, permutation_iterator(native_input(values), positions, source.size()), out,
-                      result.size(), identity{});
+  const auto items = items_of_rows(native_input(values), source.size(), result.for_each_item(indices), width,
+                                   divisor_of(width));
+  lanefold::transform(backend, items, out, result.size(), identity{});
 }
 
 // Copies those of the `count` rows whose flag is set. *out_count is how many rows.

@@ -101,6 +101,12 @@ TEST_F(AlgorithmDescription, OfAnAdjacentDifference) {
   expect_abi_rules(lf_adjacent_difference_build, sized<desc>(), {&desc::in, &desc::out}, offsetof(desc, op));
 }
 
+TEST_F(AlgorithmDescription, OfAGatherOfRows) {
+  using desc = lf_gather_rows_desc;
+  expect_abi_rules(lf_gather_rows_build, sized<desc>(), {&desc::values, &desc::indices, &desc::out},
+                   sizeof(desc));
+}
+
 TEST_F(AlgorithmDescription, OfSegments) {
   using desc = lf_segmented_desc;
   static_assert(std::has_unique_object_representations_v<lf_segments>);

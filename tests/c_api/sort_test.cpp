@@ -11,6 +11,7 @@
 
 #include "c_api/support/backend_test.hpp"
 #include "c_api/support/interval.hpp"
+#include "support/counting_allocator.hpp"
 
 namespace lanefold::test {
 namespace {
@@ -310,6 +311,29 @@ TEST(EveryArchitecture, CompilesEachSort) {
 }
 
 #endif
+
+TEST_P(Sort, TakesItsScratchFromTheCallsAllocator) {
+  vector<backend_bytes> blocks;
+  counting_allocator counter(
+      [&](std::size_t bytes) { return blocks.emplace_back(target().backend, bytes, 0).data(); });
+  lf_allocator memory{sizeof memory, 0, counting_allocator::allocate, counting_allocator::deallocate,
+                      &counter};
+  const jit::buffer<int32_t> in, out;
+  const jit::plan plan = jit::build_sort(target(), in, out);
+  vector<int32_t> keys = random_items<int32_t>(many, 1000);
+  const auto items = upload(keys);
+  const auto sort = [&] { plan.compute(many, {in.bind(items), out.bind(items)}, {.allocator = &memory}); };
+
+  sort();
+  std::ranges::sort(keys);
+  EXPECT_TRUE(same_items(items.read(), keys));
+  EXPECT_GE(counter.lent_bytes, sizeof(int32_t) * many);
+  EXPECT_TRUE(counter.has_all_back());
+  counter.is_exhausted = true;
+  EXPECT_TRUE(throws(sort, error_code::out_of_memory, {"the allocator has no"}));
+  memory.deallocate = nullptr;
+  EXPECT_TRUE(throws(sort, error_code::invalid, {"both of its functions"}));
+}
 
 }  // namespace
 }  // namespace lanefold::test

@@ -66,6 +66,31 @@ TEST_P(Transform, TakesOneArgumentFromEachInputInOrder) {
   }
 }
 
+TEST_P(Transform, GathersRowsOfAWidthThatEachCallGives) {
+  const jit::buffer<int32_t> values, indices, out;
+  const jit::size value_count, width;
+  const jit::plan gather = jit::build_gather_rows(target(), values, value_count, indices, out, width);
+  const auto table = upload(tabulate(600, [](int64_t index) { return static_cast<int32_t>(index); }));
+  const std::vector<int32_t> rows{2, 0, 2, 1};
+  const auto run = [&](int64_t count, int64_t row_width) {
+    const auto results = blank<int32_t>(count);
+    gather.compute(count,
+                   {values.bind(table), value_count.bind(600), indices.bind(upload(rows)), out.bind(results),
+                    width.bind(row_width)},
+                   {.wait = true});
+    return results.read();
+  };
+  for (const int64_t row_width : {1, 3, 200}) {
+    const auto item_at = [&](int64_t at) {
+      return static_cast<int32_t>(rows[at / row_width] * row_width + at % row_width);
+    };
+    EXPECT_TRUE(same_items(run(4 * row_width, row_width), tabulate(4 * row_width, item_at)));
+  }
+  EXPECT_TRUE(throws([&] { run(600, 300); }, error_code::invalid, {"the index 2", "2 values"}));
+  EXPECT_TRUE(throws([&] { run(10, 3); }, error_code::invalid, {"10 items do not make whole rows of 3"}));
+  EXPECT_TRUE(throws([&] { run(15, 3); }, error_code::invalid, {"holds 4 items", "needs 5"}));
+}
+
 TEST(Values, AreReadBeforeAnyResultIsWritten) {
   const jit::constant_iterator<int32_t> in;
   const jit::buffer<int32_t> out;

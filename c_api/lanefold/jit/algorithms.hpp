@@ -115,6 +115,19 @@ inline plan build_scan(const target& where, bool is_exclusive, const iterator& i
   return given.build("adjacent_difference");
 }
 
+// Row r of `out` is row indices[r] of `values`. `value_count` and a call's count are in items, not rows.
+[[nodiscard]] inline plan build_gather_rows(const target& where, const iterator& values,
+                                            const size& value_count, const iterator& indices,
+                                            const iterator& out, const size& width) {
+  return detail::members(where)
+      .input("values", values)
+      .slot("value_count", value_count)
+      .input("indices", indices)
+      .output("out", out)
+      .slot("width", width)
+      .build("gather_rows");
+}
+
 // Calls `function` once with a copy of each item, for its effects.
 [[nodiscard]] inline plan build_for_each(const target& where, const iterator& in, const op& function,
                                          const count_options& options = {}) {

@@ -26,6 +26,7 @@ struct call_options {
   void* stream = nullptr;          // A cudaStream_t or CUstream. Null is the legacy default stream.
   std::span<std::byte> scratch{};  // Of any alignment and contents. By default the library provides it.
   bool wait = false;  // On CUDA, bad data throws instead of failing the stream. See LF_CALL_WAIT.
+  const lf_allocator* allocator = nullptr;  // It serves where there is no `scratch`.
 };
 
 struct dimensions {
@@ -235,6 +236,7 @@ class plan {
     call.stream = options.stream;
     call.scratch = options.scratch.data();
     call.scratch_bytes = options.scratch.size();
+    call.allocator = options.allocator;
     detail::check_loading([&] { return lf_plan_compute(get(), &call); });
   }
 

@@ -140,6 +140,11 @@ sample_plan row_search() {
           expect_call(2, {{{1, 5, 2, 9}}, {{4}}, {{5, 10}}, result({1, 2}), {{2}}}), 3};
 }
 
+sample_plan gathered_rows() {
+  return {"gather-rows", [] { return jit::build_gather_rows(host, buffer(), {}, buffer(), buffer(), {}); },
+          expect_call(2, {{{1, 5, 2, 9}}, {{4}}, {{1}}, result({2, 9}), {{2}}}), 3};
+}
+
 sample_plan reversed_rows() {
   const auto build = [] {
     return jit::build_segmented_inclusive_scan(
@@ -335,6 +340,7 @@ std::vector<sample_plan> algorithm_samples() {
                          top_k(),
                          adjacent_difference(),
                          row_search(),
+                         gathered_rows(),
                          recurrence(),
                          reversed_rows(),
                          shifted_and_combined(),
