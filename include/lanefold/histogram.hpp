@@ -23,32 +23,38 @@ template <class Edges>
 inline constexpr bool are_bins<bin_edges<Edges>> =
     access::is_readable<Edges>() && is_real_number<value_of<Edges>>;
 
-template <class Backend, class Job, class Terms, class... Edges>
-void dispatch_histogram(const Backend& backend, const Job& job, const Terms& terms, const Edges&... edges) {
-  using In = decltype(job.in);
-  constexpr scheduler algorithm = histogram_scheduler<counts_in_place<decltype(job.out)>>(
-      sizeof(value_of<In>), access::packets<In>().length);
-  detail::dispatch(backend, job, algorithm, terms, operand{job.in, every_item, operand_role::input},
-                   operand{job.out, job.bins.count, operand_role::results}, edges...);
-}
-
-template <class Backend, class In, class Lower, class Upper, class Out, class Terms>
-void count_in_bins(const Backend& backend, const In& in, const even_bins<Lower, Upper>& bins, const Out& out,
-                   const Terms& terms) {
+// Calls use(the bins as a job holds them, the check on them, the operands that they have).
+template <class Lower, class Upper, class Use>
+void with_bins(const even_bins<Lower, Upper>& bins, const Use& use) {
   check_even_range(bins.lower, bins.upper);
-  dispatch_histogram(backend, histogram_job<even_bins<Lower, Upper>, In, Out>{bins, in, out},
-                     terms.with({terms.sizes.count, bins.count}));
+  use(bins, no_check{});
 }
 
-template <class Backend, class In, class Edges, class Out, class Terms>
-void count_in_bins(const Backend& backend, const In& in, const bin_edges<Edges>& given, const Out& out,
-                   const Terms& terms) {
+template <class Edges, class Use>
+void with_bins(const bin_edges<Edges>& given, const Use& use) {
   using edges = input_type<Edges>;
   const bin_edges<edges> bins(native_input(given.edges), given.count, given.last_edge);
-  const call_sizes sizes{terms.sizes.count, bins.count};
-  dispatch_histogram(backend, histogram_job<bin_edges<edges>, In, Out>{bins, in, out},
-                     terms.with(sizes, edge_check<edges>{bins}),
-                     operand{bins.edges, borders_of_extent(sizes), operand_role::edges});
+  use(bins, edge_check<edges>{bins}, operand{bins.edges, borders_of_extent({0, bins.count}), operand_role::edges});
+}
+
+template <class Backend, class In, class Given, class Out, class Terms>
+void count_in_bins(const Backend& backend, const In& in, const Given& given, const Out& out,
+                   const Terms& terms) {
+  constexpr scheduler algorithm =
+      histogram_scheduler<counts_in_place<Out>>(sizeof(value_of<In>), access::packets<In>().length);
+  with_bins(given, [&]<class Bins>(const Bins& bins, const auto& check, const auto&... edges) {
+    detail::dispatch(backend, histogram_job<Bins, In, Out>{bins, in, out}, algorithm,
+                     terms.with({terms.sizes.count, bins.count}, check),
+                     operand{in, every_item, operand_role::input},
+                     operand{out, bins.count, operand_role::results}, edges...);
+  });
+}
+
+template <class Backend, class In, class Bins, class Count>
+constexpr mistake find_binning_mistake() {
+  return first_mistake({find_input_mistake<Backend, Count, input_type<In>>(),
+                        unless(is_real_number<value_of<input_type<In>>>, mistake::samples),
+                        unless(are_bins<Bins>, mistake::bins)});
 }
 
 }  // namespace detail
@@ -58,10 +64,8 @@ template <class Backend, class In, class Bins, class Out, class Count, class... 
   requires detail::has_code_for<Backend, In, Out>
 void histogram(Backend backend, In in, Bins bins, Out out, Count count, Options... options) {
   using namespace detail;
-  if constexpr (report<first_mistake({find_input_mistake<Backend, Count, input_type<In>>(),
-                                      unless(is_real_number<value_of<input_type<In>>>, mistake::samples),
-                                      unless(are_bins<Bins>, mistake::bins),
-                                      count_output_mistake<output_type<Out>>,
+  if constexpr (report<first_mistake({find_binning_mistake<Backend, In, Bins, Count>(),
+count_output_mistake<output_type<Out>>,
                                       scratch_option_mistake<Options...>})>()) {
     count_in_bins(backend, native_input(in), bins, native_iterator(out), terms_of(count, options...));
   }

@@ -39,4 +39,14 @@ LANEFOLD_HOST_DEVICE edge_binning<Side, Edges> binning_of(const bin_edges<Edges>
   return {bins};
 }
 
+template <class Lower, class Upper>
+LANEFOLD_DEVICE void check_bin(const even_bins<Lower, Upper>& /*bins*/, int64 /*bin*/) {}
+
+// Edges out of order cannot lead a search out of the bins, so the later launches are harmless.
+template <class Edges>
+LANEFOLD_DEVICE void check_bin(const bin_edges<Edges>& bins, int64 bin) {
+  if (is_at_most(access::load_item(bins.edges, bin), access::load_item(bins.edges, bin + 1))) return;
+  report({fault_kind::edge_decreases, bin});
+}
+
 }  // namespace lanefold::detail

@@ -64,16 +64,6 @@ LANEFOLD_DEVICE void tally_tile(const Bins& bins, const In& in, const Out& out, 
   }
 }
 
-template <class Lower, class Upper>
-LANEFOLD_DEVICE void check_bin(const even_bins<Lower, Upper>& /*bins*/, int64 /*bin*/) {}
-
-// Edges out of order cannot lead a search out of the bins, so the later launches are harmless.
-template <class Edges>
-LANEFOLD_DEVICE void check_bin(const bin_edges<Edges>& bins, int64 bin) {
-  if (is_at_most(access::load_item(bins.edges, bin), access::load_item(bins.edges, bin + 1))) return;
-  report({fault_kind::edge_decreases, bin});
-}
-
 template <class Bins, class In, class Out>
 LANEFOLD_DEVICE void run_kernel(const histogram_job<Bins, In, Out>& job, const tiling& tiles) {
   auto* const counters = counters_of(job.out, tiles);
