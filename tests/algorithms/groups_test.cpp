@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include <lanefold/groups.hpp>
@@ -142,38 +143,56 @@ TEST_F(Groups, SumsMoreGroupsThanOneRoundHas) {
 }
 #endif
 
+// The outputs are just long enough.
+template <class Key, class T, class Op>
+void expect_groups(const std::vector<Key>& keys, const std::vector<T>& items, Op op, T init) {
+  std::map<Key, T> groups;
+  for (std::size_t at = 0; at < items.size(); ++at) {
+    T& fold = groups.try_emplace(keys[at], init).first->second;
+    fold = op(fold, items[at]);
+  }
+  std::vector<Key> distinct;
+  std::vector<T> folds;
+  for (const auto& [key, fold] : groups) {
+    distinct.push_back(key);
+    folds.push_back(fold);
+  }
+
+  const buffer by(keys, 1);
+  const buffer in(items);
+  const auto out_keys = buffer<Key>::unwritten(std::ssize(folds));
+  const auto out = buffer<T>::unwritten(std::ssize(folds));
+  const auto out_count = buffer<int>::unwritten(1);
+  with_exact_scratch([&](auto on, scratch memory) {
+    lanefold::group_by(on, by.data(), in.data(), out_keys.data(), out.data(), out_count.data(), in.size(), op,
+                       init, memory);
+  });
+  EXPECT_TRUE(holds(out_keys, distinct));
+  EXPECT_TRUE(holds(out, folds));
+  EXPECT_TRUE(holds(out_count, {static_cast<int>(folds.size())}));
+}
+
 TEST_F(Groups, GroupsByKeysInInputOrder) {
   for (const group_shape shape : {group_shape{0, 1}, {700, 1}, {12000, 300, true}}) {
     SCOPED_TRACE(shape);
     const std::vector<int> indices = shape.indices();
     const auto keys = tabulate(shape.count, [&](std::int64_t at) { return static_cast<float>(indices[at] - 99); });
-    const std::vector<affine> maps = random_maps(shape.count);
-    const affine init{7, 2};
-    std::map<float, affine> groups;
-    for (std::size_t at = 0; at < maps.size(); ++at) {
-      affine& fold = groups.try_emplace(keys[at], init).first->second;
-      fold = compose{}(fold, maps[at]);
-    }
-    std::vector<float> distinct;
-    std::vector<affine> folds;
-    for (const auto& [key, fold] : groups) {
-      distinct.push_back(key);
-      folds.push_back(fold);
-    }
-
-    const buffer by(keys, 1);
-    const buffer in(maps);
-    const auto out_keys = buffer<float>::unwritten(std::ssize(folds));
-    const auto out = buffer<affine>::unwritten(std::ssize(folds));
-    const auto out_count = buffer<int>::unwritten(1);
-    with_exact_scratch([&](auto on, scratch memory) {
-      lanefold::group_by(on, by.data(), in.data(), out_keys.data(), out.data(), out_count.data(), shape.count,
-                         compose{}, init, memory);
-    });
-    EXPECT_TRUE(holds(out_keys, distinct));
-    EXPECT_TRUE(holds(out, folds));
-    EXPECT_TRUE(holds(out_count, {static_cast<int>(folds.size())}));
+    expect_groups(keys, random_maps(shape.count), compose{}, affine{7, 2});
   }
+}
+
+// Many keys sum to zero, and still have a group. With the last key, the others no longer lie close together.
+TEST_F(Groups, SumsByKeysWhetherOrNotTheyLieClose) {
+  constexpr std::int64_t count = 17'000;
+  const auto items = tabulate(count, [](std::int64_t at) { return static_cast<float>(at % 3 - 1); });
+  for (const auto& [size, last] : {std::pair{50, 0}, {4000, 0}, {50, std::numeric_limits<int>::min()}}) {
+    SCOPED_TRACE(size);
+    std::vector<int> keys = group_shape{count, size, true}.indices();
+    for (int& key : keys) key = 2 * key - 30;
+    keys.back() = last;
+    expect_groups(keys, items, plus{}, 0.5F);
+  }
+  expect_groups<int, float>({3, 1, 3}, {1, 2, 4}, plus{}, 0.5F);
 }
 
 TEST_F(Groups, BothZerosAreOneKeyAndSoAreAllNaNs) {

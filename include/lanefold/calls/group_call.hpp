@@ -1,12 +1,10 @@
 // From the arguments of a fold of groups to its job.
 #pragma once
 
-#include <lanefold/algorithms/group/sorted/host.hpp>
-#include <lanefold/algorithms/group/sorted/kernel.hpp>
-#include <lanefold/algorithms/group/sorted/schedule.hpp>
+#include <lanefold/algorithms/group/dense/host.hpp>
+#include <lanefold/algorithms/group/dense/kernel.hpp>
+#include <lanefold/algorithms/group/dense/schedule.hpp>
 #include <lanefold/algorithms/group/sums/host.hpp>
-#include <lanefold/algorithms/group/sums/kernel.hpp>
-#include <lanefold/algorithms/group/sums/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
 
@@ -25,6 +23,9 @@ constexpr bool can_fold_groups() {
   }
 }
 
+template <class T, class Op>
+inline constexpr bool needs_no_order = is_sum<unmarked_type<Op>, T> && sums_in_any_order(number_of<T>());
+
 // `check` refuses the terms' sizes where they make no sense. The `sources` are the groups' operands.
 template <class T, class Backend, class Groups, class In, class Out, class Op, class Init, class Terms,
           class... Sources>
@@ -38,7 +39,7 @@ void fold_numbered_groups(const Backend& backend, const Groups& groups, const In
                      operand{out, size, operand_role::results},
                      operand{init_iterator(init), is_per_segment<Init> ? size : 1, operand_role::segment_init});
   };
-  if constexpr (is_sum<unmarked_type<Op>, T> && sums_in_any_order(number_of<T>())) {
+  if constexpr (needs_no_order<T, Op>) {
     run(group_sums_job<T, Groups, In, Out, Op, Init>{groups, in, out, op, init}, group_sums_scheduler(sizeof(T)));
   } else {
     run(sorted_groups_job<T, Groups, In, Out, Op, Init>{groups, in, out, op, init},
@@ -50,16 +51,23 @@ template <class T, class Backend, class Keys, class In, class Out, class Op, cla
 void fold_keyed_groups(const Backend& backend, const Keys& keys, const In& in, const Out& out, const Op& op,
                        const Init& init, const Terms& terms) {
   using Key = value_of<Keys>;
-  const sorted_groups_job<T, keyed_groups<Keys>, In, Out, Op, Init> job{{keys}, in, out, op, init};
-  const int64 count = terms.sizes.count;
-  detail::dispatch(backend, job,
-                   sorted_groups_scheduler<true>(sizeof(Key), key_bits<Key>(), sizeof(value_of<In>), sizeof(T)),
-                   terms, operand{keys, every_item, operand_role::keys},
-                   operand{in, every_item, operand_role::input},
-                   open_ended(out.keys.items, count, operand_role::result_keys),
-                   open_ended(out.values.items, count, operand_role::results),
-                   operand{out.count, 1, operand_role::result_count},
-                   operand{init, 1, operand_role::segment_init});
+  using sorting = sorted_groups_job<T, keyed_groups<Keys>, In, Out, Op, Init>;
+  const auto run = [&](const auto& job, const scheduler& algorithm) {
+    const int64 count = terms.sizes.count;
+    detail::dispatch(backend, job, algorithm, terms, operand{keys, every_item, operand_role::keys},
+                     operand{in, every_item, operand_role::input},
+                     open_ended(out.keys.items, count, operand_role::result_keys),
+                     open_ended(out.values.items, count, operand_role::results),
+                     operand{out.count, 1, operand_role::result_count},
+                     operand{init, 1, operand_role::segment_init});
+  };
+  const sorting job{{keys}, in, out, op, init};
+  constexpr int item_bytes = sizeof(value_of<In>);
+  if constexpr (needs_no_order<T, Op> && may_be_dense(number_of<Key>())) {
+    run(dense_keys_job<sorting>{job}, dense_keys_scheduler(sizeof(Key), item_bytes, sizeof(T)));
+  } else {
+    run(job, sorted_groups_scheduler<true>(sizeof(Key), key_bits<Key>(), item_bytes, sizeof(T)));
+  }
 }
 
 }  // namespace lanefold::detail

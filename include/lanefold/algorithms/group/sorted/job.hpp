@@ -128,20 +128,22 @@ struct sorted_layout {
 
 // The launches after the sort's. This travels in members of the tiling that a sort has no use for.
 struct later_launches {
+  int first_step;  // The sort's.
   int reduce_step;
   int items_per_thread;  // These two are the reduce's.
   uint32 tile_count;
   uint32 writing_blocks;
 
   LANEFOLD_HOST_DEVICE constexpr void store_in(tiling& tiles) const {
-    tiles.lines.groups = reduce_step;
+    tiles.lines.groups = first_step * 256 + reduce_step;
     tiles.lines.lanes = items_per_thread;
     tiles.lines.strips = tile_count;
     tiles.lines.chains = writing_blocks;
   }
 
   [[nodiscard]] static LANEFOLD_HOST_DEVICE constexpr later_launches of(const tiling& tiles) {
-    return {tiles.lines.groups, tiles.lines.lanes, tiles.lines.strips, tiles.lines.chains};
+    const line_tiling& lines = tiles.lines;
+    return {lines.groups / 256, lines.groups % 256, lines.lanes, lines.strips, lines.chains};
   }
 };
 

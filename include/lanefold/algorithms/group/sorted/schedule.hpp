@@ -50,6 +50,7 @@ schedule sorted_groups_schedule(const call_sizes& sizes, item_facts items, const
   const int sort_steps = sorts ? parts.sort.steps : 0;
   const int64 writers = larger(group_count(sizes), sizes.count / 64);
   const later_launches later{
+      .first_step = launch.tiles.step,
       .reduce_step = launch.tiles.step + sort_steps,
       .items_per_thread = parts.reduce.tiles.items_per_thread,
       .tile_count = parts.reduce.tiles.tile_count,

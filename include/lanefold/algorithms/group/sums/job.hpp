@@ -53,6 +53,7 @@ struct alignas(8) share_list {
 
 struct sum_layout {
   static constexpr int tile_bytes = 32 << 10;  // Of addends.
+  static constexpr int few_groups = 512;
 
   int64 count;
   int64 size;  // The number of groups.
@@ -83,7 +84,7 @@ struct sum_layout {
 
   // Without a split there are just this many: a few waves of blocks, or fewer where each leaves many sums.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr uint32 most_shares() const {
-    if (!is_split()) return smaller(tiles(), size <= 512 ? 1584U : 528U);
+    if (!is_split()) return smaller(tiles(), size <= few_groups ? 1584U : 528U);
     const int64 filled_buckets = smaller<int64>(buckets_of_round(0), count);
     return static_cast<uint32>(filled_buckets + smaller(tiles() / 4, 1024U));
   }

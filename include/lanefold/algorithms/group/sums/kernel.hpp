@@ -56,6 +56,21 @@ struct group_adder {
     }
   }
 
+  // Calls visit(group, its sum) in one thread of the launch. Every thread must call it.
+  template <class Visitor>
+  LANEFOLD_DEVICE void for_each_sum(const tiling& tiles, const Visitor& visit) const {
+    const int lanes = scratch.layout.is_split() ? 1 : warp_lanes;
+    const int writers = scratch.layout.groups_of_round(round) * lanes;
+    LANEFOLD_KEEP_ROLLED
+    for (auto writer = static_cast<int>(launch_thread_index()); writer < writers;
+         writer += static_cast<int>(launch_threads(tiles))) {
+      const int group = scratch.layout.is_split() ? writer : writer / warp_lanes;
+      const wide_sum<T> sum = sum_of(group);
+      if (writer == group * lanes) visit(round * round_groups + group, sum);
+    }
+  }
+
+ private:
   // Without a split there are few groups and many shares, so a whole warp must call it for one group.
   [[nodiscard]] LANEFOLD_DEVICE wide_sum<T> sum_of(int group) const {
     const bool is_split = scratch.layout.is_split();
@@ -78,7 +93,6 @@ struct group_adder {
     return sum;
   }
 
- private:
   // The shares take turns with the tiles.
   template <class Visitor, class Listener>
   LANEFOLD_DEVICE void for_each_unsplit(uint32 share, const Visitor& visit, const Listener& on_stray) const {
@@ -109,18 +123,10 @@ LANEFOLD_DEVICE void run_kernel(const group_sums_job<T, Groups, In, Parts...>& j
   if (step == split_step) return adder.split(on_stray);
   if (step == share_out_step) return share_out(adder.scratch, block_index());
   if (step == add_step) return adder.template add<false>(on_stray, [](const auto&, uint32) {});
-
-  const int lanes = layout.is_split() ? 1 : warp_lanes;
-  const int writers = layout.groups_of_round(adder.round) * lanes;
-  LANEFOLD_KEEP_ROLLED
-  for (auto writer = static_cast<int>(launch_thread_index()); writer < writers;
-       writer += static_cast<int>(launch_threads(tiles))) {
-    const wide_sum<T> sum = adder.sum_of(writer / lanes);
-    if (writer % lanes != 0) continue;
-    const int64 group = adder.round * round_groups + writer / lanes;
+  adder.for_each_sum(tiles, [&](int64 group, wide_sum<T> sum) {
     check_group(job.groups, group);
     access::store_item(job.out, group, finished_sum<in_kernel, T>(sum, job.init, group));
-  }
+  });
 }
 
 }  // namespace lanefold::detail

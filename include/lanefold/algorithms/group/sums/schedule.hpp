@@ -8,9 +8,12 @@ namespace lanefold::detail {
 
 inline uint32 blocks_of_sums(const sum_layout& layout, int step) {
   const int round = step / steps_of_round;
-  const int64 writers = int64{layout.groups_of_round(round)} * (layout.is_split() ? 1 : warp_lanes);
+  const int groups = layout.groups_of_round(round);
+  // Where a warp writes a group, several groups to a warp will do unless each has many shares.
+  const int64 for_warps = layout.is_split() ? 0 : smaller<int64>(divide_up(groups, max_block_warps), layout.tiles());
+  const int64 writing = larger<int64>(divide_up(groups, max_block_threads), for_warps);
   const int64 blocks[] = {layout.tiles(), layout.buckets_of_round(round), layout.most_shares(),
-                          smaller<int64>(divide_up<int64>(writers, max_block_threads), 1 << 12)};
+                          smaller<int64>(writing, 1 << 12)};
   return static_cast<uint32>(larger<int64>(blocks[step % steps_of_round], 1));
 }
 
