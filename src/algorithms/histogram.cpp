@@ -1,7 +1,10 @@
 #include <array>
 
+#include <lanefold/algorithms/group/sizes.hpp>
 #include <lanefold/algorithms/histogram/schedule.hpp>
 
+#include "algorithms/accumulator.hpp"
+#include "algorithms/groups.hpp"
 #include "generate/job_source.hpp"
 #include "generate/packets.hpp"
 #include "refuse.hpp"
@@ -59,17 +62,20 @@ bool counts_in_place(const iterator& out) {
   return out.kind == iterator_kind::buffer && out.item->is_integer() && out.item->bytes >= 4;
 }
 
-void write_histogram(job_source& job) {
+std::string add_bins(job_source& job) {
   const bool has_edges = job.given.has("edges");
   if (has_edges == job.given.has("level"))
     refuse("a histogram needs either edges, or a type of level for even bins");
 
-  entry_body& body = job.body;
   const std::string count = job.add("bin_count");
   const char* last_edge =
       job.given.has("include_upper") ? "lanefold::upper_edge::included" : "lanefold::upper_edge::excluded";
-  const std::string bins =
-      has_edges ? add_bin_edges(job, count, last_edge) : add_even_bins(job, count, last_edge);
+  return has_edges ? add_bin_edges(job, count, last_edge) : add_even_bins(job, count, last_edge);
+}
+
+void write_histogram(job_source& job) {
+  entry_body& body = job.body;
+  const std::string bins = add_bins(job);
   const std::string samples = job.add("in");
   const std::string out = job.add("out");
   job.folder = "histogram";
@@ -84,14 +90,78 @@ void write_histogram(job_source& job) {
   job.scheduler = scheduler(static_cast<int>(job.item("in").bytes), packets.length);
 }
 
-const algorithm_definition histogram(
-    "histogram", write_histogram,
-    {input("in").of(item_domain::real_numbers).called("the input of samples"),
-     input("edges", operand_role::edges, item_use::borders).of(item_domain::real_numbers).optional(),
-     count_output("out", operand_role::results, item_use::extent), item_type("level", "the type of level"),
-     slot("bin_count", "the number of bins", schedule_size::extent),
-     slot("lower", "the bins' lower end").with("level"), slot("upper", "the bins' upper end").with("level"),
-     future_count(), flag("include_upper", "the flag LF_HISTOGRAM_INCLUDE_UPPER")});
+// The accumulator is that of a sum of the weights.
+const type& choose_sum_of_weights(job_source& job) {
+  algorithm_description sum("reduce");
+  sum.set("in", &job.given.items("weights"));
+  sum.set("out", &job.given.items("out"));
+  sum.set("op", &job.pieces.keep(builtin_op("plus")));
+  if (const type* given = job.given.find_type("accumulator")) sum.set("accumulator", given);
+  const type& accumulator = accumulator_of(job.pieces.types(), sum);
+  if (!accumulator.number().exists()) refuse("a histogram's weights must be summed as numbers");
+  job.rules.add_accumulator(accumulator);
+  job.rules.check(job.item("weights"), accumulator, "the weights and the accumulator");
+  job.rules.check_store(accumulator, job.given.items("out"), "the accumulator and the output");
+  return accumulator;
+}
+
+// `members` are the variables of the weights and the output.
+void write_binned_sums(job_source& job, const std::string& groups, const type& weight,
+                       std::vector<std::string> members) {
+  members.insert(members.begin(), groups);
+  members.push_back(job.body.add_op(job.pieces.keep(builtin_op("plus"))));
+  members.push_back(job.body.add_variable("lanefold::no_init_t{}"));
+  write_numbered_groups(job, weight, true, members);
+}
+
+void write_weighted_histogram(job_source& job) {
+  job.accumulator = &choose_sum_of_weights(job);
+  const std::string groups = job.body.add_aggregate("binned_groups", {add_bins(job), job.add("in")}, "false");
+  write_binned_sums(job, groups, job.item("weights"), {job.add("weights"), job.add("out")});
+  job.scheduler.check = detail::check_weighted_bins;
+}
+
+void write_channel_histogram(job_source& job) {
+  entry_body& body = job.body;
+  job.accumulator = &job.pieces.types().scalar(scalar_kind::i64);
+  const std::vector<std::string> binned{add_bins(job), job.add("in")};
+  const std::string groups =
+      body.add_variable(concatenate("lanefold::detail::binned_groups<true, ", types_of(binned), ">{",
+                                    join(binned), ", ", job.add("channels"), "}"));
+  const std::string ones = body.add_iterator("constant", {body.add_variable(job.accumulator->name + "{1}")});
+  write_binned_sums(job, groups, *job.accumulator, {ones, job.add_exact("out")});
+  job.scheduler.check = detail::check_channels;
+}
+
+members samples_and_edges() {
+  return {input("in").of(item_domain::real_numbers).called("the input of samples"),
+          input("edges", operand_role::edges, item_use::borders).of(item_domain::real_numbers).optional()};
+}
+
+members even_bin_members() {
+  return {item_type("level", "the type of level"),
+          slot("bin_count", "the number of bins", schedule_size::extent),
+          slot("lower", "the bins' lower end").with("level"),
+          slot("upper", "the bins' upper end").with("level")};
+}
+
+member include_upper() { return flag("include_upper", "the flag LF_HISTOGRAM_INCLUDE_UPPER"); }
+
+const algorithm_definition histogram("histogram", write_histogram,
+                                     {samples_and_edges(),
+                                      count_output("out", operand_role::results, item_use::extent),
+                                      even_bin_members(), future_count(), include_upper()});
+
+const algorithm_definition weighted_histogram(
+    "weighted_histogram", write_weighted_histogram,
+    {samples_and_edges(), input("weights").called("the input of weights"),
+     output("out", operand_role::results, item_use::extent), even_bin_members(),
+     item_type("accumulator", "the accumulator type"), include_upper()});
+
+const algorithm_definition channel_histogram(
+    "channel_histogram", write_channel_histogram,
+    {samples_and_edges(), count_output("out", operand_role::results, item_use::columns_of_segments),
+     even_bin_members(), slot("channels", "the number of channels", schedule_size::width), include_upper()});
 
 }  // namespace
 }  // namespace lanefold::runtime

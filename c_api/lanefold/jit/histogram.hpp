@@ -1,6 +1,8 @@
 // Builds histograms.
 #pragma once
 
+#include <optional>
+
 #include <lanefold/jit/algorithms.hpp>
 
 namespace lanefold::jit {
@@ -46,6 +48,32 @@ inline bins bin_edges(const iterator& edges, const size& bin_count,
       .output("out", out)
       .input("future_count", options.future_count)
       .build("histogram");
+}
+
+// out[b] = the sum of the weights of the samples that fall in bin b.
+[[nodiscard]] inline plan build_weighted_histogram(const target& where, const iterator& in,
+                                                   const iterator& weights, const bins& binning,
+                                                   const iterator& out,
+                                                   const std::optional<type>& accumulator = {}) {
+  return detail::members(where)
+      .input("in", in)
+      .input("weights", weights)
+      .group(binning)
+      .output("out", out)
+      .item_type("accumulator", accumulator)
+      .build("weighted_histogram");
+}
+
+// The channels take turns with the samples. out[c * bin_count + b] = how many of channel c fall in bin b.
+[[nodiscard]] inline plan build_channel_histogram(const target& where, const iterator& in,
+                                                  const size& channels, const bins& binning,
+                                                  const iterator& out) {
+  return detail::members(where)
+      .input("in", in)
+      .slot("channels", channels)
+      .group(binning)
+      .output("out", out)
+      .build("channel_histogram");
 }
 
 }  // namespace lanefold::jit

@@ -7,19 +7,22 @@ import numpy as np
 import numpy.typing as npt
 
 from lanefold._algorithms.even_bins import checked_ends, describe_cub_bins, describe_numpy_bins
+from lanefold._algorithms.groups import MOST_GROUPS, refuse_future_count
+from lanefold._algorithms.widening import widened
 from lanefold._arrays.frameworks import framework_of
 from lanefold._arrays.outlines import Outline
-from lanefold._arrays.shapes import check_flat
+from lanefold._arrays.shapes import Shape, check_flat
 from lanefold._arrays.streams import Stream
-from lanefold._errors import InvalidError
+from lanefold._errors import InvalidError, UnsupportedError
+from lanefold._operands.arguments import as_size
+from lanefold._operands.broadcasting import shape_of
+from lanefold._operands.built_ins import arithmetic_type, plus
 from lanefold._operands.iterators import Items, Iterator, bind
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, DType, is_value, scalar_name
-
-_MOST_BINS = 2**31 - 1
 
 
 @algorithm
@@ -29,6 +32,8 @@ def histogram(
     *,
     range: tuple[Any, Any] | None = None,
     include_upper: bool = True,
+    weights: Items | None = None,
+    channels: int | None = None,
     out: Items | None = None,
     count: Count = None,
     stream: Stream | None = None,
@@ -44,7 +49,10 @@ def histogram(
         bins: How many even bins there are, or the bins' edges in order, as a list, array or iterator.
         range: The lower and upper end of even bins.
         include_upper: If it is false, the last bin is like the others.
-        out: By default, a new array of `int64`.
+        weights: A number for each item. A bin then gets the sum of its items' weights.
+        channels: How many channels take turns with the items, as along an image's last axis. Each gets a row
+            of `out`.
+        out: By default, a new array of `int64`, or of the type that a sum of the weights has.
 
     The other arguments are those of `inclusive_scan`.
     """
@@ -53,14 +61,21 @@ def histogram(
         raise InvalidError("give either a number of bins with a `range`, or edges without one")
     edges = None if are_even else _checked_if_on_host(bins)
     placed_edges = None if isinstance(edges, np.ndarray) else edges
-    work = Work("histogram", (items, out, placed_edges), count, stream, backend)
+    work = Work(_algorithm_for(weights, channels), (items, weights, out, placed_edges), count, stream, backend)
     size_slot, sample = _describe_samples(work, items, include_upper)
     if range is None:
         bin_count = _checked_bin_count(work, _describe_edges(work, edges))
     else:
         bin_count = _checked_bin_count(work, bins)
         describe_numpy_bins(work, sample, *checked_ends(range), bin_count)
-    return _run(work, size_slot, bin_count, out, scratch)
+    work.call.set_integer(size_slot, bin_count)
+    if weights is not None:
+        _describe_sums(work, items, weights, bin_count, out)
+    elif channels is not None:
+        _describe_counts(work, (_describe_channels(work, channels, bin_count), bin_count), out)
+    else:
+        _describe_counts(work, (bin_count,), out)
+    return work.complete(scratch)
 
 
 @algorithm
@@ -79,7 +94,17 @@ def cub_histogram(
     work = Work("histogram", (items, out), count, stream, backend)
     size_slot, sample = _describe_samples(work, items, include_upper=False)
     describe_cub_bins(work, sample, *checked_ends(range))
-    return _run(work, size_slot, _checked_bin_count(work, bin_count), out, scratch)
+    work.call.set_integer(size_slot, _checked_bin_count(work, bin_count))
+    _describe_counts(work, (int(bin_count),), out)
+    return work.complete(scratch)
+
+
+def _algorithm_for(weights: Items | None, channels: int | None) -> str:
+    if channels is None:
+        return "histogram" if weights is None else "weighted_histogram"
+    if weights is not None:
+        raise UnsupportedError("a histogram takes `weights` or `channels`, but not both")
+    return "channel_histogram"
 
 
 def _describe_samples(work: Work, items: Items, include_upper: bool) -> tuple[int, DType]:
@@ -92,17 +117,37 @@ def _describe_samples(work: Work, items: Items, include_upper: bool) -> tuple[in
 
 
 def _checked_bin_count(work: Work, given: Any) -> int:
-    is_valid = isinstance(given, int | np.integer) and 1 <= given <= _MOST_BINS
+    is_valid = isinstance(given, int | np.integer) and 1 <= given <= MOST_GROUPS
     if work.call.runs and not is_valid:
         raise InvalidError(f"the number of bins must be an integer from 1 to 2^31 - 1, not {given}")
     return int(given)
 
 
-def _run(work: Work, size_slot: int, bin_count: int, out: Items | None, scratch: object) -> Work:
-    work.call.set_integer(size_slot, bin_count)
+def _describe_counts(work: Work, shape: Shape, out: Items | None) -> None:
     work.highest["out"] = work.choose_count()
-    work.result("out", out, INT64, NewArray(INT64, (bin_count,)))
-    return work.complete(scratch)
+    work.result("out", out, INT64, NewArray(INT64, shape))
+
+
+def _describe_channels(work: Work, given: int, bin_count: int) -> int:
+    refuse_future_count(work)
+    channels, most = as_size(given, "the number of channels"), MOST_GROUPS // max(bin_count, 1)
+    if not 1 <= channels <= most:
+        raise InvalidError(f"with these bins the number of channels must be from 1 to {most}, not {channels}")
+    work.members["channels"] = work.call.add_integer(channels)
+    return channels
+
+
+def _describe_sums(work: Work, items: Items, weights: Items, bin_count: int, out: Items | None) -> None:
+    refuse_future_count(work)
+    call = work.call
+    result = arithmetic_type(plus, work.read("weights", weights).node.item)
+    work.choose_count()
+    shapes = shape_of(weights, call), shape_of(items, call)
+    if call.runs and not call.is_flat and None not in shapes and shapes[0] != shapes[1]:
+        raise InvalidError(f"the weights have the shape {shapes[0]}, but the items {shapes[1]}")
+    if isinstance(out, Iterator):
+        work.members["accumulator"] = widened(result)  # Its function must agree with the library on that.
+    work.result("out", out, widened(result), NewArray(result, (bin_count,)))
 
 
 def _check_real(dtype: DType, name: str) -> None:

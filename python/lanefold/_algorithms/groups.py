@@ -1,0 +1,98 @@
+"""Folds of items that belong together but do not lie together."""
+
+from lanefold._algorithms.axes import Arrangement
+from lanefold._algorithms.folds import Fold
+from lanefold._algorithms.parts import Parts, read_runs
+from lanefold._algorithms.segments import choose_inits
+from lanefold._arrays.streams import Stream
+from lanefold._errors import InvalidError
+from lanefold._operands.arguments import as_size
+from lanefold._operands.built_ins import plus
+from lanefold._operands.iterators import Items
+from lanefold._operands.ops import Operator
+from lanefold._runtime.replay import algorithm
+from lanefold._runtime.results import NewArray
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Work
+from lanefold._types.dtypes import DTypeLike
+
+MOST_GROUPS = 2**31 - 1
+
+
+@algorithm
+def scatter_reduce(
+    indices: Items,
+    items: Items,
+    size: int,
+    *,
+    out: Items | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: int | None = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sets `out[g]` to the `reduce` of the items whose index is `g`, in their order. Returns `out`.
+
+    Args:
+        indices: An integer for each item. One that is negative or not below `size` is bad data.
+        size: The number of results.
+        init: One value, or an array with one for each result, which may be `out`. A result without items is
+            its init, or else a built-in op's identity. With neither it is an error.
+
+    The other arguments are those of `reduce`.
+    """
+    size = as_size(size, "the size")
+    if size > MOST_GROUPS:
+        raise InvalidError(f"the size can be at most 2^31 - 1, not {size}")
+    fold = Fold("reduce", op, init, accumulator)
+    work = Work("scatter_reduce", (indices, items, out, *fold.operands()), count, stream, backend)
+    refuse_future_count(work)
+    work.members["size"] = work.call.add_integer(size)
+    _, item = read_runs(work, {"indices": indices, "in": items}, count)
+    choose_inits(fold, out, Arrangement((size,), [0]), work.call)
+    fold.describe(work, item, out, may_be_empty=True)
+    work.choose_count()
+    fold.describe_accumulator(work, work.result("out", out, fold.stored, NewArray(fold.result, (size,))))
+    fold.try_op(work, items)
+    return work.complete(scratch)
+
+
+@algorithm
+def group_by(
+    keys: Items,
+    items: Items,
+    *,
+    out_keys: Items | None = None,
+    out: Items | None = None,
+    out_count: Items | bool | None = None,
+    op: Operator = plus,
+    init: object = None,
+    count: int | None = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Writes the distinct keys, sorted, and the `reduce` of each one's items. Returns `(out_keys, out)`.
+
+    The keys are real numbers or tuples of those, in any order. Each one's items are folded in their order.
+    The other arguments are those of `reduce_by_key`.
+    """
+    fold = Fold("reduce", op, init, accumulator)
+    work = Work("group_by", (keys, items, out_keys, out, out_count, *fold.operands()), count, stream, backend)
+    refuse_future_count(work)
+    key, item = read_runs(work, {"keys": keys, "in": items}, count)
+    fold.describe(work, item, out)
+    parts = Parts(work, out_count)
+    parts.add("out_keys", out_keys, key)
+    fold.describe_accumulator(work, parts.add("out", out, fold.result, fold.stored))
+    fold.try_op(work, items)
+    return parts.complete(scratch)
+
+
+def refuse_future_count(work: Work) -> None:
+    if work.future_count is not None:
+        raise InvalidError(f"a {work.algorithm} takes no future count")
