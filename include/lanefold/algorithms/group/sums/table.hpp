@@ -149,7 +149,7 @@ class sum_table {
     if constexpr (is_integer<T>) {
       return low;
     } else {
-      const double infinity = detail::bit_cast<float>(float_infinity);
+      const double infinity = extreme_number<float>(true);
       const bool rises = is_marked(has_positive_infinity, group);
       const bool falls = is_marked(has_negative_infinity, group);
       if (rises || falls) return (rises ? infinity : 0) - (falls ? infinity : 0);
