@@ -114,7 +114,8 @@ def main(word: str = "") -> None:
         race.peer()
         ours, peer = median_seconds(race.ours, "cuda"), median_seconds(race.peer, "cuda")
         percent = 100 * race.input_bytes / copy_rate / ours
-        print(f"| {name} | {1e3 * ours:.3f} | {percent:.0f} | {race.peer_name} | {1e3 * peer:.3f} | {peer / ours:.2f} |")
+        of_peer = f"{race.peer_name} | {1e3 * peer:.3f} | {peer / ours:.2f}"
+        print(f"| {name} | {1e3 * ours:.3f} | {percent:.0f} | {of_peer} |")
 
 
 if __name__ == "__main__":

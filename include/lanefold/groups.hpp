@@ -13,7 +13,8 @@ template <class Backend, class Indices, class In, class Out, class Count, class 
 void scatter_reduce(Backend backend, Indices indices, In in, Out out, detail::integer_argument size,
                     Count count, Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
-  using types = fold_call<fold_kind::reduce, fold_scope::segments, Backend, In, Out, Count, Op, Init, Options...>;
+  using types =
+      fold_call<fold_kind::reduce, fold_scope::segments, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (can_fold_groups<types, Count, find_input_mistake<Backend, Count, input_type<Indices>>()>()) {
     using Index = value_of<input_type<Indices>>;
     static_assert(is_integer<Index> && sizeof(Index) <= 8,
@@ -34,13 +35,15 @@ template <class Backend, class Keys, class In, class OutKeys, class Out, class O
 void group_by(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count, Count count,
               Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
-  using types = fold_call<fold_kind::reduce, fold_scope::whole, Backend, In, Out, Count, Op, Init, Options...>;
+  using types =
+      fold_call<fold_kind::reduce, fold_scope::whole, Backend, In, Out, Count, Op, Init, Options...>;
   if constexpr (can_fold_groups<types, Count, find_input_mistake<Backend, Count, input_type<Keys>>()>()) {
     using Key = value_of<input_type<Keys>>;
-    static_assert(has_digits<Key>,
-                  "lanefold: a group's key must be a real number, an enum, or a tuple of those in at most 32 bytes");
+    static_assert(
+        has_digits<Key>,
+        "lanefold: a group's key must be a real number, an enum, or a tuple of those in at most 32 bytes");
     if constexpr (has_digits<Key> && report<first_mistake({output_mistake<output_type<OutKeys>, Key>,
-                                        count_output_mistake<output_type<OutCount>>})>()) {
+                                                           count_output_mistake<output_type<OutCount>>})>()) {
       const keyed_output<output_type<OutKeys>, typename types::out, output_type<OutCount>> outputs{
           {native_iterator(out_keys)}, {native_iterator(out)}, native_iterator(out_count)};
       fold_keyed_groups<typename types::accumulator>(backend, native_input(keys), native_input(in), outputs,
@@ -56,7 +59,8 @@ template <class Backend, class In, class Weights, class Bins, class Out, class C
 void weighted_histogram(Backend backend, In in, Weights weights, Bins bins, Out out, Count count,
                         Options... options) {
   using namespace detail;
-  using types = fold_call<fold_kind::reduce, fold_scope::whole, Backend, Weights, Out, Count, plus, no_init_t, Options...>;
+  using types = fold_call<fold_kind::reduce, fold_scope::whole, Backend, Weights, Out, Count, plus, no_init_t,
+                          Options...>;
   if constexpr (can_fold_groups<types, Count, find_binning_mistake<Backend, In, Bins, Count>()>()) {
     using T = typename types::accumulator;
     static_assert(is_number<T>, "lanefold: a histogram's weights must be summed as numbers");
@@ -82,10 +86,10 @@ void channel_histogram(Backend backend, In in, detail::integer_argument channels
                                       scratch_option_mistake<Options...>})>()) {
     with_bins(bins, [&]<class Native>(const Native& native, const auto& check, const auto&... edges) {
       const binned_groups<true, Native, input_type<In>> groups{native, native_input(in), channels};
-      fold_numbered_groups<int64>(backend, groups, constant_iterator(int64{1}),
-                                  exact_output(native_iterator(out)), plus{}, no_init, check_channels,
-                                  terms_of(int64{count}, options...).with({count, native.count, channels}, check),
-                                  operand{groups.source, every_item, operand_role::input}, edges...);
+      fold_numbered_groups<int64>(
+          backend, groups, constant_iterator(int64{1}), exact_output(native_iterator(out)), plus{}, no_init,
+          check_channels, terms_of(int64{count}, options...).with({count, native.count, channels}, check),
+          operand{groups.source, every_item, operand_role::input}, edges...);
     });
   }
 }

@@ -34,7 +34,8 @@ template <class Edges, class Use>
 void with_bins(const bin_edges<Edges>& given, const Use& use) {
   using edges = input_type<Edges>;
   const bin_edges<edges> bins(native_input(given.edges), given.count, given.last_edge);
-  use(bins, edge_check<edges>{bins}, operand{bins.edges, borders_of_extent({0, bins.count}), operand_role::edges});
+  use(bins, edge_check<edges>{bins},
+      operand{bins.edges, borders_of_extent({0, bins.count}), operand_role::edges});
 }
 
 template <class Backend, class In, class Given, class Out, class Terms>
@@ -65,7 +66,7 @@ template <class Backend, class In, class Bins, class Out, class Count, class... 
 void histogram(Backend backend, In in, Bins bins, Out out, Count count, Options... options) {
   using namespace detail;
   if constexpr (report<first_mistake({find_binning_mistake<Backend, In, Bins, Count>(),
-count_output_mistake<output_type<Out>>,
+                                      count_output_mistake<output_type<Out>>,
                                       scratch_option_mistake<Options...>})>()) {
     count_in_bins(backend, native_input(in), bins, native_iterator(out), terms_of(count, options...));
   }

@@ -26,7 +26,7 @@ def test_sums_by_index(backend):
     items = np.ldexp(items, indices % 200 - 100).astype(np.float32)
     sums = lf.scatter_reduce(backend.array(indices), backend.array(items), 5000)
     np.testing.assert_array_equal(backend.numpy(sums), np.bincount(indices, items, 5000).astype(np.float32))
-    with pytest.raises(lf.InvalidError, match="has the index .*, but there are 10 values"):
+    with pytest.raises(lf.InvalidError, match=r"has the index .*, but there are 10 values"):
         lf.scatter_reduce(backend.array(indices), backend.array(items), 10)
 
 
@@ -42,7 +42,9 @@ def test_sums_by_key(device):
     keys, _ = random_groups(20_000, 50)
     keys = (3 * keys - 70).astype(np.int16)
     distinct, counts = lf.group_by(device.array(keys), lf.ConstantIterator(1))
-    np.testing.assert_array_equal([device.numpy(distinct), device.numpy(counts)], np.unique(keys, return_counts=True))
+    np.testing.assert_array_equal(
+        [device.numpy(distinct), device.numpy(counts)], np.unique(keys, return_counts=True)
+    )
 
 
 def test_a_result_can_be_its_own_init():
@@ -97,7 +99,9 @@ def test_weighted_histogram(device):
 def test_histogram_of_channels(device):
     image, edges = np.random.default_rng(0).integers(0, 256, (9, 11, 3), np.uint8), [0, 10, 100, 200]
     counts = lf.histogram(device.array(image), edges, channels=3)
-    np.testing.assert_array_equal(device.numpy(counts), [np.histogram(image[..., each], edges)[0] for each in range(3)])
+    np.testing.assert_array_equal(
+        device.numpy(counts), [np.histogram(image[..., each], edges)[0] for each in range(3)]
+    )
 
 
 def test_gradients_of_sums_by_index(torch):
@@ -110,14 +114,18 @@ def test_gradients_of_sums_by_index(torch):
     assert torch.autograd.gradcheck(squares, (items, init))
     assert torch.autograd.gradgradcheck(squares, (items, init))
     compiled = torch.compile(squares, backend="aot_eager", fullgraph=True)
-    torch.testing.assert_close(*(torch.autograd.grad(f(items, init).sum(), items) for f in (squares, compiled)))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(f(items, init).sum(), items) for f in (squares, compiled))
+    )
 
 
 def test_gradients_of_any_op(torch):
     indices, maps = random_groups(12, 4)
     indices, maps = torch.tensor(indices), tuple(torch.tensor(each, requires_grad=True) for each in maps)
     keys = torch.tensor([np.nan, 0.5, -1.0, 7.0])[indices]
-    assert torch.autograd.gradcheck(lambda *ab: lf.scatter_reduce(indices, ab, 5, op=compose, init=(1.0, 0.0)), maps)
+    assert torch.autograd.gradcheck(
+        lambda *ab: lf.scatter_reduce(indices, ab, 5, op=compose, init=(1.0, 0.0)), maps
+    )
     assert torch.autograd.gradcheck(lambda *ab: lf.group_by(keys, ab, op=compose)[1], maps)
 
 

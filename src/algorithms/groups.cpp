@@ -21,12 +21,13 @@ void add_group_job(job_source& job, std::string_view name, const std::vector<std
 void write_sorted_groups(job_source& job, const detail::scheduler& scheduler,
                          const std::vector<std::string>& members) {
   if (job.accumulator->bytes > detail::max_group_accumulator_bytes) {
-    refuse("the accumulator of a group can have at most ", detail::max_group_accumulator_bytes, " bytes, not ",
-           job.accumulator->bytes);
+    refuse("the accumulator of a group can have at most ", detail::max_group_accumulator_bytes,
+           " bytes, not ", job.accumulator->bytes);
   }
   job.folder = "group/sorted";
   job.scheduler = scheduler;
-  job.least_resident_blocks = detail::radix_tile{scheduler.items.bytes, scheduler.items.value_bytes}.resident_blocks();
+  job.least_resident_blocks =
+      detail::radix_tile{scheduler.items.bytes, scheduler.items.value_bytes}.resident_blocks();
   add_group_job(job, "sorted_groups_job", members);
 }
 
@@ -61,8 +62,9 @@ void write_group_by(job_source& job) {
       add_keyed_output(job.body, {job.add("out_keys"), job.add("out"), job.add("out_count")});
   const auto key_bytes = static_cast<int>(key.bytes);
   const auto item_bytes = static_cast<int>(job.item("in").bytes);
-  write_sorted_groups(job, detail::sorted_groups_scheduler<true>(key_bytes, key_bits, item_bytes, accumulator_bytes),
-                      {groups, in, out, add_fold_op(job), add_init(job)});
+  write_sorted_groups(
+      job, detail::sorted_groups_scheduler<true>(key_bytes, key_bits, item_bytes, accumulator_bytes),
+      {groups, in, out, add_fold_op(job), add_init(job)});
   if (is_plus(job.given.function("op")) && detail::sums_in_any_order(job.accumulator->number()) &&
       detail::may_be_dense(key.number())) {
     job.wrap("group/dense", "dense_keys_job");
@@ -72,8 +74,8 @@ void write_group_by(job_source& job) {
 
 const algorithm_definition scatter_reduce(
     "scatter_reduce", write_scatter_reduce,
-    {input("indices", operand_role::keys).of(item_domain::integers).called("the input of indices"), input("in"),
-     output("out", operand_role::results, item_use::extent),
+    {input("indices", operand_role::keys).of(item_domain::integers).called("the input of indices"),
+     input("in"), output("out", operand_role::results, item_use::extent),
      slot("size", "the number of groups", schedule_size::extent), fold_members(operand_role::segment_init),
      accumulator_member(), input("inits", operand_role::segment_init, item_use::extent).optional()});
 
@@ -95,7 +97,8 @@ void write_numbered_groups(job_source& job, const type& item, bool is_sum,
     job.least_resident_blocks = detail::group_sums_resident_blocks;
     add_group_job(job, "group_sums_job", members);
   } else {
-    write_sorted_groups(job, detail::numbered_groups_scheduler(static_cast<int>(item.bytes), accumulator_bytes), members);
+    write_sorted_groups(
+        job, detail::numbered_groups_scheduler(static_cast<int>(item.bytes), accumulator_bytes), members);
   }
 }
 

@@ -139,10 +139,9 @@ members samples_and_edges() {
 }
 
 members even_bin_members() {
-  return {item_type("level", "the type of level"),
-          slot("bin_count", "the number of bins", schedule_size::extent),
-          slot("lower", "the bins' lower end").with("level"),
-          slot("upper", "the bins' upper end").with("level")};
+  return {
+      item_type("level", "the type of level"), slot("bin_count", "the number of bins", schedule_size::extent),
+      slot("lower", "the bins' lower end").with("level"), slot("upper", "the bins' upper end").with("level")};
 }
 
 member include_upper() { return flag("include_upper", "the flag LF_HISTOGRAM_INCLUDE_UPPER"); }

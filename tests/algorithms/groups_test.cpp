@@ -19,6 +19,7 @@ namespace lanefold::test {
 namespace {
 
 using Groups = backend_test;
+using LongGroups = backend_test;
 using GroupsBadData = backend_test;
 
 constexpr float group_infinity = std::numeric_limits<float>::infinity();
@@ -51,7 +52,8 @@ std::vector<float> sums_by(const std::vector<int>& indices, const std::vector<fl
   const buffer in(items, 2 * offset);
   const auto out = buffer<float>::unwritten(size);
   with_exact_scratch([&](auto on, scratch memory) {
-    lanefold::scatter_reduce(on, where.data(), in.data(), out.data(), size, in.size(), plus{}, no_init, memory);
+    lanefold::scatter_reduce(on, where.data(), in.data(), out.data(), size, in.size(), plus{}, no_init,
+                             memory);
   });
   return out.read();
 }
@@ -89,7 +91,8 @@ TEST_F(Groups, RoundsEachSumOnceWhateverItsScale) {
       exact[indices[index]] += item;
       return item;
     });
-    EXPECT_TRUE(same_items(sums_by(indices, items, shape.size), std::vector<float>(exact.begin(), exact.end())));
+    EXPECT_TRUE(
+        same_items(sums_by(indices, items, shape.size), std::vector<float>(exact.begin(), exact.end())));
   }
 }
 
@@ -97,7 +100,8 @@ TEST_F(Groups, SumsHaveTheSameBitsWhereverTheyLie) {
   const std::vector<int> indices = group_shape{9000, 5}.indices();
   // Only what the larger items' roundings leave of the smaller ones remains.
   const std::vector<float> items = tabulate(9000, [](std::int64_t index) {
-    return std::ldexp(static_cast<float>(static_cast<int>(scramble(~index))), static_cast<int>(index % 80) - 60);
+    return std::ldexp(static_cast<float>(static_cast<int>(scramble(~index))),
+                      static_cast<int>(index % 80) - 60);
   });
   EXPECT_TRUE(same_items(sums_by(indices, items, 5, 1), sums_by(indices, items, 5)));
 }
@@ -107,8 +111,8 @@ TEST_F(Groups, InfinitiesAndNaNsStayInTheirGroups) {
   for (const int size : {7, 5000}) {
     const std::vector<float> sums =
         sums_by({0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 5, 6},
-                {group_infinity, 1, 1, -group_infinity, group_infinity, -group_infinity, -group_nan, 1, largest,
-                 largest, largest, largest, -largest, 1e-45F},
+                {group_infinity, 1, 1, -group_infinity, group_infinity, -group_infinity, -group_nan, 1,
+                 largest, largest, largest, largest, -largest, 1e-45F},
                 size);
     EXPECT_EQ(sums[0], group_infinity);
     EXPECT_EQ(sums[1], -group_infinity);
@@ -128,20 +132,19 @@ TEST_F(Groups, SumsIntegersFromTheirInit) {
     const buffer where(indices);
     const buffer in(items);
     const auto out = buffer<std::uint64_t>::unwritten(shape.size);
-    lanefold::scatter_reduce(backend(), where.data(), in.data(), out.data(), shape.size, shape.count, plus{}, 7);
+    lanefold::scatter_reduce(backend(), where.data(), in.data(), out.data(), shape.size, shape.count, plus{},
+                             7);
     EXPECT_TRUE(holds(out, expected));
   }
 }
 
-#if !defined(LANEFOLD_TEST_SIMULATOR)
-TEST_F(Groups, SumsMoreGroupsThanOneRoundHas) {
+TEST_F(LongGroups, SumsMoreGroupsThanOneRoundHas) {
   const group_shape shape{100'000, (1 << 24) + 5000};
   const std::vector<int> indices = shape.indices();
   std::vector<float> expected(shape.size);
   for (const int index : indices) ++expected[index];
   EXPECT_TRUE(same_items(sums_by(indices, std::vector<float>(shape.count, 1), shape.size), expected));
 }
-#endif
 
 // The outputs are just long enough.
 template <class Key, class T, class Op>
@@ -176,7 +179,8 @@ TEST_F(Groups, GroupsByKeysInInputOrder) {
   for (const group_shape shape : {group_shape{0, 1}, {700, 1}, {12000, 300, true}}) {
     SCOPED_TRACE(shape);
     const std::vector<int> indices = shape.indices();
-    const auto keys = tabulate(shape.count, [&](std::int64_t at) { return static_cast<float>(indices[at] - 99); });
+    const auto keys =
+        tabulate(shape.count, [&](std::int64_t at) { return static_cast<float>(indices[at] - 99); });
     expect_groups(keys, random_maps(shape.count), compose{}, affine{7, 2});
   }
 }
@@ -193,6 +197,11 @@ TEST_F(Groups, SumsByKeysWhetherOrNotTheyLieClose) {
     expect_groups(keys, items, plus{}, 0.5F);
   }
   expect_groups<int, float>({3, 1, 3}, {1, 2, 4}, plus{}, 0.5F);
+}
+
+TEST_F(LongGroups, SumsByManyKeysThatLieClose) {
+  const group_shape shape{400'000, 100'000, true};
+  expect_groups(shape.indices(), std::vector<float>(shape.count, 1), plus{}, 0.5F);
 }
 
 TEST_F(Groups, BothZerosAreOneKeyAndSoAreAllNaNs) {
@@ -212,7 +221,8 @@ TEST_F(Groups, SumsWeightsInBins) {
   const buffer weights{1.0F, 2.0F, 4.0F, group_nan, 16.0F, 32.0F, 64.0F};
   const buffer edges{0.0F, 1.0F, 2.0F, 3.0F};
   const auto out = buffer<float>::unwritten(3);
-  lanefold::weighted_histogram(backend(), samples.data(), weights.data(), bin_edges(edges.data(), 3), out.data(), 7);
+  lanefold::weighted_histogram(backend(), samples.data(), weights.data(), bin_edges(edges.data(), 3),
+                               out.data(), 7);
   EXPECT_TRUE(holds(out, {17, 0, 66}));
 }
 
@@ -230,7 +240,8 @@ TEST_F(Groups, CountsEachChannelInItsOwnBins) {
   count_channels(3);
   EXPECT_TRUE(holds(out, expected));
   EXPECT_TRUE(is_refused([&] { count_channels(0); }, "at least one channel"));
-  EXPECT_TRUE(is_refused([&] { count_channels(7); }, "9000 samples cannot be shared evenly among 7 channels"));
+  EXPECT_TRUE(
+      is_refused([&] { count_channels(7); }, "9000 samples cannot be shared evenly among 7 channels"));
 }
 
 TEST_F(GroupsBadData, ReportsAnIndexOutOfRange) {

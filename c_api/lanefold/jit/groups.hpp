@@ -12,10 +12,11 @@ struct scatter_reduce_options {
   std::optional<iterator> inits{};  // One for each group, in place of the init.
 };
 
-// For each g below `group_count`: out[g] = the fold of init and of the items whose index is g, in their order.
-[[nodiscard]] inline plan build_scatter_reduce(const target& where, const iterator& indices, const iterator& in,
-                                               const iterator& out, const size& group_count,
-                                               const op& combine = plus{},
+// For each g below `group_count`: out[g] = the fold of init and of the items whose index is g, in their
+// order.
+[[nodiscard]] inline plan build_scatter_reduce(const target& where, const iterator& indices,
+                                               const iterator& in, const iterator& out,
+                                               const size& group_count, const op& combine = plus{},
                                                const std::optional<iterator>& init = no_init,
                                                const scatter_reduce_options& options = {}) {
   return detail::members(where)

@@ -30,17 +30,19 @@ inline constexpr bool needs_no_order = is_sum<unmarked_type<Op>, T> && sums_in_a
 template <class T, class Backend, class Groups, class In, class Out, class Op, class Init, class Terms,
           class... Sources>
 void fold_numbered_groups(const Backend& backend, const Groups& groups, const In& in, const Out& out,
-                          const Op& op, const Init& init, void (*check)(const call_sizes&), const Terms& terms,
-                          const Sources&... sources) {
+                          const Op& op, const Init& init, void (*check)(const call_sizes&),
+                          const Terms& terms, const Sources&... sources) {
   check(terms.sizes);
   const int64 size = groups.size();
   const auto run = [&](const auto& job, const scheduler& algorithm) {
-    detail::dispatch(backend, job, algorithm, terms, sources..., operand{in, every_item, operand_role::input},
-                     operand{out, size, operand_role::results},
-                     operand{init_iterator(init), is_per_segment<Init> ? size : 1, operand_role::segment_init});
+    detail::dispatch(
+        backend, job, algorithm, terms, sources..., operand{in, every_item, operand_role::input},
+        operand{out, size, operand_role::results},
+        operand{init_iterator(init), is_per_segment<Init> ? size : 1, operand_role::segment_init});
   };
   if constexpr (needs_no_order<T, Op>) {
-    run(group_sums_job<T, Groups, In, Out, Op, Init>{groups, in, out, op, init}, group_sums_scheduler(sizeof(T)));
+    run(group_sums_job<T, Groups, In, Out, Op, Init>{groups, in, out, op, init},
+        group_sums_scheduler(sizeof(T)));
   } else {
     run(sorted_groups_job<T, Groups, In, Out, Op, Init>{groups, in, out, op, init},
         numbered_groups_scheduler(sizeof(value_of<In>), sizeof(T)));

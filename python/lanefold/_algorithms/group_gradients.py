@@ -49,7 +49,9 @@ def _pull_sums(backward: Backward, groups: Array, items: Items, size: int, init:
 @residuals.of(scatter_reduce)
 def _read_by_scatter_reduce(indices: Items, items: Items, size: int, **options: Any) -> Residuals:
     is_sum = options.get("op", plus) is plus
-    return Residuals((indices, None if is_sum and is_array(items) else items, options), has_results=not is_sum)
+    return Residuals(
+        (indices, None if is_sum and is_array(items) else items, options), has_results=not is_sum
+    )
 
 
 @gradient.of(group_by)
@@ -67,7 +69,9 @@ def _pull_group_by(
 def _sorted(backward: Backward, keys: Items, length: int) -> tuple[Tree, Array]:
     """The keys in order, and where each came from."""
     count = length if backward.is_flat else None
-    in_order, order = radix_sort_by_key(keys, backward.xp.arange(length), count=count, backend=backward.backend)
+    in_order, order = radix_sort_by_key(
+        keys, backward.xp.arange(length), count=count, backend=backward.backend
+    )
     return in_order, backward.xp.asarray(order)
 
 

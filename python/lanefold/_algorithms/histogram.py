@@ -61,7 +61,9 @@ def histogram(
         raise InvalidError("give either a number of bins with a `range`, or edges without one")
     edges = None if are_even else _checked_if_on_host(bins)
     placed_edges = None if isinstance(edges, np.ndarray) else edges
-    work = Work(_algorithm_for(weights, channels), (items, weights, out, placed_edges), count, stream, backend)
+    work = Work(
+        _algorithm_for(weights, channels), (items, weights, out, placed_edges), count, stream, backend
+    )
     size_slot, sample = _describe_samples(work, items, include_upper)
     if range is None:
         bin_count = _checked_bin_count(work, _describe_edges(work, edges))

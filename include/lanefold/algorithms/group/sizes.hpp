@@ -15,7 +15,8 @@ inline void check_group_count(const call_sizes& sizes) {
   if (sizes.extent > max_groups / larger<int64>(sizes.width, 1))
     throw_error(error_code::unsupported, {"there can be at most ", max_groups, " groups or bins in all"});
   if (sizes.count > most_items)
-    throw_error(error_code::unsupported, {"at most ", most_items, " items can be grouped, not ", sizes.count});
+    throw_error(error_code::unsupported,
+                {"at most ", most_items, " items can be grouped, not ", sizes.count});
 }
 
 inline void check_weighted_bins(const call_sizes& sizes) {

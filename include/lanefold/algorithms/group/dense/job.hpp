@@ -48,13 +48,19 @@ struct dense_layout {
 
   // A small sort is quicker than the launches that would avoid it.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool is_tried() const { return count >= 1 << 14; }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 most_keys() const { return smaller<int64>(count / 2, 1 << 21); }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 words() const { return round_up<int64>(most_keys(), 256) / 32; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 most_keys() const {
+    return smaller<int64>(count / 2, 1 << 21);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 words() const {
+    return round_up<int64>(most_keys(), 256) / 32;
+  }
 
   // Each measuring block's lowest and highest key.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 spans() const { return 32; }
   // A bit for each key that occurs, and for each word of those the number of bits in the words before.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 bitmap() const { return spans() + int64{16} * most_measuring_blocks; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 bitmap() const {
+    return spans() + int64{16} * most_measuring_blocks;
+  }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 ranks() const { return bitmap() + 4 * words(); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 size() const { return ranks() + 4 * words(); }
 };

@@ -42,7 +42,8 @@ class dense_summer {
     const span_binning<Key> binning{static_cast<word>(keys.low), static_cast<uint32>(keys.size)};
     const group_numbers<false, Keys, span_binning<Key>> numbers(job_.groups.source, binning, keys.size, 1);
     const sum_layout layout{layout_.count, keys.size, sizeof(addend<T>)};
-    const group_adder<T, plain<decltype(numbers)>, In> adder{numbers, job_.in, {layout, at<uint8>(layout_.size())}, 0};
+    const group_adder<T, plain<decltype(numbers)>, In> adder{
+        numbers, job_.in, {layout, at<uint8>(layout_.size())}, 0};
     const auto never = [](index_range) {};
     if (step == add_keys_step) {
       adder.template add<true>(never, [&](const auto& table, uint32 bucket) { mark_keys(table, bucket); });
@@ -50,7 +51,8 @@ class dense_summer {
       adder.for_each_sum(tiles_, [&](int64 group, wide_sum<T> sum) { write(group, sum); });
     } else if (layout.is_split()) {
       if (step == split_keys_step) return adder.split(never);
-      if (static_cast<int>(block_index()) < layout.buckets_of_round(0)) share_out(adder.scratch, block_index());
+      if (static_cast<int>(block_index()) < layout.buckets_of_round(0))
+        share_out(adder.scratch, block_index());
     }
   }
 
@@ -59,7 +61,9 @@ class dense_summer {
   [[nodiscard]] LANEFOLD_DEVICE Item* at(int64 offset) const {
     return reinterpret_cast<Item*>(reinterpret_cast<uint8*>(tiles_.records) + offset);
   }
-  [[nodiscard]] LANEFOLD_DEVICE word_span<word>* spans() const { return at<word_span<word>>(layout_.spans()); }
+  [[nodiscard]] LANEFOLD_DEVICE word_span<word>* spans() const {
+    return at<word_span<word>>(layout_.spans());
+  }
   [[nodiscard]] LANEFOLD_DEVICE uint32* bitmap() const { return at<uint32>(layout_.bitmap()); }
   [[nodiscard]] LANEFOLD_DEVICE uint32* ranks() const { return at<uint32>(layout_.ranks()); }
 
@@ -116,7 +120,8 @@ class dense_summer {
       ranks()[index] = before;
       before += count_bits(bitmap()[index]);
     }
-    if (thread_index() == max_block_threads - 1) access::store_item(exact_output(job_.out.count), 0, int64{before});
+    if (thread_index() == max_block_threads - 1)
+      access::store_item(exact_output(job_.out.count), 0, int64{before});
   }
 
   LANEFOLD_DEVICE void write(int64 group, wide_sum<T> sum) const {
@@ -127,7 +132,8 @@ class dense_summer {
     const auto& [keys, sums, count] = job_.out;
     if (place < keys.capacity)
       access::store_item(keys.items, place, from_ordered_bits<Key>(static_cast<word>(span().low + group)));
-    if (place < sums.capacity) access::store_item(sums.items, place, finished_sum<in_kernel, T>(sum, job_.init, 0));
+    if (place < sums.capacity)
+      access::store_item(sums.items, place, finished_sum<in_kernel, T>(sum, job_.init, 0));
   }
 
   const job_type& job_;
@@ -136,8 +142,8 @@ class dense_summer {
 };
 
 template <class T, class Keys, class... Parts>
-LANEFOLD_DEVICE void run_kernel(const dense_keys_job<sorted_groups_job<T, keyed_groups<Keys>, Parts...>>& dense,
-                                const tiling& tiles) {
+LANEFOLD_DEVICE void run_kernel(
+    const dense_keys_job<sorted_groups_job<T, keyed_groups<Keys>, Parts...>>& dense, const tiling& tiles) {
   tiling of_sort = tiles;
   if (dense_layout{tiles.item_count}.is_tried()) {
     const dense_summer<T, Keys, Parts...> summer(dense.job, tiles);

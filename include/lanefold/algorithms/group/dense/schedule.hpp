@@ -24,7 +24,8 @@ uint32 dense_key_blocks(const tiling& tiles) {
     of_sort.step -= dense_steps;
     return sorted_group_blocks<SortStepsDiffer>(of_sort);
   }
-  if (step == measure_keys_step) return static_cast<uint32>(dense_layout{tiles.item_count}.measuring_blocks());
+  if (step == measure_keys_step)
+    return static_cast<uint32>(dense_layout{tiles.item_count}.measuring_blocks());
   if (step == join_spans_step || step == rank_keys_step) return 1;
   const int of_sums = step == write_keys_step ? write_sums_step : split_step + (step - split_keys_step);
   const auto blocks = [&](const sum_layout& layout) { return blocks_of_sums(layout, of_sums); };
@@ -44,11 +45,12 @@ schedule dense_keys_schedule(const call_sizes& sizes, item_facts items, const tu
   schedule launch = sorted_groups_schedule<true>(sizes, items, device);
   if (!dense_layout{sizes.count}.is_tried()) return launch;
   launch.steps += dense_steps;
-  launch.blocks_of_step = launch.blocks_of_step == sorted_group_blocks<true> ? dense_key_blocks<AddendBytes, true>
-                                                                             : dense_key_blocks<AddendBytes, false>;
+  launch.blocks_of_step = launch.blocks_of_step == sorted_group_blocks<true>
+                              ? dense_key_blocks<AddendBytes, true>
+                              : dense_key_blocks<AddendBytes, false>;
   const auto shared_bytes = [](const sum_layout& layout) { return layout.shared_bytes(); };
-  launch.shared_bytes =
-      larger(launch.shared_bytes, static_cast<int>(most_for_any_span(sizes.count, AddendBytes, shared_bytes)));
+  launch.shared_bytes = larger(launch.shared_bytes,
+                               static_cast<int>(most_for_any_span(sizes.count, AddendBytes, shared_bytes)));
   launch.scratch_bytes = dense_scratch_bytes<AddendBytes>(sizes.count, launch.scratch_bytes);
   return launch;
 }
@@ -61,7 +63,8 @@ uint64 dense_keys_scratch_bound(const call_sizes& sizes, item_facts items, const
 }
 
 constexpr scheduler dense_keys_scheduler(int key_bytes, int item_bytes, int accumulator_bytes) {
-  scheduler algorithm = sorted_groups_scheduler<true>(key_bytes, 8 * key_bytes, item_bytes, accumulator_bytes);
+  scheduler algorithm =
+      sorted_groups_scheduler<true>(key_bytes, 8 * key_bytes, item_bytes, accumulator_bytes);
   algorithm.plan = accumulator_bytes > 4 ? dense_keys_schedule<8> : dense_keys_schedule<4>;
   algorithm.scratch_bound = accumulator_bytes > 4 ? dense_keys_scratch_bound<8> : dense_keys_scratch_bound<4>;
   return algorithm;

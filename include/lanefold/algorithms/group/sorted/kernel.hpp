@@ -10,7 +10,8 @@ namespace lanefold::detail {
 
 LANEFOLD_DEVICE tiling tiles_of_reduce(const tiling& tiles, uint64* tree) {
   const later_launches later = later_launches::of(tiles);
-  const int64 warp_tiles = divide_up<int64>(larger<int64>(tiles.item_count, 1), warp_lanes * later.items_per_thread);
+  const int64 warp_tiles =
+      divide_up<int64>(larger<int64>(tiles.item_count, 1), warp_lanes * later.items_per_thread);
   tiling own = tiles;
   own.items_per_thread = later.items_per_thread;
   own.last_tile_warps = static_cast<int>((warp_tiles - 1) % max_block_warps) + 1;
@@ -26,7 +27,8 @@ LANEFOLD_DEVICE void run_kernel(const sorted_groups_job<T, Groups, In, Parts...>
   int64 runs = 0;
   if constexpr (!are_keyed<Groups>) runs = most_runs(count, job.groups.size());
   const sorted_layout layout(count, runs, sizeof(Key), sizeof(Item), sizeof(T));
-  uint8* const scratch = reinterpret_cast<uint8*>(tiles.records) + -address_of(tiles.records) % buffer_alignment;
+  uint8* const scratch =
+      reinterpret_cast<uint8*>(tiles.records) + -address_of(tiles.records) % buffer_alignment;
   const sorted_arrays<Key, Item, T> arrays{
       reinterpret_cast<Key*>(scratch), reinterpret_cast<Item*>(scratch + layout.items),
       reinterpret_cast<Key*>(scratch + layout.run_keys), reinterpret_cast<T*>(scratch + layout.folds),
@@ -36,10 +38,12 @@ LANEFOLD_DEVICE void run_kernel(const sorted_groups_job<T, Groups, In, Parts...>
 
   wait_for_earlier_kernels();
   if (tiles.step < later.reduce_step) {
-    const auto tree_words = static_cast<int64>(
-        records_below(tiles.tree_levels, later.tile_count, tiles.fan_out_bits) * record_words(max_summary_bytes(sizeof(T))));
+    const auto tree_words =
+        static_cast<int64>(records_below(tiles.tree_levels, later.tile_count, tiles.fan_out_bits) *
+                           record_words(max_summary_bytes(sizeof(T))));
     if (tiles.step + 1 == later.reduce_step) {
-      for (int64 word = launch_thread_index(); word < tree_words; word += launch_threads(tiles)) tree[word] = 0;
+      for (int64 word = launch_thread_index(); word < tree_words; word += launch_threads(tiles))
+        tree[word] = 0;
     }
     tiling own = tiles;
     own.records = tree + tree_words;

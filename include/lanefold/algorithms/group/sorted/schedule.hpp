@@ -49,17 +49,18 @@ schedule sorted_groups_schedule(const call_sizes& sizes, item_facts items, const
   schedule launch = sorts ? parts.sort : parts.reduce;
   const int sort_steps = sorts ? parts.sort.steps : 0;
   const int64 writers = larger(group_count(sizes), sizes.count / 64);
-  const later_launches later{
-      .first_step = launch.tiles.step,
-      .reduce_step = launch.tiles.step + sort_steps,
-      .items_per_thread = parts.reduce.tiles.items_per_thread,
-      .tile_count = parts.reduce.tiles.tile_count,
-      .writing_blocks = static_cast<uint32>(clamped<int64>(divide_up<int64>(writers, launch.threads), 1, 1 << 14))};
+  const later_launches later{.first_step = launch.tiles.step,
+                             .reduce_step = launch.tiles.step + sort_steps,
+                             .items_per_thread = parts.reduce.tiles.items_per_thread,
+                             .tile_count = parts.reduce.tiles.tile_count,
+                             .writing_blocks = static_cast<uint32>(
+                                 clamped<int64>(divide_up<int64>(writers, launch.threads), 1, 1 << 14))};
   later.store_in(launch.tiles);
   launch.tiles.fan_out_bits = parts.reduce.tiles.fan_out_bits;
   launch.tiles.tree_levels = parts.reduce.tiles.tree_levels;
   launch.steps = sort_steps + (AreKeyed ? 1 : 2);
-  launch.blocks_of_step = launch.blocks_of_step != nullptr ? sorted_group_blocks<true> : sorted_group_blocks<false>;
+  launch.blocks_of_step =
+      launch.blocks_of_step != nullptr ? sorted_group_blocks<true> : sorted_group_blocks<false>;
   launch.shared_bytes = larger(launch.shared_bytes, parts.reduce.shared_bytes);
   launch.scratch_bytes = parts.array_bytes + parts.reduce.scratch_bytes + parts.sort.scratch_bytes;
   launch.has_plain_scratch = true;
@@ -73,7 +74,8 @@ uint64 sorted_groups_scratch_bound(const call_sizes& sizes, item_facts items, co
 }
 
 template <bool AreKeyed>
-constexpr scheduler sorted_groups_scheduler(int key_bytes, int key_bits, int item_bytes, int accumulator_bytes) {
+constexpr scheduler sorted_groups_scheduler(int key_bytes, int key_bits, int item_bytes,
+                                            int accumulator_bytes) {
   item_facts items = sort_facts(key_bytes, 1, item_bytes, 1);
   items.key_bits = key_bits;
   items.packet_length = accumulator_bytes;

@@ -51,7 +51,8 @@ struct group_adder {
       table.add_up([&](const auto& add) { for_each_in_share(scratch, share, add); }, scratch.sums_of(number));
       inspect(table, share.bucket);
     } else {
-      table.add_up([&](const auto& add) { for_each_unsplit(number, add, on_stray); }, scratch.sums_of(number));
+      table.add_up([&](const auto& add) { for_each_unsplit(number, add, on_stray); },
+                   scratch.sums_of(number));
       inspect(table, 0);
     }
   }
@@ -77,7 +78,9 @@ struct group_adder {
     const share_list list =
         is_split ? scratch.share_lists()[group >> bucket_bits] : share_list{0, scratch.layout.most_shares()};
     const uint32 stride = is_split ? 1 : warp_lanes;
-    const auto sum_in = [&](uint32 share) { return scratch.sums_of(list.first + share)[group % bucket_groups]; };
+    const auto sum_in = [&](uint32 share) {
+      return scratch.sums_of(list.first + share)[group % bucket_groups];
+    };
     constexpr int in_flight = 8;
     wide_sum<T> sum = 0;
     uint32 share = is_split ? 0 : lane_index();
@@ -117,7 +120,9 @@ LANEFOLD_DEVICE void run_kernel(const group_sums_job<T, Groups, In, Parts...>& j
   const sum_layout layout{tiles.item_count, job.groups.size(), sizeof(addend<T>)};
   const group_adder<T, plain<decltype(numbers)>, In> adder{
       numbers, job.in, {layout, reinterpret_cast<uint8*>(tiles.records)}, tiles.step / steps_of_round};
-  const auto on_stray = [&](index_range items) { report_stray<in_kernel>(job.groups, items.first, items.end); };
+  const auto on_stray = [&](index_range items) {
+    report_stray<in_kernel>(job.groups, items.first, items.end);
+  };
 
   const int step = tiles.step % steps_of_round;
   if (step == split_step) return adder.split(on_stray);

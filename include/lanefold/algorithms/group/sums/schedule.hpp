@@ -10,7 +10,8 @@ inline uint32 blocks_of_sums(const sum_layout& layout, int step) {
   const int round = step / steps_of_round;
   const int groups = layout.groups_of_round(round);
   // Where a warp writes a group, several groups to a warp will do unless each has many shares.
-  const int64 for_warps = layout.is_split() ? 0 : smaller<int64>(divide_up(groups, max_block_warps), layout.tiles());
+  const int64 for_warps =
+      layout.is_split() ? 0 : smaller<int64>(divide_up(groups, max_block_warps), layout.tiles());
   const int64 writing = larger<int64>(divide_up(groups, max_block_threads), for_warps);
   const int64 blocks[] = {layout.tiles(), layout.buckets_of_round(round), layout.most_shares(),
                           smaller<int64>(writing, 1 << 12)};
@@ -46,7 +47,8 @@ inline uint64 group_sums_scratch_bound(const call_sizes& sizes, item_facts items
 }
 
 constexpr scheduler group_sums_scheduler(int accumulator_bytes) {
-  return {{larger(accumulator_bytes, 4), 1}, group_sums_schedule, group_sums_scratch_bound, check_group_count};
+  return {
+      {larger(accumulator_bytes, 4), 1}, group_sums_schedule, group_sums_scratch_bound, check_group_count};
 }
 
 }  // namespace lanefold::detail

@@ -19,8 +19,8 @@ LANEFOLD_DEVICE bucket_run run_of(const sum_scratch<T>& scratch, uint32 tile, ui
   return {borders[0], borders[1]};
 }
 
-// Each thread measures the runs of some tiles, and shares end between threads. So they have about equally many
-// items, however skewed the groups are, and depend on the data alone. Every thread must call it.
+// Each thread measures the runs of some tiles, and shares end between threads. So they have about equally
+// many items, however skewed the groups are, and depend on the data alone. Every thread must call it.
 template <class T>
 LANEFOLD_DEVICE void share_out(const sum_scratch<T>& scratch, uint32 bucket) {
   const uint32 tiles = scratch.layout.tiles();
@@ -45,7 +45,8 @@ LANEFOLD_DEVICE void share_out(const sum_scratch<T>& scratch, uint32 bucket) {
   auto* const items_before = reinterpret_cast<int64*>(shared_memory() + sum_layout::fold_bytes);
   auto* const list = reinterpret_cast<share_list*>(items_before + max_block_threads);
   items_before[thread_index()] = sums.before.exists ? sums.before.value : 0;
-  if (thread_index() == 0) scratch.share_lists()[bucket] = *list = {atomic_add(scratch.share_count(), count), count};
+  if (thread_index() == 0)
+    scratch.share_lists()[bucket] = *list = {atomic_add(scratch.share_count(), count), count};
   sync_block();
 
   const auto border = [&](uint32 share) {

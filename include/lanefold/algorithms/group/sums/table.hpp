@@ -48,8 +48,8 @@ class sum_table {
     while (copies_ > 1 && groups * copies_ > slots) copies_ /= 2;
   }
 
-  // Every thread must call it. for_each(add) calls add(group, addend) for this thread's items, and `sums` gets
-  // those of the groups.
+  // Every thread must call it. for_each(add) calls add(group, addend) for this thread's items, and `sums`
+  // gets those of the groups.
   template <class Items>
   LANEFOLD_DEVICE void add_up(const Items& for_each, wide_sum<T>* sums) {
     uint32 done = 0;
@@ -89,7 +89,8 @@ class sum_table {
 
   LANEFOLD_DEVICE void start(int window) {
     lowest_ = windows_.lowest_of(window);
-    width_ = static_cast<uint32>(clamped(exponent_windows::not_finite - lowest_, 0, int{exponent_windows::width}));
+    width_ =
+        static_cast<uint32>(clamped(exponent_windows::not_finite - lowest_, 0, int{exponent_windows::width}));
     for (int slot = thread_index(); slot < groups_ * copies_; slot += max_block_threads) {
       limb(0)[slot] = limb(2)[slot] = 0;
       limb(1)[slot] = halfway;

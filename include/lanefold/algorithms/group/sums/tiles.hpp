@@ -16,7 +16,9 @@ struct sum_scratch {
 
   [[nodiscard]] LANEFOLD_DEVICE uint32* share_count() const { return at<uint32>(0); }
   [[nodiscard]] LANEFOLD_DEVICE bucket_share* shares() const { return at<bucket_share>(layout.shares()); }
-  [[nodiscard]] LANEFOLD_DEVICE share_list* share_lists() const { return at<share_list>(layout.share_lists()); }
+  [[nodiscard]] LANEFOLD_DEVICE share_list* share_lists() const {
+    return at<share_list>(layout.share_lists());
+  }
   [[nodiscard]] LANEFOLD_DEVICE wide_sum<T>* sums_of(uint32 share) const {
     return at<wide_sum<T>>(layout.sums()) + int64{share} * layout.share_groups();
   }
@@ -94,7 +96,8 @@ class bucket_counters {
   // Turns the counts into first places, and gives their total. Every thread must call it.
   [[nodiscard]] LANEFOLD_DEVICE int place_all() const {
     sync_block();
-    const auto counts = from_raw<thread_part>(load_raw<sizeof(thread_part), widest_access, load_hint::normal>(mine()));
+    const auto counts =
+        from_raw<thread_part>(load_raw<sizeof(thread_part), widest_access, load_hint::normal>(mine()));
     uint32 sum = 0;
     LANEFOLD_UNROLL
     for (int word = 0; word < thread_words; ++word) sum += counts[word];
@@ -145,8 +148,8 @@ LANEFOLD_DEVICE void copy_by_block(void* to, const void* from, int bytes) {
 // Writes a tile's items of one round to the tile's own place in scratch, so no tile waits for another. Gives
 // whether this thread met an item in no group. Every thread must call it.
 template <class T, class Numbers, class In>
-LANEFOLD_DEVICE bool split_tile(const Numbers& numbers, const In& in, const sum_scratch<T>& scratch, int round,
-                                uint32 tile) {
+LANEFOLD_DEVICE bool split_tile(const Numbers& numbers, const In& in, const sum_scratch<T>& scratch,
+                                int round, uint32 tile) {
   constexpr uint32 tile_items = sum_layout::tile_bytes / sizeof(addend<T>);
   const index_range items = scratch.items_of(tile);
   const auto first_group = static_cast<uint32>(round * round_groups);
@@ -163,7 +166,8 @@ LANEFOLD_DEVICE bool split_tile(const Numbers& numbers, const In& in, const sum_
   });
   const int kept = counters.place_all();
   for (int bucket = thread_index(); bucket <= buckets; bucket += max_block_threads)
-    scratch.run_borders(tile)[bucket] = static_cast<uint16>(bucket < buckets ? counters.first_place(bucket) : kept);
+    scratch.run_borders(tile)[bucket] =
+        static_cast<uint16>(bucket < buckets ? counters.first_place(bucket) : kept);
   sync_block();
 
   auto* const addends =
