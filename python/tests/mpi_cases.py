@@ -27,6 +27,10 @@ def numbers(count, dtype=np.int64):
     return np.random.default_rng(count).integers(1, 100, count).astype(dtype)
 
 
+def joined(own_part):
+    return np.concatenate(WORLD.allgather(own_part))
+
+
 class TestQuick:
     @pytest.mark.parametrize("occupied", range(ALL_RANKS + 1))
     def test_folds_the_first_ranks_init_in_once(self, device, occupied):
@@ -93,6 +97,32 @@ class TestQuick:
             lf.mpi.reduce(WORLD, numbers(3), init=0 if differs else None)
         with pytest.raises(lf.InvalidError, match=f"rank {LAST} has the op maximum"):
             lf.mpi.reduce(WORLD, numbers(3), op=lf.maximum if differs else lf.plus)
+
+    @pytest.mark.parametrize("occupied", range(ALL_RANKS + 1))
+    def test_sorts_stably(self, device, occupied):
+        own, count = split_among(occupied)
+        keys, descending = numbers(count), occupied % 2 == 1
+        order = np.argsort(-keys if descending else keys, kind="stable")[own]
+        given = device.array(keys[own]), device.array(np.arange(count)[own])
+        found = lf.mpi.sort_by_key(WORLD, *given, descending=descending)
+        assert [device.numpy(each).tolist() for each in found] == [keys[order].tolist(), order.tolist()]
+
+    @pytest.mark.parametrize("occupied", range(ALL_RANKS + 1))
+    def test_groups_from_the_first_ranks_init(self, device, occupied):
+        own, count = split_among(occupied)
+        keys, items = numbers(count), np.arange(count)
+        found = lf.mpi.group_by(WORLD, device.array(keys[own]), device.array(items[own]), init=7 + RANK)
+        distinct, sums = map(device.numpy, found)
+        assert distinct.size <= np.unique(keys[own]).size
+        assert joined(distinct).tolist() == np.unique(keys).tolist()
+        assert joined(sums).tolist() == [7 + items[keys == key].sum() for key in np.unique(keys)]
+
+    def test_refuses_ranks_that_sort_differently(self):
+        items = numbers(3)
+        with pytest.raises(lf.InvalidError, match=f"rank {LAST} sorts in the other direction"):
+            lf.mpi.sort_by_key(WORLD, items, items, descending=RANK == LAST)
+        with pytest.raises(lf.InvalidError, match=f"rank {LAST}: .*differ"):
+            lf.mpi.sort_by_key(WORLD, items, items[RANK == LAST :])
 
     def test_refuses_the_null_communicator(self):
         with pytest.raises(lf.InvalidError, match="COMM_NULL"):
@@ -177,3 +207,48 @@ class TestWide:
             lf.mpi.inclusive_scan(WORLD, items, scratch=np.empty(size - (RANK == LAST), np.uint8), **options)
         lf.mpi.inclusive_scan(WORLD, items, scratch=np.empty(size, np.uint8), **options)
         assert items[-1] == items.size * (RANK + 1)
+
+    def test_sorts_tuples_with_nan(self):
+        own, count = split_among(ALL_RANKS)
+        first, second = (
+            numbers(count, np.int8) % 3,
+            np.where(numbers(count) < 20, np.nan, numbers(count)[::-1]),
+        )
+        order = np.lexsort((second, first))[own]
+        np.testing.assert_array_equal(
+            lf.mpi.sort(WORLD, (first[own], second[own])), (first[order], second[order])
+        )
+        with pytest.raises(
+            lf.InvalidError, match=f"rank {LAST} has items of .float64, int8., but rank 0 of .int8"
+        ):
+            lf.mpi.sort(WORLD, (second, first) if RANK == LAST else (first, second))
+
+    def test_sorts_by_a_function(self):
+        own, count = split_among(ALL_RANKS)
+        items = numbers(count)
+        found = lf.mpi.sort(WORLD, items[own], less=lambda a, b: a % 10 < b % 10, descending=True)
+        assert found.tolist() == items[np.argsort(-(items % 10), kind="stable")][own].tolist()
+
+    @pytest.mark.parametrize("record", [None, Map])
+    def test_groups_in_input_order(self, record):
+        own, count = split_among(ALL_RANKS)
+        keys, scales, shifts = (
+            numbers(count) % 7,
+            numbers(count, np.uint32) | 1,
+            np.arange(count, dtype=np.uint32),
+        )
+
+        def groups(group_by, *comm, part=slice(None)):
+            by = lf.ZipIterator(keys[part], keys[part] % 2)
+            if record is None:
+                maps, op = (scales[part], shifts[part]), lambda a, b: (a[0] * b[0], b[0] * a[1] + b[1])
+                return group_by(*comm, by, maps, op=op, init=(3, 5))[1][1]
+            maps = lf.ZipIterator(scales[part], shifts[part], record=Map)
+            return group_by(*comm, by, maps, op=compose, init=Map(3, 5))[1]["shift"]
+
+        assert joined(groups(lf.mpi.group_by, WORLD, part=own)).tolist() == groups(lf.group_by).tolist()
+
+    def test_rounds_only_a_groups_result(self):
+        halves = np.array([2048, 1] if RANK == 0 else [-2048 * (RANK == LAST), 0], np.float16)
+        sums = joined(lf.mpi.group_by(WORLD, np.zeros(2, np.int64), halves)[1])
+        assert (sums.tolist(), sums.dtype) == ([1], np.float16)

@@ -1,6 +1,12 @@
 // The cases that hold on the host and on a GPU. They keep to one item type, and so to few kernels.
 #pragma once
 
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include <lanefold/interop/mpi_sort.hpp>
+
 #include "mpi/world.hpp"
 #include "support/checks.hpp"
 #include "support/items.hpp"
@@ -103,6 +109,83 @@ TEST_F(AcrossRanks, OneRanksBadArgumentStopsAllBeforeTheyWrite) {
 
   // The ranks are still in step.
   expect_folds_from_init(world(), split_among(all_ranks()));
+}
+
+// All keys are equal, or a few values take turns, or most are distinct, or they fall from rank to rank.
+inline std::vector<int> keys_across(std::int64_t count, unsigned kind) {
+  return tabulate(count, [=](std::int64_t index) {
+    constexpr std::uint64_t ranges[] = {1, 5, 100'000};
+    return static_cast<int>(kind % 4 == 3 ? -index / 3
+                                          : static_cast<std::int64_t>(scramble(index) % ranges[kind % 4]));
+  });
+}
+
+TEST_F(AcrossRanks, SortsStablyWhicheverRanksAreEmpty) {
+  for (unsigned occupied = 0; occupied <= all_ranks(); ++occupied) {
+    SCOPED_TRACE(occupied);
+    const split parts = split_among(occupied, 2'011);
+    const std::vector<int> all_keys = keys_across(parts.whole(), occupied + occupied / 4);
+    const std::vector<affine> maps = random_maps(parts.whole());
+    std::vector<std::size_t> order(maps.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t at) { return all_keys[at]; });
+
+    const buffer keys(parts.own_part(all_keys));
+    const buffer items(parts.own_part(maps));
+    lanefold::sort_by_key(world(), keys.data(), items.data(), keys.data(), items.data(), keys.size());
+    EXPECT_TRUE(
+        holds(keys, parts.own_part(tabulate(parts.whole(), [&](auto at) { return all_keys[order[at]]; }))));
+    EXPECT_TRUE(
+        holds(items, parts.own_part(tabulate(parts.whole(), [&](auto at) { return maps[order[at]]; }))));
+  }
+}
+
+TEST_F(AcrossRanks, GroupsInOrderWhicheverRanksAreEmpty) {
+  for (unsigned occupied = 0; occupied <= all_ranks(); ++occupied) {
+    SCOPED_TRACE(occupied);
+    const split parts = split_among(occupied, 2'011);
+    const std::vector<int> all_keys = keys_across(parts.whole(), occupied + occupied / 4);
+    const std::vector<affine> maps = random_maps(parts.whole());
+    std::map<int, affine> groups;
+    for (std::size_t at = 0; at < maps.size(); ++at) {
+      affine& fold = groups.try_emplace(all_keys[at], init_of_rank(0)).first->second;
+      fold = compose{}(fold, maps[at]);
+    }
+
+    // The outputs have room for just this rank's own distinct keys.
+    std::vector<int> own = parts.own_part(all_keys);
+    const buffer keys(own);
+    const buffer items(parts.own_part(maps));
+    std::ranges::sort(own);
+    const std::int64_t room = std::unique(own.begin(), own.end()) - own.begin();
+    const auto out_keys = buffer<int>::unwritten(room);
+    const auto out = buffer<affine>::unwritten(room);
+    const auto out_count = buffer<std::int64_t>::unwritten(1);
+    lanefold::group_by(world(), keys.data(), items.data(), out_keys.data(), out.data(), out_count.data(),
+                       keys.size(), compose{}, init_of_rank(own_rank()));
+
+    split results{std::vector<std::int64_t>(rank_count())};
+    MPI_Allgather(out_count.read().data(), 1, MPI_INT64_T, results.counts.data(), 1, MPI_INT64_T,
+                  MPI_COMM_WORLD);
+    EXPECT_EQ(results.whole(), std::ssize(groups));
+    if (results.whole() != std::ssize(groups)) continue;
+    const std::vector<int> found_keys = out_keys.read();
+    const std::vector<affine> folds = out.read();
+    std::vector<std::pair<int, affine>> found;
+    for (std::int64_t at = 0; at < std::min(room, results.own_count()); ++at)
+      found.emplace_back(found_keys[at], folds[at]);
+    EXPECT_EQ(found, results.own_part(std::vector<std::pair<int, affine>>(groups.begin(), groups.end())));
+  }
+}
+
+TEST_F(AcrossRanks, OneRanksBadOutputStopsASortBeforeAnyWrites) {
+  const buffer keys{2, 1};
+  const buffer maps(random_maps(2));
+  affine* const out = is_last_rank() ? nullptr : maps.data();
+  EXPECT_TRUE(
+      is_refused([&] { lanefold::sort_by_key(world(), keys.data(), maps.data(), keys.data(), out, 2); },
+                 last_rank() + ": the output is a null pointer"));
+  EXPECT_TRUE(holds(keys, {2, 1}));
 }
 
 // For a back end that runs kernels.

@@ -141,12 +141,10 @@ TEST_F(AcrossRanks, RefusesRanksThatDisagree) {
   EXPECT_TRUE(refuses([&] { lanefold::inclusive_scan(world(), &item, &item, 1, fragile_sum{}); },
                       " calls inclusive_scan, but rank 0 calls reduce"));
   EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &byte, &wide, 1); },
-                      " has an accumulator of 8 bytes, but rank 0 has one of 4"));
-  EXPECT_TRUE(
-      refuses([&] { lanefold::reduce(world(), &real, &real, 1); }, " has an accumulator of another type"));
+                      " accumulates in int64, but rank 0 in int32"));
+  EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &real, &real, 1); }, " accumulates in float32"));
   EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &item, &item, 1, plus{}, 0); }, " has an init"));
-  EXPECT_TRUE(
-      refuses([&] { lanefold::reduce(world(), &item, &item, 1, maximum{}); }, " has another operator"));
+  EXPECT_TRUE(refuses([&] { lanefold::reduce(world(), &item, &item, 1, maximum{}); }, " has the op maximum"));
   EXPECT_EQ(item, 1);
 }
 
@@ -157,7 +155,7 @@ TEST_F(AcrossRanks, RefusesRanksWithOtherStructsOfOneSize) {
     is_last_rank() ? lanefold::reduce(world(), &second, &second, 1)
                    : lanefold::reduce(world(), &first, &first, 1);
   };
-  EXPECT_TRUE(is_refused(call, last_rank() + " has an accumulator of another type"));
+  EXPECT_TRUE(is_refused(call, last_rank() + " accumulates in a type of 8 bytes"));
 }
 
 TEST_F(AcrossRanks, FindsABadOutputIndexBeforeAnyRankWrites) {
@@ -169,6 +167,32 @@ TEST_F(AcrossRanks, FindsABadOutputIndexBeforeAnyRankWrites) {
                          last_rank() + ": item 0 of the output has the negative index"));
   unsetenv("LANEFOLD_CHECK");
   EXPECT_EQ(out, 0);
+}
+
+TEST_F(AcrossRanks, RefusesRanksThatSortDifferently) {
+  std::array<int, 2> keys{2, 1};
+  std::array<affine, 2> maps{};
+  const auto sort_by = [&](auto order) {
+    lanefold::sort_by_key(world(), keys.data(), maps.data(), keys.data(), maps.data(), 2, order);
+  };
+  EXPECT_TRUE(is_refused([&] { is_last_rank() ? sort_by(greater{}) : sort_by(less{}); },
+                         last_rank() + " has the op greater, but rank 0 has less"));
+  EXPECT_TRUE(
+      is_refused([&] { is_last_rank() ? lanefold::reduce(world(), &keys[0], &keys[0], 1) : sort_by(less{}); },
+                 last_rank() + " calls reduce, but rank 0 calls sort_by_key"));
+  EXPECT_EQ(keys, (std::array{2, 1}));
+}
+
+// All of the first rank's items belong on the last, and they take several messages.
+TEST_F(AcrossRanks, SortsManyItemsByAFunction) {
+  using wide = std::array<std::int64_t, 64>;
+  constexpr std::int64_t count = 2500;
+  std::vector<wide> items =
+      tabulate(count, [](std::int64_t index) { return wide{own_rank() * count + index}; });
+  lanefold::sort(world(), items.begin(), items.begin(), count,
+                 [](const wide& a, const wide& b) { return a[0] > b[0]; });
+  const std::int64_t first = (rank_count() - own_rank()) * count - 1;
+  EXPECT_TRUE(items == tabulate(count, [&](std::int64_t index) { return wide{first - index}; }));
 }
 
 // Each rank has two ones. So a rank folds (1, 1), rank 0 combines (2, 2), and rank r scans (2 r, 1).

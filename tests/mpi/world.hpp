@@ -67,8 +67,8 @@ struct split {
 };
 
 // Bit r of `occupied` says whether rank r has items. Some ranks have one, and some have several tiles.
-inline split split_among(unsigned occupied) {
-  constexpr std::int64_t sizes[] = {20'011, 1, 33, 700};
+inline split split_among(unsigned occupied, std::int64_t most = 20'011) {
+  const std::int64_t sizes[] = {most, 1, 33, 700};
   split parts;
   for (int rank = 0; rank < rank_count(); ++rank) {
     const bool has_items = (occupied >> rank & 1) != 0;

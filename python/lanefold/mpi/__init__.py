@@ -1,9 +1,9 @@
-"""Scan and reduce over a sequence that is spread across the ranks of an mpi4py communicator.
+"""Scan, reduce, sort and group-by over a sequence that is spread across the ranks of a communicator.
 
 Every rank makes the same call on its own items, which follow those of all lower ranks. The call returns when
 all ranks are done, and an error on one is raised on all.
 """
 
-from lanefold.mpi._algorithms import exclusive_scan, inclusive_scan, reduce
+from lanefold.mpi._algorithms import exclusive_scan, group_by, inclusive_scan, reduce, sort, sort_by_key
 
-__all__ = ["exclusive_scan", "inclusive_scan", "reduce"]
+__all__ = ["exclusive_scan", "group_by", "inclusive_scan", "reduce", "sort", "sort_by_key"]

@@ -3,15 +3,16 @@
 from typing import Any
 
 from lanefold._arrays.streams import Stream
+from lanefold._native import fold_across, sort_across
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count
 from lanefold._types.dtypes import DTypeLike
-from lanefold.mpi._fold import fold_across
-from lanefold.mpi._rank_work import Arguments
-from lanefold.mpi._ranks import Communicator
+from lanefold.mpi._fold_work import Arguments, FoldWork
+from lanefold.mpi._ranks import Communicator, run_across
+from lanefold.mpi._sort_work import GroupWork, SortWork
 
 
 def inclusive_scan(
@@ -34,7 +35,7 @@ def inclusive_scan(
     mean what they do for `lanefold.inclusive_scan`.
     """
     given = Arguments(items, out, op, init, count, total, accumulator, stream, scratch, backend)
-    return fold_across(comm, "inclusive_scan", given)
+    return run_across(fold_across, comm, FoldWork("inclusive_scan", given, comm))
 
 
 def exclusive_scan(
@@ -57,7 +58,7 @@ def exclusive_scan(
     arguments are those of `inclusive_scan`.
     """
     given = Arguments(items, out, op, init, count, total, accumulator, stream, scratch, backend)
-    return fold_across(comm, "exclusive_scan", given)
+    return run_across(fold_across, comm, FoldWork("exclusive_scan", given, comm))
 
 
 def reduce(
@@ -78,4 +79,58 @@ def reduce(
     The arguments are those of `inclusive_scan`, and the result is of the kind that `lanefold.reduce` gives.
     """
     given = Arguments(items, out, op, init, count, None, accumulator, stream, scratch, backend)
-    return fold_across(comm, "reduce", given)
+    return run_across(fold_across, comm, FoldWork("reduce", given, comm))
+
+
+def sort(
+    comm: Communicator,
+    items: Items,
+    *,
+    descending: bool = False,
+    less: Operator | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Returns this rank's part of all ranks' items, sorted stably. It has as many items as the rank gave.
+
+    The arguments mean what they do for `lanefold.sort`, and the items count in C order.
+    """
+    return run_across(sort_across, comm, SortWork((items,), less, descending, count, stream, backend))
+
+
+def sort_by_key(
+    comm: Communicator,
+    keys: Items,
+    items: Items,
+    *,
+    descending: bool = False,
+    less: Operator | None = None,
+    count: int | None = None,
+    stream: Stream | None = None,
+    backend: Backend | None = None,
+) -> Any:
+    """A `sort` of the keys, in which each item moves with its key. Returns both."""
+    return run_across(sort_across, comm, SortWork((keys, items), less, descending, count, stream, backend))
+
+
+def group_by(
+    comm: Communicator,
+    keys: Items,
+    items: Items,
+    *,
+    op: Operator = plus,
+    init: object = None,
+    count: int | None = None,
+    accumulator: DTypeLike | None = None,
+    stream: Stream | None = None,
+    backend: Backend | None = None,
+) -> Any:
+    """Returns this rank's part of all ranks' distinct keys, sorted, and the fold of each one's items.
+
+    A rank gets no more groups than it has distinct keys itself. The init is rank 0's, and the other arguments
+    mean what they do for `lanefold.group_by`.
+    """
+    return run_across(
+        sort_across, comm, GroupWork(keys, items, op, init, accumulator, count, stream, backend)
+    )

@@ -1,8 +1,8 @@
-"""Steps that all ranks take together, so that none waits for one that has failed."""
+"""Takes one rank's steps through the protocol between ranks, which the extension shares with C++."""
 
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from lanefold._errors import (
     BY_STATUS,
@@ -12,8 +12,12 @@ from lanefold._errors import (
     UnavailableError,
     UnsupportedError,
 )
+from lanefold._native import driver
+from lanefold._operands.built_ins import Builtin
+from lanefold._operands.ops import Operator
+from lanefold._runtime.call import Call
 
-_Result = TypeVar("_Result")
+_STATUSES = {kind: status for status, kind in BY_STATUS.items()}
 
 
 class Communicator(Protocol):
@@ -23,15 +27,30 @@ class Communicator(Protocol):
 
     def allgather(self, sendobj: Any) -> list[Any]: ...
 
-
-class _Failure(NamedTuple):
-    """It stands for an exception, which might not survive pickling."""
-
-    kind: type[Error]
-    message: str
+    def alltoall(self, sendobj: Any) -> list[Any]: ...
 
 
-def check_communicator(comm: Communicator) -> None:
+class Steps(Protocol):
+    """Its public methods are those of the protocol's steps."""
+
+    result: object
+
+
+class Summary(NamedTuple):
+    """What a rank tells the others, as in the protocol's `call_summary`."""
+
+    algorithm: str
+    keys: str = ""
+    items: str = ""
+    accumulator: str = ""
+    built_in: str = ""
+    is_descending: bool = False
+    has_init: bool = False
+    has_future_count: bool = False
+    value: bytes = b""
+
+
+def _check_communicator(comm: Communicator) -> None:
     # Importing the module would start MPI, and whoever has a communicator has imported it.
     mpi = sys.modules.get("mpi4py.MPI")
     if mpi is None or not isinstance(comm, mpi.Comm):
@@ -46,27 +65,44 @@ def check_communicator(comm: Communicator) -> None:
         raise InvalidError("the ranks of an intercommunicator have no one order: merge it")
 
 
-def on_every_rank(comm: Communicator, step: Callable[[], _Result]) -> list[_Result]:
-    """Each rank's result of a step that uses no MPI. If it raises on any rank, this raises on all."""
-    cause = None
-    outcome: _Result | _Failure
+def run_across(protocol: Callable[..., None], comm: Communicator, steps: Steps) -> Any:
+    """If a step raises on any rank, this raises on all."""
+    _check_communicator(comm)
+    causes: list[BaseException] = []
+
+    def attempt(step: str, *arguments: object) -> tuple[int, object]:
+        try:
+            return 0, getattr(steps, step)(*arguments)
+        except BaseException as error:
+            causes.append(error)
+            kind, message = _failure_of(error)
+            return _STATUSES[kind], message.encode(errors="replace")
+
     try:
-        outcome = step()
-    except Exception as error:
-        cause, outcome = error, _failure_of(error)
-
-    outcomes = comm.allgather(outcome)
-    for rank, failure in enumerate(outcomes):
-        if isinstance(failure, _Failure):
-            raise failure.kind(f"rank {rank}: {failure.message}") from cause
-    return outcomes
+        protocol(comm, attempt)
+    except Error as error:
+        # An interruption goes on as itself, now that no other rank waits for this one.
+        if causes and not isinstance(causes[0], Exception):
+            raise causes.pop() from None
+        raise error from (causes.pop() if causes else None)
+    return steps.result
 
 
-def _failure_of(error: Exception) -> _Failure:
-    for kind in BY_STATUS.values():
+def _failure_of(error: BaseException) -> tuple[type[Error], str]:
+    for kind in _STATUSES:
         if isinstance(error, kind):
-            return _Failure(kind, str(error))
+            return kind, str(error)
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, MemoryError):
-        return _Failure(OutOfMemoryError, message)
-    return _Failure(UnsupportedError if isinstance(error, TypeError) else InvalidError, message)
+        return OutOfMemoryError, message
+    return UnsupportedError if isinstance(error, TypeError) else InvalidError, message
+
+
+def name_of_built_in(op: Operator) -> str:
+    return op.name if isinstance(op, Builtin) else ""
+
+
+def wait_for(call: Call) -> None:
+    if call.stream is not None:
+        with driver.current(call.device):
+            driver.synchronize(call.stream)

@@ -1,12 +1,13 @@
-// The collectives that a call needs, on host memory, with their failures as exceptions.
+// The link between the ranks of an MPI communicator, with its failures as exceptions.
 #pragma once
 
 #include <mpi.h>
 
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
-#include <lanefold/core/error.hpp>
+#include <lanefold/interop/mpi/protocol/link.hpp>
 
 namespace lanefold::detail {
 
@@ -19,10 +20,27 @@ inline void check_mpi(int status, const char* action) {
   throw_error(error_code::device_failed, {"MPI could not ", action, ": ", reason});
 }
 
-class rank_group {
- public:
-  static constexpr int root = 0;
+// Messages of known sizes that lie end to end, as MPI takes them.
+struct message_row {
+  std::vector<int> sizes;
+  std::vector<int> starts;
+  message bytes;
 
+  explicit message_row(std::vector<int> all) : sizes(std::move(all)), starts(sizes.size()) {
+    std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+    bytes.resize(static_cast<std::size_t>(starts.back()) + static_cast<std::size_t>(sizes.back()));
+  }
+
+  [[nodiscard]] std::vector<message> split() const {
+    std::vector<message> messages;
+    for (std::size_t rank = 0; rank < sizes.size(); ++rank)
+      messages.push_back(bytes.substr(starts[rank], sizes[rank]));
+    return messages;
+  }
+};
+
+class rank_group final : public rank_link {
+ public:
   explicit rank_group(MPI_Comm communicator) : communicator_(communicator) {
     // MPI would end the process for these.
     int has_started = 0;
@@ -41,39 +59,36 @@ class rank_group {
     check_mpi(MPI_Comm_size(communicator, &size_), "describe the communicator");
   }
 
-  [[nodiscard]] int rank() const { return rank_; }
-  [[nodiscard]] int size() const { return size_; }
-  [[nodiscard]] bool is_root() const { return rank_ == root; }
+  [[nodiscard]] std::size_t rank() const override { return static_cast<std::size_t>(rank_); }
 
-  // Gives size() if the condition holds on no rank.
-  [[nodiscard]] int first_rank_where(bool holds) const {
-    const int candidate = holds ? rank_ : size_;
-    int first = size_;
-    check_mpi(MPI_Allreduce(&candidate, &first, 1, MPI_INT, MPI_MIN, communicator_), "poll the ranks");
-    return first;
+  [[nodiscard]] std::vector<message> tell_all(const message& own) const override {
+    const auto own_size = static_cast<int>(own.size());
+    std::vector<int> sizes(static_cast<std::size_t>(size_));
+    check_mpi(MPI_Allgather(&own_size, 1, MPI_INT, sizes.data(), 1, MPI_INT, communicator_),
+              "poll the ranks");
+    message_row all(std::move(sizes));
+    if (!all.bytes.empty()) {
+      check_mpi(MPI_Allgatherv(own.data(), own_size, MPI_BYTE, all.bytes.data(), all.sizes.data(),
+                               all.starts.data(), MPI_BYTE, communicator_),
+                "tell the other ranks");
+    }
+    return all.split();
   }
 
-  template <class T>
-  [[nodiscard]] std::vector<T> gather_everywhere(const T& own) const {
-    std::vector<T> all(static_cast<std::size_t>(size_));
-    check_mpi(MPI_Allgather(&own, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, communicator_),
-              "compare the ranks' calls");
-    return all;
-  }
-
-  template <class T>
-  void broadcast(T& value, int sender) const {
-    check_mpi(MPI_Bcast(&value, sizeof(T), MPI_BYTE, sender, communicator_), "tell the other ranks");
-  }
-
-  // In these two, `all` has `bytes` for each rank, and matters only on the root.
-
-  void gather(const void* own, void* all, int bytes) const {
-    check_mpi(MPI_Gather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, root, communicator_), "collect totals");
-  }
-
-  void scatter(const void* all, void* own, int bytes) const {
-    check_mpi(MPI_Scatter(all, bytes, MPI_BYTE, own, bytes, MPI_BYTE, root, communicator_), "send prefixes");
+  [[nodiscard]] std::vector<message> tell_each(const std::vector<message>& own) const override {
+    std::vector<int> sizes(own.size());
+    for (std::size_t rank = 0; rank < own.size(); ++rank) sizes[rank] = static_cast<int>(own[rank].size());
+    message_row sent(sizes);
+    for (std::size_t rank = 0; rank < own.size(); ++rank)
+      own[rank].copy(sent.bytes.data() + sent.starts[rank], own[rank].size());
+    check_mpi(MPI_Alltoall(sent.sizes.data(), 1, MPI_INT, sizes.data(), 1, MPI_INT, communicator_),
+              "poll the ranks");
+    message_row received(std::move(sizes));
+    check_mpi(MPI_Alltoallv(sent.bytes.data(), sent.sizes.data(), sent.starts.data(), MPI_BYTE,
+                            received.bytes.data(), received.sizes.data(), received.starts.data(), MPI_BYTE,
+                            communicator_),
+              "send items to the other ranks");
+    return received.split();
   }
 
  private:

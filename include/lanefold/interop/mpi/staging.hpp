@@ -1,4 +1,4 @@
-// A little memory that a back end can reach, through which totals pass on their way to and from MPI.
+// Memory that a back end can reach, through which items pass on their way to and from MPI.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,7 @@
 #include <new>
 
 #include <lanefold/calls/mistakes.hpp>
+#include <lanefold/interop/mpi/protocol/link.hpp>
 
 #if defined(__CUDACC__)
 #include <lanefold/backends/cuda.hpp>
@@ -54,12 +55,12 @@ class staging<cuda_backend> {
   // CUDA has taken its copy of pageable memory by the time it returns.
   void write(const void* from, std::size_t bytes) const {
     check_cuda(cudaMemcpyAsync(memory_, from, bytes, cudaMemcpyHostToDevice, stream_.handle),
-               "copy totals to the GPU");
+               "copy items to the GPU");
   }
 
   void read(void* to, std::size_t bytes) const {
     check_cuda(cudaMemcpyAsync(to, memory_, bytes, cudaMemcpyDeviceToHost, stream_.handle),
-               "copy totals from the GPU");
+               "copy items from the GPU");
     wait();
   }
 
@@ -72,5 +73,34 @@ class staging<cuda_backend> {
 };
 
 #endif
+
+template <class Backend, class T>
+class staged_array {
+ public:
+  // A size that would wrap asks for more than there can be, and fails as any other such request does.
+  staged_array(const Backend& backend, int64 count)
+      : size_(count),
+        memory_(backend, clamped<uint64>(count, 1, (uint64{1} << 62) / sizeof(T)) * sizeof(T)) {}
+
+  staged_array(const Backend& backend, const message& items)
+      : staged_array(backend, static_cast<int64>(items.size() / sizeof(T))) {
+    memory_.write(items.data(), items.size());
+  }
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(memory_.data()); }
+  [[nodiscard]] int64 size() const { return size_; }
+
+  // These two wait for the back end.
+  [[nodiscard]] message read(int64 count) const {
+    message items(static_cast<std::size_t>(count) * sizeof(T), '\0');
+    memory_.read(items.data(), items.size());
+    return items;
+  }
+  void wait() const { memory_.wait(); }
+
+ private:
+  int64 size_;
+  staging<Backend> memory_;
+};
 
 }  // namespace lanefold::detail

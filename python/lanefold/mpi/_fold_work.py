@@ -1,4 +1,4 @@
-"""What one rank does on its own device. Accumulators come and go as bytes."""
+"""What one rank does on its own device in a scan or reduce. Accumulators come and go as bytes."""
 
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ from lanefold._algorithms.widening import widened
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
 from lanefold._native import driver
-from lanefold._operands.built_ins import Builtin
 from lanefold._operands.iterators import Items, stored_type_of
 from lanefold._operands.ops import Operator
 from lanefold._runtime.call import Call
@@ -27,6 +26,7 @@ from lanefold._types.dtypes import (
     is_tuple,
     tuple_dtype,
 )
+from lanefold.mpi._ranks import Communicator, Summary, name_of_built_in, wait_for
 
 
 class Arguments(NamedTuple):
@@ -42,58 +42,49 @@ class Arguments(NamedTuple):
     backend: Backend | None
 
 
-class Summary(NamedTuple):
-    """What a rank tells the others."""
-
-    kind: FoldKind
-    accumulator: str
-    built_in: str | None  # Ranks may spell one function in two ways, so only built-ins are compared.
-    has_init: bool
-    has_future_count: bool
-    total: bytes | None  # Rank 0's includes the init.
-
-
-class RankWork:
+class FoldWork:
     """Its public methods are the steps of a call, in their order."""
 
     result: object = None
     _final_work: Work
 
-    def __init__(self, kind: FoldKind, given: Arguments, is_first: bool) -> None:
+    def __init__(self, kind: FoldKind, given: Arguments, comm: Communicator) -> None:
         self._kind = kind
         self._given = given
-        self._is_first = is_first
+        self._comm = comm
         self._total_work: Work | None = None
 
     def fold_items(self) -> Summary:
         self._examine()
+        self._is_first = self._comm.Get_rank() == 0
         init = self._init if self._is_first else None
-        total = None
+        total = b""
         if self._count > 0 or init is not None:
             work = self._start("reduce", self._count)
             self._describe(work, "reduce", self._given.items, init).convert_structs(work)
             total = self._run_and_fetch(work, 1, self._given.scratch)
-        built_in = self._op.name if isinstance(self._op, Builtin) else None
         return Summary(
-            self._kind, str(self._accumulator), built_in, self._init is not None, self._is_future, total
+            self._kind,
+            accumulator=str(self._accumulator),
+            built_in=name_of_built_in(self._op),
+            has_init=self._init is not None,
+            has_future_count=self._is_future,
+            value=total,
         )
 
-    def scan_totals(self, totals: list[bytes]) -> list[bytes]:
-        if len(totals) < 2:
-            return totals
-        work = self._start("scan", len(totals))
-        self._describe(work, "inclusive_scan", work.call.on_device(self._values(b"".join(totals))), None)
-        prefixes = self._run_and_fetch(work, len(totals), None)
-        size = self._accumulator.itemsize
-        return [prefixes[start : start + size] for start in range(0, len(prefixes), size)]
+    def scan_totals(self, totals: bytes) -> bytes:
+        values = self._values(totals)
+        work = self._start("scan", values.size)
+        self._describe(work, "inclusive_scan", work.call.on_device(values), None)
+        return self._run_and_fetch(work, values.size, None)
 
-    def prepare_results(self, prefix: bytes | None, total: bytes | None) -> None:
+    def prepare_results(self, prefix: bytes, total: bytes) -> None:
         """Compiles too, so that little is left that can fail once a rank has written."""
         given = self._given
         if self._kind == "reduce":
             self._final_work = self._describe_store(self._total_or_identity(total), given.out)
             return
-        init = None if prefix is None else self._values(prefix)
+        init = self._values(prefix) if prefix else None
         self._final_work = self._describe_scan(self._init if self._is_first else init)
         if given.total is not None:
             self._total_work = self._describe_store(self._total_or_identity(total), given.total)
@@ -105,7 +96,7 @@ class RankWork:
         if self._total_work is not None:
             self._total_work.launch()
         # A fault must show in this step.
-        _wait_for(self._call)
+        wait_for(self._call)
 
     def _examine(self) -> None:
         """Finds the types and the count that the call would have on one device, and checks it."""
@@ -157,7 +148,7 @@ class RankWork:
 
     def _read_count(self, source: Items) -> int:
         """The call waits for its stream anyway, so a future count is simply fetched."""
-        _wait_for(self._call)
+        wait_for(self._call)
         reader = Call(None, None)
         reader.locate(source)
         return max(0, min(reader.read_integer(source), self._bound))
@@ -189,8 +180,8 @@ class RankWork:
                 raise InvalidError(f"too little scratch: this call needs {needed} bytes and was given {size}")
         return work
 
-    def _total_or_identity(self, total: bytes | None) -> bytes:
-        if total is not None:
+    def _total_or_identity(self, total: bytes) -> bytes:
+        if total:
             return total
         identity = identity_of(self._op, self._accumulator)
         if identity is None:
@@ -222,12 +213,6 @@ class RankWork:
 def _check_holds(name: str, output: Operand, count: int) -> None:
     if output.length is not None and output.length < count:
         raise InvalidError(f"{name} is too short: it holds {output.length} items, but needs {count}")
-
-
-def _wait_for(call: Call) -> None:
-    if call.stream is not None:
-        with driver.current(call.device):
-            driver.synchronize(call.stream)
 
 
 def _widened_for(output: Node, accumulator: DType) -> DType:

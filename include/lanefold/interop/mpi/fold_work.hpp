@@ -1,8 +1,11 @@
-// What one rank does on its own back end. Accumulators come and go as bytes in host memory.
+// What one rank does on its own back end in a scan or reduce.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
+#include <lanefold/interop/mpi/names.hpp>
+#include <lanefold/interop/mpi/protocol/fold.hpp>
 #include <lanefold/interop/mpi/staging.hpp>
 #include <lanefold/reduce.hpp>
 #include <lanefold/scan.hpp>
@@ -23,6 +26,7 @@ struct cut_to_bound {
 template <fold_kind Kind, class Types, class Terms>
 struct rank_job {
   using value = typename Types::accumulator;
+  static constexpr fold_kind kind = Kind;
   static constexpr bool is_scan = Kind != fold_kind::reduce;
   static constexpr bool starts_from_init = has_init<typename Types::init>;
   using operation = typename Types::op;
@@ -78,75 +82,99 @@ struct rank_job {
 };
 
 template <class Backend, class Job>
-class rank_work {
- public:
+class fold_work final : public fold_steps {
   using value = typename Job::value;
+  using operation = typename Job::operation;
+  using values = staged_array<Backend, value>;
 
-  // Checks the call, and takes room for `capacity` accumulators, at least two.
-  rank_work(const Backend& backend, const Job& job, std::size_t capacity)
-      : backend_(backend), job_(job), staging_(backend, larger(capacity * sizeof(value), sizeof(int64))) {
-    job.check(backend);
+ public:
+  fold_work(const Backend& backend, const Job& job, bool is_first)
+      : backend_(backend), job_(job), is_first_(is_first) {}
+
+  call_summary fold_items() override {
+    const values staged(backend_, 1);
+    job_.check(backend_);
     count_ = read_count();
-  }
-
-  [[nodiscard]] bool has_items() const { return count_ > 0; }
-
-  void read_init(std::byte* init) const {
     if constexpr (Job::starts_from_init) {
-      lanefold::transform(backend_, job_.init, staged(), 1, identity{});
-      staging_.read(init, sizeof(value));
+      if (is_first_) {
+        lanefold::transform(backend_, job_.init, staged.data(), 1, identity{});
+        init_ = staged.read(1);
+      }
     }
+    message total = init_;
+    if (count_ > 0) {
+      job_.fold_items(backend_, count_, staged.data());
+      total = init_.empty() ? staged.read(1) : scan_totals(init_ + staged.read(1)).substr(sizeof(value));
+    }
+    return {.algorithm = name_of(Job::kind),
+            .accumulator = name_of_type<value>(),
+            .built_in = name_of_built_in<operation>(),
+            .has_init = Job::starts_from_init,
+            .has_future_count = !decltype(job_.terms)::is_fixed,
+            .value = total};
   }
 
-  void fold_items(std::byte* total) const {
-    job_.fold_items(backend_, count_, staged());
-    staging_.read(total, sizeof(value));
+  message scan_totals(const message& totals) override {
+    const values staged(backend_, totals);
+    lanefold::inclusive_scan(backend_, staged.data(), staged.data(), staged.size(), job_.op, no_init,
+                             accumulator<value>);
+    return staged.read(staged.size());
   }
 
-  void scan_totals(std::byte* totals, std::size_t count) const {
-    staging_.write(totals, count * sizeof(value));
-    lanefold::inclusive_scan(backend_, staged(), staged(), count, job_.op, no_init, accumulator<value>);
-    staging_.read(totals, count * sizeof(value));
+  void prepare_results(const message& prefix, const message& total) override {
+    prefix_.emplace(backend_, is_first_ ? init_ : prefix);
+    total_.emplace(backend_, total.empty() ? fold_of_nothing() : total);
   }
 
-  // Takes two accumulators, either of which may be absent. It waits, so that a fault shows in this step.
-  void write_results(const std::byte* prefix_and_total, bool has_prefix, bool has_total) const {
-    if (!has_total && !is_same<decltype(job_.total), discard_iterator>) refuse_fault({fault_kind::no_items});
-    staging_.write(prefix_and_total, 2 * sizeof(value));
+  // It waits, so that a fault shows in this step.
+  void write_results() override {
     if constexpr (Job::is_scan) {
-      if (has_items()) job_.scan_items(backend_, count_, has_prefix ? staged() : nullptr);
+      if (count_ > 0) job_.scan_items(backend_, count_, prefix_->size() > 0 ? prefix_->data() : nullptr);
       write_total(job_.total);
     } else {
       write_total(job_.out);
     }
-    staging_.wait();
+    total_->wait();
   }
 
  private:
-  [[nodiscard]] value* staged() const { return static_cast<value*>(staging_.data()); }
-
   // The call waits for its stream anyway, so a future count is simply fetched.
   [[nodiscard]] int64 read_count() const {
-    int64 count = job_.terms.sizes.count;
-    if constexpr (!decltype(job_.terms)::is_fixed) {
-      auto* staged_count = static_cast<int64*>(staging_.data());
-      lanefold::transform(backend_, job_.terms.count_source, staged_count, 1, cut_to_bound{count});
-      staging_.read(&count, sizeof count);
+    if constexpr (decltype(job_.terms)::is_fixed) {
+      return job_.terms.sizes.count;
+    } else {
+      const staged_array<Backend, int64> count(backend_, 1);
+      lanefold::transform(backend_, job_.terms.count_source, count.data(), 1,
+                          cut_to_bound{job_.terms.sizes.count});
+      return number_in(count.read(1));
     }
-    return count;
+  }
+
+  [[nodiscard]] static message fold_of_nothing() {
+    if constexpr (has_identity<value, operation>) {
+      const auto identity = identity_of<value, operation>();
+      return {reinterpret_cast<const char*>(&identity), sizeof identity};
+    } else if constexpr (Job::is_scan && !has_total<decltype(Job::total)>) {
+      return {};
+    } else {
+      refuse_fault({fault_kind::no_items});
+    }
   }
 
   template <class Destination>
   void write_total([[maybe_unused]] const Destination& destination) const {
     if constexpr (!is_same<Destination, discard_iterator>) {
-      lanefold::transform(backend_, staged() + 1, destination, 1, identity{});
+      lanefold::transform(backend_, total_->data(), destination, 1, identity{});
     }
   }
 
   const Backend& backend_;
   const Job& job_;
-  staging<Backend> staging_;
+  bool is_first_;
   int64 count_ = 0;
+  message init_;  // Only rank 0 has one.
+  std::optional<values> prefix_;
+  std::optional<values> total_;
 };
 
 }  // namespace lanefold::detail
