@@ -1,6 +1,7 @@
 // Folds of items that belong together but do not lie together. docs/groups.md states the semantics.
 #pragma once
 
+#include <lanefold/algorithms/group/index_check.hpp>
 #include <lanefold/calls/group_call.hpp>
 #include <lanefold/histogram.hpp>
 
@@ -22,7 +23,9 @@ void scatter_reduce(Backend backend, Indices indices, In in, Out out, detail::in
     const indexed_groups<input_type<Indices>> groups{native_input(indices), size};
     fold_numbered_groups<typename types::accumulator>(
         backend, groups, native_input(in), native_iterator(out), native_operator(op), native_init(init),
-        check_group_count, terms_of(count, options...).with({bound_of(count), groups.count}),
+        check_group_count,
+        terms_of(count, options...)
+            .with({bound_of(count), groups.count}, group_index_check<input_type<Indices>>{groups}),
         operand{groups.source, every_item, operand_role::keys});
   }
 }

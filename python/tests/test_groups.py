@@ -47,6 +47,13 @@ def test_sums_by_key(device):
     )
 
 
+def test_the_checked_mode_finds_a_bad_index_before_it_writes(backend):
+    out, checked = backend.array([7, 7]), lf.Target(str(backend), checked=True)
+    with pytest.raises(lf.InvalidError, match="item 1 of the input has the index 2"):
+        lf.scatter_reduce(backend.array([0, 2]), backend.array([1, 1]), 2, out=out, backend=checked)
+    assert backend.numpy(out).tolist() == [7, 7]
+
+
 def test_a_result_can_be_its_own_init():
     totals = np.array([10, 20, 30])
     for _ in range(3):

@@ -46,6 +46,10 @@ void write_scatter_reduce(job_source& job) {
   const std::string indices = job.add("indices");
   const std::string groups = job.body.add_variable(concatenate(
       "lanefold::detail::indexed_groups<", types_of({indices}), ">{", indices, ", ", job.add("size"), "}"));
+  if (job.body.is_checked()) {
+    job.body.include("algorithms/group/index_check.hpp");
+    job.body.add_check("job", concatenate("group_index_check<", types_of({indices}), ">{", groups, "}"));
+  }
   write_numbered_groups(job, job.item("in"), is_plus(job.given.function("op")),
                         {groups, job.add("in"), job.add("out"), add_fold_op(job), add_group_inits(job)});
 }

@@ -96,6 +96,15 @@ TEST_F(Groups, RoundsEachSumOnceWhateverItsScale) {
   }
 }
 
+// Only the items that no sample takes are large, so they lie at the top of their window.
+TEST_F(Groups, SumsCarryBeyondSixtyFourBits) {
+  const auto items = tabulate(8192, [](std::int64_t at) {
+    return at % 32 == 0 ? 1.0F : at % 2 == 0 ? 63.0F : -63.0F;
+  });
+  const auto indices = tabulate(8192, [](std::int64_t at) { return static_cast<int>(at % 2); });
+  EXPECT_TRUE(same_items(sums_by(indices, items, 2), std::vector{256 + 3840 * 63.0F, 4096 * -63.0F}));
+}
+
 TEST_F(Groups, SumsHaveTheSameBitsWhereverTheyLie) {
   const std::vector<int> indices = group_shape{9000, 5}.indices();
   // Only what the larger items' roundings leave of the smaller ones remains.
@@ -138,6 +147,8 @@ TEST_F(Groups, SumsIntegersFromTheirInit) {
   }
 }
 
+// The simulator would take minutes over so many blocks.
+#if !defined(LANEFOLD_TEST_SIMULATOR)
 TEST_F(LongGroups, SumsMoreGroupsThanOneRoundHas) {
   const group_shape shape{100'000, (1 << 24) + 5000};
   const std::vector<int> indices = shape.indices();
@@ -145,6 +156,7 @@ TEST_F(LongGroups, SumsMoreGroupsThanOneRoundHas) {
   for (const int index : indices) ++expected[index];
   EXPECT_TRUE(same_items(sums_by(indices, std::vector<float>(shape.count, 1), shape.size), expected));
 }
+#endif
 
 // The outputs are just long enough.
 template <class Key, class T, class Op>

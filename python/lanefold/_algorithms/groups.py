@@ -52,6 +52,7 @@ def scatter_reduce(
     refuse_future_count(work)
     work.members["size"] = work.call.add_integer(size)
     _, item = read_runs(work, {"indices": indices, "in": items}, count)
+    work.call.has_data_to_check = True
     choose_inits(fold, out, Arrangement((size,), [0]), work.call)
     fold.describe(work, item, out, may_be_empty=True)
     work.choose_count()

@@ -15,6 +15,18 @@ struct keyed_groups {
 // The other groups are numbered from zero up to their `size()`, and may be empty.
 inline constexpr int64 max_groups = 0x7fff'ffff;
 
+struct index_binning {
+  int64 count;
+
+  template <class Index>
+  LANEFOLD_HOST_DEVICE int operator()(Index index) const {
+    // A negative index becomes a larger word than any count.
+    using word = conditional<(sizeof(Index) > 4), uint64, uint32>;
+    const auto place = static_cast<word>(index);  // NOLINT(bugprone-signed-char-misuse): an int8 is a number
+    return place < static_cast<word>(count) ? static_cast<int>(place) : no_bin;
+  }
+};
+
 // Each item has its group's number. One that is out of range is bad data.
 template <class Indices>
 struct indexed_groups {
@@ -22,6 +34,12 @@ struct indexed_groups {
   int64 count;
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 size() const { return count; }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE fault fault_of(int64 position, value_of<Indices> index) const {
+    const bool is_bad = index_binning{count}(index) == no_bin;
+    return {is_bad ? fault_kind::index_out_of_range : fault_kind::none, position,
+            detail::convert<int64>(index), count};
+  }
 };
 
 // Each item has a sample, and goes to that sample's bin or to none. Where the samples of several channels
@@ -39,18 +57,6 @@ template <class Groups>
 inline constexpr bool are_keyed = false;
 template <class Keys>
 inline constexpr bool are_keyed<keyed_groups<Keys>> = true;
-
-struct index_binning {
-  int64 count;
-
-  template <class Index>
-  LANEFOLD_HOST_DEVICE int operator()(Index index) const {
-    // A negative index becomes a larger word than any count.
-    using word = conditional<(sizeof(Index) > 4), uint64, uint32>;
-    const auto place = static_cast<word>(index);  // NOLINT(bugprone-signed-char-misuse): an int8 is a number
-    return place < static_cast<word>(count) ? static_cast<int>(place) : no_bin;
-  }
-};
 
 // The number of each item's group. An item in no group gets the number after the last.
 template <bool HasChannels, class Source, class Binning>
@@ -120,9 +126,8 @@ LANEFOLD_HOST_DEVICE void report_stray(const indexed_groups<Indices>& groups, in
                                        int64 stride = 1) {
   LANEFOLD_KEEP_ROLLED
   for (int64 position = first; position < end; position += stride) {
-    const auto index = Side::read(groups.source, position);
-    if (index_binning{groups.count}(index) == no_bin)
-      return report({fault_kind::index_out_of_range, position, static_cast<int64>(index), groups.count});
+    const fault found = groups.fault_of(position, Side::read(groups.source, position));
+    if (found.exists()) return report(found);
   }
 }
 
