@@ -1,4 +1,4 @@
-// What the extension's files share. It reaches the library through lanefold.h alone.
+// What the extension's files share. It reaches the compiled library through lanefold.h alone.
 #pragma once
 
 #include <cxxabi.h>
@@ -116,6 +116,7 @@ void bind_callbacks(nb::module_& module);
 void bind_dlpack(nb::module_& module);
 void bind_driver(nb::module_& module);
 void bind_plan(nb::module_& module);
+void bind_ranks(nb::module_& module);
 void bind_replay(nb::module_& module);
 
 }  // namespace lanefold::python

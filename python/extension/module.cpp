@@ -94,4 +94,5 @@ NB_MODULE(_native, module) {
   lanefold::python::bind_dlpack(module);
   lanefold::python::bind_driver(module);
   lanefold::python::bind_replay(module);
+  lanefold::python::bind_ranks(module);
 }

@@ -10,6 +10,7 @@ from lanefold._algorithms.by_key import (
 )
 from lanefold._algorithms.extrema import arg_max, arg_min
 from lanefold._algorithms.gather import gather
+from lanefold._algorithms.groups import group_by, scatter_reduce
 from lanefold._algorithms.histogram import histogram
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
@@ -158,6 +159,7 @@ __all__ = [
     "gather",
     "greater",
     "greater_equal",
+    "group_by",
     "histogram",
     "identity",
     "inclusive_scan",
@@ -191,6 +193,7 @@ __all__ = [
     "reduce",
     "reduce_by_key",
     "run_length_encode",
+    "scatter_reduce",
     "segmented_exclusive_scan",
     "segmented_inclusive_scan",
     "segmented_reduce",

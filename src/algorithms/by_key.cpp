@@ -14,12 +14,6 @@ void schedule_by_key(job_source& job, const detail::scheduler& scheduler) {
   job.scheduler = scheduler;
 }
 
-// `outputs` are the variables of the keys' bounded output, the results' and the count's.
-std::string add_keyed_output(entry_body& body, const std::vector<std::string>& outputs) {
-  const std::string types = types_of({outputs[0] + ".items", outputs[1] + ".items", outputs[2]});
-  return body.add_variable(concatenate("lanefold::detail::keyed_output<", types, ">{", join(outputs), "}"));
-}
-
 void write_scan_by_key(job_source& job) {
   const detail::fold_kind kind = scan_kind(job);
   schedule_by_key(job, detail::key_scheduler(choose_accumulator(job)));

@@ -148,16 +148,6 @@ void write_merge_job(job_source& job, const sorted_items& items, bool is_descend
       detail::merge_tile{facts.bytes, facts.value_bytes, has_segments(job)}.resident_blocks();
 }
 
-// As detail::key_bits. It refuses what detail::has_only_radix_fields does.
-int bits_of_radix_key(const job_source& job, const type& key) {
-  if (key.is_real_number()) return static_cast<int>(8 * key.bytes);
-  if (!job.rules.zip_items().contains(&key) || !key.splits_into_fields())
-    refuse("a radix sort's keys must be real numbers or zips of those, not ", key.name);
-  int bits = 0;
-  for (const field& member : key.fields) bits += bits_of_radix_key(job, *member.held);
-  return bits;
-}
-
 void write_radix_job(job_source& job, const sorted_items& items, bool is_descending) {
   const int key_bits = bits_of_radix_key(job, key_of(job));
   const detail::item_facts facts = items.facts;
@@ -240,6 +230,15 @@ const algorithm_definition arg_sort("arg_sort", write_arg_sort,
                                      order_of("in"), future_count(), descending()});
 
 }  // namespace
+
+int bits_of_radix_key(const job_source& job, const type& key) {
+  if (key.is_real_number()) return static_cast<int>(8 * key.bytes);
+  if (!job.rules.zip_items().contains(&key) || !key.splits_into_fields())
+    refuse("a radix sort's keys must be real numbers or zips of those, not ", key.name);
+  int bits = 0;
+  for (const field& member : key.fields) bits += bits_of_radix_key(job, *member.held);
+  return bits;
+}
 
 std::string add_sorted_segments(job_source& job) {
   if (!has_segments(job)) return job.body.add_variable("lanefold::detail::whole_input{}");

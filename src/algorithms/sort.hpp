@@ -7,6 +7,9 @@
 
 namespace lanefold::runtime {
 
+// As detail::key_bits. It refuses what detail::has_only_radix_fields does.
+int bits_of_radix_key(const job_source& job, const type& key);
+
 // The variable of the segments, or of a whole_input if there are none.
 std::string add_sorted_segments(job_source& job);
 

@@ -26,7 +26,7 @@ lanefold_add_c_api_executable(
           abi_test.cpp algorithm_description_test.cpp bad_call_test.cpp bad_data_test.cpp
           bindings_test.cpp built_in_folds_test.cpp checked_test.cpp description_test.cpp
           huge_test.cpp iterator_test.cpp jit_test.cpp number_test.cpp property_test.cpp reduce_test.cpp
-          reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
+          groups_test.cpp reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
           sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp
           interruption_test.cpp layout_test.cpp names_and_slots_test.cpp overlap_test.cpp quick_refusal_test.cpp
           safe_defaults_test.cpp ${cuda_sources}
@@ -70,6 +70,9 @@ lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS simulator L
 set(suites Segments ByKey Selection FutureCount Histogram Search)
 lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS cuda simulator)
 lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS host LABELS long)
+
+lanefold_register_suites(groups SUITES Groups BACKENDS cuda host)
+lanefold_register_suites(groups SUITES Groups BACKENDS simulator LABELS long)
 
 lanefold_register_suites(sort SUITES Sort BACKENDS cuda simulator)
 lanefold_register_suites(sort SUITES Sort BACKENDS host LABELS long)

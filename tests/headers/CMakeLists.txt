@@ -30,7 +30,8 @@ lanefold_compile_alone(headers_cpp cpp LIBRARIES lanefold::lanefold
                        HEADERS ${headers} lanefold/backends/host.hpp lanefold/backends/simulator.hpp)
 
 if(LANEFOLD_HAS_MPI)
-  lanefold_compile_alone(headers_mpi cpp LIBRARIES lanefold::mpi HEADERS lanefold/interop/mpi.hpp)
+  lanefold_compile_alone(headers_mpi cpp LIBRARIES lanefold::mpi HEADERS lanefold/interop/mpi.hpp
+                         lanefold/interop/mpi_sort.hpp)
 endif()
 
 if(LANEFOLD_HAS_CUDA)

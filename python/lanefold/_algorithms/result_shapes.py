@@ -113,11 +113,12 @@ def _of_reduce_by_key(keys: Items, items: Items, *, axis: int | None = None, **_
 
 
 @shapes.of(histogram)
-def _of_histogram(items: Items, bins: Any, **_: Any) -> list[Shape]:
+def _of_histogram(items: Items, bins: Any, *, channels: int | None = None, **_: Any) -> list[Shape]:
+    rows = () if channels is None else (channels,)
     if is_value(bins) and not isinstance(bins, tuple):
-        return [(bins,)]
+        return [(*rows, bins)]
     edge_count = len(bins) if isinstance(bins, list | tuple | range) else length_of(bins) or 0
-    return [(edge_count - 1,)]
+    return [(*rows, edge_count - 1)]
 
 
 @shapes.of(top_k)
