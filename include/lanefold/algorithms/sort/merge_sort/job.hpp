@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/sort/gaps.hpp>
 #include <lanefold/algorithms/sort/sort_job.hpp>
+#include <lanefold/collectives/merge_path.hpp>
 #include <lanefold/operators/order.hpp>
 #include <lanefold/simt/tiling.hpp>
 
@@ -17,24 +18,6 @@ struct merge_sort_job {
   Less less;
   Segments segments;
 };
-
-// The merge path search: how many of a stable merge's first `taken` items come from its left run. Whatever
-// right_goes_first(left index, right index) answers, the result is one that both runs' lengths allow.
-LANEFOLD_CALLS_USER_CODE
-template <class Index, class Test>
-LANEFOLD_HOST_DEVICE Index merge_path(Index taken, Index left_count, Index right_count,
-                                      const Test& right_goes_first) {
-  Index low = larger<Index>(taken - right_count, 0);
-  for (Index high = smaller(taken, left_count); low < high;) {
-    const Index middle = low + (high - low) / 2;
-    if (right_goes_first(middle, taken - 1 - middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
 
 // What one block of a GPU merges: some items of each run, into consecutive places.
 struct merge_piece {

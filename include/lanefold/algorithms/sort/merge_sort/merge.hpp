@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/sort/merge_sort/guards.hpp>
 #include <lanefold/algorithms/sort/sort_kernel.hpp>
+#include <lanefold/collectives/serial_merge.hpp>
 
 namespace lanefold::detail {
 
@@ -18,34 +19,6 @@ LANEFOLD_DEVICE void move_items(const sort_items<Operands>& items, sort_place fr
         to, [&](int row) { return offset_of(row) < piece.count ? piece.out_first + offset_of(row) : -1; },
         [&](int row) { return moved[row]; });
   }
-}
-
-// Calls take(item, key, where it is staged) for each of this thread's ItemsPerThread places in the merged
-// piece. Gives the keys that it has taken from the left run. Past the piece's end, it repeats real keys.
-template <int ItemsPerThread, class Key, class Less, class Take>
-LANEFOLD_DEVICE index_range serial_merge(const staged_items<Key>& keys, const merge_piece& piece,
-                                         const Less& less, const Take& take) {
-  const int first = smaller(thread_index() * ItemsPerThread, piece.count);
-  int left =
-      merge_path(first, piece.left_count, piece.count - piece.left_count, [&](int in_left, int in_right) {
-        return goes_before<in_kernel>(less, keys.get(piece.left_count + in_right), keys.get(in_left));
-      });
-  const int first_left = left;
-  int right = piece.left_count + first - left;
-  const auto key_at = [&](int offset) { return keys.get(smaller(offset, piece.count - 1)); };
-  Key left_key = key_at(left);
-  Key right_key = key_at(right);
-  LANEFOLD_UNROLL
-  for (int item = 0; item < ItemsPerThread; ++item) {
-    const bool takes_right = right < piece.count &&
-                             (left >= piece.left_count || goes_before<in_kernel>(less, right_key, left_key));
-    const int taken = takes_right ? right++ : left++;
-    take(item, takes_right ? right_key : left_key, taken);
-    const Key next = key_at(taken + 1);
-    left_key = takes_right ? left_key : next;
-    right_key = takes_right ? next : right_key;
-  }
-  return {first_left, smaller(left, piece.left_count)};
 }
 
 template <int Threads, int ItemsPerThread, class Keys, class Values, class Less>
@@ -69,8 +42,9 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
 
   const int first = thread_index() * ItemsPerThread;
   packet<Key, ItemsPerThread> merged;
-  [[maybe_unused]] const index_range taken =
-      serial_merge<ItemsPerThread>(staged, piece, less, [&](int item, const Key& key, int offset) {
+  const staged_runs runs{0, piece.left_count, piece.count};
+  [[maybe_unused]] const left_part taken =
+      serial_merge<ItemsPerThread>(staged, runs, first, less, [&](int item, const Key& key, int offset) {
         merged[item] = key;
         if constexpr (has_values<Values>) order.set(first + item, static_cast<uint16>(offset));
       });

@@ -1,0 +1,92 @@
+// A repeat or a batched copy. In the first launch each block sums a tile of counts, learns by decoupled
+// look-back where its units go, and does the first chunk of them. Small counts thus take a single pass. In
+// the second launch the further chunks of all tiles are shared out, and each block stages its chunk's tile
+// again.
+#pragma once
+
+#include <lanefold/algorithms/merge/expand/writes.hpp>
+#include <lanefold/algorithms/merge/tagged_items.hpp>
+#include <lanefold/collectives/look_back.hpp>
+
+namespace lanefold::detail {
+
+// As partition_point, with a probe by each lane. Every lane must call it.
+template <class Predicate>
+LANEFOLD_DEVICE int64 partition_point_in_warp(int64 first, int64 end, const Predicate& is_before) {
+  while (first < end) {
+    const int64 stride = divide_up<int64>(end - first, warp_lanes);
+    const int64 probe = first + (lane_index() + 1) * stride - 1;
+    first += count_bits(ballot(probe < end && is_before(probe))) * stride;
+    end = smaller(end, first + stride - 1);
+  }
+  return first;
+}
+
+// `tiles` counts the items, and `size` is the call's count. Scratch gets the sums before each tile's border.
+template <class Job>
+LANEFOLD_DEVICE void expand_tile(const Job& job, const tiling& tiles, [[maybe_unused]] int64 size) {
+  prefetch_ahead(job.counts, tiles, tile_of_warp(tiles));
+  if constexpr (Job::has_size) prefetch(job.in, tile_of_warp(tiles).first, tile_of_warp(tiles).count);
+  const expanded_tile<Job> tile(job, tiles);
+  const bool has_more = tile.units() > tile.chunk_units();
+  const unit_sums mine{tile.units(), has_more ? (tile.units() - 1) / tile.chunk_units() : 0};
+
+  // Later tiles need not wait while this one maps its chunk.
+  const tiling tree_tiles = tagged_items<unit_sums>::after(int64{tiles.tile_count} + 1, tiles);
+  const look_back<unit_sums> tree(tree_tiles, staged_items<unit_sums>(tile.level_sums()));
+  tree.publish_only(mine);
+  int length = tile.units() > 0 ? tile.map_chunk(0) : 0;
+  const unit_sums before =
+      tree.exchange(mine, tiles.tree_levels, accumulating<unit_sums, plus>{plus{}}).value;
+
+  if (thread_index() == 0) {
+    const tagged_items<unit_sums> borders(tiles);
+    borders.set(tile_index(tiles), before);
+    if (is_last_tile(tiles)) borders.set(tiles.tile_count, before + mine);
+    if (Job::has_size && is_last_tile(tiles)) check_repeat_size((before + mine).units, size);
+  }
+  if constexpr (Job::has_size) length = static_cast<int>(clamped<int64>(size - before.units, 0, length));
+  if (length > 0) write_chunk(job, tile, before.units, length);
+}
+
+template <class Job>
+LANEFOLD_DEVICE void expand_chunks(const Job& job, tiling tiles, [[maybe_unused]] int64 size) {
+  const tagged_items<unit_sums> borders(tiles);
+  const int64 tile_count = divide_up(tiles.item_count, int64{block_threads()} * tiles.items_per_thread);
+  const unit_sums all = borders.get(tile_count);
+  if (Job::has_size && all.units != size) return;  // The first launch has reported that.
+
+  LANEFOLD_KEEP_ROLLED
+  for (int64 chunk = block_index(); chunk < all.parts; chunk += tiles.tile_count) {
+    const int64 index = partition_point_in_warp(
+                            1, tile_count, [&](int64 border) { return borders.get(border).parts <= chunk; }) -
+                        1;
+    const unit_sums before = borders.get(index);
+    tiles.first_block = block_index() - static_cast<uint32>(index);
+    const expanded_tile<Job> tile(job, tiles);
+    const int64 skipped = (chunk - before.parts + 1) * tile.chunk_units();
+    write_chunk(job, tile, before.units + skipped, tile.map_chunk(skipped));
+    sync_block();
+  }
+}
+
+template <class Job>
+LANEFOLD_DEVICE void expand(const Job& job, const tiling& tiles) {
+  tiling of_items = tiles;
+  of_items.item_count = job.items(tiles.item_count);
+  wait_for_earlier_kernels();
+  if (tiles.step == tiles_step) return expand_tile(job, of_items, tiles.item_count);
+  expand_chunks(job, of_items, tiles.item_count);
+}
+
+template <class... Parts>
+LANEFOLD_DEVICE void run_kernel(const repeat_job<Parts...>& job, const tiling& tiles) {
+  expand(job, tiles);
+}
+
+template <class... Parts>
+LANEFOLD_DEVICE void run_kernel(const batched_copy_job<Parts...>& job, const tiling& tiles) {
+  expand(job, tiles);
+}
+
+}  // namespace lanefold::detail
