@@ -74,7 +74,7 @@ void run_block(int threads, const Body& body) {
 }
 #endif
 
-constexpr affine first_map{5, 7};
+LANEFOLD_HOST_DEVICE affine first_map() { return {5, 7}; }
 constexpr int reduced_threads = 21;
 
 struct fold_results {
@@ -91,7 +91,7 @@ struct fold_results {
 // What each of some threads should get, if they fold these maps.
 std::vector<fold_results> expected_folds(const std::vector<affine>& maps) {
   const std::vector through = serial_scan(maps, compose{});
-  const std::vector before = serial_prefixes(maps, compose{}, first_map);
+  const std::vector before = serial_prefixes(maps, compose{}, first_map());
   return tabulate(std::ssize(maps), [&](std::int64_t thread) {
     return fold_results{through[thread], through.back(), before[thread],
                         before.back(),   through.back(), through[reduced_threads - 1]};
@@ -106,7 +106,7 @@ struct folds_of_warp_and_block {
   LANEFOLD_DEVICE void operator()(fold_memory<affine>& memory, int thread) const {
     const affine mine = maps[thread];
     const auto [through, total] = warp_inclusive_scan(mine, compose{});
-    const auto [before, whole] = warp_exclusive_scan(mine, compose{}, first_map);
+    const auto [before, whole] = warp_exclusive_scan(mine, compose{}, first_map());
     of_warp[thread] = {through,
                        total,
                        before,
@@ -116,7 +116,7 @@ struct folds_of_warp_and_block {
 
     const scanned<affine> inclusive = block_inclusive_scan(memory, mine, compose{});
     const affine some = block_reduce(memory, mine, compose{}, reduced_threads);
-    const scanned<affine> exclusive = block_exclusive_scan(memory, mine, compose{}, first_map);
+    const scanned<affine> exclusive = block_exclusive_scan(memory, mine, compose{}, first_map());
     of_block[thread] = {inclusive.prefix,
                         inclusive.total,
                         exclusive.prefix,
@@ -153,7 +153,7 @@ struct folds_of_three_each {
     affine before[] = {maps[first], maps[first + 1], maps[first + 2]};
     const affine all = block_reduce(memory, through, compose{});
     const affine total = block_inclusive_scan(memory, through, compose{});
-    const affine whole = block_exclusive_scan(memory, before, compose{}, first_map);
+    const affine whole = block_exclusive_scan(memory, before, compose{}, first_map());
     for (int item = 0; item < 3; ++item)
       results[first + item] = {through[item], total, before[item], whole, all, {}};
   }

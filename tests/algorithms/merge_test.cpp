@@ -217,5 +217,26 @@ TEST_F(Merges, TakeWideKeys) {
   EXPECT_TRUE(out.read() == expected);
 }
 
+// A block then has only two warps, and a tile one item for each thread.
+TEST_F(Merges, TakeWideValuesBesideNarrowKeys) {
+  using row = std::array<int, 40>;
+  const auto keys_from = [](int first) {
+    return tabulate(100, [=](std::int64_t index) { return static_cast<std::uint8_t>(first + 2 * index); });
+  };
+  const auto rows_of = [](const std::vector<std::uint8_t>& keys) {
+    return tabulate(std::ssize(keys), [&](std::int64_t index) { return row{keys[index], 1, 2}; });
+  };
+  const buffer a_keys(keys_from(0), 3), b_keys(keys_from(1), 9);
+  const buffer a(rows_of(keys_from(0))), b(rows_of(keys_from(1)));
+  const auto out_keys = buffer<std::uint8_t>::unwritten(200);
+  const auto out = buffer<row>::unwritten(200);
+  lanefold::merge_by_key(backend(), a_keys.data(), a.data(), 100, b_keys.data(), b.data(), 100,
+                         out_keys.data(), out.data());
+  const std::vector expected =
+      tabulate(200, [](std::int64_t index) { return static_cast<std::uint8_t>(index); });
+  EXPECT_TRUE(holds(out_keys, expected));
+  EXPECT_TRUE(out.read() == rows_of(expected));
+}
+
 }  // namespace
 }  // namespace lanefold::test

@@ -77,8 +77,7 @@ LANEFOLD_DEVICE scanned<T> warp_inclusive_scan(const T& value, const Op& op = {}
 
 // The total includes `init`.
 template <class T, class Op>
-LANEFOLD_DEVICE scanned<T> warp_exclusive_scan(const T& value, const Op& op,
-                                               const detail::same_as_value<T>& init) {
+LANEFOLD_DEVICE scanned<T> warp_exclusive_scan(const T& value, const Op& op, detail::same_as_value<T> init) {
   using namespace detail;
   if (!check_whole_warps()) return {value, value};
   const bool is_first = lane_index() == 0;
@@ -111,7 +110,7 @@ LANEFOLD_DEVICE scanned<T> block_inclusive_scan(fold_memory<T>& memory, const de
 // The total includes `init`.
 template <class T, class Op>
 LANEFOLD_DEVICE scanned<T> block_exclusive_scan(fold_memory<T>& memory, const detail::same_as_value<T>& value,
-                                                const Op& op, const detail::same_as_value<T>& init) {
+                                                const Op& op, detail::same_as_value<T> init) {
   using namespace detail;
   const T mine = thread_index() == 0 ? folding<T, Op>{op}(init, value) : value;
   const auto [before, total] = fold_threads_of_block(memory, mine, op, block_threads());
@@ -140,7 +139,7 @@ LANEFOLD_DEVICE T block_inclusive_scan(fold_memory<T>& memory, T (&items)[Items]
 
 template <class T, int Items, class Op>
 LANEFOLD_DEVICE T block_exclusive_scan(fold_memory<T>& memory, T (&items)[Items], const Op& op,
-                                       const detail::same_as_value<T>& init) {
+                                       detail::same_as_value<T> init) {
   using namespace detail;
   auto [sum, total] = lanefold::block_exclusive_scan(memory, fold_own_items(items, op), op, init);
   LANEFOLD_UNROLL

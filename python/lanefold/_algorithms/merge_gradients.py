@@ -33,7 +33,7 @@ def _pull_merge_by_key(
 def _pull_merged(
     backward: Backward, inputs: list[tuple[Items, Items, Tree]], options: dict[str, Any]
 ) -> None:
-    """`inputs` are the keys of both sides and perhaps their values, each with the cotangents of its result."""
+    """`inputs` are both sides' keys and perhaps their values, each with the cotangents of its result."""
     xp, (a_keys, b_keys, _) = backward.xp, inputs[0]
     a_count = math.prod(extent_of(a_keys, beside=inputs[-1][0]))
     count = leaves(backward.results)[0].shape[0]

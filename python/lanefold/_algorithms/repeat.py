@@ -69,7 +69,7 @@ def _sum_of(counts: Items, stream: Stream | None, backend: Backend | None) -> in
         return max(int(total), 0)
     except TypeError:
         raise UnsupportedError(
-            "the length of a repeat depends on its counts, which are not known while it is traced: give `size`"
+            "a repeat's length depends on its counts, which are not known while it is traced: give `size`"
         ) from None
 
 
