@@ -13,6 +13,7 @@ void write_repeat(job_source& job) {
   job.folder = "merge/expand";
   job.scheduler = detail::repeat_scheduler(static_cast<int>(job.item("counts").bytes),
                                            static_cast<int>(job.item("in").bytes));
+  job.least_resident_blocks = detail::repeat_resident_blocks(static_cast<int>(job.item("in").bytes));
   const std::vector parts{job.add("in"), job.add("counts"), job.add("out")};
   job.variable = job.body.add_variable(concatenate("lanefold::detail::repeat_job<", types_of(parts), ">{",
                                                    join(parts), ", ", job.add("in_count"), "}"));
@@ -31,7 +32,7 @@ void write_batched_copy(job_source& job) {
   job.rules.check(range_item(job, "sources"), range_item(job, "destinations"), "the destinations");
   job.folder = "merge/expand";
   job.scheduler = detail::batched_copy_scheduler(static_cast<int>(job.item("counts").bytes));
-  job.least_resident_blocks = detail::batched_copy_resident_blocks;
+  job.least_resident_blocks = detail::expansion_resident_blocks;
   job.variable = job.body.add_aggregate("batched_copy_job",
                                         {job.add("sources"), job.add("destinations"), job.add("counts")});
 }

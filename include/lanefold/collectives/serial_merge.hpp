@@ -8,45 +8,64 @@
 
 namespace lanefold::detail {
 
-// The right run begins where the left one ends. Together they have at least one key.
-struct staged_runs {
+// Consecutive places in shared memory.
+struct staged_run {
   int first;
-  int middle;
   int end;
+
+  [[nodiscard]] LANEFOLD_DEVICE int count() const { return end - first; }
 };
 
-// The keys that a thread has taken from the left run.
-struct left_part {
-  int first;
+// Together they have at least one key.
+struct staged_runs {
+  staged_run left;
+  staged_run right;
+};
+
+// A thread's place in a run, and the key there. From the run's end on it keeps some real key.
+template <class Key>
+struct run_cursor {
+  int place;
   int end;
+  Key key;
+
+  // `other` is the run that it is merged with.
+  LANEFOLD_DEVICE run_cursor(const staged_items<Key>& keys, staged_run run, int skipped, staged_run other)
+      : place(run.first + skipped),
+        end(run.end),
+        key(keys.get(run.count() > 0 ? smaller(place, end - 1) : other.first)) {}
+
+  [[nodiscard]] LANEFOLD_DEVICE bool has_key() const { return place < end; }
+
+  LANEFOLD_DEVICE void advance_if(bool advances, const staged_items<Key>& keys) {
+    if (advances) ++place;
+    if (advances & has_key()) key = keys.get(place);
+  }
 };
 
 // Calls take(item, key, where it is staged) for each of the ItemsPerThread places that follow the first
-// `skipped` of the merged runs. Past their end, it repeats real keys.
+// `skipped` of the merged runs. Past their end, it repeats real keys. Gives what it has taken of the left
+// run.
 template <int ItemsPerThread, class Key, class Less, class Take>
-LANEFOLD_DEVICE left_part serial_merge(const staged_items<Key>& keys, staged_runs runs, int skipped,
-                                       const Less& less, const Take& take) {
-  skipped = smaller(skipped, runs.end - runs.first);
+LANEFOLD_DEVICE staged_run serial_merge(const staged_items<Key>& keys, staged_runs runs, int skipped,
+                                        const Less& less, const Take& take) {
+  skipped = smaller(skipped, runs.left.count() + runs.right.count());
   const int from_left =
-      merge_path(skipped, runs.middle - runs.first, runs.end - runs.middle, [&](int in_left, int in_right) {
-        return goes_before<in_kernel>(less, keys.get(runs.middle + in_right), keys.get(runs.first + in_left));
+      merge_path(skipped, runs.left.count(), runs.right.count(), [&](int in_left, int in_right) {
+        return goes_before<in_kernel>(less, keys.get(runs.right.first + in_right),
+                                      keys.get(runs.left.first + in_left));
       });
-  int left = runs.first + from_left;
-  int right = runs.middle + skipped - from_left;
-  const auto key_at = [&](int offset) { return keys.get(smaller(offset, runs.end - 1)); };
-  Key left_key = key_at(left);
-  Key right_key = key_at(right);
+  run_cursor<Key> left(keys, runs.left, from_left, runs.right);
+  run_cursor<Key> right(keys, runs.right, skipped - from_left, runs.left);
   LANEFOLD_UNROLL
   for (int item = 0; item < ItemsPerThread; ++item) {
     const bool takes_right =
-        right < runs.end && (left >= runs.middle || goes_before<in_kernel>(less, right_key, left_key));
-    const int taken = takes_right ? right++ : left++;
-    take(item, takes_right ? right_key : left_key, taken);
-    const Key next = key_at(taken + 1);
-    left_key = takes_right ? left_key : next;
-    right_key = takes_right ? next : right_key;
+        right.has_key() && (!left.has_key() || goes_before<in_kernel>(less, right.key, left.key));
+    take(item, takes_right ? right.key : left.key, takes_right ? right.place : left.place);
+    left.advance_if(!takes_right, keys);
+    right.advance_if(takes_right, keys);
   }
-  return {runs.first + from_left, smaller(left, runs.middle)};
+  return {runs.left.first + from_left, smaller(left.place, left.end)};
 }
 
 }  // namespace lanefold::detail

@@ -25,14 +25,15 @@ class team_sort {
     for (int run_threads = 1; run_threads * Items < count_; run_threads *= 2) {
       const int first = (first_ / Items & -(2 * run_threads)) * Items;
       const int run_items = run_threads * Items;
-      merge_runs({first, smaller(first + run_items, count_), smaller(first + 2 * run_items, count_)}, keys,
-                 values...);
+      const int middle = smaller(first + run_items, count_);
+      merge_runs({{first, middle}, {middle, smaller(middle + run_items, count_)}}, keys, values...);
     }
   }
 
   template <class Key, class... Values>
   LANEFOLD_DEVICE void merge(int left_count, Key (&keys)[Items], Values (&... values)[Items]) const {
-    merge_runs({0, clamped(left_count, 0, count_), count_}, keys, values...);
+    const int middle = clamped(left_count, 0, count_);
+    merge_runs({{0, middle}, {middle, count_}}, keys, values...);
   }
 
  private:
@@ -84,7 +85,7 @@ class team_sort {
     const staged_items<Key> staged = stage(keys);
     [[maybe_unused]] int sources[Items] = {};
     if (takes_part(0)) {
-      serial_merge<Items>(staged, runs, first_ - runs.first, less_,
+      serial_merge<Items>(staged, runs, first_ - runs.left.first, less_,
                           [&](int item, const Key& key, int source) {
                             if (takes_part(item)) keys[item] = key;
                             sources[item] = source;

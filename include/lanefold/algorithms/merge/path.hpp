@@ -66,7 +66,7 @@ struct path_tile {
   }
   // An odd number avoids bank conflicts.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items_per_thread() const {
-    return 92 / widest_bytes() | 1;
+    return 124 / widest_bytes() | 1;
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads() * items_per_thread(); }
 
@@ -75,13 +75,16 @@ struct path_tile {
     return items() - (keeps_pairs ? 1 : 0);
   }
 
-  // Left alone, the compiler takes too few registers to have a thread's loads in flight at once.
+  // A thread's results then just fit its registers.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
     return widest_bytes() <= 8 ? 4 : 0;
   }
 
-  // After the keys come the order of the values, a word for each warp, and one for each level of a look-back.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int order_at() const { return items() * key_bytes; }
+  // Each run of keys may have to skip some bytes to be aligned as it is in memory. After the keys come the
+  // order of the values, a word for each warp, and one for each level of a look-back.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int order_at() const {
+    return items() * key_bytes + 2 * widest_access;
+  }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_words_at() const {
     return order_at() + (value_bytes > 0 ? 2 * items() : 0);
   }

@@ -53,7 +53,7 @@ schedule path_schedule(const call_sizes& sizes, item_facts items, const tuning& 
     launch.scratch_bytes += tree_bytes(pieces, sizeof(int64), device.fan_out_bits);
   }
   launch.shared_bytes = tile.level_words_at() + tiles.tree_levels * int{sizeof(int64)};
-  prefetch_for(launch, items.bytes + items.value_bytes, device);
+  if (items.value_bytes == 0) prefetch_for(launch, items.bytes, device);  // With values it costs time.
   return launch;
 }
 

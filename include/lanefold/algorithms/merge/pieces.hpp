@@ -1,4 +1,4 @@
-// On a GPU, one launch cuts two inputs into pieces of equal length, and in the next each block stages one.
+// On a GPU, one launch cuts two inputs into pieces of equal length, and in the next each block takes one.
 #pragma once
 
 #include <lanefold/algorithms/merge/path.hpp>
@@ -40,14 +40,13 @@ class path_pieces {
     return piece_between(first, end, tile_items);
   }
 
-  // Asks the L2 cache for a later block's piece of each input. Every lane must call it.
-  template <class... Inputs>
-  LANEFOLD_DEVICE void prefetch_later(const Inputs&... inputs) const {
+  // Asks the L2 cache for a later block's keys. Every lane must call it.
+  LANEFOLD_DEVICE void prefetch_later() const {
     const int64 index = int64{block_index()} + tiles_.prefetch_tiles;
     if (tiles_.prefetch_tiles == 0 || index >= tiles_.tile_count) return;
     const path_piece later = piece(index);
-    (prefetch(inputs.left, later.first.left, later.left_count), ...);
-    (prefetch(inputs.right, later.first.right, later.count - later.left_count), ...);
+    prefetch(job_.keys.left, later.first.left, later.left_count);
+    prefetch(job_.keys.right, later.first.right, later.count - later.left_count);
   }
 
  private:
@@ -64,42 +63,5 @@ class path_pieces {
   const tiling& tiles_;
   tagged_items<input_cut> cuts_;
 };
-
-template <class Left, class Right>
-LANEFOLD_DEVICE value_of<Left> load_from_piece(const two_inputs<Left, Right>& in, const path_piece& piece,
-                                               int offset) {
-  const bool is_left = offset < piece.left_count;
-  const int index = is_left ? offset : offset - piece.left_count;
-  if constexpr (is_pointer<Left> && is_same<Left, Right>) {
-    // Choosing the address leaves no branch between a thread's loads.
-    const Left left = in.left + piece.first.left;
-    const Left right = in.right + piece.first.right;
-    return access::load_item(is_left ? left : right, index);
-  } else {
-    if (is_left) return access::load_item(in.left, piece.first.left + index);
-    return access::load_item(in.right, piece.first.right + index);
-  }
-}
-
-// Stages a piece's keys at the start of shared memory. Every thread must call it.
-template <class Job>
-LANEFOLD_DEVICE staged_items<typename Job::key> stage_piece(const Job& job, const path_piece& piece) {
-  constexpr int rows = Job::shape().items_per_thread();
-  const staged_items<typename Job::key> staged(shared_memory());
-  const auto offset_of = [](int row) { return row * Job::shape().threads() + thread_index(); };
-  const auto loaded = make_packet<typename Job::key, rows>(
-      [&](int row) { return load_from_piece(job.keys, piece, smaller(offset_of(row), piece.count - 1)); });
-  LANEFOLD_UNROLL
-  for (int row = 0; row < rows; ++row) staged.set(offset_of(row), loaded[row]);
-  sync_block();
-  return staged;
-}
-
-// The part of the staged keys' memory in which this warp puts its results.
-template <class Job>
-LANEFOLD_DEVICE staged_items<typename Job::key> results_of_warp() {
-  constexpr int warp_bytes = warp_lanes * Job::shape().items_per_thread() * Job::shape().key_bytes;
-  return staged_items<typename Job::key>(shared_memory() + warp_index() * warp_bytes);
-}
 
 }  // namespace lanefold::detail

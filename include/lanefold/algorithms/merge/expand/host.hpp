@@ -25,13 +25,13 @@ class host_expansion {
       for (int64 item = group.first; item < group.end; ++item) {
         const auto count = access::read(counts, item);
         check_not_negative_count(count, item);
-        sum = add_units(sum, usable_count(count));
+        sum += usable_count(count);
       }
       starts[group.index + 1] = sum;
     });
     starts[0] = 0;
     for (int64 group = 0; group < groups_; ++group)
-      starts[group + 1] = add_units(starts[group], starts[group + 1]);
+      starts[group + 1] = add_units{}(starts[group], starts[group + 1]);
   }
 
   [[nodiscard]] int64 total() const { return starts_.data()[groups_]; }

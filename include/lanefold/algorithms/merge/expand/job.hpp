@@ -8,15 +8,22 @@
 
 namespace lanefold::detail {
 
-// Counts and their sums saturate here, far beyond any memory, so that no sum can wrap.
-inline constexpr int64 most_units = int64{1} << 61;
+// A count saturates here, far beyond any memory, so that the sum of a tile's counts cannot wrap.
+inline constexpr int64 largest_count = int64{1} << 48;
 
-LANEFOLD_HOST_DEVICE int64 add_units(int64 a, int64 b) { return smaller(a + b, int64{most_units}); }
+// The sums over tiles saturate too.
+struct add_units {
+  LANEFOLD_HOST_DEVICE int64 operator()(int64 a, int64 b) const { return smaller(a + b, int64{1} << 61); }
+};
 
-// A negative count is taken as zero.
+// A negative count is taken as zero. A narrow one stays narrow, which saves a GPU instructions.
 template <class Integer>
-LANEFOLD_HOST_DEVICE int64 usable_count(Integer count) {
-  return count_within(count, most_units);
+LANEFOLD_HOST_DEVICE auto usable_count(Integer count) {
+  if constexpr (sizeof(Integer) < sizeof(int64)) {
+    return static_cast<uint32>(larger<Integer>(count, 0));
+  } else {
+    return count_within(count, largest_count);
+  }
 }
 
 template <class Integer>
@@ -39,7 +46,11 @@ struct repeat_job {
   int64 item_count;
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 items(int64 /*call_count*/) const { return item_count; }
-  static LANEFOLD_HOST_DEVICE int64 units_of(int64 count) { return count; }
+
+  template <class Count>
+  static LANEFOLD_HOST_DEVICE Count units_of(Count count) {
+    return count;
+  }
 };
 
 // Item i of Sources and of Destinations is an iterator to the start of range i. A unit is one of the
@@ -63,16 +74,24 @@ struct batched_copy_job {
   [[nodiscard]] LANEFOLD_HOST_DEVICE int64 items(int64 call_count) const { return call_count; }
 
   // So many packets hold the range, however it is aligned.
-  static LANEFOLD_HOST_DEVICE int64 units_of(int64 count) {
-    return count == 0 ? 0 : (count + 2 * packet_length() - 2) / packet_length();
+  template <class Count>
+  static LANEFOLD_HOST_DEVICE Count units_of(Count count) {
+    return count == 0 ? 0 : static_cast<Count>((uint64{2} * packet_length() - 2 + count) / packet_length());
   }
 };
 
-// Left alone, the compiler takes so many registers for a copy of bytes that too few loads are in flight.
-inline constexpr int batched_copy_resident_blocks = 4;
+// So many blocks fit a multiprocessor's shared memory, and their waits overlap.
+inline constexpr int expansion_resident_blocks = 5;
+
+LANEFOLD_HOST_DEVICE constexpr int repeat_resident_blocks(int item_bytes) {
+  return item_bytes <= widest_access ? expansion_resident_blocks : 0;
+}
 
 template <class... Parts>
-inline constexpr int least_resident_blocks<batched_copy_job<Parts...>> = batched_copy_resident_blocks;
+inline constexpr int least_resident_blocks<repeat_job<Parts...>> =
+    repeat_resident_blocks(repeat_job<Parts...>::unit_bytes);
+template <class... Parts>
+inline constexpr int least_resident_blocks<batched_copy_job<Parts...>> = expansion_resident_blocks;
 
 // Whether the sum of a repeat's counts is its size. If not, that is reported.
 LANEFOLD_HOST_DEVICE bool check_repeat_size(int64 total, int64 size) {
@@ -80,38 +99,43 @@ LANEFOLD_HOST_DEVICE bool check_repeat_size(int64 total, int64 size) {
   return total == size;
 }
 
-// Sums over some items. Within a tile the parts are those items that have units, and between tiles they are
-// the chunks that are left to the second launch.
-struct unit_sums {
-  int64 units;
-  int64 parts;
-
-  LANEFOLD_HOST_DEVICE unit_sums operator+(const unit_sums& other) const {
-    return {add_units(units, other.units), add_units(parts, other.parts)};
-  }
-};
-
 // The first launch gives a block to each tile of items, and the second to each further chunk of their units.
 enum expansion_step : int { tiles_step, chunks_step };
+
+// Scratch has the sum of the units before each tile's border, and then a record that is set if any tile has
+// more than one chunk.
+LANEFOLD_HOST_DEVICE constexpr int64 border_records(int64 tile_count) { return tile_count + 2; }
+
+// A thread reads its counts in an odd number of accesses, which avoids bank conflicts.
+LANEFOLD_HOST_DEVICE constexpr int counts_per_thread(int count_bytes) {
+  return widest_access / count_bytes * (count_bytes == 1 ? 1 : count_bytes == 2 ? 3 : 5);
+}
 
 // The shape of a tile on the GPU. The functions that end in `at` give offsets in shared memory.
 struct expansion_tile {
   int count_bytes;
   int unit_bytes;
+  bool lists_first_units;
   int threads;
-  int items_per_thread;
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const { return threads * items_per_thread; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int items() const {
+    return threads * counts_per_thread(count_bytes);
+  }
 
   // A chunk has a bit for each unit, and is large enough that staging its tile again costs little.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int words_per_thread() const {
-    return clamped(widest_access / unit_bytes, 1, 4);
+    return unit_bytes <= 4 ? 4 : unit_bytes <= 8 ? 2 : 1;
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int words() const { return threads * words_per_thread(); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int chunk_units() const { return 32 * words(); }
 
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int list_at() const { return items() * count_bytes; }
-  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int marks_at() const { return list_at() + 4 * items(); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int indices_at() const { return items() * count_bytes; }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int first_units_at() const {
+    return indices_at() + 2 * items();
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int marks_at() const {
+    return first_units_at() + (lists_first_units ? 2 * items() : 0);
+  }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int ranks_at() const { return marks_at() + 4 * words() + 16; }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int head_at() const { return ranks_at() + 2 * words(); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_words_at() const { return head_at() + 16; }

@@ -22,50 +22,56 @@ LANEFOLD_DEVICE int64 partition_point_in_warp(int64 first, int64 end, const Pred
   return first;
 }
 
-// `tiles` counts the items, and `size` is the call's count. Scratch gets the sums before each tile's border.
+// `tiles` counts the items, and `size` is the call's count.
 template <class Job>
 LANEFOLD_DEVICE void expand_tile(const Job& job, const tiling& tiles, [[maybe_unused]] int64 size) {
   prefetch_ahead(job.counts, tiles, tile_of_warp(tiles));
   if constexpr (Job::has_size) prefetch(job.in, tile_of_warp(tiles).first, tile_of_warp(tiles).count);
   const expanded_tile<Job> tile(job, tiles);
-  const bool has_more = tile.units() > tile.chunk_units();
-  const unit_sums mine{tile.units(), has_more ? (tile.units() - 1) / tile.chunk_units() : 0};
 
   // Later tiles need not wait while this one maps its chunk.
-  const tiling tree_tiles = tagged_items<unit_sums>::after(int64{tiles.tile_count} + 1, tiles);
-  const look_back<unit_sums> tree(tree_tiles, staged_items<unit_sums>(tile.level_sums()));
-  tree.publish_only(mine);
+  const tiling tree_tiles = tagged_items<int64>::after(border_records(tiles.tile_count), tiles);
+  const look_back<int64> tree(tree_tiles, staged_items<int64>(tile.level_sums()));
+  tree.publish_only(tile.units());
   int length = tile.units() > 0 ? tile.map_chunk(0) : 0;
-  const unit_sums before =
-      tree.exchange(mine, tiles.tree_levels, accumulating<unit_sums, plus>{plus{}}).value;
+  const add_units add;
+  const int64 before =
+      tree.exchange(tile.units(), tiles.tree_levels, accumulating<int64, add_units>{add}).value;
 
   if (thread_index() == 0) {
-    const tagged_items<unit_sums> borders(tiles);
+    const tagged_items<int64> borders(tiles);
     borders.set(tile_index(tiles), before);
-    if (is_last_tile(tiles)) borders.set(tiles.tile_count, before + mine);
-    if (Job::has_size && is_last_tile(tiles)) check_repeat_size((before + mine).units, size);
+    if (tile.units() > length) borders.set(int64{tiles.tile_count} + 1, 0);
+    if (is_last_tile(tiles)) borders.set(tiles.tile_count, add(before, tile.units()));
+    if (Job::has_size && is_last_tile(tiles)) check_repeat_size(add(before, tile.units()), size);
   }
-  if constexpr (Job::has_size) length = static_cast<int>(clamped<int64>(size - before.units, 0, length));
-  if (length > 0) write_chunk(job, tile, before.units, length);
+  if constexpr (Job::has_size) length = static_cast<int>(clamped<int64>(size - before, 0, length));
+  if (length > 0) write_chunk(job, tile, before, length);
 }
 
+// All units are cut into slots as long as a chunk. A tile's further chunks each follow a whole one, so at
+// most one begins in a slot, and it belongs to the tile that has the slot's first unit.
 template <class Job>
 LANEFOLD_DEVICE void expand_chunks(const Job& job, tiling tiles, [[maybe_unused]] int64 size) {
-  const tagged_items<unit_sums> borders(tiles);
-  const int64 tile_count = divide_up(tiles.item_count, int64{block_threads()} * tiles.items_per_thread);
-  const unit_sums all = borders.get(tile_count);
-  if (Job::has_size && all.units != size) return;  // The first launch has reported that.
+  const expansion_tile shape = expanded_tile<Job>::shape();
+  const tagged_items<int64> borders(tiles);
+  const int64 tile_count = divide_up<int64>(tiles.item_count, shape.items());
+  const int64 all = borders.get(tile_count);
+  // The first launch has reported a wrong size.
+  if (!borders.is_set(tile_count + 1) || (Job::has_size && all != size)) return;
 
+  const int64 chunk = shape.chunk_units();
   LANEFOLD_KEEP_ROLLED
-  for (int64 chunk = block_index(); chunk < all.parts; chunk += tiles.tile_count) {
-    const int64 index = partition_point_in_warp(
-                            1, tile_count, [&](int64 border) { return borders.get(border).parts <= chunk; }) -
-                        1;
-    const unit_sums before = borders.get(index);
+  for (int64 slot = (int64{block_index()} + 1) * chunk; slot < all; slot += tiles.tile_count * chunk) {
+    const int64 index =
+        partition_point_in_warp(1, tile_count, [&](int64 border) { return borders.get(border) <= slot; }) - 1;
+    const int64 before = borders.get(index);
+    const int64 skipped = (slot - before + chunk - 1) & -chunk;
+    if (skipped == 0 || before + skipped >= borders.get(index + 1)) continue;
+
     tiles.first_block = block_index() - static_cast<uint32>(index);
     const expanded_tile<Job> tile(job, tiles);
-    const int64 skipped = (chunk - before.parts + 1) * tile.chunk_units();
-    write_chunk(job, tile, before.units + skipped, tile.map_chunk(skipped));
+    write_chunk(job, tile, before + skipped, tile.map_chunk(skipped));
     sync_block();
   }
 }

@@ -17,27 +17,25 @@ template <bool HasSize>
 schedule expansion_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   const int64 item_count = HasSize ? sizes.extent : sizes.count;
   if (item_count == 0) return {};
-  // A thread takes an odd number of items, which avoids bank conflicts.
-  const int items_per_thread = larger(device.scan_bytes_per_thread / (items.bytes + 8) | 1, 3);
-  const expansion_tile tile{items.bytes, items.value_bytes, device.threads, items_per_thread};
+  const expansion_tile tile{items.bytes, items.value_bytes, !HasSize, device.threads};
 
-  schedule launch = cut_into_tiles(item_count, tile.threads, items_per_thread);
+  schedule launch = cut_into_tiles(item_count, tile.threads, counts_per_thread(items.bytes));
   tiling& tiles = launch.tiles;
   tiles.item_count = sizes.count;
   tiles.fan_out_bits = device.fan_out_bits;
   tiles.tree_levels = tree_levels(tiles.tile_count, device.fan_out_bits);
   prefetch_for(launch, items.bytes, device);
-  launch.shared_bytes = tile.level_sums_at() + tiles.tree_levels * int{sizeof(unit_sums)};
+  launch.shared_bytes = tile.level_sums_at() + tiles.tree_levels * int{sizeof(int64)};
 
   // Without a size only the device knows how many chunks there are, so its blocks take them in turn.
   constexpr int64 most_blocks = 1 << 20;
   const int64 blocks =
-      HasSize ? larger<int64>(sizes.count - 1, 0) / tile.chunk_units() : 2 * device.filling_tiles;
+      HasSize ? larger<int64>(sizes.count - 1, 0) / tile.chunk_units() : 8 * device.filling_tiles;
   tiles.chunks = static_cast<int>(smaller(blocks, most_blocks));
   launch.steps = blocks > 0 ? 2 : 1;
   launch.blocks_of_step = expansion_blocks;
-  launch.scratch_bytes = tagged_items<unit_sums>::words_for(int64{tiles.tile_count} + 1) * sizeof(uint64) +
-                         tree_bytes(tiles.tile_count, sizeof(unit_sums), device.fan_out_bits);
+  launch.scratch_bytes = tagged_items<int64>::words_for(border_records(tiles.tile_count)) * sizeof(uint64) +
+                         tree_bytes(tiles.tile_count, sizeof(int64), device.fan_out_bits);
   return launch;
 }
 
@@ -48,7 +46,7 @@ uint64 expansion_scratch_bound(const call_sizes& sizes, item_facts items, const 
 
 inline void check_repeat_sizes(const call_sizes& sizes) {
   check_not_negative("the number of items", sizes.extent);
-  if (sizes.count > max_extent) refuse({"no repeat can have ", sizes.count, " results"});
+  if (sizes.count >= largest_count) refuse({"no repeat can have ", sizes.count, " results"});
   if (sizes.extent == 0 && sizes.count > 0) refuse({"there are no items, but the size is ", sizes.count});
 }
 

@@ -3,16 +3,15 @@
 #pragma once
 
 #include <lanefold/algorithms/merge/merge/job.hpp>
-#include <lanefold/algorithms/merge/pieces.hpp>
-#include <lanefold/collectives/serial_merge.hpp>
+#include <lanefold/algorithms/merge/staged_piece.hpp>
 
 namespace lanefold::detail {
 
 // Whether each thread's part of the left run ends where the next thread's begins, as it must if the runs are
 // sorted. Every thread must call it, and it has one barrier.
-LANEFOLD_DEVICE bool parts_follow_on(left_part mine, uint8* memory) {
+LANEFOLD_DEVICE bool parts_follow_on(staged_run mine, uint8* memory) {
   constexpr int nowhere = -1;
-  const staged_items<left_part> of_warps(memory);
+  const staged_items<staged_run> of_warps(memory);
   const bool is_last_lane = lane_index() == warp_lanes - 1;
   const int next_first = detail::shuffle(mine.first, lane_index() + 1);
   const bool has_gap = ballot(!is_last_lane && next_first != mine.end) != 0;
@@ -42,19 +41,23 @@ LANEFOLD_DEVICE void move_merged_values(const Job& job, const path_piece& piece,
 }
 
 template <class Job>
-LANEFOLD_DEVICE void merge_piece_of_inputs(const Job& job, const path_piece& piece) {
+LANEFOLD_DEVICE void merge_piece_of_inputs(const Job& job, const path_pieces<Job>& pieces) {
   using Key = typename Job::key;
   constexpr path_tile shape = Job::shape();
   constexpr int items_per_thread = shape.items_per_thread();
   constexpr bool moves_values = shape.value_bytes > 0;
-  const staged_items<Key> staged = stage_piece(job, piece);
+  const path_piece piece = pieces.piece(block_index());
+  const staged_runs runs = stage_piece(job, pieces, piece);
+  const staged_items<Key> staged(shared_memory());
   const staged_items<uint16> order(shared_memory() + shape.order_at());
 
   const int first = thread_index() * items_per_thread;
   packet<Key, items_per_thread> merged;
-  const left_part taken = serial_merge<items_per_thread>(
-      staged, {0, piece.left_count, piece.count}, first, job.less, [&](int item, const Key& key, int offset) {
+  const staged_run taken =
+      serial_merge<items_per_thread>(staged, runs, first, job.less, [&](int item, const Key& key, int place) {
         merged[item] = key;
+        [[maybe_unused]] const int offset =
+            place < runs.right.first ? place - runs.left.first : place - runs.right.first + piece.left_count;
         if constexpr (moves_values) order.set(first + item, static_cast<uint16>(offset));
       });
 
@@ -86,16 +89,7 @@ LANEFOLD_DEVICE void run_kernel(const merge_job<Parts...>& job, const tiling& ti
   const path_pieces<merge_job<Parts...>> pieces(job, tiles);
   wait_for_earlier_kernels();
   if (tiles.step == cutting_step) return pieces.cut();
-
-  const path_piece piece = pieces.piece(block_index());
-  if (warp_index() == 0) {
-    if constexpr (has_values<decltype(job.values)>) {
-      pieces.prefetch_later(job.keys, job.values);
-    } else {
-      pieces.prefetch_later(job.keys);
-    }
-  }
-  merge_piece_of_inputs(job, piece);
+  merge_piece_of_inputs(job, pieces);
 }
 
 }  // namespace lanefold::detail

@@ -32,8 +32,9 @@ struct set_step {
   bool passes_right;
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_kept(int keeps) const {
-    if (passes_left && passes_right) return (keeps & paired) != 0;
-    return (keeps & (passes_left ? unpaired_left : unpaired_right)) != 0;
+    return ((keeps & paired) != 0 && passes_left && passes_right) ||
+           ((keeps & unpaired_left) != 0 && passes_left && !passes_right) ||
+           ((keeps & unpaired_right) != 0 && !passes_left);
   }
 };
 
@@ -42,9 +43,12 @@ LANEFOLD_CALLS_USER_CODE
 template <class Side, class Less, class Key>
 LANEFOLD_HOST_DEVICE set_step next_set_step(const Less& less, bool has_left, const Key& left, bool has_right,
                                             const Key& right) {
-  const bool only_left = !has_right || (has_left && goes_before<Side>(less, left, right));
-  const bool only_right = !only_left && (!has_left || goes_before<Side>(less, right, left));
-  return {!only_right, !only_left};
+  // The operators do not short-circuit, which halves a GPU's instructions. Under any order some key passes.
+  const bool left_goes_first = goes_before<Side>(less, left, right);
+  const bool right_goes_first = goes_before<Side>(less, right, left);
+  const bool passes_left = has_left & !(has_right & right_goes_first);
+  const bool passes_right = has_right & !(passes_left & left_goes_first);
+  return {passes_left, passes_right};
 }
 
 // Keys are two_inputs.

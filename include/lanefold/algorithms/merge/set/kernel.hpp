@@ -3,8 +3,8 @@
 #pragma once
 
 #include <lanefold/algorithms/framework/exact_output.hpp>
-#include <lanefold/algorithms/merge/pieces.hpp>
 #include <lanefold/algorithms/merge/set/job.hpp>
+#include <lanefold/algorithms/merge/staged_piece.hpp>
 #include <lanefold/collectives/compaction.hpp>
 #include <lanefold/collectives/look_back.hpp>
 
@@ -12,41 +12,42 @@ namespace lanefold::detail {
 
 // Fills `passed` with the key of each of this thread's steps, and gives the marks of those to keep.
 template <class Job, class Key, int Steps>
-LANEFOLD_DEVICE uint32 walk_set(const Job& job, const staged_items<Key>& staged, const path_piece& piece,
-                                packet<Key, Steps>& passed) {
-  const int first = smaller(thread_index() * Steps, piece.count);
+LANEFOLD_DEVICE uint32 walk_set(const Job& job, staged_runs runs, packet<Key, Steps>& passed) {
+  const staged_items<Key> staged(shared_memory());
+  const int count = runs.left.count() + runs.right.count();
+  const int first = smaller(thread_index() * Steps, count);
   const path_cut<int> start = balanced_path(
-      first, {piece.left_count, piece.count - piece.left_count}, [&](int index) { return staged.get(index); },
-      [&](int index) { return staged.get(piece.left_count + index); },
+      first, {runs.left.count(), runs.right.count()},
+      [&](int index) { return staged.get(runs.left.first + index); },
+      [&](int index) { return staged.get(runs.right.first + index); },
       [&](const Key& a, const Key& b) { return goes_before<in_kernel>(job.less, a, b); });
 
   // A last step that passes a pair may go one key beyond the stop, as the next thread's cut has too.
-  const int stop = piece.left_count + smaller(first + Steps, piece.count);
-  int left = start.left;
-  int right = piece.left_count + start.right;
-  const auto key_at = [&](int offset) { return staged.get(smaller(offset, piece.count - 1)); };
-  Key left_key = key_at(left);
-  Key right_key = key_at(right);
+  const int stop = runs.left.first + runs.right.first + smaller(first + Steps, count);
+  run_cursor<Key> left(staged, runs.left, start.left, runs.right);
+  run_cursor<Key> right(staged, runs.right, start.right, runs.left);
   uint32 marks = 0;
   LANEFOLD_UNROLL
   for (int item = 0; item < Steps; ++item) {
     const set_step step =
-        next_set_step<in_kernel>(job.less, left < piece.left_count, left_key, right < piece.count, right_key);
-    passed[item] = step.passes_left ? left_key : right_key;
-    if (left + right < stop && step.is_kept(Job::keeps)) marks |= 1U << item;
-    if (step.passes_left) left_key = key_at(++left);
-    if (step.passes_right) right_key = key_at(++right);
+        next_set_step<in_kernel>(job.less, left.has_key(), left.key, right.has_key(), right.key);
+    // Keys on the right are chosen only if they can be kept.
+    passed[item] = step.passes_left || (Job::keeps & unpaired_right) == 0 ? left.key : right.key;
+    add_if((left.place + right.place < stop) & step.is_kept(Job::keeps), marks, 1U << item);
+    left.advance_if(step.passes_left, staged);
+    right.advance_if(step.passes_right, staged);
   }
   return marks;
 }
 
 template <class Job>
-LANEFOLD_DEVICE void combine_sets(const Job& job, const path_piece& piece, const tiling& tiles) {
+LANEFOLD_DEVICE void combine_sets(const Job& job, const path_pieces<Job>& pieces, const tiling& tiles) {
   using Key = typename Job::key;
   constexpr path_tile shape = Job::shape();
+  const path_piece piece = pieces.piece(block_index());
   // The last piece is empty if the cut before it took its only key.
   auto passed = zeroed_packet<Key, shape.items_per_thread()>();
-  const uint32 marks = piece.count > 0 ? walk_set(job, stage_piece(job, piece), piece, passed) : 0;
+  const uint32 marks = piece.count > 0 ? walk_set(job, stage_piece(job, pieces, piece), passed) : 0;
 
   // After this barrier no thread reads the staged keys, so the results can take their place.
   const lane_sums in_warp = sum_lanes(count_bits(marks));
@@ -80,10 +81,7 @@ LANEFOLD_DEVICE void run_kernel(const set_job<Keeps, Parts...>& job, const tilin
   const path_pieces<set_job<Keeps, Parts...>> pieces(job, tiles);
   wait_for_earlier_kernels();
   if (tiles.step == cutting_step) return pieces.cut();
-
-  const path_piece piece = pieces.piece(block_index());
-  if (warp_index() == 0) pieces.prefetch_later(job.keys);
-  combine_sets(job, piece, tiles);
+  combine_sets(job, pieces, tiles);
 }
 
 }  // namespace lanefold::detail

@@ -34,7 +34,7 @@ LANEFOLD_DEVICE uint64 mixed_with(uint64 hash, const uint32 (&words)[Words]) {
 }
 
 // Whether each thread's part of the left run ends where the next thread's begins. Every thread must call it.
-LANEFOLD_DEVICE bool splits_fit(left_part left, int left_count, uint8* memory) {
+LANEFOLD_DEVICE bool splits_fit(staged_run left, int left_count, uint8* memory) {
   const staged_items<uint16> begins(memory + merge_tile::sum_bytes);
   begins.set(thread_index(), static_cast<uint16>(left.first));
   sync_block();

@@ -42,8 +42,8 @@ LANEFOLD_DEVICE void merge(const sort_items<Keys>& keys, const sort_items<Values
 
   const int first = thread_index() * ItemsPerThread;
   packet<Key, ItemsPerThread> merged;
-  const staged_runs runs{0, piece.left_count, piece.count};
-  [[maybe_unused]] const left_part taken =
+  const staged_runs runs{{0, piece.left_count}, {piece.left_count, piece.count}};
+  [[maybe_unused]] const staged_run taken =
       serial_merge<ItemsPerThread>(staged, runs, first, less, [&](int item, const Key& key, int offset) {
         merged[item] = key;
         if constexpr (has_values<Values>) order.set(first + item, static_cast<uint16>(offset));
