@@ -32,6 +32,9 @@ target_sources(lanefold_bench PRIVATE builds/suite.cpp device/arena.cu device/c_
 target_compile_definitions(lanefold_bench PRIVATE LANEFOLD_BENCH_HAS_CUDA)
 target_link_libraries(lanefold_bench PRIVATE lanefold_bench_peers lanefold::c CUDA::cudart_static CUDA::nvrtc)
 
+add_executable(lanefold_bench_merges merges.cu)
+target_link_libraries(lanefold_bench_merges PRIVATE lanefold::lanefold CUDA::cudart_static)
+
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
 set_property(SOURCE builds/suite.cpp PROPERTY COMPILE_DEFINITIONS NVCC="${CMAKE_CUDA_COMPILER}"
              TOOLKIT_INCLUDE="${toolkit_include}" SOURCE_ROOT="${PROJECT_SOURCE_DIR}")

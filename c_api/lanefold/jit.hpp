@@ -18,6 +18,7 @@
 #include <lanefold/jit/kernel.hpp>
 #include <lanefold/jit/library.hpp>
 #include <lanefold/jit/linked_code.hpp>
+#include <lanefold/jit/merge.hpp>
 #include <lanefold/jit/ops.hpp>
 #include <lanefold/jit/plan.hpp>
 #include <lanefold/jit/search.hpp>

@@ -7,10 +7,12 @@
 #include <lanefold/for_each.hpp>
 #include <lanefold/histogram.hpp>
 #include <lanefold/iterators.hpp>
+#include <lanefold/merge.hpp>
 #include <lanefold/moments.hpp>
 #include <lanefold/operators.hpp>
 #include <lanefold/recurrence.hpp>
 #include <lanefold/reduce.hpp>
+#include <lanefold/repeat.hpp>
 #include <lanefold/rows.hpp>
 #include <lanefold/scan.hpp>
 #include <lanefold/search.hpp>

@@ -11,8 +11,17 @@ from lanefold._algorithms.by_key import (
 from lanefold._algorithms.extrema import arg_max, arg_min
 from lanefold._algorithms.gather import gather
 from lanefold._algorithms.histogram import histogram
+from lanefold._algorithms.merge import (
+    merge,
+    merge_by_key,
+    set_difference,
+    set_intersection,
+    set_symmetric_difference,
+    set_union,
+)
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
+from lanefold._algorithms.repeat import repeat
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
 from lanefold._algorithms.search import lower_bound, upper_bound
 from lanefold._algorithms.segmented import (
@@ -173,6 +182,8 @@ __all__ = [
     "logical_or",
     "lower_bound",
     "maximum",
+    "merge",
+    "merge_by_key",
     "merge_moments",
     "merge_sort",
     "merge_sort_by_key",
@@ -190,6 +201,7 @@ __all__ = [
     "radix_sort_by_key",
     "reduce",
     "reduce_by_key",
+    "repeat",
     "run_length_encode",
     "segmented_exclusive_scan",
     "segmented_inclusive_scan",
@@ -198,6 +210,10 @@ __all__ = [
     "segmented_sort_by_key",
     "segmented_top_k",
     "select",
+    "set_difference",
+    "set_intersection",
+    "set_symmetric_difference",
+    "set_union",
     "sort",
     "sort_by_key",
     "struct",

@@ -29,7 +29,7 @@ lanefold_add_c_api_executable(
           reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
           sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp
           interruption_test.cpp layout_test.cpp names_and_slots_test.cpp overlap_test.cpp quick_refusal_test.cpp
-          safe_defaults_test.cpp ${cuda_sources}
+          merge_test.cpp safe_defaults_test.cpp ${cuda_sources}
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory
   DEFINITIONS "LANEFOLD_TEST_VERSION=(${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH})")
 
@@ -67,7 +67,7 @@ lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS cuda host)
 lanefold_register_suites(vocabulary SUITES Scalars BuiltIns BACKENDS simulator LABELS long)
 
 # The simulator reaches all the glue that the host does, and the schedules too.
-set(suites Segments ByKey Selection FutureCount Histogram Search)
+set(suites Segments ByKey Selection FutureCount Histogram Search Merge)
 lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS cuda simulator)
 lanefold_register_suites(segments_selection_search SUITES ${suites} BACKENDS host LABELS long)
 

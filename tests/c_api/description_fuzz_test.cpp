@@ -153,6 +153,9 @@ class description_fuzzer {
     made.name = declared.name;
     const std::uint32_t kind = roll_.below(200) == 0 ? roll_.below(8) : declared.kind;
     if (kind <= LF_MEMBER_OUTPUT) made.iter = iterator();
+    // Chance alone would hardly give a batched copy its two inputs of pointers.
+    if (const std::string name = made.name; (name == "sources" || name == "destinations") && !roll_.rarely())
+      made.iter = lf_iter_buffer(builder(), lf_type_pointer(builder(), type()), slot());
     if (kind == LF_MEMBER_OP) made.op = op();
     if (kind == LF_MEMBER_TYPE) made.type = type();
     if (kind == LF_MEMBER_SLOT) made.slot = slot();
@@ -221,7 +224,7 @@ TEST(Fuzz, Descriptions) {
   std::map<std::string, std::map<lf_status, int>> outcomes;
   for (const unsigned seed : seeds(300)) {
     description_fuzzer fuzzer(seed);
-    for (std::size_t step = 0; step < 100; ++step) {
+    for (std::size_t step = 0; step < 5 * lf_algorithm_count(); ++step) {
       auto algorithm = sized<lf_algorithm_info>();
       jit::check(lf_algorithm_query((seed + step) % lf_algorithm_count(), &algorithm));
       const lf_status status = fuzzer.step(algorithm);

@@ -44,6 +44,12 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
       return "an op raises an integer to a negative power";
     case fault_kind::failed_in_numba:
       return "an op's index is out of range, or a float in it does not fit an integer";
+    case fault_kind::negative_count:
+      return "a count of a repeat or a batched copy is negative";
+    case fault_kind::wrong_size:
+      return "the counts of a repeat do not add up to its size";
+    case fault_kind::block_shape:
+      return "a collective needs a one-dimensional block of whole warps, as large as its memory states";
     default:
       return "a number does not fit the type that it is converted to";
   }

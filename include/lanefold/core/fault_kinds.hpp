@@ -26,6 +26,10 @@ enum class fault_kind : int {
   negative_shift,
   negative_power,
   failed_in_numba,
+
+  negative_count,  // Item `position` of a repeat or a batched copy has the count `value`.
+  wrong_size,      // A repeat's counts add up to `value`, and its size is `limit`.
+  block_shape,     // A collective was called in a block of another shape than it needs.
 };
 
 // The `limit` of a permutation that was not told how many values it has.

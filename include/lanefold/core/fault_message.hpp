@@ -65,6 +65,12 @@ namespace lanefold::detail {
       refuse({"an op raises an integer to a negative power"});
     case fault_kind::failed_in_numba:
       refuse({"an op's index is out of range, or a float in it does not fit an integer"});
+    case fault_kind::negative_count:
+      refuse({"item ", position, " has the negative count ", value});
+    case fault_kind::wrong_size:
+      refuse({"the counts add up to ", value, ", but the size is ", limit});
+    case fault_kind::block_shape:
+      refuse({"a collective needs a one-dimensional block of whole warps, as large as its memory states"});
     case fault_kind::none:
       break;
   }

@@ -17,6 +17,7 @@ inline constexpr uint32 all_lanes = 0xffff'ffff;
 LANEFOLD_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 LANEFOLD_DEVICE int block_threads() { return static_cast<int>(blockDim.x); }
 LANEFOLD_DEVICE uint32 block_index() { return blockIdx.x; }
+LANEFOLD_DEVICE bool is_flat_block() { return blockDim.y * blockDim.z == 1; }
 
 LANEFOLD_DEVICE uint8* shared_memory() {
   extern __shared__ uint4 lanefold_shared_memory[];
@@ -75,6 +76,7 @@ LANEFOLD_HOST_DEVICE constexpr int possible_resident_blocks(int wanted) {
 inline int thread_index() { return current_machine->thread_index(); }
 inline int block_threads() { return current_machine->block_threads(); }
 inline uint32 block_index() { return current_machine->block_index(); }
+inline bool is_flat_block() { return true; }
 inline uint8* shared_memory() { return current_machine->shared_memory(); }
 
 inline void sync_block() { current_machine->sync_block(); }

@@ -16,8 +16,10 @@ from lanefold._algorithms.extrema import arg_max, arg_min
 from lanefold._algorithms.gather import gather
 from lanefold._algorithms.histogram import histogram
 from lanefold._algorithms.last_member import scan_last_member
+from lanefold._algorithms.merge import SET_OPERATIONS, merge, merge_by_key
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
+from lanefold._algorithms.repeat import repeat_items, repeat_positions
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
 from lanefold._algorithms.search import lower_bound, upper_bound
 from lanefold._algorithms.segmented import (
@@ -146,6 +148,30 @@ def _of_gather(values: Items, indices: Items, *, axis: int | None = None, **_: A
     shape = extent_of(values)
     axis %= len(shape)
     return [(*shape[:axis], *extent_of(indices), *shape[axis + 1 :])]
+
+
+@shapes.of(merge)
+def _of_merge(a: Items, b: Items, **_: Any) -> list[Shape]:
+    return [(math.prod(extent_of(a)) + math.prod(extent_of(b)),)]
+
+
+@shapes.of(merge_by_key)
+def _of_merge_by_key(a_keys: Items, a: Items, b_keys: Items, b: Items, **_: Any) -> list[Shape]:
+    return _of_merge(a_keys, b_keys)
+
+
+@shapes.of(*SET_OPERATIONS)
+def _of_set_operation(a: Items, b: Items, **_: Any) -> list[Shape]:
+    return [*_of_merge(a, b), ()]
+
+
+@shapes.of(repeat_items, repeat_positions)
+def _of_repeat(
+    items: Items, counts: Any, *, size: int | None, axis: int | None = None, **_: Any
+) -> list[Shape]:
+    if size is not None:
+        return [(size,)]
+    return [(counts * _along(extent_of(items), axis)[axis or 0],)]
 
 
 def _along(shape: Shape, axis: int | None) -> Shape:

@@ -3,6 +3,7 @@
 from lanefold._algorithms import (
     batching,
     fold_gradients,
+    merge_gradients,
     moments_gradient,
     recurrence_gradient,
     result_shapes,
@@ -14,6 +15,7 @@ from lanefold._algorithms import (
 __all__ = [
     "batching",
     "fold_gradients",
+    "merge_gradients",
     "moments_gradient",
     "recurrence_gradient",
     "result_shapes",

@@ -237,6 +237,28 @@ sample_plan top_k() {
           expect_call(5, {{{4, 9, 2, 7, 7}}, {{3}}, result({9, 4, 7, 7}), result({1, 0, 0, 1}), {{2}}}), 3};
 }
 
+sample_plan merged_pairs() {
+  const auto build = [] {
+    return jit::build_merge_by_key(host, buffer(), buffer(), {}, buffer(), buffer(), {}, buffer(), buffer(),
+                                   jit::greater{});
+  };
+  return {
+      "merge-by-key", build,
+      expect_call(3, {{{9, 2}}, {{1, 2}}, {{2}}, {{4}}, {{3}}, {{1}}, result({9, 4, 2}), result({1, 3, 2})}),
+      3};
+}
+
+sample_plan difference_of_sets() {
+  return {"set-difference",
+          [] { return jit::build_set_difference(host, buffer(), {}, buffer(), {}, buffer(), buffer()); },
+          expect_call(4, {{{2, 4, 9}}, {{3}}, {{4}}, {{1}}, result({2, 9}), result({2})}), 3};
+}
+
+sample_plan repeated_items() {
+  return {"repeat", [] { return jit::build_repeat(host, buffer(), buffer(), {}, buffer()); },
+          expect_call(3, {{{4, 9}}, {{1, 2}}, {{2}}, result({4, 9, 9})}), 3};
+}
+
 sample_plan adjacent_difference() {
   return {"adjacent-difference", [] { return jit::build_adjacent_difference(host, buffer(), buffer()); },
           expect_call(3, {{{4, 9, 2}}, result({4, 5, -7})}), 3};
@@ -333,6 +355,9 @@ std::vector<sample_plan> algorithm_samples() {
                          counted_sort(),
                          overwriting_sort(),
                          top_k(),
+                         merged_pairs(),
+                         difference_of_sets(),
+                         repeated_items(),
                          adjacent_difference(),
                          row_search(),
                          recurrence(),
