@@ -61,7 +61,7 @@ if(LANEFOLD_BUILD_TESTS)
 
   set(pytest ${Python_EXECUTABLE} -m pytest -q)
   add_test(NAME python COMMAND ${pytest} -m "not gpu" -n 2)
-  add_test(NAME python.gpu COMMAND ${pytest} -m gpu -n 4)
+  add_test(NAME python.gpu COMMAND ${pytest} -m gpu -n auto --maxprocesses 12)
   set_tests_properties(python python.gpu PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 900
                        ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
   set_tests_properties(python PROPERTIES PROCESSORS 2)

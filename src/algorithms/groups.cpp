@@ -26,8 +26,7 @@ void write_sorted_groups(job_source& job, const detail::scheduler& scheduler,
   }
   job.folder = "group/sorted";
   job.scheduler = scheduler;
-  job.least_resident_blocks =
-      detail::radix_tile{scheduler.items.bytes, scheduler.items.value_bytes}.resident_blocks();
+  add_radix_phases(job, scheduler.items);
   add_group_job(job, "sorted_groups_job", members);
 }
 

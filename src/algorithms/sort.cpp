@@ -170,10 +170,7 @@ void write_radix_job(job_source& job, const sorted_items& items, bool is_descend
   job.scheduler =
       has_bit_range ? detail::bit_range_scheduler(facts, key_bits) : by_segments(job, of_whole_keys);
   job.folder = "sort/radix_sort";
-  const detail::radix_tile tile{facts.bytes, facts.value_bytes};
-  job.least_resident_blocks = tile.resident_blocks(detail::counting_phase);
-  job.later_phases = {tile.resident_blocks(detail::partition_phase),
-                      tile.resident_blocks(detail::tile_phase)};
+  add_radix_phases(job, facts);
 }
 
 // It takes the radix sort where that applies.
@@ -255,6 +252,13 @@ std::string add_order(job_source& job, bool is_descending) {
   if (!is_descending) return less;
   return job.body.add_variable(
       concatenate("lanefold::detail::opposite_of<", job.body.types().spell(key_of(job)), ">(", less, ")"));
+}
+
+void add_radix_phases(job_source& job, detail::item_facts items) {
+  const detail::radix_tile tile{items.bytes, items.value_bytes};
+  job.least_resident_blocks = tile.resident_blocks(detail::counting_phase);
+  job.later_phases = {tile.resident_blocks(detail::partition_phase),
+                      tile.resident_blocks(detail::tile_phase)};
 }
 
 }  // namespace lanefold::runtime

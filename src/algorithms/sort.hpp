@@ -16,4 +16,7 @@ std::string add_sorted_segments(job_source& job);
 // The variable of the member "less", or of its opposite.
 std::string add_order(job_source& job, bool is_descending);
 
+// For a job that runs a radix sort of these items.
+void add_radix_phases(job_source& job, detail::item_facts items);
+
 }  // namespace lanefold::runtime

@@ -39,37 +39,38 @@ class staging {
 template <>
 class staging<cuda_backend> {
  public:
-  staging(const cuda_backend& backend, std::size_t bytes) : stream_{backend.stream()} {
-    if (stream_.is_capturing()) {
-      throw_error(error_code::unsupported,
-                  {"a call across ranks waits for its stream, so no graph can capture it"});
-    }
-    memory_ = stream_.allocate(bytes);
-  }
-  staging(const staging&) = delete;
-  staging& operator=(const staging&) = delete;
-  ~staging() { stream_.release(memory_); }
+  staging(const cuda_backend& backend, std::size_t bytes)
+      : stream_(uncaptured(backend)), memory_(stream_, bytes) {}
 
-  [[nodiscard]] void* data() const { return memory_; }
+  [[nodiscard]] void* data() const { return memory_.data(); }
 
   // CUDA has taken its copy of pageable memory by the time it returns.
   void write(const void* from, std::size_t bytes) const {
-    check_cuda(cudaMemcpyAsync(memory_, from, bytes, cudaMemcpyHostToDevice, stream_.handle),
+    check_cuda(cudaMemcpyAsync(data(), from, bytes, cudaMemcpyHostToDevice, stream_.handle()),
                "copy items to the GPU");
   }
 
   void read(void* to, std::size_t bytes) const {
-    check_cuda(cudaMemcpyAsync(to, memory_, bytes, cudaMemcpyDeviceToHost, stream_.handle),
+    check_cuda(cudaMemcpyAsync(to, data(), bytes, cudaMemcpyDeviceToHost, stream_.handle()),
                "copy items from the GPU");
     wait();
   }
 
-  void wait() const { check_cuda(cudaStreamSynchronize(stream_.handle), "finish this rank's work"); }
+  void wait() const { check_cuda(cudaStreamSynchronize(stream_.handle()), "finish this rank's work"); }
 
  private:
+  static runtime_stream uncaptured(const cuda_backend& backend) {
+    const runtime_stream stream = stream_of(backend);
+    if (stream.is_capturing()) {
+      throw_error(error_code::unsupported,
+                  {"a call across ranks waits for its stream, so no graph can capture it"});
+    }
+    return stream;
+  }
+
   relaxed_capture relaxed_;
   runtime_stream stream_;
-  void* memory_ = nullptr;
+  stream_memory<runtime_stream> memory_;
 };
 
 #endif

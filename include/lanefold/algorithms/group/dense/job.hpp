@@ -13,8 +13,10 @@ struct dense_keys_job {
   Job job;
 };
 
+template <class Job, int Phase>
+inline constexpr int least_resident_blocks<dense_keys_job<Job>, Phase> = least_resident_blocks<Job, Phase>;
 template <class Job>
-inline constexpr int least_resident_blocks<dense_keys_job<Job>> = least_resident_blocks<Job>;
+inline constexpr int kernel_phases<dense_keys_job<Job>> = kernel_phases<Job>;
 
 LANEFOLD_HOST_DEVICE constexpr bool may_be_dense(number key) { return key.is_integer() && key.bytes <= 8; }
 

@@ -141,15 +141,15 @@ class dense_summer {
   dense_layout layout_;
 };
 
-template <class T, class Keys, class... Parts>
+template <class T, class Keys, class... Parts, class Tiling>
 LANEFOLD_DEVICE void run_kernel(
-    const dense_keys_job<sorted_groups_job<T, keyed_groups<Keys>, Parts...>>& dense, const tiling& tiles) {
-  tiling of_sort = tiles;
+    const dense_keys_job<sorted_groups_job<T, keyed_groups<Keys>, Parts...>>& dense, const Tiling& tiles) {
+  Tiling of_sort = tiles;
   if (dense_layout{tiles.item_count}.is_tried()) {
     const dense_summer<T, Keys, Parts...> summer(dense.job, tiles);
     const int step = tiles.step - later_launches::of(tiles).first_step;
     wait_for_earlier_kernels();
-    if (step < dense_steps) return summer.run(step);
+    if (tiles.phase == folding_phase && step < dense_steps) return summer.run(step);
     if (summer.span().size > 0) return;
     of_sort.step -= dense_steps;
     of_sort.records = summer.free_scratch();

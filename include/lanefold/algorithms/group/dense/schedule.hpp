@@ -32,6 +32,12 @@ uint32 dense_key_blocks(const tiling& tiles) {
   return static_cast<uint32>(most_for_any_span(tiles.item_count, AddendBytes, blocks));
 }
 
+inline uint8 dense_key_phase(const tiling& tiles) {
+  tiling of_sort = tiles;
+  of_sort.step -= dense_steps;
+  return of_sort.step < later_launches::of(tiles).first_step ? folding_phase : sorted_group_phase(of_sort);
+}
+
 // The sums and the sort share their scratch, since only one of them runs.
 template <int AddendBytes>
 uint64 dense_scratch_bytes(int64 count, uint64 of_sort) {
@@ -48,6 +54,7 @@ schedule dense_keys_schedule(const call_sizes& sizes, item_facts items, const tu
   launch.blocks_of_step = launch.blocks_of_step == sorted_group_blocks<true>
                               ? dense_key_blocks<AddendBytes, true>
                               : dense_key_blocks<AddendBytes, false>;
+  launch.phase_of_step = dense_key_phase;
   const auto shared_bytes = [](const sum_layout& layout) { return layout.shared_bytes(); };
   launch.shared_bytes = larger(launch.shared_bytes,
                                static_cast<int>(most_for_any_span(sizes.count, AddendBytes, shared_bytes)));

@@ -147,8 +147,14 @@ struct later_launches {
   }
 };
 
+// The folds share the sort's kernel that has the most registers.
+inline constexpr uint8 folding_phase = partition_phase;
+
 template <class T, class Groups, class In, class... Parts>
-inline constexpr int least_resident_blocks<sorted_groups_job<T, Groups, In, Parts...>> =
-    radix_tile{sizeof(typename group_key<Groups>::type), sizeof(value_of<In>)}.resident_blocks();
+inline constexpr int kernel_phases<sorted_groups_job<T, Groups, In, Parts...>> = radix_phases;
+
+template <class T, class Groups, class In, class... Parts, int Phase>
+inline constexpr int least_resident_blocks<sorted_groups_job<T, Groups, In, Parts...>, Phase> =
+    radix_tile{sizeof(typename group_key<Groups>::type), sizeof(value_of<In>)}.resident_blocks(Phase);
 
 }  // namespace lanefold::detail

@@ -19,8 +19,8 @@ LANEFOLD_DEVICE tiling tiles_of_reduce(const tiling& tiles, uint64* tree) {
   return own;
 }
 
-template <class T, class Groups, class In, class... Parts>
-LANEFOLD_DEVICE void run_kernel(const sorted_groups_job<T, Groups, In, Parts...>& job, const tiling& tiles) {
+template <class T, class Groups, class In, class... Parts, class Tiling>
+LANEFOLD_DEVICE void run_kernel(const sorted_groups_job<T, Groups, In, Parts...>& job, const Tiling& tiles) {
   using Key = typename group_key<Groups>::type;
   using Item = value_of<In>;
   const int64 count = tiles.item_count;
@@ -45,10 +45,12 @@ LANEFOLD_DEVICE void run_kernel(const sorted_groups_job<T, Groups, In, Parts...>
       for (int64 word = launch_thread_index(); word < tree_words; word += launch_threads(tiles))
         tree[word] = 0;
     }
-    tiling own = tiles;
+    Tiling own = tiles;
     own.records = tree + tree_words;
-    run_kernel(sort_of<in_kernel>(job, arrays), own);
-  } else if (tiles.step == later.reduce_step) {
+    return run_kernel(sort_of<in_kernel>(job, arrays), own);
+  }
+  if (tiles.phase != folding_phase) return;
+  if (tiles.step == later.reduce_step) {
     run_kernel(reduce_of(job, arrays, count), tiles_of_reduce(tiles, tree));
   } else if constexpr (!are_keyed<Groups>) {
     if (has_strays(arrays, job.groups.size()))

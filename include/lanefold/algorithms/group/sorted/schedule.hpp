@@ -42,6 +42,10 @@ uint32 sorted_group_blocks(const tiling& tiles) {
   return tiles.step == later.reduce_step ? later.tile_count : later.writing_blocks;
 }
 
+inline uint8 sorted_group_phase(const tiling& tiles) {
+  return tiles.step < later_launches::of(tiles).reduce_step ? radix_phase_of(tiles) : folding_phase;
+}
+
 template <bool AreKeyed>
 schedule sorted_groups_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
   const sorted_group_parts<AreKeyed> parts(sizes, items, device);
@@ -61,6 +65,7 @@ schedule sorted_groups_schedule(const call_sizes& sizes, item_facts items, const
   launch.steps = sort_steps + (AreKeyed ? 1 : 2);
   launch.blocks_of_step =
       launch.blocks_of_step != nullptr ? sorted_group_blocks<true> : sorted_group_blocks<false>;
+  launch.phase_of_step = sorted_group_phase;
   launch.shared_bytes = larger(launch.shared_bytes, parts.reduce.shared_bytes);
   launch.scratch_bytes = parts.array_bytes + parts.reduce.scratch_bytes + parts.sort.scratch_bytes;
   launch.has_plain_scratch = true;

@@ -21,7 +21,10 @@ struct radix_sort_job {
 enum radix_step : int { clear_header_step, seed_step, first_level_step };
 
 // The steps before the first level go with the counts.
-enum radix_phase : uint8 { counting_phase, partition_phase, tile_phase, radix_phases };
+inline constexpr uint8 counting_phase = 0;
+inline constexpr uint8 partition_phase = 1;
+inline constexpr uint8 tile_phase = 2;
+inline constexpr int radix_phases = 3;
 
 // The first level goes by a sample, and so promises nothing. Each other one settles eight bits, or the rest
 // of a key's word.
