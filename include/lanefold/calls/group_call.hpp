@@ -38,7 +38,8 @@ void fold_numbered_groups(const Backend& backend, const Groups& groups, const In
     detail::dispatch(
         backend, job, algorithm, terms, sources..., operand{in, every_item, operand_role::input},
         operand{out, size, operand_role::results},
-        operand{init_iterator(init), is_per_segment<Init> ? size : 1, operand_role::segment_init});
+        operand{init_iterator(init), is_per_segment<Init> ? size : 1, operand_role::segment_init},
+        captures_of(op));
   };
   if constexpr (needs_no_order<T, Op>) {
     run(group_sums_job<T, Groups, In, Out, Op, Init>{groups, in, out, op, init},
@@ -61,7 +62,7 @@ void fold_keyed_groups(const Backend& backend, const Keys& keys, const In& in, c
                      open_ended(out.keys.items, count, operand_role::result_keys),
                      open_ended(out.values.items, count, operand_role::results),
                      operand{out.count, 1, operand_role::result_count},
-                     operand{init, 1, operand_role::segment_init});
+                     operand{init, 1, operand_role::segment_init}, captures_of(op));
   };
   const sorting job{{keys}, in, out, op, init};
   constexpr int item_bytes = sizeof(value_of<In>);

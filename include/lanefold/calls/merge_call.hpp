@@ -59,7 +59,7 @@ void run_merge(const Backend& backend, const Keys& keys, const OutKeys& out_keys
   const auto run = [&](const auto&... others) {
     detail::dispatch(backend, job, path_scheduler(job.shape()), path_terms(counts, options...),
                      operand{keys.left, counts.left, operand_role::sorted},
-                     operand{keys.right, counts.right, operand_role::sorted}, others...);
+                     operand{keys.right, counts.right, operand_role::sorted}, captures_of(order), others...);
   };
   if constexpr (has_values<Values>) {
     run(operand{values.left, counts.left, operand_role::looked_up_input},
@@ -91,7 +91,7 @@ void run_set_operation(const Backend& backend, const A& a, const B& b, input_cut
                        operand{job.keys.left, counts.left, operand_role::sorted},
                        operand{job.keys.right, counts.right, operand_role::sorted},
                        operand{job.out.items, sure_results, operand_role::results},
-                       operand{job.out_count, 1, operand_role::result_count});
+                       operand{job.out_count, 1, operand_role::result_count}, captures_of(order));
     }
   }
 }

@@ -128,6 +128,33 @@ sample_plan histogram_of_edges() {
           expect_call(4, {{{3, 4, 8, 10}}, {{0, 5, 10}}, {{2}}, result({2, 1})})};
 }
 
+sample_plan weighted_histogram() {
+  return {"weighted-histogram",
+          [] {
+            return jit::build_weighted_histogram(host, buffer(), buffer(), jit::bin_edges(buffer(), {}),
+                                                 buffer());
+          },
+          expect_call(3, {{{3, 8, 4}}, {{7, 2, 6}}, {{0, 5, 10}}, {{2}}, result({13, 2})}), 3};
+}
+
+sample_plan channel_histogram() {
+  return {
+      "channel-histogram",
+      [] { return jit::build_channel_histogram(host, buffer(), {}, jit::bin_edges(buffer(), {}), buffer()); },
+      expect_call(3, {{{3, 8, 4}}, {{3}}, {{0, 5, 10}}, {{2}}, result({1, 0, 0, 1, 1, 0})}), 3};
+}
+
+sample_plan scatter_reduce() {
+  return {"scatter-reduce", [] { return jit::build_scatter_reduce(host, buffer(), buffer(), buffer(), {}); },
+          expect_call(3, {{{1, 0, 1}}, {{7, 2, 6}}, result({2, 13}), {{2}}}), 3};
+}
+
+sample_plan group_by() {
+  return {"group-by",
+          [] { return jit::build_group_by(host, buffer(), buffer(), buffer(), buffer(), buffer()); },
+          expect_call(3, {{{9, 4, 9}}, {{7, 2, 6}}, result({4, 9}), result({2, 13}), result({2})}), 3};
+}
+
 sample_plan search() {
   return {"search",
           [] { return jit::build_upper_bound(host, buffer(), {}, buffer(), buffer(), jit::greater{}); },
@@ -350,6 +377,10 @@ std::vector<sample_plan> algorithm_samples() {
                          unique_by_key(),
                          even_histogram(),
                          histogram_of_edges(),
+                         weighted_histogram(),
+                         channel_histogram(),
+                         scatter_reduce(),
+                         group_by(),
                          search(),
                          extremum(),
                          for_each(),
