@@ -68,6 +68,14 @@ iterator generate_iterator(type_table& types, const op& function) {
   return with_op(make_node(iterator_kind::generate, item, {}), function);
 }
 
+iterator shuffle_iterator(type_table& types, slot_index numbers) {
+  const type& index = types.scalar(scalar_kind::i64);
+  iterator node = with_slot(make_node(iterator_kind::shuffle, index, {}), numbers);
+  node.layout_numbers = &types.array_of(index, 2);
+  node.is_bounded = true;
+  return node;
+}
+
 iterator discard_iterator(const type& item) { return make_node(iterator_kind::discard, item, {}); }
 
 iterator take_iterator(const iterator& base, slot_index length) {

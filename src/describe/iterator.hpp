@@ -27,6 +27,7 @@ enum class iterator_kind : std::uint8_t {
   cache_modified,
   layout,
   shifted,
+  shuffle,
 };
 
 struct iterator {
@@ -38,7 +39,7 @@ struct iterator {
   std::uint32_t load_hint = 0;
   std::uint32_t rank = 0;                // Of a layout.
   bool is_transposed = false;            // A layout's hint that an outer dimension has the shortest stride.
-  const type* layout_numbers = nullptr;  // What the slot of a layout or of a shift holds.
+  const type* layout_numbers = nullptr;  // What the slot of a layout, a shift or a shuffle holds.
   bool is_bounded = false;
   std::size_t depth = 1;
   std::size_t node_count = 1;  // A subtree that is used twice counts twice.
@@ -59,6 +60,7 @@ iterator buffer_iterator(const type& item, slot_index memory);
 iterator constant_iterator(const type& item, slot_index value);
 iterator counting_iterator(const type& item, slot_index start);
 iterator generate_iterator(type_table& types, const op& function);
+iterator shuffle_iterator(type_table& types, slot_index numbers);
 iterator discard_iterator(const type& item);
 iterator take_iterator(const iterator& base, slot_index length);
 iterator reverse_iterator(const iterator& base);
