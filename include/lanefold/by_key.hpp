@@ -7,6 +7,7 @@
 #include <lanefold/algorithms/fold/segmented/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/scratch.hpp>
 
 namespace lanefold {
@@ -53,7 +54,7 @@ void scan_by_key(const Backend& backend, const Keys& keys, const In& in, const O
 // out[i] = init op in[first] op ... op in[i], where `first` begins the run of keys[i].
 template <class Backend, class Keys, class In, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Keys, In, Out, Op>
+  requires detail::direct_call<Backend, Keys, In, Out, Op>
 void inclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count count, Op op = {},
                            Init init = Init(), Options... options) {
   detail::scan_by_key<detail::fold_kind::inclusive_scan>(backend, keys, in, out, count, op, init, options...);
@@ -62,7 +63,7 @@ void inclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count cou
 // out[i] = init op in[first] op ... op in[i - 1]. It needs an init.
 template <class Backend, class Keys, class In, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Keys, In, Out, Op>
+  requires detail::direct_call<Backend, Keys, In, Out, Op>
 void exclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count count, Op op = {},
                            Init init = Init(), Options... options) {
   detail::scan_by_key<detail::fold_kind::exclusive_scan>(backend, keys, in, out, count, op, init, options...);
@@ -71,7 +72,7 @@ void exclusive_scan_by_key(Backend backend, Keys keys, In in, Out out, Count cou
 // For each run: its first key, and the fold of init and its items. *out_count is the number of runs.
 template <class Backend, class Keys, class In, class OutKeys, class Out, class OutCount, class Count,
           class Op = plus, class Init = no_init_t, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Keys, In, Out, Op>
+  requires detail::direct_call<Backend, Keys, In, OutKeys, Out, OutCount, Op>
 void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count,
                    Count count, Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
@@ -84,8 +85,8 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
       const segmented_job<T, fold_kind::reduce, decltype(runs_of(keys, options...)), typename types::in,
                           outputs, typename types::op, typename types::init>
           job{runs_of(keys, options...), native_input(in),
-              outputs{{native_iterator(out_keys)}, {native_iterator(out)}, native_iterator(out_count)},
-              native_operator(op), native_init(init)};
+              outputs{bounded(out_keys), bounded(out), native_iterator(out_count)}, native_operator(op),
+              native_init(init)};
       const int64 bound = bound_of(count);
       constexpr int key_bytes = sizeof(value_of<input_type<Keys>>);
       const scheduler algorithm = is_same<Op, add_ones> ? run_length_scheduler(key_bytes)
@@ -93,8 +94,8 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
       detail::dispatch(backend, job, algorithm, terms_of(count, options...),
                        operand{job.segments.keys, every_item, operand_role::keys},
                        operand{job.in, every_item, operand_role::input},
-                       open_ended(job.out.keys.items, bound, operand_role::result_keys),
-                       open_ended(job.out.values.items, bound, operand_role::results),
+                       open_ended(job.out.keys, bound, operand_role::result_keys),
+                       open_ended(job.out.values, bound, operand_role::results),
                        operand{job.out.count, 1, operand_role::result_count},
                        operand{job.init, 1, operand_role::segment_init});
     }
@@ -104,7 +105,7 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
 // For each run of equal items: its first item, and its length. *out_count is the number of runs.
 template <class Backend, class In, class Out, class OutLengths, class OutCount, class Count,
           class Equal = equal_to, class... Options>
-  requires detail::has_code_for<Backend, In, Out, Equal>
+  requires detail::direct_call<Backend, In, Out, OutLengths, OutCount, Equal>
 void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, OutCount out_count,
                        Count count, Equal equal = {}, Options... options) {
   using namespace detail;
@@ -115,5 +116,10 @@ void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, 
                             accumulator<int64>, key_equal(equal), options...);
   }
 }
+
+LANEFOLD_TAKES_RANGES(inclusive_scan_by_key)
+LANEFOLD_TAKES_RANGES(exclusive_scan_by_key)
+LANEFOLD_TAKES_RANGES(reduce_by_key)
+LANEFOLD_TAKES_RANGES(run_length_encode)
 
 }  // namespace lanefold

@@ -4,7 +4,7 @@
 #include <lanefold/algorithms/map/for_each/host.hpp>
 #include <lanefold/algorithms/map/for_each/kernel.hpp>
 #include <lanefold/algorithms/map/for_each/schedule.hpp>
-#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/ranges.hpp>
 
 namespace lanefold {
 namespace detail {
@@ -37,7 +37,7 @@ constexpr mistake find_visit_mistake() {
 
 // Calls function(in[i]) once for each item, in any order. It may change the item through a reference.
 template <class Backend, class In, class Count, class Function>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Function>
+  requires detail::direct_call<Backend, In, Function>
 void for_each(Backend backend, In in, Count count, Function function) {
   using namespace detail;
   using items = decltype(visited_iterator(in));
@@ -49,5 +49,7 @@ void for_each(Backend backend, In in, Count count, Function function) {
                      operand{job.in, every_item, operand_role::input});
   }
 }
+
+LANEFOLD_TAKES_RANGES(for_each)
 
 }  // namespace lanefold

@@ -12,7 +12,7 @@ namespace lanefold {
 // *out_mean is the mean of the items, and *out_variance the sum of their squared deviations from it, over
 // count - correction. Both are NaN if there are no items.
 template <class Backend, class In, class OutMean, class OutVariance, class Count, class... Options>
-  requires detail::has_code_for<Backend, In, OutMean, OutVariance>
+  requires detail::direct_call<Backend, In, OutMean, OutVariance>
 void moments(Backend backend, In in, OutMean out_mean, OutVariance out_variance, Count count,
              double correction = 0, Options... options) {
   using namespace detail;
@@ -27,5 +27,7 @@ void moments(Backend backend, In in, OutMean out_mean, OutVariance out_variance,
                      options...);
   }
 }
+
+LANEFOLD_TAKES_RANGES(moments)
 
 }  // namespace lanefold

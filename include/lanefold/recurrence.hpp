@@ -55,7 +55,7 @@ struct recurrence_states {
 
 // h[t] = a[t] * h[t - 1] + b[t], where h[-1] is init. With none, h[0] is b[0]. A total gets the last state.
 template <class Backend, class A, class B, class Out, class Count, class Init = no_init_t, class... Options>
-  requires detail::has_code_for<Backend, A, B, Out>
+  requires detail::direct_call<Backend, A, B, Out>
 void linear_recurrence(Backend backend, A a, B b, Out h, Count count, Init init = Init(),
                        Options... options) {
   using states = detail::recurrence_states<A>;
@@ -67,7 +67,7 @@ void linear_recurrence(Backend backend, A a, B b, Out h, Count count, Init init 
 // The same, starting again in each segment.
 template <class Backend, class A, class B, class Segments, class Out, class Count, class Init = no_init_t,
           class... Options>
-  requires detail::has_code_for<Backend, A, B, Out>
+  requires detail::direct_call<Backend, A, B, Out>
 void segmented_linear_recurrence(Backend backend, A a, B b, Segments segments, Out h, Count count,
                                  Init init = Init(), Options... options) {
   using states = detail::recurrence_states<A>;
@@ -75,5 +75,8 @@ void segmented_linear_recurrence(Backend backend, A a, B b, Segments segments, O
                                      segments, states::written(h), count, compose_affine{},
                                      states::init(init), states::option(options)...);
 }
+
+LANEFOLD_TAKES_RANGES(linear_recurrence)
+LANEFOLD_TAKES_RANGES(segmented_linear_recurrence)
 
 }  // namespace lanefold

@@ -6,6 +6,7 @@
 #include <lanefold/algorithms/fold/reduce/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/scratch.hpp>
 
 namespace lanefold {
@@ -13,7 +14,7 @@ namespace lanefold {
 // *out = init op in[0] op ... op in[count - 1]
 template <class Backend, class In, class Out, class Count, class Op = plus, class Init = no_init_t,
           class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Op>
+  requires detail::direct_call<Backend, In, Out, Op>
 void reduce(Backend backend, In in, Out out, Count count, Op op = {}, Init init = Init(),
             Options... options) {
   using namespace detail;
@@ -27,12 +28,15 @@ void reduce(Backend backend, In in, Out out, Count count, Op op = {}, Init init 
                      typename types::init>
         job{native_input(in), native_iterator(out), native_operator(op), native_init(init)};
     const auto terms = terms_of(count, options...);
-    if (terms.is_fixed && !has_init<Init> && !is_scratch_query<Backend>)
+    constexpr bool needs_items = !has_init<Init> && !reduces_no_items<T, typename types::op>;
+    if (needs_items && terms.is_fixed && !is_scratch_query<Backend>)
       check_reduce_has_items(terms.sizes.count);
     detail::dispatch(backend, job, reduce_scheduler(sizeof(T), length), terms,
                      operand{job.in, every_item, operand_role::input},
                      operand{job.out, 1, operand_role::output}, operand{job.init, 1, operand_role::init});
   }
 }
+
+LANEFOLD_TAKES_RANGES(reduce)
 
 }  // namespace lanefold

@@ -6,6 +6,7 @@
 #include <lanefold/algorithms/fold/scan/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/scratch.hpp>
 
 namespace lanefold {
@@ -35,7 +36,7 @@ void scan(const Backend& backend, const In& in, const Out& out, const Count& cou
 // out[i] = init op in[0] op ... op in[i]
 template <class Backend, class In, class Out, class Count, class Op = plus, class Init = no_init_t,
           class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Op>
+  requires detail::direct_call<Backend, In, Out, Op>
 void inclusive_scan(Backend backend, In in, Out out, Count count, Op op = {}, Init init = Init(),
                     Options... options) {
   detail::scan<detail::fold_kind::inclusive_scan>(backend, in, out, count, op, init, options...);
@@ -44,10 +45,13 @@ void inclusive_scan(Backend backend, In in, Out out, Count count, Op op = {}, In
 // out[i] = init op in[0] op ... op in[i - 1]. It needs an init.
 template <class Backend, class In, class Out, class Count, class Op = plus, class Init = no_init_t,
           class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Op>
+  requires detail::direct_call<Backend, In, Out, Op>
 void exclusive_scan(Backend backend, In in, Out out, Count count, Op op = {}, Init init = Init(),
                     Options... options) {
   detail::scan<detail::fold_kind::exclusive_scan>(backend, in, out, count, op, init, options...);
 }
+
+LANEFOLD_TAKES_RANGES(inclusive_scan)
+LANEFOLD_TAKES_RANGES(exclusive_scan)
 
 }  // namespace lanefold

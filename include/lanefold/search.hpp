@@ -58,7 +58,7 @@ void search_by_row(const Backend& backend, const Sorted& sorted, const In& in, c
 
 // out[i] = how many of the sorted items are less than in[i].
 template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Sorted, In, Out, Less>
+  requires detail::direct_call<Backend, Sorted, In, Out, Less>
 void lower_bound(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
                  Count count, Less order = {}) {
   using namespace detail;
@@ -68,7 +68,7 @@ void lower_bound(Backend backend, Sorted sorted, detail::integer_argument sorted
 
 // out[i] = how many of the sorted items in[i] is not less than.
 template <class Backend, class Sorted, class In, class Out, class Count, class Less = less>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Sorted, In, Out, Less>
+  requires detail::direct_call<Backend, Sorted, In, Out, Less>
 void upper_bound(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
                  Count count, Less order = {}) {
   using namespace detail;
@@ -79,7 +79,7 @@ void upper_bound(Backend backend, Sorted sorted, detail::integer_argument sorted
 // The sorted items and the queries each make `row_count` rows. A query is sought in its own row, and out[i]
 // counts from the start of that row.
 template <class Backend, class Sorted, class In, class Out, class Less = less>
-  requires detail::has_code_for<Backend, Sorted, In, Out, Less>
+  requires detail::direct_call<Backend, Sorted, In, Out, Less>
 void lower_bound_by_row(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
                         detail::integer_argument count, detail::integer_argument row_count, Less order = {}) {
   using namespace detail;
@@ -88,12 +88,17 @@ void lower_bound_by_row(Backend backend, Sorted sorted, detail::integer_argument
 }
 
 template <class Backend, class Sorted, class In, class Out, class Less = less>
-  requires detail::has_code_for<Backend, Sorted, In, Out, Less>
+  requires detail::direct_call<Backend, Sorted, In, Out, Less>
 void upper_bound_by_row(Backend backend, Sorted sorted, detail::integer_argument sorted_count, In in, Out out,
                         detail::integer_argument count, detail::integer_argument row_count, Less order = {}) {
   using namespace detail;
   search_by_row<bound_kind::upper>(backend, native_input(sorted), native_input(in), native_iterator(out),
                                    {count, sorted_count, row_count}, native_order<void>(order));
 }
+
+LANEFOLD_TAKES_RANGES(lower_bound)
+LANEFOLD_TAKES_RANGES(upper_bound)
+LANEFOLD_TAKES_RANGES(lower_bound_by_row)
+LANEFOLD_TAKES_RANGES(upper_bound_by_row)
 
 }  // namespace lanefold

@@ -8,6 +8,7 @@
 #include <lanefold/algorithms/fold/rows/host.hpp>
 #include <lanefold/algorithms/fold/rows/kernel.hpp>
 #include <lanefold/calls/fold_call.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/calls/segment_kinds.hpp>
 #include <lanefold/scratch.hpp>
 
@@ -56,7 +57,7 @@ void fold_by_segments(const Backend& backend, const In& in, const Segments& give
 // out[i] = init op in[first] op ... op in[i], where `first` begins the segment of item i.
 template <class Backend, class In, class Segments, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::has_code_for<Backend, In, Out, Op>
+  requires detail::direct_call<Backend, In, Out, Op>
 void segmented_inclusive_scan(Backend backend, In in, Segments segments, Out out, Count count, Op op = {},
                               Init init = Init(), Options... options) {
   detail::fold_by_segments<detail::fold_kind::inclusive_scan>(backend, in, segments, out, count, op, init,
@@ -66,7 +67,7 @@ void segmented_inclusive_scan(Backend backend, In in, Segments segments, Out out
 // out[i] = init op in[first] op ... op in[i - 1]. It needs an init.
 template <class Backend, class In, class Segments, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::has_code_for<Backend, In, Out, Op>
+  requires detail::direct_call<Backend, In, Out, Op>
 void segmented_exclusive_scan(Backend backend, In in, Segments segments, Out out, Count count, Op op = {},
                               Init init = Init(), Options... options) {
   detail::fold_by_segments<detail::fold_kind::exclusive_scan>(backend, in, segments, out, count, op, init,
@@ -76,11 +77,15 @@ void segmented_exclusive_scan(Backend backend, In in, Segments segments, Out out
 // out[s] = the fold of init and the items of segment s. `count` is still the number of items.
 template <class Backend, class In, class Segments, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::has_code_for<Backend, In, Out, Op>
+  requires detail::direct_call<Backend, In, Out, Op>
 void segmented_reduce(Backend backend, In in, Segments segments, Out out, Count count, Op op = {},
                       Init init = Init(), Options... options) {
   detail::fold_by_segments<detail::fold_kind::reduce>(backend, in, segments, out, count, op, init,
                                                       options...);
 }
+
+LANEFOLD_TAKES_RANGES(segmented_inclusive_scan)
+LANEFOLD_TAKES_RANGES(segmented_exclusive_scan)
+LANEFOLD_TAKES_RANGES(segmented_reduce)
 
 }  // namespace lanefold

@@ -11,6 +11,7 @@
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/mistakes.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/iterators/counting.hpp>
 #include <lanefold/iterators/zip.hpp>
 #include <lanefold/scratch.hpp>
@@ -121,7 +122,7 @@ void subtract_neighbours(const Backend& backend, const In& in, const Out& out, c
 
 // transform(backend, inputs..., out, count, op): out[i] = op(inputs[i]...)
 template <class Backend, class... Arguments>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, Arguments...>
+  requires detail::direct_call<Backend, Arguments...>
 void transform(Backend backend, Arguments... arguments) {
   constexpr int inputs = static_cast<int>(sizeof...(Arguments)) - 3;
   if constexpr (detail::report<inputs >= 0 ? detail::mistake::none : detail::mistake::arguments>()) {
@@ -132,10 +133,13 @@ void transform(Backend backend, Arguments... arguments) {
 
 // out[0] = in[0], and then out[i] = op(in[i], in[i - 1]).
 template <class Backend, class In, class Out, class Count, class Op = minus>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, In, Out, Op>
+  requires detail::direct_call<Backend, In, Out, Op>
 void adjacent_difference(Backend backend, In in, Out out, Count count, Op op = {}) {
   using namespace detail;
   subtract_neighbours(backend, native_input(in), native_iterator(out), count, native_operator(op));
 }
+
+LANEFOLD_TAKES_RANGES(transform)
+LANEFOLD_TAKES_RANGES(adjacent_difference)
 
 }  // namespace lanefold

@@ -10,6 +10,7 @@
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/data_checks.hpp>
 #include <lanefold/calls/host_code.hpp>
+#include <lanefold/calls/lengths.hpp>
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/calls/operand.hpp>
 
@@ -83,9 +84,12 @@ void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm
 
 template <class Backend, class Job, class Source, class Check, class... Iterators>
 void dispatch(const scratch_query<Backend>& query, const Job&, const scheduler& algorithm,
-              const call_terms<Source, Check>& terms, const operand<Iterators>&...) {
+              const call_terms<Source, Check>& terms,
+              [[maybe_unused]] const operand<Iterators>&... operands) {
   check_sizes(algorithm, terms.sizes);
-  if constexpr (runs_kernels<Backend>) {
+  if constexpr (is_same<Backend, length_check>) {
+    (operands.for_each_use(terms.sizes.count, query.backend), ...);
+  } else if constexpr (runs_kernels<Backend>) {
     const tuning shapes = kernel_backend<Backend>::device_tuning(query.backend);
     *query.bytes = larger(*query.bytes, algorithm.scratch_bound(terms.sizes, algorithm.items, shapes));
   }

@@ -20,6 +20,7 @@ enum class mistake {
   backend,
   arguments,
   option_misplaced,
+  init_before_operator,
   option_unknown,
   input,
   item,
@@ -52,6 +53,9 @@ enum class mistake {
   radix_keys,
   radix_options,
   sort_options,
+  radix_order,
+  indices,
+  sequence,
 };
 
 // True if there is no mistake.
@@ -63,6 +67,8 @@ constexpr bool report() {
                 "lanefold: transform takes (back end, inputs..., output, count, op)");
   static_assert(Found != mistake::option_misplaced,
                 "lanefold: options come after the operator and init; write lanefold::no_init for no init");
+  static_assert(Found != mistake::init_before_operator,
+                "lanefold: the operator comes before init, as in (..., count, lanefold::plus{}, init)");
   static_assert(Found != mistake::option_unknown,
                 "lanefold: after init come only accumulator<T>, scratch(...), a scan's reversed, and with "
                 "keys key_equal(...) or else a scan's total(...), once each");
@@ -131,6 +137,11 @@ constexpr bool report() {
                 "lanefold: a sort's options are overwrite_input and scratch(...), once each");
   static_assert(Found != mistake::radix_options,
                 "lanefold: a radix sort's options are bit_range(...) and scratch(...), once each");
+  static_assert(Found != mistake::radix_order,
+                "lanefold: a radix sort takes sort_order::ascending or sort_order::descending; for an order "
+                "such as greater{}, call sort");
+  static_assert(Found != mistake::indices, "lanefold: the indices of a gather or scatter must be integers");
+  static_assert(Found != mistake::sequence, "lanefold: a sequence's start and step must be numbers");
   return Found == mistake::none;
 }
 
@@ -165,6 +176,12 @@ constexpr mistake find_input_mistake() {
     return unless((item<value_of<Inputs>> && ...), mistake::item);
   }
 }
+
+// Whether what was given as a fold's operator is meant as its init, which Thrust takes first.
+template <class Op, class Item>
+inline constexpr bool looks_like_init = is_number<Op> || is_one_of<Op, Item, no_init_t>;
+template <class Iterator, class Item>
+inline constexpr bool looks_like_init<future<Iterator>, Item> = true;
 
 template <class... Options>
 inline constexpr mistake scratch_option_mistake =

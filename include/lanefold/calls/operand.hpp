@@ -1,6 +1,7 @@
 // One iterator of a call, and the checks on its memory.
 #pragma once
 
+#include <lanefold/algorithms/framework/bounded_output.hpp>
 #include <lanefold/algorithms/framework/check/job.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/iterators/access.hpp>
@@ -28,8 +29,8 @@ operand(Iterator, int64, operand_role) -> operand<Iterator>;
 
 // An output that only has to hold what the data turns out to give.
 template <class Iterator>
-operand<Iterator> open_ended(const Iterator& iterator, int64 call_count, operand_role role) {
-  return {iterator, call_count > 0 ? 1 : 0, role};
+operand<Iterator> open_ended(const bounded_output<Iterator>& out, int64 call_count, operand_role role) {
+  return {out.items, call_count > 0 && out.capacity > 0 ? 1 : 0, role};
 }
 
 template <class Backend, class... Iterators>

@@ -3,9 +3,17 @@
 // Whatever a kernel can reach includes no standard, libcu++ or CUB header: each one multiplies the time
 // of a run-time build. Generated source defines LANEFOLD_JIT, which drops the few parts that need one.
 //
-// Of these macros only LANEFOLD_HOST_DEVICE is for users, as the mark of a function that every back end
-// calls.
+// Of these macros only two are for users: LANEFOLD_VERSION, and LANEFOLD_HOST_DEVICE as the mark of a
+// function that every back end calls.
 #pragma once
+
+// A missing file is the one error that ends a compilation, before hundreds of others can bury the cause.
+#if __cplusplus <= 201703L
+#include "lanefold needs C++20: compile with -std=c++20"
+#endif
+
+// It is major * 10000 + minor * 100 + patch.
+#define LANEFOLD_VERSION 100
 
 #if defined(__CUDACC__)
 #define LANEFOLD_HOST_DEVICE __host__ __device__ __forceinline__

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 
+#include <lanefold/core/config.hpp>  // It refuses C++17, which lacks some of these.
+
 #if defined(__GLIBCXX__) && __has_include(<bits/ranges_cmp.h>) && __has_include(<bits/std_mutex.h>)
 #include <bits/ranges_cmp.h>
 #include <bits/std_mutex.h>

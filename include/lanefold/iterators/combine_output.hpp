@@ -19,7 +19,7 @@ struct combining_reference {
   }
 };
 
-// An output: writing x to item i writes function(x, operands[i]) to its base. Only run-time plans make one.
+// An output: writing x to item i writes function(x, operands[i]) to its base.
 template <class Base, class Operands, class Function>
 class combine_output_iterator
     : public iterator_adaptor<combine_output_iterator<Base, Operands, Function>, Base, void,

@@ -3,6 +3,10 @@
 
 #include <lanefold/iterators/access.hpp>
 
+#if !defined(LANEFOLD_JIT)
+#include <lanefold/iterators/std_get.hpp>
+#endif
+
 namespace lanefold::detail {
 
 // `Value` makes the value's comparisons visible to argument-dependent lookup.

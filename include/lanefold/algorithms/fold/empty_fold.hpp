@@ -12,6 +12,11 @@ inline constexpr bool has_identity =
     (is_number<T> && is_one_of<unmarked_type<Op>, plus, multiplies, minimum, maximum, bit_and, bit_or,
                                bit_xor, logical_and, logical_or>);
 
+// Whether a reduce with no init takes a count of zero. As in NumPy, an extremum of nothing is an error.
+template <class T, class Op>
+inline constexpr bool reduces_no_items =
+    is_number<T> && has_identity<T, Op> && !is_one_of<unmarked_type<Op>, minimum, maximum>;
+
 template <class T>
 LANEFOLD_HOST_DEVICE T extreme_number(bool is_highest) {
   if constexpr (is_same<T, bool>) {

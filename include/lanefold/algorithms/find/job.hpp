@@ -1,0 +1,74 @@
+// Everything that one search for a first hit reads and writes.
+#pragma once
+
+#include <lanefold/algorithms/framework/sides.hpp>
+#include <lanefold/iterators/zip.hpp>
+#include <lanefold/operators/order.hpp>
+#include <lanefold/simt/tiling.hpp>
+
+namespace lanefold::detail {
+
+// If it TestsNeighbours, the test takes a tuple of an item's predecessor and the item, from item 1 on.
+template <bool TestsNeighbours, class In, class Test, class OutIndex, class OutFound>
+struct find_job {
+  static constexpr int first_tested = TestsNeighbours ? 1 : 0;
+
+  In in;
+  Test test;
+  OutIndex out_index;
+  OutFound out_found;
+
+  static LANEFOLD_HOST_DEVICE int64 tested_count(int64 count) {
+    return larger<int64>(count - first_tested, 0);
+  }
+
+  // What the test takes. There must be at least one such item.
+  LANEFOLD_CALLS_USER_CODE
+  [[nodiscard]] LANEFOLD_HOST_DEVICE auto tested_items() const {
+    if constexpr (TestsNeighbours) {
+      return zip_iterator<In, In>(in, in + 1);
+    } else {
+      return in;
+    }
+  }
+
+  // `hit` counts among the tested items, and is at least their number if there is none.
+  LANEFOLD_CALLS_USER_CODE
+  template <class Side>
+  LANEFOLD_HOST_DEVICE void write_answer(int64 hit, int64 count) const {
+    const bool is_found = hit < tested_count(count);
+    Side::write(out_index, 0, is_found ? hit + first_tested : count);
+    Side::write(out_found, 0, is_found);
+  }
+};
+
+// The test of is_sorted.
+template <class Side, class Less>
+struct is_descent {
+  Less order;
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Item>
+  LANEFOLD_HOST_DEVICE bool operator()(const tuple<Item, Item>& neighbours) const {
+    return detail::goes_before<Side>(order, get<1>(neighbours), get<0>(neighbours));
+  }
+};
+
+// A block of band b takes 4^b tiles, one in each round. So blocks that start late have only late
+// tiles, however few of them a GPU runs at once, and yet few blocks are left to start after an early hit.
+inline constexpr int band_growth_bits = 2;
+
+LANEFOLD_HOST_DEVICE constexpr int64 rounds_before_band(int band) {
+  return ((int64{1} << (band * band_growth_bits)) - 1) / ((1 << band_growth_bits) - 1);
+}
+
+// A block's shared memory.
+struct find_memory {
+  static constexpr int max_tree_levels = 16;
+
+  int64 warp_hits[max_block_warps];
+  int64 level_hits[max_tree_levels];
+  bool stops[2];  // Rounds take turns, so that each needs only one barrier.
+};
+
+}  // namespace lanefold::detail

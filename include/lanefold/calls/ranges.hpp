@@ -1,0 +1,116 @@
+// Ranges and returned results as arguments. Each call has a second overload for them, which gives the first
+// one pointers. That one takes its arguments by value, and would write to a copy of a vector.
+#pragma once
+
+#include <type_traits>
+
+#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/returned.hpp>
+
+namespace lanefold::detail {
+
+// A C array is a pointer, as it is in any other call.
+template <class Range>
+concept contiguous_range = requires(Range& range) {
+  range.size();
+  requires is_pointer<output_type<decltype(range.begin())>>;
+};
+
+template <class Argument>
+inline constexpr bool needs_preparing = contiguous_range<Argument> || is_returned<plain<Argument>>;
+
+// The constraint of a call's first overload, which names its iterators and functions.
+template <class Backend, class... Arguments>
+concept direct_call = not_a_thrust_policy<Backend> && !(needs_preparing<Arguments> || ...) &&
+                      has_code_for<Backend, Arguments...>;
+
+// Inputs and outputs come before the count. A std::array after it is an init or a value.
+template <class... Arguments>
+constexpr int place_of_last_number() {
+  int place = 0;
+  int last = 0;
+  ((last = is_count<Arguments> || is_number<Arguments> ? place : last, ++place), ...);
+  return last;
+}
+
+template <class... Arguments>
+constexpr bool has_operand_to_prepare() {
+  int place = 0;
+  return ((place++ < place_of_last_number<std::decay_t<Arguments>...>() && needs_preparing<Arguments>) ||
+          ...);
+}
+
+template <class Backend, class... Arguments>
+concept call_with_ranges = backend<Backend> && has_operand_to_prepare<Arguments...>() &&
+                           has_code_for<Backend, std::decay_t<Arguments>...>;
+
+template <bool IsOperand, class Backend, class Argument>
+auto prepared([[maybe_unused]] const Backend& backend, [[maybe_unused]] Argument& argument) {
+  if constexpr (IsOperand && contiguous_range<Argument>) {
+    const auto first = native_iterator(argument.begin());
+    return with_length<plain<decltype(first)>>{first, static_cast<int64>(argument.size())};
+  } else if constexpr (IsOperand && is_returned<plain<Argument>>) {
+    return returned_item<Backend, typename Argument::type>(backend);
+  } else {
+    return argument;
+  }
+}
+
+template <class Argument>
+auto as_argument(const Argument& argument) {
+  if constexpr (is_returned_item<Argument>) {
+    return with_length<decltype(argument.address())>{argument.address(), 1};
+  } else {
+    return argument;
+  }
+}
+
+template <class Argument>
+argument_memory memory_of(const Argument&) {
+  return {};
+}
+
+template <class T>
+  requires std::is_object_v<T>
+argument_memory memory_of(T* const& pointer) {
+  return {pointer, unknown_value_count, sizeof(T)};
+}
+
+template <class T>
+argument_memory memory_of(const with_length<T*>& range) {
+  return {range.items, range.length, sizeof(T)};
+}
+
+// The lengths are checked in a run of their own, so a call that is refused has written nothing.
+template <class Call, class Backend, class... Arguments>
+void check_lengths_and_call(const Call& call, const Backend& backend, const Arguments&... arguments) {
+  if constexpr (!is_scratch_query<Backend>) {
+    uint64 no_bytes = 0;
+    call(scratch_query<length_check>{{{memory_of(arguments)...}}, &no_bytes}, arguments...);
+  }
+  call(backend, arguments...);
+}
+
+template <class Call, class Backend, class... Prepared>
+auto call_prepared(const Call& call, const Backend& backend, const Prepared&... arguments) {
+  detail::check_lengths_and_call(call, backend, detail::as_argument(arguments)...);
+  return detail::read_returned_items(tuple<const Prepared&...>(arguments...));
+}
+
+template <class Call, class Backend, int... Place, class... Arguments>
+auto prepare_and_call(const Call& call, const Backend& backend, index_list<Place...>,
+                      Arguments&... arguments) {
+  constexpr int operands = place_of_last_number<std::decay_t<Arguments>...>();
+  return detail::call_prepared(call, backend, detail::prepared<(Place < operands)>(backend, arguments)...);
+}
+
+}  // namespace lanefold::detail
+
+// Defines the second overload of a call, after its first. It is a macro because it must name the call.
+#define LANEFOLD_TAKES_RANGES(name)                                                                  \
+  template <class Backend, class... Arguments>                                                       \
+    requires detail::call_with_ranges<Backend, Arguments...>                                         \
+  auto name(Backend backend, Arguments&&... arguments) {                                             \
+    return detail::prepare_and_call([](const auto&... given) { lanefold::name(given...); }, backend, \
+                                    detail::make_index_list<sizeof...(Arguments)>{}, arguments...);  \
+  }

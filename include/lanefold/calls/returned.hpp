@@ -1,0 +1,95 @@
+// An output whose one item the call waits for, and returns.
+#pragma once
+
+#include <lanefold/calls/dispatch.hpp>
+
+namespace lanefold {
+
+template <class T>
+struct returned_t {
+  using type = T;
+};
+
+// In place of an output: the call waits, and returns that result as a T. Several make a tuple.
+template <class T>
+inline constexpr returned_t<T> returned{};
+
+namespace detail {
+
+// Room for the item, where the back end can write it.
+template <class Backend, class T>
+class returned_item {
+ public:
+  explicit returned_item(const Backend&) {}
+  returned_item(const returned_item&) = delete;
+  returned_item& operator=(const returned_item&) = delete;
+
+  [[nodiscard]] T* address() const { return &item_; }
+  [[nodiscard]] T read() const { return item_; }
+
+ private:
+  mutable T item_ = placeholder<T>();
+};
+
+#if defined(__CUDACC__)
+template <class T>
+class returned_item<cuda_backend, T> {
+ public:
+  explicit returned_item(const cuda_backend& backend) : stream_{backend.stream()} {
+    if (stream_.is_capturing()) {
+      throw_error(error_code::unsupported,
+                  {"a call that returns a result waits for its stream, so no graph can capture it"});
+    }
+    memory_ = stream_.allocate(sizeof(T));
+  }
+
+  returned_item(const returned_item&) = delete;
+  returned_item& operator=(const returned_item&) = delete;
+  ~returned_item() { stream_.release(memory_); }
+
+  // A call may leave the item unwritten, as a select of nothing does.
+  [[nodiscard]] T* address() const {
+    stream_.clear(memory_, sizeof(T));
+    return static_cast<T*>(memory_);
+  }
+
+  [[nodiscard]] T read() const {
+    raw<sizeof(T)> bits{};
+    stream_.read(bits.words, memory_, sizeof(T));
+    return from_raw<T>(bits);
+  }
+
+ private:
+  runtime_stream stream_;
+  void* memory_ = nullptr;
+};
+#endif
+
+template <class T>
+inline constexpr bool is_returned = false;
+template <class T>
+inline constexpr bool is_returned<returned_t<T>> = true;
+
+template <class T>
+inline constexpr bool is_returned_item = false;
+template <class Backend, class T>
+inline constexpr bool is_returned_item<returned_item<Backend, T>> = true;
+
+// Nothing, the one item among `arguments`, or a tuple of several.
+template <int Place = 0, class Arguments, class... Items>
+auto read_returned_items([[maybe_unused]] const Arguments& arguments, const Items&... items) {
+  if constexpr (Place < Arguments::size) {
+    if constexpr (is_returned_item<plain<field_type<Place, Arguments>>>) {
+      return read_returned_items<Place + 1>(arguments, items..., get<Place>(arguments).read());
+    } else {
+      return read_returned_items<Place + 1>(arguments, items...);
+    }
+  } else if constexpr (sizeof...(Items) == 1) {
+    return (items, ...);
+  } else if constexpr (sizeof...(Items) > 1) {
+    return tuple<Items...>(items...);
+  }
+}
+
+}  // namespace detail
+}  // namespace lanefold

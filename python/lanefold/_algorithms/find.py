@@ -1,0 +1,175 @@
+"""Questions about a sequence. All but `count_if` stop once the answer is known."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lanefold._algorithms.scan import reduce
+from lanefold._arrays.shapes import check_flat
+from lanefold._arrays.streams import Stream
+from lanefold._operands.built_ins import logical_not
+from lanefold._operands.iterators import DiscardIterator, Items, TransformIterator, TransformOutputIterator
+from lanefold._operands.ops import Operator, as_order
+from lanefold._runtime.replay import DESCRIBERS, algorithm
+from lanefold._runtime.results import NewArray
+from lanefold._runtime.target import Backend
+from lanefold._runtime.work import Count, Work
+from lanefold._types.dtypes import INT64
+
+_BOOL = np.dtype(np.bool_)
+
+
+@algorithm
+def find_if(
+    items: Items,
+    *,
+    predicate: Operator | None = None,
+    out: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sets `out[0]` to the index of the first item for which `predicate` holds, and returns `out`.
+
+    If there is none, that is the count. Items count in C order. The work stops soon after a hit, but may
+    call the predicate for later items too.
+
+    Args:
+        predicate: A built-in, `Op` or Python function of one item. By default, whether it is not zero.
+
+    The other arguments are those of `reduce`.
+    """
+    work = _search(Work("find_if", (items, out), count, stream, backend), items, predicate)
+    work.result("out_index", out, INT64, NewArray(INT64, ()))
+    work.highest["out_index"] = work.count
+    return work.complete(scratch)
+
+
+@algorithm
+def any_of(
+    items: Items,
+    *,
+    predicate: Operator | None = None,
+    out: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sets `out[0]` to whether `predicate` holds for some item, and returns `out`. See `find_if`."""
+    work = _search(Work("find_if", (items, out), count, stream, backend), items, predicate)
+    return _answer(work, out, is_negated=False).complete(scratch)
+
+
+@algorithm
+def none_of(
+    items: Items,
+    *,
+    predicate: Operator | None = None,
+    out: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sets `out[0]` to whether `predicate` holds for no item, and returns `out`. See `find_if`."""
+    work = _search(Work("find_if", (items, out), count, stream, backend), items, predicate)
+    return _answer(work, out, is_negated=True).complete(scratch)
+
+
+@algorithm
+def all_of(
+    items: Items,
+    *,
+    predicate: Operator | None = None,
+    out: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sets `out[0]` to whether `predicate` holds for every item, and returns `out`. See `find_if`."""
+    work = Work("find_if", (items, out), count, stream, backend)
+    _search(work, _tested(items, predicate), logical_not)
+    return _answer(work, out, is_negated=True).complete(scratch)
+
+
+@algorithm
+def is_sorted(
+    items: Items,
+    *,
+    less: Operator | None = None,
+    out: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sets `out[0]` to whether no item goes before its predecessor, and returns `out`.
+
+    The items have one dimension. `less` and its default are those of `sort`, so NaN comes last. The other
+    arguments are those of `reduce`.
+    """
+    work = Work("is_sorted", (items, out), count, stream, backend)
+    source = work.read("in", items)
+    if count is None and work.call.runs:
+        check_flat(source, "the input")
+    work.choose_count()
+    if less is not None:
+        work.add_op("less", as_order(less, source.node), source.node.item, source.node.item)
+    work.result("out", out, _BOOL, NewArray(_BOOL, ()))
+    return work.complete(scratch)
+
+
+@algorithm
+def count_if(
+    items: Items,
+    *,
+    predicate: Operator | None = None,
+    axis: int | Sequence[int] | None = None,
+    keepdims: bool = False,
+    out: Items | None = None,
+    count: Count = None,
+    stream: Stream | None = None,
+    scratch: object = None,
+    backend: Backend | None = None,
+) -> Work:
+    """Sets `out[0]` to the number of items for which `predicate` holds, and returns `out`.
+
+    `predicate` is that of `find_if`, and the other arguments are those of `reduce`.
+    """
+    fails = TransformIterator(_tested(items, predicate), logical_not)
+    return DESCRIBERS[reduce](
+        TransformIterator(fails, logical_not),  # It is 0 or 1, whatever number the predicate gives.
+        axis=axis,
+        keepdims=keepdims,
+        out=out,
+        count=count,
+        accumulator=INT64,
+        stream=stream,
+        scratch=scratch,
+        backend=backend,
+    )
+
+
+def _tested(items: Items, predicate: Operator | None) -> Items:
+    return items if predicate is None else TransformIterator(items, predicate)
+
+
+def _search(work: Work, items: Items, predicate: Operator | None) -> Work:
+    work.add_op("predicate", predicate, work.read("in", items).node.item)
+    work.choose_count()
+    return work
+
+
+def _answer(work: Work, out: Items | None, is_negated: bool) -> Work:
+    """Its result is whether there was a hit, or if `is_negated` whether there was none."""
+    new = NewArray(_BOOL, ())
+    answer = new if out is None else out
+    work.write("out_index", DiscardIterator(), INT64)
+    work.result(
+        "out_found", TransformOutputIterator(answer, logical_not) if is_negated else answer, _BOOL, new
+    )
+    work.results["out_found"] = answer
+    return work
