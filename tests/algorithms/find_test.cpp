@@ -12,12 +12,13 @@
 namespace lanefold::test {
 namespace {
 
-// Enough for three bands of blocks.
+// Several bands of blocks, which with tiny tiles also take several rounds. A GPU's bands would take the
+// simulator too long.
 std::int64_t banded_count() {
-#if defined(__CUDACC__) || defined(LANEFOLD_TEST_SIMULATOR)
-  const detail::tuning device = detail::kernel_backend<tested_backend>::device_tuning(backend());
-  const detail::schedule launch = detail::find_schedule(1, {sizeof(int), 4}, device);
-  return std::int64_t{7} * launch.tiles.chunks * launch.threads * launch.tiles.items_per_thread + 3;
+#if defined(__CUDACC__)
+  return (std::int64_t{3} << 22) + 3;
+#elif defined(LANEFOLD_TEST_SIMULATOR)
+  return 70 * 256 + 3;
 #else
   return many_tiles(sizeof(int));
 #endif
@@ -70,10 +71,15 @@ struct notes_late_item {
 };
 
 TEST_F(Find, ItStopsEarly) {
-  const std::int64_t count = 200 * banded_count();
+  const std::int64_t count = 50 * banded_count();
+#if defined(LANEFOLD_TEST_SIMULATOR)
+  const simulator_backend on({.tiny_tiles = true});
+#else
+  const tested_backend on;
+#endif
   const buffer<int> seen{0};
   const notes_late_item predicate{count - 100, seen.data()};
-  EXPECT_EQ(lanefold::find_if(backend(), counting_iterator(0L), returned<int>, count, predicate), 5);
+  EXPECT_EQ(lanefold::find_if(on, counting_iterator(0L), returned<int>, count, predicate), 5);
   EXPECT_TRUE(holds(seen, {0}));
 }
 

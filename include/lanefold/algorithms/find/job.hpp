@@ -1,8 +1,8 @@
 // Everything that one search for a first hit reads and writes.
 #pragma once
 
+#include <lanefold/algorithms/find/neighbours.hpp>
 #include <lanefold/algorithms/framework/sides.hpp>
-#include <lanefold/iterators/zip.hpp>
 #include <lanefold/operators/order.hpp>
 #include <lanefold/simt/tiling.hpp>
 
@@ -26,7 +26,7 @@ struct find_job {
   LANEFOLD_CALLS_USER_CODE
   [[nodiscard]] LANEFOLD_HOST_DEVICE auto tested_items() const {
     if constexpr (TestsNeighbours) {
-      return zip_iterator<In, In>(in, in + 1);
+      return neighbours_iterator<In>(in + 1);
     } else {
       return in;
     }
@@ -54,13 +54,23 @@ struct is_descent {
   }
 };
 
-// A block of band b takes 4^b tiles, one in each round. So blocks that start late have only late
-// tiles, however few of them a GPU runs at once, and yet few blocks are left to start after an early hit.
-inline constexpr int band_growth_bits = 2;
+// Blocks form bands, and in each of its rounds a band takes one run of neighbouring tiles. So the blocks that a
+// GPU runs at once read little past a hit, and few are left to start after it. Bands that lived longer would
+// stay unevenly spread over the multiprocessors.
+struct find_bands {
+  static constexpr int most = 16;
 
-LANEFOLD_HOST_DEVICE constexpr int64 rounds_before_band(int band) {
-  return ((int64{1} << (band * band_growth_bits)) - 1) / ((1 << band_growth_bits) - 1);
-}
+  int blocks;  // Of one band.
+  int rounds;
+
+  // The tiling has no lines, so their numbers are free.
+  LANEFOLD_HOST_DEVICE void store_in(tiling& tiles) const {
+    tiles.lines.lanes = blocks;
+    tiles.chunks = rounds;
+  }
+
+  static LANEFOLD_HOST_DEVICE find_bands of(const tiling& tiles) { return {tiles.lines.lanes, tiles.chunks}; }
+};
 
 // A block's shared memory.
 struct find_memory {

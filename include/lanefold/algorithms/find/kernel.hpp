@@ -18,21 +18,24 @@ class hit_notice {
   LANEFOLD_DEVICE hit_notice(const tiling& tiles, bool* stops) : tiles_(tiles), stops_(stops) {}
 
   LANEFOLD_DEVICE void post(int64 tile) const {
+    if (names_tile_before(tile + 1)) return;
     tagged_record<uint32>::of(static_cast<uint32>(tile), tiles_.tag).store(tiles_.records);
   }
 
   // Every thread must call it. Only one asks, since the whole GPU shares the word.
-  [[nodiscard]] LANEFOLD_DEVICE bool names_tile_before(int64 tile, int64 round) const {
+  [[nodiscard]] LANEFOLD_DEVICE bool lets_block_skip(int64 tile, int round) const {
     bool& stops = stops_[round & 1];
-    if (thread_index() == 0) {
-      const auto notice = tagged_record<uint32>::load(tiles_.records);
-      stops = notice.has(tiles_.tag) && from_raw<uint32>(notice.bits()) < tile;
-    }
+    if (thread_index() == 0) stops = names_tile_before(tile);
     sync_block();
     return stops;
   }
 
  private:
+  [[nodiscard]] LANEFOLD_DEVICE bool names_tile_before(int64 tile) const {
+    const auto notice = tagged_record<uint32>::load(tiles_.records);
+    return notice.has(tiles_.tag) && from_raw<uint32>(notice.bits()) < tile;
+  }
+
   const tiling& tiles_;
   bool* stops_;
 };
@@ -41,14 +44,13 @@ class hit_notice {
 template <int Length, class Items, class Test>
 LANEFOLD_DEVICE int64 find_in_packets(const Items& items, const Test& test, const warp_tile& warp_items) {
   int hit = warp_items.count;
-  for_each_packet<Length, rows_in_flight<Items>(Length)>(items, warp_items,
-                                                         [&](int offset, const auto& some) {
-                                                           LANEFOLD_UNROLL
-                                                           for (int item = 0; item < Length; ++item) {
-                                                             if (in_kernel::test(test, some[item]))
-                                                               hit = smaller(hit, offset + item);
-                                                           }
-                                                         });
+  const auto test_packet = [&](int offset, const auto& some) {
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) {
+      if (in_kernel::test(test, some[item])) hit = smaller(hit, offset + item);
+    }
+  };
+  for_each_packet<Length, rows_in_flight<Items>(Length)>(items, warp_items, test_packet);
   return hit < warp_items.count ? warp_items.first + hit : no_hit;
 }
 
@@ -66,13 +68,14 @@ LANEFOLD_DEVICE int64 find_in_band(const Items& items, const Test& test, const t
   }
 
   const int block = static_cast<int>(block_index());
-  const int band = block / tiles.chunks;
+  const find_bands bands = find_bands::of(tiles);
+  const int64 first_tile = int64{block / bands.blocks} * bands.rounds * bands.blocks + block % bands.blocks;
   const int64 tile_items = int64{block_threads()} * tiles.items_per_thread;
   LANEFOLD_KEEP_ROLLED
-  for (int64 round = rounds_before_band(band); round < rounds_before_band(band + 1); ++round) {
-    const int64 tile = round * tiles.chunks + block % tiles.chunks;
+  for (int round = 0; round < bands.rounds; ++round) {
+    const int64 tile = first_tile + int64{round} * bands.blocks;
     if (tile * tile_items >= tiles.item_count) break;
-    if (round > 0 && notice.names_tile_before(tile, round)) break;
+    if (tile >= bands.blocks && notice.lets_block_skip(tile, round)) break;
     const warp_tile warp_items = tile_of_warp(tiles, head + (tile - block) * tile_items);
     const int64 hit_in_tile = find_in_packets<length>(items, test, warp_items);
     if (ballot(hit_in_tile != no_hit) != 0 && lane_index() == 0) notice.post(tile);

@@ -6,33 +6,40 @@
 
 namespace lanefold::detail {
 
-// `tiles.chunks` is the number of blocks in a band, which take that many neighbouring tiles in each round.
-inline schedule find_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+// It has a block for each tile. An empty input still gets one, which writes the answer.
+inline schedule cut_for_find(int64 count, item_facts items, const tuning& device) {
   const int packet_bytes = items.packet_length * larger(items.bytes, 1);
   const int packets = clamped(device.reduce_bytes_per_thread / packet_bytes, 1, 8);
-  // An empty input still gets a tile, which writes the answer.
-  schedule launch =
-      cut_into_tiles(larger<int64>(sizes.count, 1), device.threads, packets * items.packet_length);
-  tiling& tiles = launch.tiles;
-  tiles.item_count = sizes.count;
-  tiles.chunks = 2 * device.filling_tiles;
+  return cut_into_tiles(larger<int64>(count, 1), device.threads, packets * items.packet_length);
+}
 
+constexpr int blocks_of_find_band(const tuning& device) { return 2 * device.filling_tiles; }
+
+// The notice of a hit lies before the look-back tree.
+constexpr uint64 find_scratch_bytes(int64 blocks, const tuning& device) {
+  return record_words(sizeof(uint32)) * sizeof(uint64) + tree_bytes(blocks, sizeof(int64), device.fan_out_bits);
+}
+
+inline schedule find_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
+  schedule launch = cut_for_find(sizes.count, items, device);
+  tiling& tiles = launch.tiles;
   const int64 all_tiles = tiles.tile_count;
-  tiles.tile_count = 0;
-  for (int band = 0; rounds_before_band(band) * tiles.chunks < all_tiles; ++band) {
-    const int64 later_tiles = all_tiles - rounds_before_band(band) * tiles.chunks;
-    tiles.tile_count += static_cast<uint32>(smaller<int64>(later_tiles, tiles.chunks));
-  }
+  const int64 blocks = blocks_of_find_band(device);
+  const int64 rounds = divide_up(all_tiles, find_bands::most * blocks);
+  const int64 whole_bands = all_tiles / (rounds * blocks);
+  tiles.tile_count = static_cast<uint32>(whole_bands * blocks + smaller(all_tiles % (rounds * blocks), blocks));
+  tiles.item_count = sizes.count;
   tiles.fan_out_bits = device.fan_out_bits;
+  find_bands{static_cast<int>(blocks), static_cast<int>(rounds)}.store_in(tiles);
   launch.shared_bytes = sizeof(find_memory);
-  // The notice of a hit lies before the look-back tree.
-  launch.scratch_bytes = record_words(sizeof(uint32)) * sizeof(uint64) +
-                         tree_bytes(tiles.tile_count, sizeof(int64), device.fan_out_bits);
+  launch.scratch_bytes = find_scratch_bytes(tiles.tile_count, device);
   return launch;
 }
 
 inline uint64 find_scratch_bound(const call_sizes& sizes, item_facts items, const tuning& device) {
-  return with_alignment_slack(find_schedule(sizes, items, device).scratch_bytes);
+  const int64 all_tiles = cut_for_find(sizes.count, items, device).tiles.tile_count;
+  const int64 most_blocks = int64{find_bands::most} * blocks_of_find_band(device);
+  return with_alignment_slack(find_scratch_bytes(smaller(all_tiles, most_blocks), device));
 }
 
 constexpr scheduler find_scheduler(packet_facts input) {
