@@ -112,7 +112,7 @@ void time_copies(bench& on) {
   on.row("sequence", 4, [&] { lf::sequence(gpu, on.out, count); }, counts);
   on.row("tabulate", 4, [&] { lf::tabulate(gpu, on.out, count, odd_or_seven); }, on.writes(odd_or_seven));
   on.row("gather, in order", 12, [&] { lf::gather(gpu, on.in, on.indices, on.out, count); }, counts);
-  on.row("scatter, in order", 12, [&] { lf::scatter(gpu, on.in, on.indices, on.out, count); }, counts);
+  on.row("scatter, in order", 12, [&] { lf::scatter(gpu, on.indices, on.in, on.out, count); }, counts);
   on.row(
       "replace_if", 8, [&] { lf::replace_if(gpu, on.in, on.out, count, is_even, 7); },
       on.writes(odd_or_seven));
@@ -137,7 +137,7 @@ void time_conditional_calls(bench& on, bool wants_all) {
   on.row(
       "  gather_if", 13, [&] { lf::gather_if(gpu, on.in, on.indices, on.stencil, on.out, count); }, is_right);
   on.row(
-      "  scatter_if", 13, [&] { lf::scatter_if(gpu, on.in, on.indices, on.stencil, on.out, count); },
+      "  scatter_if", 13, [&] { lf::scatter_if(gpu, on.indices, on.in, on.stencil, on.out, count); },
       is_right);
 }
 

@@ -123,9 +123,9 @@ void gather(Backend backend, Values values, Indices indices, Out out, Count coun
 }
 
 // out[indices[i]] = in[i]
-template <class Backend, class In, class Indices, class Out, class Count>
-  requires detail::direct_call<Backend, In, Indices, Out>
-void scatter(Backend backend, In in, Indices indices, Out out, Count count) {
+template <class Backend, class Indices, class In, class Out, class Count>
+  requires detail::direct_call<Backend, Indices, In, Out>
+void scatter(Backend backend, Indices indices, In in, Out out, Count count) {
   using namespace detail;
   if constexpr (report<first_mistake(
                     {find_input_mistake<Backend, Count, input_type<In>, input_type<Indices>>(),
@@ -153,10 +153,10 @@ void gather_if(Backend backend, Values values, Indices indices, Stencil stencil,
 }
 
 // Likewise for scatter.
-template <class Backend, class In, class Indices, class Stencil, class Out, class Count,
+template <class Backend, class Indices, class In, class Stencil, class Out, class Count,
           class Predicate = identity>
-  requires detail::direct_call<Backend, In, Indices, Stencil, Out, Predicate>
-void scatter_if(Backend backend, In in, Indices indices, Stencil stencil, Out out, Count count,
+  requires detail::direct_call<Backend, Indices, In, Stencil, Out, Predicate>
+void scatter_if(Backend backend, Indices indices, In in, Stencil stencil, Out out, Count count,
                 Predicate predicate = {}) {
   using namespace detail;
   if constexpr (report<first_mistake(

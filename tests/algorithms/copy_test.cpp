@@ -61,7 +61,7 @@ TEST_F(Copy, ConditionalCallsLeaveTheOtherItemsAlone) {
   EXPECT_TRUE(holds(gathered, where_wanted(mirrored, -7)));
 
   const buffer scattered(std::vector(count, -7));
-  lanefold::scatter_if(backend(), numbers.data(), indices.data(), stencil.data(), span_of(scattered), count,
+  lanefold::scatter_if(backend(), indices.data(), numbers.data(), stencil.data(), span_of(scattered), count,
                        is_negative{});
   const std::vector<int> forwards = where_wanted(itself, -7);
   EXPECT_TRUE(holds(scattered, {forwards.rbegin(), forwards.rend()}));
@@ -91,7 +91,7 @@ TEST_F(Copy, ARangeBoundsTheIndices) {
     lanefold::gather(backend(), span_of(values, first), indices.data(), out.data(), 3);
   };
   const auto scatter = [&](std::size_t first) {
-    lanefold::scatter(backend(), values.data(), indices.data(), span_of(out, first), 3);
+    lanefold::scatter(backend(), indices.data(), values.data(), span_of(out, first), 3);
   };
   gather(0);
   EXPECT_TRUE(holds(out, {30, 10, 20}));
@@ -143,6 +143,9 @@ TEST(RangesOnTheHost, AVectorIsWrittenItselfAndAnArrayMayBeAValue) {
   std::vector<pair> pairs(2);
   lanefold::fill(host_backend{}, pairs, 2, pair{4, 5});
   EXPECT_EQ(pairs, (std::vector<pair>{{4, 5}, {4, 5}}));
+
+  const auto last = [](pair, pair right) { return right; };
+  EXPECT_EQ(lanefold::reduce(host_backend{}, pairs, returned<pair>, 0, last, pair{6, 7}), (pair{6, 7}));
 }
 
 }  // namespace

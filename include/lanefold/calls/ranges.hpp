@@ -24,24 +24,13 @@ template <class Backend, class... Arguments>
 concept direct_call = not_a_thrust_policy<Backend> && !(needs_preparing<Arguments> || ...) &&
                       has_code_for<Backend, Arguments...>;
 
-// Inputs and outputs come before the count. A std::array after it is an init or a value.
-template <class... Arguments>
-constexpr int place_of_last_number() {
-  int place = 0;
-  int last = 0;
-  ((last = is_count<Arguments> || is_number<Arguments> ? place : last, ++place), ...);
-  return last;
-}
-
-template <class... Arguments>
-constexpr bool has_operand_to_prepare() {
-  int place = 0;
-  return ((place++ < place_of_last_number<std::decay_t<Arguments>...>() && needs_preparing<Arguments>) ||
-          ...);
-}
+// A range that has the type of a call's items, as a std::array may, is an init or a value.
+template <class Argument, class... Arguments>
+inline constexpr bool is_operand_to_prepare =
+    needs_preparing<Argument> && !is_one_of<plain<Argument>, value_of<std::decay_t<Arguments>>...>;
 
 template <class Backend, class... Arguments>
-concept call_with_ranges = backend<Backend> && has_operand_to_prepare<Arguments...>() &&
+concept call_with_ranges = backend<Backend> && (is_operand_to_prepare<Arguments, Arguments...> || ...) &&
                            has_code_for<Backend, std::decay_t<Arguments>...>;
 
 template <bool IsOperand, class Backend, class Argument>
@@ -50,7 +39,7 @@ auto prepared([[maybe_unused]] const Backend& backend, [[maybe_unused]] Argument
     const auto first = native_iterator(argument.begin());
     return with_length<plain<decltype(first)>>{first, static_cast<int64>(argument.size())};
   } else if constexpr (IsOperand && is_returned<plain<Argument>>) {
-    return returned_item<Backend, typename Argument::type>(backend);
+    return returned_item<Backend, typename Argument::value_type>(backend);
   } else {
     return argument;
   }
@@ -97,20 +86,19 @@ auto call_prepared(const Call& call, const Backend& backend, const Prepared&... 
   return detail::read_returned_items(tuple<const Prepared&...>(arguments...));
 }
 
-template <class Call, class Backend, int... Place, class... Arguments>
-auto prepare_and_call(const Call& call, const Backend& backend, index_list<Place...>,
-                      Arguments&... arguments) {
-  constexpr int operands = place_of_last_number<std::decay_t<Arguments>...>();
-  return detail::call_prepared(call, backend, detail::prepared<(Place < operands)>(backend, arguments)...);
+template <class Call, class Backend, class... Arguments>
+auto prepare_and_call(const Call& call, const Backend& backend, Arguments&... arguments) {
+  return detail::call_prepared(
+      call, backend, detail::prepared<is_operand_to_prepare<Arguments, Arguments...>>(backend, arguments)...);
 }
 
 }  // namespace lanefold::detail
 
 // Defines the second overload of a call, after its first. It is a macro because it must name the call.
-#define LANEFOLD_TAKES_RANGES(name)                                                                  \
-  template <class Backend, class... Arguments>                                                       \
-    requires detail::call_with_ranges<Backend, Arguments...>                                         \
-  auto name(Backend backend, Arguments&&... arguments) {                                             \
-    return detail::prepare_and_call([](const auto&... given) { lanefold::name(given...); }, backend, \
-                                    detail::make_index_list<sizeof...(Arguments)>{}, arguments...);  \
+#define LANEFOLD_TAKES_RANGES(name)                                           \
+  template <class Backend, class... Arguments>                                \
+    requires detail::call_with_ranges<Backend, Arguments...>                  \
+  auto name(Backend backend, Arguments&&... arguments) {                      \
+    const auto call = [](const auto&... given) { lanefold::name(given...); }; \
+    return detail::prepare_and_call(call, backend, arguments...);             \
   }

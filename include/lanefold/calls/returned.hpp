@@ -7,7 +7,7 @@ namespace lanefold {
 
 template <class T>
 struct returned_t {
-  using type = T;
+  using value_type = T;
 };
 
 // In place of an output: the call waits, and returns that result as a T. Several make a tuple.

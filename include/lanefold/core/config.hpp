@@ -9,7 +9,7 @@
 
 // A missing file is the one error that ends a compilation, before hundreds of others can bury the cause.
 #if __cplusplus <= 201703L
-#include "lanefold needs C++20: compile with -std=c++20"
+#include "lanefold: the headers need C++20, so compile with -std=c++20"
 #endif
 
 // It is major * 10000 + minor * 100 + patch.

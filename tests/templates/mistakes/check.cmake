@@ -1,12 +1,16 @@
 # Compiles a file of mistakes. It must give one error for each `// error: <text>` comment, holding that text,
 # and no other error. A compiler reports each static_assert once, so a file has each message once.
 #
-#   cmake -DCOMPILER=<c++> -DINCLUDE=<folder> -DSOURCE=<file> -P check.cmake
-execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${COMPILER} -std=c++20 -fsyntax-only -I${INCLUDE} ${SOURCE}
+#   cmake -DCOMPILER=<c++> -DINCLUDE=<folder> -DSOURCE=<file> [-DSTANDARD=17] -P check.cmake
+if(NOT STANDARD)
+  set(STANDARD 20)
+endif()
+execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${COMPILER} -std=c++${STANDARD} -fsyntax-only -I${INCLUDE}
+                        ${SOURCE}
                 ERROR_VARIABLE log)
 # To CMake, these characters would split or group the items of a list.
 string(REGEX REPLACE "[][;]" " " plain_log "${log}")
-string(REGEX MATCHALL ": error: [^\n]*" errors "${plain_log}")
+string(REGEX MATCHALL ": (fatal )?error: [^\n]*" errors "${plain_log}")
 file(STRINGS ${SOURCE} comments REGEX "// error: ")
 
 foreach(comment IN LISTS comments)

@@ -54,9 +54,9 @@ struct is_descent {
   }
 };
 
-// Blocks form bands, and in each of its rounds a band takes one run of neighbouring tiles. So the blocks that a
-// GPU runs at once read little past a hit, and few are left to start after it. Bands that lived longer would
-// stay unevenly spread over the multiprocessors.
+// Blocks form bands, and in each of its rounds a band takes one run of neighbouring tiles. So the blocks that
+// a GPU runs at once read little past a hit, and few are left to start after it. Bands that lived longer
+// would stay unevenly spread over the multiprocessors.
 struct find_bands {
   static constexpr int most = 16;
 

@@ -17,7 +17,8 @@ constexpr int blocks_of_find_band(const tuning& device) { return 2 * device.fill
 
 // The notice of a hit lies before the look-back tree.
 constexpr uint64 find_scratch_bytes(int64 blocks, const tuning& device) {
-  return record_words(sizeof(uint32)) * sizeof(uint64) + tree_bytes(blocks, sizeof(int64), device.fan_out_bits);
+  return record_words(sizeof(uint32)) * sizeof(uint64) +
+         tree_bytes(blocks, sizeof(int64), device.fan_out_bits);
 }
 
 inline schedule find_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
@@ -27,7 +28,8 @@ inline schedule find_schedule(const call_sizes& sizes, item_facts items, const t
   const int64 blocks = blocks_of_find_band(device);
   const int64 rounds = divide_up(all_tiles, find_bands::most * blocks);
   const int64 whole_bands = all_tiles / (rounds * blocks);
-  tiles.tile_count = static_cast<uint32>(whole_bands * blocks + smaller(all_tiles % (rounds * blocks), blocks));
+  tiles.tile_count =
+      static_cast<uint32>(whole_bands * blocks + smaller(all_tiles % (rounds * blocks), blocks));
   tiles.item_count = sizes.count;
   tiles.fan_out_bits = device.fan_out_bits;
   find_bands{static_cast<int>(blocks), static_cast<int>(rounds)}.store_in(tiles);
