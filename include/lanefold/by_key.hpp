@@ -111,9 +111,10 @@ void run_length_encode(Backend backend, In in, Out out, OutLengths out_lengths, 
   using namespace detail;
   if constexpr (report<first_mistake(
                     {scratch_option_mistake<Options...>, count_output_mistake<output_type<OutLengths>>})>()) {
-    lanefold::reduce_by_key(backend, in, constant_iterator(int64{1}), out,
-                            exact_output(native_iterator(out_lengths)), out_count, count, add_ones{}, no_init,
-                            accumulator<int64>, key_equal(equal), options...);
+    const auto exact_lengths = exact_output(native_iterator(out_lengths));
+    const with_length<plain<decltype(exact_lengths)>> lengths{exact_lengths, known_length(out_lengths)};
+    lanefold::reduce_by_key(backend, in, constant_iterator(int64{1}), out, lengths, out_count, count,
+                            add_ones{}, no_init, accumulator<int64>, key_equal(equal), options...);
   }
 }
 

@@ -128,6 +128,12 @@ TEST_F(Ranges, ResultsThatDoNotFitAreOnlyCounted) {
   EXPECT_EQ(kept(static_cast<int*>(nullptr)), 3);
   EXPECT_EQ(kept(span_of(out)), 3);
   EXPECT_TRUE(holds(out, {3, 4}));
+
+  const auto lengths = buffer<int>::unwritten(1);
+  EXPECT_EQ(
+      lanefold::run_length_encode(backend(), in.data(), span_of(out), span_of(lengths), returned<int>, 4), 4);
+  EXPECT_TRUE(holds(out, {3, -1}));
+  EXPECT_TRUE(holds(lengths, {1}));
 }
 
 TEST_F(Ranges, AReduceOfNoItemsGivesTheIdentity) {
