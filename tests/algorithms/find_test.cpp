@@ -114,7 +114,8 @@ TEST_F(Find, IsSortedSeesEveryPairOfNeighbours) {
   const std::int64_t count = 1030;
   for (const std::int64_t descent : {1, 2, 3, 4, 5, 255, 256, 257, 258, 259, 1029, 1030}) {
     const auto item = [=](std::int64_t index) {
-      return static_cast<float>(index % descent / 2 + (index < descent));
+      const std::int64_t level = index % descent / 2 + (index < descent ? 1 : 0);
+      return static_cast<float>(level);
     };
     ASSERT_EQ(until(tabulate(count, item), static_cast<int>(descent % 3)), descent);
   }
