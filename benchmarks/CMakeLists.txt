@@ -35,3 +35,7 @@ target_link_libraries(lanefold_bench PRIVATE lanefold_bench_peers lanefold::c CU
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
 set_property(SOURCE builds/suite.cpp PROPERTY COMPILE_DEFINITIONS NVCC="${CMAKE_CUDA_COMPILER}"
              TOOLKIT_INCLUDE="${toolkit_include}" SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+
+add_executable(lanefold_bench_everyday everyday.cu)
+target_compile_options(lanefold_bench_everyday PRIVATE --extended-lambda)
+target_link_libraries(lanefold_bench_everyday PRIVATE lanefold::lanefold CUDA::cudart_static)

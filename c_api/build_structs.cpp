@@ -242,6 +242,14 @@ lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* desc, lf
   return build_from_struct("arg_max", builder, desc, out);
 }
 
+lf_status lf_find_if_build(lf_builder* builder, const lf_find_if_desc* desc, lf_plan** out) {
+  return build_from_struct("find_if", builder, desc, out);
+}
+
+lf_status lf_is_sorted_build(lf_builder* builder, const lf_is_sorted_desc* desc, lf_plan** out) {
+  return build_from_struct("is_sorted", builder, desc, out);
+}
+
 lf_status lf_sort_build(lf_builder* builder, const lf_sort_desc* desc, lf_plan** out) {
   return build_from_struct("sort", builder, desc, out);
 }

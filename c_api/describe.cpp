@@ -149,6 +149,10 @@ const lf_iter* lf_iter_generate(lf_builder* builder, const lf_op* op) {
   });
 }
 
+const lf_iter* lf_iter_shuffle(lf_builder* builder, lf_slot numbers) {
+  return construct(builder, [&] { return runtime::shuffle_iterator(builder->pieces.types(), numbers); });
+}
+
 const lf_iter* lf_iter_discard(lf_builder* builder, const lf_type* item) {
   return construct(builder, [&] {
     return runtime::discard_iterator(builder->types.required(item, "a discard iterator's type"));

@@ -377,6 +377,10 @@ LF_API const lf_iter* lf_iter_counting(lf_builder* builder, const lf_type* item,
 /* op(0), op(1), ... for an op over an int64_t index: an input defined by source, unbounded. */
 LF_API const lf_iter* lf_iter_generate(lf_builder* builder, const lf_op* op);
 
+/* Each int64_t below a length once, in an order that a seed decides: input, of that length. The slot holds
+ * two int64_t: the length and the seed. */
+LF_API const lf_iter* lf_iter_shuffle(lf_builder* builder, lf_slot numbers);
+
 /* Drops what is written: output, unbounded. */
 LF_API const lf_iter* lf_iter_discard(lf_builder* builder, const lf_type* item);
 
@@ -808,10 +812,38 @@ typedef struct lf_extremum_desc {
   const lf_iter* out;
   const lf_iter* out_index;
   const lf_iter* future_count;
+  const lf_op* less;           /* NULL is LF_LESS. */
+  const lf_segments* segments; /* If set, each has results, and its index counts from its begin. */
 } lf_extremum_desc;
 
 LF_API lf_status lf_arg_min_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
 LF_API lf_status lf_arg_max_build(lf_builder* builder, const lf_extremum_desc* desc, lf_plan** out);
+
+/* The index of the first item for which the predicate holds, or else the count. It stops early. */
+typedef struct lf_find_if_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out_index;
+  const lf_iter* out_found; /* If set, it gets whether there is such an item. */
+  const lf_op* predicate;   /* NULL tests the item itself. */
+  const lf_iter* future_count;
+} lf_find_if_desc;
+
+LF_API lf_status lf_find_if_build(lf_builder* builder, const lf_find_if_desc* desc, lf_plan** out);
+
+/* Whether no item goes before its predecessor, in the order of the sorts. It stops early. */
+typedef struct lf_is_sorted_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_iter* out;
+  const lf_iter* out_index; /* If set, it gets the index of the first item that does, or else the count. */
+  const lf_op* less;        /* NULL is LF_LESS. */
+  const lf_iter* future_count;
+} lf_is_sorted_desc;
+
+LF_API lf_status lf_is_sorted_build(lf_builder* builder, const lf_is_sorted_desc* desc, lf_plan** out);
 
 /* The sorts are stable. With `keys` and `out_keys`, each item moves with its key; with neither, the items are
  * their own keys. Zeros are equal, NaN is above every number, and complex numbers have NumPy's order. On CUDA

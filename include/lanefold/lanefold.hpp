@@ -3,7 +3,9 @@
 #pragma once
 
 #include <lanefold/by_key.hpp>
+#include <lanefold/copy.hpp>
 #include <lanefold/extremum.hpp>
+#include <lanefold/find.hpp>
 #include <lanefold/for_each.hpp>
 #include <lanefold/histogram.hpp>
 #include <lanefold/iterators.hpp>

@@ -63,7 +63,7 @@ class row_shape {
 
 // Row r of `out` is row indices[r] of `values`, for `count` indices. Every row has `width` items.
 template <class Backend, class Values, class Indices, class Out>
-  requires detail::has_code_for<Backend, Values, Indices, Out>
+  requires detail::direct_call<Backend, Values, Indices, Out>
 void gather_rows(Backend backend, Values values, detail::integer_argument value_rows, Indices indices,
                  Out out, detail::integer_argument count, detail::integer_argument width) {
   using namespace detail;
@@ -79,7 +79,7 @@ void gather_rows(Backend backend, Values values, detail::integer_argument value_
 
 // Copies those of the `count` rows whose flag is set. *out_count is how many rows.
 template <class Backend, class In, class Flags, class Out, class OutCount, class... Options>
-  requires detail::has_code_for<Backend, In, Flags, Out>
+  requires detail::direct_call<Backend, In, Flags, Out, OutCount>
 void select_rows(Backend backend, In in, Flags flags, Out out, OutCount out_count,
                  detail::integer_argument count, detail::integer_argument width, Options... options) {
   const detail::row_shape matrix(count, width);
@@ -89,12 +89,16 @@ void select_rows(Backend backend, In in, Flags flags, Out out, OutCount out_coun
 
 // As select_rows, and the other rows go to `out_rest`.
 template <class Backend, class In, class Flags, class Out, class OutRest, class OutCount, class... Options>
-  requires detail::has_code_for<Backend, In, Flags, Out>
+  requires detail::direct_call<Backend, In, Flags, Out, OutRest, OutCount>
 void partition_rows(Backend backend, In in, Flags flags, Out out, OutRest out_rest, OutCount out_count,
                     detail::integer_argument count, detail::integer_argument width, Options... options) {
   const detail::row_shape matrix(count, width);
   lanefold::partition_flagged(backend, in, matrix.for_each_item(flags), out, out_rest,
                               matrix.counting_rows(out_count), matrix.size(), options...);
 }
+
+LANEFOLD_TAKES_RANGES(gather_rows)
+LANEFOLD_TAKES_RANGES(select_rows)
+LANEFOLD_TAKES_RANGES(partition_rows)
 
 }  // namespace lanefold

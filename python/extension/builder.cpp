@@ -222,6 +222,7 @@ void bind_builder(nb::module_& module) {
       .def("iter_constant", method(lf_iter_constant))
       .def("iter_counting", method(lf_iter_counting))
       .def("iter_generate", method(lf_iter_generate))
+      .def("iter_shuffle", method(lf_iter_shuffle))
       .def("iter_discard", method(lf_iter_discard))
       .def("iter_take", method(lf_iter_take))
       .def("iter_reverse", method(lf_iter_reverse))

@@ -8,12 +8,14 @@ from lanefold._algorithms.by_key import (
     reduce_by_key,
     run_length_encode,
 )
-from lanefold._algorithms.extrema import arg_max, arg_min
+from lanefold._algorithms.extrema import arg_max, arg_min, min_max, segmented_arg_max, segmented_arg_min
+from lanefold._algorithms.find import all_of, any_of, count_if, find_if, is_sorted, none_of
 from lanefold._algorithms.gather import gather
 from lanefold._algorithms.histogram import histogram
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
+from lanefold._algorithms.scatter import scatter
 from lanefold._algorithms.search import lower_bound, upper_bound
 from lanefold._algorithms.segmented import (
     segmented_exclusive_scan,
@@ -93,6 +95,7 @@ from lanefold._operands.iterators import (
     ZipIterator,
 )
 from lanefold._operands.ops import Op, associative
+from lanefold._operands.shuffle import ShuffleIterator
 from lanefold._runtime.kernel import Input, Kernel, Output
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.plan import HeapCounts, Plan, Resources
@@ -129,6 +132,7 @@ __all__ = [
     "Plan",
     "Resources",
     "ReverseIterator",
+    "ShuffleIterator",
     "StridedIterator",
     "TakeIterator",
     "Target",
@@ -139,6 +143,8 @@ __all__ = [
     "UnsupportedError",
     "ZipIterator",
     "adjacent_difference",
+    "all_of",
+    "any_of",
     "arg_max",
     "arg_min",
     "arg_sort",
@@ -150,10 +156,12 @@ __all__ = [
     "cache",
     "compile_count",
     "compose_affine",
+    "count_if",
     "divides",
     "equal_to",
     "exclusive_scan",
     "exclusive_scan_by_key",
+    "find_if",
     "for_each",
     "gather",
     "greater",
@@ -164,6 +172,7 @@ __all__ = [
     "inclusive_scan_by_key",
     "is_available",
     "is_native",
+    "is_sorted",
     "less",
     "less_equal",
     "linear_recurrence",
@@ -176,12 +185,14 @@ __all__ = [
     "merge_moments",
     "merge_sort",
     "merge_sort_by_key",
+    "min_max",
     "minimum",
     "minus",
     "modulus",
     "moments",
     "multiplies",
     "negate",
+    "none_of",
     "not_equal_to",
     "partition",
     "plan",
@@ -191,6 +202,9 @@ __all__ = [
     "reduce",
     "reduce_by_key",
     "run_length_encode",
+    "scatter",
+    "segmented_arg_max",
+    "segmented_arg_min",
     "segmented_exclusive_scan",
     "segmented_inclusive_scan",
     "segmented_reduce",

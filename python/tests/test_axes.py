@@ -74,7 +74,7 @@ def test_axis_out_of_range_is_numpys_error_and_ours(call, axis):
         (lambda: lf.reduce(BLOCK[:0], axis=0, op=lf.maximum), "needs an init"),
         (lambda: lf.reduce(BLOCK[:0], axis=0, op=lambda a, b: a + b), "needs an init"),
         (lambda: lf.arg_min(BLOCK[:0], axis=0), "no items"),
-        (lambda: lf.arg_min(BLOCK * 1j, axis=0), "real numbers"),
+        (lambda: lf.arg_min(BLOCK * 1j, axis=0), "items that have an order"),
         (lambda: lf.reduce(lf.CountingIterator(), axis=0), "unbounded"),
         (lambda: lf.reduce(lf.ZipIterator(BLOCK, BLOCK.T), axis=0), "do not broadcast"),
     ],

@@ -9,9 +9,17 @@ namespace {
 
 using namespace declare;
 
+// As detail::reduces_no_items.
+bool reduces_no_items(const job_source& job) {
+  const builtin* built_in = job.given.function("op").built_in;
+  if (built_in == nullptr || !job.accumulator->number().exists()) return false;
+  if (built_in->name == "minimum" || built_in->name == "maximum") return false;
+  return built_in->is_exact_on_integers() || built_in->name == "log_add_exp";
+}
+
 void write_reduce(job_source& job) {
   const int bytes = choose_accumulator(job);
-  if (!job.given.has("init") && !job.given.has("future_count"))
+  if (!job.given.has("init") && !job.given.has("future_count") && !reduces_no_items(job))
     job.check_count = detail::check_reduce_has_items;
 
   const std::vector members{job.add("in"), job.add("out"), add_fold_op(job), add_init(job)};

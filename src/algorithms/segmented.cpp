@@ -1,3 +1,5 @@
+#include "algorithms/segmented.hpp"
+
 #include <lanefold/algorithms/fold/columns/schedule.hpp>
 #include <lanefold/algorithms/fold/ranges/schedule.hpp>
 #include <lanefold/algorithms/fold/rows/job.hpp>
@@ -8,13 +10,10 @@
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
-namespace {
 
-using namespace declare;
-
-void choose_kernel(job_source& job, const std::string& in, bool reduces) {
+void choose_segmented_kernel(job_source& job, const detail::fold_types& types, bool reduces) {
   const algorithm_description& given = job.given;
-  const auto bytes = static_cast<int>(job.accumulator->bytes);
+  const int bytes = types.accumulator_bytes;
   if (given.has("begins")) {
     job.folder = "fold/ranges";
     job.scheduler = detail::range_scheduler(bytes, reduces);
@@ -23,11 +22,11 @@ void choose_kernel(job_source& job, const std::string& in, bool reduces) {
     const auto scheduler_of =
         given.has("offsets") ? detail::column_scheduler<true> : detail::column_scheduler<false>;
     job.folder = "fold/columns";
-    job.scheduler = scheduler_of(types_of_fold(job, in), reduces);
+    job.scheduler = scheduler_of(types, reduces);
     job.least_resident_blocks = detail::column_resident_blocks(bytes, reduces);
   } else if (given.has("length")) {
     job.folder = "fold/rows";
-    job.scheduler = detail::fixed_scheduler(types_of_fold(job, in), reduces);
+    job.scheduler = detail::fixed_scheduler(types, reduces);
     job.least_resident_blocks = detail::row_resident_blocks(bytes);
   } else {
     job.folder = "fold/segmented";
@@ -36,11 +35,18 @@ void choose_kernel(job_source& job, const std::string& in, bool reduces) {
   }
 }
 
-// An operand with an item for each segment, or for each column of one.
-std::string add_per_segment(job_source& job, std::string_view name) {
+std::string add_per_segment(job_source& job, std::string_view name, operand_role role) {
   item_use uses = job.given.has("width") ? item_use::columns_of_segments : item_use::extent;
   if (job.given.has("length")) uses = item_use::segments_of_length;
-  return job.body.add_operand(job.given.items(name), job.given.declared().member_named(name).role, uses);
+  return job.body.add_operand(job.given.items(name), role, uses);
+}
+
+namespace {
+
+using namespace declare;
+
+std::string add_per_segment(job_source& job, std::string_view name) {
+  return runtime::add_per_segment(job, name, job.given.declared().member_named(name).role);
 }
 
 std::string add_inits(job_source& job) {
@@ -59,7 +65,7 @@ void write_segmented(job_source& job, detail::fold_kind kind) {
   if (job.given.has("total")) members.push_back(add_per_segment(job, "total"));
   job.variable = add_segmented_job(job.body, *job.accumulator, kind, members);
   add_direction(job);
-  choose_kernel(job, in, reduces);
+  choose_segmented_kernel(job, types_of_fold(job, in), reduces);
 }
 
 void write_segmented_scan(job_source& job) { write_segmented(job, scan_kind(job)); }

@@ -27,6 +27,8 @@ const char* input_only_name(iterator_kind kind) {
       return "cache-modified";
     case iterator_kind::shifted:
       return "shifted";
+    case iterator_kind::shuffle:
+      return "shuffle";
     default:
       return nullptr;
   }

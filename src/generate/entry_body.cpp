@@ -173,6 +173,8 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
       return add_layout(node, is_written, parts.front(), shape);
     case iterator_kind::shifted:
       return add_shifted(node, parts.front(), shape);
+    case iterator_kind::shuffle:
+      return add_shuffle(node);
   }
   fail(error_code::internal, "an iterator of no known kind");
 }
@@ -224,6 +226,19 @@ std::string entry_body::add_shifted(const iterator& node, const std::string& bas
   const std::string shift = add_parameter("lanefold::detail::shift", sizeof(detail::shift), index_bytes);
   return add_variable(
       concatenate("lanefold::detail::shifted_iterator<", types_of({base}), ">(", base, ", ", shift, ")"));
+}
+
+std::string entry_body::add_shuffle(const iterator& node) {
+  include("iterators/shuffle.hpp");
+  const type& held = *node.layout_numbers;
+  use_slot({.slot = node.slot,
+            .bytes = held.bytes,
+            .meaning = "the length and the seed of a shuffle",
+            .parameter = parameters_.size(),
+            .held = layout_of(held),
+            .item = &held});
+  const std::string numbers = add_parameter("lanefold::detail::shuffle_numbers", held.bytes, index_bytes);
+  return add_variable(concatenate("lanefold::shuffle_iterator(", numbers, ".length, ", numbers, ".seed)"));
 }
 
 std::string entry_body::add_combine_output(const std::vector<std::string>& members) {

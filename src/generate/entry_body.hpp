@@ -66,6 +66,7 @@ class entry_body {
   std::string add_reverse(const std::string& base, extent& shape);
   std::string add_layout(const iterator& node, bool is_written, const std::string& memory, extent& shape);
   std::string add_shifted(const iterator& node, const std::string& base, extent& shape);
+  std::string add_shuffle(const iterator& node);
   std::string add_combine_output(const std::vector<std::string>& members);
   std::string add_zip(const iterator& node, bool is_written, const std::vector<std::string>& parts);
 

@@ -12,7 +12,8 @@ bool uses_slot(const op* function, slot_index slot) {
 bool uses_slot(const iterator* node, slot_index slot) {
   using enum iterator_kind;
   const bool has_slot = node->kind == buffer || node->kind == constant || node->kind == counting ||
-                        node->kind == take || node->kind == strided || node->kind == layout;
+                        node->kind == take || node->kind == strided || node->kind == layout ||
+                        node->kind == shuffle;
   return (has_slot && node->slot == slot) || uses_slot(node->function, slot) ||
          std::ranges::any_of(node->parts, [&](const iterator* part) { return uses_slot(part, slot); });
 }

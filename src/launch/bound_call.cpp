@@ -273,6 +273,11 @@ std::int64_t bound_call::measure(const extent& node) {
       return measure_layout(node);
     case iterator_kind::shifted:
       return measure_shifted(node);
+    case iterator_kind::shuffle: {
+      const std::int64_t length = given_.integer_in(node.slot);
+      if (length < 0) refuse("slot ", node.slot, " gives a shuffle the negative length ", length);
+      return length;
+    }
     case iterator_kind::transform:
     case iterator_kind::transform_output:
       return measure_transform(node);

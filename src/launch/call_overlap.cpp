@@ -23,6 +23,7 @@ std::uint64_t hash_of_slot(const extent& node, const call& given, bool needs_len
     case iterator_kind::counting:
     case iterator_kind::layout:
     case iterator_kind::shifted:
+    case iterator_kind::shuffle:
     case iterator_kind::strided:
     case iterator_kind::take:
       return hash_of_value(given.argument_in(node.slot));

@@ -53,6 +53,7 @@ inline constexpr auto stored_iterator_kinds = std::to_array<stored_name<iterator
     {iterator_kind::cache_modified, "cache_modified"},
     {iterator_kind::layout, "layout"},
     {iterator_kind::shifted, "shifted"},
+    {iterator_kind::shuffle, "shuffle"},
 });
 
 }  // namespace lanefold::runtime

@@ -173,6 +173,8 @@ class description_reader {
         return cache_modified_iterator(part(0), load_hint);
       case iterator_kind::shifted:
         return shifted_iterator(types, part(0), own_slot);
+      case iterator_kind::shuffle:
+        return shuffle_iterator(types, own_slot);
       case iterator_kind::layout: {
         const std::uint32_t rank = in_.u32();
         return layout_iterator(types, part(0), rank, in_.flag(), own_slot);

@@ -29,7 +29,7 @@ lanefold_add_c_api_executable(
           reproducibility_test.cpp scan_test.cpp search_test.cpp segmented_test.cpp selection_test.cpp
           sort_test.cpp source_test.cpp struct_test.cpp transform_test.cpp uses_test.cpp
           interruption_test.cpp layout_test.cpp names_and_slots_test.cpp overlap_test.cpp quick_refusal_test.cpp
-          safe_defaults_test.cpp ${cuda_sources}
+          safe_defaults_test.cpp find_test.cpp ${cuda_sources}
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory
   DEFINITIONS "LANEFOLD_TEST_VERSION=(${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH})")
 
@@ -55,6 +55,7 @@ function(lanefold_register_suites name)
 endfunction()
 
 lanefold_register_suites(algorithms SUITES Scan Reduce Transform Reproducible HostThreads BadCall BadValue Device)
+lanefold_register_suites(find SUITES Find)
 lanefold_register_suites(checked SUITES BadData Checked)
 lanefold_register_suites(iterators SUITES Iterators Layouts Uses Cache Overlap)
 lanefold_register_suites(numbers SUITES Accumulator Arithmetic BuiltInFolds SafeDefaults)

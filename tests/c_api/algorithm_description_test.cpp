@@ -286,6 +286,12 @@ TEST_F(AlgorithmDescription, OfSearchesAndForEach) {
     expect_abi_rules(build, sized<by_row>(), {&by_row::sorted, &by_row::in, &by_row::out},
                      offsetof(by_row, less));
   }
+  using find = lf_find_if_desc;
+  expect_abi_rules(lf_find_if_build, sized<find>(), {&find::in, &find::out_index}, offsetof(find, out_found));
+  using sorted = lf_is_sorted_desc;
+  expect_abi_rules(lf_is_sorted_build, sized<sorted>(), {&sorted::in, &sorted::out},
+                   offsetof(sorted, out_index));
+
   using extremum = lf_extremum_desc;
   for (const auto build : {lf_arg_min_build, lf_arg_max_build}) {
     expect_abi_rules(build, sized<extremum>(), {&extremum::in, &extremum::out, &extremum::out_index},

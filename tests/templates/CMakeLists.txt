@@ -88,7 +88,7 @@ if(LANEFOLD_HAS_CUDA)
     list(APPEND cuda_algorithms ${unit})
   endforeach()
   lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_algorithms})
-  set(algorithm_suites AdjacentDifference.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Extremum.*:ForEach.*:FutureCount.*:Histogram.*:Lines.*:MatrixRows.*:Search.*:Segments.*:Selection.*:Sort.*:TopK.*)
+  set(algorithm_suites AdjacentDifference.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Extremum.*:Find.*:ForEach.*:FutureCount.*:Histogram.*:Lines.*:MatrixRows.*:Search.*:Segments.*:Selection.*:Sort.*:TopK.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
                          FILTER -Long*:ItemTypes.*:IteratorTrees.*:${algorithm_suites} LABELS gpu)
   lanefold_register_test(templates.cuda.algorithms TARGET templates_cuda FILTER ${algorithm_suites}
@@ -134,9 +134,9 @@ if(LANEFOLD_HAS_CUDA)
                    -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/wrapped_namespace.cu)
 endif()
 
-foreach(topic scan reduce transform iterators others sort)
+foreach(topic scan reduce transform iterators others sort habits old_standard)
   add_test(NAME templates.mistakes.${topic}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
-                   -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes/${topic}.cpp
+                   -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes/${topic}.cpp -DSTANDARD=$<$<STREQUAL:${topic},old_standard>:17>
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/mistakes/check.cmake)
 endforeach()

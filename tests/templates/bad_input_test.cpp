@@ -59,7 +59,7 @@ TEST_F(BadInput, ANegativeCount) {
 }
 
 TEST_F(BadInput, AReduceOfNothingWithNoInit) {
-  EXPECT_TRUE(is_refused([&] { lanefold::reduce(backend(), in, out, 0); }, "needs an init"));
+  EXPECT_TRUE(is_refused([&] { lanefold::reduce(backend(), in, out, 0, maximum{}); }, "needs an init"));
 }
 
 TEST_F(BadInput, NullPointers) {

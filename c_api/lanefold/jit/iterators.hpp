@@ -177,6 +177,25 @@ class shifted_iterator : public bindable, public iterator {
   }
 };
 
+// Each int64_t below a length once, in an order that a seed decides; a call binds both.
+class shuffle_iterator : public bindable, public iterator {
+  struct numbers {
+    std::int64_t length;
+    std::uint64_t seed;
+  };
+
+ public:
+  shuffle_iterator()
+      : bindable({.role = "a shuffle", .held = detail::maker_of(array_type(type_of<std::int64_t>(), 2))}),
+        iterator([held = slot()](detail::builder& builder) {
+          return lf_iter_shuffle(builder.get(), builder.number(held));
+        }) {}
+
+  [[nodiscard]] value_binding<numbers> bind(detail::integer_argument length, std::uint64_t seed) const {
+    return {slot().get(), numbers{length, seed}};
+  }
+};
+
 // at(0), at(1), ...: an iterator defined by source, as an op over an int64_t index.
 inline iterator generate_iterator(const op& at) {
   return iterator(

@@ -1,4 +1,4 @@
-// Builds binary searches, and searches for the smallest or largest item.
+// Builds binary searches.
 #pragma once
 
 #include <lanefold/jit/algorithms.hpp>
@@ -33,16 +33,6 @@ inline plan build_row_search(const target& where, const char* algorithm, const i
       .build(algorithm);
 }
 
-inline plan build_extremum(const target& where, const char* algorithm, const iterator& in,
-                           const iterator& out, const iterator& out_index, const count_options& options) {
-  return members(where)
-      .input("in", in)
-      .output("out", out)
-      .output("out_index", out_index)
-      .input("future_count", options.future_count)
-      .build(algorithm);
-}
-
 }  // namespace detail
 
 // out[i] = how many sorted items are less than in[i].
@@ -74,17 +64,6 @@ inline plan build_extremum(const target& where, const char* algorithm, const ite
                                                    const op& order = less{}) {
   return detail::build_row_search(where, "upper_bound_by_row", sorted, sorted_count, in, out, row_count,
                                   order);
-}
-
-// The smallest item, and the index of the first such.
-[[nodiscard]] inline plan build_arg_min(const target& where, const iterator& in, const iterator& out,
-                                        const iterator& out_index, const count_options& options = {}) {
-  return detail::build_extremum(where, "arg_min", in, out, out_index, options);
-}
-
-[[nodiscard]] inline plan build_arg_max(const target& where, const iterator& in, const iterator& out,
-                                        const iterator& out_index, const count_options& options = {}) {
-  return detail::build_extremum(where, "arg_max", in, out, out_index, options);
 }
 
 }  // namespace lanefold::jit

@@ -70,6 +70,8 @@ struct fold_call {
       return mistake::count;
     } else if constexpr (is_option<GivenOp> || is_option<GivenInit>) {
       return mistake::option_misplaced;
+    } else if constexpr (looks_like_init<GivenOp, value_of<in>>) {
+      return mistake::init_before_operator;
     } else if constexpr (!options_are_known()) {
       return mistake::option_unknown;
     } else if constexpr (is_reversed<Options...> && !integer_like<Count>) {

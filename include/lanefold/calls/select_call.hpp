@@ -40,8 +40,7 @@ constexpr mistake find_select_mistake(type_tag<select_job<In, Chooser, Counts, O
 template <class In, class Chooser, class Counts, class... Outs>
 auto make_select_job(const In& in, const Chooser& chooser, const Counts& counts, const Outs&... outs) {
   using job = select_job<input_type<In>, Chooser, output_type<Counts>, output_type<Outs>...>;
-  return job{native_input(in), chooser, native_iterator(counts),
-             tuple(bounded_output<output_type<Outs>>{native_iterator(outs)}...)};
+  return job{native_input(in), chooser, native_iterator(counts), tuple(bounded(outs)...)};
 }
 
 template <class... Predicates>
@@ -86,12 +85,11 @@ constexpr scheduler scheduler_of(const select_job<In, Chooser, Counts, Outs...>&
 
 template <class Backend, class Job, class Terms, int... Part>
 void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
-  detail::dispatch(
-      backend, job, scheduler_of(job), terms, operand{job.in, every_item, operand_role::input},
-      operand{flags_among(job.chooser), every_item, operand_role::flags},
-      operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
-      open_ended(get<Part>(job.outs).items, terms.sizes.count, role_of_part(Part, Job::parts))...,
-      operand{job.counts, Job::reported_counts, operand_role::result_count});
+  detail::dispatch(backend, job, scheduler_of(job), terms, operand{job.in, every_item, operand_role::input},
+                   operand{flags_among(job.chooser), every_item, operand_role::flags},
+                   operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
+                   open_ended(get<Part>(job.outs), terms.sizes.count, role_of_part(Part, Job::parts))...,
+                   operand{job.counts, Job::reported_counts, operand_role::result_count});
 }
 
 template <class Backend, class Job, class Count, class... Options>

@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from lanefold._algorithms.axes import checked_axes
-from lanefold._algorithms.extrema import arg_max, arg_min
+from lanefold._algorithms.extrema import arg_max, arg_min, min_max
+from lanefold._algorithms.find import count_if
 from lanefold._algorithms.last_member import scan_last_member
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
@@ -48,12 +49,14 @@ def _batch_recurrence(
     return _along_axes(batch, algorithm, inputs, (), axis, options)
 
 
-@batching.of(inclusive_scan, exclusive_scan, reduce, moments, arg_min, arg_max, *_SEGMENTED)
+@batching.of(
+    inclusive_scan, exclusive_scan, reduce, moments, min_max, count_if, arg_min, arg_max, *_SEGMENTED
+)
 def _batch_fold(batch: Batch, algorithm: Algorithm, *inputs: Items, axis: Any = None, **options: Any) -> Any:
     items, offsets = inputs[:1], inputs[1:]
     if axis is None:
         rank = _rank_of(batch, items, {})
-        if algorithm in (reduce, moments):
+        if algorithm in (reduce, moments, min_max, count_if):
             axis = tuple(range(rank))
         elif rank == 1:
             axis = -1

@@ -52,7 +52,7 @@ def moments(
     result = float_type(item)
     real = sum_accumulator(result)
 
-    shape = _reduced_shape((source.length or 0,) if source.shape is None else source.shape, axis, keepdims)
+    shape = reduced_shape((source.length or 0,) if source.shape is None else source.shape, axis, keepdims)
     mean, variance = NewArray(result, shape), NewArray(result, shape)
     singles = Op("::lanefold::to_moments{}", result=tuple_dtype((INT64, real, real)))
     finish = Op(_FINISH, result=tuple_dtype((real, real)), state=np.float64(correction))
@@ -70,7 +70,7 @@ def moments(
     return work
 
 
-def _reduced_shape(
+def reduced_shape(
     shape: tuple[int, ...], axis: int | tuple[int, ...] | None, keepdims: bool
 ) -> tuple[int, ...]:
     reduced = checked_axes(axis, len(shape))

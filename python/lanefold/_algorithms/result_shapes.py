@@ -12,13 +12,15 @@ from lanefold._algorithms.by_key import (
     reduce_by_key,
     run_length_encode,
 )
-from lanefold._algorithms.extrema import arg_max, arg_min
+from lanefold._algorithms.extrema import arg_max, arg_min, min_max, segmented_arg_max, segmented_arg_min
+from lanefold._algorithms.find import all_of, any_of, count_if, find_if, is_sorted, none_of
 from lanefold._algorithms.gather import gather
 from lanefold._algorithms.histogram import histogram
 from lanefold._algorithms.last_member import scan_last_member
 from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
+from lanefold._algorithms.scatter import scatter
 from lanefold._algorithms.search import lower_bound, upper_bound
 from lanefold._algorithms.segmented import (
     segmented_exclusive_scan,
@@ -64,7 +66,8 @@ def _of_scan_by_key(keys: Items, items: Items, *, axis: int | None = None, **_: 
     return [_along(extent_of(items, beside=keys), axis)]
 
 
-@shapes.of(reduce, segmented_reduce, moments, arg_min, arg_max)
+@shapes.of(reduce, segmented_reduce, moments, arg_min, arg_max, segmented_arg_min, segmented_arg_max)
+@shapes.of(min_max, find_if, count_if, any_of, all_of, none_of, is_sorted)
 def _of_reduce(
     items: Items, offsets: Items | None = None, *, axis: Any = None, **options: Any
 ) -> list[Shape]:
@@ -146,6 +149,11 @@ def _of_gather(values: Items, indices: Items, *, axis: int | None = None, **_: A
     shape = extent_of(values)
     axis %= len(shape)
     return [(*shape[:axis], *extent_of(indices), *shape[axis + 1 :])]
+
+
+@shapes.of(scatter)
+def _of_scatter(indices: Items, items: Items, size: int, **_: Any) -> list[Shape]:
+    return [(size,)]
 
 
 def _along(shape: Shape, axis: int | None) -> Shape:

@@ -2,6 +2,7 @@
 
 from lanefold._algorithms import (
     batching,
+    everyday_gradients,
     fold_gradients,
     moments_gradient,
     recurrence_gradient,
@@ -13,6 +14,7 @@ from lanefold._algorithms import (
 
 __all__ = [
     "batching",
+    "everyday_gradients",
     "fold_gradients",
     "moments_gradient",
     "recurrence_gradient",

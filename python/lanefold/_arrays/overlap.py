@@ -232,6 +232,6 @@ def _with_state(node: Node, call: Call) -> Hashable:
     op: Hashable = node.op
     if isinstance(op, SourceOp) and op.state is not None:
         op = (op._replace(state=None), call.slots[op.state.slot])
-    has_slot = node.form in ("buffer", "constant", "counting", "take", "strided", "layout")
+    has_slot = node.form in ("buffer", "constant", "counting", "shuffle", "take", "strided", "layout")
     parts = tuple(_with_state(part, call) for part in node.parts)
     return node.form, node.item, op, call.slots[node.slot] if has_slot else None, parts

@@ -109,7 +109,7 @@ class _Builder:
                 arguments = [self._types.handle_of(node.item), node.slot]
             case "discard":
                 arguments = [self._types.handle_of(node.item)]
-            case "take" | "strided" | "shifted":
+            case "take" | "strided" | "shifted" | "shuffle":
                 arguments = [*parts, node.slot]
             case "layout":
                 rank, is_transposed = cast(LayoutKind, node.detail)

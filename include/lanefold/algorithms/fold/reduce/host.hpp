@@ -9,6 +9,9 @@ namespace lanefold::detail {
 
 template <class T, int Length, class... Parts>
 void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& call) {
+  if constexpr (!has_init<decltype(job.init)> && reduces_no_items<T, decltype(job.op)>) {
+    if (call.count == 0) return run_empty_on_host(job);
+  }
   const auto folder = make_host_folder<T, fold_kind::reduce>(job.in, job.op);
 
   // Blocks grow with the input, so that their totals fit on the stack.
@@ -26,7 +29,7 @@ void run_on_host(const reduce_job<T, Length, Parts...>& job, const host_call& ca
   folder.write(job.out, 0, sum.so_far(folder).value);
 }
 
-// This runs if a future count turns out to be zero.
+// This runs if there are no items.
 template <class T, int Length, class In, class Out, class Op>
 void run_empty_on_host(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
   write_empty_fold<on_host, T, Op>(job.init, job.out, 0, {fault_kind::no_items});

@@ -62,6 +62,9 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   const tile_storage<T> storage = storage_of_warp<T>(totals_per_thread);
 
   wait_for_earlier_kernels();
+  if constexpr (!has_init<decltype(job.init)> && reduces_no_items<T, decltype(job.op)>) {
+    if (tiles.item_count == 0) return run_empty_kernel(job);
+  }
   const thread_items my_totals =
       items_of_thread(totals_per_thread, stage_for_reduce(job, tiles, storage.items));
 
@@ -80,7 +83,7 @@ LANEFOLD_DEVICE void run_kernel(const reduce_job<T, Length, Parts...>& job, cons
   }
 }
 
-// This runs if a future count turns out to be zero.
+// This runs if there are no items.
 template <class T, int Length, class In, class Out, class Op>
 LANEFOLD_DEVICE void run_empty_kernel(const reduce_job<T, Length, In, Out, Op, no_init_t>& job) {
   if (thread_index() == 0) write_empty_fold<in_kernel, T, Op>(job.init, job.out, 0, {fault_kind::no_items});
