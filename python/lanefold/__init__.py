@@ -8,7 +8,8 @@ from lanefold._algorithms.by_key import (
     reduce_by_key,
     run_length_encode,
 )
-from lanefold._algorithms.extrema import arg_max, arg_min
+from lanefold._algorithms.extrema import arg_max, arg_min, min_max, segmented_arg_max, segmented_arg_min
+from lanefold._algorithms.find import all_of, any_of, count_if, find_if, is_sorted, none_of
 from lanefold._algorithms.gather import gather
 from lanefold._algorithms.groups import group_by, scatter_reduce
 from lanefold._algorithms.histogram import histogram
@@ -24,6 +25,7 @@ from lanefold._algorithms.moments import moments
 from lanefold._algorithms.recurrence import linear_recurrence
 from lanefold._algorithms.repeat import repeat
 from lanefold._algorithms.scan import exclusive_scan, inclusive_scan, reduce
+from lanefold._algorithms.scatter import scatter
 from lanefold._algorithms.search import lower_bound, upper_bound
 from lanefold._algorithms.segmented import (
     segmented_exclusive_scan,
@@ -103,6 +105,7 @@ from lanefold._operands.iterators import (
     ZipIterator,
 )
 from lanefold._operands.ops import Op, associative
+from lanefold._operands.shuffle import ShuffleIterator
 from lanefold._runtime.kernel import Input, Kernel, Output
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.plan import HeapCounts, Plan, Resources
@@ -139,6 +142,7 @@ __all__ = [
     "Plan",
     "Resources",
     "ReverseIterator",
+    "ShuffleIterator",
     "StridedIterator",
     "TakeIterator",
     "Target",
@@ -149,6 +153,8 @@ __all__ = [
     "UnsupportedError",
     "ZipIterator",
     "adjacent_difference",
+    "all_of",
+    "any_of",
     "arg_max",
     "arg_min",
     "arg_sort",
@@ -160,10 +166,12 @@ __all__ = [
     "cache",
     "compile_count",
     "compose_affine",
+    "count_if",
     "divides",
     "equal_to",
     "exclusive_scan",
     "exclusive_scan_by_key",
+    "find_if",
     "for_each",
     "gather",
     "greater",
@@ -175,6 +183,7 @@ __all__ = [
     "inclusive_scan_by_key",
     "is_available",
     "is_native",
+    "is_sorted",
     "less",
     "less_equal",
     "linear_recurrence",
@@ -189,12 +198,14 @@ __all__ = [
     "merge_moments",
     "merge_sort",
     "merge_sort_by_key",
+    "min_max",
     "minimum",
     "minus",
     "modulus",
     "moments",
     "multiplies",
     "negate",
+    "none_of",
     "not_equal_to",
     "partition",
     "plan",
@@ -205,7 +216,10 @@ __all__ = [
     "reduce_by_key",
     "repeat",
     "run_length_encode",
+    "scatter",
     "scatter_reduce",
+    "segmented_arg_max",
+    "segmented_arg_min",
     "segmented_exclusive_scan",
     "segmented_inclusive_scan",
     "segmented_reduce",

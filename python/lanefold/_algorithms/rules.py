@@ -2,6 +2,7 @@
 
 from lanefold._algorithms import (
     batching,
+    everyday_gradients,
     fold_gradients,
     group_gradients,
     merge_gradients,
@@ -15,6 +16,7 @@ from lanefold._algorithms import (
 
 __all__ = [
     "batching",
+    "everyday_gradients",
     "fold_gradients",
     "group_gradients",
     "merge_gradients",
