@@ -13,9 +13,9 @@
 #include <lanefold/jit/by_key.hpp>
 #include <lanefold/jit/cache.hpp>
 #include <lanefold/jit/callbacks.hpp>
-#include <lanefold/jit/groups.hpp>
 #include <lanefold/jit/extremum.hpp>
 #include <lanefold/jit/find.hpp>
+#include <lanefold/jit/groups.hpp>
 #include <lanefold/jit/histogram.hpp>
 #include <lanefold/jit/iterators.hpp>
 #include <lanefold/jit/kernel.hpp>

@@ -70,7 +70,7 @@ void find_extremum(const Backend& backend, const In& in, const Out& out, const O
     check_extremum_count<Backend>(count);
     detail::dispatch(backend, job, reduce_scheduler(sizeof(T), length), terms_of(count, options...),
                      operand{in, every_item, operand_role::input}, operand{out, 1, operand_role::output},
-                     operand{out_index, 1, operand_role::result_indices});
+                     operand{out_index, 1, operand_role::result_indices}, captures_of(order));
   }
 }
 

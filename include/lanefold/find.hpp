@@ -26,7 +26,7 @@ void find_first(const Backend& backend, const In& in, const Test& test, const Ou
     detail::dispatch(backend, job, find_scheduler(access::packets<In>()), terms_of(count, options...),
                      operand{in, every_item, operand_role::input},
                      operand{out_index, 1, operand_role::result_indices},
-                     operand{out_found, 1, operand_role::results});
+                     operand{out_found, 1, operand_role::results}, captures_of(test));
   }
 }
 

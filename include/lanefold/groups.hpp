@@ -3,6 +3,7 @@
 
 #include <lanefold/algorithms/group/index_check.hpp>
 #include <lanefold/calls/group_call.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/histogram.hpp>
 
 namespace lanefold {
@@ -10,7 +11,7 @@ namespace lanefold {
 // For each g below `size`: out[g] = the fold of init and of the items whose index is g, in their order.
 template <class Backend, class Indices, class In, class Out, class Count, class Op = plus,
           class Init = no_init_t, class... Options>
-  requires detail::has_code_for<Backend, Indices, In, Out, Op>
+  requires detail::direct_call<Backend, Indices, In, Out, Op>
 void scatter_reduce(Backend backend, Indices indices, In in, Out out, detail::integer_argument size,
                     Count count, Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
@@ -34,7 +35,7 @@ void scatter_reduce(Backend backend, Indices indices, In in, Out out, detail::in
 // *out_count is the number of those keys.
 template <class Backend, class Keys, class In, class OutKeys, class Out, class OutCount, class Count,
           class Op = plus, class Init = no_init_t, class... Options>
-  requires detail::has_code_for<Backend, Keys, In, Out, Op>
+  requires detail::direct_call<Backend, Keys, In, OutKeys, Out, OutCount, Op>
 void group_by(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutCount out_count, Count count,
               Op op = {}, Init init = Init(), Options... options) {
   using namespace detail;
@@ -48,7 +49,7 @@ void group_by(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutC
     if constexpr (has_digits<Key> && report<first_mistake({output_mistake<output_type<OutKeys>, Key>,
                                                            count_output_mistake<output_type<OutCount>>})>()) {
       const keyed_output<output_type<OutKeys>, typename types::out, output_type<OutCount>> outputs{
-          {native_iterator(out_keys)}, {native_iterator(out)}, native_iterator(out_count)};
+          bounded(out_keys), bounded(out), native_iterator(out_count)};
       fold_keyed_groups<typename types::accumulator>(backend, native_input(keys), native_input(in), outputs,
                                                      native_operator(op), native_init(init),
                                                      terms_of(count, options...));
@@ -58,7 +59,7 @@ void group_by(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutC
 
 // out[b] = the sum of the weights of the samples that fall in bin b.
 template <class Backend, class In, class Weights, class Bins, class Out, class Count, class... Options>
-  requires detail::has_code_for<Backend, In, Weights, Out>
+  requires detail::direct_call<Backend, In, Weights, Out>
 void weighted_histogram(Backend backend, In in, Weights weights, Bins bins, Out out, Count count,
                         Options... options) {
   using namespace detail;
@@ -80,7 +81,7 @@ void weighted_histogram(Backend backend, In in, Weights weights, Bins bins, Out 
 // The channels take turns with the `count` samples, as an image's colours do. out[c * bins.count + b] = how
 // many samples of channel c fall in bin b.
 template <class Backend, class In, class Bins, class Out, class... Options>
-  requires detail::has_code_for<Backend, In, Out>
+  requires detail::direct_call<Backend, In, Out>
 void channel_histogram(Backend backend, In in, detail::integer_argument channels, Bins bins, Out out,
                        detail::integer_argument count, Options... options) {
   using namespace detail;
@@ -96,5 +97,10 @@ void channel_histogram(Backend backend, In in, detail::integer_argument channels
     });
   }
 }
+
+LANEFOLD_TAKES_RANGES(scatter_reduce)
+LANEFOLD_TAKES_RANGES(group_by)
+LANEFOLD_TAKES_RANGES(weighted_histogram)
+LANEFOLD_TAKES_RANGES(channel_histogram)
 
 }  // namespace lanefold

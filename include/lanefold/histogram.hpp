@@ -6,6 +6,7 @@
 #include <lanefold/algorithms/histogram/kernel.hpp>
 #include <lanefold/algorithms/histogram/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/scratch.hpp>
 
 namespace lanefold {
@@ -62,7 +63,7 @@ constexpr mistake find_binning_mistake() {
 
 // out[b] = how many samples fall in bin b.
 template <class Backend, class In, class Bins, class Out, class Count, class... Options>
-  requires detail::has_code_for<Backend, In, Out>
+  requires detail::direct_call<Backend, In, Out>
 void histogram(Backend backend, In in, Bins bins, Out out, Count count, Options... options) {
   using namespace detail;
   if constexpr (report<first_mistake({find_binning_mistake<Backend, In, Bins, Count>(),
@@ -71,5 +72,7 @@ void histogram(Backend backend, In in, Bins bins, Out out, Count count, Options.
     count_in_bins(backend, native_input(in), bins, native_iterator(out), terms_of(count, options...));
   }
 }
+
+LANEFOLD_TAKES_RANGES(histogram)
 
 }  // namespace lanefold

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <lanefold/calls/merge_call.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/scratch.hpp>
 
 namespace lanefold {
 
 // `out` gets the items of both inputs in order. Of equal ones, those of `a` come first.
 template <class Backend, class A, class B, class Out, class Less = less, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, A, B, Out, Less>
+  requires detail::direct_call<Backend, A, B, Out, Less>
 void merge(Backend backend, A a, detail::integer_argument a_count, B b, detail::integer_argument b_count,
            Out out, Less order = {}, Options... options) {
   using namespace detail;
@@ -21,8 +22,7 @@ void merge(Backend backend, A a, detail::integer_argument a_count, B b, detail::
 // A merge of the keys, in which each takes its item along.
 template <class Backend, class AKeys, class A, class BKeys, class B, class OutKeys, class Out,
           class Less = less, class... Options>
-  requires detail::not_a_thrust_policy<Backend> &&
-           detail::has_code_for<Backend, AKeys, A, BKeys, B, OutKeys, Out, Less>
+  requires detail::direct_call<Backend, AKeys, A, BKeys, B, OutKeys, Out, Less>
 void merge_by_key(Backend backend, AKeys a_keys, A a, detail::integer_argument a_count, BKeys b_keys, B b,
                   detail::integer_argument b_count, OutKeys out_keys, Out out, Less order = {},
                   Options... options) {
@@ -38,7 +38,7 @@ void merge_by_key(Backend backend, AKeys a_keys, A a, detail::integer_argument a
 
 // Keeps all m, and then the last max(n - m, 0) of `b`.
 template <class Backend, class A, class B, class Out, class OutCount, class Less = less, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, A, B, Out, Less>
+  requires detail::direct_call<Backend, A, B, Out, OutCount, Less>
 void set_union(Backend backend, A a, detail::integer_argument a_count, B b, detail::integer_argument b_count,
                Out out, OutCount out_count, Less order = {}, Options... options) {
   detail::run_set_operation<detail::union_keeps>(backend, a, b, {a_count, b_count}, out, out_count, order,
@@ -47,7 +47,7 @@ void set_union(Backend backend, A a, detail::integer_argument a_count, B b, deta
 
 // Keeps the first min(m, n) of `a`.
 template <class Backend, class A, class B, class Out, class OutCount, class Less = less, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, A, B, Out, Less>
+  requires detail::direct_call<Backend, A, B, Out, OutCount, Less>
 void set_intersection(Backend backend, A a, detail::integer_argument a_count, B b,
                       detail::integer_argument b_count, Out out, OutCount out_count, Less order = {},
                       Options... options) {
@@ -57,7 +57,7 @@ void set_intersection(Backend backend, A a, detail::integer_argument a_count, B 
 
 // Keeps the last max(m - n, 0) of `a`.
 template <class Backend, class A, class B, class Out, class OutCount, class Less = less, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, A, B, Out, Less>
+  requires detail::direct_call<Backend, A, B, Out, OutCount, Less>
 void set_difference(Backend backend, A a, detail::integer_argument a_count, B b,
                     detail::integer_argument b_count, Out out, OutCount out_count, Less order = {},
                     Options... options) {
@@ -67,12 +67,19 @@ void set_difference(Backend backend, A a, detail::integer_argument a_count, B b,
 
 // Keeps the last |m - n| of the input that has more.
 template <class Backend, class A, class B, class Out, class OutCount, class Less = less, class... Options>
-  requires detail::not_a_thrust_policy<Backend> && detail::has_code_for<Backend, A, B, Out, Less>
+  requires detail::direct_call<Backend, A, B, Out, OutCount, Less>
 void set_symmetric_difference(Backend backend, A a, detail::integer_argument a_count, B b,
                               detail::integer_argument b_count, Out out, OutCount out_count, Less order = {},
                               Options... options) {
   detail::run_set_operation<detail::symmetric_difference_keeps>(backend, a, b, {a_count, b_count}, out,
                                                                 out_count, order, options...);
 }
+
+LANEFOLD_TAKES_RANGES(merge)
+LANEFOLD_TAKES_RANGES(merge_by_key)
+LANEFOLD_TAKES_RANGES(set_union)
+LANEFOLD_TAKES_RANGES(set_intersection)
+LANEFOLD_TAKES_RANGES(set_difference)
+LANEFOLD_TAKES_RANGES(set_symmetric_difference)
 
 }  // namespace lanefold

@@ -5,6 +5,7 @@
 #include <lanefold/algorithms/merge/expand/kernel.hpp>
 #include <lanefold/algorithms/merge/expand/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/ranges.hpp>
 #include <lanefold/scratch.hpp>
 
 namespace lanefold {
@@ -42,7 +43,7 @@ constexpr bool can_copy_ranges() {
 // `out` gets counts[i] copies of in[i], for each of the `in_count` items in turn. The counts must add up to
 // `size`.
 template <class Backend, class In, class Counts, class Out, class... Options>
-  requires detail::has_code_for<Backend, In, Counts, Out>
+  requires detail::direct_call<Backend, In, Counts, Out>
 void repeat(Backend backend, In in, Counts counts, detail::integer_argument in_count, Out out,
             detail::integer_argument size, Options... options) {
   using namespace detail;
@@ -64,7 +65,7 @@ void repeat(Backend backend, In in, Counts counts, detail::integer_argument in_c
 // Copies counts[i] items from the iterator sources[i] to the iterator destinations[i], for each of the
 // ranges.
 template <class Backend, class Sources, class Destinations, class Counts, class... Options>
-  requires detail::has_code_for<Backend, Sources, Destinations, Counts>
+  requires detail::direct_call<Backend, Sources, Destinations, Counts>
 void batched_copy(Backend backend, Sources sources, Destinations destinations, Counts counts,
                   detail::integer_argument range_count, Options... options) {
   using namespace detail;
@@ -81,5 +82,8 @@ void batched_copy(Backend backend, Sources sources, Destinations destinations, C
     }
   }
 }
+
+LANEFOLD_TAKES_RANGES(repeat)
+LANEFOLD_TAKES_RANGES(batched_copy)
 
 }  // namespace lanefold

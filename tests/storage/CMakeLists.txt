@@ -16,7 +16,7 @@ if(LANEFOLD_HAS_CUDA)
 endif()
 lanefold_add_c_api_executable(
   storage_test
-  SOURCES support/storage_test.cpp support/version_1_samples.cpp support/algorithm_samples.cpp cache_folder_test.cpp
+  SOURCES support/storage_test.cpp support/version_1_samples.cpp support/algorithm_samples.cpp support/version_3_samples.cpp cache_folder_test.cpp
           cache_key_test.cpp saved_plan_test.cpp ${gpu_sources}
   LIBRARIES storage_test_plans lanefold::c c_api_test_checks c_api_test_memory
   DEFINITIONS LANEFOLD_TEST_PROBE="$<TARGET_FILE:storage_probe>")

@@ -62,6 +62,14 @@ namespace detail {
 
 inline runtime_stream stream_of(const cuda_backend& backend) { return {backend.stream(), backend.memory()}; }
 
+// `call` says what waits for it.
+inline runtime_stream stream_to_wait_for(const cuda_backend& backend, const char* call) {
+  const runtime_stream stream = stream_of(backend);
+  if (stream.is_capturing())
+    throw_error(error_code::unsupported, {call, " waits for its stream, so no graph can capture it"});
+  return stream;
+}
+
 // A kernel that is held to few registers does not link with a function that was compiled apart for more.
 #if defined(__CUDACC_RDC__)
 template <class Job, int Phase>

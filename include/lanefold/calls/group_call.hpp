@@ -59,8 +59,8 @@ void fold_keyed_groups(const Backend& backend, const Keys& keys, const In& in, c
     const int64 count = terms.sizes.count;
     detail::dispatch(backend, job, algorithm, terms, operand{keys, every_item, operand_role::keys},
                      operand{in, every_item, operand_role::input},
-                     open_ended(out.keys.items, count, operand_role::result_keys),
-                     open_ended(out.values.items, count, operand_role::results),
+                     open_ended(out.keys, count, operand_role::result_keys),
+                     open_ended(out.values, count, operand_role::results),
                      operand{out.count, 1, operand_role::result_count},
                      operand{init, 1, operand_role::segment_init}, captures_of(op));
   };

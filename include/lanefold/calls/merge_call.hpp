@@ -79,18 +79,14 @@ void run_set_operation(const Backend& backend, const A& a, const B& b, input_cut
       using Keys = decltype(inputs_to_merge(a, b));
       using Key = typename Keys::item;
       const set_job<Keeps, Keys, output_type<Out>, output_type<OutCount>, order_type<Key, Less>> job{
-          inputs_to_merge(a, b),
-          {native_iterator(out)},
-          native_iterator(out_count),
-          native_order<Key>(order),
-          counts};
+          inputs_to_merge(a, b), bounded(out), native_iterator(out_count), native_order<Key>(order), counts};
       const auto terms = path_terms(counts, options...);
       // The output has no length, so only the results that are sure to come can be checked.
       const int64 sure_results = larger(fewest_in_set(Keeps, counts), smaller<int64>(job.most_results(), 1));
       detail::dispatch(backend, job, path_scheduler(job.shape()), terms,
                        operand{job.keys.left, counts.left, operand_role::sorted},
                        operand{job.keys.right, counts.right, operand_role::sorted},
-                       operand{job.out.items, sure_results, operand_role::results},
+                       operand{job.out.items, smaller(sure_results, job.out.capacity), operand_role::results},
                        operand{job.out_count, 1, operand_role::result_count}, captures_of(order));
     }
   }

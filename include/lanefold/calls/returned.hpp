@@ -35,33 +35,24 @@ class returned_item {
 template <class T>
 class returned_item<cuda_backend, T> {
  public:
-  explicit returned_item(const cuda_backend& backend) : stream_{backend.stream()} {
-    if (stream_.is_capturing()) {
-      throw_error(error_code::unsupported,
-                  {"a call that returns a result waits for its stream, so no graph can capture it"});
-    }
-    memory_ = stream_.allocate(sizeof(T));
-  }
-
-  returned_item(const returned_item&) = delete;
-  returned_item& operator=(const returned_item&) = delete;
-  ~returned_item() { stream_.release(memory_); }
+  explicit returned_item(const cuda_backend& backend)
+      : stream_(stream_to_wait_for(backend, "a call that returns a result")), memory_(stream_, sizeof(T)) {}
 
   // A call may leave the item unwritten, as a select of nothing does.
   [[nodiscard]] T* address() const {
-    stream_.clear(memory_, sizeof(T));
-    return static_cast<T*>(memory_);
+    stream_.clear(memory_.data(), sizeof(T));
+    return static_cast<T*>(memory_.data());
   }
 
   [[nodiscard]] T read() const {
     raw<sizeof(T)> bits{};
-    stream_.read(bits.words, memory_, sizeof(T));
+    stream_.read(bits.words, memory_.data(), sizeof(T));
     return from_raw<T>(bits);
   }
 
  private:
   runtime_stream stream_;
-  void* memory_ = nullptr;
+  stream_memory<runtime_stream> memory_;
 };
 #endif
 

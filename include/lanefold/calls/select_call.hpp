@@ -95,13 +95,12 @@ constexpr scheduler scheduler_of(const select_job<In, Chooser, Counts, Outs...>&
 
 template <class Backend, class Job, class Terms, int... Part>
 void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
-  detail::dispatch(
-      backend, job, scheduler_of(job), terms, operand{job.in, every_item, operand_role::input},
-      operand{flags_among(job.chooser), every_item, operand_role::flags},
-      operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
-      open_ended(get<Part>(job.outs), terms.sizes.count, role_of_part(Part, Job::parts))...,
-      operand{job.counts, Job::reported_counts, operand_role::result_count},
-      captures_of(functions_among(job.chooser)));
+  detail::dispatch(backend, job, scheduler_of(job), terms, operand{job.in, every_item, operand_role::input},
+                   operand{flags_among(job.chooser), every_item, operand_role::flags},
+                   operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
+                   open_ended(get<Part>(job.outs), terms.sizes.count, role_of_part(Part, Job::parts))...,
+                   operand{job.counts, Job::reported_counts, operand_role::result_count},
+                   captures_of(functions_among(job.chooser)));
 }
 
 template <class Backend, class Job, class Count, class... Options>

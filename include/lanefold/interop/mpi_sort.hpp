@@ -52,7 +52,7 @@ void group_by(mpi_backend<Local> backend, Keys keys, In in, OutKeys out_keys, Ou
     using outputs = keyed_output<output_type<OutKeys>, typename types::out, output_type<OutCount>>;
     using job = sorted_groups_job<T, keyed_groups<input_type<Keys>>, typename types::in, outputs,
                                   typename types::op, typename types::init>;
-    const outputs results{{native_iterator(out_keys)}, {native_iterator(out)}, native_iterator(out_count)};
+    const outputs results{bounded(out_keys), bounded(out), native_iterator(out_count)};
     group_work<Local, T, job> work(
         backend.local(),
         job{{native_input(keys)}, native_input(in), results, native_operator(op), native_init(init)},

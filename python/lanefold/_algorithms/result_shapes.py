@@ -176,6 +176,8 @@ def _of_repeat(
     if size is not None:
         return [(size,)]
     return [(counts * _along(extent_of(items), axis)[axis or 0],)]
+
+
 @shapes.of(scatter)
 def _of_scatter(indices: Items, items: Items, size: int, **_: Any) -> list[Shape]:
     return [(size,)]

@@ -19,4 +19,7 @@ struct sample_plan {
 
 std::vector<sample_plan> algorithm_samples();
 
+// Those of them that no earlier format can hold.
+std::vector<sample_plan> version_3_samples();
+
 }  // namespace lanefold::test

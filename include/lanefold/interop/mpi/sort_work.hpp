@@ -134,8 +134,8 @@ class group_work final : public sorted_keys_work<Backend, key_of_job<Job>, less>
     const int64 count = this->count_;
     Key* const distinct = this->begin(operand{job_.groups.source, every_item, operand_role::keys},
                                       operand{job_.in, every_item, operand_role::input},
-                                      open_ended(job_.out.keys.items, count, operand_role::result_keys),
-                                      open_ended(job_.out.values.items, count, operand_role::results),
+                                      open_ended(job_.out.keys, count, operand_role::result_keys),
+                                      open_ended(job_.out.values, count, operand_role::results),
                                       operand{job_.out.count, 1, operand_role::result_count},
                                       operand{job_.init, 1, operand_role::segment_init});
     const staged_array<Backend, T> folds(backend, count);

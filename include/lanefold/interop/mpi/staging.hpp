@@ -40,7 +40,7 @@ template <>
 class staging<cuda_backend> {
  public:
   staging(const cuda_backend& backend, std::size_t bytes)
-      : stream_(uncaptured(backend)), memory_(stream_, bytes) {}
+      : stream_(stream_to_wait_for(backend, "a call across ranks")), memory_(stream_, bytes) {}
 
   [[nodiscard]] void* data() const { return memory_.data(); }
 
@@ -59,15 +59,6 @@ class staging<cuda_backend> {
   void wait() const { check_cuda(cudaStreamSynchronize(stream_.handle()), "finish this rank's work"); }
 
  private:
-  static runtime_stream uncaptured(const cuda_backend& backend) {
-    const runtime_stream stream = stream_of(backend);
-    if (stream.is_capturing()) {
-      throw_error(error_code::unsupported,
-                  {"a call across ranks waits for its stream, so no graph can capture it"});
-    }
-    return stream;
-  }
-
   relaxed_capture relaxed_;
   runtime_stream stream_;
   stream_memory<runtime_stream> memory_;
