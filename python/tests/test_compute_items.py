@@ -1,5 +1,6 @@
 """The iterators and structs of lanefold.compute."""
 
+import lanefold as lf
 import numpy as np
 import pytest
 from lanefold import compute
@@ -108,3 +109,41 @@ def test_gpu_struct_takes_mappings_and_dtypes(fields):
     tagged = compute.gpu_struct(fields)
     assert tagged.dtype == np.dtype([("tag", np.int8), ("pair", Pair.dtype)], align=True)
     assert np.asarray(tagged(1, Pair(2, 0.5))).item() == (1, (2, 0.5))
+
+
+def items_of(device, iterator, count):
+    return device.numpy(lf.transform(iterator, op=lf.identity, count=count, backend=device)).tolist()
+
+
+def test_end_offsets_are_the_starts_plus_one(device):
+    starts = compute.TransformIterator(compute.CountingIterator(np.int32(0)), lambda row: 2 * row)
+    d_out = device.array([0, 0])
+    compute.segmented_reduce(device.array([1, 2, 3, 4]), d_out, starts, starts + 1, OpKind.PLUS, 0, 2)
+    assert device.numpy(d_out).tolist() == [3, 7]
+
+
+def test_an_unbounded_iterator_is_reversed_from_its_first_item(device):
+    down = compute.ReverseIterator(compute.CountingIterator(np.int32(5)))
+    evens = lf.StridedIterator(compute.CountingIterator(np.uint8(2)), 2)
+    others = compute.ReverseIterator(compute.ZipIterator(evens, compute.CountingIterator(0.5)))
+    assert items_of(device, compute.ZipIterator(down, down + 4, others), 3) == [
+        (5, 1, (2, 0.5)),
+        (4, 0, (0, -0.5)),
+        (3, -1, (254, -1.5)),
+    ]
+
+
+def test_a_transform_iterator_is_an_output_too(device):
+    d_in, out = device.array([1.5, 1.25]), device.array([0.0])
+    compute.reduce_into(d_in, compute.TransformIterator(out, OpKind.NEGATE), OpKind.PLUS, 2)
+    assert out[0] == -2.75
+    truncating = compute.TransformIterator(out, OpKind.NEGATE, compute.types.int32, is_input=False)
+    compute.reduce_into(d_in, truncating, OpKind.PLUS, 2)
+    assert out[0] == -2
+
+
+def test_value_type_is_the_type_of_what_is_read(device):
+    halves = compute.TransformIterator(device.array([3, 5]), lambda v: v / 2, value_type=compute.types.int16)
+    pairs = compute.TransformIterator(halves, lambda v: (v, v), value_type=Pair)
+    assert (halves.dtype, pairs.dtype) == (np.int16, Pair.dtype)
+    assert items_of(device, pairs, 2) == [(1, 1.0), (2, 2.0)]

@@ -99,3 +99,48 @@ def test_kind_follows_structure_and_not_state():
 def test_misused_iterators_are_refused(items, out, message):
     with pytest.raises(lf.InvalidError, match=message):
         lf.inclusive_scan(items, out=out, count=2)
+
+
+def test_unbounded_iterators_advance(device):
+    squares = lf.GenerateIterator(lambda index: index * index)
+    gathered = lf.PermutationIterator(device.array(range(100, 120)), lf.StridedIterator(squares, 2))
+    later = (lf.CountingIterator(np.int8(126)) + 1, 2 + lf.ConstantIterator(7), gathered + 3 + -2)
+    result = lf.transform(lf.ZipIterator(*later), op=lf.identity, count=2)
+    assert device.numpy(result).tolist() == [(127, 7, 104), (-128, 7, 116)]
+
+
+def test_bounded_iterators_advance_as_inputs_and_outputs(backend):
+    table, row = np.arange(3000).reshape(3, 1000), np.arange(1000)
+    items = lf.TransformIterator((backend.array(table), backend.array(row)), lambda pair: pair[0] - pair[1])
+    out = backend.array(np.zeros(3000, int))
+    lf.inclusive_scan(items + 3, out=lf.ReverseIterator(out) + 1)
+    expected = [0, *np.cumsum((table - row).ravel()[3:]), 0, 0]
+    assert backend.numpy(out).tolist() == expected[::-1]
+
+
+def test_an_iterator_cannot_start_before_its_first_item():
+    with pytest.raises(lf.InvalidError, match="offset must not be negative"):
+        lf.ReverseIterator(np.arange(3)) + -1
+    with pytest.raises(TypeError, match="unsupported operand"):
+        lf.CountingIterator() + 0.5
+
+
+def test_iterators_have_a_shape_and_a_length():
+    table = lf.ZipIterator(np.ones((2, 3)), np.ones(3))
+    assert (table.shape, len(table)) == ((2, 3), 6)
+    assert (lf.StridedIterator(table, 4).shape, len(table + 5), len(table + 9)) == ((2,), 1, 0)
+    assert table + 9
+    assert lf.CountingIterator().shape is None
+    with pytest.raises(TypeError, match="unbounded"):
+        len(lf.CountingIterator())
+
+
+def test_an_iterator_shows_its_structure():
+    zipped = lf.ZipIterator(np.ones((2, 3), np.float32), lf.CountingIterator(5))
+    assert repr(lf.TakeIterator(lf.TransformIterator(zipped, scaled_by), 4)) == (
+        "TakeIterator(TransformIterator(ZipIterator(float32[2, 3], CountingIterator(start=np.int64(5))), "
+        "op=scaled_by), length=4)"
+    )
+    for _ in range(100):
+        zipped = lf.ZipIterator(zipped, zipped)
+    assert len(repr(zipped)) < 2000

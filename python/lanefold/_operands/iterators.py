@@ -15,6 +15,7 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.broadcasting import Change, Tree, broadcast_together, with_arrays
 from lanefold._operands.limits import ITERATOR_DEPTH, ITERATOR_NODES, check_tuple_size
 from lanefold._operands.ops import Operator, bind_op
+from lanefold._operands.spelling import spell_iterator
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand
 from lanefold._types.dtypes import (
@@ -27,6 +28,7 @@ from lanefold._types.dtypes import (
     is_value,
     tuple_dtype,
 )
+from lanefold._types.names import type_name
 
 # An `Iterator`, an array of any framework, or a tuple of those. Those have no common type.
 Items: TypeAlias = Any
@@ -37,7 +39,12 @@ _LOAD_HINTS = get_args(LoadHint)
 
 # Not an abstract class, as every call asks `isinstance` several times, and those answer slowly.
 class Iterator(Tree):
-    """The base of the iterators. One keeps its arrays alive, and reads nothing until it is used."""
+    """The base of the iterators. One keeps its arrays alive, and reads nothing until it is used.
+
+    >>> later = lf.TransformIterator(np.arange(4), lf.negate) + 1
+    >>> later, len(later)
+    (TransformIterator(int64[4], op=negate) + 1, 3)
+    """
 
     _depth = 1
     _node_count = 1
@@ -55,15 +62,43 @@ class Iterator(Tree):
     @property
     def dtype(self) -> DType:
         """The type of the items."""
-        return self._structure().item
+        return self._unrun().node.item
+
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """That of its arrays if it has their axes, and else its length alone. None if it is unbounded."""
+        operand = self._unrun()
+        if operand.length is None:
+            return None
+        return (operand.length,) if operand.shape is None else tuple(operand.shape)
 
     @property
     def kind(self) -> Hashable:
         """Equal for two iterators exactly when their structure is, whatever their arrays and values."""
-        return self._structure()
+        return self._unrun().node
 
-    def _structure(self) -> Node:
-        return bind(self, Call("cuda", None, runs=False)).node
+    def __len__(self) -> int:
+        """The number of items, along all axes."""
+        if (length := length_of(self)) is None:
+            raise TypeError(f"{self!r} is unbounded, so it has no length")
+        return length
+
+    def __bool__(self) -> bool:
+        return True  # Python would otherwise ask for the length.
+
+    def __add__(self, offset: int) -> "Iterator":
+        """The items from `offset` on."""
+        from lanefold._operands.positions import AdvancedIterator  # It derives from this class.
+
+        return AdvancedIterator(self, offset) if hasattr(offset, "__index__") else NotImplemented
+
+    __radd__ = __add__
+
+    def __repr__(self) -> str:
+        return spell_iterator(self)
+
+    def _unrun(self) -> Operand:
+        return bind(self, Call("cuda", None, runs=False))
 
     def _check_size(self) -> None:
         """This must precede any walk of the tree."""
@@ -312,7 +347,9 @@ class ZipIterator(Iterator):
             return (None,) * len(self._bases)
         fields = field_types(stored)
         if len(fields) != len(self._bases):
-            raise InvalidError(f"the type {stored} does not convert to a zip of {len(self._bases)} parts")
+            raise InvalidError(
+                f"the type {type_name(stored)} does not convert to a zip of {len(self._bases)} parts"
+            )
         return fields
 
 

@@ -38,12 +38,16 @@ class NewArray(Iterator):
     ) -> None:
         """It must be cleared if the work may leave some of it unwritten."""
         self.item = item
-        self.shape = shape
+        self._shape = shape
         self.axes = axes
         self._is_cleared = is_cleared
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
     def _bind(self, call: Call, stored: DType | None) -> Operand:
-        size = math.prod(self.shape)
+        size = math.prod(self._shape)
         if _is_split(self.item, call):
             types = field_types(self.item)
             self.fields = tuple(NewArray(each, self.shape, self.axes, self._is_cleared) for each in types)

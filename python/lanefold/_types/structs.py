@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -15,6 +16,13 @@ from lanefold._types.dtypes import check_may_be_read
 Class = TypeVar("Class")
 
 _MARK = "__lanefold_struct__"
+
+_classes: WeakValueDictionary[np.dtype[Any], type] = WeakValueDictionary()
+
+
+def struct_class_of(dtype: np.dtype[Any]) -> type | None:
+    """The latest that was declared with that layout."""
+    return _classes.get(dtype)
 
 
 def is_struct_class(candidate: object) -> bool:
@@ -35,6 +43,7 @@ def _make_struct(cls: type[Any], names_in_scope: Mapping[str, Any]) -> type[Any]
     fields = [(name, _field_dtype(cls, name, declared)) for name, declared in field_types.items()]
     setattr(cls, _MARK, field_types)
     cls.dtype = np.dtype(fields, align=True)
+    _classes[cls.dtype] = cls
     for name, method in (("__array__", _to_array), ("__iter__", _fields), ("__getitem__", _field)):
         if name not in vars(cls):
             setattr(cls, name, method)

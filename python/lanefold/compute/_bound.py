@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import lanefold as lf
 from lanefold._arrays.streams import Stream
 from lanefold._operands.iterators import Items
+from lanefold._runtime.call import Call
+from lanefold.compute._arguments import as_handle
 
 
 class BoundCall(NamedTuple):
@@ -17,17 +19,22 @@ class BoundCall(NamedTuple):
     item_count: int
     sizes: Sequence[int] = ()
 
-    def compile(self, stream: Stream | None = None) -> lf.Plan:
-        return lf.plan(self.algorithm, *self.inputs, stream=stream, **self.options)
+    def run(self, stream: Stream | None) -> None:
+        self.algorithm(*self.inputs, stream=as_handle(stream), **self.options)
 
-    def run(self, stream: Stream | None, scratch: object = None) -> None:
-        self.algorithm(*self.inputs, stream=stream, scratch=scratch, **self.options)
+    def size_or_run(self, temp_storage: object, stream: Stream | None) -> int:
+        """Gives the bytes that the storage needs, or has."""
+        if temp_storage is not None:
+            self.algorithm(*self.inputs, stream=as_handle(stream), scratch=temp_storage, **self.options)
+            return bytes_of(temp_storage)
+        plan = lf.plan(self.algorithm, *self.inputs, stream=stream, **self.options)
+        # Never zero, since some allocators refuse that.
+        return max(1, plan.scratch_bytes(self.item_count, sizes=self.sizes, stream=stream))
 
-    def size_or_run(self, temp_storage: object, stream: Stream | None) -> int | None:
-        if temp_storage is None:
-            # Never zero, since some allocators refuse that.
-            return max(
-                1, self.compile(stream).scratch_bytes(self.item_count, sizes=self.sizes, stream=stream)
-            )
-        self.run(stream, temp_storage)
-        return None
+
+def bytes_of(storage: Any) -> int:
+    try:
+        return int(storage.nbytes)
+    except AttributeError:
+        view = Call("cuda", None, runs=False).view(storage)
+        return view.size * view.dtype.itemsize

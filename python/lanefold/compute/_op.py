@@ -1,10 +1,20 @@
-"""The built-in ops, under cuda.compute's names."""
+"""The built-in ops under cuda.compute's names, and every kind of op as one of Lanefold's."""
 
 from enum import Enum
 from typing import TypeAlias
 
+import numpy as np
+
 import lanefold as lf
+from lanefold._operands.iterators import Items, bind
 from lanefold._operands.ops import Operator
+from lanefold._runtime.call import Call
+from lanefold._runtime.description import COMPUTING_FORMS, Node
+from lanefold._types.dtypes import DType, as_value, is_value
+from lanefold.compute._raw_op import RawOp
+
+# cuda.compute reads a predicate's result as one byte.
+_TRUTH = np.dtype(np.uint8)
 
 
 class OpKind(Enum):
@@ -34,8 +44,63 @@ class OpKind(Enum):
     IDENTITY = lf.identity
 
 
-OpLike: TypeAlias = OpKind | Operator
+OpLike: TypeAlias = OpKind | RawOp | Operator
 
 
-def as_operator(op: OpLike) -> Operator:
-    return op.value if isinstance(op, OpKind) else op
+def make_op_adapter(op: OpLike) -> OpLike:
+    """Gives the op itself, since every call takes it as it is.
+
+    >>> compute.op.make_op_adapter(compute.OpKind.PLUS) is compute.OpKind.PLUS
+    True
+    """
+    if not (isinstance(op, OpKind | RawOp | lf.Builtin | lf.Op) or callable(op)):
+        raise TypeError(f"an op must be an OpKind, a RawOp or a Python function, not {op!r}")
+    return op
+
+
+def as_operator(op: OpKind | Operator) -> Operator:
+    # A member's `value` is a property, which is slower.
+    return op._value_ if isinstance(op, OpKind) else op
+
+
+def as_fold_op(op: OpLike, d_in: Items, init: object) -> Operator:
+    """A `RawOp` works in the type of the init, or else in that of the items."""
+    if not isinstance(op, RawOp):
+        return as_operator(op)
+    accumulator = item_type(d_in if init is None else init)
+    return op._as_op(2, accumulator, accumulator)
+
+
+def as_map_op(op: OpLike, arity: int, d_out: Items) -> Operator:
+    """A `RawOp` gives an item of the output."""
+    return op._as_op(arity, written_type(d_out)) if isinstance(op, RawOp) else as_operator(op)
+
+
+def as_predicate(op: OpLike, arity: int) -> Operator:
+    return op._as_op(arity, _TRUTH) if isinstance(op, RawOp) else as_operator(op)
+
+
+def item_type(given: Items) -> DType:
+    return as_value(given).dtype if is_value(given) else _structure_of(given).item
+
+
+def written_type(d_out: Items) -> DType:
+    """The type of what an output takes, which an iterator of this package may have been told."""
+    declared: DType | None = getattr(d_out, "_written_type", None)
+    if declared is not None:
+        return declared
+    output = _structure_of(d_out)
+    if _takes_any_type(output):
+        raise lf.InvalidError(
+            "a RawOp's result needs a type, but this output takes any: give it an `output_value_type` or a "
+            "`reference_iterator`, and put it in no other iterator"
+        )
+    return output.item
+
+
+def _structure_of(items: Items) -> Node:
+    return bind(items, Call("cuda", None, runs=False)).node
+
+
+def _takes_any_type(output: Node) -> bool:
+    return output.form in (*COMPUTING_FORMS, "discard") or any(map(_takes_any_type, output.parts))

@@ -2,12 +2,13 @@
 
 import lanefold as lf
 from lanefold._algorithms.segments import EVERY_ITEM
-from lanefold._arrays.frameworks import framework_of
-from lanefold._arrays.streams import Stream, stream_handle
-from lanefold._arrays.views import dimensions_of
-from lanefold._operands.iterators import Items, JoinedOffsets, length_of
+from lanefold._arrays.streams import Stream
+from lanefold._operands.iterators import Items, length_of
 from lanefold.compute._bound import BoundCall
-from lanefold.compute._op import OpLike, as_operator
+from lanefold.compute._objects import Algorithm, Capabilities
+from lanefold.compute._offsets import Segments, segments_of, segments_to_compile
+from lanefold.compute._op import OpLike, as_fold_op
+from lanefold.compute._proxies import with_some_value
 
 
 def segmented_reduce(
@@ -19,16 +20,22 @@ def segmented_reduce(
     h_init: object,
     num_segments: int,
     stream: Stream | None = None,
+    *,
+    max_segment_size: int | None = None,
 ) -> None:
-    """Sets `d_out[s]` to the fold of `h_init` and `d_in[start_offsets_in[s]:end_offsets_in[s]]`."""
+    """Reduces the items from each start up to its end. The work needs no `max_segment_size`, and ignores it.
+
+    >>> offsets, sums = np.array([0, 2, 3]), np.empty(2, int)
+    >>> x, init = np.array([3, 1, 5]), np.array([0])
+    >>> compute.segmented_reduce(x, sums, offsets[:-1], offsets[1:], compute.OpKind.PLUS, init, 2)
+    >>> sums
+    array([4, 5])
+    """
     _bind(d_in, d_out, start_offsets_in, end_offsets_in, op, h_init, num_segments, stream).run(stream)
 
 
-class SegmentedReduce:
-    """A compiled segmented reduction. With None for `temp_storage`, a call only returns the bytes needed."""
-
-    def __init__(self, op: OpLike) -> None:
-        self._op = op
+class SegmentedReduce(Algorithm):
+    """A compiled segmented reduction."""
 
     def __call__(
         self,
@@ -40,17 +47,41 @@ class SegmentedReduce:
         end_offsets_in: Items,
         h_init: object,
         stream: Stream | None = None,
-    ) -> int | None:
-        bound = _bind(d_in, d_out, start_offsets_in, end_offsets_in, self._op, h_init, num_segments, stream)
+        *,
+        op: OpLike | None = None,
+        max_segment_size: int | None = None,
+    ) -> int:
+        """With None for `temp_storage`, it only returns the bytes needed."""
+        bound = _bind(
+            d_in, d_out, start_offsets_in, end_offsets_in, self._op(op), h_init, num_segments, stream
+        )
         return bound.size_or_run(temp_storage, stream)
 
 
 def make_segmented_reduce(
-    d_in: Items, d_out: Items, start_offsets_in: Items, end_offsets_in: Items, op: OpLike, h_init: object
+    d_in: Items,
+    d_out: Items,
+    start_offsets_in: Items,
+    end_offsets_in: Items,
+    op: OpLike,
+    h_init: object,
+    *,
+    compute_capability: Capabilities = None,
 ) -> SegmentedReduce:
-    """Compiles `segmented_reduce` for arguments of this structure."""
-    _bind(d_in, d_out, start_offsets_in, end_offsets_in, op, h_init, 0, None).compile()
-    return SegmentedReduce(op)
+    """Compiles `segmented_reduce` for arguments of this structure.
+
+    >>> offsets, sums = np.array([0, 2, 3]), np.empty(2, int)
+    >>> x, init = np.array([3, 1, 5]), np.array([0])
+    >>> reduce = compute.make_segmented_reduce(x, sums, offsets[:-1], offsets[1:], compute.OpKind.PLUS, init)
+    >>> arguments = (x, sums, 2, offsets[:-1], offsets[1:], init)
+    >>> _ = reduce(np.empty(reduce(None, *arguments), np.uint8), *arguments)
+    >>> sums
+    array([4, 5])
+    """
+    length, init = length_of(d_in), with_some_value(h_init)
+    forms = segments_to_compile(start_offsets_in, end_offsets_in, may_join=length is not None)
+    calls = [_over(segments, 0, d_in, length, d_out, op, init) for segments in forms]
+    return SegmentedReduce(op)._compile(compute_capability, *calls)
 
 
 def _bind(
@@ -63,26 +94,22 @@ def _bind(
     segment_count: int,
     stream: Stream | None,
 ) -> BoundCall:
-    options = {"out": d_out, "op": as_operator(op), "init": init, "segment_count": segment_count}
     length = length_of(d_in, stream)
-    options["count"] = length  # As in cuda.compute, an input of any shape is flat.
     # Work over adjacent segments is cut up by the input's length, so it needs one.
-    if length is not None and _are_adjacent(starts, ends, stream):
-        options["offsets"] = JoinedOffsets(starts, ends)
-    else:
-        options.update(begins=starts, ends=ends)
+    segments = segments_of(starts, ends, stream, may_join=length is not None)
+    return _over(segments, segment_count, d_in, length, d_out, op, init)
+
+
+def _over(
+    segments: Segments,
+    segment_count: int,
+    d_in: Items,
+    length: int | None,
+    d_out: Items,
+    op: OpLike,
+    init: object,
+) -> BoundCall:
+    options = {**segments, "out": d_out, "op": as_fold_op(op, d_in, init), "init": init}
+    options.update(segment_count=segment_count, count=length)  # As in cuda.compute, any input is flat.
     item_count = EVERY_ITEM if length is None else length
     return BoundCall(lf.segmented_reduce, (d_in,), options, item_count, (segment_count,))
-
-
-def _are_adjacent(starts: Items, ends: Items, stream: Stream | None) -> bool:
-    """Whether they are `offsets[:-1]` and `offsets[1:]` of one array."""
-    if isinstance(starts, lf.Iterator) or isinstance(ends, lf.Iterator):
-        return False
-    first, second = (framework_of(array).view(array, stream_handle(stream)) for array in (starts, ends))
-    if first.dtype != second.dtype or first.dtype.kind not in "iu":
-        return False
-    if first.size == 0 or second.size == 0 or dimensions_of(first) or dimensions_of(second):
-        return False
-    item_bytes = first.dtype.itemsize
-    return second.address - first.address == item_bytes and first.address % item_bytes == 0

@@ -54,6 +54,7 @@ LANEFOLD_HOST_DEVICE constexpr int fraction_bits() {
 }
 
 // Unsigned bits that are ordered as the keys are. Both zeros get the same bits, and every NaN the highest.
+// As in CUB, all bits of a negative float are inverted, which shows in a sort by some of them.
 template <class Key>
 LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
   using word = radix_word<Key>;
@@ -65,7 +66,7 @@ LANEFOLD_HOST_DEVICE radix_word<Key> ordered_bits(const Key& key) {
     constexpr word infinity = sign - (word{1} << fraction_bits<Key>());
     const word magnitude = bits & (sign - 1);
     if (magnitude > infinity) return sign | (sign - 1);
-    return bits == magnitude ? sign + magnitude : sign - magnitude;
+    return bits <= sign ? sign + magnitude : sign - 1 - magnitude;
   }
 }
 
@@ -84,7 +85,7 @@ LANEFOLD_HOST_DEVICE Key from_ordered_bits(radix_word<Key> ordered) {
     return static_cast<Key>(is_signed_integer<Key> ? ordered ^ sign : ordered);
   } else {
     return from_raw<Key>(
-        detail::bit_cast<raw<sizeof(Key)>>(ordered >= sign ? ordered - sign : sign + (sign - ordered)));
+        detail::bit_cast<raw<sizeof(Key)>>(ordered >= sign ? ordered - sign : sign + (sign - 1 - ordered)));
   }
 }
 

@@ -1,0 +1,5 @@
+"""What a reduction promises of its bits."""
+
+from lanefold.compute._arguments import Determinism
+
+__all__ = ["Determinism"]
