@@ -131,8 +131,6 @@ def test_overlap_of_another_layout_is_refused():
 @pytest.mark.parametrize(
     ("items", "error", "message"),
     [
-        (np.ones(2, np.dtype("i4").newbyteorder()), lf.InvalidError, "byte order"),
-        (np.ones(2, [("x", np.dtype("f4").newbyteorder())]), lf.InvalidError, "byte order"),
         (np.ones(2, object), lf.UnsupportedError, "object"),
         (np.ma.array([1, 2], mask=[0, 1]), lf.UnsupportedError, "masked"),
         ([1, 2], lf.UnsupportedError, "list is neither"),

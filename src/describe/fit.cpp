@@ -101,14 +101,17 @@ conversions::conversions(std::span<const iterator* const> operands) {
   }
 }
 
-void conversions::add_accumulator(const type& accumulator) {
-  if (accumulator.kind != type_kind::zip_record) return;
-  zip_items_.insert(&accumulator);
-  for (const field& member : accumulator.fields) add_accumulator(*member.held);
+void conversions::add_accumulator(const type& accumulator) { add_if_tuple(accumulator); }
+
+void conversions::add_if_tuple(const type& item) {
+  if (!item.is_tuple()) return;
+  zip_items_.insert(&item);
+  for (const field& member : item.fields) add_if_tuple(*member.held);
 }
 
 void conversions::collect_zip_items(const iterator& node) {
   if (node.kind == iterator_kind::zip) zip_items_.insert(node.item);
+  if (node.kind == iterator_kind::transform || node.kind == iterator_kind::generate) add_if_tuple(*node.item);
   for (const iterator* part : node.parts) collect_zip_items(*part);
 }
 

@@ -20,7 +20,8 @@ void check_predicate(const op& function, std::span<const type* const> arguments,
 void check_order(const op& function, std::span<const type* const> arguments, std::string_view subject);
 
 // The conversions of one plan, as items/convert.hpp makes them. They depend on the plan, because a struct
-// converts by position only where it, or the other side, is the item of a zip.
+// converts by position only where it, or the other side, is the item of a zip, or a tuple
+// that an op makes.
 class conversions {
  public:
   // Null operands are passed over. Checks the conversions inside the others.
@@ -35,6 +36,7 @@ class conversions {
   [[nodiscard]] const std::set<const type*>& zip_items() const { return zip_items_; }
 
  private:
+  void add_if_tuple(const type& item);
   void collect_zip_items(const iterator& node);
   void check_inside(const iterator& node) const;
   void check_zip_store(const type& value, const iterator& zip, std::string_view subject) const;

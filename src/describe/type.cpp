@@ -40,6 +40,8 @@ constexpr std::array<scalar_facts, 15> scalars{{
 
 const scalar_facts& facts_of(scalar_kind kind) { return scalars.at(static_cast<std::size_t>(kind) - 1); }
 
+std::string name_in_tuple(std::size_t place) { return "value_" + std::to_string(place); }
+
 type make_type(type_kind kind, std::string name, std::size_t bytes, std::size_t alignment) {
   type made;
   made.kind = kind;
@@ -100,6 +102,13 @@ bool type::splits_into_fields() const {
   return is_record() && fields.size() <= limits::zip_parts.most && std::ranges::none_of(fields, is_array);
 }
 
+bool type::is_tuple() const {
+  for (std::size_t place = 0; place < fields.size(); ++place) {
+    if (fields[place].name != name_in_tuple(place)) return false;
+  }
+  return splits_into_fields();
+}
+
 const type& type_table::scalar(scalar_kind kind) {
   const scalar_facts& facts = facts_of(kind);
   const auto bytes = static_cast<std::size_t>(facts.number.bytes);
@@ -153,7 +162,7 @@ const type& type_table::zip_record(std::span<const type* const> parts) {
   for (const type* part : parts) {
     const std::size_t offset = round_up(made.bytes, part->alignment);
     made.name += (made.fields.empty() ? "" : ", ") + part->name;
-    made.fields.push_back({"value_" + std::to_string(made.fields.size()), part, offset});
+    made.fields.push_back({name_in_tuple(made.fields.size()), part, offset});
     made.bytes = offset + part->bytes;
     made.alignment = std::max(made.alignment, part->alignment);
   }

@@ -66,6 +66,8 @@ struct type {
   [[nodiscard]] detail::number number() const;  // One that does not exist, unless this is a scalar.
   // Whether kernels can take it apart, to convert it or to do arithmetic on it.
   [[nodiscard]] bool splits_into_fields() const;
+  // Whether it is a zip's item, or a struct whose fields are named like those of one.
+  [[nodiscard]] bool is_tuple() const;
   // Whether it is a bool or holds one, and is small enough to be an item.
   [[nodiscard]] bool has_bools() const;
 

@@ -75,6 +75,10 @@ LANEFOLD_HOST_DEVICE constexpr int count_fields() {
 template <class T>
 inline constexpr int field_count = count_fields<T>();
 
+// Generated source states the count of each struct, which must hold for a constant one too.
+template <class T>
+inline constexpr int field_count<const T> = field_count<T>;
+
 // Fields are given by value, because the fields of a packed struct cannot be referred to.
 template <class... Fields>
 LANEFOLD_HOST_DEVICE tuple<Fields...> tuple_of(Fields... fields) {

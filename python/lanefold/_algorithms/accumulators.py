@@ -28,6 +28,7 @@ from lanefold._tracing import Translation
 from lanefold._types.accumulation import sum_accumulator
 from lanefold._types.dtypes import (
     DType,
+    as_value,
     field_types,
     has_array_fields,
     is_tuple,
@@ -35,6 +36,8 @@ from lanefold._types.dtypes import (
     scalar_name,
     tuple_dtype,
 )
+from lanefold._types.names import type_name
+from lanefold._types.times import NOT_A_TIME, as_time, is_time
 
 
 def widens(op: Operator) -> bool:
@@ -67,6 +70,8 @@ def identity_of(op: Operator, dtype: DType) -> object:
         return False
     if op is bit_and and dtype.kind in "biu":
         return np.invert(dtype.type(0))
+    if (op is minimum or op is maximum) and is_time(dtype):
+        return np.int64(-NOT_A_TIME - 1 if op is minimum else NOT_A_TIME + 1).view(dtype)
     if (op is minimum or op is maximum) and dtype.kind != "c":
         lowest, highest = _limits_of(dtype)
         return highest if op is minimum else lowest
@@ -100,6 +105,8 @@ def bind_init(
         return bind_init(ZipIterator(*init, record=expected), expected, call, is_widened, count)
     if isinstance(init, tuple) and expected.names:
         return bind(ConstantIterator(init, expected), call).node, expected
+    if is_time(expected) and (is_value(init) or (isinstance(init, np.ndarray) and count is None)):
+        init = as_time(as_value(init)[()], expected)
     if isinstance(init, int | float | complex) and not isinstance(init, np.generic):
         counted = _type_of_number(init, expected)
         is_wide = is_widened or scalar_name(counted) == "bfloat16"
@@ -141,7 +148,7 @@ def _bind_tuple(
 def _type_of_number(number: complex, expected: DType) -> DType:
     """As in NumPy, a Python number takes the items' type where that can hold it."""
     if expected.names:
-        raise InvalidError(f"the init is a number, but the items are of the type {expected}")
+        raise InvalidError(f"the init is a number, but the items are of the type {type_name(expected)}")
     if scalar_name(expected) == "bfloat16":
         return np.dtype(np.complex64) if isinstance(number, complex) else expected
     dtype = np.result_type(expected, number)

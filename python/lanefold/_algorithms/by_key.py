@@ -13,6 +13,7 @@ from lanefold._arrays.streams import Stream
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
+from lanefold._runtime.hints import gives_array, gives_two_arrays
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
@@ -20,6 +21,7 @@ from lanefold._trial import Sampler
 from lanefold._types.dtypes import INT64, DType, DTypeLike
 
 
+@gives_array
 @algorithm
 def inclusive_scan_by_key(
     keys: Items,
@@ -41,11 +43,15 @@ def inclusive_scan_by_key(
 
     `equal` replaces `==`, and gets each pair of neighbouring keys. With `axis` there is a key for each
     position along it. The other arguments are those of `inclusive_scan`.
+
+    >>> lf.inclusive_scan_by_key(np.array([7, 7, 2]), np.array([3, 1, 4]))
+    array([3, 4, 4])
     """
     fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse)
     return _scan(fold, keys, items, axis, equal, out, count, stream, backend).complete(scratch)
 
 
+@gives_array
 @algorithm
 def exclusive_scan_by_key(
     keys: Items,
@@ -63,11 +69,16 @@ def exclusive_scan_by_key(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """An `exclusive_scan` of each run of equal keys, with the arguments of `inclusive_scan_by_key`."""
+    """An `exclusive_scan` of each run of equal keys, with the arguments of `inclusive_scan_by_key`.
+
+    >>> lf.exclusive_scan_by_key(np.array([7, 7, 2]), np.array([3, 1, 4]))
+    array([0, 3, 0])
+    """
     fold = Fold("exclusive_scan", op, init, accumulator, reverse=reverse)
     return _scan(fold, keys, items, axis, equal, out, count, stream, backend).complete(scratch)
 
 
+@gives_two_arrays
 @algorithm
 def reduce_by_key(
     keys: Items,
@@ -89,6 +100,9 @@ def reduce_by_key(
     """Writes the first key and the `reduce` of each run of equal keys. Returns `(out_keys, out)`.
 
     `out_count` is that of `select`, and the other arguments are those of `inclusive_scan_by_key`.
+
+    >>> lf.reduce_by_key(np.array([7, 7, 2]), np.array([3, 1, 5]))
+    (array([7, 2]), array([4, 5]))
     """
     fold = Fold("reduce", op, init, accumulator)
     operands = (keys, items, out_keys, out, out_count, *fold.operands())
@@ -105,6 +119,7 @@ def reduce_by_key(
     return parts.complete(scratch)
 
 
+@gives_two_arrays
 @algorithm
 def run_length_encode(
     items: Items,
@@ -121,6 +136,9 @@ def run_length_encode(
     """Writes the first item and the length of each run of equal items. Returns `(out, out_lengths)`.
 
     The other arguments are those of `unique`.
+
+    >>> lf.run_length_encode(np.array([7, 7, 2]))
+    (array([7, 2]), array([2, 1]))
     """
     work = Work("run_length_encode", (items, out, out_lengths, out_count), count, stream, backend)
     (item,) = read_runs(work, {"in": items}, count)

@@ -12,6 +12,7 @@ from lanefold._operands.built_ins import float_type, merge_moments
 from lanefold._operands.iterators import Items, TransformIterator, TransformOutputIterator, ZipIterator, bind
 from lanefold._operands.ops import Op
 from lanefold._runtime.call import Call
+from lanefold._runtime.hints import gives_two_arrays
 from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -22,6 +23,7 @@ from lanefold._types.dtypes import INT64, tuple_dtype
 _FINISH = "[](double correction, auto found) { return ::lanefold::mean_and_variance{correction}(found); }"
 
 
+@gives_two_arrays
 @algorithm
 def moments(
     items: Items,
@@ -42,6 +44,9 @@ def moments(
             unbiased estimate. It is NumPy's `ddof`.
 
     The other arguments are those of `reduce`.
+
+    >>> lf.moments(np.array([1.0, 3.0]))
+    (np.float64(2.0), np.float64(1.0))
     """
     if not isinstance(correction, numbers.Real):
         raise TypeError(f"`correction` must be a real number, not {correction!r}")

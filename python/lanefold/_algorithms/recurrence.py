@@ -13,6 +13,7 @@ from lanefold._operands.iterators import (
     bind,
 )
 from lanefold._runtime.call import Call
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
@@ -49,6 +50,7 @@ def _beside(operand: Items, others: set[DType]) -> Items:
     return ConstantIterator(operand, np.result_type(wide, operand))
 
 
+@gives_array
 @algorithm
 def linear_recurrence(
     a: Items,
@@ -77,6 +79,9 @@ def linear_recurrence(
             new one, of the type in which states are accumulated, and the call then returns `(h, total)`.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.linear_recurrence(0.5, np.array([4.0, 1.0, 1.0]))
+    array([4. , 3. , 2.5])
     """
     maps = ItemTuple(_beside(a, _types_of([b], stream)), _beside(b, _types_of([a], stream)))
     start = None if init is None else (1, init)

@@ -10,6 +10,7 @@ from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
+from lanefold._runtime.hints import gives_array, gives_number
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -17,6 +18,7 @@ from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import DTypeLike
 
 
+@gives_array
 @algorithm
 def inclusive_scan(
     items: Items,
@@ -51,11 +53,15 @@ def inclusive_scan(
         stream: A handle, or an object with `__cuda_stream__`. By default, the framework's current one.
         scratch: An array of at least `Plan.scratch_bytes` bytes. By default the library provides it.
         backend: "cuda", "host", "simulator" or a `Target`. By default, where the arrays live.
+
+    >>> lf.inclusive_scan(np.array([3, 1, 4]))
+    array([3, 4, 8])
     """
     fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse, total=total)
     return _run_fold(fold, items, axis, False, out, count, stream, scratch, backend)
 
 
+@gives_array
 @algorithm
 def exclusive_scan(
     items: Items,
@@ -76,11 +82,15 @@ def exclusive_scan(
 
     `init` defaults to zero for `plus` and to one for `multiplies`; any other op needs it. The other
     arguments are those of `inclusive_scan`.
+
+    >>> lf.exclusive_scan(np.array([3, 1, 4]))
+    array([0, 3, 4])
     """
     fold = Fold("exclusive_scan", op, init, accumulator, reverse=reverse, total=total)
     return _run_fold(fold, items, axis, False, out, count, stream, scratch, backend)
 
 
+@gives_number
 @algorithm
 def reduce(
     items: Items,
@@ -101,6 +111,9 @@ def reduce(
     Without `out` the result is a NumPy scalar, or another framework's array of no dimensions. With `axis`,
     which may be several, it has the input's other dimensions, or with `keepdims` all. The other arguments
     are those of `inclusive_scan`.
+
+    >>> lf.reduce(np.array([3, 1, 4]))
+    np.int64(8)
     """
     fold = Fold("reduce", op, init, accumulator)
     return _run_fold(fold, items, axis, keepdims, out, count, stream, scratch, backend)

@@ -10,12 +10,14 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.iterators import ConstantIterator, Items, TakeIterator, bind
 from lanefold._operands.ops import Operator, as_order, promote_operands
 from lanefold._runtime.description import Operand
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, is_value
 
 
+@gives_array
 @algorithm
 def lower_bound(
     sorted_items: Items,
@@ -41,10 +43,14 @@ def lower_bound(
         sorted_count: How many sorted items, taken in C order as one row. By default, all.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.lower_bound(np.array([1, 3, 3]), np.array([3, 4]))
+    array([1, 3])
     """
     return _search("lower_bound", sorted_items, items, less, out, count, sorted_count, stream, backend)
 
 
+@gives_array
 @algorithm
 def upper_bound(
     sorted_items: Items,
@@ -60,6 +66,9 @@ def upper_bound(
     """Sets `out[i]` to the number of sorted items that `items[i]` is not less than, and returns `out`.
 
     The ordering is called as `less(query, sorted_item)`. The arguments are those of `lower_bound`.
+
+    >>> lf.upper_bound(np.array([1, 3, 3]), np.array([0, 3]))
+    array([0, 3])
     """
     return _search("upper_bound", sorted_items, items, less, out, count, sorted_count, stream, backend)
 

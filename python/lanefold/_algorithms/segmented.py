@@ -14,12 +14,14 @@ from lanefold._arrays.streams import Stream
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
 from lanefold._types.dtypes import DTypeLike
 
 
+@gives_array
 @algorithm
 def segmented_inclusive_scan(
     items: Items,
@@ -54,12 +56,16 @@ def segmented_inclusive_scan(
         axis: The segments cut this axis, and every line along it is folded apart.
         init: One for all segments, or one for each.
         total: An output for the fold of each segment, or True for a new one.
+
+    >>> lf.segmented_inclusive_scan(np.array([3, 1, 4]), np.array([0, 2, 3]))
+    array([3, 4, 4])
     """
     segments = as_any_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("inclusive_scan", op, init, accumulator, reverse=reverse, total=total)
     return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
 
 
+@gives_array
 @algorithm
 def segmented_exclusive_scan(
     items: Items,
@@ -81,12 +87,17 @@ def segmented_exclusive_scan(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """An `exclusive_scan` of each segment, with the arguments of `segmented_inclusive_scan`."""
+    """An `exclusive_scan` of each segment, with the arguments of `segmented_inclusive_scan`.
+
+    >>> lf.segmented_exclusive_scan(np.array([3, 1, 4]), np.array([0, 2, 3]))
+    array([0, 3, 0])
+    """
     segments = as_any_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("exclusive_scan", op, init, accumulator, reverse=reverse, total=total)
     return _run(fold, items, segments, axis, out, count, stream, scratch, backend)
 
 
+@gives_array
 @algorithm
 def segmented_reduce(
     items: Items,
@@ -110,6 +121,9 @@ def segmented_reduce(
 
     An empty segment gives `init`, or else a built-in op's identity. With neither it is an error. The
     arguments are those of `segmented_inclusive_scan`. With `axis`, the result has the segments along it.
+
+    >>> lf.segmented_reduce(np.array([3, 1, 5]), np.array([0, 2, 3]))
+    array([4, 5])
     """
     segments = as_any_segments(offsets, begins, ends, length, segment_count)
     fold = Fold("reduce", op, init, accumulator)

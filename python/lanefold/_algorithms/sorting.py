@@ -12,15 +12,20 @@ from lanefold._operands import built_ins
 from lanefold._operands.arguments import as_size, check_holds_indices
 from lanefold._operands.iterators import CountingIterator, DiscardIterator, Items, Iterator, TransformIterator
 from lanefold._operands.ops import Operator, as_order, converted
+from lanefold._operands.times import is_built_in_order, rank_times
 from lanefold._runtime.description import Node, Operand, stored_as
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, DType, field_types, is_tuple
+from lanefold._types.names import type_name
+from lanefold._types.times import holds_time
 
 
 class Sorting:
     """`inputs` are the keys and perhaps their values. Each has an output, which is None for a new one."""
+
+    _are_ranked = False  # Whether the keys are times, which the work sees as integers.
 
     def __init__(
         self,
@@ -51,7 +56,7 @@ class Sorting:
         self._work.algorithm = "sort"
         self._work.add_flag("descending", descending)
         self._describe_order(less, self._describe_operands())
-        if overwrite_input:
+        if overwrite_input and not self._are_ranked:
             self._allow_overwriting()
 
     def _allow_overwriting(self) -> None:
@@ -82,6 +87,7 @@ class Sorting:
             for name, bit in zip(("begin_bit", "end_bit"), bit_range, strict=True):
                 work.members[name] = work.call.add_integer(as_size(bit, "a bit of `bit_range`"))
         self._describe_operands()
+        self._rank_times()
 
     def _describe_radix_of_rows(self, descending: bool, bit_range: tuple[int, int] | None) -> None:
         """Only a sort by an order has segments. It takes the radix sort for numbers."""
@@ -89,7 +95,9 @@ class Sorting:
             raise UnsupportedError("`bit_range` needs an input of one dimension, or `axis=None`")
         key = self._describe_operands()
         if not _has_digits(key):
-            raise InvalidError(f"a radix sort's keys must be real numbers or zips of those, not {key}")
+            raise InvalidError(
+                f"a radix sort's keys must be real numbers or zips of those, not {type_name(key)}"
+            )
         self._describe_order(built_ins.greater if descending else built_ins.less, key)
 
     def describe_indices(self, less: Operator | None, descending: bool) -> None:
@@ -122,11 +130,20 @@ class Sorting:
         return index
 
     def _describe_order(self, less: Operator | None, key: DType) -> None:
-        if less is None:
-            return
         members = self._work.members
         keys = cast(Node, members.get("keys", members["in"]))
-        self._work.add_op("less", as_order(less, keys), key, key)
+        if less is None and holds_time(key):
+            less = built_ins.less
+        if is_built_in_order(less) and self._rank_times():
+            keys, key = cast(Node, members.get("keys", members["in"])), INT64
+        if less is not None:
+            self._work.add_op("less", as_order(less, keys), key, key)
+
+    def _rank_times(self) -> bool:
+        members = self._work.members
+        keys, out_keys = ("keys", "out_keys") if "keys" in members else ("in", "out")
+        self._are_ranked = rank_times(members, keys, None if self._work.algorithm == "arg_sort" else out_keys)
+        return self._are_ranked
 
     def _describe_operands(self) -> DType:
         """Returns the type of the keys."""

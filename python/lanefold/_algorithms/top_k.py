@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from lanefold._algorithms.axes import Arrangement, RowLayout, row_layout
 from lanefold._algorithms.segments import (
@@ -15,17 +16,22 @@ from lanefold._algorithms.sorting import are_rows, count_rows
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
+from lanefold._operands import built_ins
 from lanefold._operands.arguments import as_size
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator, as_order
-from lanefold._runtime.description import Operand
+from lanefold._operands.times import is_built_in_order, rank_times
+from lanefold._runtime.description import Node, Operand
+from lanefold._runtime.hints import gives_two_arrays
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
 from lanefold._types.dtypes import INT64
+from lanefold._types.times import holds_time
 
 
+@gives_two_arrays
 @algorithm
 def top_k(
     items: Items,
@@ -53,6 +59,9 @@ def top_k(
         out_indices: Gets the items' indices within their line. Either output may be a `DiscardIterator`.
 
     The other arguments are those of `sort`.
+
+    >>> lf.top_k(np.array([3, 1, 4]), 2)
+    (array([4, 3]), array([2, 0]))
     """
     outputs = (out, out_indices)
     work = Work("top_k", (items, *outputs), count, stream, backend)
@@ -66,6 +75,7 @@ def top_k(
     return work.complete(scratch)
 
 
+@gives_two_arrays
 @algorithm
 def segmented_top_k(
     items: Items,
@@ -87,6 +97,9 @@ def segmented_top_k(
 
     Indices count from the segment's begin. A segment of fewer than `k` items is an error. `offsets`, `length`
     and `segment_count` are those of `segmented_inclusive_scan`.
+
+    >>> lf.segmented_top_k(np.array([3, 1, 4]), 2, np.array([0, 3]))
+    (array([[4, 3]]), array([[2, 0]]))
     """
     outputs = (out, out_indices)
     segments = as_segments(offsets, length, segment_count)
@@ -164,5 +177,9 @@ def _describe_results(
             work.result(name, arrangement.output(out, work.call) if has_shape else out, stored, new)
             work.results[name] = out  # The work may write a transposed view of it.
     work.highest["out_indices"] = work.count
+    if less is None and holds_time(item):
+        less = built_ins.less
+    if is_built_in_order(less) and rank_times(work.members, "in", "out"):
+        item = INT64
     if less is not None:
-        work.add_op("less", as_order(less, source.node), item, item)
+        work.add_op("less", as_order(less, cast(Node, work.members["in"])), item, item)

@@ -209,6 +209,7 @@ class DLPack(Framework):
     _CUDA_DEVICES = (2, 13)  # Ordinary and managed memory.
     _READ_ONLY, _IS_COPIED = 1, 2
     _TYPE_NAMES = ("int", "uint", "float", "handle", "bfloat", "complex", "bool")
+    _FLOAT8_NAMES = ((10, "float8_e4m3fn"), (12, "float8_e5m2"))
 
     def device_of(self, array: Any) -> int | None:
         kind, index = array.__dlpack_device__()
@@ -231,6 +232,8 @@ class DLPack(Framework):
         return view
 
     def _dtype(self, code: int, bits: int, lanes: int) -> DType:
+        if lanes == 1 and (float8 := dict(self._FLOAT8_NAMES).get(code)):
+            return scalar_named(float8)
         if code >= len(self._TYPE_NAMES) or lanes != 1:
             raise UnsupportedError(
                 f"DLPack's type {code}, of {bits} bits and {lanes} lanes, is not supported"
@@ -258,6 +261,11 @@ def _jax() -> Framework:
     return framework
 
 
+def _columns(library: str) -> Framework:
+    framework: Framework = getattr(importlib.import_module("lanefold._arrays.columns"), library)()
+    return framework
+
+
 def _installed_gpu_framework() -> Framework:
     """CuPy or PyTorch, preferring one that the program already uses."""
     candidates: dict[str, Callable[[], Framework]] = {"cupy": _CuPy, "torch": _torch}
@@ -271,6 +279,13 @@ def _installed_gpu_framework() -> Framework:
 
 HOST = Framework()
 _BY_TYPE: dict[type, Framework] = {np.ndarray: HOST, type(None): HOST}
+_KNOWN_CLASSES: tuple[tuple[str, str, Callable[[], Framework]], ...] = (
+    ("cupy", "ndarray", _CuPy),
+    ("torch", "Tensor", _torch),
+    ("jax", "Array", _jax),
+    ("pandas", "Series", partial(_columns, "Pandas")),
+    ("pandas", "Index", partial(_columns, "Pandas")),
+)
 
 
 def framework_of(array: Any) -> Framework:
@@ -286,11 +301,12 @@ def _recognize(array: Any) -> Framework:
         raise UnsupportedError("masked arrays are not supported")
     if isinstance(array, np.ndarray):
         return HOST
-    known = (("cupy", "ndarray", _CuPy), ("torch", "Tensor", _torch), ("jax", "Array", _jax))
-    for module, name, framework in known:
+    for module, name, framework in _KNOWN_CLASSES:
         if isinstance(array, getattr(sys.modules.get(module), name, ())):
             return _BY_TYPE.setdefault(type(array), framework())
     # Unlike DLPack, the CUDA array interface has structured types and names the producer's stream.
     if hasattr(array, "__cuda_array_interface__"):
         return _CudaArrayInterface()
+    if hasattr(array, "__arrow_c_array__") or hasattr(array, "__arrow_c_stream__"):
+        return _columns("Arrow")
     return DLPack() if hasattr(array, "__dlpack__") else HOST

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from lanefold._arrays.float8 import BYTE, as_floats
 from lanefold._arrays.gaps import copy_fields, field_runs, may_hold_other_data
 from lanefold._arrays.regions import may_meet_itself
 from lanefold._arrays.views import View, dimensions_of, span_of, strides_of
@@ -15,7 +16,7 @@ from lanefold._operands.built_ins import identity
 from lanefold._runtime.build import plan_for
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import AlgorithmJob, LayoutKind, Node, Operand
-from lanefold._types.dtypes import DType, alignment_of
+from lanefold._types.dtypes import DType, alignment_of, in_native_order, is_float8
 
 
 def bind_array(array: object, call: Call, is_written: bool) -> Operand:
@@ -28,16 +29,23 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
     if is_written and dimensions and may_meet_itself(item_bytes, dimensions):
         raise InvalidError("the output overlaps itself: its items share their memory, as in a broadcast")
     is_misaligned = view.size > 0 and view.address % alignment_of(view.dtype) != 0
-    if is_misaligned or any(stride % item_bytes for _, stride in dimensions):
+    is_foreign = not view.dtype.isnative and isinstance(view.owner, np.ndarray)
+    if is_misaligned or is_foreign or any(stride % item_bytes for _, stride in dimensions):
         view, dimensions = _copy_on_host(view, call, is_written), []
     elif is_written and may_hold_other_data(view):
         view, dimensions = _copy_to_write(view, call), []
 
-    if dimensions:
-        node = _bind_strided(view, call)
+    if is_float8(view.dtype):
+        node = as_floats(_bind_memory(replace(view, dtype=BYTE), dimensions, call), view.dtype, is_written)
     else:
-        node = Node("buffer", view.dtype, slot=call.add((view.address, view.size * item_bytes)))
+        node = _bind_memory(view, dimensions, call)
     return Operand(node, view.size, view.shape)
+
+
+def _bind_memory(view: View, dimensions: list[tuple[int, int]], call: Call) -> Node:
+    if dimensions:
+        return _bind_strided(view, call)
+    return Node("buffer", view.dtype, slot=call.add((view.address, view.size * view.dtype.itemsize)))
 
 
 def _copy_to_write(view: View, call: Call) -> View:
@@ -56,7 +64,7 @@ def _copy_on_host(view: View, call: Call, is_written: bool) -> View:
     original = view.owner
     if not isinstance(original, np.ndarray):
         raise InvalidError("an array is misaligned, or its strides are not whole items: copy it")
-    copy = original.copy(order="C")
+    copy = original.astype(in_native_order(original.dtype), order="C")
     if is_written:
         call.add_steps(None, lambda _: copy_fields(copy, original))
         call.copied_outputs += (view,)

@@ -25,6 +25,7 @@ from lanefold._types.dtypes import (
     as_dtype,
     as_value,
     field_types,
+    in_native_order,
     is_value,
     tuple_dtype,
 )
@@ -407,7 +408,7 @@ def stored_type_of(output: Items, call: Call) -> DType | None:
         output = output._bases[0]
     if output is None or isinstance(output, Iterator):
         return None
-    return call.view(output).dtype
+    return in_native_order(call.view(output).dtype)
 
 
 def as_items(given: object, depth: int = 1) -> Items:

@@ -12,6 +12,7 @@ from lanefold._operands.ops import Associative, Operator, bind_op, converted
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, OpNode
 from lanefold._types.dtypes import DType, scalar_name
+from lanefold._types.times import is_time
 
 Function = Callable[..., Any]
 
@@ -23,7 +24,7 @@ def built_in_of(op: Operator) -> Builtin | None:
 def bind_beside(number: complex, other: DType, op: Builtin, call: Call) -> Node:
     """A built-in's operand, in the type that NumPy gives it beside items of the type `other`."""
     plain = bind(ConstantIterator(number), call).node
-    if other.names is not None:
+    if other.names is not None or is_time(other):
         return plain
     if scalar_name(other) == "bfloat16":
         return converted(plain, np.dtype(np.complex64) if isinstance(number, complex) else other)

@@ -6,6 +6,7 @@ from lanefold import _native
 from lanefold._types.dtypes import (
     DType,
     field_types,
+    in_native_order,
     is_number,
     is_tuple,
     scalar_number,
@@ -20,7 +21,7 @@ def sum_accumulator(item: DType, output: DType | None = None) -> DType:
     """Of a sum or product of such items, into such an output. A struct stays as it is."""
     if is_tuple(item) and output is None:
         return tuple_dtype(tuple(map(sum_accumulator, field_types(item))))
-    operands = {"in": item} if output is None else {"in": item, "out": output}
+    operands = {"in": item} if output is None else {"in": item, "out": in_native_order(output)}
     if not all(map(is_number, operands.values())):
         return item
     builder = _native.Builder(enumerator("backend_host"), None, "", [], 0, 0)

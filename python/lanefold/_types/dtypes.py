@@ -22,6 +22,9 @@ _SCALARS = {
     **{"complex64": "c64", "complex128": "c128"},
 }
 
+# Arrays can hold these, but they are converted as they are read and written.
+FLOAT8_NAMES = ("float8_e4m3fn", "float8_e5m2")
+
 # NumPy has no bfloat16. Without ml_dtypes this stands for that of PyTorch.
 _OPAQUE_BFLOAT16 = np.dtype("V2")
 
@@ -31,6 +34,8 @@ _cached = lru_cache(maxsize=1024)
 
 @_cached
 def scalar_named(name: str) -> DType:
+    if name in FLOAT8_NAMES:
+        return _float8_named(name)
     if name not in _SCALARS:
         raise UnsupportedError(f"items of the type {name} are not supported")
     if name != "bfloat16":
@@ -40,6 +45,18 @@ def scalar_named(name: str) -> DType:
     except ImportError:
         return _OPAQUE_BFLOAT16
     return dtype
+
+
+def _float8_named(name: str) -> DType:
+    try:
+        dtype: DType = np.dtype(getattr(importlib.import_module("ml_dtypes"), name))
+    except ImportError:
+        raise UnsupportedError(f"items of the type {name} need the package ml_dtypes") from None
+    return dtype
+
+
+def is_float8(dtype: DType) -> bool:
+    return dtype.itemsize == 1 and scalar_name(dtype) in FLOAT8_NAMES
 
 
 @_cached
@@ -57,6 +74,10 @@ def scalar_number(dtype: DType) -> int:
 
 def scalar_numbered(number: int) -> DType:
     return next(scalar_named(name) for name, short in _SCALARS.items() if enumerator(short) == number)
+
+
+def in_native_order(dtype: DType) -> DType:
+    return dtype if dtype.isnative else dtype.newbyteorder("=")
 
 
 def is_number(dtype: DType) -> bool:
@@ -103,7 +124,8 @@ def as_value(value: object, dtype: DTypeLike | None = None) -> npt.NDArray[Any]:
     )
     if array.size != 1:
         raise InvalidError(f"a single value is needed, not {array.size}")
-    return array.reshape(())
+    read_as = np.dtype(np.float32) if is_float8(array.dtype) else in_native_order(array.dtype)
+    return array.astype(read_as, copy=False).reshape(())
 
 
 def field_types(dtype: DType) -> tuple[DType, ...]:

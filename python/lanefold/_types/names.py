@@ -15,7 +15,7 @@ _NUMBERS = {
     "float": "float32",
     "double": "float64",
 }
-_NAME_IN_CPP = re.compile(r"lanefold::complex<\w+>|(?:lanefold::)?\w+")
+_NAME_IN_CPP = re.compile(r"lanefold::complex<\w+>|(?<!\ba )\b(?:lanefold::)?\w+")  # Not "a float".
 
 
 def type_name(dtype: DType) -> str:

@@ -52,7 +52,7 @@ def _make_struct(cls: type[Any], names_in_scope: Mapping[str, Any]) -> type[Any]
 
 def _field_dtype(cls: type, name: str, declared: Any) -> np.dtype[Any]:
     dtype: np.dtype[Any] = declared.dtype if is_struct_class(declared) else np.dtype(declared)
-    if dtype.hasobject or dtype.base.kind not in "biufcV":
+    if dtype.hasobject or dtype.base.kind not in "biufcmMV":
         raise TypeError(f"{cls.__name__}.{name} must be a number, a struct or an array, not {declared!r}")
     return dtype
 
@@ -99,6 +99,13 @@ def struct(cls: type[Class]) -> type[Class]:
 
     A field's type is a NumPy scalar type, a dtype or another struct. The class becomes a dataclass with a
     `dtype`; its instances can be indexed and unpacked, and `np.asarray` converts them.
+
+    >>> @lf.struct
+    ... class Point:
+    ...     x: np.float32
+    ...     y: np.float32
+    >>> Point.dtype.itemsize
+    8
     """
     # Postponed annotations may name what is local to the function that defines the class.
     scope = sys._getframe(1)
