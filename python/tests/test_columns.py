@@ -90,3 +90,9 @@ def test_messages_name_types_as_python_does():
         lf.reduce(triples, op=lambda a, b: a, init=Tally(1, 2))
     with pytest.raises(lf.InvalidError, match=r"complex128 does not convert to uint8$"):
         lf.inclusive_scan(np.ones(2, complex), out=np.ones(2, np.uint8))
+
+
+def test_sums_of_bools_lose_no_item_to_the_hosts_vector_loops():
+    lengths = np.arange(200)
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
+    assert lf.segmented_reduce(np.ones(offsets[-1], bool), offsets).tolist() == lengths.tolist()

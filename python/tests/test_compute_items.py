@@ -35,7 +35,7 @@ def test_zip_fields_have_names_and_positions(device):
     streamed = compute.CacheModifiedInputIterator(device.array([1, 2, 3], np.int32), modifier="stream")
     zipped = compute.ZipIterator(streamed, compute.ConstantIterator(np.int32(10)))
     d_out = device.array([0, 0, 0], np.int32)
-    compute.unary_transform(zipped, d_out, lambda item: item.value_0 * item[1] + item[0], 3)
+    compute.unary_transform(zipped, d_out, lambda item: item.value_0 * item.field_1 + item[0], 3)
     assert device.numpy(d_out).tolist() == [11, 22, 33]
 
 

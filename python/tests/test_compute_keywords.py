@@ -196,3 +196,29 @@ def test_an_object_holds_code_for_each_compute_capability():
     (offer,) = loaded._offers
     assert "sm_90" in lf.Plan.load(offer.saved, lf.Target(arch="sm_90")).ptx
     assert lf.compile_count() == compiles
+
+
+def test_the_extrema_pass_over_nan(device):
+    d_in, d_out = device.array([np.nan, 2, np.nan, 3], np.float32), device.array([0, 0, 0, 0], np.float32)
+    compute.inclusive_scan(d_in=d_in, d_out=d_out, op=OpKind.MAXIMUM, num_items=4)
+    np.testing.assert_array_equal(device.numpy(d_out), [np.nan, 2, 2, 3])
+    compute.binary_transform(d_in, compute.ConstantIterator(np.float32(2.5)), d_out, OpKind.MINIMUM, 4)
+    assert device.numpy(d_out).tolist() == [2.5, 2, 2.5, 2.5]
+
+
+@pytest.mark.gpu
+def test_an_op_captures_an_interface_that_is_pointed_at_other_arrays():
+    cupy = pytest.importorskip("cupy")
+
+    class Holder:
+        pass
+
+    table, d_in, d_out = Holder(), cupy.array([-1]), cupy.array([0])
+    compiles = []
+    for length in range(2, 6):
+        array = cupy.arange(3 * length)[::3]
+        table.__cuda_array_interface__ = array.__cuda_array_interface__
+        compute.unary_transform(d_in, d_out, lambda index: table[index] + len(table), 1)
+        assert d_out[0] == 3 * (length - 1) + length
+        compiles.append(lf.compile_count())
+    assert len(set(compiles)) == 1

@@ -188,14 +188,19 @@ class _CudaArrayInterface(Framework):
         interface = array.__cuda_array_interface__
         if interface.get("mask") is not None:
             raise UnsupportedError("masked arrays are not supported")
-        dtype = np.dtype(interface["typestr"])
-        if dtype.kind == "V":
-            dtype = _structured_dtype(interface["descr"]) if "descr" in interface else as_dtype(array.dtype)
+        dtype = dtype_in_interface(interface, array)
         address, is_read_only = interface["data"]
         shape = tuple(interface["shape"])
         strides = interface.get("strides")
         device = self.device_of(array)
         return View(array, address, dtype, shape, math.prod(shape), strides, device, is_read_only)
+
+
+def dtype_in_interface(interface: Any, array: Any) -> DType:
+    dtype: DType = np.dtype(interface["typestr"])
+    if dtype.kind != "V":
+        return dtype
+    return _structured_dtype(interface["descr"]) if "descr" in interface else as_dtype(array.dtype)
 
 
 def _structured_dtype(description: Any) -> DType:

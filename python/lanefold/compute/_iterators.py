@@ -68,7 +68,11 @@ class TransformIterator(lf.TransformIterator):
         is_input: bool = True,
     ) -> None:
         declared = None if value_type is None else as_dtype(value_type)
-        op = _reading_op(transform_op, declared) if is_input else as_map_op(transform_op, 1, underlying)
+        op = (
+            _reading_op(transform_op, declared)
+            if is_input
+            else as_map_op(transform_op, (underlying,), underlying)
+        )
         super().__init__(underlying, op)
         self._value_type = declared
         if not is_input:
@@ -92,7 +96,7 @@ class TransformOutputIterator(lf.TransformOutputIterator):
     def __init__(
         self, underlying: Items, transform_op: OpLike, output_value_type: DTypeLike | None = None
     ) -> None:
-        super().__init__(underlying, as_map_op(transform_op, 1, underlying))
+        super().__init__(underlying, as_map_op(transform_op, (underlying,), underlying))
         self._written_type = None if output_value_type is None else as_dtype(output_value_type)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:

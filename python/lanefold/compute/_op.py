@@ -1,7 +1,8 @@
 """The built-in ops under cuda.compute's names, and every kind of op as one of Lanefold's."""
 
 from enum import Enum
-from typing import TypeAlias
+from functools import cache, reduce
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from lanefold._operands.iterators import Items, bind
 from lanefold._operands.ops import Operator
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import COMPUTING_FORMS, Node
-from lanefold._types.dtypes import DType, as_value, is_value
+from lanefold._types.dtypes import DType, as_value, common_type, is_number, is_value, scalar_name
 from lanefold.compute._raw_op import RawOp
 
 # cuda.compute reads a predicate's result as one byte.
@@ -65,15 +66,35 @@ def as_operator(op: OpKind | Operator) -> Operator:
 
 def as_fold_op(op: OpLike, d_in: Items, init: object) -> Operator:
     """A `RawOp` works in the type of the init, or else in that of the items."""
+    if op is OpKind.MINIMUM or op is OpKind.MAXIMUM:
+        return _as_extremum(op, d_in, init)
     if not isinstance(op, RawOp):
         return as_operator(op)
     accumulator = item_type(d_in if init is None else init)
     return op._as_op(2, accumulator, accumulator)
 
 
-def as_map_op(op: OpLike, arity: int, d_out: Items) -> Operator:
+def _as_extremum(op: OpKind, *operands: Items) -> Operator:
+    """Among floats, cuda.compute's pass over NaN, where the built-ins keep it."""
+    common = reduce(common_type, (item_type(each) for each in operands if each is not None))
+    is_float = common.kind == "f" or scalar_name(common) == "bfloat16"
+    return _passing_over_nan(op, common) if is_float else as_operator(op)
+
+
+@cache
+def _passing_over_nan(op: OpKind, result: DType) -> lf.Op:
+    function = "fmin" if op is OpKind.MINIMUM else "fmax"
+    wide = "double" if result == np.float64 else "float"
+    entry = f"[](auto a, auto b) {{ return {function}({wide}(a), {wide}(b)); }}"
+    return lf.Op(entry, result=result, commutative=True)
+
+
+def as_map_op(op: OpLike, inputs: tuple[Items, ...], d_out: Items) -> Operator:
     """A `RawOp` gives an item of the output."""
-    return op._as_op(arity, written_type(d_out)) if isinstance(op, RawOp) else as_operator(op)
+    if isinstance(op, RawOp):
+        return op._as_op(len(inputs), written_type(d_out))
+    is_extremum = len(inputs) == 2 and (op is OpKind.MINIMUM or op is OpKind.MAXIMUM)
+    return _as_extremum(cast(OpKind, op), *inputs) if is_extremum else as_operator(op)
 
 
 def as_predicate(op: OpLike, arity: int) -> Operator:
@@ -81,6 +102,9 @@ def as_predicate(op: OpLike, arity: int) -> Operator:
 
 
 def item_type(given: Items) -> DType:
+    declared = None if isinstance(given, lf.Iterator) else getattr(given, "dtype", None)
+    if isinstance(declared, np.dtype) and is_number(declared):
+        return declared  # This is far quicker than the general way.
     return as_value(given).dtype if is_value(given) else _structure_of(given).item
 
 

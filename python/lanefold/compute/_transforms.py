@@ -19,7 +19,7 @@ def unary_transform(
     >>> x
     array([-3, -1, -4])
     """
-    lf.transform(d_in, out=d_out, op=as_map_op(op, 1, d_out), count=num_items, stream=as_handle(stream))
+    lf.transform(d_in, out=d_out, op=as_map_op(op, (d_in,), d_out), count=num_items, stream=as_handle(stream))
 
 
 def binary_transform(
@@ -32,7 +32,7 @@ def binary_transform(
     >>> x
     array([6, 2, 8])
     """
-    operator = as_map_op(op, 2, d_out)
+    operator = as_map_op(op, (d_in1, d_in2), d_out)
     lf.transform(d_in1, d_in2, out=d_out, op=operator, count=num_items, stream=as_handle(stream))
 
 
@@ -94,6 +94,4 @@ def make_binary_transform(
 
 
 def _bind(inputs: tuple[Items, ...], d_out: Items, op: OpLike) -> BoundCall:
-    return BoundCall(
-        lf.transform, inputs, {"out": d_out, "op": as_map_op(op, len(inputs), d_out), "count": 0}, 0
-    )
+    return BoundCall(lf.transform, inputs, {"out": d_out, "op": as_map_op(op, inputs, d_out), "count": 0}, 0)
