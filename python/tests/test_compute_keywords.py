@@ -222,3 +222,14 @@ def test_an_op_captures_an_interface_that_is_pointed_at_other_arrays():
         assert d_out[0] == 3 * (length - 1) + length
         compiles.append(lf.compile_count())
     assert len(set(compiles)) == 1
+
+
+def test_a_reduce_may_store_its_result_in_an_array_that_its_op_reads(device):
+    status = device.array([0, 3])
+
+    def op(a, b):
+        return max(a, b, status[1])
+
+    for highest in (2, 5, 4, 6):
+        compute.reduce_into(d_in=device.array([1, highest]), d_out=status[:1], op=op, num_items=2)
+        assert device.numpy(status).tolist() == [max(highest, 3), 3]

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.lines import describe_along_axes
 from lanefold._algorithms.segments import name_of_segmented
+from lanefold._arrays.layouts import copy_to_write
+from lanefold._arrays.overlap import may_share
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
 from lanefold._operands.built_ins import plus
-from lanefold._operands.iterators import Items
+from lanefold._operands.iterators import Items, Iterator
 from lanefold._operands.ops import Operator
+from lanefold._runtime.call import Call
 from lanefold._runtime.hints import gives_array, gives_number
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
@@ -144,7 +149,9 @@ def _run_fold(
     fold.describe(work, work.read("in", items).node.item, out, may_be_empty)
     if reduces:
         work.choose_count()
-        output = work.result("out", out, fold.stored, NewArray(fold.result, ()))
+        output = work.result("out", _apart_from_ops(out, work.call), fold.stored, NewArray(fold.result, ()))
+        if out is not None:
+            work.results["out"] = out
     else:
         output = work.write_each(out, fold.result, fold.stored)
     if fold.total is not None:
@@ -154,3 +161,14 @@ def _run_fold(
     fold.describe_accumulator(work, output)
     fold.try_op(work, items)
     return work.complete(scratch)
+
+
+def _apart_from_ops(out: Items | None, call: Call) -> Items | None:
+    """One result is cheap to copy, so it may go to an array that an op reads."""
+    if not call.op_arrays or out is None or isinstance(out, Iterator):
+        return out
+    view = call.view(out)
+    can_copy = view.device is not None or isinstance(view.owner, np.ndarray)
+    if not (can_copy and may_share([view], call.op_arrays)):
+        return out
+    return call.stand_in(copy_to_write(call.view_to_write(out, "the output"), call, "an op reads its output"))

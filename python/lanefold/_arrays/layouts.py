@@ -33,7 +33,8 @@ def bind_array(array: object, call: Call, is_written: bool) -> Operand:
     if is_misaligned or is_foreign or any(stride % item_bytes for _, stride in dimensions):
         view, dimensions = _copy_on_host(view, call, is_written), []
     elif is_written and may_hold_other_data(view):
-        view, dimensions = _copy_to_write(view, call), []
+        reason = "the gaps between its output's fields may hold other data"
+        view, dimensions = copy_to_write(view, call, reason), []
 
     if is_float8(view.dtype):
         node = as_floats(_bind_memory(replace(view, dtype=BYTE), dimensions, call), view.dtype, is_written)
@@ -48,11 +49,11 @@ def _bind_memory(view: View, dimensions: list[tuple[int, int]], call: Call) -> N
     return Node("buffer", view.dtype, slot=call.add((view.address, view.size * view.dtype.itemsize)))
 
 
-def _copy_to_write(view: View, call: Call) -> View:
+def copy_to_write(view: View, call: Call, reason: str) -> View:
     """A contiguous copy that stands in for an output. After the work, only its fields are copied back."""
     if view.device is None:
         return _copy_on_host(view, call, is_written=True)
-    call.refuse_capture("the gaps between its output's fields may hold other data, so it writes a copy")
+    call.refuse_capture(f"{reason}, so it writes a copy")
     copy = replace(call.view(call.temporary(view.size, view.dtype)), shape=view.shape)
     copy_in = partial(_copy_runs, view, copy, ((0, view.dtype.itemsize),))
     call.add_steps(copy_in, partial(_copy_runs, copy, view, field_runs(view.dtype)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import lanefold as lf
+from lanefold._operands.iterators import first_array
 from lanefold._runtime.call import PlanOnly
 from lanefold._runtime.offered_plans import Offer, name_structure
 from lanefold._runtime.replay import DESCRIBERS
@@ -44,8 +45,8 @@ class Algorithm:
 
     def _compile(self: _Made, capabilities: Capabilities, *calls: BoundCall) -> _Made:
         archs = _as_archs(capabilities)
-        backend = PlanOnly(lf.Target(arch=archs[0]) if archs else None)
         for call in calls:
+            backend = PlanOnly(lf.Target(arch=archs[0]) if archs else _backend_of(call))
             work: Work = DESCRIBERS[call.algorithm](*call.inputs, backend=backend, **call.options)
             plan = work.plan()
             structure = name_structure(work.job(), plan.target, tuple(work.call.type_names.items()))
@@ -113,6 +114,12 @@ def _read_object(blob: bytes) -> Algorithm:
         made._offers.append(Offer(structure, rest[:size]))
         rest = rest[size:]
     return made
+
+
+def _backend_of(call: BoundCall) -> str | None:
+    """A transform may have no arrays but those that its op captures, which are taken to be on the GPU."""
+    has_no_array = call.algorithm is lf.transform and first_array(*call.inputs, call.options["out"]) is None
+    return "cuda" if has_no_array and lf.is_available("cuda") else None
 
 
 def _as_archs(given: Any) -> list[str]:
