@@ -33,7 +33,7 @@ def test_nat_is_the_largest_and_also_the_smallest(device):
     times = device.array(TIMES)
     assert_same(device, lf.top_k(times, 3)[0], np.sort(TIMES)[:2:-1])
     assert (lf.arg_min(times), lf.arg_max(times)) == (1, 1)
-    assert_same(device, lf.inclusive_scan(times, op=lf.minimum, reverse=True)[3:], TIMES[[4, 4, 5]])
+    assert_same(device, lf.inclusive_scan(times, op=lf.minimum, reverse=True), TIMES[[4, 4, 4, 4, 4, 5]])
 
 
 def test_sums_keep_nat_and_start_from_zero(device):

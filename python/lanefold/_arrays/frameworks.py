@@ -17,7 +17,8 @@ from lanefold import _native
 from lanefold._arrays.views import Axes, View
 from lanefold._errors import InvalidError, UnavailableError, UnsupportedError
 from lanefold._native import driver
-from lanefold._types.dtypes import DType, as_dtype, scalar_named
+from lanefold._types.dtypes import INT64, DType, as_dtype, scalar_named
+from lanefold._types.times import is_time
 
 if TYPE_CHECKING:
     from lanefold._staging.calls import PureCall
@@ -165,9 +166,16 @@ class _CuPy(Framework):
             with self._cupy.cuda.Device(device):
                 return self._cupy.empty(shape, dtype)
 
-        return allocate
+        def allocate_times() -> Any:
+            # CuPy allocates no times, but lets an array of them lie in other memory.
+            return self._cupy.ndarray(shape, dtype, self.allocator(like, shape, INT64, device)().data)
+
+        return allocate_times if is_time(dtype) else allocate
 
     def shortened(self, flat: Any, size: int) -> Any:
+        if is_time(flat.dtype):
+            ticks = self.shortened(self._cupy.ndarray((size,), INT64, flat.data), size)
+            return self._cupy.ndarray((size,), flat.dtype, ticks.data)
         with flat.device:
             return flat[:size].copy()
 
