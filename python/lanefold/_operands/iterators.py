@@ -89,9 +89,9 @@ class Iterator(Tree):
 
     def __add__(self, offset: int) -> "Iterator":
         """The items from `offset` on."""
-        from lanefold._operands.positions import AdvancedIterator  # It derives from this class.
+        from lanefold._operands.positions import SlicedIterator  # It derives from this class.
 
-        return AdvancedIterator(self, offset) if hasattr(offset, "__index__") else NotImplemented
+        return SlicedIterator(self, offset) if hasattr(offset, "__index__") else NotImplemented
 
     __radd__ = __add__
 

@@ -16,12 +16,12 @@ from lanefold._types.dtypes import INT64, DType
 _ITEM_BY_ITEM = ("constant", "discard", "zip", "transform", "transform_output")
 
 
-class AdvancedIterator(Iterator):
-    """`base + offset`."""
+class SlicedIterator(Iterator):
+    """`base + offset`: the items from that one on."""
 
     def __init__(self, base: Iterator, offset: int) -> None:
         offset = operator.index(offset)
-        if isinstance(base, AdvancedIterator):
+        if isinstance(base, SlicedIterator):
             base, offset = base._bases[0], base._offset + offset
         super().__init__(base)
         self._offset: int = as_size(offset, "an iterator's offset")
