@@ -147,3 +147,10 @@ def test_value_type_is_the_type_of_what_is_read(device):
     pairs = compute.TransformIterator(halves, lambda v: (v, v), value_type=Pair)
     assert (halves.dtype, pairs.dtype) == (np.int16, Pair.dtype)
     assert items_of(device, pairs, 2) == [(1, 1.0), (2, 2.0)]
+
+
+def test_a_shuffle_gives_each_index_once_and_advances(device):
+    shuffle = compute.ShuffleIterator(num_items=50, seed=7)
+    order = items_of(device, shuffle, 50)
+    assert sorted(order) == list(range(50)) != order
+    assert items_of(device, shuffle + 45, 5) == order[45:]

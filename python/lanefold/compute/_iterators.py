@@ -52,6 +52,13 @@ class ReverseIterator(lf.ReverseIterator):
         return backwards_from_first(Operand(turned.node.parts[0], None), call)
 
 
+class ShuffleIterator(lf.ShuffleIterator):
+    """Each index below `num_items` once. The order that a seed gives is not cuda.compute's."""
+
+    def __init__(self, num_items: int, seed: int = 0) -> None:
+        super().__init__(num_items, seed)
+
+
 class TransformIterator(lf.TransformIterator):
     """Reads `transform_op(underlying[i])`, as a `value_type`.
 
