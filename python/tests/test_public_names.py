@@ -67,7 +67,7 @@ def describe(name, value):
         yield from describe_class(name, value)
     elif callable(value):
         yield name + signature_of(value)
-        if ".make_" in name:
+        if ".make_" in name and not name.endswith("make_op_adapter"):
             made = inspect.signature(value).return_annotation
             yield f"{name}.result{signature_of(made.__call__)}"
     else:

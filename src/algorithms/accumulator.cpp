@@ -71,7 +71,7 @@ const type& accumulator_of_values(type_table& types, const value_types& values, 
   // A struct's 16-bit floats are summed in a zip's item, which converts back to it.
   const bool stores_records = values.output != nullptr && values.output->is_record();
   if (widens && stores_records && has_narrow_floats(first_value)) return widened_fields(types, first_value);
-  const bool are_zips = input.kind == type_kind::zip_record && first_value.kind == type_kind::zip_record;
+  const bool are_zips = input.is_tuple() && first_value.is_tuple();
   if (!are_zips || input.fields.size() != first_value.fields.size()) return first_value;
 
   std::vector<const type*> fields(input.fields.size());

@@ -19,8 +19,10 @@ from lanefold._operands.iterators import (
     bind,
 )
 from lanefold._operands.ops import associative
+from lanefold._operands.times import rank_times
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, stored_as
+from lanefold._runtime.hints import gives_number
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -28,6 +30,7 @@ from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64
 
 
+@gives_number
 @algorithm
 def arg_min(
     items: Items,
@@ -45,10 +48,14 @@ def arg_min(
 
     As in NumPy, the first index wins a tie and the first NaN beats every number. `out_value` gets the item
     itself. The other arguments are those of `reduce`.
+
+    >>> lf.arg_min(np.array([3, 1, 4]))
+    np.int64(1)
     """
     return _find("arg_min", items, axis, keepdims, out, out_value, count, stream, scratch, backend)
 
 
+@gives_number
 @algorithm
 def arg_max(
     items: Items,
@@ -62,7 +69,11 @@ def arg_max(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sets `out[0]` to the index of the largest item, and returns `out`. See `arg_min`."""
+    """Sets `out[0]` to the index of the largest item, and returns `out`. See `arg_min`.
+
+    >>> lf.arg_max(np.array([3, 1, 4]))
+    np.int64(2)
+    """
     return _find("arg_max", items, axis, keepdims, out, out_value, count, stream, scratch, backend)
 
 
@@ -85,6 +96,7 @@ def _find(
         work.choose_count()
         work.write("out", DiscardIterator() if out_value is None else out_value, item)
         work.result("out_index", out, INT64, NewArray(INT64, ()))
+        rank_times(work.members, "in", "out", is_nat_highest=name == "arg_max")
     elif count is not None:
         raise InvalidError("`count` does not go with `axis`: slice the array instead")
     else:

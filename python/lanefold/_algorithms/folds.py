@@ -30,7 +30,8 @@ from lanefold._operands.built_ins import (
 )
 from lanefold._operands.iterators import Items, Iterator
 from lanefold._operands.limits import check_tuple_size
-from lanefold._operands.ops import Associative, Op, Operator, bind_translation, converted
+from lanefold._operands.ops import Associative, Op, Operator, bind_op, bind_translation, converted
+from lanefold._operands.times import folds_times
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand, structs_in
 from lanefold._runtime.results import NewArray
@@ -106,6 +107,8 @@ class Fold:
         if self._chosen is not None:
             self._chosen = in_every_field(self._chosen, item)
         op, init, chosen = self.op, self.init, self._chosen
+        if init is None and op is plus and item.kind == "m":
+            init = 0  # The library knows no identity for what it takes for a struct.
         work.add_flag("reverse", self._is_reversed)
         result = _type_before_init(item, op, chosen, out, work.call)
         if self.kind == "exclusive_scan":
@@ -145,6 +148,8 @@ class Fold:
         op, call, is_fixed = self.op, work.call, self._chosen is not None
         if isinstance(op, Builtin):
             work.members["op"], self.result = op, operands
+            if folds_times(op, operands):
+                work.members["op"] = bind_op(op, call, (operands, operands))[0]
             # An output iterator's function takes the accumulator, so both must agree on its type.
             self.stored = widened(operands) if widens(op) and not is_fixed else operands
         elif isinstance(op, Op):

@@ -18,11 +18,13 @@ from lanefold._operands.iterators import (
     ZipIterator,
 )
 from lanefold._runtime.call import Call
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
 
 
+@gives_array
 @algorithm
 def gather(
     values: Items,
@@ -41,6 +43,9 @@ def gather(
         axis: The indices choose positions along it, and in the result their dimensions take its place.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.gather(np.array([3, 1, 4]), np.array([2, 0]))
+    array([4, 3])
     """
     work = Work("transform", (values, indices, out), None, stream, backend)
     call = work.call

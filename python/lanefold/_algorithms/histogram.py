@@ -13,6 +13,7 @@ from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
 from lanefold._errors import InvalidError
 from lanefold._operands.iterators import Items, Iterator, bind
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -22,6 +23,7 @@ from lanefold._types.dtypes import INT64, DType, is_value, scalar_name
 _MOST_BINS = 2**31 - 1
 
 
+@gives_array
 @algorithm
 def histogram(
     items: Items,
@@ -47,6 +49,9 @@ def histogram(
         out: By default, a new array of `int64`.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.histogram(np.array([3, 1, 4]), 2, range=(0, 4))
+    array([1, 2])
     """
     are_even = is_value(bins) and not isinstance(bins, tuple)
     if are_even != (range is not None):

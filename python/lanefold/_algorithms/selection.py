@@ -18,12 +18,14 @@ from lanefold._operands.iterators import (
     ZipIterator,
 )
 from lanefold._operands.ops import Op, Operator
+from lanefold._runtime.hints import gives_array, gives_three_arrays, gives_two_arrays
 from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import DType
 
 
+@gives_array
 @algorithm
 def select(
     items: Items,
@@ -51,6 +53,9 @@ def select(
             True asks for a new `int64` count, which is returned after the other results.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.select(np.array([3, 1, 4]), predicate=lambda v: v > 2)
+    array([3, 4])
     """
     _check_one_test(flags, predicate)
     work = Work("select", (items, flags, out, out_count), count, stream, backend)
@@ -61,6 +66,7 @@ def select(
     return parts.complete(scratch)
 
 
+@gives_two_arrays
 @algorithm
 def partition(
     items: Items,
@@ -76,7 +82,11 @@ def partition(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """A `select` that copies the other items to `out_rest`. Returns `(out, out_rest)`."""
+    """A `select` that copies the other items to `out_rest`. Returns `(out, out_rest)`.
+
+    >>> lf.partition(np.array([3, 1, 4]), predicate=lambda v: v > 2)
+    (array([3, 4]), array([1]))
+    """
     _check_one_test(flags, predicate)
     work = Work("partition", (items, flags, out, out_rest, out_count), count, stream, backend)
     rows = _rows_of(work, items, axis, count, given_outputs=(out, out_rest, out_count))
@@ -87,6 +97,7 @@ def partition(
     return parts.complete(scratch)
 
 
+@gives_three_arrays
 @algorithm
 def three_way_partition(
     items: Items,
@@ -106,6 +117,9 @@ def three_way_partition(
 
     Returns `(out_first, out_second, out_rest)`. `out_counts` gets the sizes of the first two, and otherwise
     acts as the `out_count` of `select`.
+
+    >>> lf.three_way_partition(np.array([3, 1, 4]), is_first=lambda v: v > 3, is_second=lambda v: v > 2)
+    (array([4]), array([3]), array([1]))
     """
     operands = (items, out_first, out_second, out_rest, out_counts)
     work = Work("three_way_partition", operands, count, stream, backend)
@@ -119,6 +133,7 @@ def three_way_partition(
     return parts.complete(scratch)
 
 
+@gives_array
 @algorithm
 def unique(
     items: Items,
@@ -136,6 +151,9 @@ def unique(
 
     `equal` replaces `==`, and gets each pair of neighbours. With `axis` it keeps the first of each run of
     equal rows, and takes no `equal`. The other arguments are those of `select`.
+
+    >>> lf.unique(np.array([7, 7, 2]))
+    array([7, 2])
     """
     work = Work("unique" if axis is None else "select", (items, out, out_count), count, stream, backend)
     rows = _rows_of(work, items, axis, count, given_outputs=(out, out_count))
@@ -151,6 +169,7 @@ def unique(
     return parts.complete(scratch)
 
 
+@gives_two_arrays
 @algorithm
 def unique_by_key(
     keys: Items,
@@ -165,7 +184,11 @@ def unique_by_key(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """A `unique` of the keys that copies the item of each kept key too. Returns `(out_keys, out)`."""
+    """A `unique` of the keys that copies the item of each kept key too. Returns `(out_keys, out)`.
+
+    >>> lf.unique_by_key(np.array([7, 7, 2]), np.array([3, 1, 4]))
+    (array([7, 2]), array([3, 4]))
+    """
     work = Work("unique_by_key", (keys, items, out_keys, out, out_count), count, stream, backend)
     key, item = read_runs(work, {"keys": keys, "in": items}, count)
     work.add_equality(equal, key)

@@ -15,12 +15,14 @@ from lanefold._operands.iterators import Items, PlainNumber, as_input, stored_ty
 from lanefold._operands.numbers import bind_beside, bind_with_numbers, built_in_of
 from lanefold._operands.ops import Op, Operator, bind_op, promote_operands
 from lanefold._runtime.description import Node, Operand
+from lanefold._runtime.hints import gives_array, gives_nothing
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import DType, is_value
 
 
+@gives_array
 @algorithm
 def transform(
     *inputs: Items,
@@ -35,6 +37,9 @@ def transform(
     Without `count` the inputs are broadcast as in NumPy, numbers included, and a new `out` has their shape.
     If the op returns a tuple, a new `out` is a tuple of arrays.
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.transform(np.array([3, 1, 4]), 10, op=lambda v, scale: v * scale)
+    array([30, 10, 40])
     """
     given: Sequence[Items] = [as_input(items) for items in inputs]
     work = Work("transform", (*given, out), count, stream, backend)
@@ -89,6 +94,7 @@ def _items_of(nodes: Sequence[Node]) -> tuple[DType, ...]:
     return tuple(node.item for node in nodes)
 
 
+@gives_array
 @algorithm
 def adjacent_difference(
     items: Items,
@@ -102,6 +108,9 @@ def adjacent_difference(
     """Computes `out[0] = items[0]` and then `out[i] = op(items[i], items[i - 1])`, and returns `out`.
 
     `out` lies apart from the input, which has one dimension. The arguments are those of `transform`.
+
+    >>> lf.adjacent_difference(np.array([3, 1, 4]))
+    array([ 3, -2,  3])
     """
     work = Work("adjacent_difference", (items, out), count, stream, backend)
     source = work.read("in", items)
@@ -114,6 +123,7 @@ def adjacent_difference(
     return work.complete()
 
 
+@gives_nothing
 @algorithm
 def for_each(
     items: Items,
@@ -127,6 +137,12 @@ def for_each(
 
     The op has its effects through the arrays in its state, and its result may be None. The other arguments
     are those of `inclusive_scan`.
+
+    >>> marks = np.zeros(3, int)
+    >>> mark = lf.Op("[](auto& state, auto i) { state.marks[i] = 1; }", result=None, state={"marks": marks})
+    >>> lf.for_each(np.array([2, 0]), op=mark)
+    >>> marks
+    array([1, 0, 1])
     """
     if not isinstance(op, Op):
         raise UnsupportedError("for_each needs an Op, since built-ins and Python functions have no effects")

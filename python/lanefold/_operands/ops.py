@@ -20,6 +20,7 @@ from lanefold._operands.built_ins import (
     minimum,
 )
 from lanefold._operands.limits import OP_COUNT, check_tuple_size
+from lanefold._operands.times import function_for_times, order_for_times
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import NO_RESULT, Callees, Node, OpNode, SourceOp, State, structs_in
 from lanefold._runtime.linked_code import LinkedCode
@@ -35,6 +36,7 @@ from lanefold._types.dtypes import (
     is_tuple,
     is_value,
 )
+from lanefold._types.times import is_time
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +139,11 @@ class Associative:
 
 
 def associative(op: Operator) -> Operator:
-    """Vouches for a Python function, so that a scan or reduce does not try it on its input first."""
+    """Vouches for a Python function, so that a scan or reduce does not try it on its input first.
+
+    >>> lf.reduce(np.array([3, 1, 4]), op=lf.associative(lambda a, b: a ^ b))
+    np.int64(6)
+    """
     return Associative(op) if callable(op) and not isinstance(op, Associative) else op
 
 
@@ -227,6 +233,8 @@ def converted(node: Node, dtype: DType) -> Node:
 def promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tuple[Node, ...]]:
     """C++ computes in the type of one of the operands, where NumPy may need a third that holds both."""
     left, right = (node.item for node in nodes)
+    if is_time(left) or is_time(right):
+        return op, nodes
     if op is log_add_exp:
         return op, tuple(converted(node, float_type(common_type(left, right))) for node in nodes)
     if left.names or right.names or (common := common_type(left, right)) in (left, right):
@@ -239,6 +247,8 @@ def promote_operands(op: Builtin, nodes: tuple[Node, ...]) -> tuple[Operator, tu
 
 def as_order(less: Operator, *operands: Node) -> Operator:
     """The built-in that a function stands for. Only the function can compare structs."""
+    if (for_times := order_for_times(less, operands[0].item)) is not None:
+        return for_times
     built_in = ORDERS.get(id(less))
     return less if built_in is None or any(map(structs_in, operands)) else built_in
 
@@ -267,6 +277,8 @@ def _is_for_the_op_to_convert(result: DType, stored: DType) -> bool:
     """The library makes no struct of a tuple, and cannot tell Python's integers, which must not wrap."""
     if stored.names:
         return is_tuple(result)
+    if is_time(stored):
+        return result != stored
     return result.kind in "iu" and stored.kind in "iu" and not np.can_cast(result, stored)
 
 
@@ -274,6 +286,7 @@ def bind_op(
     op: Operator, call: Call, arguments: tuple[DType, ...], stored: DType | None = None
 ) -> tuple[OpNode, DType]:
     """The op and its result's type. `stored` is that of the array which gets the result, if it is known."""
+    op = function_for_times(op, arguments) or op
     if isinstance(op, Builtin):
         if not arguments:
             raise TypeError(f"the built-in op {op.name} needs an input")

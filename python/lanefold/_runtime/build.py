@@ -20,6 +20,7 @@ from lanefold._runtime.description import (
     SourceOp,
 )
 from lanefold._runtime.linked_code import LinkedCode
+from lanefold._runtime.offered_plans import load_offered
 from lanefold._runtime.plan import Plan
 from lanefold._runtime.plan_cache import keeps_plans
 from lanefold._runtime.target import Target, create_builder
@@ -33,7 +34,7 @@ _NULL = 0
 @keeps_plans
 def plan_for(job: Job, target: Target, device: int | None, type_names: tuple[tuple[DType, str], ...]) -> Plan:
     with driver.current(device):
-        built = _Builder(target, dict(type_names)).build(job)
+        built = load_offered(job, target, type_names) or _Builder(target, dict(type_names)).build(job)
     built.waits_for_faults = target.checked is not False
     return Plan(built, target)
 
@@ -45,6 +46,10 @@ class _Builder:
         self._linked: dict[LinkedCode, int] = {}
 
     def build(self, job: Job) -> _native.Plan:
+        with self._types.naming_as_in_python():
+            return self._build(job)
+
+    def _build(self, job: Job) -> _native.Plan:
         if isinstance(job, AlgorithmJob):
             members = [each for name, given in job.members for each in self._members(name, given)]
             return self._native.build(job.algorithm, members)

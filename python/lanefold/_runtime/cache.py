@@ -22,7 +22,13 @@ class Info(NamedTuple):
 def configure(
     *, enabled: bool = True, folder: str | os.PathLike[str] | None = None, max_bytes: int | None = None
 ) -> None:
-    """Replaces every earlier setting. What is left out is left to the environment."""
+    """Replaces every earlier setting. What is left out is left to the environment.
+
+    >>> lf.cache.configure(enabled=False)
+    >>> lf.cache.info().enabled
+    False
+    >>> lf.cache.configure()
+    """
     if max_bytes is not None and as_size(max_bytes, "`max_bytes`") == 0:
         raise InvalidError("`max_bytes` must be positive: give `enabled=False` for no cache")
     path = None if folder is None else os.fsdecode(folder)
@@ -31,11 +37,24 @@ def configure(
 
 
 def info() -> Info:
-    """Raises `UnavailableError` if the folder cannot be used."""
+    """Raises `UnavailableError` if the folder cannot be used.
+
+    >>> lf.cache.info().max_bytes > 0
+    True
+    """
     enabled, folder, max_bytes, used_bytes, entry_count = _native.query_cache()
     return Info(enabled, Path(folder) if folder else None, max_bytes, used_bytes, entry_count)
 
 
 def clear() -> None:
-    """Removes the entries from the disk. Code that this process has loaded stays in its memory."""
+    """Removes the entries from the disk. Code that this process has loaded stays in its memory.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     lf.cache.configure(folder=folder)
+    ...     lf.cache.clear()
+    ...     lf.cache.info().entry_count
+    0
+    >>> lf.cache.configure()
+    """
     _native.clear_cache()

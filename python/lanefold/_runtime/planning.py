@@ -28,6 +28,9 @@ def plan(
 
     Only the structure of the arguments matters, so nothing is allocated, read or written, no count is
     needed, and NumPy arrays can stand for those of a GPU. Later calls of that structure use this plan.
+
+    >>> lf.plan(lf.inclusive_scan, np.empty(1, int)).target.backend
+    'host'
     """
     if isinstance(algorithm, Kernel):
         if unknown := options.keys() - _LAUNCH_OPTIONS:

@@ -113,7 +113,11 @@ def create_builder(target: Target) -> _native.Builder:
 
 
 def is_available(backend: Backend) -> bool:
-    """Whether plans can be built and run on the back end here."""
+    """Whether plans can be built and run on the back end here.
+
+    >>> lf.is_available("host")
+    True
+    """
     name = as_target(backend).backend
     if name == "cuda":
         find_nvrtc()
@@ -125,6 +129,10 @@ def is_available(backend: Backend) -> bool:
 
 
 def is_native(dtype: DTypeLike, backend: Backend = "cuda") -> bool:
-    """Whether the device has arithmetic instructions for a scalar. If not, a wider type serves."""
+    """Whether the device has arithmetic instructions for a scalar. If not, a wider type serves.
+
+    >>> lf.is_native(np.float32, "host")
+    True
+    """
     target = as_target(backend)
     return _native.is_native(backend_number(target.backend), target.arch, scalar_number(as_dtype(dtype)))

@@ -19,6 +19,7 @@ from lanefold._runtime.plan import Plan
 from lanefold._runtime.results import Cut, Finish, NewArray, list_outputs
 from lanefold._runtime.target import Backend, with_checks_decided
 from lanefold._types.dtypes import DType, has_array_fields, is_tuple, is_value
+from lanefold._types.times import holds_time
 
 # An integer, or a one-item array that is read when the work runs. Arrays have no common type.
 Count: TypeAlias = Any
@@ -105,7 +106,7 @@ class Work:
 
     def add_equality(self, equal: Operator | None, key: DType) -> None:
         # C++ has no `==` for a struct, where NumPy compares its fields.
-        if equal is None and key.names and not is_tuple(key):
+        if equal is None and (holds_time(key) or (key.names and not is_tuple(key))):
             if has_array_fields(key):
                 raise InvalidError(f"the type {key} has an array among its fields, so it needs `equal`")
             equal = _are_equal

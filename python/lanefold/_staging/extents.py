@@ -16,6 +16,7 @@ from lanefold._operands.iterators import (
     TakeIterator,
     as_input,
 )
+from lanefold._operands.positions import SlicedIterator
 from lanefold._runtime.work import Count
 from lanefold._staging.namespaces import is_array
 
@@ -45,6 +46,8 @@ def length_of(items: Items) -> int | None:
         bases = items._bases[1:] if isinstance(items, PermutationIterator) else items._bases
         rest = bases if shape is None else [base for base in bases if axes_of(base) is None]
         lengths += [length for base in rest if (length := length_of(base)) is not None]
+    if isinstance(items, SlicedIterator) and lengths:
+        return max(lengths[0] - items._offset, 0)
     if isinstance(items, StridedIterator) and lengths:
         return (lengths[0] + items._stride - 1) // items._stride
     return min(lengths, default=None)

@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from lanefold._arrays.interfaces import Interface, has_only_an_interface
+
 from .classes import is_named_tuple_class, is_record_class
 from .errors import Untraceable
 from .framework_types import is_torch_dtype
@@ -35,6 +37,7 @@ from .number_types import (
 )
 from .scalars import cast, make_complex
 from .tables import Table, is_array, item_dtype, item_stride
+from .times import make_time, ticks_in
 from .values import (
     Expression,
     List,
@@ -183,6 +186,9 @@ class Captures:
         self.require_same(f"type({path})", type(held))
         if is_constant_number(held):
             return self._number(path, held)
+        if isinstance(held, np.datetime64 | np.timedelta64):
+            self.require_equal(f"{path}.dtype", held.dtype)
+            return make_time(self.read(f"{self.name_for(ticks_in)}({path})"), held.dtype)
         if isinstance(held, enum.Enum) and isinstance(held, int):
             return self.read(f"int({path})")
         if isinstance(held, str | range):
@@ -197,7 +203,7 @@ class Captures:
             return self._record(path, held)
         elif type(held) in (tuple, list):
             return self._sequence(path, held)
-        elif is_array(held):
+        elif is_array(held) or has_only_an_interface(held):
             return self._array(path, held)
         return Captured(path, held)
 
@@ -237,6 +243,9 @@ class Captures:
         return pointer
 
     def _array(self, path: str, held: Any) -> Value:
+        owner = path
+        if has_only_an_interface(held):
+            path, held = f"{self.name_for(Interface)}({path})", Interface(held)
         dimensions = len(held.shape)
         self.require_equal(f"{path}.dtype", held.dtype)
         self.require(f"len({path}.shape) == {dimensions}")
@@ -247,7 +256,7 @@ class Captures:
         strides = tuple(
             state_field(NumberType(INT64), f"item_stride({path}, {axis})") for axis in range(dimensions)
         )
-        table = Table(self.pointer_to(path, held), dtype, shape, strides)
+        table = Table(self.pointer_to(owner, held), dtype, shape, strides)
         return table if dimensions else self._scalar(path, held, table.load())
 
     def _scalar(self, path: str, held: Any, item: Value) -> Value:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
-from . import arithmetic, scalars, trail
+from . import arithmetic, scalars, times, trail
 from .classes import class_of_record, compared_fields, has_own, is_named_tuple_class
 from .errors import Untraceable
 from .items import assemble, parts_of
@@ -117,6 +117,8 @@ def _like_both(a: Value, b: Value, parts: list[Value]) -> Value:
 
 def convert(value: Value, dtype: DType, cls: Value = None) -> Value:
     """The value as an item of that type. Tuples and structs convert by position."""
+    if dtype.kind in "Mm" or times.is_time(value):
+        return times.convert(value, dtype)
     parts = parts_of(dtype)
     if not parts:
         return convert_number(value, NumberType(dtype))
@@ -138,6 +140,8 @@ def binary(symbol: str, a: Value, b: Value) -> Value:
         copies = fold(operator.index, fixed(b, "the length of a sequence"))
         check_size(a, copies)
         return type(a)(fold(operator.mul, a, copies))
+    if times.is_time(a) or times.is_time(b):
+        return times.binary(symbol, a, b)
     return arithmetic.binary(symbol, a, b)
 
 
@@ -162,6 +166,8 @@ def _dimensions(value: Value) -> int:
 def compare(symbol: str, a: Value, b: Value) -> Value:
     if is_number(a) and is_number(b):
         return scalars.compare(symbol, a, b)
+    if times.is_time(a) or times.is_time(b):
+        return times.compare(symbol, a, b)
     if all(value is None or isinstance(value, str) for value in (a, b)):
         return fold(scalars.COMPARISONS[symbol], a, b)
     outcome = _compare_by_method(symbol, a, b)

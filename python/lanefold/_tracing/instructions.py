@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from dis import Instruction
 
-from . import arithmetic, compounds, scalars
+from . import arithmetic, compounds, scalars, times
 from .captures import Captured
 from .compounds import truth
 from .errors import Untraceable
@@ -47,7 +47,7 @@ _OPERATORS_OF_3_10 = {
     "XOR": "^",
 }
 _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
-    "UNARY_NEGATIVE": arithmetic.negative,
+    "UNARY_NEGATIVE": times.negative,
     "UNARY_POSITIVE": arithmetic.positive,
     "INTRINSIC_UNARY_POSITIVE": arithmetic.positive,
     "UNARY_INVERT": arithmetic.invert,

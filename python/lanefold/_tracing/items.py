@@ -11,7 +11,7 @@ from lanefold._types.field_names import source_names
 
 from .errors import Untraceable
 from .limits import MOST_VALUES
-from .number_types import BOOL, DType, NumberType, cpp_name, field_names
+from .number_types import BOOL, INT64, DType, NumberType, cpp_name, field_names
 from .values import Expression, Record, Value, Vector, describe, expression, is_number, type_of
 
 
@@ -22,6 +22,8 @@ def parts_of(dtype: DType) -> list[tuple[str, DType]]:
             raise Untraceable(f"a struct has an array of more than {MOST_VALUES} values")
         element = np.dtype((dtype.base, dtype.shape[1:])) if dtype.ndim > 1 else dtype.base
         return [(f"[{index}]", element) for index in range(dtype.shape[0])]
+    if dtype.kind in "Mm":
+        return [(".ticks[0]", INT64)]
     return [(f".{name}", dtype[position]) for position, name in enumerate(source_names(dtype))]
 
 

@@ -30,6 +30,7 @@ from .number_types import (
     promote,
 )
 from .scalars import cast, fold
+from .times import OWN_RULES, rule_for
 from .values import Cursor, Expression, List, Value, fixed, is_constant_number, is_number, type_of
 
 
@@ -133,7 +134,7 @@ _RULES: dict[object, Rule] = {
     map: _map,
     functools.reduce: _reduce,
 }
-_IDENTITIES = frozenset(map(id, _RULES))  # Not everything that is asked about can be hashed.
+_IDENTITIES = frozenset(map(id, _RULES | OWN_RULES))  # Not everything that is asked about can be hashed.
 _NEVER_FOLDED = (enumerate, zip, reversed, list, iter)
 
 
@@ -142,6 +143,8 @@ def is_in_library(function: object) -> bool:
 
 
 def call_library(function: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    if not keywords and (rule_for_times := rule_for(function, arguments)):
+        return rule_for_times(*arguments)
     values = [*arguments, *keywords.values()]
     is_conversion = is_number_class(function) and all(map(is_number, values))
     if function not in _NEVER_FOLDED and not is_conversion and values and all(map(_is_literal, values)):

@@ -69,8 +69,8 @@ def is_number_class(candidate: object) -> bool:
 
 
 def field_names(dtype: DType) -> tuple[str, ...]:
-    """Empty for anything but a struct."""
-    return dtype.names or ()
+    """Empty for anything but a struct or a time."""
+    return (str(dtype),) if dtype.kind in "Mm" else dtype.names or ()
 
 
 def kind_of(dtype: DType) -> str:

@@ -238,6 +238,9 @@ class Tracer:
         member = record.cls and inspect.getattr_static(record.cls.held, name, None)
         if name in record.fields and not isinstance(member, property):
             return record.fields[name]
+        in_tuple = name.replace("field_", "value_", 1)  # The first is cuda.compute's name for it.
+        if record.cls is None and name.startswith("field_") and in_tuple in record.fields:
+            return record.fields[in_tuple]
         if record.cls is None:
             raise Untraceable(f"{describe(record)} has no field {name} (for methods, annotate its class)")
         path = f"{record.cls.path}.{name}"

@@ -26,6 +26,7 @@ from lanefold._operands.iterators import (
     bind,
 )
 from lanefold._operands.ops import Operator
+from lanefold._operands.positions import SlicedIterator
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Operand
 from lanefold._trial.evaluation import (
@@ -76,6 +77,8 @@ class Sampler:
         match items:
             case TakeIterator() | CacheModifiedIterator():
                 return self.items_at(bases[0], indices)
+            case SlicedIterator():
+                return self.items_at(bases[0], [index + items._offset for index in indices])
             case StridedIterator():
                 return self.items_at(bases[0], [index * items._stride for index in indices])
             case ReverseIterator():

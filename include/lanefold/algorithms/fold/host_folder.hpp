@@ -100,7 +100,9 @@ struct host_folder {
   // Independent chains hide the operator's latency. Where the order is free they interleave, which lets the
   // compiler use vector instructions.
   static constexpr bool interleaves = widens || is_commutative<Op, T>;
-  static constexpr int chains = clamped<int>(128 / sizeof(sum_type), 1, interleaves ? 64 : 4);
+  // A compiler interleaves integers by itself, and GCC 12 loses items when it vectorises our chains of them.
+  static constexpr int chains =
+      interleaves && is_integer<T> ? 1 : clamped<int>(128 / sizeof(sum_type), 1, interleaves ? 64 : 4);
 
   // A step may fold several items of a chain pairwise, which makes a run longer but not its chains.
   static constexpr int rows = rounds && interleaves && is_number<T> ? 4 : 1;

@@ -107,7 +107,8 @@ struct ranking<Key, Order> {
       return static_cast<Key>(rising ^ top_bit ^ ordered_bits(Key{0}));
     } else {
       using wide = conditional<fits_float, float, double>;
-      return detail::convert<Key>(detail::bit_cast<wide>(rising < top_bit ? rising : top_bit - rising));
+      const word negative = top_bit - rising - (fits_float ? 0 : 1);
+      return detail::convert<Key>(detail::bit_cast<wide>(rising < top_bit ? rising : negative));
     }
   }
 
