@@ -21,8 +21,10 @@ from lanefold._errors import InvalidError
 from lanefold._operands.arguments import check_holds_indices
 from lanefold._operands.iterators import DiscardIterator, Items, TransformIterator, ZipIterator, bind
 from lanefold._operands.ops import Operator, as_order, associative
+from lanefold._operands.times import rank_times
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand, stored_as
+from lanefold._runtime.hints import gives_array, gives_number
 from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -30,6 +32,7 @@ from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64
 
 
+@gives_number
 @algorithm
 def arg_min(
     items: Items,
@@ -48,11 +51,15 @@ def arg_min(
 
     As in NumPy, the first index wins a tie and the first NaN beats every number. `out_value` gets the item
     itself. `less(a, b)` says whether `a` is the smaller. The other arguments are those of `reduce`.
+
+    >>> lf.arg_min(np.array([3, 1, 4]))
+    np.int64(1)
     """
     work = Work("arg_min", (items, out, out_value), count, stream, backend)
     return _find(work, items, axis, keepdims, less, out, out_value).complete(scratch)
 
 
+@gives_number
 @algorithm
 def arg_max(
     items: Items,
@@ -67,11 +74,16 @@ def arg_max(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sets `out[0]` to the index of the largest item, and returns `out`. See `arg_min`."""
+    """Sets `out[0]` to the index of the largest item, and returns `out`. See `arg_min`.
+
+    >>> lf.arg_max(np.array([3, 1, 4]))
+    np.int64(2)
+    """
     work = Work("arg_max", (items, out, out_value), count, stream, backend)
     return _find(work, items, axis, keepdims, less, out, out_value).complete(scratch)
 
 
+@gives_array
 @algorithm
 def segmented_arg_min(
     items: Items,
@@ -92,12 +104,16 @@ def segmented_arg_min(
     """Sets `out[s]` to the `arg_min` of segment `s`, counted from its begin, and returns `out`.
 
     An empty segment is an error. The segments are given as to `segmented_inclusive_scan`.
+
+    >>> lf.segmented_arg_min(np.array([3, 1, 4, 5]), length=2)
+    array([1, 0])
     """
     segments = as_any_segments(offsets, begins, ends, length, segment_count)
     work = Work("arg_min", (items, offsets, begins, ends, out, out_value), count, stream, backend)
     return _find_in_segments(work, items, segments, less, out, out_value).complete(scratch)
 
 
+@gives_array
 @algorithm
 def segmented_arg_max(
     items: Items,
@@ -115,7 +131,11 @@ def segmented_arg_max(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sets `out[s]` to the `arg_max` of segment `s`, and returns `out`. See `segmented_arg_min`."""
+    """Sets `out[s]` to the `arg_max` of segment `s`, and returns `out`. See `segmented_arg_min`.
+
+    >>> lf.segmented_arg_max(np.array([3, 1, 4, 5]), length=2)
+    array([0, 1])
+    """
     segments = as_any_segments(offsets, begins, ends, length, segment_count)
     work = Work("arg_max", (items, offsets, begins, ends, out, out_value), count, stream, backend)
     return _find_in_segments(work, items, segments, less, out, out_value).complete(scratch)
@@ -135,6 +155,9 @@ def min_max(
     """Returns `(smallest, largest)` of real numbers, from one pass over them.
 
     As in NumPy, both are NaN if an item is. The arguments are those of `reduce`.
+
+    >>> lf.min_max(np.array([3, 1, 4]))
+    (np.int64(1), np.int64(4))
     """
     source = bind(items, Call("cuda", stream, runs=False))
     item = source.node.item
@@ -232,5 +255,7 @@ def _describe_results(
     if less is not None:
         work.add_op("less", as_order(less, source), source.item, source.item)
     work.write("out", DiscardIterator() if out_value is None else out_value, source.item)
+    if less is None:
+        rank_times(work.members, "in", "out", is_nat_highest=work.algorithm == "arg_max")
     work.highest["out_index"] = work.count
     return work.result("out_index", out, INT64, new)

@@ -10,6 +10,7 @@ from lanefold._arrays.streams import Stream
 from lanefold._operands.built_ins import logical_not
 from lanefold._operands.iterators import DiscardIterator, Items, TransformIterator, TransformOutputIterator
 from lanefold._operands.ops import Operator, as_order
+from lanefold._runtime.hints import gives_number
 from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -19,6 +20,7 @@ from lanefold._types.dtypes import INT64
 _BOOL = np.dtype(np.bool_)
 
 
+@gives_number
 @algorithm
 def find_if(
     items: Items,
@@ -39,6 +41,9 @@ def find_if(
         predicate: A built-in, `Op` or Python function of one item. By default, whether it is not zero.
 
     The other arguments are those of `reduce`.
+
+    >>> lf.find_if(np.array([3, 1, 4]), predicate=lambda x: x > 3)
+    np.int64(2)
     """
     work = _search(Work("find_if", (items, out), count, stream, backend), items, predicate)
     work.result("out_index", out, INT64, NewArray(INT64, ()))
@@ -46,6 +51,7 @@ def find_if(
     return work.complete(scratch)
 
 
+@gives_number
 @algorithm
 def any_of(
     items: Items,
@@ -57,11 +63,16 @@ def any_of(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sets `out[0]` to whether `predicate` holds for some item, and returns `out`. See `find_if`."""
+    """Sets `out[0]` to whether `predicate` holds for some item, and returns `out`. See `find_if`.
+
+    >>> lf.any_of(np.array([False, True, True]))
+    np.True_
+    """
     work = _search(Work("find_if", (items, out), count, stream, backend), items, predicate)
     return _answer(work, out, is_negated=False).complete(scratch)
 
 
+@gives_number
 @algorithm
 def none_of(
     items: Items,
@@ -73,11 +84,16 @@ def none_of(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sets `out[0]` to whether `predicate` holds for no item, and returns `out`. See `find_if`."""
+    """Sets `out[0]` to whether `predicate` holds for no item, and returns `out`. See `find_if`.
+
+    >>> lf.none_of(np.array([False, True, True]))
+    np.False_
+    """
     work = _search(Work("find_if", (items, out), count, stream, backend), items, predicate)
     return _answer(work, out, is_negated=True).complete(scratch)
 
 
+@gives_number
 @algorithm
 def all_of(
     items: Items,
@@ -89,12 +105,17 @@ def all_of(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Sets `out[0]` to whether `predicate` holds for every item, and returns `out`. See `find_if`."""
+    """Sets `out[0]` to whether `predicate` holds for every item, and returns `out`. See `find_if`.
+
+    >>> lf.all_of(np.array([False, True, True]))
+    np.False_
+    """
     work = Work("find_if", (items, out), count, stream, backend)
     _search(work, _tested(items, predicate), logical_not)
     return _answer(work, out, is_negated=True).complete(scratch)
 
 
+@gives_number
 @algorithm
 def is_sorted(
     items: Items,
@@ -110,6 +131,9 @@ def is_sorted(
 
     The items have one dimension. `less` and its default are those of `sort`, so NaN comes last. The other
     arguments are those of `reduce`.
+
+    >>> lf.is_sorted(np.array([3, 1, 4]))
+    np.False_
     """
     work = Work("is_sorted", (items, out), count, stream, backend)
     source = work.read("in", items)
@@ -122,6 +146,7 @@ def is_sorted(
     return work.complete(scratch)
 
 
+@gives_number
 @algorithm
 def count_if(
     items: Items,
@@ -138,6 +163,9 @@ def count_if(
     """Sets `out[0]` to the number of items for which `predicate` holds, and returns `out`.
 
     `predicate` is that of `find_if`, and the other arguments are those of `reduce`.
+
+    >>> lf.count_if(np.array([False, True, True]))
+    np.int64(2)
     """
     fails = TransformIterator(_tested(items, predicate), logical_not)
     return DESCRIBERS[reduce](

@@ -10,6 +10,7 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.built_ins import plus
 from lanefold._operands.iterators import Items
 from lanefold._operands.ops import Operator
+from lanefold._runtime.hints import gives_array, gives_two_arrays
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -19,6 +20,7 @@ from lanefold._types.dtypes import DTypeLike
 MOST_GROUPS = 2**31 - 1
 
 
+@gives_array
 @algorithm
 def scatter_reduce(
     indices: Items,
@@ -43,6 +45,9 @@ def scatter_reduce(
             its init, or else a built-in op's identity. With neither it is an error.
 
     The other arguments are those of `reduce`.
+
+    >>> lf.scatter_reduce(np.array([1, 0, 1]), np.array([3, 1, 4]), 2)
+    array([1, 7])
     """
     size = as_size(size, "the size")
     if size > MOST_GROUPS:
@@ -61,6 +66,7 @@ def scatter_reduce(
     return work.complete(scratch)
 
 
+@gives_two_arrays
 @algorithm
 def group_by(
     keys: Items,
@@ -81,6 +87,9 @@ def group_by(
 
     The keys are real numbers or tuples of those, in any order. Each one's items are folded in their order.
     The other arguments are those of `reduce_by_key`.
+
+    >>> lf.group_by(np.array([9, 2, 9]), np.array([3, 1, 4]))
+    (array([2, 9]), array([1, 7]))
     """
     fold = Fold("reduce", op, init, accumulator)
     work = Work("group_by", (keys, items, out_keys, out, out_count, *fold.operands()), count, stream, backend)

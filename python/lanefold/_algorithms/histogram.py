@@ -18,6 +18,7 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.broadcasting import shape_of
 from lanefold._operands.built_ins import arithmetic_type, plus
 from lanefold._operands.iterators import Items, Iterator, bind
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -25,6 +26,7 @@ from lanefold._runtime.work import Count, Work
 from lanefold._types.dtypes import INT64, DType, is_value, scalar_name
 
 
+@gives_array
 @algorithm
 def histogram(
     items: Items,
@@ -55,6 +57,9 @@ def histogram(
         out: By default, a new array of `int64`, or of the type that a sum of the weights has.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.histogram(np.array([3, 1, 4]), 2, range=(0, 4))
+    array([1, 2])
     """
     are_even = is_value(bins) and not isinstance(bins, tuple)
     if are_even != (range is not None):

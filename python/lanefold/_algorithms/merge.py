@@ -8,12 +8,14 @@ from lanefold._operands import built_ins
 from lanefold._operands.iterators import Items, bind
 from lanefold._operands.ops import Operator, as_order
 from lanefold._runtime.description import Node
+from lanefold._runtime.hints import gives_array, gives_two_arrays
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
 
 
+@gives_array
 @algorithm
 def merge(
     a: Items,
@@ -35,6 +37,9 @@ def merge(
         out: It must not overlap an input. By default, a new array of the inputs' kind.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.merge(np.array([1, 3, 5]), np.array([3, 4]))
+    array([1, 3, 3, 4, 5])
     """
     work = Work("merge", (a, b, out), None, stream, backend)
     count = _read_side(work, "a_count", a=a) + _read_side(work, "b_count", b=b)
@@ -44,6 +49,7 @@ def merge(
     return work.complete(scratch)
 
 
+@gives_two_arrays
 @algorithm
 def merge_by_key(
     a_keys: Items,
@@ -58,7 +64,11 @@ def merge_by_key(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """A `merge` of the keys, in which each takes its item along. Returns `(out_keys, out)`."""
+    """A `merge` of the keys, in which each takes its item along. Returns `(out_keys, out)`.
+
+    >>> lf.merge_by_key(np.array([1, 5]), np.array([10, 50]), np.array([3]), np.array([30]))
+    (array([1, 3, 5]), array([10, 30, 50]))
+    """
     work = Work("merge_by_key", (a_keys, a, b_keys, b, out_keys, out), None, stream, backend)
     count = _read_side(work, "a_count", a_keys=a_keys, a=a) + _read_side(work, "b_count", b_keys=b_keys, b=b)
     keys = _common_node(work, "a_keys", "b_keys")
@@ -68,6 +78,7 @@ def merge_by_key(
     return work.complete(scratch)
 
 
+@gives_array
 @algorithm
 def set_union(
     a: Items,
@@ -84,11 +95,15 @@ def set_union(
 
     An item that has m copies in `a` and n in `b` gets max(m, n). `out` and `out_count` are those of `select`,
     and the other arguments those of `merge`.
+
+    >>> lf.set_union(np.array([1, 3, 5]), np.array([3, 4]))
+    array([1, 3, 4, 5])
     """
     work = Work("set_union", (a, b, out, out_count), None, stream, backend)
     return _describe_set_operation(work, a, b, less, out, out_count).complete(scratch)
 
 
+@gives_array
 @algorithm
 def set_intersection(
     a: Items,
@@ -101,11 +116,16 @@ def set_intersection(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Keeps the items that are in both: min(m, n) copies. The arguments are those of `set_union`."""
+    """Keeps the items that are in both: min(m, n) copies. The arguments are those of `set_union`.
+
+    >>> lf.set_intersection(np.array([1, 3, 5]), np.array([3, 4]))
+    array([3])
+    """
     work = Work("set_intersection", (a, b, out, out_count), None, stream, backend)
     return _describe_set_operation(work, a, b, less, out, out_count).complete(scratch)
 
 
+@gives_array
 @algorithm
 def set_difference(
     a: Items,
@@ -118,11 +138,16 @@ def set_difference(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Keeps the items of `a` that `b` lacks: max(m - n, 0) copies. The arguments are those of `set_union`."""
+    """Keeps the items of `a` that `b` lacks: max(m - n, 0) copies. The arguments are those of `set_union`.
+
+    >>> lf.set_difference(np.array([1, 3, 5]), np.array([3, 4]))
+    array([1, 5])
+    """
     work = Work("set_difference", (a, b, out, out_count), None, stream, backend)
     return _describe_set_operation(work, a, b, less, out, out_count).complete(scratch)
 
 
+@gives_array
 @algorithm
 def set_symmetric_difference(
     a: Items,
@@ -135,7 +160,11 @@ def set_symmetric_difference(
     scratch: object = None,
     backend: Backend | None = None,
 ) -> Work:
-    """Keeps the items that only one input has: |m - n| copies. The arguments are those of `set_union`."""
+    """Keeps the items that only one input has: |m - n| copies. The arguments are those of `set_union`.
+
+    >>> lf.set_symmetric_difference(np.array([1, 3, 5]), np.array([3, 4]))
+    array([1, 4, 5])
+    """
     work = Work("set_symmetric_difference", (a, b, out, out_count), None, stream, backend)
     return _describe_set_operation(work, a, b, less, out, out_count).complete(scratch)
 

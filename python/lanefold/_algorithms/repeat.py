@@ -16,6 +16,7 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.iterators import ConstantIterator, CountingIterator, Items, TakeIterator
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
@@ -23,6 +24,7 @@ from lanefold._runtime.work import Work
 from lanefold._types.dtypes import INT64, is_value
 
 
+@gives_array
 def repeat(
     items: Items,
     counts: Items | int,
@@ -45,6 +47,9 @@ def repeat(
         out: It must not overlap an input. By default, a new array of the input's kind.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.repeat(np.array([3, 1, 4]), np.array([2, 0, 1]))
+    array([3, 3, 4])
     """
     if size is None and not is_value(counts):
         size = _sum_of(counts, stream, backend)

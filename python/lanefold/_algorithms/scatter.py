@@ -7,12 +7,14 @@ from lanefold._operands.arguments import as_size
 from lanefold._operands.built_ins import identity
 from lanefold._operands.iterators import Items, PermutationIterator, as_input, bind
 from lanefold._runtime.call import Call
+from lanefold._runtime.hints import gives_array
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
 
 
+@gives_array
 @algorithm
 def scatter(
     indices: Items,
@@ -33,6 +35,9 @@ def scatter(
         out: Its items count in C order, and stay as they are where no index points.
 
     The other arguments are those of `inclusive_scan`.
+
+    >>> lf.scatter(np.array([2, 0, 1]), np.array([3, 1, 4]), 3)
+    array([1, 4, 3])
     """
     if (size is None) == (out is None):
         raise InvalidError("give either the `size` of a new output, or `out`")

@@ -17,7 +17,8 @@ from lanefold import _native
 from lanefold._arrays.views import Axes, View
 from lanefold._errors import InvalidError, UnavailableError, UnsupportedError
 from lanefold._native import driver
-from lanefold._types.dtypes import DType, as_dtype, scalar_named
+from lanefold._types.dtypes import INT64, DType, as_dtype, scalar_named
+from lanefold._types.times import is_time
 
 if TYPE_CHECKING:
     from lanefold._staging.calls import PureCall
@@ -165,9 +166,16 @@ class _CuPy(Framework):
             with self._cupy.cuda.Device(device):
                 return self._cupy.empty(shape, dtype)
 
-        return allocate
+        def allocate_times() -> Any:
+            # CuPy allocates no times, but lets an array of them lie in other memory.
+            return self._cupy.ndarray(shape, dtype, self.allocator(like, shape, INT64, device)().data)
+
+        return allocate_times if is_time(dtype) else allocate
 
     def shortened(self, flat: Any, size: int) -> Any:
+        if is_time(flat.dtype):
+            ticks = self.shortened(self._cupy.ndarray((size,), INT64, flat.data), size)
+            return self._cupy.ndarray((size,), flat.dtype, ticks.data)
         with flat.device:
             return flat[:size].copy()
 
@@ -188,14 +196,19 @@ class _CudaArrayInterface(Framework):
         interface = array.__cuda_array_interface__
         if interface.get("mask") is not None:
             raise UnsupportedError("masked arrays are not supported")
-        dtype = np.dtype(interface["typestr"])
-        if dtype.kind == "V":
-            dtype = _structured_dtype(interface["descr"]) if "descr" in interface else as_dtype(array.dtype)
+        dtype = dtype_in_interface(interface, array)
         address, is_read_only = interface["data"]
         shape = tuple(interface["shape"])
         strides = interface.get("strides")
         device = self.device_of(array)
         return View(array, address, dtype, shape, math.prod(shape), strides, device, is_read_only)
+
+
+def dtype_in_interface(interface: Any, array: Any) -> DType:
+    dtype: DType = np.dtype(interface["typestr"])
+    if dtype.kind != "V":
+        return dtype
+    return _structured_dtype(interface["descr"]) if "descr" in interface else as_dtype(array.dtype)
 
 
 def _structured_dtype(description: Any) -> DType:
@@ -209,6 +222,7 @@ class DLPack(Framework):
     _CUDA_DEVICES = (2, 13)  # Ordinary and managed memory.
     _READ_ONLY, _IS_COPIED = 1, 2
     _TYPE_NAMES = ("int", "uint", "float", "handle", "bfloat", "complex", "bool")
+    _FLOAT8_NAMES = ((10, "float8_e4m3fn"), (12, "float8_e5m2"))
 
     def device_of(self, array: Any) -> int | None:
         kind, index = array.__dlpack_device__()
@@ -231,6 +245,8 @@ class DLPack(Framework):
         return view
 
     def _dtype(self, code: int, bits: int, lanes: int) -> DType:
+        if lanes == 1 and (float8 := dict(self._FLOAT8_NAMES).get(code)):
+            return scalar_named(float8)
         if code >= len(self._TYPE_NAMES) or lanes != 1:
             raise UnsupportedError(
                 f"DLPack's type {code}, of {bits} bits and {lanes} lanes, is not supported"
@@ -258,6 +274,11 @@ def _jax() -> Framework:
     return framework
 
 
+def _columns(library: str) -> Framework:
+    framework: Framework = getattr(importlib.import_module("lanefold._arrays.columns"), library)()
+    return framework
+
+
 def _installed_gpu_framework() -> Framework:
     """CuPy or PyTorch, preferring one that the program already uses."""
     candidates: dict[str, Callable[[], Framework]] = {"cupy": _CuPy, "torch": _torch}
@@ -271,6 +292,13 @@ def _installed_gpu_framework() -> Framework:
 
 HOST = Framework()
 _BY_TYPE: dict[type, Framework] = {np.ndarray: HOST, type(None): HOST}
+_KNOWN_CLASSES: tuple[tuple[str, str, Callable[[], Framework]], ...] = (
+    ("cupy", "ndarray", _CuPy),
+    ("torch", "Tensor", _torch),
+    ("jax", "Array", _jax),
+    ("pandas", "Series", partial(_columns, "Pandas")),
+    ("pandas", "Index", partial(_columns, "Pandas")),
+)
 
 
 def framework_of(array: Any) -> Framework:
@@ -286,11 +314,12 @@ def _recognize(array: Any) -> Framework:
         raise UnsupportedError("masked arrays are not supported")
     if isinstance(array, np.ndarray):
         return HOST
-    known = (("cupy", "ndarray", _CuPy), ("torch", "Tensor", _torch), ("jax", "Array", _jax))
-    for module, name, framework in known:
+    for module, name, framework in _KNOWN_CLASSES:
         if isinstance(array, getattr(sys.modules.get(module), name, ())):
             return _BY_TYPE.setdefault(type(array), framework())
     # Unlike DLPack, the CUDA array interface has structured types and names the producer's stream.
     if hasattr(array, "__cuda_array_interface__"):
         return _CudaArrayInterface()
+    if hasattr(array, "__arrow_c_array__") or hasattr(array, "__arrow_c_stream__"):
+        return _columns("Arrow")
     return DLPack() if hasattr(array, "__dlpack__") else HOST

@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -15,6 +16,13 @@ from lanefold._types.dtypes import check_may_be_read
 Class = TypeVar("Class")
 
 _MARK = "__lanefold_struct__"
+
+_classes: WeakValueDictionary[np.dtype[Any], type] = WeakValueDictionary()
+
+
+def struct_class_of(dtype: np.dtype[Any]) -> type | None:
+    """The latest that was declared with that layout."""
+    return _classes.get(dtype)
 
 
 def is_struct_class(candidate: object) -> bool:
@@ -35,6 +43,7 @@ def _make_struct(cls: type[Any], names_in_scope: Mapping[str, Any]) -> type[Any]
     fields = [(name, _field_dtype(cls, name, declared)) for name, declared in field_types.items()]
     setattr(cls, _MARK, field_types)
     cls.dtype = np.dtype(fields, align=True)
+    _classes[cls.dtype] = cls
     for name, method in (("__array__", _to_array), ("__iter__", _fields), ("__getitem__", _field)):
         if name not in vars(cls):
             setattr(cls, name, method)
@@ -43,7 +52,7 @@ def _make_struct(cls: type[Any], names_in_scope: Mapping[str, Any]) -> type[Any]
 
 def _field_dtype(cls: type, name: str, declared: Any) -> np.dtype[Any]:
     dtype: np.dtype[Any] = declared.dtype if is_struct_class(declared) else np.dtype(declared)
-    if dtype.hasobject or dtype.base.kind not in "biufcV":
+    if dtype.hasobject or dtype.base.kind not in "biufcmMV":
         raise TypeError(f"{cls.__name__}.{name} must be a number, a struct or an array, not {declared!r}")
     return dtype
 
@@ -90,6 +99,13 @@ def struct(cls: type[Class]) -> type[Class]:
 
     A field's type is a NumPy scalar type, a dtype or another struct. The class becomes a dataclass with a
     `dtype`; its instances can be indexed and unpacked, and `np.asarray` converts them.
+
+    >>> @lf.struct
+    ... class Point:
+    ...     x: np.float32
+    ...     y: np.float32
+    >>> Point.dtype.itemsize
+    8
     """
     # Postponed annotations may name what is local to the function that defines the class.
     scope = sys._getframe(1)
