@@ -78,7 +78,7 @@ def test_bad_offsets_and_indices_cost_a_call_in_place_nothing(backend):
         lf.segmented_inclusive_scan(items, offsets, out=items)
     items[:] = backend.array(ITEMS)
     offsets[2], indices[5] = 9, 6
-    with pytest.raises(lf.InvalidError, match="segment [12]"):
+    with pytest.raises(lf.InvalidError, match=r"segment [12]"):
         lf.segmented_inclusive_scan(items, offsets, out=items)
     with pytest.raises(lf.InvalidError, match="the index 6"):
         lf.transform(moved, op=lf.negate, out=moved)

@@ -192,6 +192,9 @@ def unique_by_key(
     """A `unique` of the keys that copies the item of each kept key too. Returns `(out_keys, out)`.
 
     With `axis` there is one key for each position along it, and whole rows are copied.
+
+    >>> lf.unique_by_key(np.array([7, 7, 2]), np.array([3, 1, 4]))
+    (array([7, 2]), array([3, 4]))
     """
     outputs = (out_keys, out, None if out_count is False else out_count)
     name = "unique_by_key" if axis is None else "segmented_reduce"
@@ -205,16 +208,6 @@ def unique_by_key(
 
 def _first(first: Any, _: Any) -> Any:
     return first
-    >>> lf.unique_by_key(np.array([7, 7, 2]), np.array([3, 1, 4]))
-    (array([7, 2]), array([3, 4]))
-    """
-    work = Work("unique_by_key", (keys, items, out_keys, out, out_count), count, stream, backend)
-    key, item = read_runs(work, {"keys": keys, "in": items}, count)
-    work.add_equality(equal, key)
-    parts = Parts(work, out_count)
-    parts.add("out_keys", out_keys, key)
-    parts.add("out", out, item)
-    return parts.complete(scratch)
 
 
 def _check_one_test(flags: Items | None, predicate: Operator | None) -> None:
