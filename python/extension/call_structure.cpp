@@ -7,6 +7,23 @@
 #include <utility>
 
 namespace lanefold::python {
+namespace {
+
+bool meet(const array_place& a, const array_place& b) { return a.begin < b.end && b.begin < a.end; }
+
+// Adds its alignment, and where it lies in each other array that it meets.
+void add_place(const array_place& place, std::span<const call_structure::state_object> others,
+               call_key& key) {
+  constexpr std::uintptr_t widest_alignment = 16;
+  key.add(std::countr_zero(place.address | widest_alignment));
+  for (const auto& other : others) {
+    const bool meets = meet(place, other.place);
+    key.add(meets);
+    if (meets) key.add(place.address - other.place.address);
+  }
+}
+
+}  // namespace
 
 argument_type argument_types::of(nb::handle object) {
   constexpr std::size_t most_types = 1024;  // A program may make classes without end.
@@ -118,20 +135,10 @@ bool call_structure::add_object(nb::handle object, const argument_type& type) {
 
 bool call_structure::add_array(nb::handle array, const array_reader& reader) {
   if (std::exchange(latest_reader_, &reader) != &reader && !reader.add_mode(key)) return false;
-  objects.push_back({.object = nb::borrow(array), .place = read_array(array, reader, key)});
+  const array_place place = reader.read(array, key);
+  add_place(place, objects, key);
+  objects.push_back({.object = nb::borrow(array), .place = place});
   return true;
-}
-
-array_place call_structure::read_array(nb::handle array, const array_reader& reader, call_key& into) const {
-  constexpr std::uintptr_t widest_alignment = 16;
-  const array_place place = reader.read(array, into);
-  into.add(std::countr_zero(place.address | widest_alignment));
-  for (const state_object& other : objects) {
-    const bool meets = place.begin < other.place.end && other.place.begin < place.end;
-    into.add(meets);
-    if (meets) into.add(place.address - other.place.address);
-  }
-  return place;
 }
 
 std::uintptr_t call_structure::add_captured_array(nb::handle array) {
@@ -139,7 +146,18 @@ std::uintptr_t call_structure::add_captured_array(nb::handle array) {
   if (type.reader == nullptr || !type.reader->add_mode(captured))
     throw nb::type_error("it cannot be replayed");
   captured.add_identity(array.type());
-  return read_array(array, *type.reader, captured).address;
+  const array_place place = type.reader->read(array, captured);
+  captured.add(place.item_count == 0);
+  for (const auto* others : {&objects, &captured_arrays}) {
+    add_place(place, *others, captured);
+    for (const state_object& other : *others) {
+      if (!meet(place, other.place)) continue;
+      type.reader->read(array, captured);
+      types_.of(other.object).reader->read(other.object, captured);
+    }
+  }
+  captured_arrays.push_back({.object = nb::borrow(array), .place = place});
+  return place.address;
 }
 
 bool call_structure::add_scalar(nb::handle scalar) {

@@ -60,13 +60,13 @@ class call_structure {
   call_key key;
   call_key captured;
   std::vector<state_object> objects;
+  std::vector<state_object> captured_arrays;
 
  private:
   bool add(nb::handle value);
   bool add_items(nb::handle container);
   bool add_object(nb::handle object, const argument_type& type);
   bool add_array(nb::handle array, const array_reader& reader);
-  array_place read_array(nb::handle array, const array_reader& reader, call_key& into) const;
   bool add_scalar(nb::handle scalar);
 
   argument_types& types_;

@@ -19,8 +19,8 @@ using object_index = std::size_t;
 // An array, an offset from its first item, and a number of bytes.
 using array_part = std::tuple<object_index, std::intptr_t, std::size_t>;
 
-// A Python function to call with one of the objects.
-using hook = std::pair<nb::object, object_index>;
+// A Python function to call with one of the objects. The arrays that ops capture count down from -1.
+using hook = std::pair<nb::object, std::ptrdiff_t>;
 
 // lanefold/_runtime/replay.py fills it in, and lanefold/_native.pyi says what the members mean.
 struct replay {
@@ -63,7 +63,7 @@ class replay_run {
     }
     const nb::object address_of = recorded_.captures_arrays ? nb::cast(address_reader{&call_}) : nb::none();
     for (const auto& [packer, slot] : recorded_.packers) {
-      states_.push_back(call_python(packer.first, call_.objects.at(packer.second).object, address_of));
+      states_.push_back(call_python(packer.first, object_of(packer), address_of));
       if (states_.back().is_none()) return false;
     }
     if (!recorded_.stream_of) return true;
@@ -98,9 +98,13 @@ class replay_run {
   }
 
  private:
-  nb::object apply(const hook& asked) const {
-    return call_python(asked.first, call_.objects.at(asked.second).object);
+  [[nodiscard]] const nb::object& object_of(const hook& asked) const {
+    const bool is_captured = asked.second < 0;
+    const auto index = static_cast<object_index>(is_captured ? ~asked.second : asked.second);
+    return (is_captured ? call_.captured_arrays : call_.objects).at(index).object;
   }
+
+  nb::object apply(const hook& asked) const { return call_python(asked.first, object_of(asked)); }
 
   [[nodiscard]] lf_arg memory_of(const array_part& part) const {
     const auto [index, offset, bytes] = part;
@@ -204,6 +208,7 @@ class replay_table {
 
   void keep(call_structure& structure, const replay& recorded) {
     structure.captured = {};
+    structure.captured_arrays.clear();
     if (recorded.captures_arrays && !succeeds([&] { return replay_run(recorded, structure).applies(); }))
       return;
     if (entries_.size() >= most_entries) clear();

@@ -316,12 +316,6 @@ def test_results_are_inferred():
     assert traced(np.hypot, F32, F32).result == F32
 
 
-def collatz(x):
-    while x > 1:
-        x = 3 * x + 1 if x % 2 else x // 2
-    return x
-
-
 def sometimes_unassigned(x):
     if x > 0:
         y = x
@@ -335,9 +329,12 @@ def sometimes_nothing(x):
 
 
 def raises(x):
-    if x < 0:
-        raise ValueError
-    return x
+    raise ValueError
+
+
+def never_ends(x):
+    while True:
+        x += 1
 
 
 def catches(x):
@@ -365,19 +362,19 @@ def truncates(x: int):
 @pytest.mark.parametrize(
     ("op", "message"),
     [
-        (collatz, "depends on the data"),
-        (lambda x: sum(range(x)), "length of a loop depends on the data"),
-        (lambda x: sum(k for k in range(3) if k < x), "depends on the data"),
+        (lambda x: tuple(range(x)), "length of a loop depends on the data"),
+        (lambda x: [k for k in range(x)][0], "length of a list depends on the data"),  # noqa: C416
+        (lambda x: tuple(k for k in range(3) if k < x), "depends on the data"),
+        (never_ends, "never ends"),
         (sometimes_unassigned, "y cannot be read"),
         (sometimes_nothing, "a number on one branch and None on another"),
-        (raises, "cannot raise"),
+        (raises, "for every item"),
         (catches, "`try`"),
         (lambda x: {1: x}[1], "dictionary"),
         (lambda x: max(x, 1, **{"key": abs}), "keywords"),
         (changes_a_list, "in place"),
         (reuses_an_iterator, "iterator cannot be kept"),
         (lambda x: truncates(x / 2), "annotated as int"),
-        (lambda x: (x > 0) + (x > 1), r"int\(a\) \+ int\(b\)"),
         (lambda x: x + 1000, "does not fit in int8"),
         (lambda x: np.random.rand(), "not among the functions"),
         (lambda x: round(x / 3, 2), "with these arguments"),
@@ -389,13 +386,6 @@ def truncates(x: int):
 def test_what_cannot_be_traced_is_refused(op, message):
     with pytest.raises(lf.TraceError, match=message):
         traced(op, I8)
-
-
-def test_an_assertion_on_the_data_is_refused():
-    names = {}
-    exec("def op(x):\n assert x > 0\n return x", names)  # pytest would rewrite it here.
-    with pytest.raises(lf.TraceError, match="cannot assert"):
-        traced(names["op"], I8)
 
 
 def test_a_struct_is_indexed_by_its_own_method(device):
@@ -425,9 +415,10 @@ def test_a_constructor_is_not_skipped():
 
 def test_an_error_names_each_line_and_the_way_out():
     with pytest.raises(lf.TraceError) as caught:
-        traced(lambda x: raises(x) + 1, I8)
+        traced(lambda x: changes_a_list(x) + 1, I8)
     message = str(caught.value)
-    assert f"line {raises.__code__.co_firstlineno + 2}, in raises\n    raise ValueError" in message
-    assert "raises(x) + 1" in message
+    line = changes_a_list.__code__.co_firstlineno + 2
+    assert f"line {line}, in changes_a_list\n    values += [x]" in message
+    assert "changes_a_list(x) + 1" in message
     assert "lanefold.Op" in message
     assert "numba-cuda" in message

@@ -1,20 +1,23 @@
 """The algorithms that map each item: transform, adjacent_difference and for_each."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy as shallow_copy
 from functools import partial
+from typing import Any
 
 from lanefold._arrays.overlap import is_read_from, may_share
 from lanefold._arrays.shapes import check_flat, check_output_shape, check_paired
 from lanefold._arrays.streams import Stream
 from lanefold._arrays.views import View
-from lanefold._errors import InvalidError, TraceError, UnsupportedError
+from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._operands.broadcasting import broadcast_together
 from lanefold._operands.built_ins import Builtin, identity, minus
-from lanefold._operands.iterators import Items, PlainNumber, as_input, stored_type_of
+from lanefold._operands.iterators import Items, PlainNumber, as_input, first_array, stored_type_of
 from lanefold._operands.numbers import bind_beside, bind_with_numbers, built_in_of
-from lanefold._operands.ops import Op, Operator, bind_op, promote_operands
-from lanefold._runtime.description import Node, Operand
+from lanefold._operands.ops import Op, Operator, bind_op, bind_translation, promote_operands, trace
+from lanefold._operands.stores import Stored, allowing_stores
+from lanefold._runtime.call import Call, PlanOnly
+from lanefold._runtime.description import NO_RESULT, Node, Operand, SourceOp
 from lanefold._runtime.replay import algorithm
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Count, Work
@@ -34,15 +37,19 @@ def transform(
 
     Without `count` the inputs are broadcast as in NumPy, numbers included, and a new `out` has their shape.
     If the op returns a tuple, a new `out` is a tuple of arrays.
+    A Python function runs exactly once for each item, and may store into arrays that it captures.
     The other arguments are those of `inclusive_scan`.
     """
     given: Sequence[Items] = [as_input(items) for items in inputs]
-    work = Work("transform", (*given, out), count, stream, backend)
+    written = _arrays_that_locate(
+        op, (*given, out), backend, lambda probe: _describe_op(probe, op, given, None)
+    )
+    work = Work("transform", (*given, out, *written), count, stream, backend)
     call = work.call
     call.splits_tuples = True
     if count is None:
         given = broadcast_together(given, call)
-    sources, result = _describe_op(work, op, given, stored_type_of(out, call))
+    sources, result, effects = _describe_op(work, op, given, stored_type_of(out, call))
 
     has_shape = count is None and call.runs
     shape = None
@@ -53,24 +60,26 @@ def transform(
     if has_shape and out is not None:
         for source in sources:
             check_output_shape(source, output)
+    if effects.views:
+        _refuse_races(work, effects, [source.node for source in sources])
     return work.complete()
 
 
 def _describe_op(
     work: Work, op: Operator, inputs: Sequence[Items], stored: DType | None
-) -> tuple[list[Operand], DType]:
-    """Describes the inputs and the op. Gives the inputs other than Python numbers, and the result's type."""
+) -> tuple[list[Operand], DType, Stored]:
+    """Describes the inputs and the op. Gives the inputs other than Python numbers, the result's type, and
+    what the op writes."""
     call = work.call
     numbers = {place: each.number for place, each in enumerate(inputs) if isinstance(each, PlainNumber)}
     sources = [work.read(None, items) for place, items in enumerate(inputs) if place not in numbers]
     nodes = [source.node for source in sources]
     built_in = built_in_of(op)
     if numbers and built_in is None and not isinstance(op, Builtin | Op):
-        # What the tracer refuses may yet go through Numba, for which the numbers are inputs.
-        with suppress(TraceError):
+        work.members["in"] = tuple(nodes)
+        with allowing_stores(call) as effects:
             work.members["op"], result = bind_with_numbers(op, numbers, call, _items_of(nodes), stored)
-            work.members["in"] = tuple(nodes)
-            return sources, result
+        return sources, result, effects
 
     for place, number in numbers.items():
         if built_in is not None and len(sources) == 1:
@@ -81,8 +90,32 @@ def _describe_op(
     if isinstance(op, Builtin) and len(operands) == 2:
         op, operands = promote_operands(op, operands)
     work.members["in"] = operands
-    work.members["op"], result = bind_op(op, call, _items_of(operands), stored)
-    return sources, result
+    with allowing_stores(call) as effects:
+        work.members["op"], result = bind_op(op, call, _items_of(operands), stored)
+    return sources, result, effects
+
+
+def _arrays_that_locate(
+    op: Operator,
+    operands: Sequence[Items],
+    backend: Backend | None,
+    describe: Callable[[Work], tuple[Any, ...]],
+) -> list[Any]:
+    """A call without arrays of its own runs where those are that its function writes."""
+    if isinstance(op, Builtin | Op) or isinstance(backend, PlanOnly) or first_array(*operands) is not None:
+        return []
+    *_, effects = describe(Work("transform", (), None, None, PlanOnly(backend)))
+    return list(effects.arrays)
+
+
+def _refuse_races(work: Work, effects: Stored, inputs: Sequence[Node]) -> None:
+    call = work.call
+    if may_share(effects.views, call.copied_outputs):
+        raise InvalidError("an output overlaps an array that the op stores into")
+    if any(_may_overwrite_its_items(work, source, effects) for source in inputs):
+        raise InvalidError("an input overlaps an array that the op stores into: give a copy, or use for_each")
+    if may_share(effects.views, call.op_arrays[effects.own_arrays.stop :]):
+        raise InvalidError("an output's op captures an array that the op stores into")
 
 
 def _items_of(nodes: Sequence[Node]) -> tuple[DType, ...]:
@@ -118,40 +151,65 @@ def adjacent_difference(
 def for_each(
     items: Items,
     *,
-    op: Op,
+    op: Op | Callable[..., Any],
     count: Count = None,
     stream: Stream | None = None,
     backend: Backend | None = None,
 ) -> Work:
     """Calls `op` once with a copy of each item, in any order and on many threads, and returns None.
 
-    The op has its effects through the arrays in its state, and its result may be None. The other arguments
-    are those of `inclusive_scan`.
+    A Python function has its effects on the arrays that it captures, and an `Op` on those in its state. The
+    result is dropped, and may be None. The other arguments are those of `inclusive_scan`.
     """
-    if not isinstance(op, Op):
-        raise UnsupportedError("for_each needs an Op, since built-ins and Python functions have no effects")
-    state = op.state.values() if isinstance(op.state, Mapping) else ()
-    arrays = [member for member in state if not is_value(member)]
+    if isinstance(op, Builtin):
+        raise UnsupportedError("for_each needs an Op or a Python function, since built-ins have no effects")
+    arrays = _arrays_in_state(op) if isinstance(op, Op) else []
+    arrays += _arrays_that_locate(op, (items,), backend, lambda probe: _describe_visit(probe, items, op))
     start = partial(Work, operands=(items, *arrays), count=count, stream=stream, backend=backend)
     work = start("for_each")
-    source = work.read("in", items)
-    work.choose_count()
-    if work.call.runs and _may_overwrite_its_items(work, source.node, arrays):
-        copy = _copy_of(items, start("transform"))
+    source, effects = _describe_visit(work, items, op)
+    if work.call.runs and _may_overwrite_its_items(work, source, effects):
+        before = _copy_of(items, start("transform"))
         work = start("for_each")
-        work.read("in", work.call.stand_in(copy))
-        work.choose_count()
-    work.members["op"] = op._bind(work.call)
+        _describe_visit(work, work.call.stand_in(before), op)
     return work.complete()
 
 
-def _may_overwrite_its_items(work: Work, source: Node, arrays: list[object]) -> bool:
-    """Nothing tells which arrays of its state an op writes, so it may be any that can be written."""
+def _arrays_in_state(op: Op) -> list[Any]:
+    return (
+        [member for member in op.state.values() if not is_value(member)]
+        if isinstance(op.state, Mapping)
+        else []
+    )
+
+
+def _describe_visit(work: Work, items: Items, op: Op | Callable[..., Any]) -> tuple[Node, Stored]:
     call = work.call
-    writable = [view for view in map(call.view, arrays) if not view.is_read_only]
-    if work.future_count is not None and may_share(writable, [call.view(work.future_count)]):
+    source = work.read("in", items).node
+    work.choose_count()
+    with allowing_stores(call) as effects:
+        work.members["op"] = op._bind(call) if isinstance(op, Op) else _bind_visitor(op, call, source.item)
+    if isinstance(op, Op):
+        # Nothing tells which arrays of its state it writes, so it may be any that can be written.
+        effects.views = [view for view in map(call.view, _arrays_in_state(op)) if not view.is_read_only]
+        call.let_ops_write()
+    return source, effects
+
+
+def _bind_visitor(function: Callable[..., Any], call: Call, item: DType) -> SourceOp:
+    translation = trace(function, call, (item,), NO_RESULT)
+    if not translation.has_effects:
+        raise UnsupportedError("the op of for_each has no effects: it stores into no array, and cannot raise")
+    return bind_translation(function, translation, call)
+
+
+def _may_overwrite_its_items(work: Work, source: Node, effects: Stored) -> bool:
+    call = work.call
+    if work.future_count is not None and may_share(effects.views, [call.view(work.future_count)]):
         raise InvalidError("the op's state overlaps the future count: give a copy of the count")
-    return is_read_from(writable, source, work.count, call)
+    without_op = shallow_copy(call)
+    without_op.op_arrays = call.op_arrays[: effects.own_arrays.start]
+    return is_read_from(effects.views, source, work.count, without_op)
 
 
 def _copy_of(items: Items, work: Work) -> View:

@@ -20,6 +20,7 @@ from lanefold._operands.built_ins import (
     minimum,
 )
 from lanefold._operands.limits import OP_COUNT, check_tuple_size
+from lanefold._operands.stores import bind_stores, check_may_store
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import NO_RESULT, Callees, Node, OpNode, SourceOp, State, structs_in
 from lanefold._runtime.linked_code import LinkedCode
@@ -189,11 +190,15 @@ def trace(
         raise TypeError(f"an op must be a built-in, an Op or a Python function, not {function!r}")
     translation = translate(function, arguments, result=result, backend=call.target.backend)
     call.traced.append((function, translation.guard))
+    if translation.stores is not None:
+        check_may_store(function, call)
     return translation
 
 
 def bind_translation(function: Callable[..., Any], translation: Translation, call: Call) -> SourceOp:
     call.ops_can_report |= translation.can_report
+    if translation.stores is not None:
+        bind_stores(function, translation, call)
     state = None
     if translation.state is not None:
         packed = translation.pack_state(function, call.address_of) if call.runs else b""

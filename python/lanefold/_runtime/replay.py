@@ -21,6 +21,7 @@ from lanefold._native import ArgumentKind, ArgumentType
 from lanefold._operands.built_ins import Builtin
 from lanefold._operands.iterators import Iterator, as_items
 from lanefold._operands.ops import Associative, Op
+from lanefold._operands.stores import as_pure_function
 from lanefold._runtime import plan_cache
 from lanefold._runtime.call import Call, Memory
 from lanefold._runtime.compiling import give_own_code, is_dynamo_tracing
@@ -180,7 +181,7 @@ class _Recorder:
             raise _UnrepeatableError
         owners = {id(view.owner): view.owner for view in written if framework_of(view.owner) is not HOST}
         replay.write_notes = [
-            (framework_of(owner).note_write, self._place_of(owner)) for owner in owners.values()
+            (framework_of(owner).note_write, self._place_of_array(owner)) for owner in owners.values()
         ]
 
     def _record_stream(self, replay: _native.Replay) -> None:
@@ -190,7 +191,7 @@ class _Recorder:
         if any(framework_of(view.owner) is not framework for view in views):
             raise _UnrepeatableError  # Their streams may differ next time.
         replay.device = call.device
-        replay.stream_of = (framework.stream_of, self._place_of(call.first_array))
+        replay.stream_of = (framework.stream_of, self._place_of_array(call.first_array))
         replay.named_stream = call.stream if call.has_named_stream else None
         # A graph must own its scratch.
         replay.refuses_capture = call.refuses_capture or call.framework_scratch is not None
@@ -199,6 +200,12 @@ class _Recorder:
         if id(held) not in self._places:
             raise _UnrepeatableError
         return self._places[id(held)]
+
+    def _place_of_array(self, array: object) -> int:
+        """Those that only ops capture count down from -1, in the order in which they are packed."""
+        captured = [id(view.owner) for view in self._call.op_arrays]
+        is_only_captured = id(array) in captured and id(array) not in self._places
+        return ~captured.index(id(array)) if is_only_captured else self._place_of(array)
 
     def _part_of(self, memory: Memory) -> tuple[int, int, int]:
         address, size = memory
@@ -236,7 +243,7 @@ class _Runner:
         options: dict[str, Any],
         objects: list[object] | None,
     ) -> tuple[Any, _native.Replay | None]:
-        staged = partial(stage, _ALGORITHMS[describe], describe, arguments, options)
+        staged = partial(as_pure_function, stage, _ALGORITHMS[describe], describe, arguments, options)
         result = staged(is_required=False) if is_staged_by_first_array(arguments, options) else NotImplemented
         if result is not NotImplemented:
             return result, _staged_replay(describe, arguments, options, objects)

@@ -12,6 +12,7 @@ from typing import Any
 from lanefold._errors import TraceError
 
 from . import numba_fallback
+from .choices import Choices
 from .dependence import Dependencies, find_dependencies
 from .errors import NUMBA_HINT, WAY_OUT, Untraceable
 from .intrinsics import apply, flatten, pick, pull_back
@@ -55,7 +56,7 @@ def dependencies(function: Callable[..., Any], argument_types: Sequence[DType]) 
 
     def make() -> tuple[Guard, Dependencies]:
         try:
-            return until_settled(function, lambda tracer: find_dependencies(tracer, arguments))
+            return until_settled(function, lambda tracer: find_dependencies(tracer, arguments), Choices())
         except Untraceable as refusal:
             raise TraceError(f"{refusal.describe()}\n{WAY_OUT}") from None
 

@@ -74,8 +74,12 @@ def _binary(symbol: str, a: Value, b: Value) -> Value:
         common = _type_for_arithmetic_on_bools(symbol, common)
     if symbol == "**" and common == PYTHON_INT and isinstance(b, Expression) and b.captures:
         raise NeedsConstants(b.captures)  # The exponent's sign decides between an int and a float.
+    if symbol == "+" and type_of(a).kind == type_of(b).kind == "b":
+        a, b = cast(a, PYTHON_INT), cast(b, PYTHON_INT)  # NumPy's sum would be True.
     if are_constants(a, b):
-        return fold(OPERATORS[symbol], a, b)
+        if symbol not in ("/", "//", "%") or b != 0 or not trail.decisions():
+            return fold(OPERATORS[symbol], a, b)
+        a = operand(a, type_of(a))  # The data may never lead here, as in the first turn of a loop.
 
     has_negative_exponent = symbol == "**" and common.kind in "iu" and are_constants(b) and b < 0
     if common.kind in "biu" and (symbol == "/" or has_negative_exponent):
@@ -125,10 +129,8 @@ def _on_integers(symbol: str, common: NumberType, a: Value, b: Value) -> Express
 
 
 def _type_for_arithmetic_on_bools(symbol: str, common: NumberType) -> NumberType:
-    if common.weak or symbol == "-":
+    if common.weak or symbol in ("+", "-"):
         return PYTHON_INT
-    if symbol == "+":
-        raise Untraceable("True + True is 2 in Python but True in NumPy: write int(a) + int(b), or a | b")
     return common if symbol == "*" else NumberType(np.dtype(np.int8))
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from . import trail
 from .classes import is_named_tuple_class, is_record_class
 from .errors import Untraceable
 from .framework_types import is_torch_dtype
@@ -79,7 +80,8 @@ class Captures:
         self._values: dict[str, Value] = {}
         self._stronger_guards: dict[str, str] = {}  # Each takes the place of one that it implies.
         self._tuples: dict[int, tuple[str, slice]] = {}  # By their values' identities: a path, and guards.
-        self._array_paths: dict[Expression, str] = {}  # By their pointers.
+        self.array_paths: dict[Expression, str] = {}  # By their pointers.
+        self.lengths: set[str] = set()  # The paths of the arrays' lengths.
         self._count = 0
         self.uses_framework = False
 
@@ -128,7 +130,7 @@ class Captures:
 
     def are_one_array(self, a: Expression, b: Expression) -> bool:
         """Whether two pointers come from the same object, which becomes structure."""
-        left, right = self._array_paths[a], self._array_paths[b]
+        left, right = self.array_paths[a], self.array_paths[b]
         if left == right:
             return True
         are_one = self.peek(left) is self.peek(right)
@@ -219,6 +221,7 @@ class Captures:
         """It is read only if it is structure, since a framework that traces its caller may not know it."""
         if path in self._constants:
             return self._number(path, int(self.peek(path)))
+        self.lengths.add(path)
         return state_field(PYTHON_INT, path, bounds=_LENGTHS)
 
     def _record(self, path: str, held: Any) -> Record:
@@ -233,7 +236,7 @@ class Captures:
 
     def pointer_to(self, path: str, array: Any) -> Expression:
         pointer = Expression(NumberType(UINT64), "", (), None, f"address_of({path})", item_dtype(array))
-        self._array_paths[pointer] = path
+        self.array_paths[pointer] = path
         return pointer
 
     def _array(self, path: str, held: Any) -> Value:
@@ -248,7 +251,10 @@ class Captures:
             state_field(NumberType(INT64), f"item_stride({path}, {axis})") for axis in range(dimensions)
         )
         table = Table(self.pointer_to(path, held), dtype, shape, strides)
-        return table if dimensions else self._scalar(path, held, table.load())
+        if dimensions:
+            return table
+        trail.current().kept_apart[table.pointer] = "that has no dimensions"
+        return self._scalar(path, held, table.load_at_any_time())
 
     def _scalar(self, path: str, held: Any, item: Value) -> Value:
         """JAX marks a Python number that it has made an array, which goes on acting as the number."""

@@ -18,6 +18,7 @@ from .number_types import PYTHON_BOOL, DType, NumberType
 from .scalars import both, either, fold, logical_not
 from .tables import Table, locate
 from .values import (
+    NOTHING_YET,
     Cursor,
     Expression,
     List,
@@ -25,6 +26,7 @@ from .values import (
     Unusable,
     Value,
     Vector,
+    Walk,
     describe,
     fixed,
     is_number,
@@ -43,10 +45,10 @@ def truth(value: Value) -> Value:
 
 
 def subscript(container: Value, index: Value) -> Value:
-    if isinstance(container, Table | Vector) and type(index) is tuple:
-        return reduce(subscript, index, container)
     if isinstance(container, Table):
-        return container.at(index)
+        return container.at(*index) if type(index) is tuple else container.at(index)
+    if isinstance(container, Vector) and type(index) is tuple:
+        return reduce(subscript, index, container)
     if isinstance(container, Record) and isinstance(index, str):
         return fold(operator.getitem, container.fields, index)
     if not isinstance(container, Record | tuple | range):
@@ -55,7 +57,7 @@ def subscript(container: Value, index: Value) -> Value:
     items = members_of(container)
     if isinstance(index, slice):
         kind = type(container) if isinstance(container, tuple) else tuple
-        return kind(fold(operator.getitem, items, index))
+        return kind(fold(operator.getitem, items, _fixed_slice(index)))
     if not is_number(index) or type_of(index).kind not in "biu" or not items:
         raise Untraceable("an index must be an integer within the sequence")
     if not isinstance(index, Expression):
@@ -72,28 +74,34 @@ def subscript(container: Value, index: Value) -> Value:
     return chosen
 
 
+def _fixed_slice(chosen: slice) -> slice:
+    return slice(*(fixed(bound, "a slice") for bound in (chosen.start, chosen.stop, chosen.step)))
+
+
 def choose(condition: Value, a: Value, b: Value) -> Value:
     """`a if condition else b`."""
     if a is b:
         return a
     if scalars.are_constants(condition):
         return a if condition else b
+    if a is NOTHING_YET or b is NOTHING_YET:
+        return b if a is NOTHING_YET else a
     if is_number(a) and is_number(b):
         return select_mixed(condition, a, b)
     if isinstance(a, Unusable) or isinstance(b, Unusable):
         return a if isinstance(a, Unusable) else b
-    if isinstance(a, Cursor) and isinstance(b, Cursor):
+    if isinstance(a, Cursor | Walk) and isinstance(b, Cursor | Walk):
         # Routes that have left a loop on different turns still hold its iterator, but only to drop it.
         return Unusable("the iterator depends on the data")
     if isinstance(a, str | range) and type(a) is type(b) and a == b:
         return a
-    if _can_mix(a, b):
+    if can_mix(a, b):
         parts = [choose(condition, *pair) for pair in zip(members_of(a), members_of(b), strict=True)]
-        return _like_both(a, b, parts)
+        return like_both(a, b, parts)
     raise Untraceable(f"the value is {describe(a)} on one branch and {describe(b)} on another")
 
 
-def _can_mix(a: Value, b: Value) -> bool:
+def can_mix(a: Value, b: Value) -> bool:
     if not isinstance(a, Record | tuple) or not isinstance(b, Record | tuple):
         return False
     if isinstance(a, Record) and isinstance(b, Record) and list(a.fields) != list(b.fields):
@@ -105,7 +113,7 @@ def _can_mix(a: Value, b: Value) -> bool:
     return len(members_of(a)) == len(members_of(b))
 
 
-def _like_both(a: Value, b: Value, parts: list[Value]) -> Value:
+def like_both(a: Value, b: Value, parts: list[Value]) -> Value:
     records = [value for value in (a, b) if isinstance(value, Record)]
     if not records:
         return type(a)(parts)
@@ -115,17 +123,17 @@ def _like_both(a: Value, b: Value, parts: list[Value]) -> Value:
     return replace(record, fields=dict(zip(record.fields, parts, strict=True)), dtype=dtype)
 
 
-def convert(value: Value, dtype: DType, cls: Value = None) -> Value:
+def convert(value: Value, dtype: DType, convert_leaf: Callable[[Value, DType], Value] | None = None) -> Value:
     """The value as an item of that type. Tuples and structs convert by position."""
     parts = parts_of(dtype)
     if not parts:
-        return convert_number(value, NumberType(dtype))
+        return convert_leaf(value, dtype) if convert_leaf else convert_number(value, NumberType(dtype))
     if not isinstance(value, Record | tuple | Table) or len(members_of(value)) != len(parts):
         raise Untraceable(f"{describe(value)} does not convert to {dtype}")
-    if cls is None and isinstance(value, Record) and value.dtype == dtype:
+    if isinstance(value, Record) and value.dtype == dtype:
         return value
-    converted = [convert(held, part) for held, (_, part) in zip(members_of(value), parts, strict=True)]
-    return assemble(dtype, converted, cls)
+    pairs = zip(members_of(value), parts, strict=True)
+    return assemble(dtype, [convert(held, part, convert_leaf) for held, (_, part) in pairs])
 
 
 def binary(symbol: str, a: Value, b: Value) -> Value:

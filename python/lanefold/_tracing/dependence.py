@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias
 
+from . import trail
 from .errors import Untraceable
 from .items import leaves_of
 from .iteration import members_of
@@ -36,4 +37,5 @@ def find_dependencies(tracer: Tracer, dtypes: tuple[DType, ...]) -> Dependencies
             return tuple(map(mirrored, members_of(value)))
         raise Untraceable(f"an op must return a number, a tuple or a struct, not {describe(value)}")
 
-    return mirrored(tracer.call(tracer.captures.read("f"), arguments, {}))
+    with trail.for_gradients():
+        return mirrored(tracer.call(tracer.captures.read("f"), arguments, {}))

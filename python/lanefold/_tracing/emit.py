@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Iterable
+
+from lanefold._runtime.description import NO_RESULT
 
 from . import trail
+from .body import Body
 from .captures import Captures
 from .derived import is_known
 from .evaluation import Evaluator, Ways
 from .items import leaves_of, parts_of
-from .number_types import PYTHON_BOOL, DType, NumberType, cpp_name
-from .scalars import all_hold, both, operand
+from .number_types import DType, NumberType, cpp_name
+from .scalars import operand
 from .state import State
+from .statements import Check, Loop, Statement
 from .support import support_for
-from .translation import Translation
-from .values import Decisions, Expression, Value, in_order_of_need
+from .translation import Stores, Translation
+from .values import Decisions, Expression, Value
 
 ENTRY = "python_op{}"
-
-_LONGEST_INLINE = 400  # Characters. Compilers limit how deeply an expression may nest.
 
 
 def argument_name(index: int) -> str:
@@ -35,16 +37,25 @@ def emit(
     code: tuple[bytes, ...] = (),
 ) -> Translation:
     """The op that computes `value`, which already has the type `result`."""
-    outputs = [operand(leaf, NumberType(dtype)) for _, dtype, leaf in leaves_of(value, result)]
-    reports = [_report_of(check) for check in _checks_that_can_fail(captures)]
-    expressions = in_order_of_need([*reports, *outputs], lambda node: node.operands)
-    state = State(expressions)
-    statements, texts = _write_expressions(expressions, reports, outputs, state)
+    noted = trail.current()
+    leaves = [] if result is NO_RESULT else list(leaves_of(value, result))
+    outputs = [operand(leaf, NumberType(dtype)) for _, dtype, leaf in leaves]
+    checks = [statement for statement in noted.statements if isinstance(statement, Check)]
+    ruled_out = _ruled_out(checks, captures, is_all_or_none=len(checks) < len(noted.statements))
+    statements = [statement for statement in noted.statements if statement not in ruled_out]
+    # After a fault a GPU goes on, and a loop might then never end, or a store miss its array.
+    ending = ("return {{}};" if leaves else "return;") if noted.stops_at_a_fault else ""
+    body = Body(statements, outputs, ending)
+    state = State(body.expressions)
 
-    leaves = [(access, dtype) for access, dtype, _ in leaves_of(value, result)]
-    source = _write_op(argument_count, statements, result, leaves, texts, has_state=bool(state.names))
+    parameters = ["state"] * bool(state.names) + [argument_name(index) for index in range(argument_count)]
+    source = _write_op(parameters, *body.write(state), result, [leaf[:2] for leaf in leaves])
     source = declarations + support_for(source) + source
-    translation = Translation(ENTRY, source, result, code=code, can_report=bool(reports))
+    translation = Translation(ENTRY, source, result, code=code, can_report=_can_report(statements))
+    translation.has_loops = any(isinstance(statement, Loop) for statement in statements)
+    translation.has_effects = bool(noted.stored or checks) or translation.can_report
+    if noted.stored:
+        translation.stores = _stores_of(body.expressions, captures)
     translation.callees = {
         name: each for name, each in trail.current().callees.values() if f"{name}(" in source
     }
@@ -54,21 +65,39 @@ def emit(
     return translation
 
 
-def _checks_that_can_fail(captures: Captures) -> list[trail.Check]:
-    """Leaves out those that the captured values rule out, such as a fixed index within a captured array.
-    A call waits for an op that can report, so this is worth a compile when they no longer do."""
-    checks = list(trail.current().checks)
-    failures: dict[trail.Check, Decisions] = {}
+def _can_report(statements: Iterable[Statement]) -> bool:
+    return any(
+        _can_report(each.body) if isinstance(each, Loop) else isinstance(each, Check) for each in statements
+    )
+
+
+def _stores_of(expressions: list[Expression], captures: Captures) -> Stores:
+    noted = trail.current()
+    pointers = [node for node in expressions if node.pointee is not None]
+    arrays = captures.compile("f", f"[{', '.join(captures.array_paths[pointer] for pointer in pointers)}]")
+    written = tuple(pointer in noted.stored for pointer in pointers)
+    return Stores(arrays, written, tuple(map(noted.kept_apart.get, pointers)))
+
+
+def _ruled_out(checks: list[Check], captures: Captures, is_all_or_none: bool) -> dict[Check, Decisions]:
+    """The checks that the captured values rule out, such as that of a fixed index within a captured array.
+
+    A call waits for an op that can report, so this is worth a compile when they no longer do. An op that
+    loops or stores takes that risk only if it is then left with no check.
+    """
+    failures: dict[Check, Decisions] = {}
     for check in checks:
         if not isinstance(check.fails, Expression):
             failures[check] = check.decisions
         elif is_known(check.fails):
             failures[check] = (*check.decisions, (check.fails, True))
     if not failures:
-        return checks
+        return {}
     ways = Ways(captures, failures.values())
     is_open = ways.open_for(captures.peek("f"))
     ruled_out = {check: way for check, way in failures.items() if not is_open(way)}
+    if is_all_or_none and _can_report(each for each in trail.current().statements if each not in ruled_out):
+        return {}
 
     # The last decision of each way is nearly always enough to close it, and is far quicker to look at.
     lasts = [way[-1] for way in ruled_out.values() if is_known(way[-1][0])]
@@ -83,58 +112,29 @@ def _checks_that_can_fail(captures: Captures) -> list[trail.Check]:
 
     if ruled_out:
         captures.require(f"{captures.name_for(stay_ruled_out)}(f)")
-    return [check for check in checks if check not in ruled_out]
-
-
-def _report_of(check: trail.Check) -> Expression:
-    """A statement, whose last operand is its condition."""
-    condition = operand(both(all_hold(check.decisions), check.fails), PYTHON_BOOL)
-    template = f"if ({{{len(check.operands)}}}) {check.report}"
-    return Expression(PYTHON_BOOL, template, (*check.operands, condition), None)
-
-
-def _write_expressions(
-    expressions: list[Expression], reports: list[Expression], outputs: list[Expression], state: State
-) -> tuple[list[str], list[str]]:
-    # What has one use is written in place, so that the side of a branch that is not taken is not computed.
-    uses = Counter(outputs) + Counter(needed for node in expressions for needed in node.operands)
-    is_statement = set(reports)
-    statements: list[str] = []
-    texts: dict[Expression, str] = {}
-    for node in expressions:
-        if node in state.names:
-            text = f"state.{state.names[node]}"
-        else:
-            text = node.template.format(*(texts[needed] for needed in node.operands))
-        if node in is_statement:
-            statements.append(text)
-        elif node.operands and (uses[node] > 1 or len(text) > _LONGEST_INLINE):
-            name = f"v{len(statements)}"
-            statements.append(f"const auto {name} = {text};")
-            text = name
-        texts[node] = text
-    return statements, [texts[output] for output in outputs]
+    return ruled_out
 
 
 def _write_op(
-    argument_count: int,
+    parameters: list[str],
     statements: list[str],
+    values: list[str],
     result: DType,
     leaves: list[tuple[str, DType]],
-    values: list[str],
-    *,
-    has_state: bool = False,
 ) -> str:
     """A functor that runs the statements and returns the values, one for each leaf of the result."""
-    parameters = ["state"] * has_state + [argument_name(index) for index in range(argument_count)]
-    is_compound = bool(parts_of(result))
-    returned = f"python_result{{{', '.join(values)}}}" if is_compound else values[0]
+    is_compound = bool(leaves and parts_of(result))
+    if is_compound:
+        result_name, statements = "python_result", [*statements, f"return {{{', '.join(values)}}};"]
+    elif leaves:
+        result_name, statements = cpp_name(result), [*statements, f"return {values[0]};"]
+    else:
+        result_name = "void"
     lines = [
         *(_result_carrier(leaves) if is_compound else []),
         "struct python_op {",
-        f"  auto operator()({', '.join(f'const auto& {name}' for name in parameters)}) const {{",
+        f"  {result_name} operator()({', '.join(f'const auto& {name}' for name in parameters)}) const {{",
         *(f"    {statement}" for statement in statements),
-        f"    return {returned};",
         "  }",
         "};",
     ]

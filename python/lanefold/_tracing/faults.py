@@ -18,6 +18,10 @@ NEGATIVE_POWER = _report("negative_power")
 FAILED_IN_NUMBA = _report("failed_in_numba")
 
 
+def raised_at(line: int) -> str:
+    return _report("op_raises", str(line))
+
+
 def integer_does_not_fit(target: DType) -> str:
     return f"lanefold::detail::exact_cast<{cpp_name(target)}>({{0}});"
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from . import trail
+from .bytecode import Bytecode
 from .compounds import choose
 from .errors import Untraceable
 from .scalars import all_hold, either
@@ -60,8 +61,9 @@ class Agenda:
     """Routes that wait at some instruction. The earliest runs first, so that none is left behind to miss a
     merge; one that goes round a loop waits until the others have finished that turn."""
 
-    def __init__(self, loop_ends: dict[int, int]) -> None:
-        self._loop_ends = loop_ends
+    def __init__(self, bytecode: Bytecode) -> None:
+        self._loop_ends = bytecode.loop_ends
+        self._for_loops = bytecode.for_loops
         self._waiting: dict[int, list[Route]] = {}
         self._next_turns: dict[int, list[tuple[int, Route]]] = {}
 
@@ -78,7 +80,16 @@ class Agenda:
         if self._next_turns:
             loop_end = min(self._next_turns)
             if all(offset > loop_end for offset in self._waiting):
-                for loop_start, route in self._next_turns.pop(loop_end):
-                    self.add(loop_start, route)
+                self._begin_turn(loop_end)
         offset = min(self._waiting)
         return offset, self._waiting.pop(offset)
+
+    def _begin_turn(self, loop_end: int) -> None:
+        """A `for` can end where a loop inside it does, and then waits for that one."""
+        turns = self._next_turns.pop(loop_end)
+        innermost = max(start for start, _ in turns)
+        outer = max(
+            (start for start, _ in turns if start < innermost and start in self._for_loops), default=-1
+        )
+        for start, route in turns:
+            (self.add if start > outer else self.add_next_turn)(start, route)

@@ -16,14 +16,18 @@ from typing import Protocol
 from . import trail
 from .bytecode import Bytecode
 from .captures import Captured, Captures
+from .choices import NeedsRolling
 from .errors import Place, Untraceable
 from .flow import Agenda, Route, merge
-from .limits import TOO_LONG
-from .values import UNASSIGNED, Cursor, Expression, Step, Unusable, Value
+from .iteration import needs_loop
+from .loops import Turn, roll
+from .raising import NeverReturns
+from .unrolling import Unrolled, Unrolling
+from .values import UNASSIGNED, Cursor, Expression, FoldStep, Step, Unusable, Value, Walk
 
 Handler = Callable[["Frame", Instruction], None]
 
-_MOST_OPEN_DECISIONS = 256
+_FOLD = object()  # The key among a generator's variables of what it has folded.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +53,13 @@ class Tracing(Protocol):
     """What a frame and its instructions leave to the tracer, since it spans functions."""
 
     captures: Captures
+    unrolling: Unrolling
 
     def decode(self, code: CodeType) -> Bytecode: ...
-    def count_step(self) -> None: ...
-    def note_branch(self, condition: Expression) -> None: ...
     def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value: ...
     def attribute(self, owner: Value, name: str) -> Value: ...
     def subscript(self, container: Value, index: Value) -> Value: ...
+    def store(self, container: Value, index: Value, value: Value) -> None: ...
 
 
 class Frame:
@@ -67,11 +71,15 @@ class Frame:
         self.keyword_names: tuple[str, ...] = ()
         self._execute = execute
         self._bytecode = tracer.decode(function.code)
-        self._agenda = Agenda(self._bytecode.loop_ends)
+        self._agenda = Agenda(self._bytecode)
         self._offset = 0
         self._continues = False
         self._returned: list[Route] = []
         self._yielded: list[Value] = []
+        self._fold_step: FoldStep | None = None
+        self._loops = Unrolled(tracer.unrolling, function.code, self._bytecode)
+        self._turn: Turn | None = None  # Of the innermost rolled loop.
+        self._assumed = 0  # How many of the route's decisions the trail has.
 
         names = self._bytecode.slot_names
         self.route = Route({names.index(name): value for name, value in arguments.items()})
@@ -80,12 +88,28 @@ class Frame:
             for slot in range(function.code.co_nlocals, self._bytecode.first_free_slot):
                 self.route.variables[slot] = arguments.get(names[slot], UNASSIGNED)
                 self.make_cell(slot)
+        self._first_variables = dict(self.route.variables)
 
     def run(self) -> Value:
         if self.function.code.co_flags & inspect.CO_GENERATOR:
-            return self._suspended(0)
+            first = self._suspended(0)
+            is_folded = self.tracer.unrolling.is_rolled((self.function.code, None))
+            is_folded |= any(map(needs_loop, self._first_variables.values()))
+            return Cursor(first.step, fold=self._fold) if is_folded else first
         self._run_from(0, self.route)
         return self.route.stack[0]
+
+    def _fold(self, start: Value, step: FoldStep) -> Value:
+        """Runs the generator to its end, with a step of the fold in place of each `yield`."""
+        self._fold_step = step
+        self._run_from(0, Route({**self._first_variables, _FOLD: start}))
+        return self._folded()
+
+    def _folded(self) -> Value:
+        folded = self.route.variables[_FOLD]
+        if isinstance(folded, Unusable):
+            raise Untraceable(folded.reason)
+        return folded
 
     def _suspended(self, offset: int) -> Cursor:
         """The generator that goes on from there."""
@@ -114,7 +138,7 @@ class Frame:
             if self._returned:
                 self.route = merge(self._returned)
             elif not self._yielded:
-                raise Untraceable("it never returns")
+                raise NeverReturns(trail.decisions())
         except Untraceable as error:
             error.places.append(self.place())
             raise
@@ -129,49 +153,118 @@ class Frame:
     def _step(self) -> None:
         self._offset, routes = self._agenda.take()
         self.route = merge(routes)
-        if not self._agenda and not self._returned:
+        turn = self._turn
+        if not self._agenda and not (turn.again or turn.exits if turn else self._returned):
             self.route.decisions = ()
+        if self._offset in self._bytecode.loop_starts and self._loops.must_roll(self._offset, self.route):
+            self._roll()
+        else:
+            self._execute_next()
+
+    def _execute_next(self) -> None:
         self._continues = True
+        self._assumed = len(self.route.decisions)
         with trail.Assuming(self.route.decisions):
-            self._execute(self, self._bytecode.instructions[self._offset])
+            try:
+                self._execute(self, self._bytecode.instructions[self._offset])
+            except NeverReturns as raised:
+                if raised.decisions != trail.decisions():
+                    raise Untraceable("a function that always raises is called for only some items") from None
+                self.end_route()
         if self._continues:
-            self._agenda.add(self._bytecode.successors[self._offset], self.route)
+            self._send(self.route, self._bytecode.successors[self._offset])
+
+    def _roll(self) -> None:
+        start, entry = self._offset, self.route
+        outer = self._agenda, self._turn
+        unrolling = self.tracer.unrolling
+        steps = unrolling.steps
+
+        def trace_turn(head: Route) -> Turn:
+            unrolling.steps = steps
+            self._agenda = Agenda(self._bytecode)
+            self._turn = turn = Turn(start, self._bytecode.loop_ends.get(start, start))
+            self._offset, self.route = start, head
+            self._execute_next()
+            while self._agenda:
+                self._step()
+            self._offset = start
+            return turn
+
+        walk = entry.stack[-1] if start in self._bytecode.for_loops else None
+        try:
+            exits = roll(entry, trace_turn, walks=walk is not None)
+        finally:
+            if isinstance(walk, Walk):
+                unrolling.suspect(walk.sequence.count)
+        self._agenda, self._turn = outer
+        for target, route in exits:
+            self._send(route, target)
+
+    def further_on(self) -> trail.Assuming:
+        """A context for what an instruction does after it has branched."""
+        return trail.Assuming(self.route.decisions[self._assumed :])
 
     def jump(self, target: int) -> None:
         self._send(self.route, target)
         self._continues = False
 
-    def branch(self, condition: Value, jumps_if: bool, target: int, *, pops_if_staying: bool = False) -> None:
+    def end_route(self) -> None:
+        self._continues = False
+
+    def branch(self, condition: Value, jumps_if: bool, target: int) -> bool:
+        """Tells whether a route goes on to the next instruction."""
         if isinstance(condition, Expression):
-            self.tracer.note_branch(condition)
+            self.tracer.unrolling.suspect(condition)
             self._send(self.route.after(condition, jumps_if), target)
             self.route = self.route.after(condition, not jumps_if)
-        elif condition == jumps_if:
+            return True
+        self._loops.note_fixed_branch(self._offset)
+        if condition == jumps_if:
             self.jump(target)
-            return
-        if pops_if_staying:
-            self.pop()
+        return self._continues
 
-    def _send(self, route: Route, target: int) -> None:
-        if target > self._offset:
+    def _send(self, route: Route, target: int | None) -> None:
+        """With None the route returns."""
+        turn = self._turn
+        if turn and target == turn.start:
+            turn.again.append(route)
+        elif turn and (target is None or not turn.start < target <= turn.end):
+            turn.exits.append((target, route))
+        elif target is None:
+            self._returned.append(route)
+        elif target > self._offset:
             self._agenda.add(target, route)
-            return
-        if len(route.decisions) > _MOST_OPEN_DECISIONS:
-            raise Untraceable(TOO_LONG)
-        self.tracer.count_step()
-        self._agenda.add_next_turn(target, route)
+        else:
+            self._loops.note_turn(target, route)
+            self._agenda.add_next_turn(target, route)
 
     def return_(self, value: Value) -> None:
         self.route.stack = [value]
-        self._returned.append(self.route)
+        self._send(self.route, None)
         self._continues = False
 
     def yield_(self, value: Value) -> None:
-        if self.route.decisions:
-            raise Untraceable("the number of items that this generator gives depends on the data")
-        self._yielded.append(value)
         self.push(None)  # What the generator is sent.
-        self._continues = False
+        if self._fold_step is not None:
+            self._fold_in(self._fold_step, value)
+        elif not self.route.decisions and self._turn is None:
+            self._loops.note_yield()
+            self._yielded.append(value)
+            self._continues = False
+        elif self.tracer.unrolling.is_rolled((self.function.code, None)):
+            raise Untraceable("the number of items that this generator gives depends on the data")
+        else:
+            raise NeedsRolling((self.function.code, None))
+
+    def _fold_in(self, step: FoldStep, item: Value) -> None:
+        self.route.variables[_FOLD], is_complete = step(self._folded(), item)
+        if isinstance(is_complete, Expression):
+            complete = self.route.after(is_complete, True)
+            self._send(Route(complete.variables, [None], complete.decisions), None)
+            self.route = self.route.after(is_complete, False)
+        elif is_complete:
+            self.return_(None)
 
     def push(self, *values: Value) -> None:
         self.route.stack.extend(values)

@@ -5,16 +5,17 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from dis import Instruction
+from dis import Instruction, stack_effect
 
 from . import arithmetic, compounds, scalars
 from .captures import Captured
 from .compounds import truth
 from .errors import Untraceable
 from .frame import Frame, Function, Handler
-from .iteration import advance, items_of, iterate
+from .iteration import advance, items_of, iterate, walk_on
 from .limits import check_size
-from .values import UNASSIGNED, List, Unusable, Value, Vector, fixed
+from .raising import TEXT, raise_if
+from .values import UNASSIGNED, List, Unusable, Value, Vector, Walk
 
 NEWEST_PYTHON = (3, 15)
 _PYTHON = sys.version_info[:2]
@@ -26,11 +27,8 @@ _INLINED_BUILT_IN = Unusable("it is no value")
 
 _REFUSALS = {
     "STORE_ATTR": "an op cannot assign to a field or an attribute: build a new struct",
-    "STORE_SUBSCR": "an op cannot assign to an element",
     "STORE_GLOBAL": "an op cannot assign to a global variable",
     "IMPORT_NAME": "an op cannot import: import outside it",
-    "RAISE_VARARGS": "an op cannot raise an exception",
-    "LOAD_ASSERTION_ERROR": "an op cannot assert what depends on the data",
 }
 _OPERATORS_OF_3_10 = {
     "ADD": "+",
@@ -105,6 +103,11 @@ def _copy(frame: Frame, step: Instruction) -> None:
     frame.push(frame.route.stack[-(step.arg or 1)])
 
 
+@_handles("DUP_TOP_TWO")
+def _copy_two(frame: Frame, step: Instruction) -> None:
+    frame.push(*frame.route.stack[-2:])
+
+
 @_handles("SWAP")
 def _swap(frame: Frame, step: Instruction) -> None:
     stack, other = frame.route.stack, -_count(step)
@@ -131,7 +134,8 @@ def _load_constant(frame: Frame, step: Instruction) -> None:
 @_handles("LOAD_COMMON_CONSTANT")
 def _load_common_constant(frame: Frame, step: Instruction) -> None:
     if step.argrepr == "AssertionError":
-        raise Untraceable(_REFUSALS["LOAD_ASSERTION_ERROR"])
+        _load_assertion_error(frame, step)
+        return
     is_literal = _PYTHON >= (3, 15) and not callable(step.argval)
     frame.push(step.argval if is_literal else _INLINED_BUILT_IN)
 
@@ -249,11 +253,19 @@ def _subscript(frame: Frame, step: Instruction) -> None:
     frame.push(frame.tracer.subscript(*frame.pop_many(2)))
 
 
-@_handles("BUILD_SLICE", "BINARY_SLICE")
+@_handles("STORE_SUBSCR")
+def _store_element(frame: Frame, step: Instruction) -> None:
+    value, container, index = frame.pop_many(3)
+    frame.tracer.store(container, index, value)
+
+
+@_handles("BUILD_SLICE", "BINARY_SLICE", "STORE_SLICE")
 def _slice(frame: Frame, step: Instruction) -> None:
-    frame.push(slice(*(fixed(bound, "a slice") for bound in frame.pop_many(step.arg or 2))))
+    frame.push(slice(*frame.pop_many(step.arg or 2)))
     if step.opname == "BINARY_SLICE":
         _subscript(frame, step)
+    elif step.opname == "STORE_SLICE":
+        _store_element(frame, step)
 
 
 @_handles("BUILD_TUPLE", "BUILD_LIST")
@@ -316,7 +328,8 @@ def _branch(frame: Frame, step: Instruction) -> None:
 
 @_handles("JUMP_IF_TRUE_OR_POP", "JUMP_IF_FALSE_OR_POP")
 def _short_circuit(frame: Frame, step: Instruction) -> None:
-    frame.branch(truth(frame.route.stack[-1]), "TRUE" in step.opname, step.argval, pops_if_staying=True)
+    if frame.branch(truth(frame.route.stack[-1]), "TRUE" in step.opname, step.argval):
+        frame.pop()
 
 
 @_handles("GET_ITER")
@@ -329,13 +342,20 @@ def _start_loop(frame: Frame, step: Instruction) -> None:
 
 @_handles("FOR_ITER")
 def _next_item(frame: Frame, step: Instruction) -> None:
-    if found := advance(iterate(frame.pop())):
+    iterator = frame.pop()
+    left_over = [None, None] if _PYTHON >= (3, 12) else []  # For END_FOR to drop.
+    if isinstance(iterator, Walk):
+        frame.push(*left_over)
+        if frame.branch(scalars.compare("<", iterator.position, iterator.sequence.count), False, step.argval):
+            frame.pop_many(len(left_over))
+            with frame.further_on():
+                frame.push(*walk_on(iterator))
+    elif found := advance(iterate(iterator)):
         item, rest = found
         frame.push(rest, item)
-        return
-    if _PYTHON >= (3, 12):
-        frame.push(None, None)  # For END_FOR to drop.
-    frame.jump(step.argval)
+    else:
+        frame.push(*left_over)
+        frame.jump(step.argval)
 
 
 @_handles("END_FOR")
@@ -356,6 +376,26 @@ def _return(frame: Frame, step: Instruction) -> None:
 @_handles("YIELD_VALUE")
 def _yield(frame: Frame, step: Instruction) -> None:
     frame.yield_(frame.pop())
+
+
+# Exceptions
+
+
+@_handles("LOAD_ASSERTION_ERROR")
+def _load_assertion_error(frame: Frame, step: Instruction) -> None:
+    frame.push(Captured(frame.tracer.captures.name_for(AssertionError), AssertionError))
+
+
+@_handles("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC", "CONVERT_VALUE", "BUILD_STRING")
+def _format(frame: Frame, step: Instruction) -> None:
+    frame.pop_many(1 - stack_effect(step.opcode, step.arg))
+    frame.push(TEXT)
+
+
+@_handles("RAISE_VARARGS")
+def _raise(frame: Frame, step: Instruction) -> None:
+    raise_if(True)
+    frame.end_route()
 
 
 # Functions

@@ -25,10 +25,10 @@ def parts_of(dtype: DType) -> list[tuple[str, DType]]:
     return [(f".{name}", dtype[position]) for position, name in enumerate(source_names(dtype))]
 
 
-def assemble(dtype: DType, parts: list[Value], cls: Value = None) -> Value:
+def assemble(dtype: DType, parts: list[Value]) -> Value:
     if dtype.shape:
         return Vector(parts)
-    return Record(dict(zip(field_names(dtype), parts, strict=True)), dtype, cls)
+    return Record(dict(zip(field_names(dtype), parts, strict=True)), dtype)
 
 
 def read_item(item: Expression, dtype: DType, access: str = "") -> Value:

@@ -4,13 +4,29 @@ change between them, or fail after the last one that is asked for."""
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial, reduce
 
-from . import trail
+from . import arithmetic, trail
 from .classes import has_own
 from .errors import Untraceable
-from .limits import MOST_STEPS, TOO_LONG
+from .limits import MOST_STEPS, MOST_VALUES, TOO_LONG
+from .number_types import INT64, fits
+from .scalars import are_constants, compare, select
+from .spans import Span
 from .tables import Table
-from .values import Cursor, Decisions, LongSequence, Record, Step, Unusable, Value, describe, fixed
+from .values import (
+    Cursor,
+    Decisions,
+    Indexed,
+    LongSequence,
+    Record,
+    Step,
+    Unusable,
+    Value,
+    Walk,
+    describe,
+    fixed,
+)
 
 
 def length_of(value: Value) -> Value:
@@ -18,6 +34,8 @@ def length_of(value: Value) -> Value:
         return trail.call_method(value, "__len__")
     if isinstance(value, Table):
         return value.shape[0]
+    if isinstance(value, Span):
+        return value.count
     if isinstance(value, LongSequence):
         return value.length
     if isinstance(value, Record):
@@ -43,12 +61,35 @@ def items_of(value: Value) -> tuple[Value, ...]:
         return tuple(value)
     if isinstance(value, LongSequence):
         raise Untraceable(f"{describe(value)} is too long: put its numbers in an array")
-    if not isinstance(value, Table | range | str):
+    if isinstance(value, str):
+        return tuple(value)
+    if not isinstance(value, Table | Span | range):
         raise Untraceable(f"{describe(value)} cannot be unpacked or iterated over")
-    length = fixed(length_of(value), "the length of a loop")
-    if length > MOST_STEPS:
-        raise Untraceable(TOO_LONG)
-    return tuple(map(value.at, range(length))) if isinstance(value, Table) else tuple(value)
+    return tuple(each(value))
+
+
+def indexed(value: Value) -> Indexed | None:
+    """The value as a sequence that a rolled loop can go through."""
+    if isinstance(value, Cursor):
+        return value.indexed
+    if isinstance(value, Table):
+        return Indexed(value.shape[0], partial(_row_of, value))
+    if isinstance(value, range) and all(
+        fits(end, INT64) for end in (value.start, value.stop, length_of(value))
+    ):
+        value = Span(value.start, value.step, length_of(value))
+    return Indexed(value.count, value.at) if isinstance(value, Span) else None
+
+
+def _row_of(table: Table, position: Value) -> Value:
+    with trail.without_checks():
+        return table.at(position)
+
+
+def needs_loop(value: Value) -> bool:
+    """Whether it is a sequence that cannot be unrolled as it is."""
+    sequence = indexed(value)
+    return sequence is not None and (not are_constants(sequence.count) or sequence.count > MOST_STEPS)
 
 
 def iterate(value: Value) -> Cursor:
@@ -56,20 +97,56 @@ def iterate(value: Value) -> Cursor:
         raise Untraceable(value.reason)
     if has_own(value, "__iter__"):
         return iterate(trail.call_method(value, "__iter__"))
-    return value if isinstance(value, Cursor) else _over(items_of(value), 0)
+    if isinstance(value, Cursor):
+        return value
+    if (sequence := indexed(value)) is not None:
+        return through(sequence)
+    items = value if isinstance(value, range) else items_of(value)
+    return _over(Indexed(length_of(items), items.__getitem__), 0)
 
 
-def _over(items: tuple[Value, ...], position: int) -> Cursor:
-    return Cursor(lambda: (items[position], _over(items, position + 1)) if position < len(items) else None)
+def through(sequence: Indexed) -> Cursor:
+    return Cursor(_over(sequence, 0).step, sequence)
+
+
+def _over(sequence: Indexed, position: int) -> Cursor:
+    def step() -> Step:
+        count = fixed(sequence.count, "the length of a loop")
+        if count > MOST_VALUES:
+            raise Untraceable(TOO_LONG)
+        return (sequence.at(position), _over(sequence, position + 1)) if position < count else None
+
+    return Cursor(step)
 
 
 def advance(cursor: Cursor) -> Step:
     """The next item and the iterator after it, or None at the end."""
+    use_up(cursor)
+    return cursor.step()
+
+
+def use_up(cursor: Cursor) -> None:
     now = trail.decisions()
-    if not all(_exclude_each_other(now, earlier) for earlier in cursor.uses):
+    is_from_before_loop = cursor.serial_number < trail.current().loop_serial_number
+    if is_from_before_loop or not all(_exclude_each_other(now, earlier) for earlier in cursor.uses):
         raise Untraceable("an iterator cannot be kept for a second use: make a tuple of it")
     cursor.uses.append(now)
-    return cursor.step()
+
+
+def take_sequence(cursor: Cursor) -> Indexed:
+    """All of its items at once, which uses up the iterators beneath it too."""
+    use_up(cursor)
+    for source in cursor.sources:
+        take_sequence(source)
+    assert cursor.indexed is not None
+    return cursor.indexed
+
+
+def walk_on(walk: Walk) -> tuple[Walk, Value]:
+    """The iterator after the next item, and that item. There must be one."""
+    with trail.without_checks():
+        following = Walk(walk.sequence, arithmetic.binary("+", walk.position, 1))
+    return following, walk.sequence.at(walk.position)
 
 
 def _exclude_each_other(a: Decisions, b: Decisions) -> bool:
@@ -96,10 +173,18 @@ def zipped(cursors: list[Cursor], *, is_strict: bool = False) -> Cursor:
             rests.append(found[1])
         return (tuple(row), zipped(rests, is_strict=is_strict)) if row else None
 
-    return Cursor(step)
+    sequences = [cursor.indexed for cursor in cursors if cursor.indexed is not None]
+    if not cursors or len(sequences) < len(cursors):
+        return Cursor(step)
+    counts = [sequence.count for sequence in sequences]
+    if is_strict and any(count is not counts[0] for count in counts):
+        return Cursor(step)
+    shortest = reduce(lambda a, b: a if a is b else select(compare("<", a, b), a, b), counts)
+    rows = Indexed(shortest, lambda position: tuple(sequence.at(position) for sequence in sequences))
+    return Cursor(step, rows, sources=tuple(cursors))
 
 
-def mapped(function: Callable[[int, Value], Value], cursor: Cursor, position: int = 0) -> Cursor:
+def mapped(function: Callable[[Value, Value], Value], cursor: Cursor, position: int = 0) -> Cursor:
     """The function is given each item's position, and the item."""
 
     def step() -> Step:
@@ -108,4 +193,8 @@ def mapped(function: Callable[[int, Value], Value], cursor: Cursor, position: in
             return None
         return function(position, found[0]), mapped(function, found[1], position + 1)
 
-    return Cursor(step)
+    sequence = cursor.indexed
+    if sequence is None:
+        return Cursor(step)
+    results = Indexed(sequence.count, lambda place: function(place, sequence.at(place)))
+    return Cursor(step, results, sources=(cursor,))

@@ -7,17 +7,17 @@ import inspect
 import math
 import operator
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from . import arithmetic, compounds, maths, scalars, trail
+from . import arithmetic, compounds, folding, maths, scalars, trail
 from .classes import has_own
-from .compounds import choose, holds_for_any, truth
+from .compounds import truth
 from .derived import can_derive, derive
 from .errors import Untraceable
-from .iteration import each, items_of, iterate, length_of, mapped, members_of, zipped
+from .iteration import indexed, items_of, iterate, length_of, mapped, members_of, through, zipped
 from .limits import check_size
 from .maths import NUMBER_RULES, Rule
 from .number_types import (
@@ -30,22 +30,9 @@ from .number_types import (
     promote,
 )
 from .scalars import cast, fold
-from .values import Cursor, Expression, List, Value, fixed, is_constant_number, is_number, type_of
-
-
-def _extreme(symbol: str, *values: Value, key: Callable[[Value], Value] | None = None) -> Value:
-    candidates = each(values[0]) if len(values) == 1 else values
-    ranked = [(key(candidate) if key else candidate, candidate) for candidate in candidates]
-    if not ranked:
-        raise Untraceable("an empty sequence has no least or greatest item")
-    best = ranked[0]
-    for rival in ranked[1:]:
-        best = choose(truth(compounds.compare(symbol, rival[0], best[0])), rival, best)
-    return best[1]
-
-
-def _fold_with(symbol: str, values: Value, start: Value) -> Value:
-    return reduce(partial(compounds.binary, symbol), each(values), start)
+from .spans import Span, span_of
+from .stores import ATOMIC_RULES
+from .values import Cursor, Expression, Indexed, List, Value, fixed, is_constant_number, is_number, type_of
 
 
 def _complex(real: Value = 0, imag: Value = None) -> Value:
@@ -57,11 +44,15 @@ def _complex(real: Value = 0, imag: Value = None) -> Value:
 
 
 def _range(*bounds: Value) -> Value:
-    return fold(range, *(fixed(bound, "the length of a loop") for bound in bounds))
+    if scalars.are_constants(*bounds) or len(bounds) > 3:
+        return fold(range, *bounds)
+    return span_of(0, *bounds, 1) if len(bounds) == 1 else span_of(*(*bounds, 1)[:3])
 
 
 def _enumerate(values: Value, start: Value = 0) -> Cursor:
     first = cast(start, PYTHON_INT)
+    if scalars.are_constants(first) and first == 0:
+        return mapped(lambda position, item: (position, item), iterate(values))
     return mapped(lambda position, item: (arithmetic.binary("+", first, position), item), iterate(values))
 
 
@@ -76,11 +67,12 @@ def _map(function: Callable[..., Value], *sequences: Value) -> Cursor:
 def _reversed(values: Value) -> Cursor:
     if isinstance(values, Cursor) or any(has_own(values, name) for name in _DECIDE_REVERSAL):
         raise Untraceable("only a plain sequence can be reversed")
-    return iterate(members_of(values)[::-1])
-
-
-def _reduce(function: Callable[[Value, Value], Value], values: Value, *initial: Value) -> Value:
-    return fold(reduce, function, each(values), *initial)
+    sequence = indexed(values)
+    if sequence is None:
+        return iterate(members_of(values)[::-1])
+    with trail.without_checks():
+        backwards = Span(arithmetic.binary("-", sequence.count, 1), -1, sequence.count)
+    return through(Indexed(sequence.count, lambda position: sequence.at(backwards.at(position))))
 
 
 def _tuple(values: Value = ()) -> tuple[Value, ...]:
@@ -117,12 +109,12 @@ _RULES: dict[object, Rule] = {
     bool: truth,
     len: length_of,
     ord: lambda character: fold(ord, character),
-    min: partial(_extreme, "<"),
-    max: partial(_extreme, ">"),
-    sum: lambda values, start=0: _fold_with("+", values, start),
-    math.prod: lambda values, start=1: _fold_with("*", values, start),
-    all: lambda values: scalars.logical_not(holds_for_any(_is_false, values)),
-    any: lambda values: holds_for_any(truth, values),
+    min: partial(folding.extreme, "<"),
+    max: partial(folding.extreme, ">"),
+    sum: lambda values, start=0: folding.fold_with("+", values, start),
+    math.prod: lambda values, start=1: folding.fold_with("*", values, start),
+    all: lambda values: scalars.logical_not(folding.any_passes(_is_false, values)),
+    any: lambda values: folding.any_passes(truth, values),
     iter: iterate,
     tuple: _tuple,
     list: lambda values=(): List(_tuple(values)),
@@ -131,10 +123,13 @@ _RULES: dict[object, Rule] = {
     zip: _zip,
     reversed: _reversed,
     map: _map,
-    functools.reduce: _reduce,
+    functools.reduce: folding.reduce,
+    **ATOMIC_RULES,
 }
 _IDENTITIES = frozenset(map(id, _RULES))  # Not everything that is asked about can be hashed.
 _NEVER_FOLDED = (enumerate, zip, reversed, list, iter)
+# The place of the sequence among the arguments of each function that folds one.
+FOLDED_ARGUMENT = {**dict.fromkeys((min, max, sum, math.prod, all, any), 0), functools.reduce: 1}
 
 
 def is_in_library(function: object) -> bool:

@@ -1,4 +1,4 @@
-"""How large an op may grow. Loops are unrolled and calls inlined, and the compiler's time grows with them."""
+"""How large an op may grow. The compiler's time grows with the calls that are inlined and the loops unrolled."""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ from .bounds import bounds_of, is_unbounded, lie_within
 from .derived import is_known
 from .number_types import INT64, PYTHON_BOOL, PYTHON_INT, NumberType, limits_of
 from .scalars import both, cast, either, logical_not, select
-from .values import Bounds, Expression, PythonPart, Value, expression, interned, is_mixed, type_of
+from .values import Bounds, Expression, PythonPart, Value, expression, interned, is_mixed, type_of, variable
 
 
 def select_mixed(condition: Value, a: Value, b: Value) -> Value:
@@ -51,6 +51,17 @@ def convert_number(value: Value, target: NumberType) -> Value:
         with trail.Assuming(((value.python.holds, True),)):
             cast(_as_python(value), target)
     return cast(value, target)
+
+
+def mixed_variable(number_type: NumberType) -> Expression:
+    lowest, highest = limits_of(number_type.dtype)
+    return _mixed(variable(number_type), variable(PYTHON_BOOL), (lowest, min(highest, limits_of(INT64)[1])))
+
+
+def python_condition(value: Value, held_as: NumberType) -> Value:
+    """Where the integer is Python's."""
+    part = _python_part(value, held_as)
+    return False if part is None else part.holds
 
 
 def _can_be_mixed(value: Value) -> bool:

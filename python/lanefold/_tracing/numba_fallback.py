@@ -22,6 +22,7 @@ from lanefold._types.structs import is_struct_class
 
 from . import faults, trail
 from .captures import Captured, Captures
+from .choices import Choices
 from .compounds import convert
 from .emit import emit
 from .errors import Untraceable
@@ -62,7 +63,7 @@ def compile_with_numba(
     if not isinstance(function, types.FunctionType):
         raise Untraceable("it takes only plain functions")
     captures = Captures(function)
-    with trail.following(trail.Trail(Tracer(captures).call_method)):
+    with trail.following(trail.Trail(Tracer(captures, Choices()).call_method)):
         translation = _compile(function, captures, arguments, result)
     return captures.guard(), translation
 

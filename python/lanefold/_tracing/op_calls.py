@@ -39,6 +39,7 @@ def call_op(
     items = [convert(argument, dtype_of(argument)) for argument in arguments]
     texts = [*state, *(writer.item(item, dtype_of(item)) for item in items)]
     inputs = tuple(writer.operands[first_input:])
+    trail.current().kept_apart.update(dict.fromkeys(writer.arrays, "in the state of an Op"))
 
     found = captures.compile("f", op.path if owner is op else f"{op.path}.with_state({owner.path}.state)")
     call = f"{_name_for(op.path, found)}({', '.join(texts)})"

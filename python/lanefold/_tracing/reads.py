@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from . import arithmetic, trail
 from .captures import Captures
-from .errors import Untraceable
+from .errors import NoDerivative, Untraceable
 from .number_types import INT64, NumberType
 from .reverse import can_vary
 from .scalars import operand
@@ -63,7 +63,10 @@ def _pointer_of(array: Value) -> Expression:
 
 def _read(load: Expression, gradient: Share) -> tuple[Expression, Expression]:
     index = operand(0, _INDEX)
-    if subscripts := trail.current().loads[load]:
+    subscripts = trail.current().loads[load]
+    if subscripts is None:
+        raise NoDerivative("an array gets no gradient through a slice: index the array itself", [])
+    if subscripts:
         _, _, in_range = load.operands
         gradient = Share((*gradient.decisions, (in_range, True)), gradient.amount)
         index = Share(gradient.decisions, Term(_flat_position(*subscripts))).masked().node

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from .atomic_support import ATOMIC_FUNCTIONS
+
 # Each one comes after those that it calls.
 _FUNCTIONS = {
     "py_floor_divide_integers": """
@@ -131,6 +133,23 @@ template <class Fill> class py_builder {
 template <class Fill> py_builder<Fill> py_built(Fill fill) { return py_builder<Fill>(fill); }""",
     "py_from_start": """
 inline int64_t py_from_start(int64_t index, int64_t length) { return index < 0 ? index + length : index; }""",
+    "py_is_outside": """
+inline bool py_is_outside(int64_t index, int64_t length) {
+  return uint64_t(py_from_start(index, length)) >= uint64_t(length);
+}""",
+    "py_range_length": """
+inline int64_t py_range_length(int64_t start, int64_t stop, int64_t step) {
+  if (step == 0 || (step > 0 ? start >= stop : start <= stop)) return 0;
+  const uint64_t distance = step > 0 ? uint64_t(stop) - uint64_t(start) : uint64_t(start) - uint64_t(stop);
+  const uint64_t count = (distance - 1) / (step > 0 ? uint64_t(step) : 0 - uint64_t(step)) + 1;
+  // No loop gets to the end of a longer one.
+  return int64_t(count >> 63 ? ~uint64_t(0) >> 1 : count);
+}""",
+    "py_slice_bound": """
+inline int64_t py_slice_bound(int64_t index, int64_t length, int64_t lowest) {
+  const int64_t position = py_from_start(index, length);
+  return position < 0 ? lowest : position < length ? position : length + lowest;
+}""",
     "py_fits": """
 template <class To, class From> bool py_fits(From value) {
   constexpr bool is_signed = To(-1) < To(0);
@@ -183,6 +202,7 @@ inline bool py_power_overflows(int64_t base, int64_t exponent) {
 inline bool py_shift_overflows(int64_t a, int64_t count) {
   return a != 0 && count > 0 && (count > 63 || (int64_t(uint64_t(a) << count) >> count) != a);
 }""",
+    **ATOMIC_FUNCTIONS,
 }
 
 

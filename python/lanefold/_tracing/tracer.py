@@ -5,14 +5,16 @@ from __future__ import annotations
 import functools
 import inspect
 import types
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from . import arithmetic, compounds, maths, scalars
+from . import arithmetic, compounds, maths, prelude, scalars, stores
 from .bytecode import Bytecode
 from .captures import Captured, Captures
+from .choices import Choices
 from .classes import class_of_record, has_own, is_handwritten, is_record_class
 from .errors import Untraceable
 from .flat import call_intrinsic
@@ -20,12 +22,16 @@ from .frame import Frame, Function
 from .frameworks import FrameworkFunction, framework_function, is_of_framework, number_method
 from .instructions import execute
 from .intrinsics import is_intrinsic
-from .library import call_library, is_in_library
-from .limits import MOST_STEPS, TOO_LONG, check_size
+from .iteration import needs_loop
+from .library import FOLDED_ARGUMENT, call_library, is_in_library
+from .limits import check_size
 from .op_calls import call_op
+from .raising import EXCEPTION, is_exception_class
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
+from .spans import Span
 from .tables import Table
 from .translation import CppOp
+from .unrolling import Unrolling
 from .values import Expression, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
 
 _DEEPEST_CALL = 48
@@ -45,10 +51,9 @@ class Bound:
 
 
 class Tracer:
-    def __init__(self, captures: Captures) -> None:
+    def __init__(self, captures: Captures, choices: Choices) -> None:
         self.captures = captures
-        self._captured_conditions: dict[Expression, None] = {}
-        self._steps = 0
+        self.unrolling = Unrolling(captures, choices)
         self._depth = 0
         self._decoded: dict[types.CodeType, Bytecode] = {}
         self._unwrapped: dict[Captured, Value] = {}
@@ -57,21 +62,6 @@ class Tracer:
         if code not in self._decoded:
             self._decoded[code] = Bytecode(code)
         return self._decoded[code]
-
-    def count_step(self) -> None:
-        self._steps += 1
-        if self._steps > MOST_STEPS:
-            raise Untraceable(TOO_LONG)
-
-    def note_branch(self, condition: Expression) -> None:
-        if condition.captures:
-            self._captured_conditions.setdefault(condition)
-
-    def suspected_structure(self) -> frozenset[str]:
-        """The captured numbers behind the latest branch that data had no say in. If tracing has failed, they
-        may be what ends a loop, or what keeps the function away from the trouble."""
-        latest = next(reversed(self._captured_conditions), None)
-        return frozenset() if latest is None else latest.captures or frozenset()
 
     def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if isinstance(callee, Function):
@@ -117,6 +107,8 @@ class Tracer:
             if keywords:
                 raise Untraceable("an Op takes no keywords")
             return call_op(self, callee, arguments)
+        if is_exception_class(held):
+            return EXCEPTION
         if held is type and len(arguments) == 1:
             return self._class_of(*arguments)
         if held is isinstance and len(arguments) == 2:
@@ -157,13 +149,24 @@ class Tracer:
             arguments = [as_python_function(arguments[0]), *arguments[1:]]
         if keywords.get("key") is not None:
             keywords = keywords | {"key": as_python_function(keywords["key"])}
-        return call_library(function, arguments, keywords)
+        place = FOLDED_ARGUMENT.get(function)
+        if place is not None and len(arguments) > place and needs_loop(arguments[place]):
+            arguments[place] = self._call_own(prelude.each, arguments[place])
+        result = call_library(function, arguments, keywords)
+        if isinstance(result, Span):
+            self.unrolling.allow_length(result.count)
+        return result
+
+    def _call_own(self, function: Callable[..., Any], *arguments: Value) -> Value:
+        """The package's functions never change, so they need no guards."""
+        origin = Captured(self.captures.name_for(function), function)
+        return self._run(Function(function.__code__, origin), list(arguments), {})
 
     def _call_intrinsic(self, intrinsic: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         """A gradient rule runs an op several times, and each may take as many steps as the op alone."""
-        steps, self._steps = self._steps, 0
+        steps, self.unrolling.steps = self.unrolling.steps, 0
         result = call_intrinsic(self, intrinsic, arguments, keywords)
-        self._steps = steps
+        self.unrolling.steps = steps
         return result
 
     def _construct(self, cls: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Record:
@@ -189,7 +192,7 @@ class Tracer:
         def annotated(name: str, value: Value) -> Value:
             return as_annotated(self.captures, value, annotation_of(self.captures, function, name))
 
-        self.count_step()
+        self.unrolling.count_step()
         if self._depth == _DEEPEST_CALL:
             raise Untraceable(f"calls nest more than {_DEEPEST_CALL} deep, or as deep as the data says")
         bound = bind(function, arguments, keywords)
@@ -197,8 +200,10 @@ class Tracer:
             check_size(tuple(arguments))
         bound = {name: annotated(name, value) for name, value in bound.items()}
         self._depth += 1
-        result = Frame(self, execute, function, bound).run()
-        self._depth -= 1
+        try:
+            result = Frame(self, execute, function, bound).run()
+        finally:
+            self._depth -= 1
         return annotated("return", result)
 
     def attribute(self, owner: Value, name: str) -> Value:
@@ -215,6 +220,8 @@ class Tracer:
         if isinstance(owner, Table) and name in ("shape", "ndim", "size"):
             size = functools.reduce(functools.partial(arithmetic.binary, "*"), owner.shape)
             return {"shape": owner.shape, "ndim": len(owner.shape), "size": size}[name]
+        if isinstance(owner, Table) and name == "dtype":
+            return self.captures.read(self.captures.name_for(owner.dtype))
         if is_number(owner) and name == "dtype" and not type_of(owner).weak:
             return self.captures.read(self.captures.name_for(type_of(owner).dtype))
         if isinstance(owner, Vector) and name == "size" and all(map(is_number, owner)):
@@ -245,6 +252,17 @@ class Tracer:
             return self.call(self.captures.read(f"{path}.fget"), [record], {})
         found = self.captures.read(path)
         return Bound(found, (record,)) if isinstance(member, types.FunctionType) else found
+
+    def store(self, container: Value, index: Value, value: Value) -> None:
+        if not isinstance(container, Table):
+            raise Untraceable(f"an op cannot assign to an element of {describe(container)}")
+        target = stores.part_to_write(container, index)
+        if not target.shape:
+            stores.store(target, value)
+        elif stores.dimensions_of(value, target.dtype) < len(target.shape):
+            self._call_own(prelude.fill, target, value)
+        else:
+            self._call_own(prelude.copy, target, value)
 
     def subscript(self, container: Value, index: Value) -> Value:
         if has_own(container, "__getitem__"):

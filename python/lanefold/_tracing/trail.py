@@ -1,7 +1,7 @@
-"""What tracing notes beside its values: the decisions that lead to the present step, and what can fail there.
+"""What tracing notes beside its values: the decisions that lead to the present step, and what happens there.
 
-Expressions have no effects, and both sides of a branch may be computed. So whatever can fail is noted here
-with its decisions, and counts only where all of them hold.
+Expressions have no effects, and both sides of a branch may be computed. So whatever stores, loops or can fail
+is noted here with its decisions, and counts only where all of them hold.
 """
 
 from __future__ import annotations
@@ -13,16 +13,11 @@ from dataclasses import dataclass, field
 from itertools import chain, dropwhile, zip_longest
 from typing import NamedTuple
 
+from . import prelude
 from .errors import Place
+from .statements import Check, Effect, Statement
 from .translation import Callee
-from .values import Decisions, Expression, Record, Value
-
-
-class Check(NamedTuple):
-    decisions: Decisions
-    fails: Expression | bool
-    report: str  # A C++ statement, in which {0}, {1}, ... stand for the operands.
-    operands: tuple[Expression, ...]
+from .values import Decisions, Expression, Record, Value, serial_numbers, variable
 
 
 class Subscript(NamedTuple):
@@ -43,12 +38,21 @@ class OpCall(NamedTuple):
 @dataclass
 class Trail:
     call_method: Callable[..., Value]
-    checks: dict[Check, None] = field(default_factory=dict)
+    has_stores: bool = False
+    is_for_gradients: bool = False  # If so, nothing may store, and every loop is unrolled.
+    has_checks: bool = True
+    stops_at_a_fault: bool = False  # Whether it would be unsafe to go on after a report.
+    # In their order, those of the innermost rolled loop, or else of the op.
+    statements: dict[Statement, None] = field(default_factory=dict)
+    loop_serial_number: int = -1  # An iterator with a lower one was made before that loop.
+    stored: dict[Expression, None] = field(default_factory=dict)  # Pointers to the arrays that it writes.
+    # Likewise for those that must share no memory with such an array, each with the reason.
+    kept_apart: dict[Expression, str] = field(default_factory=dict)
     # For each expression that Python computes, the ways by which the function gets to it.
     evaluations: dict[Expression, set[Decisions]] = field(default_factory=dict)
     assumptions: list[Decisions] = field(default_factory=list)
-    # For each load from a captured array, where it reads along each axis.
-    loads: dict[Expression, tuple[Subscript, ...]] = field(default_factory=dict)
+    # For each load from a captured array, where it reads along each axis, or None for one through a slice.
+    loads: dict[Expression, tuple[Subscript, ...] | None] = field(default_factory=dict)
     op_calls: dict[Expression, OpCall] = field(default_factory=dict)
     callees: dict[object, tuple[str, Callee]] = field(default_factory=dict)  # Each with its name in C++.
     # For each running call, from the outermost, what tells its present place.
@@ -100,18 +104,63 @@ def unchecked() -> Iterator[None]:
 @contextmanager
 def without_checks() -> Iterator[None]:
     """For what has been checked before. An expression is safe to compute even where its check would fail."""
-    kept, current().checks = current().checks, {}
+    kept, current().has_checks = current().has_checks, False
     try:
         yield
     finally:
-        current().checks = kept
+        current().has_checks = kept
+
+
+@contextmanager
+def for_gradients() -> Iterator[None]:
+    kept, current().is_for_gradients = current().is_for_gradients, True
+    try:
+        yield
+    finally:
+        current().is_for_gradients = kept
+
+
+@contextmanager
+def inside_loop() -> Iterator[dict[Statement, None]]:
+    """Gathers the statements of a rolled loop."""
+    trail = current()
+    kept = trail.statements, trail.loop_serial_number
+    trail.statements, trail.loop_serial_number = {}, next(serial_numbers)
+    try:
+        yield trail.statements
+    finally:
+        trail.statements, trail.loop_serial_number = kept
+
+
+def note(statement: Statement) -> None:
+    current().statements[statement] = None
+    current().stops_at_a_fault |= not isinstance(statement, Check)
 
 
 def report_if(fails: Value, report: str, *operands: Expression) -> None:
+    if not current().has_checks:
+        return
     if isinstance(fails, Expression):
-        current().checks[Check(decisions(), fails, report, operands)] = None
+        note(Check(decisions(), fails, report, operands))
     elif fails:
-        current().checks[Check(decisions(), True, report, operands)] = None
+        note(Check(decisions(), True, report, operands))
+
+
+def act(action: Expression) -> None:
+    note(Effect(decisions(), action))
+
+
+def computed_now(action: Expression) -> Expression:
+    """A variable with the value that the action has at this point of the op."""
+    result = variable(action.type)
+    note(Effect(decisions(), action, result))
+    return result
+
+
+def line() -> int:
+    """The line of the user's code that is running."""
+    places = (place() for place in reversed(current().calls))
+    return next((number for file, number, _ in places if file != prelude.each.__code__.co_filename), 0)
 
 
 def note_evaluation(node: Expression) -> None:

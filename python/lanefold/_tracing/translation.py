@@ -25,6 +25,15 @@ def no_state(function: object, address_of: AddressOf) -> bytes:
     return b""
 
 
+@dataclass(frozen=True)
+class Stores:
+    """The arrays that an op with stores captures."""
+
+    arrays_of: Callable[[Any], list[Any]]  # Finds them from the function.
+    are_written: tuple[bool, ...]
+    reasons_to_lie_apart: tuple[str | None, ...]  # From every array that is written, itself included.
+
+
 @dataclass(eq=False)
 class Translation:
     """C++ for one function and one list of argument types.
@@ -43,5 +52,8 @@ class Translation:
     pack_state: Callable[[Any, AddressOf], bytes] = no_state
     callees: dict[str, Callee] = field(default_factory=dict)
     can_report: bool = False  # Whether it checks for any bad data.
+    has_loops: bool = False  # Whether it has any that are not unrolled.
+    has_effects: bool = False  # Whether it stores or checks anything, for some values of what it captures.
+    stores: Stores | None = None
     uses_framework: bool = False  # Whether Python would enter PyTorch or JAX to run the function.
     guard: Callable[[object], bool] = field(init=False)  # Whether it serves another function too.

@@ -5,6 +5,7 @@ Whatever is known at tracing time stands for itself: literal numbers, None, stri
 
 from __future__ import annotations
 
+import itertools
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -43,6 +44,7 @@ class Expression:
     recipe: Recipe | None = None  # For a field of the state that Python computes from other ones.
     bounds: Bounds | None = None  # For an integer, if they are narrower than its type's.
     python: PythonPart | None = None  # For a mixed integer, whose only operand is the same but unmarked.
+    is_variable: bool = False  # Whether statements assign to it.
 
     def __bool__(self) -> bool:
         raise AssertionError("an expression has no truth value at tracing time")
@@ -67,6 +69,11 @@ def expression(
         captures = None if captures is None or operand.captures is None else captures | operand.captures
     made = Expression(number_type, template, operands, captures, bounds=bounds)
     return interned((number_type, template, tuple(map(id, operands))), made)
+
+
+def variable(number_type: NumberType, bounds: Bounds | None = None) -> Expression:
+    """It is zero until something is assigned to it, so its bounds must allow that."""
+    return Expression(number_type, "", (), None, bounds=bounds, is_variable=True)
 
 
 def state_field(
@@ -122,15 +129,43 @@ class LongSequence:
 
 
 @dataclass(frozen=True, eq=False)
+class Indexed:
+    """A sequence whose items can be found by a position that is known only when the op runs."""
+
+    count: Value
+    at: Callable[[Value], Value]
+
+
+# It gives the fold so far with one more item in it, and whether the fold is complete.
+FoldStep: TypeAlias = Callable[[Value, Value], tuple[Value, Value]]
+
+serial_numbers = itertools.count()
+
+
+@dataclass(frozen=True, eq=False)
 class Cursor:
     """An iterator at one point of its life. A step leaves it as it is, and gives the one that follows."""
 
     step: Callable[[], Step]
+    # Only a new iterator has these two: the sequence of its items, and a way to fold them from a start.
+    indexed: Indexed | None = None
+    fold: Callable[[Value, FoldStep], Value] | None = None
+    sources: tuple[Cursor, ...] = ()  # The iterators from which `indexed` takes its items.
     uses: list[Decisions] = field(default_factory=list)
+    serial_number: int = field(default_factory=serial_numbers.__next__)
     description = "an iterator"
 
 
 Step: TypeAlias = tuple[Value, Cursor] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """The iterator of a rolled `for` loop."""
+
+    sequence: Indexed
+    position: Value
+    description = "an iterator"
 
 
 @dataclass(frozen=True)
@@ -141,6 +176,7 @@ class Unusable:
 
 
 UNASSIGNED = Unusable("it may not have been assigned")
+NOTHING_YET = object()  # A fold before its first item. Where routes meet, any other value will do for it.
 
 
 def is_constant_number(value: Value) -> bool:
