@@ -344,10 +344,13 @@ def catches(x):
         return -1
 
 
+CAPTURED_LIST = [1]
+
+
 def changes_a_list(x):
-    alias = values = [x]
+    values = CAPTURED_LIST
     values += [x]
-    return len(alias)
+    return len(values)
 
 
 def reuses_an_iterator(x):
@@ -363,7 +366,7 @@ def truncates(x: int):
     ("op", "message"),
     [
         (lambda x: tuple(range(x)), "length of a loop depends on the data"),
-        (lambda x: [k for k in range(x)][0], "length of a list depends on the data"),  # noqa: C416
+        (lambda x: [2 * k for k in range(x)], "length of a list depends on the data"),
         (lambda x: tuple(k for k in range(3) if k < x), "depends on the data"),
         (never_ends, "never ends"),
         (sometimes_unassigned, "y cannot be read"),
@@ -372,12 +375,12 @@ def truncates(x: int):
         (catches, "`try`"),
         (lambda x: {1: x}[1], "dictionary"),
         (lambda x: max(x, 1, **{"key": abs}), "keywords"),
-        (changes_a_list, "in place"),
+        (changes_a_list, "that it captures"),
         (reuses_an_iterator, "iterator cannot be kept"),
         (lambda x: truncates(x / 2), "annotated as int"),
         (lambda x: x + 1000, "does not fit in int8"),
         (lambda x: np.random.rand(), "not among the functions"),
-        (lambda x: round(x / 3, 2), "with these arguments"),
+        (lambda x: round(x / 3, x), "digits depends on the data"),
         (lambda x: np.floor(x, x), "with these arguments"),
         (lambda x, y: x, "cannot take 1 argument"),
         (lambda x: "text", "must return a number"),

@@ -15,6 +15,7 @@ import numpy as np
 
 from . import faults, trail
 from .bounds import bounds_after, bounds_of, if_held_by, is_unbounded, lie_within
+from .complex_maths import complex_power
 from .derived import can_derive, derive
 from .errors import NeedsConstants, Untraceable
 from .mixed import checked_as_python
@@ -94,7 +95,21 @@ def _binary(symbol: str, a: Value, b: Value) -> Value:
         return compute(common, f"({{0}} {symbol} {{1}})", a, b)
     if common.kind == "f" and symbol in _FLOAT_FUNCTIONS:
         return compute(common, f"{_FLOAT_FUNCTIONS[symbol]}({{0}}, {{1}})", a, b)
+    if common.kind == "c" and symbol == "**":
+        return _complex_power(cast(a, common), b, common)
     raise Untraceable(f"the operator {symbol} is not available for {common.dtype}")
+
+
+def _complex_power(base: Value, exponent: Value, common: NumberType) -> Value:
+    """Like Python and NumPy, it multiplies for a small whole exponent."""
+    if type(exponent) is not int or abs(exponent) >= 100:
+        return complex_power(base, exponent, common)
+    if exponent < 0:
+        return binary("/", 1, _complex_power(base, -exponent, common))
+    if exponent < 2:
+        return base if exponent else cast(1, common)
+    square = binary("**", _complex_power(base, exponent // 2, common), 2)
+    return binary("*", square, base) if exponent % 2 else square
 
 
 def _is_only_for_ops(symbol: str, a: Value, b: Value) -> bool:

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from . import trail
+from .changes import mutables_in
 from .classes import is_named_tuple_class, is_record_class
 from .errors import Untraceable
 from .framework_types import is_torch_dtype
@@ -162,6 +163,8 @@ class Captures:
         if self._count > MOST_VALUES:
             raise Untraceable(TOO_MANY_CAPTURES)
         self._values[path] = self._capture(path, held)
+        if isinstance(self._values[path], Record | List):
+            trail.current().captured_objects.update(map(id, mutables_in(self._values[path])))
         return self._values[path]
 
     def _sequence(self, path: str, held: list[Any] | tuple[Any, ...]) -> Value:
@@ -187,6 +190,8 @@ class Captures:
             return self._number(path, held)
         if isinstance(held, enum.Enum) and isinstance(held, int):
             return self.read(f"int({path})")
+        if isinstance(held, enum.Enum):
+            self.require_same(path, held)
         if isinstance(held, str | range):
             self.require_equal(path, held)
             return held

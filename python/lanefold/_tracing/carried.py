@@ -10,7 +10,9 @@ from collections.abc import Iterator
 
 from . import trail
 from .bounds import bounds_of
+from .changes import is_mutable, may_be
 from .compounds import can_mix, choose, like_both
+from .enums import Member, of_one_enum
 from .iteration import members_of
 from .mixed import mixed_variable, python_condition, select_mixed
 from .number_types import PYTHON_BOOL
@@ -32,6 +34,7 @@ from .values import (
 class Carried:
     def __init__(self) -> None:
         self._variables: set[Expression] = set()
+        self._objects: dict[int, Value] = {}  # Its own lists, structs and small arrays.
 
     def walking(self, walk: Walk) -> Walk:
         """The loop's own iterator, in any turn."""
@@ -49,6 +52,9 @@ class Carried:
             return head
         if is_number(head) and is_number(following):
             return self._widened_number(head, following)
+        if members := of_one_enum(head, following):
+            place = self.widened(members[0].place, members[1].place)
+            return head if place is members[0].place else Member(members[0].cls, place)
         if not can_mix(head, following):
             return choose(variable(PYTHON_BOOL), head, following)
 
@@ -56,7 +62,14 @@ class Carried:
         parts = list(map(self.widened, before, members_of(following)))
         joined = like_both(head, following, parts)
         is_same = all(part is old for part, old in zip(parts, before, strict=True))
-        return head if is_same and _form_of(joined) == _form_of(head) else joined
+        # An object from before the loop may have other names, which the next turn's need not have.
+        if (
+            is_same
+            and _form_of(joined) == _form_of(head)
+            and (id(head) in self._objects or not is_mutable(head))
+        ):
+            return may_be(head, following)
+        return self._objects.setdefault(id(joined), joined)
 
     def _widened_number(self, head: Value, following: Value) -> Value:
         with trail.unchecked():
@@ -82,6 +95,8 @@ class Carried:
             return
         if isinstance(head, Walk):
             yield from self.assignments(head.position, value.position)
+        elif isinstance(head, Member) and (members := of_one_enum(head, value)):
+            yield from self.assignments(head.place, members[1].place)
         elif isinstance(head, Record | tuple):
             for pair in zip(members_of(head), members_of(value), strict=True):
                 yield from self.assignments(*pair)

@@ -8,7 +8,9 @@ from dataclasses import replace
 from functools import reduce
 
 from . import arithmetic, scalars, trail
+from .changes import may_be
 from .classes import class_of_record, compared_fields, has_own, is_named_tuple_class
+from .enums import Member, as_member, check_equality_is_identity, of_one_enum
 from .errors import Untraceable
 from .items import assemble, parts_of
 from .iteration import advance, iterate, members_of
@@ -57,7 +59,8 @@ def subscript(container: Value, index: Value) -> Value:
     items = members_of(container)
     if isinstance(index, slice):
         kind = type(container) if isinstance(container, tuple) else tuple
-        return kind(fold(operator.getitem, items, _fixed_slice(index)))
+        part = kind(fold(operator.getitem, items, _fixed_slice(index)))
+        return may_be(part, container) if isinstance(part, Vector) else part
     if not is_number(index) or type_of(index).kind not in "biu" or not items:
         raise Untraceable("an index must be an integer within the sequence")
     if not isinstance(index, Expression):
@@ -95,6 +98,8 @@ def choose(condition: Value, a: Value, b: Value) -> Value:
         return Unusable("the iterator depends on the data")
     if isinstance(a, str | range) and type(a) is type(b) and a == b:
         return a
+    if members := of_one_enum(a, b):
+        return Member(members[0].cls, choose(condition, members[0].place, members[1].place))
     if can_mix(a, b):
         parts = [choose(condition, *pair) for pair in zip(members_of(a), members_of(b), strict=True)]
         return like_both(a, b, parts)
@@ -116,11 +121,11 @@ def can_mix(a: Value, b: Value) -> bool:
 def like_both(a: Value, b: Value, parts: list[Value]) -> Value:
     records = [value for value in (a, b) if isinstance(value, Record)]
     if not records:
-        return type(a)(parts)
+        return may_be(type(a)(parts), a, b)
     record = next((record for record in records if record.cls is not None), records[0])
     # The dtype stands only if no field has been widened.
     dtype = record.dtype if len(records) == 2 and a.dtype == b.dtype else None
-    return replace(record, fields=dict(zip(record.fields, parts, strict=True)), dtype=dtype)
+    return may_be(replace(record, fields=dict(zip(record.fields, parts, strict=True)), dtype=dtype), a, b)
 
 
 def convert(value: Value, dtype: DType, convert_leaf: Callable[[Value, DType], Value] | None = None) -> Value:
@@ -133,7 +138,7 @@ def convert(value: Value, dtype: DType, convert_leaf: Callable[[Value, DType], V
     if isinstance(value, Record) and value.dtype == dtype:
         return value
     pairs = zip(members_of(value), parts, strict=True)
-    return assemble(dtype, [convert(held, part, convert_leaf) for held, (_, part) in pairs])
+    return may_be(assemble(dtype, [convert(held, part, convert_leaf) for held, (_, part) in pairs]), value)
 
 
 def binary(symbol: str, a: Value, b: Value) -> Value:
@@ -172,6 +177,9 @@ def compare(symbol: str, a: Value, b: Value) -> Value:
         return scalars.compare(symbol, a, b)
     if all(value is None or isinstance(value, str) for value in (a, b)):
         return fold(scalars.COMPARISONS[symbol], a, b)
+    if (member := as_member(a) or as_member(b)) and symbol in ("==", "!="):
+        check_equality_is_identity(member)
+        return are_one_member(a, b) if symbol == "==" else logical_not(are_one_member(a, b))
     outcome = _compare_by_method(symbol, a, b)
     if outcome is not None:
         return outcome
@@ -180,6 +188,11 @@ def compare(symbol: str, a: Value, b: Value) -> Value:
     if _are_unlike(a, b) or _are_unlike(b, a):
         return fold(scalars.COMPARISONS[symbol], object(), object())
     return _compare_in_turn(symbol, *(compared_fields(v) if isinstance(v, Record) else v for v in (a, b)))
+
+
+def are_one_member(a: Value, b: Value) -> Value:
+    members = of_one_enum(a, b)
+    return members is not None and scalars.compare("==", members[0].place, members[1].place)
 
 
 def _compare_by_method(symbol: str, a: Value, b: Value) -> Value:

@@ -109,7 +109,7 @@ _OF_TWO_ARGUMENTS: dict[str, Rules] = {
     "::fmod": (_passed_on, _of_divisor),
     "::remainder": (_passed_on, _of_divisor),
     "py_modulo_floats": (_passed_on, lambda g, y, a, b: -g * a.call("py_floor_divide_floats", b)),
-    "py_floor_divide_floats": (None, None),
+    **dict.fromkeys(("py_floor_divide_floats", "py_round_to_digits", "py_round_to_tens"), (None, None)),
     "::hypot": (lambda g, y, a, b: _of_leg(g, y, a), lambda g, y, a, b: _of_leg(g, y, b)),
     "::atan2": (lambda g, y, a, b: _of_coordinate(g, a, b), lambda g, y, a, b: _of_coordinate(-g, b, a)),
     "::copysign": (lambda g, y, a, b: _with_sign_of(g, a) * g.like(1).call("::copysign", b), None),

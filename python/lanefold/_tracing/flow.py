@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import reduce
 
-from . import trail
+from . import changes, trail
 from .bytecode import Bytecode
 from .compounds import choose
 from .errors import Untraceable
@@ -23,6 +23,13 @@ class Route:
 
     def after(self, condition: Expression, outcome: bool) -> Route:
         return Route(dict(self.variables), list(self.stack), (*self.decisions, (condition, outcome)))
+
+    def catch_up(self, since: int) -> None:
+        """Takes in the changes from then on."""
+        changes.still_usable(self.stack, since)
+        values = changes.caught_up([*self.stack, *self.variables.values()], since)
+        self.variables = dict(zip(self.variables, values[len(self.stack) :], strict=True))
+        self.stack = values[: len(self.stack)]
 
 
 def merge(routes: list[Route]) -> Route:

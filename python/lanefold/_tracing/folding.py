@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from . import compounds, scalars, trail
+from . import changes, compounds, scalars, trail
 from .compounds import choose, holds_for_any, truth
 from .errors import Untraceable
 from .iteration import each, use_up
@@ -19,8 +19,10 @@ def fold_from(combine: Combine, values: Value, start: Value) -> Value:
     if isinstance(values, Cursor) and values.fold is not None:
         use_up(values)
         return values.fold(start, lambda total, item: (combine(total, item), False))
+    since = changes.now()
     for item in each(values):
-        start = combine(start, item)
+        start = combine(*changes.still_usable([start], since), item)
+        since = changes.now()
     return start
 
 

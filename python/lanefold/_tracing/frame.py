@@ -13,7 +13,7 @@ from dis import Instruction
 from types import CodeType
 from typing import Protocol
 
-from . import trail
+from . import changes, trail
 from .bytecode import Bytecode
 from .captures import Captured, Captures
 from .choices import NeedsRolling
@@ -79,6 +79,7 @@ class Frame:
         self._fold_step: FoldStep | None = None
         self._loops = Unrolled(tracer.unrolling, function.code, self._bytecode)
         self._turn: Turn | None = None  # Of the innermost rolled loop.
+        self.changes_seen = changes.now()
         self._assumed = 0  # How many of the route's decisions the trail has.
 
         names = self._bytecode.slot_names
@@ -113,9 +114,10 @@ class Frame:
 
     def _suspended(self, offset: int) -> Cursor:
         """The generator that goes on from there."""
-        route = self.route
+        route, since = self.route, self.changes_seen
 
         def step() -> Step:
+            self.changes_seen = since
             self._run_from(offset, Route(dict(route.variables), list(route.stack)))
             if not self._yielded:
                 return None
@@ -132,6 +134,7 @@ class Frame:
                 self._offset = self._bytecode.exception_handlers[0]
                 raise Untraceable("an op cannot use `try` or `with`")
             self._returned = []
+            self._catch_up(route)
             self._agenda.add(offset, route)
             while self._agenda:
                 self._step()
@@ -171,8 +174,14 @@ class Frame:
                 if raised.decisions != trail.decisions():
                     raise Untraceable("a function that always raises is called for only some items") from None
                 self.end_route()
+            self._catch_up(self.route)
         if self._continues:
             self._send(self.route, self._bytecode.successors[self._offset])
+
+    def _catch_up(self, route: Route) -> None:
+        if self.changes_seen < changes.now():
+            route.catch_up(self.changes_seen)
+            self.changes_seen = changes.now()
 
     def _roll(self) -> None:
         start, entry = self._offset, self.route
@@ -292,7 +301,8 @@ class Frame:
         cell = self.load(slot)
         if not isinstance(cell, Cell):
             return self.tracer.captures.read(cell)
-        return self._usable(cell.owner.route.variables[cell], slot)
+        (value,) = changes.caught_up([cell.owner.route.variables[cell]], cell.owner.changes_seen)
+        return self._usable(value, slot)
 
     def store_in_cell(self, slot: int, value: Value) -> None:
         cell = self.load(slot)

@@ -8,8 +8,10 @@ from dataclasses import replace
 from dis import Instruction, stack_effect
 
 from . import arithmetic, compounds, scalars
+from .assignments import assign_field, in_place
 from .captures import Captured
 from .compounds import truth
+from .enums import as_member
 from .errors import Untraceable
 from .frame import Frame, Function, Handler
 from .iteration import advance, items_of, iterate, walk_on
@@ -26,7 +28,6 @@ _EMPTY_SLOT = Unusable("it is no value")  # Such as one of the two under a call'
 _INLINED_BUILT_IN = Unusable("it is no value")
 
 _REFUSALS = {
-    "STORE_ATTR": "an op cannot assign to a field or an attribute: build a new struct",
     "STORE_GLOBAL": "an op cannot assign to a global variable",
     "IMPORT_NAME": "an op cannot import: import outside it",
 }
@@ -208,6 +209,12 @@ def _load_attribute(frame: Frame, step: Instruction) -> None:
         frame.push(_EMPTY_SLOT)
 
 
+@_handles("STORE_ATTR")
+def _store_attribute(frame: Frame, step: Instruction) -> None:
+    value, owner = frame.pop_many(2)
+    assign_field(owner, step.argval, value)
+
+
 # Operators
 
 
@@ -217,10 +224,10 @@ def _binary(frame: Frame, step: Instruction) -> None:
         _subscript(frame, step)
         return
     a, b = frame.pop_many(2)
-    if isinstance(a, List | Vector) and (step.argrepr.endswith("=") or step.opname.startswith("INPLACE")):
-        raise Untraceable("an op cannot change a list or an array in place")
     symbol = step.argrepr.removesuffix("=") or _OPERATORS_OF_3_10[step.opname.partition("_")[2]]
-    frame.push(compounds.binary(symbol, a, b))
+    is_in_place = step.argrepr.endswith("=") or step.opname.startswith("INPLACE")
+    is_change = is_in_place and isinstance(a, List | Vector)
+    frame.push(in_place(symbol, a, b) if is_change else compounds.binary(symbol, a, b))
 
 
 @_handles("COMPARE_OP")
@@ -231,10 +238,17 @@ def _compare(frame: Frame, step: Instruction) -> None:
 
 @_handles("IS_OP")
 def _is(frame: Frame, step: Instruction) -> None:
-    a, b = (value.held if isinstance(value, Captured) else value for value in frame.pop_many(2))
+    operands = frame.pop_many(2)
+    if any(map(as_member, operands)):
+        are_one = compounds.are_one_member(*operands)
+        frame.push(scalars.logical_not(are_one) if step.arg else are_one)
+        return
+    a, b = (value.held if isinstance(value, Captured) else value for value in operands)
     can_tell = any(value is None or value is NotImplemented or isinstance(value, type) for value in (a, b))
     if not can_tell and b is not _INLINED_BUILT_IN:
-        raise Untraceable("in an op, `is` can only test for None or a class")
+        raise Untraceable(
+            "in an op, `is` can only test for None, a class, or a member of an enum that is no integer"
+        )
     frame.push((a is b) != bool(step.arg))
 
 

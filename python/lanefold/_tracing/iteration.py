@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
 
-from . import arithmetic, trail
+from . import arithmetic, changes, trail
 from .classes import has_own
 from .errors import Untraceable
 from .limits import MOST_STEPS, MOST_VALUES, TOO_LONG
@@ -54,7 +54,8 @@ def members_of(value: Value) -> tuple[Value, ...]:
 
 def items_of(value: Value) -> tuple[Value, ...]:
     if isinstance(value, Cursor | Unusable) or has_own(value, "__iter__"):
-        return tuple(each(value))
+        since = changes.now()
+        return tuple(changes.still_usable(list(each(value)), since))
     if isinstance(value, Record):
         return members_of(value)
     if isinstance(value, tuple):
@@ -74,11 +75,13 @@ def indexed(value: Value) -> Indexed | None:
         return value.indexed
     if isinstance(value, Table):
         return Indexed(value.shape[0], partial(_row_of, value))
-    if isinstance(value, range) and all(
-        fits(end, INT64) for end in (value.start, value.stop, length_of(value))
-    ):
+    if isinstance(value, range) and _fits_64_bits(value):
         value = Span(value.start, value.step, length_of(value))
     return Indexed(value.count, value.at) if isinstance(value, Span) else None
+
+
+def _fits_64_bits(numbers: range) -> bool:
+    return all(fits(each, INT64) for each in (numbers.start, numbers.stop, numbers.step, length_of(numbers)))
 
 
 def _row_of(table: Table, position: Value) -> Value:
@@ -101,8 +104,21 @@ def iterate(value: Value) -> Cursor:
         return value
     if (sequence := indexed(value)) is not None:
         return through(sequence)
-    items = value if isinstance(value, range) else items_of(value)
-    return _over(Indexed(length_of(items), items.__getitem__), 0)
+    if isinstance(value, range):
+        return _over(Indexed(length_of(value), value.__getitem__), 0)
+    return _over_items(value, items_of(value), changes.now(), 0)
+
+
+def _over_items(container: Value, items: tuple[Value, ...], since: int, position: int) -> Cursor:
+    """As in Python, it sees what has changed since it began."""
+
+    def step() -> Step:
+        held = items if changes.now() == since else items_of(*changes.still_usable([container], since))
+        if position >= len(held):
+            return None
+        return held[position], _over_items(container, items, since, position + 1)
+
+    return Cursor(step)
 
 
 def through(sequence: Indexed) -> Cursor:

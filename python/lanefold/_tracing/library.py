@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from . import arithmetic, compounds, folding, maths, scalars, trail
+from . import arithmetic, changes, compounds, folding, maths, scalars, trail
 from .classes import has_own
 from .compounds import truth
 from .derived import can_derive, derive
@@ -29,6 +29,7 @@ from .number_types import (
     is_number_class,
     promote,
 )
+from .rounding import round_number
 from .scalars import cast, fold
 from .spans import Span, span_of
 from .stores import ATOMIC_RULES
@@ -69,7 +70,9 @@ def _reversed(values: Value) -> Cursor:
         raise Untraceable("only a plain sequence can be reversed")
     sequence = indexed(values)
     if sequence is None:
-        return iterate(members_of(values)[::-1])
+        since, last = changes.now(), len(members_of(values)) - 1
+        places = iterate(tuple(range(last, -1, -1)))
+        return mapped(lambda _, place: members_of(*changes.still_usable([values], since))[place], places)
     with trail.without_checks():
         backwards = Span(arithmetic.binary("-", sequence.count, 1), -1, sequence.count)
     return through(Indexed(sequence.count, lambda position: sequence.at(backwards.at(position))))
@@ -91,7 +94,7 @@ _NUMBER_BUILT_INS: dict[object, Rule] = {
     int: lambda value: cast(value, PYTHON_INT),
     float: lambda value: cast(value, PYTHON_FLOAT),
     complex: _complex,
-    round: lambda value: maths.round_to_int("rint", value),
+    round: round_number,
     pow: lambda base, exponent: arithmetic.binary("**", base, exponent),
     divmod: lambda a, b: (arithmetic.binary("//", a, b), arithmetic.binary("%", a, b)),
     operator.abs: maths.absolute,

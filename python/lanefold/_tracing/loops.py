@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import TypeAlias
 
-from . import trail
+from . import changes, trail
 from .carried import Carried
 from .errors import Untraceable
 from .flow import Route, merge
@@ -42,11 +43,17 @@ def roll(entry: Route, trace_turn: Callable[[Route], Turn], *, walks: bool) -> l
         head.stack[-1] = carried.walking(head.stack[-1])
 
     with trail.Assuming(entry.decisions):
+        aliases = None
         for _ in range(_MOST_PASSES):
+            changes_before = changes.now()
             with trail.inside_loop() as body:
                 turn = trace_turn(Route(dict(head.variables), list(head.stack)))
                 again = merge(turn.again) if turn.again else None
                 if again is not None and _widen(head, again, carried):
+                    continue
+                # What a turn changes may have another name only in the next.
+                if again is not None and changes.now() > changes_before and aliases != _aliases_in(head):
+                    aliases = _aliases_in(head)
                     continue
                 following = [] if again is None else _assignments(head, again, carried)
             break
@@ -72,6 +79,12 @@ def _widen(head: Route, again: Route, carried: Carried) -> bool:
             head.variables[key] = Unusable(error.reason)
     after = [*head.stack, *head.variables.values()]
     return any(new is not old for new, old in zip(after, before, strict=True))
+
+
+def _aliases_in(head: Route) -> list[bool]:
+    """For each pair of its lists, structs and small arrays, whether they may be one."""
+    origins = map(changes.origins_of, changes.mutables_in(tuple(head.variables.values())))
+    return [not a.isdisjoint(b) for a, b in combinations(origins, 2)]
 
 
 def _widened_operand(head: Value, following: Value, carried: Carried) -> Value:

@@ -1,7 +1,8 @@
-"""The functions of `math` and NumPy, on single numbers."""
+"""The functions of `math`, `cmath` and NumPy, on single numbers."""
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Callable
 from functools import partial, reduce, wraps
@@ -10,14 +11,17 @@ import numpy as np
 
 from .arithmetic import binary, invert, negative, positive
 from .bounds import bounds_of
+from .complex_maths import COMPLEX_FUNCTIONS, complex_function
 from .derived import can_derive, derive
 from .errors import Untraceable
 from .mixed import select_mixed
 from .number_types import (
     BOOL,
+    COMPLEX64,
     FLOAT16,
     FLOAT32,
     PYTHON_BOOL,
+    PYTHON_COMPLEX,
     PYTHON_FLOAT,
     PYTHON_INT,
     UINT64,
@@ -126,8 +130,10 @@ def round_to_int(name: str, value: Value) -> Value:
 
 def _numpy_round(value: Value, decimals: Value = 0) -> Value:
     decimals = fixed(decimals, "the number of decimals")
+    if decimals < 0 and type_of(value).kind != "f":
+        raise Untraceable("NumPy's integers cannot be rounded to tens or more: convert with int()")
     if decimals < 0:
-        raise Untraceable("rounding to tens or more is not available")
+        return binary("*", _rounded("rint", binary("/", value, 10.0**-decimals)), 10.0**-decimals)
     if decimals == 0 or type_of(value).kind != "f":
         return _rounded("rint", value)
     return binary("/", _rounded("rint", binary("*", value, 10.0**decimals)), 10.0**decimals)
@@ -206,6 +212,37 @@ def _ldexp(float_type: Callable[..., NumberType], value: Value, exponent: Value)
     return cast(scaled, float_type(value))
 
 
+def _numpy_function(name: str) -> Rule:
+    for_reals = _c_function(f"::{name}", 1, _numpy_float_type)
+
+    def call(*values: Value) -> Value:
+        if name in COMPLEX_FUNCTIONS and len(values) == 1 and type_of(*values).kind == "c":
+            return complex_function(name, values[0], type_of(*values))
+        return for_reals(*values)
+
+    return call
+
+
+def _cmath_type(*values: Value) -> NumberType:
+    """As with `math`, float32 parts keep their precision."""
+    is_single = promote(_common_type(*values), PYTHON_COMPLEX).dtype == COMPLEX64
+    return NumberType(COMPLEX64) if is_single else PYTHON_COMPLEX
+
+
+def _cmath_function(name: str, z: Value) -> Value:
+    return complex_function(name, z, _cmath_type(z))
+
+
+def _angle(float_type: Callable[..., NumberType], z: Value) -> Value:
+    return compute(float_type(real_part(z)), "::atan2({0}, {1})", imaginary_part(z), real_part(z))
+
+
+def _rect(length: Value, angle: Value) -> Value:
+    part = _math_float_type(length, angle)
+    real, imaginary = (compute(part, wave, angle) for wave in ("::cos({0})", "::sin({0})"))
+    return make_complex(binary("*", length, real), binary("*", length, imaginary), _cmath_type(length, angle))
+
+
 def _as_numpy_number(rule: Rule) -> Rule:
     """NumPy's functions give NumPy's numbers, even for Python's."""
 
@@ -259,7 +296,7 @@ def _numpy_rules() -> dict[str, Rule]:
     }
     comparisons = ("less", "less_equal", "equal", "not_equal", "greater", "greater_equal")
     return {
-        **{name: _c_function(f"::{name}", 1, _numpy_float_type) for name in (*_ONE_ARGUMENT, "log", "rint")},
+        **{name: _numpy_function(name) for name in (*_ONE_ARGUMENT, "log", "rint")},
         **{f"arc{name}": _c_function(f"::a{name}", 1, _numpy_float_type) for name in _TRIGONOMETRY},
         **{name: _c_function(f"::{name}", 2, _numpy_float_type) for name in ("copysign", "hypot")},
         **{name: partial(_rounded, name) for name in _ROUNDINGS},
@@ -278,6 +315,7 @@ def _numpy_rules() -> dict[str, Rule]:
         "invert": lambda value: invert(cast(value, NumberType(type_of(value).dtype))),
         "absolute": absolute,
         "conjugate": conjugate,
+        "angle": partial(_angle, _numpy_float_type),
         "real": real_part,
         "imag": imaginary_part,
         "sign": _sign,
@@ -301,9 +339,19 @@ def _numpy_rules() -> dict[str, Rule]:
     }
 
 
+def _cmath_rules() -> dict[str, Rule]:
+    return {
+        **{name: partial(_cmath_function, name) for name in COMPLEX_FUNCTIONS},
+        "phase": partial(_angle, _math_float_type),
+        "polar": lambda z: (cast(absolute(z), _math_float_type(real_part(z))), _angle(_math_float_type, z)),
+        "rect": _rect,
+    }
+
+
 # Older releases of Python and NumPy lack a few of the names.
 NUMBER_RULES: dict[object, Rule] = {
     **{getattr(math, name): rule for name, rule in _math_rules().items() if hasattr(math, name)},
+    **{getattr(cmath, name): rule for name, rule in _cmath_rules().items() if hasattr(cmath, name)},
     **{
         getattr(np, name): _as_numpy_number(rule)
         for name, rule in _numpy_rules().items()

@@ -14,6 +14,7 @@ import numpy as np
 from lanefold._types.structs import is_struct_class
 
 from .captures import Captured, Captures
+from .changes import may_be
 from .classes import class_of_record, is_record_class
 from .compounds import convert
 from .errors import Untraceable
@@ -160,4 +161,6 @@ def as_instance(captures: Captures, value: Value, cls: Any) -> Record:
             fields[name] = as_instance(captures, item, field_type)
         else:
             fields[name] = item if dtype is None else convert(item, dtype[name])
-    return Record(fields, dtype, Captured(captures.name_for(cls), cls))
+    record = Record(fields, dtype, Captured(captures.name_for(cls), cls))
+    may_be(record, value)
+    return record

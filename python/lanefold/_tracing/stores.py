@@ -43,14 +43,14 @@ def dimensions_of(source: Value, item: DType) -> int:
 
 def store(item: Table, value: Value) -> None:
     """It needs no guard, since an index out of range has ended the op."""
-    converted = convert(value, item.dtype, convert_leaf=_as_numpy_stores)
+    converted = convert(value, item.dtype, convert_leaf=as_numpy_stores)
     for access, dtype, leaf in leaves_of(converted, item.dtype):
         leaf_type = NumberType(dtype)
         template = f"{{0}}[{{1}}]{access} = {{2}}"
         trail.act(expression(leaf_type, template, *item.address(), operand(leaf, leaf_type)))
 
 
-def _as_numpy_stores(number: Value, dtype: DType) -> Value:
+def as_numpy_stores(number: Value, dtype: DType) -> Value:
     """One of NumPy's integers must fit a signed array, but wraps into an unsigned one."""
     source = type_of(number)
     if source.kind in "iu" and dtype.kind == "i" and not np.can_cast(source.dtype, dtype):
@@ -68,7 +68,7 @@ def _atomic(name: str, dtypes: tuple[DType, ...], array: Value, index: Value, *v
     if item.shape:
         raise Untraceable(f"{name} needs an integer for each dimension")
     item_type = NumberType(item.dtype)
-    operands = [operand(_as_numpy_stores(value, item.dtype), item_type) for value in values]
+    operands = [operand(as_numpy_stores(value, item.dtype), item_type) for value in values]
     slots = ", ".join(f"{{{place + 2}}}" for place in range(len(values)))
     template = f"py_{name}<{cpp_name(item.dtype)}>({{0}} + {{1}}, {slots})"
     return trail.computed_now(expression(item_type, template, *item.address(), *operands))

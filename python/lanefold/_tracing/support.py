@@ -78,6 +78,26 @@ template <class T> T py_logaddexp(T a, T b) {
   const T distance = a == b ? T(0) : ::fabs(a - b);
   return (a > b ? a : b) + ::log1p(::exp(-distance));
 }""",
+    "py_nearest": """
+inline double py_nearest(double rounded, double error) {
+  // What seems to be a tie is none if the exact number lies to one side.
+  const bool seems_tied = rounded - ::floor(rounded) == 0.5 && error != 0;
+  return !seems_tied ? ::rint(rounded) : error > 0 ? ::ceil(rounded) : ::floor(rounded);
+}""",
+    "py_round_to_digits": """
+inline double py_round_to_digits(double x, double scale) {
+#ifdef __CUDA_ARCH__
+  const double scaled = __dmul_rn(x, scale);  // It must not be fused with what follows.
+#else
+  const double scaled = x * scale;
+#endif
+  return ::fabs(scaled) < 0x1p53 ? py_nearest(scaled, ::fma(x, scale, -scaled)) / scale : x;
+}""",
+    "py_round_to_tens": """
+inline double py_round_to_tens(double x, double unit) {
+  const double scaled = x / unit;
+  return ::fabs(scaled) < 0x1p53 ? py_nearest(scaled, ::fma(-scaled, unit, x)) * unit : x;
+}""",
     "py_sigmoid": """
 template <class T> T py_sigmoid(T x) {
   // The power is at most one, so nothing overflows and a small result keeps its digits.

@@ -13,7 +13,7 @@ from .number_types import FLOAT32, PYTHON_BOOL, DType, NumberType, cpp_name, is_
 from .scalars import BOTH, EITHER, NOT, SELECT, operand
 from .values import Expression, Value, expression
 
-Operand: TypeAlias = "Term | float"
+Operand: TypeAlias = "Term | complex"
 
 
 def gradient_type(dtype: DType) -> NumberType:

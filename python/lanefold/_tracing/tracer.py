@@ -11,11 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from . import arithmetic, compounds, maths, prelude, scalars, stores
+from . import arithmetic, changes, compounds, maths, prelude, scalars, stores
+from .assignments import append, assign_element
 from .bytecode import Bytecode
 from .captures import Captured, Captures
 from .choices import Choices
 from .classes import class_of_record, has_own, is_handwritten, is_record_class
+from .enums import Member, is_enum_class
 from .errors import Untraceable
 from .flat import call_intrinsic
 from .frame import Frame, Function
@@ -25,14 +27,15 @@ from .intrinsics import is_intrinsic
 from .iteration import needs_loop
 from .library import FOLDED_ARGUMENT, call_library, is_in_library
 from .limits import check_size
+from .number_types import PYTHON_INT
 from .op_calls import call_op
-from .raising import EXCEPTION, is_exception_class
+from .raising import EXCEPTION, is_exception_class, raise_if
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
 from .spans import Span
 from .tables import Table
 from .translation import CppOp
 from .unrolling import Unrolling
-from .values import Expression, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
+from .values import Expression, List, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
 
 _DEEPEST_CALL = 48
 _CONSTANT_MODULES = ("math", "cmath", "numpy", "torch", "jax.numpy")
@@ -47,6 +50,7 @@ class Bound:
     callee: Value
     arguments: tuple[Value, ...]
     keywords: dict[str, Value] = field(default_factory=dict)
+    made_at: int = field(default_factory=changes.now)
     description = "a method"
 
 
@@ -67,7 +71,10 @@ class Tracer:
         if isinstance(callee, Function):
             return self._run(callee, arguments, keywords)
         if isinstance(callee, Bound):
-            return self.call(callee.callee, [*callee.arguments, *arguments], callee.keywords | keywords)
+            first = changes.still_usable(list(callee.arguments), callee.made_at)
+            return self.call(callee.callee, [*first, *arguments], callee.keywords | keywords)
+        if callee is append and len(arguments) == 2:
+            return callee(*arguments)
         if isinstance(callee, Captured):
             return self._call_captured(callee, arguments, keywords)
         if isinstance(callee, FrameworkFunction):
@@ -107,6 +114,8 @@ class Tracer:
             if keywords:
                 raise Untraceable("an Op takes no keywords")
             return call_op(self, callee, arguments)
+        if is_enum_class(held) and len(arguments) == 1:
+            return self._member_with_value(held, *arguments)
         if is_exception_class(held):
             return EXCEPTION
         if held is type and len(arguments) == 1:
@@ -119,6 +128,16 @@ class Tracer:
         if callee not in self._unwrapped:
             self._unwrapped[callee] = self._unwrap(callee)
         return self.call(self._unwrapped[callee], arguments, keywords)
+
+    def _member_with_value(self, cls: Any, value: Value) -> Value:
+        matches = [compounds.compare("==", value, member.value) for member in cls]
+        raise_if(scalars.logical_not(functools.reduce(scalars.either, matches, False)))
+        if issubclass(cls, int):
+            return scalars.cast(value, PYTHON_INT)
+        place: Value = 0
+        for candidate, match in enumerate(matches):
+            place = compounds.choose(match, candidate, place)
+        return Member(cls, place)
 
     def _unwrap(self, callee: Captured) -> Value:
         """The simpler callable that a captured one stands for."""
@@ -152,7 +171,10 @@ class Tracer:
         place = FOLDED_ARGUMENT.get(function)
         if place is not None and len(arguments) > place and needs_loop(arguments[place]):
             arguments[place] = self._call_own(prelude.each, arguments[place])
+        since = changes.now()
         result = call_library(function, arguments, keywords)
+        if changes.now() > since and function in FOLDED_ARGUMENT and keywords.get("key") is not None:
+            raise Untraceable("a key must not change a list or a struct")
         if isinstance(result, Span):
             self.unrolling.allow_length(result.count)
         return result
@@ -195,6 +217,8 @@ class Tracer:
         self.unrolling.count_step()
         if self._depth == _DEEPEST_CALL:
             raise Untraceable(f"calls nest more than {_DEEPEST_CALL} deep, or as deep as the data says")
+        if changes.caught_up([function.defaults], 0)[0] is not function.defaults:
+            raise Untraceable("a default argument has been changed")
         bound = bind(function, arguments, keywords)
         if function.code.co_flags & inspect.CO_VARARGS:
             check_size(tuple(arguments))
@@ -211,6 +235,12 @@ class Tracer:
             return self._captured_attribute(owner, name)
         if isinstance(owner, Record):
             return self._record_attribute(owner, name)
+        if isinstance(owner, List) and name == "append":
+            return Bound(append, (owner,))
+        if isinstance(owner, Member) and name == "value":
+            return compounds.subscript(tuple(member.value for member in owner.cls), owner.place)
+        if is_number(owner) and name == "value" and type_of(owner) == PYTHON_INT:
+            return owner  # It may be a member of an IntEnum.
         if is_number(owner) and name in _NUMBER_PARTS:
             return _NUMBER_PARTS[name](owner)
         if is_number(owner) and name in _NUMBER_METHODS:
@@ -255,7 +285,8 @@ class Tracer:
 
     def store(self, container: Value, index: Value, value: Value) -> None:
         if not isinstance(container, Table):
-            raise Untraceable(f"an op cannot assign to an element of {describe(container)}")
+            assign_element(container, index, value)
+            return
         target = stores.part_to_write(container, index)
         if not target.shape:
             stores.store(target, value)

@@ -35,6 +35,22 @@ class OpCall(NamedTuple):
     pull: Callable[[Sequence[Value]], Sequence[Value]]  # From the outputs' gradients to the inputs'.
 
 
+class Change(NamedTuple):
+    """An assignment to a part of a list, a struct or a small array."""
+
+    old: Value
+    new: Value
+    origins: frozenset[int]
+    decisions: Decisions
+    loop_serial_number: int
+
+
+class Lineage(NamedTuple):
+    origins: frozenset[int]  # The identities of values.
+    made_at: int  # How many changes came before it.
+    kept: object  # What must stay alive, for those identities to be its own.
+
+
 @dataclass
 class Trail:
     call_method: Callable[..., Value]
@@ -48,6 +64,9 @@ class Trail:
     stored: dict[Expression, None] = field(default_factory=dict)  # Pointers to the arrays that it writes.
     # Likewise for those that must share no memory with such an array, each with the reason.
     kept_apart: dict[Expression, str] = field(default_factory=dict)
+    changes: list[Change] = field(default_factory=list)
+    lineages: dict[int, Lineage] = field(default_factory=dict)  # By their values' identities.
+    captured_objects: set[int] = field(default_factory=set)  # Likewise, those that must not change.
     # For each expression that Python computes, the ways by which the function gets to it.
     evaluations: dict[Expression, set[Decisions]] = field(default_factory=dict)
     assumptions: list[Decisions] = field(default_factory=list)

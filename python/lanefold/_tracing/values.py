@@ -109,7 +109,7 @@ class Record:
 
 
 class List(tuple[Value, ...]):
-    """A list, which a traced function can build and read but not change."""
+    """A list. See `changes.py` for how it changes."""
 
 
 class Vector(tuple[Value, ...]):
