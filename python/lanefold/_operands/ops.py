@@ -20,7 +20,7 @@ from lanefold._operands.built_ins import (
     minimum,
 )
 from lanefold._operands.limits import OP_COUNT, check_tuple_size
-from lanefold._operands.stores import bind_stores, check_may_store
+from lanefold._operands.stores import bind_stores, check_may_store, refuse_staging
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import NO_RESULT, Callees, Node, OpNode, SourceOp, State, structs_in
 from lanefold._runtime.linked_code import LinkedCode
@@ -36,6 +36,7 @@ from lanefold._types.dtypes import (
     is_tuple,
     is_value,
 )
+from lanefold._types.subarrays import has_subarrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,6 +193,8 @@ def trace(
     call.traced.append((function, translation.guard))
     if translation.stores is not None:
         check_may_store(function, call)
+    if has_subarrays(translation.result):
+        refuse_staging(call, "an op cannot return an array", function)
     return translation
 
 

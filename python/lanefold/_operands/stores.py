@@ -49,7 +49,7 @@ def as_pure_function(run: Callable[..., Any], *arguments: Any, **options: Any) -
         _is_staged.reset(token)
 
 
-def _is_not_staged(function: object) -> bool:
+def _is_not_staged(argument: object) -> bool:
     return not _is_staged.get()
 
 
@@ -59,12 +59,16 @@ def check_may_store(function: object, call: Call) -> None:
             "only the op of for_each or transform can store into an array: "
             "elsewhere an op may run any number of times for an item"
         )
+    refuse_staging(call, "an op cannot store into an array", function)
+
+
+def refuse_staging(call: Call, refusal: str, argument: object) -> None:
+    """The argument that it concerns gets a guard, so that a replay of the call refuses too."""
+    call.traced.append((argument, _is_not_staged))
     if _is_staged.get() or call.venue is not None:
         raise UnsupportedError(
-            "an op cannot store into an array in a call that has gradients, is being traced, or has JAX's "
-            "arrays: return the values instead"
+            f"{refusal} in a call that has gradients, is being traced, or has JAX's arrays"
         )
-    call.traced.append((function, _is_not_staged))
 
 
 def bind_stores(function: object, translation: Translation, call: Call) -> None:

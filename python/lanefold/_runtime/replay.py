@@ -22,6 +22,7 @@ from lanefold._operands.built_ins import Builtin
 from lanefold._operands.iterators import Iterator, as_items
 from lanefold._operands.ops import Associative, Op
 from lanefold._operands.stores import as_pure_function
+from lanefold._operands.subarrays import Subarrays
 from lanefold._runtime import plan_cache
 from lanefold._runtime.call import Call, Memory
 from lanefold._runtime.compiling import give_own_code, is_dynamo_tracing
@@ -35,7 +36,7 @@ from lanefold._types.dtypes import as_value, has_gaps, is_value
 _Arguments = ParamSpec("_Arguments")
 
 _CONSTANTS = (bool, str, type, np.dtype, np.ufunc, types.BuiltinFunctionType, Builtin, LinkedCode)
-_RECORDS = (Iterator, Op, Associative, Target)
+_RECORDS = (Iterator, Subarrays, Op, Associative, Target)
 
 # For each algorithm, the function that binds its arguments and infers its results.
 DESCRIBERS: dict[Callable[..., Any], Callable[..., Work]] = {}
@@ -126,9 +127,11 @@ class _Recorder:
         self._views: dict[int, View] = {}
         checked = {id(argument) for argument, _ in (*call.traced, *call.packers.values())}
         for place, each in enumerate(self._objects):
+            if isinstance(each, _RECORDS):
+                continue
             if call.has_viewed(each):
                 self._views[place] = call.view(each)
-            elif not isinstance(each, _RECORDS) and id(each) not in checked:
+            elif id(each) not in checked:
                 # Python has read an array's items, or gone by a function's identity.
                 raise _UnrepeatableError
 

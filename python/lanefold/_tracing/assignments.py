@@ -13,11 +13,12 @@ from .changes import change, may_be, with_members
 from .classes import class_of_record, has_own
 from .compounds import choose, convert
 from .errors import Untraceable
-from .items import dtype_of, leaves_in
-from .iteration import items_of, members_of
+from .items import dtype_of, leaves_in, shape_of
+from .iteration import items_of
 from .limits import check_size
+from .small_arrays import as_array, broadcast, from_numbers
 from .stores import as_numpy_stores
-from .tables import locate
+from .tables import Table, locate
 from .values import List, Record, Value, Vector, describe, is_number, type_of
 
 
@@ -75,10 +76,9 @@ def _stored_as(old: Value, value: Value) -> Value:
     """The value with the shape and the type of a part of an array."""
     if not isinstance(old, Vector):
         return as_numpy_stores(value, dtype_of(old))
-    rows = [value] * len(old) if is_number(value) else members_of(value)
-    if len(rows) != len(old):
-        raise Untraceable(f"{describe(value)} does not fit a row of {len(old)}")
-    return type(old)(map(_stored_as, old, rows))
+    array, shape = as_array(value), shape_of(old)
+    numbers = scalars.fold(lambda: list(broadcast(array, shape)))
+    return from_numbers(list(map(_stored_as, leaves_in(old), numbers)), shape, type(old))
 
 
 def _change_array(old: Vector, new: Vector) -> Value:
@@ -95,8 +95,10 @@ def append(items: Value, item: Value) -> None:
     change(items, List((*items, item)))
 
 
-def in_place(symbol: str, target: List | Vector, other: Value) -> Value:
+def in_place(symbol: str, target: List | Vector | Table, other: Value) -> Value:
     """`target += other` and the like."""
+    if isinstance(target, Table):
+        raise Untraceable(f"a captured array takes {symbol}= only for one item: write a[i] = a[i] {symbol} b")
     if isinstance(target, List):
         return change(
             target, compounds.binary(symbol, target, List(items_of(other)) if symbol == "+" else other)

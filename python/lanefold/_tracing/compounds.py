@@ -5,19 +5,20 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
 
 from . import arithmetic, scalars, trail
-from .changes import may_be
+from .changes import may_be, mutables_in
 from .classes import class_of_record, compared_fields, has_own, is_named_tuple_class
 from .enums import Member, as_member, check_equality_is_identity, of_one_enum
 from .errors import Untraceable
 from .items import assemble, parts_of
 from .iteration import advance, iterate, members_of
 from .limits import check_size
+from .linear_algebra import matmul
 from .mixed import convert_number, select_mixed
 from .number_types import PYTHON_BOOL, DType, NumberType
 from .scalars import both, either, fold, logical_not
+from .small_arrays import each_element
 from .tables import Table, locate
 from .values import (
     NOTHING_YET,
@@ -50,7 +51,7 @@ def subscript(container: Value, index: Value) -> Value:
     if isinstance(container, Table):
         return container.at(*index) if type(index) is tuple else container.at(index)
     if isinstance(container, Vector) and type(index) is tuple:
-        return reduce(subscript, index, container)
+        return _subscript_by_axes(container, index)
     if isinstance(container, Record) and isinstance(index, str):
         return fold(operator.getitem, container.fields, index)
     if not isinstance(container, Record | tuple | range):
@@ -75,6 +76,17 @@ def subscript(container: Value, index: Value) -> Value:
     for candidate, item in enumerate(items[:-1]):
         chosen = choose(scalars.compare("==", position, candidate), item, chosen)
     return chosen
+
+
+def _subscript_by_axes(array: Value, indices: tuple[Value, ...]) -> Value:
+    if not indices:
+        return array
+    if not isinstance(array, Vector):
+        raise Untraceable("an array has fewer dimensions than there are indices")
+    part = subscript(array, indices[0])
+    if not isinstance(indices[0], slice):
+        return _subscript_by_axes(part, indices[1:])
+    return may_be(type(array)(_subscript_by_axes(row, indices[1:]) for row in part), *mutables_in(part))
 
 
 def _fixed_slice(chosen: slice) -> slice:
@@ -113,7 +125,8 @@ def can_mix(a: Value, b: Value) -> bool:
         return False
     if len({class_of_record(a), class_of_record(b)} - {None}) > 1:
         return False
-    if isinstance(a, tuple) and isinstance(b, tuple) and type(a) is not type(b):
+    are_arrays = isinstance(a, Vector) and isinstance(b, Vector)
+    if isinstance(a, tuple) and isinstance(b, tuple) and type(a) is not type(b) and not are_arrays:
         return False
     return len(members_of(a)) == len(members_of(b))
 
@@ -142,8 +155,10 @@ def convert(value: Value, dtype: DType, convert_leaf: Callable[[Value, DType], V
 
 
 def binary(symbol: str, a: Value, b: Value) -> Value:
-    if isinstance(a, Vector) or isinstance(b, Vector):
-        return _each_element(symbol, a, b)
+    if symbol == "@":
+        return matmul(a, b)
+    if isinstance(a, Vector | Table) or isinstance(b, Vector | Table):
+        return each_element(symbol, a, b)
     if symbol == "+" and isinstance(a, tuple) and type(a) is type(b):
         check_size((*a, *b))
         return type(a)((*a, *b))
@@ -152,24 +167,6 @@ def binary(symbol: str, a: Value, b: Value) -> Value:
         check_size(a, copies)
         return type(a)(fold(operator.mul, a, copies))
     return arithmetic.binary(symbol, a, b)
-
-
-def _each_element(symbol: str, a: Value, b: Value) -> Vector:
-    # As NumPy broadcasts, the one with fewer dimensions meets each row of the other.
-    if _dimensions(a) > _dimensions(b):
-        return Vector(binary(symbol, row, b) for row in a)
-    if _dimensions(a) < _dimensions(b):
-        return Vector(binary(symbol, a, row) for row in b)
-    if len(a) != len(b):
-        raise Untraceable(f"arrays of {len(a)} and {len(b)} elements do not match")
-    return Vector(binary(symbol, *pair) for pair in zip(a, b, strict=True))
-
-
-def _dimensions(value: Value) -> int:
-    if isinstance(value, Vector) and value:
-        return 1 + _dimensions(value[0])
-    type_of(value)
-    return 0
 
 
 def compare(symbol: str, a: Value, b: Value) -> Value:

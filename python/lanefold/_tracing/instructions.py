@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from dis import Instruction, stack_effect
+from functools import partial
 
 from . import arithmetic, compounds, scalars
 from .assignments import assign_field, in_place
@@ -17,6 +18,8 @@ from .frame import Frame, Function, Handler
 from .iteration import advance, items_of, iterate, walk_on
 from .limits import check_size
 from .raising import TEXT, raise_if
+from .small_arrays import on_each_number
+from .tables import Table
 from .values import UNASSIGNED, List, Unusable, Value, Vector, Walk
 
 NEWEST_PYTHON = (3, 15)
@@ -44,9 +47,10 @@ _OPERATORS_OF_3_10 = {
     "AND": "&",
     "OR": "|",
     "XOR": "^",
+    "MATRIX_MULTIPLY": "@",
 }
 _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
-    "UNARY_NEGATIVE": arithmetic.negative,
+    "UNARY_NEGATIVE": partial(on_each_number, arithmetic.negative),
     "UNARY_POSITIVE": arithmetic.positive,
     "INTRINSIC_UNARY_POSITIVE": arithmetic.positive,
     "UNARY_INVERT": arithmetic.invert,
@@ -226,7 +230,7 @@ def _binary(frame: Frame, step: Instruction) -> None:
     a, b = frame.pop_many(2)
     symbol = step.argrepr.removesuffix("=") or _OPERATORS_OF_3_10[step.opname.partition("_")[2]]
     is_in_place = step.argrepr.endswith("=") or step.opname.startswith("INPLACE")
-    is_change = is_in_place and isinstance(a, List | Vector)
+    is_change = is_in_place and isinstance(a, List | Vector | Table)
     frame.push(in_place(symbol, a, b) if is_change else compounds.binary(symbol, a, b))
 
 

@@ -8,15 +8,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from lanefold._types.field_names import source_names
+from lanefold._types.subarrays import FIELD, is_subarray, subarray_dtype
 
 from .errors import Untraceable
 from .limits import MOST_VALUES
 from .number_types import BOOL, DType, NumberType, cpp_name, field_names
-from .values import Expression, Record, Value, Vector, describe, expression, is_number, type_of
+from .values import Expression, Matrix, Record, Value, Vector, describe, expression, is_number, type_of
 
 
 def parts_of(dtype: DType) -> list[tuple[str, DType]]:
     """How C++ reaches each field or element, and its type. Empty for a number."""
+    if is_subarray(dtype):
+        return [(f".{FIELD}{access}", row) for access, row in parts_of(dtype[0])]
     if dtype.shape:
         if math.prod(dtype.shape) > MOST_VALUES:
             raise Untraceable(f"a struct has an array of more than {MOST_VALUES} values")
@@ -26,9 +29,20 @@ def parts_of(dtype: DType) -> list[tuple[str, DType]]:
 
 
 def assemble(dtype: DType, parts: list[Value]) -> Value:
+    if is_subarray(dtype):
+        return _as_matrix(Vector(parts))
     if dtype.shape:
         return Vector(parts)
     return Record(dict(zip(field_names(dtype), parts, strict=True)), dtype)
+
+
+def _as_matrix(value: Value) -> Value:
+    return Matrix(map(_as_matrix, value)) if isinstance(value, Vector) else value
+
+
+def shape_of(value: Value) -> tuple[int, ...]:
+    """That of a small array or a number."""
+    return (len(value), *(shape_of(value[0]) if value else ())) if isinstance(value, Vector) else ()
 
 
 def read_item(item: Expression, dtype: DType, access: str = "") -> Value:
@@ -80,6 +94,8 @@ def dtype_of(value: Value) -> DType:
         if value.dtype is not None:
             return value.dtype
         return np.dtype([(name, dtype_of(held)) for name, held in value.fields.items()], align=True)
+    if isinstance(value, Matrix) and value:
+        return subarray_dtype(dtype_of(next(leaves_in(value))), shape_of(value))
     if isinstance(value, Vector) and value:
         element = dtype_of(value[0])
         return np.dtype((element.base, (len(value), *element.shape)))

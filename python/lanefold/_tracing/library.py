@@ -19,6 +19,7 @@ from .derived import can_derive, derive
 from .errors import Untraceable
 from .iteration import indexed, items_of, iterate, length_of, mapped, members_of, through, zipped
 from .limits import check_size
+from .linear_algebra import ARRAY_RULES
 from .maths import NUMBER_RULES, Rule
 from .number_types import (
     COMPLEX64,
@@ -31,6 +32,7 @@ from .number_types import (
 )
 from .rounding import round_number
 from .scalars import cast, fold
+from .small_arrays import on_each_number
 from .spans import Span, span_of
 from .stores import ATOMIC_RULES
 from .values import Cursor, Expression, Indexed, List, Value, fixed, is_constant_number, is_number, type_of
@@ -127,10 +129,11 @@ _RULES: dict[object, Rule] = {
     reversed: _reversed,
     map: _map,
     functools.reduce: folding.reduce,
+    **ARRAY_RULES,
     **ATOMIC_RULES,
 }
 _IDENTITIES = frozenset(map(id, _RULES))  # Not everything that is asked about can be hashed.
-_NEVER_FOLDED = (enumerate, zip, reversed, list, iter)
+_NEVER_FOLDED = (enumerate, zip, reversed, list, iter, *ARRAY_RULES)
 # The place of the sequence among the arguments of each function that folds one.
 FOLDED_ARGUMENT = {**dict.fromkeys((min, max, sum, math.prod, all, any), 0), functools.reduce: 1}
 
@@ -150,6 +153,8 @@ def call_library(function: Any, arguments: list[Value], keywords: dict[str, Valu
         inspect.signature(rule).bind(*arguments, **keywords)
     except TypeError as error:
         raise Untraceable(f"{function.__name__} cannot be traced with these arguments: {error}") from None
+    if (isinstance(function, np.ufunc) or function is abs) and function not in ARRAY_RULES:
+        rule = partial(on_each_number, rule)
     if (function in NUMBER_RULES or function is round) and not keywords:
         return call_on_numbers(function, rule, arguments)
     return rule(*arguments, **keywords)

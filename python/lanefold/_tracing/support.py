@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from .array_support import ARRAY_FUNCTIONS
 from .atomic_support import ATOMIC_FUNCTIONS
 
 # Each one comes after those that it calls.
@@ -222,6 +223,7 @@ inline bool py_power_overflows(int64_t base, int64_t exponent) {
 inline bool py_shift_overflows(int64_t a, int64_t count) {
   return a != 0 && count > 0 && (count > 63 || (int64_t(uint64_t(a) << count) >> count) != a);
 }""",
+    **ARRAY_FUNCTIONS,
     **ATOMIC_FUNCTIONS,
 }
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from . import arithmetic, changes, compounds, maths, prelude, scalars, stores
+from . import arithmetic, changes, compounds, linear_algebra, maths, prelude, scalars, stores
 from .assignments import append, assign_element
 from .bytecode import Bytecode
 from .captures import Captured, Captures
@@ -24,6 +24,7 @@ from .frame import Frame, Function
 from .frameworks import FrameworkFunction, framework_function, is_of_framework, number_method
 from .instructions import execute
 from .intrinsics import is_intrinsic
+from .items import dtype_of, leaves_in, shape_of
 from .iteration import needs_loop
 from .library import FOLDED_ARGUMENT, call_library, is_in_library
 from .limits import check_size
@@ -79,7 +80,7 @@ class Tracer:
             return self._call_captured(callee, arguments, keywords)
         if isinstance(callee, FrameworkFunction):
             return callee.call(arguments, keywords)
-        if callee in _NUMBER_METHODS.values() and len(arguments) == 1:
+        if callee in (*_NUMBER_METHODS.values(), linear_algebra.copy) and len(arguments) == 1:
             return callee(*arguments)
         raise Untraceable(f"{describe(callee)} cannot be called in this way")
 
@@ -168,6 +169,9 @@ class Tracer:
             arguments = [as_python_function(arguments[0]), *arguments[1:]]
         if keywords.get("key") is not None:
             keywords = keywords | {"key": as_python_function(keywords["key"])}
+        for value in (*arguments, *keywords.values()):
+            if isinstance(value, Captured) and isinstance(value.held, np.dtype):
+                self.captures.require_equal(value.path, value.held)
         place = FOLDED_ARGUMENT.get(function)
         if place is not None and len(arguments) > place and needs_loop(arguments[place]):
             arguments[place] = self._call_own(prelude.each, arguments[place])
@@ -247,15 +251,19 @@ class Tracer:
             return Bound(_NUMBER_METHODS[name], (owner,))
         if is_number(owner) and (method := number_method(name)):
             return Bound(method, (owner,))
-        if isinstance(owner, Table) and name in ("shape", "ndim", "size"):
-            size = functools.reduce(functools.partial(arithmetic.binary, "*"), owner.shape)
-            return {"shape": owner.shape, "ndim": len(owner.shape), "size": size}[name]
-        if isinstance(owner, Table) and name == "dtype":
-            return self.captures.read(self.captures.name_for(owner.dtype))
+        if isinstance(owner, Table | Vector) and name in ("shape", "ndim", "size"):
+            shape = owner.shape if isinstance(owner, Table) else shape_of(owner)
+            size = functools.reduce(functools.partial(arithmetic.binary, "*"), shape)
+            return {"shape": shape, "ndim": len(shape), "size": size}[name]
+        if isinstance(owner, Table | Vector) and name == "dtype":
+            dtype = owner.dtype if isinstance(owner, Table) else dtype_of(Vector(leaves_in(owner))).base
+            return self.captures.read(self.captures.name_for(dtype))
         if is_number(owner) and name == "dtype" and not type_of(owner).weak:
             return self.captures.read(self.captures.name_for(type_of(owner).dtype))
-        if isinstance(owner, Vector) and name == "size" and all(map(is_number, owner)):
-            return len(owner)
+        if isinstance(owner, Vector | Table) and name == "T":
+            return linear_algebra.transpose(owner)
+        if isinstance(owner, Vector) and name == "copy":
+            return Bound(linear_algebra.copy, (owner,))
         raise Untraceable(f"{describe(owner)} has no attribute {name} that an op can use")
 
     def _captured_attribute(self, owner: Captured, name: str) -> Value:

@@ -116,6 +116,10 @@ class Vector(tuple[Value, ...]):
     """An array inside an item. Arithmetic applies to each element."""
 
 
+class Matrix(Vector):
+    """An array of any number of dimensions that is an item by itself, or that the op has made."""
+
+
 @dataclass(frozen=True, eq=False)
 class LongSequence:
     """A captured list or tuple that is too long to take apart. It has a length, and items at fixed places."""
