@@ -379,10 +379,9 @@ def halvings(x):
     return x
 
 
-def test_what_only_numba_compiles_has_no_gradient():
-    with pytest.raises(lf.TraceError, match="in halvings") as caught:
-        translate(gradient(halvings, 1), (F64,), backend="cuda")
-    assert "numba" not in str(caught.value).replace(__file__, "")
+def test_a_loop_that_depends_on_the_data_has_no_gradient():
+    with pytest.raises(lf.TraceError, match=r"(?s)needs each loop unrolled.*in halvings"):
+        translate(gradient(halvings, 1), (F64,), backend="host")
 
 
 @pytest.mark.parametrize(

@@ -424,4 +424,3 @@ def test_an_error_names_each_line_and_the_way_out():
     assert f"line {line}, in changes_a_list\n    values += [x]" in message
     assert "changes_a_list(x) + 1" in message
     assert "lanefold.Op" in message
-    assert "numba-cuda" in message

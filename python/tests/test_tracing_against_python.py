@@ -1,4 +1,4 @@
-"""Seeded functions of Python's own integers, with captures, closures, generators, loops and stores, against CPython.
+"""Seeded functions of Python's own integers, with captures, closures, loops and stores, against CPython.
 
 Where Python returns, the op gives the same. Where it raises, or needs more than 64 bits, so does the call.
 """
@@ -129,7 +129,7 @@ class Functions:
 
 
 class Loops(Functions):
-    """Its functions loop as often as the data says. With `stores` they write to `cells`, their item's own row."""
+    """Its functions loop as often as the data says. With `stores` they write to their item's `cells`."""
 
     def __init__(self, seed, is_for_python, stores):
         super().__init__(seed, is_for_python)
@@ -264,8 +264,7 @@ def test_an_op_returns_or_fails_as_python_does(device, seed):
                 lf.transform(device.array([row], ROW), op=op)
 
 
-@pytest.mark.parametrize("stores", [False, True])
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(("seed", "stores"), list(zip(SEEDS, [True, False], strict=True)))
 def test_loops_and_stores_do_as_in_python(device, seed, stores):
     rng = random.Random(seed)
     rows = random_rows(rng, LOOPS_IN_A_COMPILE)

@@ -207,14 +207,13 @@ def bind_translation(function: Callable[..., Any], translation: Translation, cal
         packed = translation.pack_state(function, call.address_of) if call.runs else b""
         state = State(translation.state, tuple(translation.state_pointers.items()), call.add(packed))
         call.packers[state.slot] = (function, translation.pack_state)
-    code = tuple(LinkedCode(blob, "lto_ir") for blob in translation.code)
     callees = tuple(
         (name, _identity(callee) if isinstance(callee, np.dtype) else callee(function)._bind(call))
         for name, callee in translation.callees.items()
     )
     # Neither a replay's key nor the guard has the source of an op that the function captures.
     call.depends_on_data |= bool(callees)
-    return SourceOp(translation.entry, translation.source, translation.result, state, code, callees)
+    return SourceOp(translation.entry, translation.source, translation.result, state, (), callees)
 
 
 def _identity(result: DType) -> SourceOp:

@@ -1,20 +1,20 @@
 """Ordinary Python functions as ops.
 
-`trace` runs a function's bytecode on symbolic values and writes the outcome as C++. What it refuses may still
-go through `numba_fallback`. A traced function gets derivatives by calling the `intrinsics`.
+`trace` runs a function's bytecode on symbolic values and writes the outcome as C++. A traced function gets
+derivatives by calling the `intrinsics`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from lanefold._errors import TraceError
 
-from . import numba_fallback
 from .choices import Choices
 from .dependence import Dependencies, find_dependencies
-from .errors import NUMBA_HINT, WAY_OUT, Untraceable
+from .errors import WAY_OUT, Untraceable
 from .intrinsics import apply, flatten, pick, pull_back
 from .number_types import DType
 from .trace import Guard, trace, until_settled
@@ -34,11 +34,12 @@ def translate(
     result: DType | None = None,
     backend: str,
 ) -> Translation:
-    """The op for `function` over such arguments. `backend` is "cuda", "host" or "simulator"."""
+    """The op for `function` over such arguments. Each back end gets its own, with its own trials."""
     arguments = tuple(argument_dtypes)
 
     def make() -> tuple[Guard, Translation]:
-        guard, translation = _translate_anew(function, arguments, result, backend)
+        with _as_trace_error():
+            guard, translation = trace(function, arguments, result)
         translation.guard = guard
         return guard, translation
 
@@ -55,26 +56,15 @@ def dependencies(function: Callable[..., Any], argument_types: Sequence[DType]) 
     arguments = tuple(argument_types)
 
     def make() -> tuple[Guard, Dependencies]:
-        try:
+        with _as_trace_error():
             return until_settled(function, lambda tracer: find_dependencies(tracer, arguments), Choices())
-        except Untraceable as refusal:
-            raise TraceError(f"{refusal.describe()}\n{WAY_OUT}") from None
 
     return _dependencies.get(function, arguments, make)
 
 
-def _translate_anew(
-    function: Callable[..., Any], arguments: tuple[DType, ...], result: DType | None, backend: str
-) -> tuple[Guard, Translation]:
+@contextmanager
+def _as_trace_error() -> Iterator[None]:
     try:
-        return trace(function, arguments, result)
+        yield
     except Untraceable as refusal:
-        message, suits_numba = refusal.describe(), refusal.suits_numba
-    if not suits_numba:
-        raise TraceError(f"{message}\n{WAY_OUT}")
-    if backend != "cuda" or not numba_fallback.is_installed():
-        raise TraceError(f"{message}\n{WAY_OUT}\n{NUMBA_HINT}")
-    try:
-        return numba_fallback.compile_with_numba(function, arguments, result)
-    except Exception as failure:  # Numba's errors have no common base.
-        raise TraceError(f"{message}\n{WAY_OUT}\nnumba-cuda cannot compile it either: {failure}") from None
+        raise TraceError(f"{refusal.describe()}\n{WAY_OUT}") from None

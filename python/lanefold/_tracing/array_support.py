@@ -20,7 +20,8 @@ py_array<T, Size> py_each(py_array<T, Size> a, const py_array<T, Size>& b, Op op
 }""",
     "py_matmul": """
 template <int Rows, int Inner, int Columns, class T>
-py_array<T, Rows * Columns> py_matmul(const py_array<T, Rows * Inner>& a, const py_array<T, Inner * Columns>& b) {
+py_array<T, Rows * Columns> py_matmul(const py_array<T, Rows * Inner>& a,
+                                      const py_array<T, Inner * Columns>& b) {
   py_array<T, Rows * Columns> product;
   for (int i = 0; i < Rows; ++i) {
     for (int j = 0; j < Columns; ++j) {

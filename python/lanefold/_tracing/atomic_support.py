@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 _WORD = """
-template <class T> using py_word = lanefold::detail::conditional<sizeof(T) == 4, unsigned, unsigned long long>;"""
+template <class T>
+using py_word = lanefold::detail::conditional<sizeof(T) == 4, unsigned, unsigned long long>;"""
 
 _COMPARE_EXCHANGE = """
 template <class T> T py_atomic_compare_exchange(T* item, T expected, T value) {
 #ifdef __CUDA_ARCH__
   using lanefold::detail::bit_cast;
   using word = py_word<T>;
-  return bit_cast<T>(atomicCAS(reinterpret_cast<word*>(item), bit_cast<word>(expected), bit_cast<word>(value)));
+  word* const address = reinterpret_cast<word*>(item);
+  return bit_cast<T>(atomicCAS(address, bit_cast<word>(expected), bit_cast<word>(value)));
 #else
   __atomic_compare_exchange(item, &expected, &value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return expected;

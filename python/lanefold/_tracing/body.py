@@ -135,7 +135,7 @@ class _Writer:
 
     def _text_of(self, node: Expression) -> str:
         text = node.template.format(*(self._texts[needed] for needed in node.operands))
-        # What has one use is written in place, so that the side of a branch that is not taken is not computed.
+        # What has one use is written in place, so that a branch that is not taken is not computed.
         if not node.operands or (self._uses[node] == 1 and len(text) <= _LONGEST_INLINE):
             return text
         name = f"v{len(self.lines)}"

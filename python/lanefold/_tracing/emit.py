@@ -27,15 +27,7 @@ def argument_name(index: int) -> str:
     return f"argument_{index}"
 
 
-def emit(
-    value: Value,
-    result: DType,
-    argument_count: int,
-    captures: Captures,
-    *,
-    declarations: str = "",
-    code: tuple[bytes, ...] = (),
-) -> Translation:
+def emit(value: Value, result: DType, argument_count: int, captures: Captures) -> Translation:
     """The op that computes `value`, which already has the type `result`."""
     noted = trail.current()
     leaves = [] if result is NO_RESULT else list(leaves_of(value, result))
@@ -50,8 +42,8 @@ def emit(
 
     parameters = ["state"] * bool(state.names) + [argument_name(index) for index in range(argument_count)]
     source = _write_op(parameters, *body.write(state), result, [leaf[:2] for leaf in leaves])
-    source = declarations + support_for(source) + source
-    translation = Translation(ENTRY, source, result, code=code, can_report=_can_report(statements))
+    source = support_for(source) + source
+    translation = Translation(ENTRY, source, result, can_report=_can_report(statements))
     translation.has_loops = any(isinstance(statement, Loop) for statement in statements)
     translation.has_effects = bool(noted.stored or checks) or translation.can_report
     if noted.stored:

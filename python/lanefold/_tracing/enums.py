@@ -29,7 +29,8 @@ def as_member(value: Value) -> Member | None:
     if isinstance(value, Member):
         return value
     held = getattr(value, "held", None)
-    return Member(type(held), list(type(held)).index(held)) if is_enum_class(type(held)) else None
+    cls: Value = type(held)
+    return Member(cls, list(cls).index(held)) if is_enum_class(cls) else None
 
 
 def of_one_enum(a: Value, b: Value) -> tuple[Member, Member] | None:

@@ -8,14 +8,12 @@ from typing import TypeAlias
 Place: TypeAlias = tuple[str, int, str]  # A file, a line and a function's name.
 
 WAY_OUT = "Rewrite that line, or give the op as C++ with lanefold.Op."
-NUMBA_HINT = "On a GPU, installing numba-cuda (an optional extra) lets many such functions compile."
 
 
 class Untraceable(Exception):
     """Raised where the trouble is found. Each call that it passes through adds its line."""
 
     verb = "trace"
-    suits_numba = True  # Whether the fallback is worth a try.
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)

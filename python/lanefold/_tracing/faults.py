@@ -15,7 +15,6 @@ OVERFLOW = _report("python_integer_overflows")
 DIVISION_BY_ZERO = _report("division_by_zero")
 NEGATIVE_SHIFT = _report("negative_shift")
 NEGATIVE_POWER = _report("negative_power")
-FAILED_IN_NUMBA = _report("failed_in_numba")
 
 
 def raised_at(line: int) -> str:

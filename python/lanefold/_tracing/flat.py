@@ -31,12 +31,8 @@ def call_intrinsic(
     except TypeError as error:
         raise Untraceable(f"{intrinsic.__name__} cannot take these arguments: {error}") from None
     bound.apply_defaults()
-    try:
-        with trail.without_checks(), trail.for_gradients():
-            return _RULES[intrinsic](tracer, *bound.args)
-    except Untraceable as error:
-        error.suits_numba = False
-        raise
+    with trail.without_checks(), trail.for_gradients():
+        return _RULES[intrinsic](tracer, *bound.args)
 
 
 def _apply(

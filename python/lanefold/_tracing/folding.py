@@ -21,7 +21,8 @@ def fold_from(combine: Combine, values: Value, start: Value) -> Value:
         return values.fold(start, lambda total, item: (combine(total, item), False))
     since = changes.now()
     for item in each(values):
-        start = combine(*changes.still_usable([start], since), item)
+        (start,) = changes.still_usable([start], since)
+        start = combine(start, item)
         since = changes.now()
     return start
 

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
-from dataclasses import replace
 from dis import Instruction, stack_effect
 from functools import partial
 
 from . import arithmetic, compounds, scalars
+from . import call_instructions as call_instructions  # It adds its handlers.
 from .assignments import assign_field, in_place
 from .captures import Captured
 from .compounds import truth
 from .enums import as_member
 from .errors import Untraceable
-from .frame import Frame, Function, Handler
+from .frame import Frame
+from .handlers import EMPTY_SLOT, HANDLERS, PYTHON, count_of, handles
 from .iteration import advance, items_of, iterate, walk_on
 from .limits import check_size
 from .raising import TEXT, raise_if
@@ -23,9 +23,6 @@ from .tables import Table
 from .values import UNASSIGNED, List, Unusable, Value, Vector, Walk
 
 NEWEST_PYTHON = (3, 15)
-_PYTHON = sys.version_info[:2]
-_HANDLERS: dict[str, Handler] = {}
-_EMPTY_SLOT = Unusable("it is no value")  # Such as one of the two under a call's arguments.
 # Python 3.14 runs a loop of its own for `any(...)` and the like, once it has seen that the name is the
 # built-in. Nothing is this stand-in, so tracing goes on to the ordinary call.
 _INLINED_BUILT_IN = Unusable("it is no value")
@@ -62,67 +59,55 @@ _UNARY_OPERATORS: dict[str, Callable[[Value], Value]] = {
 
 
 def execute(frame: Frame, step: Instruction) -> None:
-    if _PYTHON > NEWEST_PYTHON:
+    if PYTHON > NEWEST_PYTHON:
         raise Untraceable("only the bytecode of Python 3.10 to 3.15 is understood")
     name = step.argrepr if step.opname == "CALL_INTRINSIC_1" else step.opname
     if name in _UNARY_OPERATORS:
         frame.push(_UNARY_OPERATORS[name](frame.pop()))
-    elif name in _HANDLERS:
-        _HANDLERS[name](frame, step)
+    elif name in HANDLERS:
+        HANDLERS[name](frame, step)
     else:
         raise Untraceable(_REFUSALS.get(name, f"ops do not support this construct (bytecode {name})"))
-
-
-def _handles(*names: str) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        _HANDLERS.update(dict.fromkeys(names, handler))
-        return handler
-
-    return register
-
-
-def _count(step: Instruction) -> int:
-    return step.arg or 0
 
 
 # The stack
 
 
-@_handles("NOP", "NOT_TAKEN", "RESUME", "PRECALL", "EXTENDED_ARG", "COPY_FREE_VARS", "GEN_START")
+@handles("NOP", "NOT_TAKEN", "RESUME", "PRECALL", "EXTENDED_ARG", "COPY_FREE_VARS", "GEN_START")
 def _nothing(frame: Frame, step: Instruction) -> None:
     """These serve only the real interpreter."""
 
 
-@_handles("PUSH_NULL", "RETURN_GENERATOR")
+@handles("PUSH_NULL", "RETURN_GENERATOR")
 def _push_placeholder(frame: Frame, step: Instruction) -> None:
-    frame.push(_EMPTY_SLOT)
+    frame.push(EMPTY_SLOT)
 
 
-@_handles("POP_TOP")
+@handles("POP_TOP")
 def _pop(frame: Frame, step: Instruction) -> None:
     frame.pop()
 
 
-@_handles("COPY", "DUP_TOP")
+@handles("COPY", "DUP_TOP")
 def _copy(frame: Frame, step: Instruction) -> None:
     frame.push(frame.route.stack[-(step.arg or 1)])
 
 
-@_handles("DUP_TOP_TWO")
+@handles("DUP_TOP_TWO")
 def _copy_two(frame: Frame, step: Instruction) -> None:
     frame.push(*frame.route.stack[-2:])
 
 
-@_handles("SWAP")
+@handles("SWAP")
 def _swap(frame: Frame, step: Instruction) -> None:
-    stack, other = frame.route.stack, -_count(step)
+    stack, other = frame.route.stack, -count_of(step)
     stack[-1], stack[other] = stack[other], stack[-1]
 
 
-@_handles("ROT_TWO", "ROT_THREE", "ROT_FOUR", "ROT_N")
+@handles("ROT_TWO", "ROT_THREE", "ROT_FOUR", "ROT_N")
 def _rotate(frame: Frame, step: Instruction) -> None:
     *others, top = frame.pop_many(
-        {"ROT_TWO": 2, "ROT_THREE": 3, "ROT_FOUR": 4}.get(step.opname, _count(step))
+        {"ROT_TWO": 2, "ROT_THREE": 3, "ROT_FOUR": 4}.get(step.opname, count_of(step))
     )
     frame.push(top, *others)
 
@@ -130,90 +115,90 @@ def _rotate(frame: Frame, step: Instruction) -> None:
 # Names
 
 
-@_handles("LOAD_CONST", "LOAD_SMALL_INT")
+@handles("LOAD_CONST", "LOAD_SMALL_INT")
 def _load_constant(frame: Frame, step: Instruction) -> None:
     # The compiler makes a frozenset of the set in `x in {1, 2}`.
     frame.push(tuple(step.argval) if isinstance(step.argval, frozenset) else step.argval)
 
 
-@_handles("LOAD_COMMON_CONSTANT")
+@handles("LOAD_COMMON_CONSTANT")
 def _load_common_constant(frame: Frame, step: Instruction) -> None:
     if step.argrepr == "AssertionError":
         _load_assertion_error(frame, step)
         return
-    is_literal = _PYTHON >= (3, 15) and not callable(step.argval)
+    is_literal = PYTHON >= (3, 15) and not callable(step.argval)
     frame.push(step.argval if is_literal else _INLINED_BUILT_IN)
 
 
 def _slots(step: Instruction) -> tuple[int, ...]:
     """An instruction with two names has four bits for the slot of each."""
-    return divmod(_count(step), 16) if isinstance(step.argval, tuple) else (_count(step),)
+    return divmod(count_of(step), 16) if isinstance(step.argval, tuple) else (count_of(step),)
 
 
 def _cell_slot(frame: Frame, step: Instruction) -> int:
-    return _count(step) + (frame.function.code.co_nlocals if _PYTHON == (3, 10) else 0)
+    return count_of(step) + (frame.function.code.co_nlocals if PYTHON == (3, 10) else 0)
 
 
-@_handles("MAKE_CELL")
+@handles("MAKE_CELL")
 def _make_cell(frame: Frame, step: Instruction) -> None:
-    frame.make_cell(_count(step))
+    frame.make_cell(count_of(step))
 
 
-@_handles("LOAD_CLOSURE")
+@handles("LOAD_CLOSURE")
 def _load_cell(frame: Frame, step: Instruction) -> None:
     frame.push(frame.load(_cell_slot(frame, step)))
 
 
-@_handles("LOAD_DEREF")
+@handles("LOAD_DEREF")
 def _load_from_cell(frame: Frame, step: Instruction) -> None:
     frame.push(frame.load_from_cell(_cell_slot(frame, step)))
 
 
-@_handles("STORE_DEREF")
+@handles("STORE_DEREF")
 def _store_in_cell(frame: Frame, step: Instruction) -> None:
     frame.store_in_cell(_cell_slot(frame, step), frame.pop())
 
 
-@_handles("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_LOAD_FAST")
-@_handles("LOAD_FAST_BORROW", "LOAD_FAST_BORROW_LOAD_FAST_BORROW")
+@handles("LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_FAST_LOAD_FAST")
+@handles("LOAD_FAST_BORROW", "LOAD_FAST_BORROW_LOAD_FAST_BORROW")
 def _load_locals(frame: Frame, step: Instruction) -> None:
     frame.push(*map(frame.load, _slots(step)))
 
 
-@_handles("LOAD_FAST_AND_CLEAR")
+@handles("LOAD_FAST_AND_CLEAR")
 def _set_local_aside(frame: Frame, step: Instruction) -> None:
-    frame.push(frame.route.variables.pop(_count(step), UNASSIGNED))
+    frame.push(frame.route.variables.pop(count_of(step), UNASSIGNED))
 
 
-@_handles("STORE_FAST", "STORE_FAST_STORE_FAST")
+@handles("STORE_FAST", "STORE_FAST_STORE_FAST")
 def _store_locals(frame: Frame, step: Instruction) -> None:
     for slot in _slots(step):
         frame.route.variables[slot] = frame.pop()
 
 
-@_handles("STORE_FAST_LOAD_FAST")
+@handles("STORE_FAST_LOAD_FAST")
 def _store_then_load(frame: Frame, step: Instruction) -> None:
     stored, loaded = _slots(step)
     frame.route.variables[stored] = frame.pop()
     frame.push(frame.load(loaded))
 
 
-@_handles("LOAD_GLOBAL")
+@handles("LOAD_GLOBAL")
 def _load_global(frame: Frame, step: Instruction) -> None:
-    if _PYTHON >= (3, 11) and _count(step) & 1:
-        frame.push(_EMPTY_SLOT)
+    if PYTHON >= (3, 11) and count_of(step) & 1:
+        frame.push(EMPTY_SLOT)
     captures = frame.tracer.captures
     frame.push(captures.read(captures.global_path(frame.function.origin, step.argval)))
 
 
-@_handles("LOAD_ATTR", "LOAD_METHOD")
+@handles("LOAD_ATTR", "LOAD_METHOD")
 def _load_attribute(frame: Frame, step: Instruction) -> None:
     frame.push(frame.tracer.attribute(frame.pop(), step.argval))
-    if step.opname == "LOAD_METHOD" or (_PYTHON >= (3, 12) and _count(step) & 1):
-        frame.push(_EMPTY_SLOT)
+    if step.opname == "LOAD_METHOD" or (PYTHON >= (3, 12) and count_of(step) & 1):
+        frame.push(EMPTY_SLOT)
 
 
-@_handles("STORE_ATTR")
+@handles("STORE_ATTR")
 def _store_attribute(frame: Frame, step: Instruction) -> None:
     value, owner = frame.pop_many(2)
     assign_field(owner, step.argval, value)
@@ -222,7 +207,7 @@ def _store_attribute(frame: Frame, step: Instruction) -> None:
 # Operators
 
 
-@_handles("BINARY_OP", *(f"{form}_{name}" for form in ("BINARY", "INPLACE") for name in _OPERATORS_OF_3_10))
+@handles("BINARY_OP", *(f"{form}_{name}" for form in ("BINARY", "INPLACE") for name in _OPERATORS_OF_3_10))
 def _binary(frame: Frame, step: Instruction) -> None:
     if step.argrepr == "[]":
         _subscript(frame, step)
@@ -234,13 +219,13 @@ def _binary(frame: Frame, step: Instruction) -> None:
     frame.push(in_place(symbol, a, b) if is_change else compounds.binary(symbol, a, b))
 
 
-@_handles("COMPARE_OP")
+@handles("COMPARE_OP")
 def _compare(frame: Frame, step: Instruction) -> None:
     outcome = compounds.compare(step.argval, *frame.pop_many(2))
     frame.push(truth(outcome) if step.argrepr.startswith("bool") else outcome)
 
 
-@_handles("IS_OP")
+@handles("IS_OP")
 def _is(frame: Frame, step: Instruction) -> None:
     operands = frame.pop_many(2)
     if any(map(as_member, operands)):
@@ -256,7 +241,7 @@ def _is(frame: Frame, step: Instruction) -> None:
     frame.push((a is b) != bool(step.arg))
 
 
-@_handles("CONTAINS_OP")
+@handles("CONTAINS_OP")
 def _contains(frame: Frame, step: Instruction) -> None:
     item, container = frame.pop_many(2)
     found = compounds.contains(container, item)
@@ -266,18 +251,18 @@ def _contains(frame: Frame, step: Instruction) -> None:
 # Sequences
 
 
-@_handles("BINARY_SUBSCR")
+@handles("BINARY_SUBSCR")
 def _subscript(frame: Frame, step: Instruction) -> None:
     frame.push(frame.tracer.subscript(*frame.pop_many(2)))
 
 
-@_handles("STORE_SUBSCR")
+@handles("STORE_SUBSCR")
 def _store_element(frame: Frame, step: Instruction) -> None:
     value, container, index = frame.pop_many(3)
     frame.tracer.store(container, index, value)
 
 
-@_handles("BUILD_SLICE", "BINARY_SLICE", "STORE_SLICE")
+@handles("BUILD_SLICE", "BINARY_SLICE", "STORE_SLICE")
 def _slice(frame: Frame, step: Instruction) -> None:
     frame.push(slice(*frame.pop_many(step.arg or 2)))
     if step.opname == "BINARY_SLICE":
@@ -286,17 +271,17 @@ def _slice(frame: Frame, step: Instruction) -> None:
         _store_element(frame, step)
 
 
-@_handles("BUILD_TUPLE", "BUILD_LIST")
+@handles("BUILD_TUPLE", "BUILD_LIST")
 def _build(frame: Frame, step: Instruction) -> None:
-    items = frame.pop_many(_count(step))
+    items = frame.pop_many(count_of(step))
     check_size(tuple(items))
     frame.push(List(items) if step.opname == "BUILD_LIST" else tuple(items))
 
 
-@_handles("LIST_APPEND", "LIST_EXTEND")
+@handles("LIST_APPEND", "LIST_EXTEND")
 def _grow_list(frame: Frame, step: Instruction) -> None:
     added = items_of(frame.pop()) if step.opname == "LIST_EXTEND" else (frame.pop(),)
-    stack, position = frame.route.stack, -_count(step)
+    stack, position = frame.route.stack, -count_of(step)
     stack[position] = List((*stack[position], *added))
     # A comprehension's items are alike, and counting them all at each turn would take long.
     if step.opname == "LIST_APPEND":
@@ -305,7 +290,7 @@ def _grow_list(frame: Frame, step: Instruction) -> None:
         check_size(stack[position])
 
 
-@_handles("UNPACK_SEQUENCE")
+@handles("UNPACK_SEQUENCE")
 def _unpack(frame: Frame, step: Instruction) -> None:
     items = items_of(frame.pop())
     if len(items) != step.arg:
@@ -313,10 +298,10 @@ def _unpack(frame: Frame, step: Instruction) -> None:
     frame.push(*reversed(items))
 
 
-@_handles("UNPACK_EX")
+@handles("UNPACK_EX")
 def _unpack_with_star(frame: Frame, step: Instruction) -> None:
     items = items_of(frame.pop())
-    after, before = divmod(_count(step), 256)
+    after, before = divmod(count_of(step), 256)
     end = len(items) - after
     if end < before:
         raise Untraceable(f"{len(items)} values are too few to unpack")
@@ -326,12 +311,12 @@ def _unpack_with_star(frame: Frame, step: Instruction) -> None:
 # Control flow
 
 
-@_handles("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_ABSOLUTE", "JUMP_BACKWARD_NO_INTERRUPT")
+@handles("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_ABSOLUTE", "JUMP_BACKWARD_NO_INTERRUPT")
 def _jump(frame: Frame, step: Instruction) -> None:
     frame.jump(step.argval)
 
 
-@_handles(
+@handles(
     *(
         f"POP_JUMP{direction}_IF_{test}"
         for direction in ("", "_FORWARD", "_BACKWARD")
@@ -344,24 +329,24 @@ def _branch(frame: Frame, step: Instruction) -> None:
     frame.branch(condition, test in ("TRUE", "NONE"), step.argval)
 
 
-@_handles("JUMP_IF_TRUE_OR_POP", "JUMP_IF_FALSE_OR_POP")
+@handles("JUMP_IF_TRUE_OR_POP", "JUMP_IF_FALSE_OR_POP")
 def _short_circuit(frame: Frame, step: Instruction) -> None:
     if frame.branch(truth(frame.route.stack[-1]), "TRUE" in step.opname, step.argval):
         frame.pop()
 
 
-@_handles("GET_ITER")
+@handles("GET_ITER")
 def _start_loop(frame: Frame, step: Instruction) -> None:
     cursor = iterate(frame.pop())
-    if _PYTHON >= (3, 15):
-        frame.push(_EMPTY_SLOT)  # There an iterator takes two.
+    if PYTHON >= (3, 15):
+        frame.push(EMPTY_SLOT)  # There an iterator takes two.
     frame.push(cursor)
 
 
-@_handles("FOR_ITER")
+@handles("FOR_ITER")
 def _next_item(frame: Frame, step: Instruction) -> None:
     iterator = frame.pop()
-    left_over = [None, None] if _PYTHON >= (3, 12) else []  # For END_FOR to drop.
+    left_over = [None, None] if PYTHON >= (3, 12) else []  # For END_FOR to drop.
     if isinstance(iterator, Walk):
         frame.push(*left_over)
         if frame.branch(scalars.compare("<", iterator.position, iterator.sequence.count), False, step.argval):
@@ -376,22 +361,22 @@ def _next_item(frame: Frame, step: Instruction) -> None:
         frame.jump(step.argval)
 
 
-@_handles("END_FOR")
+@handles("END_FOR")
 def _end_loop(frame: Frame, step: Instruction) -> None:
-    frame.pop_many(2 if _PYTHON == (3, 12) else 1)
+    frame.pop_many(2 if PYTHON == (3, 12) else 1)
 
 
-@_handles("POP_ITER")
+@handles("POP_ITER")
 def _drop_iterator(frame: Frame, step: Instruction) -> None:
-    frame.pop_many(2 if _PYTHON >= (3, 15) else 1)
+    frame.pop_many(2 if PYTHON >= (3, 15) else 1)
 
 
-@_handles("RETURN_VALUE", "RETURN_CONST")
+@handles("RETURN_VALUE", "RETURN_CONST")
 def _return(frame: Frame, step: Instruction) -> None:
     frame.return_(step.argval if step.opname == "RETURN_CONST" else frame.pop())
 
 
-@_handles("YIELD_VALUE")
+@handles("YIELD_VALUE")
 def _yield(frame: Frame, step: Instruction) -> None:
     frame.yield_(frame.pop())
 
@@ -399,89 +384,18 @@ def _yield(frame: Frame, step: Instruction) -> None:
 # Exceptions
 
 
-@_handles("LOAD_ASSERTION_ERROR")
+@handles("LOAD_ASSERTION_ERROR")
 def _load_assertion_error(frame: Frame, step: Instruction) -> None:
     frame.push(Captured(frame.tracer.captures.name_for(AssertionError), AssertionError))
 
 
-@_handles("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC", "CONVERT_VALUE", "BUILD_STRING")
+@handles("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC", "CONVERT_VALUE", "BUILD_STRING")
 def _format(frame: Frame, step: Instruction) -> None:
     frame.pop_many(1 - stack_effect(step.opcode, step.arg))
     frame.push(TEXT)
 
 
-@_handles("RAISE_VARARGS")
+@handles("RAISE_VARARGS")
 def _raise(frame: Frame, step: Instruction) -> None:
     raise_if(True)
     frame.end_route()
-
-
-# Functions
-
-_DEFAULTS, _KEYWORD_DEFAULTS, _ANNOTATIONS, _CLOSURE = 1, 2, 4, 8
-_ANNOTATIONS_AS_VALUES = 1  # annotationlib.Format.VALUE
-
-
-@_handles("KW_NAMES")
-def _name_keywords(frame: Frame, step: Instruction) -> None:
-    frame.keyword_names = frame.function.code.co_consts[_count(step)]
-
-
-@_handles("CALL", "CALL_KW", "CALL_METHOD", "CALL_FUNCTION", "CALL_FUNCTION_KW")
-def _call(frame: Frame, step: Instruction) -> None:
-    names = frame.pop() if step.opname.endswith("_KW") else frame.keyword_names
-    frame.keyword_names = ()
-    keywords = dict(zip(names, frame.pop_many(len(names)), strict=True))
-    _finish_call(frame, step, frame.pop_many(_count(step) - len(names)), keywords)
-
-
-@_handles("CALL_FUNCTION_EX")
-def _call_with_star(frame: Frame, step: Instruction) -> None:
-    has_keywords = frame.pop() is not _EMPTY_SLOT if _PYTHON >= (3, 14) else _count(step) & 1
-    if has_keywords:
-        raise Untraceable("an op cannot pass **keywords")
-    _finish_call(frame, step, list(items_of(frame.pop())), {})
-
-
-def _finish_call(frame: Frame, step: Instruction, arguments: list[Value], keywords: dict[str, Value]) -> None:
-    slots = frame.pop_many(2 if _PYTHON >= (3, 11) or step.opname == "CALL_METHOD" else 1)
-    callee, *leading = (slot for slot in slots if slot is not _EMPTY_SLOT)
-    frame.push(frame.tracer.call(callee, [*leading, *arguments], keywords))
-
-
-@_handles("MAKE_FUNCTION")
-def _make_function(frame: Frame, step: Instruction) -> None:
-    if _PYTHON == (3, 10):
-        frame.pop()  # Its qualified name.
-    function = Function(frame.pop(), frame.function.origin)
-    for flag in (_CLOSURE, _ANNOTATIONS, _KEYWORD_DEFAULTS, _DEFAULTS):
-        if _count(step) & flag:
-            function = _with_attribute(function, flag, frame.pop())
-    frame.push(function)
-
-
-@_handles("SET_FUNCTION_ATTRIBUTE")
-def _set_function_attribute(frame: Frame, step: Instruction) -> None:
-    value, function = frame.pop_many(2)
-    if step.argrepr == "annotate":
-        annotations = frame.tracer.call(value, [_ANNOTATIONS_AS_VALUES], {})
-        frame.push(_with_attribute(function, _ANNOTATIONS, annotations))
-    else:
-        frame.push(_with_attribute(function, _count(step), value))
-
-
-@_handles("BUILD_MAP")
-def _gather_annotations(frame: Frame, step: Instruction) -> None:
-    if frame.function.code.co_name != "__annotate__":
-        raise Untraceable("an op cannot build a dictionary, or pass **keywords")
-    frame.push(tuple(frame.pop_many(2 * _count(step))))
-
-
-def _with_attribute(function: Function, flag: int, value: Value) -> Function:
-    if flag == _DEFAULTS:
-        return replace(function, defaults=value)
-    if flag == _ANNOTATIONS:
-        return replace(function, annotations=dict(zip(value[::2], value[1::2], strict=True)))
-    if flag == _CLOSURE:
-        return replace(function, closure=value)
-    raise Untraceable("ops do not support this kind of inner function")

@@ -1,4 +1,4 @@
-"""How large an op may grow. The compiler's time grows with the calls that are inlined and the loops unrolled."""
+"""How large an op may grow. The compiler's time grows with inlined calls and unrolled loops."""
 
 from __future__ import annotations
 

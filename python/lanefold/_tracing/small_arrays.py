@@ -1,7 +1,7 @@
 """Arrays of a fixed shape inside an op: how they are made and indexed, and their element-wise arithmetic.
 
-Such an array is a nest of its numbers. For a loop in C++ they are packed into one value, and the numbers of the
-result are its elements.
+Such an array is a nest of its numbers. For a loop in C++ they are packed into one value, and the numbers
+of the result are its elements.
 """
 
 from __future__ import annotations

@@ -59,7 +59,7 @@ def until_settled(
 
 
 def _with_fixed(numbers: frozenset[str], choices: Choices, function: object, failure: Untraceable) -> Choices:
-    """With those fixed, a loop that had to be rolled may no longer. If they already are, tracing has failed."""
+    """With those fixed, a rolled loop may yet be unrolled. If they already are, tracing has failed."""
     if numbers <= choices.constants:
         raise _placed(failure, function)
     return Choices(choices.constants | numbers, has_stores=choices.has_stores)

@@ -48,7 +48,6 @@ class Translation:
     result: np.dtype[Any]
     state: np.dtype[Any] | None = None
     state_pointers: dict[str, np.dtype[Any]] = field(default_factory=dict)
-    code: tuple[bytes, ...] = ()
     pack_state: Callable[[Any, AddressOf], bytes] = no_state
     callees: dict[str, Callee] = field(default_factory=dict)
     can_report: bool = False  # Whether it checks for any bad data.
