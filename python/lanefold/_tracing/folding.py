@@ -7,9 +7,8 @@ from functools import partial
 
 from . import changes, compounds, scalars, trail
 from .compounds import choose, holds_for_any, truth
-from .errors import Untraceable
 from .iteration import each, use_up
-from .raising import raise_if
+from .raising import raise_here, raise_if
 from .values import NOTHING_YET, Cursor, Value
 
 Combine = Callable[[Value, Value], Value]
@@ -45,7 +44,7 @@ def fold_all(combine: Combine, values: Value, prepare: Callable[[Value], Value] 
 
     has_begun, total = fold_from(step, values, (False, NOTHING_YET))
     if has_begun is False:
-        raise Untraceable("it raises an exception, since the sequence is empty")
+        raise_here()
     if has_begun is not True:
         raise_if(scalars.logical_not(has_begun))
     return total

@@ -47,7 +47,7 @@ def _complex(real: Value = 0, imag: Value = None) -> Value:
 
 
 def _range(*bounds: Value) -> Value:
-    if scalars.are_constants(*bounds) or len(bounds) > 3:
+    if len(bounds) > 3 or (scalars.are_constants(*bounds) and bounds[2:] != (0,)):
         return fold(range, *bounds)
     return span_of(0, *bounds, 1) if len(bounds) == 1 else span_of(*(*bounds, 1)[:3])
 
@@ -133,7 +133,7 @@ _RULES: dict[object, Rule] = {
     **ATOMIC_RULES,
 }
 _IDENTITIES = frozenset(map(id, _RULES))  # Not everything that is asked about can be hashed.
-_NEVER_FOLDED = (enumerate, zip, reversed, list, iter, *ARRAY_RULES)
+_NEVER_FOLDED = (range, enumerate, zip, reversed, list, iter, *ARRAY_RULES)
 # The place of the sequence among the arguments of each function that folds one.
 FOLDED_ARGUMENT = {**dict.fromkeys((min, max, sum, math.prod, all, any), 0), functools.reduce: 1}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 from . import faults, trail
 from .errors import Untraceable
@@ -30,6 +31,12 @@ class NeverReturns(Untraceable):
 
 def is_exception_class(candidate: object) -> bool:
     return isinstance(candidate, type) and issubclass(candidate, BaseException)
+
+
+def raise_here() -> NoReturn:
+    """For what Python would raise on this route, whatever the data."""
+    raise_if(True)
+    raise NeverReturns(trail.decisions())
 
 
 def raise_if(condition: Value) -> None:

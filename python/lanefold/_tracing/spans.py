@@ -8,7 +8,7 @@ from . import arithmetic, scalars, trail
 from .bounds import bounds_of, if_held_by
 from .errors import Untraceable
 from .number_types import INT64, PYTHON_INT, limits_of
-from .raising import raise_if
+from .raising import raise_here, raise_if
 from .values import Expression, Value, describe, expression, fixed, is_number, type_of
 
 _LONGEST = limits_of(INT64)[1]
@@ -33,7 +33,7 @@ class Span:
 def span_of(start: Value, stop: Value, step: Value) -> Span:
     start, stop, step = map(as_index, (start, stop, step))
     if _is(step, 0):
-        raise Untraceable("it raises ValueError: a step must not be zero")
+        raise_here()
     if not scalars.are_constants(step):
         raise_if(scalars.compare("==", step, 0))
     first, end, stride = (scalars.operand(bound, PYTHON_INT) for bound in (start, stop, step))

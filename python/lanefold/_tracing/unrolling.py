@@ -7,7 +7,9 @@ or an array's length decides how long it is, or if it would take too many steps.
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import dataclass
 from types import CodeType
+from typing import NoReturn
 
 from . import trail
 from .bytecode import Bytecode
@@ -17,7 +19,7 @@ from .errors import NeedsConstants, Untraceable
 from .flow import Route
 from .iteration import iterate, needs_loop, take_sequence
 from .limits import MOST_STEPS, TOO_LONG
-from .values import Expression, Value, Walk
+from .values import Expression, Unusable, Value, Walk
 
 _MOST_OPEN_DECISIONS = 256
 _NO_GRADIENT = "a gradient needs each loop unrolled, but the length of one depends on the data"
@@ -40,13 +42,14 @@ class Unrolling:
     def count_step(self) -> None:
         self.steps += 1
         if self.steps > MOST_STEPS:
-            unrolled = (loop for loop in self.turns if loop not in self.rolled)
-            self.give_up(max(unrolled, key=self.turns.__getitem__, default=None))
+            self.give_up()
 
-    def give_up(self, loop: LoopName | None) -> None:
-        if loop is None or loop not in self.turns or self.is_rolled(loop) or trail.current().is_for_gradients:
+    def give_up(self) -> NoReturn:
+        """Asks for the longest loop to be rolled."""
+        unrolled = [loop for loop in self.turns if loop not in self.rolled]
+        if not unrolled or trail.current().is_for_gradients:
             raise Untraceable(TOO_LONG)
-        raise NeedsRolling(loop)
+        raise NeedsRolling(max(unrolled, key=self.turns.__getitem__))
 
     def suspect(self, decider: Value) -> None:
         """Notes a condition, or the length of a rolled loop."""
@@ -68,6 +71,18 @@ class Unrolling:
             raise NeedsConstants(numbers)
 
 
+@dataclass
+class _TurnOfWhile:
+    first_decision: int
+    variables: dict[object, Value]
+    has_fixed_test: bool = False  # Of those that can end the loop.
+
+    def is_aimless(self, end: Route) -> bool:
+        """Whether unrolling would never end, since nothing that is known can bring the end nearer."""
+        changed = (value for key, value in end.variables.items() if value is not self.variables.get(key))
+        return not self.has_fixed_test or all(isinstance(value, Expression | Unusable) for value in changed)
+
+
 class Unrolled:
     """For the loops of one call."""
 
@@ -75,8 +90,7 @@ class Unrolled:
         self._unrolling = unrolling
         self._code = code
         self._bytecode = bytecode
-        # For each `while` whose present turn has passed no fixed test, the decisions with which that began.
-        self._aimless: dict[int, int] = {}
+        self._turns: dict[int, _TurnOfWhile] = {}  # By their starts.
 
     def must_roll(self, start: int, route: Route) -> bool:
         """If a `for` must, its iterator becomes a walk."""
@@ -84,7 +98,7 @@ class Unrolled:
         is_rolled = unrolling.is_rolled(loop) and not trail.current().is_for_gradients
         if start not in self._bytecode.for_loops:
             if not is_rolled:
-                self._aimless[start] = len(route.decisions)
+                self._turns[start] = _TurnOfWhile(len(route.decisions), dict(route.variables))
                 unrolling.turns[loop] += 0
             return is_rolled
 
@@ -100,26 +114,27 @@ class Unrolled:
         return True
 
     def note_fixed_branch(self, offset: int) -> None:
-        if self._aimless:
-            for start in self._bytecode.loops_left_at.get(offset, ()):
-                self._aimless.pop(start, None)
+        if self._turns:
+            for start in self._turns.keys() & self._bytecode.loops_left_at.get(offset, ()):
+                self._turns[start].has_fixed_test = True
 
     def note_yield(self) -> None:
         """Whoever takes the items may stop at any."""
-        self._aimless.clear()
+        self._turns.clear()
 
     def note_turn(self, start: int, route: Route) -> None:
         """The route goes round an unrolled loop once more."""
         unrolling, loop = self._unrolling, (self._code, start)
-        if start in self._aimless:
-            for test, _ in route.decisions[self._aimless[start] :]:
+        turn = self._turns.get(start)
+        if turn is not None and turn.is_aimless(route):
+            for test, _ in route.decisions[turn.first_decision :]:
                 if test.captures:
                     unrolling.allow_length(test)
             unrolling.allow_length(None)
             # Tracing goes on, so that one more attempt serves all such loops.
             unrolling.rolled.add(loop)
         elif len(route.decisions) > _MOST_OPEN_DECISIONS:
-            unrolling.give_up(loop)
+            unrolling.give_up()
         if loop in unrolling.turns:
             unrolling.turns[loop] += 1
         unrolling.count_step()
