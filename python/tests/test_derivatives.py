@@ -75,8 +75,8 @@ def test_every_function_of_floats_has_a_derivative():
     differentiated = set()
     for function, count in itertools.product(NUMBER_RULES, (1, 2, 3)):
         with contextlib.suppress(lf.TraceError, TypeError):
-            dependencies(function, (F64,) * count)
-            differentiated.add((function, count))
+            if translate(function, (F64,) * count, backend="host").result.kind not in "cV":
+                differentiated.add((function, count))
     assert len(differentiated) > 100
     for function, count in differentiated:
         dependencies(gradient(function, count), (F64,) * count)

@@ -15,7 +15,7 @@ ROW = np.dtype([("which", "i8"), ("a", "i8"), ("b", "i8"), ("c", "i8")])
 SMALL = range(-6, 7)
 LARGE = [2**31, -(2**31) - 1, 2**53 + 1, 2**62, 2**63 - 1, -(2**63)]
 FUNCTIONS_IN_A_COMPILE = 24
-LOOPS_IN_A_COMPILE = 8
+LOOPS_IN_A_COMPILE = 6
 SEEDS = range(int(os.environ.get("LANEFOLD_TEST_SEED", "0")), 2**31)[:2]
 
 

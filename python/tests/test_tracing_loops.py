@@ -220,6 +220,7 @@ def begins_with_none(x):
         (resumes_an_iterator, "iterator cannot be kept"),
         (reads_after_no_turns, "last cannot be read"),
         (begins_with_none, "best cannot be read"),
+        (lambda x: sum(a for a, _ in zip(map(abs, range(9)), range(x), strict=False)), "depends on the data"),
         (lambda x: sum(range(x / 2)), "must be integers"),
     ],
 )

@@ -22,15 +22,15 @@ def then(a, b):
     return b @ a
 
 
-def test_a_scan_of_matrices_along_any_axis(backend):
+def test_a_scan_of_matrices_along_any_axis(device):
     steps = np.eye(2) + RNG.normal(size=(3, 70, 2, 2)) / 9
-    for axis in (1, 0)[: 1 if backend == "simulator" else 2]:
+    for axis in (1, 0):
         expected = np.moveaxis(steps.copy(), axis, 0)
         for place in range(1, len(expected)):
             expected[place] = expected[place] @ expected[place - 1]
         for _ in range(3):  # The last is replayed.
-            found = lf.inclusive_scan(matrices(backend.array(steps)), op=then, axis=axis)
-            assert_allclose(backend.numpy(found), np.moveaxis(expected, 0, axis), atol=1e-12)
+            found = lf.inclusive_scan(matrices(device.array(steps)), op=then, axis=axis)
+            assert_allclose(device.numpy(found), np.moveaxis(expected, 0, axis), atol=1e-12)
 
 
 def test_a_reduce_gives_one_matrix_and_integers_wrap(device):
@@ -153,3 +153,8 @@ def test_products_inside_an_op_have_gradients(torch, normal):
 def test_the_kalman_filter_agrees_with_a_serial_one(capsys):
     runpy.run_path(str(Path(__file__).parents[2] / "examples" / "kalman_filter.py"), run_name="__main__")
     assert capsys.readouterr().out
+
+
+def test_a_sequence_is_an_array_of_numpys_type():
+    for op in (lambda m: m * [0.1, 0.2, 0.3], lambda m: np.array([m[0, 0], 1]), lambda m: m * 0.1):
+        assert translate(op, (SQUARE,), backend="host").result[0].base == op(np.ones((3, 3), "f4")).dtype

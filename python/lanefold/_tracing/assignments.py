@@ -16,7 +16,7 @@ from .errors import Untraceable
 from .items import dtype_of, leaves_in, shape_of
 from .iteration import items_of
 from .limits import check_size
-from .small_arrays import as_array, broadcast, from_numbers
+from .small_arrays import as_nest, broadcast, from_numbers
 from .stores import as_numpy_stores
 from .tables import Table, locate
 from .values import List, Record, Value, Vector, describe, is_number, type_of
@@ -76,7 +76,7 @@ def _stored_as(old: Value, value: Value) -> Value:
     """The value with the shape and the type of a part of an array."""
     if not isinstance(old, Vector):
         return as_numpy_stores(value, dtype_of(old))
-    array, shape = as_array(value), shape_of(old)
+    array, shape = as_nest(value), shape_of(old)
     numbers = scalars.fold(lambda: list(broadcast(array, shape)))
     return from_numbers(list(map(_stored_as, leaves_in(old), numbers)), shape, type(old))
 

@@ -193,11 +193,14 @@ def zipped(cursors: list[Cursor], *, is_strict: bool = False) -> Cursor:
     if not cursors or len(sequences) < len(cursors):
         return Cursor(step)
     counts = [sequence.count for sequence in sequences]
-    if is_strict and any(count is not counts[0] for count in counts):
+    # Where a later one ends, Python has taken one more item from each before it.
+    needs_equal_counts = is_strict or any(cursor.calls_a_function for cursor in cursors[:-1])
+    if needs_equal_counts and any(count is not counts[0] for count in counts):
         return Cursor(step)
     shortest = reduce(lambda a, b: a if a is b else select(compare("<", a, b), a, b), counts)
     rows = Indexed(shortest, lambda position: tuple(sequence.at(position) for sequence in sequences))
-    return Cursor(step, rows, sources=tuple(cursors))
+    calls_a_function = any(cursor.calls_a_function for cursor in cursors)
+    return Cursor(step, rows, sources=tuple(cursors), calls_a_function=calls_a_function)
 
 
 def mapped(function: Callable[[Value, Value], Value], cursor: Cursor, position: int = 0) -> Cursor:
@@ -213,4 +216,4 @@ def mapped(function: Callable[[Value, Value], Value], cursor: Cursor, position: 
     if sequence is None:
         return Cursor(step)
     results = Indexed(sequence.count, lambda place: function(place, sequence.at(place)))
-    return Cursor(step, results, sources=(cursor,))
+    return Cursor(step, results, sources=(cursor,), calls_a_function=cursor.calls_a_function)

@@ -7,6 +7,7 @@ import inspect
 import math
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -64,7 +65,7 @@ def _zip(*sequences: Value, strict: Value = False) -> Cursor:
 
 
 def _map(function: Callable[..., Value], *sequences: Value) -> Cursor:
-    return mapped(lambda _, row: function(*row), _zip(*sequences))
+    return replace(mapped(lambda _, row: function(*row), _zip(*sequences)), calls_a_function=True)
 
 
 def _reversed(values: Value) -> Cursor:

@@ -18,6 +18,7 @@ from .raising import raise_if
 from .scalars import fold
 from .small_arrays import (
     as_array,
+    as_nest,
     common_type,
     each_element,
     filled,
@@ -113,7 +114,7 @@ def _as_dtype(dtype: Value) -> DType:
 
 
 def copy(values: Value, dtype: Value = None) -> Value:
-    array = as_array(values)
+    array = as_array(values) if dtype is None else as_nest(values)
     target = NumberType(common_type(array).dtype if dtype is None else _as_dtype(dtype))
     kind = {"kind": type(values)} if isinstance(values, Vector) else {}
     return from_numbers(

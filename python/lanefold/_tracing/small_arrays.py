@@ -18,7 +18,7 @@ from .items import leaves_in, shape_of
 from .iteration import items_of
 from .limits import check_size
 from .number_types import DType, NumberType, cpp_name, promote
-from .scalars import are_constants, fold, operand
+from .scalars import are_constants, cast, fold, operand
 from .tables import Table
 from .values import Expression, Matrix, Value, Vector, describe, expression, is_number, type_of
 
@@ -26,12 +26,22 @@ Shape = tuple[int, ...]
 
 
 def as_array(value: Value) -> Value:
-    """A number or a small array, from those, a nest of sequences or a captured array."""
+    """A number or a small array. As in NumPy, Python's numbers in a sequence count with all of their bits."""
+    array = as_nest(value)
+    if array is value:
+        return array
+    numbers = list(leaves_in(array))
+    common = reduce(promote, (NumberType(type_of(number).dtype) for number in numbers))
+    return from_numbers([cast(number, common) for number in numbers], shape_of(array))
+
+
+def as_nest(value: Value) -> Value:
+    """Likewise, but the numbers of a sequence keep their types, for a caller that converts each."""
     if is_number(value) or isinstance(value, Vector):
         return value
     if not isinstance(value, tuple | Table):
         raise Untraceable(f"an array is needed here, not {describe(value)}")
-    rows = list(map(as_array, items_of(value)))
+    rows = list(map(as_nest, items_of(value)))
     if len(set(map(shape_of, rows))) != 1:
         raise Untraceable("an array in an op must have some rows, all of one shape")
     check_size(tuple(rows))

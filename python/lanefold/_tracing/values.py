@@ -155,6 +155,7 @@ class Cursor:
     indexed: Indexed | None = None
     fold: Callable[[Value, FoldStep], Value] | None = None
     sources: tuple[Cursor, ...] = ()  # The iterators from which `indexed` takes its items.
+    calls_a_function: bool = False  # Whether finding an item may store or raise.
     uses: list[Decisions] = field(default_factory=list)
     serial_number: int = field(default_factory=serial_numbers.__next__)
     description = "an iterator"
