@@ -24,7 +24,7 @@ array_place place_of(std::uintptr_t address, std::span<const Size> shape, const 
   key.add(shape.size());
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     const std::int64_t stride = strides != nullptr ? strides[axis] * stride_unit : contiguous_stride;
-    key.add(std::array<std::int64_t, 2>{shape[axis], stride});
+    if (key.has_extents) key.add(std::array<std::int64_t, 2>{shape[axis], stride});
     contiguous_stride *= shape[axis];
     place.item_count *= shape[axis];
     const std::int64_t reach = std::max<std::int64_t>(shape[axis] - 1, 0) * stride;

@@ -27,6 +27,7 @@ struct call_key {
 
   std::string bytes;
   std::vector<nb::object> named;
+  bool has_extents = true;  // Whether the lengths and strides of arrays count.
 };
 
 struct array_place {

@@ -146,7 +146,10 @@ std::uintptr_t call_structure::add_captured_array(nb::handle array) {
   if (type.reader == nullptr || !type.reader->add_mode(captured))
     throw nb::type_error("it cannot be replayed");
   captured.add_identity(array.type());
+  // The op is told its lengths and strides, so Python decides nothing by them unless it meets another array.
+  captured.has_extents = false;
   const array_place place = type.reader->read(array, captured);
+  captured.has_extents = true;
   captured.add(place.item_count == 0);
   for (const auto* others : {&objects, &captured_arrays}) {
     add_place(place, *others, captured);

@@ -93,11 +93,22 @@ from lanefold._operands.iterators import (
     ZipIterator,
 )
 from lanefold._operands.ops import Op, associative
+from lanefold._operands.subarrays import SubarrayIterator
 from lanefold._runtime.kernel import Input, Kernel, Output
 from lanefold._runtime.linked_code import LinkedCode
 from lanefold._runtime.plan import HeapCounts, Plan, Resources
 from lanefold._runtime.planning import plan
 from lanefold._runtime.target import Target, is_available, is_native
+from lanefold._tracing.atomics import (
+    atomic_add,
+    atomic_and,
+    atomic_compare_exchange,
+    atomic_exchange,
+    atomic_max,
+    atomic_min,
+    atomic_or,
+    atomic_xor,
+)
 from lanefold._types.structs import struct
 
 __version__ = _version()
@@ -130,6 +141,7 @@ __all__ = [
     "Resources",
     "ReverseIterator",
     "StridedIterator",
+    "SubarrayIterator",
     "TakeIterator",
     "Target",
     "TraceError",
@@ -143,6 +155,14 @@ __all__ = [
     "arg_min",
     "arg_sort",
     "associative",
+    "atomic_add",
+    "atomic_and",
+    "atomic_compare_exchange",
+    "atomic_exchange",
+    "atomic_max",
+    "atomic_min",
+    "atomic_or",
+    "atomic_xor",
     "bit_and",
     "bit_not",
     "bit_or",

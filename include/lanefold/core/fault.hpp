@@ -44,6 +44,8 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
       return "an op raises an integer to a negative power";
     case fault_kind::failed_in_numba:
       return "an op's index is out of range, or a float in it does not fit an integer";
+    case fault_kind::op_raises:
+      return "an op raises an exception, or fails an assertion";
     default:
       return "a number does not fit the type that it is converted to";
   }

@@ -25,7 +25,8 @@ enum class fault_kind : int {
   division_by_zero,
   negative_shift,
   negative_power,
-  failed_in_numba,
+  failed_in_numba,  // Only saved plans report it.
+  op_raises,        // `position` is the line.
 };
 
 // The `limit` of a permutation that was not told how many values it has.

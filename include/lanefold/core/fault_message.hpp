@@ -65,6 +65,8 @@ namespace lanefold::detail {
       refuse({"an op raises an integer to a negative power"});
     case fault_kind::failed_in_numba:
       refuse({"an op's index is out of range, or a float in it does not fit an integer"});
+    case fault_kind::op_raises:
+      refuse({"an op raises an exception, or fails an assertion, in line ", position});
     case fault_kind::none:
       break;
   }

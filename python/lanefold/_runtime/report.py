@@ -18,7 +18,6 @@ from lanefold._native import driver
 from lanefold._runtime import cache
 from lanefold._runtime.target import BACKENDS, is_available, target_for
 from lanefold._runtime.toolkit import find_nvrtc
-from lanefold._tracing import numba_fallback
 from lanefold._tracing.instructions import NEWEST_PYTHON
 from lanefold._types.enumerators import enumerator
 
@@ -83,10 +82,6 @@ def _package() -> _Rows:
     if sys.version_info[:2] > NEWEST_PYTHON:
         newest = ".".join(map(str, NEWEST_PYTHON))
         yield "Python ops", f"missing: tracing needs Python {newest} or earlier. Give ops as C++, with Op."
-    if numba_fallback.is_installed():
-        yield "numba-cuda", "installed"
-    else:
-        yield "numba-cuda", "missing: install the extra [numba] for GPU ops that cannot be traced"
 
 
 def _backends() -> _Rows:

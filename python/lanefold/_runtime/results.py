@@ -15,6 +15,7 @@ from lanefold._operands.limits import MOST_ZIP_PARTS
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import Node, Operand
 from lanefold._types.dtypes import DType, field_types, has_array_fields, is_tuple, tuple_dtype
+from lanefold._types.subarrays import is_subarray
 
 # Given the outputs and the bytes of their counts, it gives the outputs at their true lengths.
 Cut: TypeAlias = Callable[[Sequence[Any], bytes], list[Any]]
@@ -58,12 +59,13 @@ class NewArray(Iterator):
         for field in self.fields:
             field.allocate(call)
         if self.array is None and not self.fields:
-            self.array = call.allocate(self.shape, self.item, self._is_cleared)
+            held = self.item[0] if is_subarray(self.item) else self.item
+            self.array = call.allocate((*self.shape, *held.shape), held.base, self._is_cleared)
             call.slots[self._slot] = call.memory_of(self.array)
 
 
 def _is_split(item: DType, call: Call) -> bool:
-    if not item.names or not (call.splits_records or call.splits_tuples):
+    if not item.names or is_subarray(item) or not (call.splits_records or call.splits_tuples):
         return False
     if call.splits_records:
         _check_splits(item)
@@ -126,6 +128,8 @@ class Finish:
     def _finished(self, new: Any, axes: Axes, like: Any) -> Any:
         if type(new) is tuple:
             return tuple(self._finished(member, axes, like) for member in new)
+        if axes is not None:
+            axes = (*axes, *range(len(axes), len(new.shape)))  # Those of a subarray stay last.
         return self.framework.finish(like, new, axes)
 
 

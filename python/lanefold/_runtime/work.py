@@ -19,6 +19,7 @@ from lanefold._runtime.plan import Plan
 from lanefold._runtime.results import Cut, Finish, NewArray, list_outputs
 from lanefold._runtime.target import Backend, with_checks_decided
 from lanefold._types.dtypes import DType, has_array_fields, is_tuple, is_value
+from lanefold._types.subarrays import has_subarrays
 
 # An integer, or a one-item array that is read when the work runs. Arrays have no common type.
 Count: TypeAlias = Any
@@ -194,6 +195,8 @@ class Work:
     def allocate(self) -> None:
         for result in self.results.values():
             if isinstance(result, NewArray):
+                if self.cut is not None and has_subarrays(result.item):
+                    raise InvalidError("subarrays whose number depends on the data need `out`")
                 result.allocate(self.call)
 
     def run_trials(self) -> None:
@@ -211,8 +214,6 @@ class Work:
         has_hidden_memory = call.layouts or call.op_arrays or call.copied_outputs
         if has_hidden_memory and (call.written or scratch is not None):
             self.refuse_overlap(scratch)
-        if self.algorithm == "for_each":
-            call.let_ops_write()
         call.compute(self.compiled._handle, self.count, scratch)
 
     def run(self) -> Any:

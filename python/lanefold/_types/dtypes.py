@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from lanefold._errors import InvalidError, UnsupportedError
 from lanefold._types.enumerators import enumerator
+from lanefold._types.subarrays import is_subarray
 
 DType: TypeAlias = np.dtype[Any]
 DTypeLike: TypeAlias = npt.DTypeLike | type
@@ -143,7 +144,8 @@ def has_gaps(dtype: DType) -> bool:
 
 
 def has_array_fields(dtype: DType) -> bool:
-    return any(field.subdtype is not None or has_array_fields(field) for field in field_types(dtype))
+    fields = [field for field in field_types(dtype) if not is_subarray(field)]
+    return any(field.subdtype is not None or has_array_fields(field) for field in fields)
 
 
 @_cached
