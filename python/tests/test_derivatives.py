@@ -75,8 +75,8 @@ def test_every_function_of_floats_has_a_derivative():
     differentiated = set()
     for function, count in itertools.product(NUMBER_RULES, (1, 2, 3)):
         with contextlib.suppress(lf.TraceError, TypeError):
-            dependencies(function, (F64,) * count)
-            differentiated.add((function, count))
+            if translate(function, (F64,) * count, backend="host").result.kind not in "cV":
+                differentiated.add((function, count))
     assert len(differentiated) > 100
     for function, count in differentiated:
         dependencies(gradient(function, count), (F64,) * count)
@@ -379,10 +379,9 @@ def halvings(x):
     return x
 
 
-def test_what_only_numba_compiles_has_no_gradient():
-    with pytest.raises(lf.TraceError, match="in halvings") as caught:
-        translate(gradient(halvings, 1), (F64,), backend="cuda")
-    assert "numba" not in str(caught.value).replace(__file__, "")
+def test_a_loop_that_depends_on_the_data_has_no_gradient():
+    with pytest.raises(lf.TraceError, match=r"(?s)needs each loop unrolled.*in halvings"):
+        translate(gradient(halvings, 1), (F64,), backend="host")
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ enum class fault_kind : int {
   division_by_zero,
   negative_shift,
   negative_power,
-  failed_in_numba,
+  failed_in_numba,  // Only saved plans report it.
+  op_raises,        // `position` is the line.
 
   negative_count,  // Item `position` of a repeat or a batched copy has the count `value`.
   wrong_size,      // A repeat's counts add up to `value`, and its size is `limit`.

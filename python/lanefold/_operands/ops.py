@@ -20,6 +20,7 @@ from lanefold._operands.built_ins import (
     minimum,
 )
 from lanefold._operands.limits import OP_COUNT, check_tuple_size
+from lanefold._operands.stores import bind_stores, check_may_store, refuse_staging
 from lanefold._operands.times import function_for_times, order_for_times
 from lanefold._runtime.call import Call
 from lanefold._runtime.description import NO_RESULT, Callees, Node, OpNode, SourceOp, State, structs_in
@@ -36,6 +37,7 @@ from lanefold._types.dtypes import (
     is_tuple,
     is_value,
 )
+from lanefold._types.subarrays import has_subarrays
 from lanefold._types.times import is_time
 
 
@@ -199,24 +201,29 @@ def trace(
         raise TypeError(f"an op must be a built-in, an Op or a Python function, not {function!r}")
     translation = translate(function, arguments, result=result, backend=call.target.backend)
     call.traced.append((function, translation.guard))
+    if translation.stores is not None:
+        check_may_store(function, call)
+    if has_subarrays(translation.result):
+        refuse_staging(call, "an op cannot return an array", function)
     return translation
 
 
 def bind_translation(function: Callable[..., Any], translation: Translation, call: Call) -> SourceOp:
     call.ops_can_report |= translation.can_report
+    if translation.stores is not None:
+        bind_stores(function, translation, call)
     state = None
     if translation.state is not None:
         packed = translation.pack_state(function, call.address_of) if call.runs else b""
         state = State(translation.state, tuple(translation.state_pointers.items()), call.add(packed))
         call.packers[state.slot] = (function, translation.pack_state)
-    code = tuple(LinkedCode(blob, "lto_ir") for blob in translation.code)
     callees = tuple(
         (name, _identity(callee) if isinstance(callee, np.dtype) else callee(function)._bind(call))
         for name, callee in translation.callees.items()
     )
     # Neither a replay's key nor the guard has the source of an op that the function captures.
     call.depends_on_data |= bool(callees)
-    return SourceOp(translation.entry, translation.source, translation.result, state, code, callees)
+    return SourceOp(translation.entry, translation.source, translation.result, state, (), callees)
 
 
 def _identity(result: DType) -> SourceOp:

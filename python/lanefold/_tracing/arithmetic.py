@@ -15,6 +15,7 @@ import numpy as np
 
 from . import faults, trail
 from .bounds import bounds_after, bounds_of, if_held_by, is_unbounded, lie_within
+from .complex_maths import complex_power
 from .derived import can_derive, derive
 from .errors import NeedsConstants, Untraceable
 from .mixed import checked_as_python
@@ -74,8 +75,12 @@ def _binary(symbol: str, a: Value, b: Value) -> Value:
         common = _type_for_arithmetic_on_bools(symbol, common)
     if symbol == "**" and common == PYTHON_INT and isinstance(b, Expression) and b.captures:
         raise NeedsConstants(b.captures)  # The exponent's sign decides between an int and a float.
+    if symbol == "+" and type_of(a).kind == type_of(b).kind == "b":
+        a, b = cast(a, PYTHON_INT), cast(b, PYTHON_INT)  # NumPy's sum would be True.
     if are_constants(a, b):
-        return fold(OPERATORS[symbol], a, b)
+        if symbol not in ("/", "//", "%") or b != 0 or not trail.decisions():
+            return fold(OPERATORS[symbol], a, b)
+        a = operand(a, type_of(a))  # The data may never lead here, as in the first turn of a loop.
 
     has_negative_exponent = symbol == "**" and common.kind in "iu" and are_constants(b) and b < 0
     if common.kind in "biu" and (symbol == "/" or has_negative_exponent):
@@ -90,7 +95,21 @@ def _binary(symbol: str, a: Value, b: Value) -> Value:
         return compute(common, f"({{0}} {symbol} {{1}})", a, b)
     if common.kind == "f" and symbol in _FLOAT_FUNCTIONS:
         return compute(common, f"{_FLOAT_FUNCTIONS[symbol]}({{0}}, {{1}})", a, b)
+    if common.kind == "c" and symbol == "**":
+        return _complex_power(cast(a, common), b, common)
     raise Untraceable(f"the operator {symbol} is not available for {common.dtype}")
+
+
+def _complex_power(base: Value, exponent: Value, common: NumberType) -> Value:
+    """Like Python and NumPy, it multiplies for a small whole exponent."""
+    if type(exponent) is not int or abs(exponent) >= 100:
+        return complex_power(base, exponent, common)
+    if exponent < 0:
+        return binary("/", 1, _complex_power(base, -exponent, common))
+    if exponent < 2:
+        return base if exponent else cast(1, common)
+    square = binary("**", _complex_power(base, exponent // 2, common), 2)
+    return binary("*", square, base) if exponent % 2 else square
 
 
 def _is_only_for_ops(symbol: str, a: Value, b: Value) -> bool:
@@ -125,10 +144,8 @@ def _on_integers(symbol: str, common: NumberType, a: Value, b: Value) -> Express
 
 
 def _type_for_arithmetic_on_bools(symbol: str, common: NumberType) -> NumberType:
-    if common.weak or symbol == "-":
+    if common.weak or symbol in ("+", "-"):
         return PYTHON_INT
-    if symbol == "+":
-        raise Untraceable("True + True is 2 in Python but True in NumPy: write int(a) + int(b), or a | b")
     return common if symbol == "*" else NumberType(np.dtype(np.int8))
 
 

@@ -5,19 +5,23 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
 
 from . import arithmetic, scalars, times, trail
+from .changes import may_be, mutables_in
 from .classes import class_of_record, compared_fields, has_own, is_named_tuple_class
+from .enums import Member, as_member, check_equality_is_identity, of_one_enum
 from .errors import Untraceable
 from .items import assemble, parts_of
 from .iteration import advance, iterate, members_of
 from .limits import check_size
+from .linear_algebra import matmul
 from .mixed import convert_number, select_mixed
 from .number_types import PYTHON_BOOL, DType, NumberType
 from .scalars import both, either, fold, logical_not
+from .small_arrays import each_element
 from .tables import Table, locate
 from .values import (
+    NOTHING_YET,
     Cursor,
     Expression,
     List,
@@ -25,6 +29,7 @@ from .values import (
     Unusable,
     Value,
     Vector,
+    Walk,
     describe,
     fixed,
     is_number,
@@ -43,10 +48,10 @@ def truth(value: Value) -> Value:
 
 
 def subscript(container: Value, index: Value) -> Value:
-    if isinstance(container, Table | Vector) and type(index) is tuple:
-        return reduce(subscript, index, container)
     if isinstance(container, Table):
-        return container.at(index)
+        return container.at(*index) if type(index) is tuple else container.at(index)
+    if isinstance(container, Vector) and type(index) is tuple:
+        return _subscript_by_axes(container, index)
     if isinstance(container, Record) and isinstance(index, str):
         return fold(operator.getitem, container.fields, index)
     if not isinstance(container, Record | tuple | range):
@@ -55,7 +60,8 @@ def subscript(container: Value, index: Value) -> Value:
     items = members_of(container)
     if isinstance(index, slice):
         kind = type(container) if isinstance(container, tuple) else tuple
-        return kind(fold(operator.getitem, items, index))
+        part = kind(fold(operator.getitem, items, _fixed_slice(index)))
+        return may_be(part, container) if isinstance(part, Vector) else part
     if not is_number(index) or type_of(index).kind not in "biu" or not items:
         raise Untraceable("an index must be an integer within the sequence")
     if not isinstance(index, Expression):
@@ -72,67 +78,89 @@ def subscript(container: Value, index: Value) -> Value:
     return chosen
 
 
+def _subscript_by_axes(array: Value, indices: tuple[Value, ...]) -> Value:
+    if not indices:
+        return array
+    if not isinstance(array, Vector):
+        raise Untraceable("an array has fewer dimensions than there are indices")
+    part = subscript(array, indices[0])
+    if not isinstance(indices[0], slice):
+        return _subscript_by_axes(part, indices[1:])
+    return may_be(type(array)(_subscript_by_axes(row, indices[1:]) for row in part), *mutables_in(part))
+
+
+def _fixed_slice(chosen: slice) -> slice:
+    return slice(*(fixed(bound, "a slice") for bound in (chosen.start, chosen.stop, chosen.step)))
+
+
 def choose(condition: Value, a: Value, b: Value) -> Value:
     """`a if condition else b`."""
     if a is b:
         return a
     if scalars.are_constants(condition):
         return a if condition else b
+    if a is NOTHING_YET or b is NOTHING_YET:
+        return b if a is NOTHING_YET else a
     if is_number(a) and is_number(b):
         return select_mixed(condition, a, b)
     if isinstance(a, Unusable) or isinstance(b, Unusable):
         return a if isinstance(a, Unusable) else b
-    if isinstance(a, Cursor) and isinstance(b, Cursor):
+    if isinstance(a, Cursor | Walk) and isinstance(b, Cursor | Walk):
         # Routes that have left a loop on different turns still hold its iterator, but only to drop it.
         return Unusable("the iterator depends on the data")
     if isinstance(a, str | range) and type(a) is type(b) and a == b:
         return a
-    if _can_mix(a, b):
+    if members := of_one_enum(a, b):
+        return Member(members[0].cls, choose(condition, members[0].place, members[1].place))
+    if can_mix(a, b):
         parts = [choose(condition, *pair) for pair in zip(members_of(a), members_of(b), strict=True)]
-        return _like_both(a, b, parts)
+        return like_both(a, b, parts)
     raise Untraceable(f"the value is {describe(a)} on one branch and {describe(b)} on another")
 
 
-def _can_mix(a: Value, b: Value) -> bool:
+def can_mix(a: Value, b: Value) -> bool:
     if not isinstance(a, Record | tuple) or not isinstance(b, Record | tuple):
         return False
     if isinstance(a, Record) and isinstance(b, Record) and list(a.fields) != list(b.fields):
         return False
     if len({class_of_record(a), class_of_record(b)} - {None}) > 1:
         return False
-    if isinstance(a, tuple) and isinstance(b, tuple) and type(a) is not type(b):
+    are_arrays = isinstance(a, Vector) and isinstance(b, Vector)
+    if isinstance(a, tuple) and isinstance(b, tuple) and type(a) is not type(b) and not are_arrays:
         return False
     return len(members_of(a)) == len(members_of(b))
 
 
-def _like_both(a: Value, b: Value, parts: list[Value]) -> Value:
+def like_both(a: Value, b: Value, parts: list[Value]) -> Value:
     records = [value for value in (a, b) if isinstance(value, Record)]
     if not records:
-        return type(a)(parts)
+        return may_be(type(a)(parts), a, b)
     record = next((record for record in records if record.cls is not None), records[0])
     # The dtype stands only if no field has been widened.
     dtype = record.dtype if len(records) == 2 and a.dtype == b.dtype else None
-    return replace(record, fields=dict(zip(record.fields, parts, strict=True)), dtype=dtype)
+    return may_be(replace(record, fields=dict(zip(record.fields, parts, strict=True)), dtype=dtype), a, b)
 
 
-def convert(value: Value, dtype: DType, cls: Value = None) -> Value:
+def convert(value: Value, dtype: DType, convert_leaf: Callable[[Value, DType], Value] | None = None) -> Value:
     """The value as an item of that type. Tuples and structs convert by position."""
     if dtype.kind in "Mm" or times.is_time(value):
         return times.convert(value, dtype)
     parts = parts_of(dtype)
     if not parts:
-        return convert_number(value, NumberType(dtype))
+        return convert_leaf(value, dtype) if convert_leaf else convert_number(value, NumberType(dtype))
     if not isinstance(value, Record | tuple | Table) or len(members_of(value)) != len(parts):
         raise Untraceable(f"{describe(value)} does not convert to {dtype}")
-    if cls is None and isinstance(value, Record) and value.dtype == dtype:
+    if isinstance(value, Record) and value.dtype == dtype:
         return value
-    converted = [convert(held, part) for held, (_, part) in zip(members_of(value), parts, strict=True)]
-    return assemble(dtype, converted, cls)
+    pairs = zip(members_of(value), parts, strict=True)
+    return may_be(assemble(dtype, [convert(held, part, convert_leaf) for held, (_, part) in pairs]), value)
 
 
 def binary(symbol: str, a: Value, b: Value) -> Value:
-    if isinstance(a, Vector) or isinstance(b, Vector):
-        return _each_element(symbol, a, b)
+    if symbol == "@":
+        return matmul(a, b)
+    if isinstance(a, Vector | Table) or isinstance(b, Vector | Table):
+        return each_element(symbol, a, b)
     if symbol == "+" and isinstance(a, tuple) and type(a) is type(b):
         check_size((*a, *b))
         return type(a)((*a, *b))
@@ -145,24 +173,6 @@ def binary(symbol: str, a: Value, b: Value) -> Value:
     return arithmetic.binary(symbol, a, b)
 
 
-def _each_element(symbol: str, a: Value, b: Value) -> Vector:
-    # As NumPy broadcasts, the one with fewer dimensions meets each row of the other.
-    if _dimensions(a) > _dimensions(b):
-        return Vector(binary(symbol, row, b) for row in a)
-    if _dimensions(a) < _dimensions(b):
-        return Vector(binary(symbol, a, row) for row in b)
-    if len(a) != len(b):
-        raise Untraceable(f"arrays of {len(a)} and {len(b)} elements do not match")
-    return Vector(binary(symbol, *pair) for pair in zip(a, b, strict=True))
-
-
-def _dimensions(value: Value) -> int:
-    if isinstance(value, Vector) and value:
-        return 1 + _dimensions(value[0])
-    type_of(value)
-    return 0
-
-
 def compare(symbol: str, a: Value, b: Value) -> Value:
     if is_number(a) and is_number(b):
         return scalars.compare(symbol, a, b)
@@ -170,6 +180,9 @@ def compare(symbol: str, a: Value, b: Value) -> Value:
         return times.compare(symbol, a, b)
     if all(value is None or isinstance(value, str) for value in (a, b)):
         return fold(scalars.COMPARISONS[symbol], a, b)
+    if (member := as_member(a) or as_member(b)) and symbol in ("==", "!="):
+        check_equality_is_identity(member)
+        return are_one_member(a, b) if symbol == "==" else logical_not(are_one_member(a, b))
     outcome = _compare_by_method(symbol, a, b)
     if outcome is not None:
         return outcome
@@ -178,6 +191,11 @@ def compare(symbol: str, a: Value, b: Value) -> Value:
     if _are_unlike(a, b) or _are_unlike(b, a):
         return fold(scalars.COMPARISONS[symbol], object(), object())
     return _compare_in_turn(symbol, *(compared_fields(v) if isinstance(v, Record) else v for v in (a, b)))
+
+
+def are_one_member(a: Value, b: Value) -> Value:
+    members = of_one_enum(a, b)
+    return members is not None and scalars.compare("==", members[0].place, members[1].place)
 
 
 def _compare_by_method(symbol: str, a: Value, b: Value) -> Value:

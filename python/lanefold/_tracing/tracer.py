@@ -5,28 +5,38 @@ from __future__ import annotations
 import functools
 import inspect
 import types
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from . import arithmetic, compounds, maths, scalars
+from . import arithmetic, changes, compounds, linear_algebra, maths, prelude, scalars, stores
+from .assignments import append, assign_element
 from .bytecode import Bytecode
 from .captures import Captured, Captures
+from .choices import Choices
 from .classes import class_of_record, has_own, is_handwritten, is_record_class
+from .enums import Member, is_enum_class
 from .errors import Untraceable
 from .flat import call_intrinsic
 from .frame import Frame, Function
 from .frameworks import FrameworkFunction, framework_function, is_of_framework, number_method
 from .instructions import execute
 from .intrinsics import is_intrinsic
-from .library import call_library, is_in_library
-from .limits import MOST_STEPS, TOO_LONG, check_size
+from .items import dtype_of, leaves_in, shape_of
+from .iteration import needs_loop
+from .library import FOLDED_ARGUMENT, call_library, is_in_library
+from .limits import check_size
+from .number_types import PYTHON_INT
 from .op_calls import call_op
+from .raising import EXCEPTION, is_exception_class, raise_if
 from .signatures import annotation_of, as_annotated, as_instance, bind, read_function
+from .spans import Span
 from .tables import Table
 from .translation import CppOp
-from .values import Expression, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
+from .unrolling import Unrolling
+from .values import Expression, List, LongSequence, Record, Value, Vector, describe, fixed, is_number, type_of
 
 _DEEPEST_CALL = 48
 _CONSTANT_MODULES = ("math", "cmath", "numpy", "torch", "jax.numpy")
@@ -41,14 +51,14 @@ class Bound:
     callee: Value
     arguments: tuple[Value, ...]
     keywords: dict[str, Value] = field(default_factory=dict)
+    made_at: int = field(default_factory=changes.now)
     description = "a method"
 
 
 class Tracer:
-    def __init__(self, captures: Captures) -> None:
+    def __init__(self, captures: Captures, choices: Choices) -> None:
         self.captures = captures
-        self._captured_conditions: dict[Expression, None] = {}
-        self._steps = 0
+        self.unrolling = Unrolling(captures, choices)
         self._depth = 0
         self._decoded: dict[types.CodeType, Bytecode] = {}
         self._unwrapped: dict[Captured, Value] = {}
@@ -58,31 +68,19 @@ class Tracer:
             self._decoded[code] = Bytecode(code)
         return self._decoded[code]
 
-    def count_step(self) -> None:
-        self._steps += 1
-        if self._steps > MOST_STEPS:
-            raise Untraceable(TOO_LONG)
-
-    def note_branch(self, condition: Expression) -> None:
-        if condition.captures:
-            self._captured_conditions.setdefault(condition)
-
-    def suspected_structure(self) -> frozenset[str]:
-        """The captured numbers behind the latest branch that data had no say in. If tracing has failed, they
-        may be what ends a loop, or what keeps the function away from the trouble."""
-        latest = next(reversed(self._captured_conditions), None)
-        return frozenset() if latest is None else latest.captures or frozenset()
-
     def call(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if isinstance(callee, Function):
             return self._run(callee, arguments, keywords)
         if isinstance(callee, Bound):
-            return self.call(callee.callee, [*callee.arguments, *arguments], callee.keywords | keywords)
+            first = changes.still_usable(list(callee.arguments), callee.made_at)
+            return self.call(callee.callee, [*first, *arguments], callee.keywords | keywords)
+        if callee is append and len(arguments) == 2:
+            return callee(*arguments)
         if isinstance(callee, Captured):
             return self._call_captured(callee, arguments, keywords)
         if isinstance(callee, FrameworkFunction):
             return callee.call(arguments, keywords)
-        if callee in _NUMBER_METHODS.values() and len(arguments) == 1:
+        if callee in (*_NUMBER_METHODS.values(), linear_algebra.copy) and len(arguments) == 1:
             return callee(*arguments)
         raise Untraceable(f"{describe(callee)} cannot be called in this way")
 
@@ -117,6 +115,10 @@ class Tracer:
             if keywords:
                 raise Untraceable("an Op takes no keywords")
             return call_op(self, callee, arguments)
+        if is_enum_class(held) and len(arguments) == 1:
+            return self._member_with_value(held, *arguments)
+        if is_exception_class(held):
+            return EXCEPTION
         if held is type and len(arguments) == 1:
             return self._class_of(*arguments)
         if held is isinstance and len(arguments) == 2:
@@ -127,6 +129,16 @@ class Tracer:
         if callee not in self._unwrapped:
             self._unwrapped[callee] = self._unwrap(callee)
         return self.call(self._unwrapped[callee], arguments, keywords)
+
+    def _member_with_value(self, cls: Any, value: Value) -> Value:
+        matches = [compounds.compare("==", value, member.value) for member in cls]
+        raise_if(scalars.logical_not(functools.reduce(scalars.either, matches, False)))
+        if issubclass(cls, int):
+            return scalars.cast(value, PYTHON_INT)
+        place: Value = 0
+        for candidate, match in enumerate(matches):
+            place = compounds.choose(match, candidate, place)
+        return Member(cls, place)
 
     def _unwrap(self, callee: Captured) -> Value:
         """The simpler callable that a captured one stands for."""
@@ -157,13 +169,30 @@ class Tracer:
             arguments = [as_python_function(arguments[0]), *arguments[1:]]
         if keywords.get("key") is not None:
             keywords = keywords | {"key": as_python_function(keywords["key"])}
-        return call_library(function, arguments, keywords)
+        for value in (*arguments, *keywords.values()):
+            if isinstance(value, Captured) and isinstance(value.held, np.dtype):
+                self.captures.require_equal(value.path, value.held)
+        place = FOLDED_ARGUMENT.get(function)
+        if place is not None and len(arguments) > place and needs_loop(arguments[place]):
+            arguments[place] = self._call_own(prelude.each, arguments[place])
+        since = changes.now()
+        result = call_library(function, arguments, keywords)
+        if changes.now() > since and function in FOLDED_ARGUMENT and keywords.get("key") is not None:
+            raise Untraceable("a key must not change a list or a struct")
+        if isinstance(result, Span):
+            self.unrolling.allow_length(result.count)
+        return result
+
+    def _call_own(self, function: Callable[..., Any], *arguments: Value) -> Value:
+        """The package's functions never change, so they need no guards."""
+        origin = Captured(self.captures.name_for(function), function)
+        return self._run(Function(function.__code__, origin), list(arguments), {})
 
     def _call_intrinsic(self, intrinsic: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         """A gradient rule runs an op several times, and each may take as many steps as the op alone."""
-        steps, self._steps = self._steps, 0
+        steps, self.unrolling.steps = self.unrolling.steps, 0
         result = call_intrinsic(self, intrinsic, arguments, keywords)
-        self._steps = steps
+        self.unrolling.steps = steps
         return result
 
     def _construct(self, cls: Captured, arguments: list[Value], keywords: dict[str, Value]) -> Record:
@@ -189,16 +218,20 @@ class Tracer:
         def annotated(name: str, value: Value) -> Value:
             return as_annotated(self.captures, value, annotation_of(self.captures, function, name))
 
-        self.count_step()
+        self.unrolling.count_step()
         if self._depth == _DEEPEST_CALL:
             raise Untraceable(f"calls nest more than {_DEEPEST_CALL} deep, or as deep as the data says")
+        if changes.caught_up([function.defaults], 0)[0] is not function.defaults:
+            raise Untraceable("a default argument has been changed")
         bound = bind(function, arguments, keywords)
         if function.code.co_flags & inspect.CO_VARARGS:
             check_size(tuple(arguments))
         bound = {name: annotated(name, value) for name, value in bound.items()}
         self._depth += 1
-        result = Frame(self, execute, function, bound).run()
-        self._depth -= 1
+        try:
+            result = Frame(self, execute, function, bound).run()
+        finally:
+            self._depth -= 1
         return annotated("return", result)
 
     def attribute(self, owner: Value, name: str) -> Value:
@@ -206,19 +239,31 @@ class Tracer:
             return self._captured_attribute(owner, name)
         if isinstance(owner, Record):
             return self._record_attribute(owner, name)
+        if isinstance(owner, List) and name == "append":
+            return Bound(append, (owner,))
+        if isinstance(owner, Member) and name == "value":
+            return compounds.subscript(tuple(member.value for member in owner.cls), owner.place)
+        if is_number(owner) and name == "value" and type_of(owner) == PYTHON_INT:
+            return owner  # It may be a member of an IntEnum.
         if is_number(owner) and name in _NUMBER_PARTS:
             return _NUMBER_PARTS[name](owner)
         if is_number(owner) and name in _NUMBER_METHODS:
             return Bound(_NUMBER_METHODS[name], (owner,))
         if is_number(owner) and (method := number_method(name)):
             return Bound(method, (owner,))
-        if isinstance(owner, Table) and name in ("shape", "ndim", "size"):
-            size = functools.reduce(functools.partial(arithmetic.binary, "*"), owner.shape)
-            return {"shape": owner.shape, "ndim": len(owner.shape), "size": size}[name]
+        if isinstance(owner, Table | Vector) and name in ("shape", "ndim", "size"):
+            shape = owner.shape if isinstance(owner, Table) else shape_of(owner)
+            size = functools.reduce(functools.partial(arithmetic.binary, "*"), shape)
+            return {"shape": shape, "ndim": len(shape), "size": size}[name]
+        if isinstance(owner, Table | Vector) and name == "dtype":
+            dtype = owner.dtype if isinstance(owner, Table) else dtype_of(Vector(leaves_in(owner))).base
+            return self.captures.read(self.captures.name_for(dtype))
         if is_number(owner) and name == "dtype" and not type_of(owner).weak:
             return self.captures.read(self.captures.name_for(type_of(owner).dtype))
-        if isinstance(owner, Vector) and name == "size" and all(map(is_number, owner)):
-            return len(owner)
+        if isinstance(owner, Vector | Table) and name == "T":
+            return linear_algebra.transpose(owner)
+        if isinstance(owner, Vector) and name == "copy":
+            return Bound(linear_algebra.copy, (owner,))
         raise Untraceable(f"{describe(owner)} has no attribute {name} that an op can use")
 
     def _captured_attribute(self, owner: Captured, name: str) -> Value:
@@ -248,6 +293,18 @@ class Tracer:
             return self.call(self.captures.read(f"{path}.fget"), [record], {})
         found = self.captures.read(path)
         return Bound(found, (record,)) if isinstance(member, types.FunctionType) else found
+
+    def store(self, container: Value, index: Value, value: Value) -> None:
+        if not isinstance(container, Table):
+            assign_element(container, index, value)
+            return
+        target = stores.part_to_write(container, index)
+        if not target.shape:
+            stores.store(target, value)
+        elif stores.dimensions_of(value, target.dtype) < len(target.shape):
+            self._call_own(prelude.fill, target, value)
+        else:
+            self._call_own(prelude.copy, target, value)
 
     def subscript(self, container: Value, index: Value) -> Value:
         if has_own(container, "__getitem__"):
