@@ -1,11 +1,10 @@
-add_library(csv_index_parts STATIC command.cpp dialect.cpp generate.cpp indexer.cpp memory.cpp)
-set_target_properties(csv_index_parts PROPERTIES UNITY_BUILD ${LANEFOLD_UNITY_BUILD})
+add_library(csv_index_parts STATIC indexer.cpp)
 target_include_directories(csv_index_parts PUBLIC .)
 target_link_libraries(csv_index_parts PUBLIC lanefold::c)
-target_compile_definitions(csv_index_parts PRIVATE CSV_INDEX_HAS_CUDA=$<BOOL:${LANEFOLD_HAS_CUDA}>)
+target_compile_definitions(csv_index_parts PUBLIC CSV_INDEX_HAS_CUDA=$<BOOL:${LANEFOLD_HAS_CUDA}>)
 if(LANEFOLD_HAS_CUDA)
   # Static, so that the program also starts where the toolkit is not installed.
-  target_link_libraries(csv_index_parts PRIVATE CUDA::cudart_static)
+  target_link_libraries(csv_index_parts PUBLIC CUDA::cudart_static)
 endif()
 
 add_executable(csv_index main.cpp)

@@ -5,6 +5,7 @@
 #include <random>
 #include <sstream>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <gmock/gmock.h>
@@ -37,7 +38,7 @@ std::vector<fixture> fixtures() {
       {"CRLF", "a,b\r\n1,22\r\n", 2, 4},
       {"CR", "a,b\r1,22\r", 2, 4},
       {"no final line end", "a,b\n1,22", 2, 4},
-      {"no final line end after a whole block", "a,b\n123456,89012", 2, 12},
+      {"no final line end after a whole block", "a,b\n" + std::string(60, 'x'), 2, 60},
       {"blank lines", "\na,b\n\n\r\n1,2\n\n", 2, 3},
       {"empty fields", ",\n\"\"\n \n", 3, 2},
       {"quoted comma", "a,\"b,c\",d", 1, 9},
@@ -56,20 +57,26 @@ std::vector<fixture> fixtures() {
   };
 }
 
-// A reader of comma-separated text, written the ordinary way.
-file_index read_serially(const std::string& text) {
+// A reader written the ordinary way.
+file_index read_serially(const std::string& text, char delimiter) {
   file_index found;
   std::int64_t record_start = 0;
   bool may_open_quote = true;
   bool in_quotes = false;
+  bool after_quote = false;
   for (std::int64_t offset = 0; offset <= std::ssize(text); ++offset) {
     const char byte = offset < std::ssize(text) ? text[offset] : '\n';
     if (in_quotes) {
       in_quotes = byte != '"';
+      after_quote = !in_quotes;
       continue;
     }
+    const bool ends_field = byte == delimiter || byte == '\n' || byte == '\r';
+    const bool is_stray = byte == '"' ? !may_open_quote : after_quote && !ends_field;
+    if (is_stray && !found.stray_quote) found.stray_quote = offset;
+    after_quote = false;
     in_quotes = may_open_quote && byte == '"';
-    may_open_quote = in_quotes || byte == ',' || byte == '\n' || byte == '\r';
+    may_open_quote = in_quotes || ends_field;
     if (byte != '\n' && byte != '\r') continue;
     if (offset > record_start) ++found.records;
     if (offset - record_start > found.longest_bytes) {
@@ -82,12 +89,6 @@ file_index read_serially(const std::string& text) {
   return found;
 }
 
-file_index index_text(indexer& reader, const std::string& text,
-                      std::optional<char> delimiter = std::nullopt) {
-  std::istringstream stream(text);
-  return reader.index(stream, delimiter);
-}
-
 class CsvIndexer : public testing::TestWithParam<jit::backend> {
  protected:
   void SetUp() override {
@@ -98,14 +99,28 @@ class CsvIndexer : public testing::TestWithParam<jit::backend> {
       GTEST_SKIP() << missing.what();
     }
   }
+
+  static file_index index_text(const std::string& text, std::int32_t chunk_blocks,
+                               std::optional<char> delimiter = std::nullopt) {
+    std::istringstream stream(text);
+    return index_file(stream, GetParam(), delimiter, chunk_blocks);
+  }
+
+  static void compare_with_serial_reader(const std::string& text, std::int32_t chunk_blocks, char delimiter) {
+    const auto answer_of = [](const file_index& file) {
+      return std::tuple(file.records, file.longest_bytes, file.longest_offset, file.stray_quote,
+                        file.unclosed_record);
+    };
+    EXPECT_EQ(answer_of(index_text(text, chunk_blocks, delimiter)), answer_of(read_serially(text, delimiter)))
+        << text;
+  }
 };
 
 TEST_P(CsvIndexer, ReadsFilesAsPeopleSaveThem) {
-  for (const std::int64_t chunk_blocks : {1, 1000}) {
-    indexer reader(GetParam(), chunk_blocks);
+  for (const std::int32_t chunk_blocks : {1, 1000}) {
     for (const fixture& file : fixtures()) {
       SCOPED_TRACE(file.name);
-      const file_index found = index_text(reader, file.text);
+      const file_index found = index_text(file.text, chunk_blocks);
       EXPECT_EQ(found.records, file.records);
       EXPECT_EQ(found.longest_bytes, file.longest_bytes);
       EXPECT_EQ(found.bytes, std::ssize(file.text));
@@ -115,31 +130,46 @@ TEST_P(CsvIndexer, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST_P(CsvIndexer, AgreesWithASerialReaderOnRandomText) {
-  constexpr std::string_view alphabet = "aaaa,,\"\"\n\r";
-  indexer reader(GetParam(), 7);
-  for (unsigned seed = 0; seed < 100; ++seed) {
+  // The last has a delimiter above 127, and bytes that differ from the special ones only in their top bit.
+  const std::string_view alphabets[] = {",,aaaa\"\"\n\r", ",a\"\"\"\"\"\"\n", "\xA7'\"\n\xA2\x8A\x8D"};
+  for (unsigned seed = 0; seed < 150; ++seed) {
     std::mt19937 random(seed);
-    std::string text(random() % 500, ' ');
+    const std::string_view alphabet = alphabets[seed % 3];
+    std::string text(random() % 1000, ' ');
     for (char& byte : text) byte = alphabet[random() % alphabet.size()];
+    compare_with_serial_reader(text, 7, alphabet.front());
+  }
+}
 
-    SCOPED_TRACE(text);
-    const file_index expected = read_serially(text);
-    const file_index found = index_text(reader, text, ',');
-    ASSERT_EQ(found.records, expected.records);
-    ASSERT_EQ(found.longest_bytes, expected.longest_bytes);
-    ASSERT_EQ(found.longest_offset, expected.longest_offset);
-    ASSERT_EQ(found.unclosed_record, expected.unclosed_record);
+TEST_P(CsvIndexer, ReadsRunsOfQuotesAcrossTheEndOfABlock) {
+  for (const std::string before : {"a,", "ab", "\"a"}) {
+    for (const int quotes : {1, 2, 3, 64, 65}) {
+      for (int start = 61; start <= 64; ++start) {
+        const std::string text =
+            std::string(start - 2, '\n') + before + std::string(quotes, '"') + "x\ny\"\nz";
+        compare_with_serial_reader(text, 1 + start % 2, ',');
+      }
+    }
   }
 }
 
 TEST_P(CsvIndexer, CarriesStateAcrossChunksOfManyTiles) {
-  const generated_file made = generate_file(4 << 20);
-  indexer reader(GetParam(), 100'003);
-  const file_index found = index_text(reader, made.text);
-  EXPECT_EQ(found.records, made.records);
-  EXPECT_EQ(found.longest_bytes, made.longest_bytes);
-  EXPECT_EQ(found.longest_offset, made.longest_offset);
+  const auto [text, answer] = generate_file(4 << 20);
+  const file_index found = index_text(text, 25'003);
+  EXPECT_EQ(found.records, answer.records);
+  EXPECT_EQ(found.longest_bytes, answer.longest_bytes);
+  EXPECT_EQ(found.longest_offset, answer.longest_offset);
   EXPECT_EQ(found.stray_quote, std::nullopt);
+}
+
+TEST_P(CsvIndexer, RefusesANulByteAlikeWhereverItIs) {
+  for (const int offset : {0, 5, 70'000, 128'000, 199'999}) {
+    std::string text(200'000, 'a');
+    text[offset] = '\0';
+    EXPECT_THAT([&] { return index_text(text, 2000).records; },
+                testing::ThrowsMessage<std::runtime_error>(testing::AllOf(
+                    HasSubstr("byte " + std::to_string(offset) + " is NUL"), Not(HasSubstr("UTF-16")))));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, CsvIndexer, testing::Values(jit::backend::host, jit::backend::cuda),

@@ -3,155 +3,168 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
-#include <stdexcept>
-#include <string>
+#include <span>
 
 #include "dialect.hpp"
+#include "memory.hpp"
 #include "ops.hpp"
 
+namespace csv {
+
+struct text_block {
+  std::uint64_t words[8];
+};
+
+// Bit i of each mask stands for byte i of a block.
+struct marks {
+  std::uint64_t quotes, field_ends, line_breaks;
+};
+
+// What is known of some text. Its offsets count from the chunk's start, since a small accumulator folds
+// faster.
+struct summary {
+  std::int32_t first_break, last_break;                 // A break is a line break outside quotes.
+  std::int32_t records, longest_bytes, longest_offset;  // Of the records between those two breaks.
+  std::int32_t first_stray;
+};
+
+}  // namespace csv
+
+// These descriptions define the structs for the ops' source.
 template <>
 lanefold::jit::type lanefold::jit::type_of<csv::text_block>() {
-  return struct_type<csv::text_block>("text_block", {{"bytes", &csv::text_block::bytes}});
+  return struct_type<csv::text_block>("text_block", {{"words", &csv::text_block::words}});
+}
+
+template <>
+lanefold::jit::type lanefold::jit::type_of<csv::marks>() {
+  return struct_type<csv::marks>("marks", {{"quotes", &csv::marks::quotes},
+                                           {"field_ends", &csv::marks::field_ends},
+                                           {"line_breaks", &csv::marks::line_breaks}});
 }
 
 template <>
 lanefold::jit::type lanefold::jit::type_of<csv::summary>() {
-  using csv::summary;
-  return struct_type<summary>("summary", {{"first_break", &summary::first_break},
-                                          {"last_break", &summary::last_break},
-                                          {"records", &summary::records},
-                                          {"longest_bytes", &summary::longest_bytes},
-                                          {"longest_offset", &summary::longest_offset},
-                                          {"first_stray_quote", &summary::first_stray_quote}});
+  return struct_type<csv::summary>("summary", {{"first_break", &csv::summary::first_break},
+                                               {"last_break", &csv::summary::last_break},
+                                               {"records", &csv::summary::records},
+                                               {"longest_bytes", &csv::summary::longest_bytes},
+                                               {"longest_offset", &csv::summary::longest_offset},
+                                               {"first_stray", &csv::summary::first_stray}});
 }
 
 namespace csv {
 namespace {
 
 constexpr std::int64_t block_bytes = sizeof(text_block);
-constexpr std::int64_t nowhere = -2;  // As in the ops. -1 is the break that is imagined before the file.
-constexpr std::int64_t sample_bytes = 64 << 10;
+constexpr std::int32_t nowhere = -1;  // As in the ops.
 
-std::int64_t read_up_to(std::istream& text, char* to, std::int64_t bytes) {
-  text.read(to, bytes);
-  if (text.bad()) throw std::runtime_error("it could not be read to its end");
-  return text.gcount();
+// The work on one chunk. Making it compiles the three plans.
+struct chunk_work {
+  jit::backend backend;
+  std::int32_t capacity;
+
+  // Describe: structure only. Each of these is a slot, which a call fills.
+  device_array<text_block> text{backend, capacity};
+  device_array<marks> marked{backend, capacity};
+  device_array<std::uint32_t> before_block{backend, capacity};  // These three are transitions.
+  device_array<std::uint32_t> after_chunk{backend, 1};
+  jit::value<std::uint32_t> before_chunk{};
+  device_array<summary> result{backend, 1};
+  jit::counting_iterator<std::int32_t> block_numbers{};
+  jit::stateful_op<std::uint8_t> mark = jit::make_stateful_op<marks, std::uint8_t>("mark", mark_source);
+
+  // Build. 1. A transform marks the bytes that matter. It alone reads the text.
+  jit::plan mark_blocks = jit::build_transform({backend}, text.slot, marked.slot, mark);
+
+  // 2. A scan composes the blocks' transitions, which tells each block the state in which it starts.
+  jit::target with_state_machine{.backend = backend, .prelude = state_machine_source};
+  jit::plan find_states = jit::build_exclusive_scan(
+      with_state_machine,
+      jit::transform_iterator(marked.slot, jit::make_op<std::uint32_t>(transition_of_block)),
+      before_block.slot, jit::make_op<std::uint32_t>(compose_transitions), before_chunk,
+      {.total = after_chunk.slot});
+
+  // 3. A reduce joins the blocks' records, in order. Its iterator works them out on the way in.
+  jit::op summarise =
+      jit::make_op<summary>("[](const auto& item) { return summarise(item); }", summary_source);
+  jit::plan join_records = jit::build_reduce(
+      with_state_machine,
+      jit::transform_iterator(jit::zip_iterator(marked.slot, before_block.slot, block_numbers), summarise),
+      result.slot, jit::make_op<summary>("join", summary_source));
+
+  // Compute: no value that is bound here causes a compile. On a GPU the calls only enqueue the work.
+  void compute(std::int64_t blocks, std::uint8_t delimiter, std::uint32_t so_far) const {
+    mark_blocks.compute(blocks, {text.bind(), marked.bind(), mark.bind(delimiter)});
+    find_states.compute(blocks,
+                        {marked.bind(), before_block.bind(), before_chunk.bind(so_far), after_chunk.bind()});
+    join_records.compute(blocks, {marked.bind(), before_block.bind(), block_numbers.bind(0), result.bind()});
+  }
+};
+
+using clock = std::chrono::steady_clock;
+
+double seconds_since(clock::time_point start) {
+  return std::chrono::duration<double>(clock::now() - start).count();
 }
 
-// Reads a stream that may be a pipe, and so cannot be rewound after a look at its start.
-class sampled_reader {
- public:
-  explicit sampled_reader(std::istream& text) : text_(text), sample_(sample_bytes, '\0') {
-    sample_.resize(read_up_to(text, sample_.data(), sample_bytes));
-  }
+// On a GPU the first calls load code and allocate scratch, so the time is the mean of some further runs.
+template <class Work>
+double warm_seconds(jit::backend backend, const Work& work) {
+  const int runs = backend == jit::backend::cuda ? 10 : 1;
+  if (backend == jit::backend::cuda) work();
+  wait_for(backend);
+  const auto start = clock::now();
+  for (int run = 0; run < runs; ++run) work();
+  wait_for(backend);
+  return seconds_since(start) / runs;
+}
 
-  [[nodiscard]] std::string& sample() { return sample_; }
+// Adds the chunk that follows `file.bytes`. Gives the start of the record that it leaves open.
+std::int64_t add_chunk(file_index& file, std::int64_t open_record, const summary& chunk) {
+  if (!file.stray_quote && chunk.first_stray != nowhere) file.stray_quote = file.bytes + chunk.first_stray;
+  if (chunk.last_break == nowhere) return open_record;
 
-  std::int64_t read(char* to, std::int64_t bytes) {
-    const auto from_sample = static_cast<std::int64_t>(sample_.copy(to, bytes));
-    sample_.erase(0, from_sample);
-    return from_sample + read_up_to(text_, to + from_sample, bytes - from_sample);
-  }
-
- private:
-  std::istream& text_;
-  std::string sample_;
-};
+  const std::int64_t first_bytes = file.bytes + chunk.first_break - open_record;
+  file.records += chunk.records + (first_bytes > 0 ? 1 : 0);
+  file.offer_as_longest(first_bytes, open_record);
+  file.offer_as_longest(chunk.longest_bytes, file.bytes + chunk.longest_offset);
+  return file.bytes + chunk.last_break + 1;
+}
 
 }  // namespace
 
-indexer::indexer(jit::backend backend, std::int64_t chunk_blocks)
-    : target_{.backend = backend, .prelude = state_machine_source},
-      chunk_blocks_(chunk_blocks),
-      text_(backend, chunk_blocks * sizeof(text_block)),
-      transitions_(backend, chunk_blocks * sizeof(std::uint32_t)),
-      transition_so_far_(backend, sizeof(std::uint32_t)),
-      summary_so_far_(backend, sizeof(summary)),
-      block_transition_(jit::make_stateful_op<std::uint32_t, std::uint8_t>("block_transition", block_source)),
-      summarise_(jit::make_stateful_op<summary, std::uint8_t>(
-          "[](uint8_t delimiter, const auto& item) { return summarise(delimiter, item); }", summary_source)),
+file_index index_file(std::istream& text, jit::backend backend, std::optional<char> delimiter,
+                      std::int32_t chunk_blocks) {
+  const auto start = clock::now();
+  const chunk_work work{backend, chunk_blocks};
+  file_index file{.build_seconds = seconds_since(start)};
 
-      // 1. What each block does to the state machine.
-      find_transitions_(jit::build_transform(target_, blocks_, steps_, block_transition_)),
-
-      // 2. What all the text before each block does to it, in place.
-      compose_transitions_(jit::build_exclusive_scan(target_, steps_, steps_,
-                                                     jit::make_op<std::uint32_t>("compose"), carried_step_,
-                                                     {.total = carried_step_})),
-
-      // 3. Now that each block knows its state, its records; and those of all the blocks together.
-      summarise_records_(jit::build_reduce(
-          target_, jit::transform_iterator(jit::zip_iterator(blocks_, steps_, block_numbers_), summarise_),
-          carried_summary_, jit::make_op<summary>("join", summary_source), carried_summary_)) {
-  // A plan's first call loads its code, which belongs with building rather than with the first file.
-  const text_block blank{};
-  text_.write(&blank, sizeof blank);
-  start_file();
-  add_chunk(0, 1, ',');
-  wait_for(target_.backend);
-}
-
-void indexer::start_file() {
-  const std::uint32_t always_field_start = 0;
-  transition_so_far_.write(&always_field_start, sizeof always_field_start);
-  const summary no_text{.first_break = -1,
-                        .last_break = -1,
-                        .records = 0,
-                        .longest_bytes = 0,
-                        .longest_offset = 0,
-                        .first_stray_quote = nowhere};
-  summary_so_far_.write(&no_text, sizeof no_text);
-}
-
-void indexer::add_chunk(std::int64_t first_block, std::int64_t block_count, std::uint8_t delimiter) {
-  const jit::binding blocks = blocks_.bind(text_.as<text_block>(), block_count);
-  const jit::binding steps = steps_.bind(transitions_.as<std::uint32_t>(), block_count);
-  const jit::binding carried_step = carried_step_.bind(transition_so_far_.as<std::uint32_t>(), 1);
-  const jit::binding carried_summary = carried_summary_.bind(summary_so_far_.as<summary>(), 1);
-
-  find_transitions_.compute(block_count, {blocks, steps, block_transition_.bind(delimiter)});
-  compose_transitions_.compute(block_count, {steps, carried_step});
-  summarise_records_.compute(block_count, {blocks, steps, block_numbers_.bind(first_block),
-                                           summarise_.bind(delimiter), carried_summary});
-}
-
-file_index indexer::index(std::istream& text, std::optional<char> delimiter) {
-  sampled_reader reader(text);
-  refuse_unless_plain_text(reader.sample());
-  blank_out_byte_order_mark(reader.sample());
-
-  file_index found;
-  found.delimiter = delimiter ? *delimiter : detect_delimiter(reader.sample());
-  start_file();
-
-  const std::int64_t chunk_bytes = chunk_blocks_ * block_bytes;
+  const std::int64_t chunk_bytes = chunk_blocks * block_bytes;
   const auto chunk = std::make_unique_for_overwrite<char[]>(chunk_bytes);
+  std::uint32_t so_far = 0;  // This transition leads from every state to the start of a field.
+  std::int64_t open_record = 0;
   for (bool is_last = false; !is_last;) {
-    const std::int64_t bytes = reader.read(chunk.get(), chunk_bytes);
+    const auto read_start = clock::now();
+    const std::int64_t bytes = read_text(text, std::span(chunk.get(), chunk_bytes), file.bytes);
+    if (file.bytes == 0)
+      file.delimiter = delimiter ? *delimiter : detect_delimiter({chunk.get(), chunk.get() + bytes});
     is_last = bytes < chunk_bytes;
 
     // Line feeds fill the last block, and so end a last record that has no line end of its own.
-    const std::int64_t block_count = is_last ? bytes / block_bytes + 1 : chunk_blocks_;
-    std::fill(chunk.get() + bytes, chunk.get() + block_count * block_bytes, '\n');
-    text_.write(chunk.get(), block_count * block_bytes);
-    wait_for(target_.backend);
+    const std::int64_t blocks = is_last ? bytes / block_bytes + 1 : chunk_blocks;
+    std::fill(chunk.get() + bytes, chunk.get() + blocks * block_bytes, '\n');
+    work.text.write(chunk.get(), blocks);
+    file.read_seconds += seconds_since(read_start);
 
-    const auto start = std::chrono::steady_clock::now();
-    add_chunk(found.bytes / block_bytes, block_count, found.delimiter);
-    wait_for(target_.backend);
-    found.compute_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    found.bytes += bytes;
+    file.compute_seconds += warm_seconds(backend, [&] { work.compute(blocks, file.delimiter, so_far); });
+    so_far = work.after_chunk.front();
+    open_record = add_chunk(file, open_record, work.result.front());
+    file.bytes += bytes;
   }
-
-  summary whole{};
-  summary_so_far_.read(&whole, sizeof whole);
-  found.records = whole.records;
-  found.longest_bytes = whole.longest_bytes;
-  found.longest_offset = whole.longest_offset;
-  if (whole.first_stray_quote != nowhere) found.stray_quote = whole.first_stray_quote;
   // Only an open quote keeps the added line feeds from being breaks.
-  if (whole.last_break < found.bytes) found.unclosed_record = whole.last_break + 1;
-  return found;
+  if (open_record <= file.bytes) file.unclosed_record = open_record;
+  return file;
 }
 
 }  // namespace csv
