@@ -4,19 +4,14 @@
 #include <array>
 #include <random>
 #include <string>
-#include <string_view>
+#include <utility>
 
 #include "indexer.hpp"
 
 namespace csv {
 
-struct generated_file {
-  std::string text;
-  file_index answer;
-};
-
 // At least `bytes` of orders, with quoted commas, quotes and line breaks, blank lines, and both line ends.
-inline generated_file generate_file(std::size_t bytes) {
+inline std::pair<std::string, file_index> generate_file(std::size_t bytes) {
   std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): every run makes the same file.
   const auto pick = [&](std::array<std::string_view, 4> choices) { return choices[random() % 4]; };
 

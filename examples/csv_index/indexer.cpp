@@ -62,15 +62,16 @@ constexpr std::int32_t nowhere = -1;  // As in the ops.
 // The work on one chunk. Making it compiles the three plans.
 struct chunk_work {
   jit::backend backend;
-  std::int32_t capacity;
+  std::int32_t capacity;  // In blocks.
+  bool on_gpu = backend == jit::backend::cuda;
 
   // Describe: structure only. Each of these is a slot, which a call fills.
-  device_array<text_block> text{backend, capacity};
-  device_array<marks> marked{backend, capacity};
-  device_array<std::uint32_t> before_block{backend, capacity};  // These three are transitions.
-  device_array<std::uint32_t> after_chunk{backend, 1};
+  device_array<text_block> text{on_gpu, capacity};
+  device_array<marks> marked{on_gpu, capacity};
+  device_array<std::uint32_t> before_block{on_gpu, capacity};  // These three are transitions.
+  device_array<std::uint32_t> after_chunk{on_gpu, 1};
   jit::value<std::uint32_t> before_chunk{};
-  device_array<summary> result{backend, 1};
+  device_array<summary> result{on_gpu, 1};
   jit::counting_iterator<std::int32_t> block_numbers{};
   jit::stateful_op<std::uint8_t> mark = jit::make_stateful_op<marks, std::uint8_t>("mark", mark_source);
 
@@ -110,14 +111,15 @@ double seconds_since(clock::time_point start) {
 
 // On a GPU the first calls load code and allocate scratch, so the time is the mean of some further runs.
 template <class Work>
-double warm_seconds(jit::backend backend, const Work& work) {
-  const int runs = backend == jit::backend::cuda ? 10 : 1;
-  if (backend == jit::backend::cuda) work();
-  wait_for(backend);
-  const auto start = clock::now();
-  for (int run = 0; run < runs; ++run) work();
-  wait_for(backend);
-  return seconds_since(start) / runs;
+double warm_seconds(bool on_gpu, const Work& work) {
+  const auto mean_seconds = [&](int runs) {
+    const auto start = clock::now();
+    for (int run = 0; run < runs; ++run) work();
+    if (on_gpu) wait_for_gpu();
+    return seconds_since(start) / runs;
+  };
+  const double first = mean_seconds(1);
+  return on_gpu ? mean_seconds(10) : first;
 }
 
 // Adds the chunk that follows `file.bytes`. Gives the start of the record that it leaves open.
@@ -147,17 +149,17 @@ file_index index_file(std::istream& text, jit::backend backend, std::optional<ch
   for (bool is_last = false; !is_last;) {
     const auto read_start = clock::now();
     const std::int64_t bytes = read_text(text, std::span(chunk.get(), chunk_bytes), file.bytes);
-    if (file.bytes == 0)
-      file.delimiter = delimiter ? *delimiter : detect_delimiter({chunk.get(), chunk.get() + bytes});
+    if (!delimiter) delimiter = detect_delimiter(std::string_view(chunk.get(), bytes));
+    file.delimiter = *delimiter;
     is_last = bytes < chunk_bytes;
 
     // Line feeds fill the last block, and so end a last record that has no line end of its own.
     const std::int64_t blocks = is_last ? bytes / block_bytes + 1 : chunk_blocks;
     std::fill(chunk.get() + bytes, chunk.get() + blocks * block_bytes, '\n');
-    work.text.write(chunk.get(), blocks);
+    work.text.write(chunk.get(), blocks * block_bytes);
     file.read_seconds += seconds_since(read_start);
 
-    file.compute_seconds += warm_seconds(backend, [&] { work.compute(blocks, file.delimiter, so_far); });
+    file.compute_seconds += warm_seconds(work.on_gpu, [&] { work.compute(blocks, file.delimiter, so_far); });
     so_far = work.after_chunk.front();
     open_record = add_chunk(file, open_record, work.result.front());
     file.bytes += bytes;

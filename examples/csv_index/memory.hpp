@@ -21,62 +21,52 @@ namespace jit = lanefold::jit;
 inline void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
 }
-#endif
-
-// Returns once the back end has done all the work given to it.
-inline void wait_for(jit::backend backend) {
-#if CSV_INDEX_HAS_CUDA
-  if (backend == jit::backend::cuda) check(cudaDeviceSynchronize());
-#else
-  if (backend == jit::backend::cuda) throw std::runtime_error("csv_index was built without the CUDA toolkit");
-#endif
+inline void wait_for_gpu() { check(cudaDeviceSynchronize()); }
+inline void copy_with_gpu(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
 }
+inline std::shared_ptr<void> allocate_on_gpu(std::size_t bytes) {
+  void* data = nullptr;
+  check(cudaMalloc(&data, bytes));
+  return {data, cudaFree};
+}
+#else
+[[noreturn]] inline void wait_for_gpu() {
+  throw std::runtime_error("csv_index was built without the CUDA toolkit");
+}
+inline void copy_with_gpu(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { wait_for_gpu(); }
+inline std::shared_ptr<void> allocate_on_gpu(std::size_t /*bytes*/) { wait_for_gpu(); }
+#endif
 
 // Throws, naming what is missing, unless this program can use the back end.
 inline void start_backend(jit::backend backend) {
   jit::require(backend);
-  wait_for(backend);  // Starts the CUDA runtime, which can fail even where the driver works.
+  if (backend == jit::backend::cuda)
+    wait_for_gpu();  // The CUDA runtime can fail even where the driver works.
 }
 
 // Items, and the slot through which plans reach them.
 template <class Item>
-class device_array {
- public:
-  device_array(jit::backend backend, std::int64_t count) : backend_(backend), count_(count) {
-#if CSV_INDEX_HAS_CUDA
-    if (backend == jit::backend::cuda) {
-      void* data = nullptr;
-      check(cudaMalloc(&data, count * sizeof(Item)));
-      items_.reset(static_cast<Item*>(data), cudaFree);
-      return;
-    }
-#endif
-    items_ = std::make_unique_for_overwrite<Item[]>(count);
-  }
+struct device_array {
+  bool on_gpu;
+  std::int64_t count;
+  std::shared_ptr<void> items =
+      on_gpu ? allocate_on_gpu(count * sizeof(Item)) : std::make_unique_for_overwrite<Item[]>(count);
+  jit::buffer<Item> slot{};
 
-  [[nodiscard]] jit::binding bind() const { return slot.bind(items_.get(), count_); }
-  void write(const void* from, std::int64_t count) const { copy(items_.get(), from, count); }
+  [[nodiscard]] jit::binding bind() const { return slot.bind(static_cast<Item*>(items.get()), count); }
+
+  void write(const void* from, std::size_t bytes) const {
+    if (on_gpu) return copy_with_gpu(items.get(), from, bytes);
+    std::memcpy(items.get(), from, bytes);
+  }
 
   [[nodiscard]] Item front() const {
+    if (!on_gpu) return *static_cast<Item*>(items.get());
     Item first{};
-    copy(&first, items_.get(), 1);
+    copy_with_gpu(&first, items.get(), sizeof first);
     return first;
   }
-
-  jit::buffer<Item> slot;
-
- private:
-  void copy(void* to, const void* from, std::int64_t count) const {
-#if CSV_INDEX_HAS_CUDA
-    if (backend_ == jit::backend::cuda)
-      return check(cudaMemcpy(to, from, count * sizeof(Item), cudaMemcpyDefault));
-#endif
-    std::memcpy(to, from, count * sizeof(Item));
-  }
-
-  jit::backend backend_;
-  std::int64_t count_;
-  std::shared_ptr<Item[]> items_;
 };
 
 }  // namespace csv

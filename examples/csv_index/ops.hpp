@@ -11,7 +11,7 @@
 namespace csv {
 
 inline constexpr const char* mark_source = R"(
-// Compares eight bytes at a time. The product gathers their top bits into one byte.
+// Compares eight bytes at a time. The product gathers their top bits into one byte, in little-endian order.
 uint64_t positions_of(uint8_t wanted, const text_block& block) {
   constexpr uint64_t each_byte = 0x0101010101010101;
   constexpr uint64_t low_bits = 0x7F * each_byte;
@@ -120,7 +120,8 @@ template <class Item>
 summary summarise(const Item& item) {
   const reading block = read_block(item.value_0, follow(item.value_1, field_start));
   const int32_t offset = item.value_2 * 64;
-  summary text{nowhere, nowhere, 0, 0, 0, block.strays != 0 ? offset + first_position(block.strays) : nowhere};
+  summary text{nowhere, nowhere, 0, 0, 0, nowhere};
+  if (block.strays != 0) text.first_stray = offset + first_position(block.strays);
   for (uint64_t breaks = block.breaks; breaks != 0; breaks &= breaks - 1) {
     const int32_t at = offset + first_position(breaks);
     text = join(text, {at, at, 0, 0, 0, nowhere});
