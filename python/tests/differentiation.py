@@ -15,7 +15,7 @@ def run(function, *columns):
         return tuple(0.0 if leaf is None else leaf for leaf in flatten(function(*arguments)))
 
     columns = [np.asarray(column) for column in columns]
-    rows = np.empty(len(columns[0]), translate(op, [each.dtype for each in columns], backend="host").result)
+    rows = np.empty(len(columns[0]), translate(op, [each.dtype for each in columns]).result)
     lf.transform(*columns, op=op, out=rows)
     return np.array(rows.tolist())
 

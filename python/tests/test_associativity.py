@@ -242,3 +242,21 @@ def test_an_op_in_cpp_is_tried_too(device):
     with pytest.raises(lf.InvalidError, match="not associative"):
         lf.reduce(ones, op=op.with_state(0.5))
     assert device.numpy(lf.reduce(ones[:3], op=lf.associative(op.with_state(0.5)))) in (1.75, 2)
+
+
+def test_an_op_is_tried_only_within_groups():
+    keys, values = np.arange(300) % 2, np.arange(300)
+    _, (_, folds) = lf.group_by(
+        keys, (keys, values), op=lambda a, b: (a[0], max(a[1], b[1]) if a[0] else a[1] + b[1])
+    )
+    assert folds.tolist() == [values[::2].sum(), 299]
+    with pytest.raises(lf.InvalidError, match="not associative"):
+        lf.group_by(keys, values, op=decay())
+
+
+def test_an_op_is_tried_on_iterators_that_only_a_kernel_can_read(device):
+    with pytest.raises(lf.InvalidError, match="not associative"):
+        lf.reduce(lf.ShuffleIterator(100, 0), op=decay(), out=device.array([0.0]))
+    matrices = lf.SubarrayIterator(device.array(np.arange(80.0).reshape(20, 2, 2)), 2)
+    with pytest.raises(lf.InvalidError, match="not associative"):
+        lf.reduce(matrices, op=lambda a, b: a - b)

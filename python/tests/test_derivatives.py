@@ -75,7 +75,7 @@ def test_every_function_of_floats_has_a_derivative():
     differentiated = set()
     for function, count in itertools.product(NUMBER_RULES, (1, 2, 3)):
         with contextlib.suppress(lf.TraceError, TypeError):
-            if translate(function, (F64,) * count, backend="host").result.kind not in "cV":
+            if translate(function, (F64,) * count).result.kind not in "cV":
                 differentiated.add((function, count))
     assert len(differentiated) > 100
     for function, count in differentiated:
@@ -229,7 +229,7 @@ def test_gradients_have_at_least_32_bits():
     def op(x):
         return pull_back(lambda h, f, d, z: h * h + f + d + z.real, types, F16, (x, x, x, x), (1e6,))[0]
 
-    result = translate(op, (F64,), backend="host").result
+    result = translate(op, (F64,)).result
     assert [result[place] for place in range(4)] == [F32, *types[1:]]
     assert run(op, [3.0]).tolist() == [[6e6, 1e6, 1e6, 1e6]]
 
@@ -316,8 +316,8 @@ def test_nothing_is_reported_for_padding():
     def op(x):
         return apply(function, types, F64, (x,)), pull_back(function, types, F64, (x,), (1.0,))[0]
 
-    assert translate(function, types, backend="host").can_report
-    assert not translate(lambda x: flatten(op(x)), types, backend="host").can_report
+    assert translate(function, types).can_report
+    assert not translate(lambda x: flatten(op(x)), types).can_report
     assert run(op, [1.5, 1e12, -1e12]).tolist() == [[3, 2], [0, 0], [0, 0]]
 
 
@@ -328,10 +328,10 @@ def picking(places):
 def test_places_and_types_are_structure():
     assert dependencies(picking((2, (None, 0), 3)), (PAIR, F64)) == ({2}, (None, {0}), None)
     assert dependencies(picking((1, (None, 0), 3)), (PAIR, F64)) == ({1}, (None, {0}), None)
-    assert translate(picking((1, 0)), (PAIR, F64), backend="host").state is None
+    assert translate(picking((1, 0)), (PAIR, F64)).state is None
 
     def converting(types, result):
-        return translate(lambda x: apply(abs, types, result, (x,))[0], (F64,), backend="host")
+        return translate(lambda x: apply(abs, types, result, (x,))[0], (F64,))
 
     found = [converting((F32,), F32), converting((F64,), F32), converting((F32,), F64)]
     assert len({each.source for each in found}) == 3
@@ -341,7 +341,7 @@ def test_places_and_types_are_structure():
 def test_many_variants_of_one_function_are_kept():
     def variants():
         functions = (picking((a, b, c, d)) for a, b, c, d in np.ndindex(3, 3, 3, 3))
-        return [translate(function, (PAIR, F64), backend="host") for function in functions]
+        return [translate(function, (PAIR, F64)) for function in functions]
 
     assert variants() == variants()
 
@@ -381,7 +381,7 @@ def halvings(x):
 
 def test_a_loop_that_depends_on_the_data_has_no_gradient():
     with pytest.raises(lf.TraceError, match=r"(?s)needs each loop unrolled.*in halvings"):
-        translate(gradient(halvings, 1), (F64,), backend="host")
+        translate(gradient(halvings, 1), (F64,))
 
 
 @pytest.mark.parametrize(

@@ -154,3 +154,8 @@ def test_gradients_in_jax(jax):
 
     assert jax.jit(jax.grad(by_index))(items).tolist() == [5, 1, 2]
     assert jax.jit(jax.grad(by_key))(items).tolist() == [14, 6, 14]
+
+
+def test_the_output_of_channels_has_a_row_for_each():
+    with pytest.raises(lf.InvalidError, match=r"not \(2, 3\)"):
+        lf.histogram(np.array([[0, 1]] * 3), 3, range=(0, 1), channels=2, out=np.zeros((3, 2), int))

@@ -83,3 +83,10 @@ def test_bad_offsets_and_indices_cost_a_call_in_place_nothing(backend):
     with pytest.raises(lf.InvalidError, match="the index 6"):
         lf.transform(moved, op=lf.negate, out=moved)
     assert backend.numpy(items).tolist() == ITEMS
+
+
+def test_a_bad_index_leaves_the_inits_that_a_call_would_replace(backend):
+    items, totals = backend.array(ITEMS), backend.array(ITEMS)
+    with pytest.raises(lf.InvalidError, match="the index 9"):
+        lf.scatter_reduce(backend.array([0, 1, 2, 3, 4, 9]), items, 6, init=totals, out=totals)
+    assert backend.numpy(totals).tolist() == ITEMS

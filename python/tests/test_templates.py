@@ -240,7 +240,7 @@ def test_an_op_gets_other_arrays(make):
 
 @each_form
 def test_filled_ops_share_a_translation(make):
-    first, second = (translate(copy_of(make(weights(n))), [FLOAT64], backend="host") for n in (2, 3))
+    first, second = (translate(copy_of(make(weights(n))), [FLOAT64]) for n in (2, 3))
     assert first is second
     assert first.state_pointers
 
@@ -316,8 +316,8 @@ def test_annotations_survive(annotation):
         return x, x
 
     op.__annotations__ = {"x": "Unknown", "return": annotation}
-    result = translate(copy_of(op), [FLOAT64], backend="host").result
-    assert result == translate(op, [FLOAT64], backend="host").result
+    result = translate(copy_of(op), [FLOAT64]).result
+    assert result == translate(op, [FLOAT64]).result
     assert result[0] == np.float32
 
 
@@ -326,9 +326,9 @@ def test_errors_name_the_original_line():
         return str(x)
 
     with pytest.raises(lf.TraceError) as original:
-        translate(op, [FLOAT64], backend="host")
+        translate(op, [FLOAT64])
     with pytest.raises(lf.TraceError) as filled:
-        translate(copy_of(op), [FLOAT64], backend="host")
+        translate(copy_of(op), [FLOAT64])
     assert str(filled.value) == str(original.value)
     assert f'{__file__}", line {op.__code__.co_firstlineno + 1}' in str(filled.value)
 

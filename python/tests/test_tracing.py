@@ -35,7 +35,7 @@ class Particle:
 
 
 def traced(function, *arguments, result=None):
-    return translate(function, arguments, result=result, backend="host")
+    return translate(function, arguments, result=result)
 
 
 def run(backend, op, *inputs):

@@ -104,7 +104,7 @@ def test_seeded_aliases_give_pythons_results_or_are_refused(device):
         names = {"bump": bump, "next_of": lambda read: read() + 1}
         exec(source, names)
         try:
-            translate(lambda x: names["f"](int(x)), (I64,), backend="host")  # noqa: B023
+            translate(lambda x: names["f"](int(x)), (I64,))  # noqa: B023
         except lf.TraceError:
             continue
         functions.append(names["f"])
@@ -151,4 +151,4 @@ def adds_a_field(x):
 )
 def test_what_cannot_change_is_refused(op, message):
     with pytest.raises(lf.TraceError, match=message):
-        translate(op, (I64,), backend="host")
+        translate(op, (I64,))

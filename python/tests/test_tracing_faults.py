@@ -18,7 +18,7 @@ def run(backend, op, values, dtype=None):
 
 
 def can_report(op, dtype):
-    return "lanefold::detail::" in translate(op, (dtype,), backend="host").source
+    return "lanefold::detail::" in translate(op, (dtype,)).source
 
 
 def test_an_index_out_of_range_is_named(backend):
@@ -228,7 +228,7 @@ def endless(x):
 )
 def test_what_would_never_finish_expanding_is_refused(op, message):
     with pytest.raises(lf.TraceError, match=message):
-        translate(op, (I32,), backend="host")
+        translate(op, (I32,))
 
 
 def test_a_long_list_still_gives_its_length_and_fixed_items():

@@ -70,7 +70,7 @@ def run(device, forms, *inputs):
 
 
 def traced(function, *arguments):
-    return translate(function, arguments, backend="host")
+    return translate(function, arguments)
 
 
 @pytest.mark.parametrize("dtype", TOLERANCES)

@@ -17,7 +17,7 @@ def run(backend, op, values, dtype=None):
 
 
 def traced(op, *dtypes):
-    return translate(op, dtypes, backend="host")
+    return translate(op, dtypes)
 
 
 def euclid(a, b):

@@ -90,7 +90,7 @@ def test_an_output_of_subarrays_and_the_fields_of_a_struct(device):
 
 
 def test_products_are_loops():
-    source = translate(lambda a, b: a @ b @ a + b * 2, (SQUARE, SQUARE), backend="host").source
+    source = translate(lambda a, b: a @ b @ a + b * 2, (SQUARE, SQUARE)).source
     assert source.partition("struct python_op")[2].count(" * ") == 1
 
 
@@ -109,7 +109,7 @@ def test_products_are_loops():
 )
 def test_what_numpy_would_refuse_or_an_op_cannot_hold_is_refused(op, message):
     with pytest.raises(lf.TraceError, match=message):
-        translate(op, (SQUARE,), backend="host")
+        translate(op, (SQUARE,))
 
 
 def test_what_cannot_be_an_item_is_refused():
@@ -157,4 +157,4 @@ def test_the_kalman_filter_agrees_with_a_serial_one(capsys):
 
 def test_a_sequence_is_an_array_of_numpys_type():
     for op in (lambda m: m * [0.1, 0.2, 0.3], lambda m: np.array([m[0, 0], 1]), lambda m: m * 0.1):
-        assert translate(op, (SQUARE,), backend="host").result[0].base == op(np.ones((3, 3), "f4")).dtype
+        assert translate(op, (SQUARE,)).result[0].base == op(np.ones((3, 3), "f4")).dtype

@@ -66,7 +66,7 @@ def test_a_conversion_makes_it_numpys():
     "op", [lambda x: max(x, 0) * 2 + 1, lambda x: max(x, LOWEST) * x, lambda x: np.maximum(x, 100) * 2]
 )
 def test_what_cannot_fail_has_no_check(op):
-    translation = translate(op, (np.dtype(np.int8),), backend="host")
+    translation = translate(op, (np.dtype(np.int8),))
     assert translation.result == np.int8
     assert "lanefold::detail::" not in translation.source
 

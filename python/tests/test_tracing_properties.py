@@ -77,7 +77,7 @@ def test_every_operator_promotes_as_numpy_does():
     remaining = operator_expressions()
     while expressions := list(itertools.islice(remaining, 200)):
         op = returning(expressions)
-        traced = translate(op, (ROW,), backend="host").result
+        traced = translate(op, (ROW,)).result
         for name, value, label in zip(traced.names, op(np.ones((), ROW)[()]), expressions, strict=True):
             assert traced[name] == value.dtype, label
 

@@ -127,7 +127,7 @@ def test_iterators_are_lazy(device):
 )
 def test_an_iterator_is_not_replayed(op):
     with pytest.raises(lf.TraceError, match="second use"):
-        translate(op, (I64,), backend="host")
+        translate(op, (I64,))
 
 
 # Like whatever `python -c` defines, these have "<string>" for a file.
@@ -219,7 +219,7 @@ def test_a_structs_own_methods_are_called(device):
 )
 def test_a_structs_own_methods_are_never_skipped(body, message):
     with pytest.raises(lf.TraceError, match=message):
-        translate(with_classes(body), (I64,), backend="host")
+        translate(with_classes(body), (I64,))
 
 
 def test_fields_may_have_the_names_of_keywords_and_macros(device):

@@ -65,6 +65,7 @@ detail::fold_types types_of_fold(job_source& job, const std::string& in) {
                                  .packet_length = packets.length,
                                  .leaf_bytes = packets.leaf_bytes,
                                  .operand_bytes = operand_bytes_of(job.given.items("out"))};
+  job.body.include("algorithms/fold/fold_types.hpp");
   job.body.add_statement(
       concatenate("static_assert(lanefold::detail::types_of_fold<", job.body.types().spell(*job.accumulator),
                   ", decltype(", in, ")>().is_scheduled_as({", types.accumulator_bytes, ", ",

@@ -63,7 +63,7 @@ class backend_test : public testing::Test {
 
 using tested_backend = host_backend;
 
-inline host_backend backend(const allocator& memory = {}) { return {memory}; }
+inline host_backend backend(const allocator& memory = {}) { return host_backend(memory); }
 
 class backend_test : public testing::Test {};
 

@@ -45,22 +45,27 @@ struct range_length {
 
 using Overlap = backend_test;
 
-TEST_F(Overlap, WithWhatAFunctionPointsToIsRefused) {
+TEST_F(Overlap, WithWhatAFunctionPointsToIsRightOrRefused) {
 #if !__has_builtin(__builtin_clear_padding)
   GTEST_SKIP() << "this compiler cannot tell padding from members";
 #endif
-  const buffer<int> items{4, 3, 2, 1, 0, 7, 7};
+  const buffer<int> items{0, 1, 2, 3, 4}, backwards{4, 3, 2, 1, 0};
   int* const y = items.data();
   const counting_iterator<int> indices(0);
   const look_up from_y{1, y};
-  const char* const cause = "the output overlaps what an op's state points to";
-  EXPECT_TRUE(is_refused([&] { lanefold::transform(backend(), indices, y, 5, from_y); }, cause));
-  EXPECT_TRUE(is_refused([&] { lanefold::inclusive_scan(backend(), indices, y, 5, from_y); }, cause));
-  EXPECT_TRUE(copy_is_refused(transform_iterator(indices, look_up{1, y + 4}), y, 5, cause));
+  lanefold::transform(backend(), backwards.data(), y, 5, from_y);
+  EXPECT_EQ(items.read(), (std::vector{4, 3, 2, 1, 0}));
+  lanefold::transform(backend(), transform_iterator(backwards.data(), from_y), y, 5, identity{});
+  EXPECT_EQ(items.read(), (std::vector{0, 1, 2, 3, 4}));
 
-  lanefold::transform(backend(), indices, y + 5, 2, from_y);
-  lanefold::transform(backend(), indices, y + 3, 1, range_length{y, y + 3});
-  EXPECT_EQ(items.read(), (std::vector{4, 3, 2, 3, 0, 4, 3}));
+  const char* const cause = "the output overlaps what an op's state points to";
+  EXPECT_TRUE(is_refused([&] { lanefold::inclusive_scan(backend(), indices, y, 5, from_y); }, cause));
+  EXPECT_TRUE(copy_is_refused(transform_iterator(indices, from_y), reverse_iterator(y + 5), 5, cause));
+
+  // An output may begin where a range ends, and a reduce writes last.
+  lanefold::inclusive_scan(backend(), transform_iterator(indices, range_length{y, y + 3}), y + 3, 2);
+  lanefold::reduce(backend(), transform_iterator(indices, from_y), y, 5);
+  EXPECT_EQ(items.read(), (std::vector{12, 1, 2, 3, 6}));
 }
 
 TEST_F(Overlap, ThroughAPermutationIsRefused) {

@@ -6,8 +6,17 @@
 namespace lanefold {
 
 // Runs on the CPU's OpenMP threads, and returns when the work is done. It needs no scratch.
-struct host_backend {
-  allocator memory{};  // For the temporary memory of sorts and the like.
+class host_backend {
+ public:
+  constexpr host_backend() = default;
+
+  // The allocator serves the temporary memory of sorts and the like.
+  constexpr explicit host_backend(const allocator& memory) : memory_(memory) {}
+
+  [[nodiscard]] const allocator& memory() const { return memory_; }
+
+ private:
+  allocator memory_;
 };
 
 }  // namespace lanefold

@@ -1,4 +1,4 @@
-// Refuses a call whose functions hold pointers to what it writes.
+// Finds the pointers that a call's functions hold into what it writes.
 #pragma once
 
 #include <lanefold/calls/operand.hpp>
@@ -41,12 +41,22 @@ template <class... Iterators>
 void check_captures(int64 count, caller_scratch scratch, const operand<Iterators>&... operands) {
   const auto check = [&](const buffer_use& pointee) {
     const auto check_use = [&](const buffer_use& use) {
-      if (use.is_written()) check_overlap(use, pointee);
+      // A reduce's one result is written after all is read.
+      const bool is_written_last = use.role == operand_role::output && use.count == 1;
+      if (use.is_written() && !is_written_last) check_overlap(use, pointee);
     };
     (operands.for_each_use(count, check_use), ...);
     check_scratch_overlap(scratch, pointee);
   };
   (for_each_capture(operands, capture_visitor<decltype(check)>{check}), ...);
+}
+
+template <class... Iterators>
+bool may_point_into(const footprint& written, const operand<Iterators>&... operands) {
+  bool is_found = false;
+  const auto look = [&](const buffer_use& pointee) { is_found = is_found || meet(written, pointee.bytes()); };
+  (for_each_capture(operands, capture_visitor<decltype(look)>{look}), ...);
+  return is_found;
 }
 
 }  // namespace lanefold::detail

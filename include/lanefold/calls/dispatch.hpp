@@ -51,7 +51,7 @@ void start_job(const Backend& backend, const Job& job, int64 count, const schedu
   if constexpr (runs_kernels<Backend>) {
     if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, job, plan, scratch);
   } else {
-    const allocator_heap heap(backend.memory);
+    const allocator_heap heap(backend.memory());
     const heap_scope scope(heap.if_given());
     run_host_job(job, count);
   }

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from lanefold._algorithms.by_key import reduce_by_key
 from lanefold._algorithms.groups import group_by, scatter_reduce
 from lanefold._algorithms.search import lower_bound
@@ -29,6 +31,7 @@ def _pull_scatter_reduce(
 ) -> None:
     xp, shape = backward.xp, extent_of(indices, count, beside=items)
     groups = xp.as_indices(array_of(backward, indices, shape))
+    size = int(size) if isinstance(size, np.integer) else size  # One more would wrap.
     if options.get("op", plus) is plus:
         _pull_sums(backward, groups, items, size, options.get("init"))
         return

@@ -1,5 +1,9 @@
 """Folds of items that belong together but do not lie together."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
 from lanefold._algorithms.axes import Arrangement
 from lanefold._algorithms.folds import Fold
 from lanefold._algorithms.parts import Parts, read_runs
@@ -15,9 +19,11 @@ from lanefold._runtime.replay import algorithm
 from lanefold._runtime.results import NewArray
 from lanefold._runtime.target import Backend
 from lanefold._runtime.work import Work
+from lanefold._trial import Sampler
 from lanefold._types.dtypes import DTypeLike
 
 MOST_GROUPS = 2**31 - 1
+_SAMPLED_KEYS = 1024
 
 
 @gives_array
@@ -58,11 +64,11 @@ def scatter_reduce(
     work.members["size"] = work.call.add_integer(size)
     _, item = read_runs(work, {"indices": indices, "in": items}, count)
     work.call.has_data_to_check = True
-    choose_inits(fold, out, Arrangement((size,), [0]), work.call)
+    choose_inits(fold, out, Arrangement((size,), [0]), work)
     fold.describe(work, item, out, may_be_empty=True)
     work.choose_count()
     fold.describe_accumulator(work, work.result("out", out, fold.stored, NewArray(fold.result, (size,))))
-    fold.try_op(work, items)
+    fold.try_op(work, items, partial(_some_groups, indices))
     return work.complete(scratch)
 
 
@@ -99,10 +105,18 @@ def group_by(
     parts = Parts(work, out_count)
     parts.add("out_keys", out_keys, key)
     fold.describe_accumulator(work, parts.add("out", out, fold.result, fold.stored))
-    fold.try_op(work, items)
+    fold.try_op(work, items, partial(_some_groups, keys))
     return parts.complete(scratch)
 
 
 def refuse_future_count(work: Work) -> None:
     if work.future_count is not None:
         raise InvalidError(f"a {work.algorithm} takes no future count")
+
+
+def _some_groups(keys: Items, sampler: Sampler, count: int) -> list[Sequence[int]]:
+    """The positions of each key among the first, since an op never sees the items of two groups together."""
+    positions = defaultdict(list)
+    for position, key in enumerate(sampler.items_at(keys, range(min(count, _SAMPLED_KEYS))).tolist()):
+        positions[key].append(position)
+    return list(positions.values())

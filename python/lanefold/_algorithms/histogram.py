@@ -132,6 +132,9 @@ def _checked_bin_count(work: Work, given: Any) -> int:
 
 def _describe_counts(work: Work, shape: Shape, out: Items | None) -> None:
     work.highest["out"] = work.choose_count()
+    given = None if out is None else shape_of(out, work.call)
+    if work.call.runs and len(shape) > 1 and given is not None and len(given) > 1 and given != shape:
+        raise InvalidError(f"`out` has the shape {given}, not {shape}")
     work.result("out", out, INT64, NewArray(INT64, shape))
 
 

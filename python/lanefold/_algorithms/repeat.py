@@ -127,6 +127,7 @@ def _describe_repeat(
 ) -> None:
     length = read_flat(work, {"in": items, "counts": _as_counts(counts)})
     work.members["in_count"] = work.call.add_integer(length)
+    work.call.has_data_to_check |= size is not None
     if size is None:  # Only a plan can lack it otherwise.
         size = length * operator.index(counts) if is_value(counts) else 0
     work.count = as_size(size, "the size")

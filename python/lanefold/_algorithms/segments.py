@@ -6,7 +6,7 @@ from functools import partial
 
 from lanefold._algorithms.axes import Arrangement
 from lanefold._algorithms.folds import Fold
-from lanefold._algorithms.states import apart_from, arranged, holds_several
+from lanefold._algorithms.states import apart_from, arranged, holds_several, sources_of
 from lanefold._arrays.shapes import check_flat
 from lanefold._errors import InvalidError
 from lanefold._operands.arguments import as_size
@@ -95,7 +95,7 @@ def describe_segmented(
         fold_count = len(range(0, count, segments.length or 1))
 
     folds = each_fold or Arrangement((fold_count,), [0])
-    choose_inits(fold, out, folds, call)
+    choose_inits(fold, out, folds, work)
     has_folds = reduces or fold.has_total
     written = None if out is None else fold.written_to(out)
     fold.describe(work, source.node.item, written, may_be_empty=is_listed and has_folds)
@@ -124,7 +124,9 @@ def describe_segmented(
     return source
 
 
-def choose_inits(fold: Fold, out: Items | None, each_fold: Arrangement, call: Call) -> None:
+def choose_inits(fold: Fold, out: Items | None, each_fold: Arrangement, work: Work) -> None:
+    call = work.call
+    work.inits += sources_of(fold.init)
     fold.init = apart_from(fold.init, [out, fold.total], call)
     if holds_several(fold.init, call):
         fold.init = arranged(fold.init, each_fold, call) if call.runs else fold.init

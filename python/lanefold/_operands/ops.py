@@ -199,7 +199,7 @@ def trace(
 ) -> Translation:
     if not callable(function):
         raise TypeError(f"an op must be a built-in, an Op or a Python function, not {function!r}")
-    translation = translate(function, arguments, result=result, backend=call.target.backend)
+    translation = translate(function, arguments, result=result)
     call.traced.append((function, translation.guard))
     if translation.stores is not None:
         check_may_store(function, call)

@@ -76,6 +76,7 @@ class Work:
         self.trials: list[Callable[[], None]] = []  # They may refuse the call by its data, ahead of the work.
         self.call = Call(backend, stream)
         self.inputs: list[Items] = []
+        self.inits: list[Items] = []  # The caller's own, even where the work reads a copy.
         self._lengths: set[int] = set()
         self._result_counts: dict[str, int] = {}
         self._given_count = count
@@ -238,7 +239,7 @@ class Work:
         call = self.call
         if not call.has_data_to_check or with_checks_decided(call.target).checked is not None:
             return False
-        return may_share(call.written, views_beneath(self.inputs, call))
+        return may_share(call.written, views_beneath([*self.inputs, *self.inits], call))
 
     def _check_data_first(self) -> None:
         """A graph cannot wait for that. It takes the plan without the checks, which is why both are built."""

@@ -32,9 +32,8 @@ def translate(
     argument_dtypes: Sequence[DType],
     *,
     result: DType | None = None,
-    backend: str,
 ) -> Translation:
-    """The op for `function` over such arguments. Each back end gets its own, with its own trials."""
+    """The op for `function` over such arguments."""
     arguments = tuple(argument_dtypes)
 
     def make() -> tuple[Guard, Translation]:
@@ -44,7 +43,7 @@ def translate(
         return guard, translation
 
     # NumPy holds None to be equal to float64, so whether there is a result is a part of its own.
-    return _translations.get(function, (arguments, result is None, result, backend), make)
+    return _translations.get(function, (arguments, result is None, result), make)
 
 
 def dependencies(function: Callable[..., Any], argument_types: Sequence[DType]) -> Dependencies:

@@ -29,40 +29,80 @@ def _as_item(value: Any, array: Any) -> Any:
 
 
 def atomic_add(array: Any, index: Any, value: Any) -> Any:
-    """Adds the value to `array[index]`, and returns what that held."""
+    """Adds the value to `array[index]`, and returns what that held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_add(cells, 0, 3), cells
+    (np.int64(6), array([9]))
+    """
     return _update(array, index, value, np.add)
 
 
 def atomic_min(array: Any, index: Any, value: Any) -> Any:
-    """Keeps the smaller of the value and `array[index]`, or NaN, and returns what that held."""
+    """Keeps the smaller of the value and `array[index]`, or NaN, and returns what that held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_min(cells, 0, 3), cells
+    (np.int64(6), array([3]))
+    """
     return _update(array, index, value, np.minimum)
 
 
 def atomic_max(array: Any, index: Any, value: Any) -> Any:
-    """Keeps the larger of the value and `array[index]`, or NaN, and returns what that held."""
+    """Keeps the larger of the value and `array[index]`, or NaN, and returns what that held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_max(cells, 0, 7), cells
+    (np.int64(6), array([7]))
+    """
     return _update(array, index, value, np.maximum)
 
 
 def atomic_and(array: Any, index: Any, value: Any) -> Any:
-    """Does `array[index] &= value`, and returns what that held."""
+    """Does `array[index] &= value`, and returns what that held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_and(cells, 0, 3), cells
+    (np.int64(6), array([2]))
+    """
     return _update(array, index, value, np.bitwise_and)
 
 
 def atomic_or(array: Any, index: Any, value: Any) -> Any:
-    """Does `array[index] |= value`, and returns what that held."""
+    """Does `array[index] |= value`, and returns what that held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_or(cells, 0, 3), cells
+    (np.int64(6), array([7]))
+    """
     return _update(array, index, value, np.bitwise_or)
 
 
 def atomic_xor(array: Any, index: Any, value: Any) -> Any:
-    """Does `array[index] ^= value`, and returns what that held."""
+    """Does `array[index] ^= value`, and returns what that held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_xor(cells, 0, 3), cells
+    (np.int64(6), array([5]))
+    """
     return _update(array, index, value, np.bitwise_xor)
 
 
 def atomic_exchange(array: Any, index: Any, value: Any) -> Any:
-    """Stores the value at `array[index]`, and returns what that held."""
+    """Stores the value at `array[index]`, and returns what that held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_exchange(cells, 0, 3), cells
+    (np.int64(6), array([3]))
+    """
     return _update(array, index, value, lambda _, new: new)
 
 
 def atomic_compare_exchange(array: Any, index: Any, expected: Any, value: Any) -> Any:
-    """Stores the value at `array[index]` if that holds `expected`, and returns what it held."""
+    """Stores the value at `array[index]` if that holds `expected`, and returns what it held.
+
+    >>> cells = np.array([6])
+    >>> lf.atomic_compare_exchange(cells, 0, 6, 3), cells
+    (np.int64(6), array([3]))
+    """
     return _update(array, index, value, lambda old, new: new if old == _as_item(expected, array) else old)

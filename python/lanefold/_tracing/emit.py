@@ -22,6 +22,10 @@ from .values import Decisions, Expression, Value
 
 ENTRY = "python_op{}"
 
+# A kernel inlines its op up to 17 times, which for one with many checks takes NVRTC half a minute.
+_MOST_INLINE_CHECKS = 10
+_OUT_OF_LINE = ["#ifdef __CUDA_ARCH__", "  __noinline__", "#endif"]
+
 
 def argument_name(index: int) -> str:
     return f"argument_{index}"
@@ -122,9 +126,11 @@ def _write_op(
         result_name, statements = cpp_name(result), [*statements, f"return {values[0]};"]
     else:
         result_name = "void"
+    check_count = sum("detail::report(" in statement for statement in statements)
     lines = [
         *(_result_carrier(leaves) if is_compound else []),
         "struct python_op {",
+        *(_OUT_OF_LINE if check_count > _MOST_INLINE_CHECKS else []),
         f"  {result_name} operator()({', '.join(f'const auto& {name}' for name in parameters)}) const {{",
         *(f"    {statement}" for statement in statements),
         "  }",

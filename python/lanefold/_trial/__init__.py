@@ -1,6 +1,6 @@
 """Tries a new op on neighbouring triples of its input, and refuses it if it is not associative."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -22,7 +22,7 @@ from lanefold._trial.sampling import Sampler, UnreadableError
 __all__ = ["Lines", "Sampler", "try_op", "whole_input"]
 
 # Given the number of items, it finds the indices of some of the sequences that a call folds.
-Lines: TypeAlias = Callable[[Sampler, int], list[range]]
+Lines: TypeAlias = Callable[[Sampler, int], Sequence[Sequence[int]]]
 
 _ENOUGH_TRIPLES = 8
 _MOST_TRIES = 8

@@ -1,5 +1,6 @@
 """Applies an op to a few items that are on the host."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -7,7 +8,8 @@ import numpy as np
 import numpy.typing as npt
 
 from lanefold._errors import InvalidError, TraceError
-from lanefold._operands.built_ins import Builtin
+from lanefold._operands.built_ins import Builtin, identity
+from lanefold._operands.iterators import Items, PermutationIterator
 from lanefold._operands.ops import Op, Operator, bind_op, bind_translation, trace
 from lanefold._runtime.call import Call
 from lanefold._runtime.work import Work
@@ -28,13 +30,16 @@ class _Record(tuple[Any, ...]):
     def __getitem__(self, key: Any) -> Any:
         return vars(self)[key] if isinstance(key, str) else super().__getitem__(key)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise NeedsCompilingError  # The item at that position would not follow.
 
-def uses_framework(op: Operator, call: Call, *columns: Values) -> bool:
+
+def uses_framework(op: Operator, *columns: Values) -> bool:
     """Python must not run such an op: a trial may be inside a callback of XLA's, where JAX would deadlock."""
     if isinstance(op, Builtin | Op):
         return False
     try:
-        return translate(op, [column.dtype for column in columns], backend=call.target.backend).uses_framework
+        return translate(op, [column.dtype for column in columns]).uses_framework
     except TraceError:
         return True
 
@@ -54,8 +59,7 @@ def evaluate_in_python(op: Operator, result: DType, *columns: Values) -> Values:
 
 def evaluate_compiled(like: Call, op: Operator, result: DType, *columns: Values) -> Values:
     """Runs a transform on the device and the stream of the call `like`, and waits for it."""
-    size = len(columns[0])
-    work = Work("transform", (like.first_array,), size, like.stream, replace(like.target, checked=None))
+    work = _transform_like(like, len(columns[0]))
     call = work.call
     work.members["in"] = tuple(work.read(None, call.on_device(column)).node for column in columns)
     arguments = tuple(column.dtype for column in columns)
@@ -63,6 +67,23 @@ def evaluate_compiled(like: Call, op: Operator, result: DType, *columns: Values)
         work.members["op"] = bind_op(op, call, arguments)[0]
     else:
         work.members["op"] = bind_translation(op, trace(op, call, arguments, result), call)
+    return _results_of(work, len(columns[0]), result)
+
+
+def gather_compiled(like: Call, items: Items, item: DType, indices: Sequence[int]) -> Values:
+    """Likewise reads some items of any iterator."""
+    work = _transform_like(like, len(indices))
+    picked = PermutationIterator(items, work.call.on_device(np.array(indices, np.int64)))
+    work.members.update({"in": (work.read(None, picked).node,), "op": identity})
+    return _results_of(work, len(indices), item)
+
+
+def _transform_like(like: Call, size: int) -> Work:
+    return Work("transform", (like.first_array,), size, like.stream, replace(like.target, checked=None))
+
+
+def _results_of(work: Work, size: int, result: DType) -> Values:
+    call = work.call
     results = call.temporary(size, result)
     work.write("out", results, result)
     work.choose_count()

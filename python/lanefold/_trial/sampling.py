@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -35,11 +36,14 @@ from lanefold._trial.evaluation import (
     as_type,
     evaluate_compiled,
     evaluate_in_python,
+    gather_compiled,
     uses_framework,
 )
 from lanefold._types.dtypes import INT64, DType
 
 _SAMPLE_SIZE = 32
+
+_Line = TypeVar("_Line", bound=Sequence[int])
 
 
 class UnreadableError(Exception):
@@ -59,9 +63,11 @@ class Sampler:
             return list(range(count))
         return [0, *self._generator.sample(range(1, count), _SAMPLE_SIZE - 1)]
 
-    def triples_of(self, lines: list[range]) -> list[range]:
+    def triples_of(self, lines: Sequence[_Line]) -> list[_Line]:
         """Some neighbouring triples of indices, each within one line."""
-        triples = [line[start : start + 3] for line in lines for start in self.some_of(len(line) - 2)]
+        triples = [
+            cast(_Line, line[start : start + 3]) for line in lines for start in self.some_of(len(line) - 2)
+        ]
         return [triples[index] for index in self.some_of(len(triples))]
 
     def integers_at(self, items: Items, indices: Sequence[int]) -> list[int]:
@@ -95,7 +101,7 @@ class Sampler:
                 return self._computed(items, indices)
 
     def apply(self, op: Operator, result: DType, *columns: Values) -> Values:
-        if not uses_framework(op, self._call, *columns):
+        if not uses_framework(op, *columns):
             with suppress(NeedsCompilingError):
                 return evaluate_in_python(op, result, *columns)
         return evaluate_compiled(self._call, op, result, *columns)
@@ -128,7 +134,7 @@ class Sampler:
             case TransformIterator():
                 return self.apply(items._op, item, self.items_at(items._bases[0], indices))
             case _:
-                raise UnreadableError
+                return gather_compiled(self._call, items, item, indices)
 
     def _read(self, view: View, indices: Sequence[int]) -> Values:
         if not all(0 <= index < view.size for index in indices):

@@ -124,7 +124,7 @@ class SortWork(_SortedKeys):
     ) -> None:
         super().__init__(less, descending, count, stream, backend)
         self._inputs = inputs
-        self._algorithm = sort_by_key if len(inputs) == 2 else sort
+        self._algorithm: Any = sort_by_key if len(inputs) == 2 else sort
         self._order: dict[str, Any] = {"less": less, "descending": descending, "axis": None}
 
     def sort_items(self) -> Rows:
