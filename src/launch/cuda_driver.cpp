@@ -132,6 +132,15 @@ std::size_t cuda_driver::index_of(cu::device device) const {
   return static_cast<std::size_t>(device);
 }
 
+const device_facts& cuda_driver::facts(cu::device device) const {
+  const device_facts& found = devices[index_of(device)];
+  if (found.architecture < oldest_architecture) {
+    fail(error_code::unavailable, "GPU ", device, " is too old: it is sm_", found.architecture,
+         ", and Lanefold needs sm_", oldest_architecture, " (Turing) or later");
+  }
+  return found;
+}
+
 int cuda_driver::kernel_attribute(int attribute, cu::kernel kernel, cu::device device) const {
   int value = 0;
   check(get_kernel_attribute(&value, attribute, kernel, device), "describe the kernel");

@@ -83,6 +83,7 @@ struct launch_config {
 }  // namespace cu
 
 inline constexpr int max_devices = 64;
+inline constexpr int oldest_architecture = 75;  // Turing, the oldest that CUDA 13 compiles for.
 
 struct device_facts {
   int architecture = 0;  // The compute capability times ten.
@@ -102,7 +103,8 @@ struct cuda_driver {
   [[noreturn]] void fail_with(cu::result outcome, const char* action) const;
 
   [[nodiscard]] std::size_t index_of(cu::device device) const;
-  [[nodiscard]] const device_facts& facts(cu::device device) const { return devices[index_of(device)]; }
+  // Throws `unavailable` for a device that is too old. The machine's other devices stay usable.
+  [[nodiscard]] const device_facts& facts(cu::device device) const;
   [[nodiscard]] int kernel_attribute(int attribute, cu::kernel kernel, cu::device device) const;
 
   shared_library library;

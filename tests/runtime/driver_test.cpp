@@ -20,6 +20,7 @@ using testing::HasSubstr;
 class ModestDriver : public testing::Test {
  protected:
   ~ModestDriver() override {
+    driver.device = driver_state::sm_120;
     driver.another_thread_captures = false;
     driver.blocking_stream_captures = false;
   }
@@ -77,6 +78,23 @@ TEST(OnlyANewerNvrtc, IsRefusedForTheDeviceWithBothVersions) {
   EXPECT_FALSE(jit::is_available(jit::backend::cuda));
   EXPECT_TRUE(throws([&] { std::ignore = jit::build_reduce({}, items, items); }, error_code::unavailable,
                      {"is too new for this driver", "CUDA 12.9"}));
+}
+
+TEST_F(ModestDriver, RefusesACardFromBeforeTuringAndNoOther) {
+  const jit::plan portable = jit::build_reduce({.arch = "compute_75"}, items, items);
+  const int launches = driver.launches;
+
+  driver.device = driver_state::sm_72;
+  EXPECT_FALSE(jit::is_available(jit::backend::cuda));
+  EXPECT_TRUE(throws([&] { std::ignore = jit::build_reduce({}, items, items); }, error_code::unavailable,
+                     {"GPU 2 is too old", "sm_72", "needs sm_75"}));
+  EXPECT_TRUE(throws([&] { run(portable); }, error_code::unavailable, {"GPU 2 is too old"}));
+  EXPECT_EQ(driver.launches, launches);
+
+  driver.device = driver_state::sm_75;
+  EXPECT_TRUE(jit::is_available(jit::backend::cuda));
+  run(portable);
+  EXPECT_GT(driver.launches, launches);
 }
 
 TEST_F(ModestDriver, HasSharedMemoryEnoughForHoppersPtx) {

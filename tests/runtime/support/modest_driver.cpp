@@ -1,6 +1,8 @@
 // cuda.h checks these definitions against the real driver's signatures.
 #include "runtime/support/modest_driver.hpp"
 
+#include <array>
+
 #include <cuda.h>
 
 using lanefold::test::driver_state;
@@ -14,6 +16,7 @@ driver_state& lanefold::test::modest_driver() {
 namespace {
 
 constexpr unsigned max_shared_bytes = 99 << 10;
+constexpr std::array architectures{120, 75, 72};
 
 char primary_storage = 0;
 char green_storage = 0;
@@ -61,12 +64,14 @@ extern "C" {
 CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
 CUresult cuDriverGetVersion(int* version) { return give(version, 12090); }
 CUresult cuGetErrorString(CUresult, const char** text) { return give(text, "a rule was broken"); }
-CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
+CUresult cuDeviceGetCount(int* count) { return give(count, architectures.size()); }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-      return give(value, 12);
+      return give(value, architectures.at(device) / 10);
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+      return give(value, architectures.at(device) % 10);
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
       return give(value, driver_state::multiprocessors);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
@@ -78,7 +83,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, current); }
 CUresult cuCtxSetCurrent(CUcontext context) { return give(&current, context); }
-CUresult cuCtxGetDevice(CUdevice* device) { return give(device, 0); }
+CUresult cuCtxGetDevice(CUdevice* device) { return give(device, modest_driver().device); }
 CUresult cuCtxGetId(CUcontext, unsigned long long* id) { return give(id, modest_driver().context_id); }
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return give(context, primary); }
 CUresult cuCtxFromGreenCtx(CUcontext* context, CUgreenCtx) { return give(context, green); }
