@@ -18,7 +18,7 @@ struct driver_state {
   char green_stream = 0;
   char capturing_stream = 0;
 
-  card device = sm_120;  // That of every context.
+  card device = sm_120;               // That of every context.
   unsigned long long context_id = 1;  // Raising it makes the context again, at the same address.
   bool another_thread_captures = false;
   bool blocking_stream_captures = false;
