@@ -5,7 +5,7 @@ if(LANEFOLD_BUILD_TESTS AND NOT Python_EXECUTABLE)
   execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/python-env OUTPUT_VARIABLE Python_EXECUTABLE
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endif()
-find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 if(NOT Python_FOUND)
   message(FATAL_ERROR "The Python package needs Python 3.10 or later with its headers (Debian and Ubuntu: "
                       "python3-dev). -DLANEFOLD_BUILD_PYTHON=OFF leaves it out.")
@@ -27,17 +27,21 @@ string(JOIN "" enumerators ${enumerators})
 configure_file(extension/enumerators.hpp.in generated/enumerators.hpp @ONLY)
 
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.cpp)
-nanobind_add_module(lanefold_python NB_SUPPRESS_WARNINGS ${extension_sources})
+nanobind_add_module(lanefold_python STABLE_ABI NB_SUPPRESS_WARNINGS ${extension_sources})
 target_link_libraries(lanefold_python PRIVATE lanefold::c ${CMAKE_DL_LIBS})
 target_include_directories(lanefold_python PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_target_properties(lanefold_python PROPERTIES OUTPUT_NAME _native UNITY_BUILD ${LANEFOLD_UNITY_BUILD})
 
 # nanobind's own sources are not ours to warn about or to lint.
-target_compile_options(nanobind-static PRIVATE -w)
-set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+get_target_property(nanobind_library lanefold_python LINK_LIBRARIES)
+list(FILTER nanobind_library INCLUDE REGEX "^nanobind-static")
+target_compile_options(${nanobind_library} PRIVATE -w)
+set_target_properties(${nanobind_library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 if(SKBUILD)
   set_target_properties(lanefold_python PROPERTIES INSTALL_RPATH $ORIGIN)
+  # A RUNPATH would hide the interpreter's RPATH, where conda keeps the newer libstdc++ that its PyTorch needs.
+  target_link_options(lanefold_python PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS lanefold_python LIBRARY DESTINATION lanefold)
   # A wheel cannot hold symbolic links, so the library goes in once, under the name that the loader asks for.
   install(PROGRAMS $<TARGET_FILE:lanefold_c> DESTINATION lanefold RENAME $<TARGET_SONAME_FILE_NAME:lanefold_c>)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <span>
 #include <utility>
 
 namespace lanefold::python {
@@ -58,7 +57,8 @@ bool call_structure::add(nb::handle value) {
     return overflow == 0;
   }
   if (PyFloat_CheckExact(held) || PyComplex_CheckExact(held)) {
-    key.add(PyComplex_AsCComplex(held));
+    key.add(PyComplex_RealAsDouble(held));
+    key.add(PyComplex_CheckExact(held) ? PyComplex_ImagAsDouble(held) : 0.0);
     return true;
   }
   if (PyTuple_CheckExact(held) || PyDict_CheckExact(held)) return add_items(value);
@@ -84,8 +84,10 @@ bool call_structure::add(nb::handle value) {
 bool call_structure::add_items(nb::handle container) {
   key.add(nb::len(container));
   if (PyTuple_Check(container.ptr())) {
-    return std::ranges::all_of(std::span(PySequence_Fast_ITEMS(container.ptr()), nb::len(container)),
-                               [this](PyObject* item) { return add(item); });
+    for (Py_ssize_t index = 0; index < PyTuple_Size(container.ptr()); ++index) {
+      if (!add(PyTuple_GetItem(container.ptr(), index))) return false;
+    }
+    return true;
   }
   for (const auto [name, value] : nb::borrow<nb::dict>(container)) {
     key.add_identity(name);
@@ -104,7 +106,9 @@ bool call_structure::add_object(nb::handle object, const argument_type& type) {
 
   objects.push_back({.object = nb::borrow(object), .place = {}});
   if (type.kind == argument_kind::function) {
-    if (PyFunction_Check(object.ptr())) key.add_identity(PyFunction_GetCode(object.ptr()));
+    static const nb::handle function = nb::getattr(nb::module_::import_("types"), "FunctionType").release();
+    static const nb::handle code = PyUnicode_InternFromString("__code__");
+    if (object.type().is(function)) key.add_identity(nb::getattr(object, code));
     return true;
   }
   const nb::object attributes = nb::steal(PyObject_GenericGetDict(object.ptr(), nullptr));

@@ -20,6 +20,7 @@ UNCHECKED_MARKS = {"sh", "text"}
 
 # Other libraries' names, and those that are put together at run time.
 NAMES_NOT_IN_SOURCES = {"cudaLimitMallocHeapSize", "no_grad", "op_1_entry", "op_2_source", "sm_NN"}
+NAMES_NOT_IN_SOURCES |= {"gc_safe", "LockOSThread"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
 
