@@ -166,7 +166,7 @@ def test_scratch_of_the_stated_size_suffices(backend):
         (lambda: lf.reduce(np.zeros(1, "i4,i4"), init=(0.5, 1)), "does not fit"),
         (lambda: lf.reduce(ITEMS, op=lf.maximum, init=np.uint64(1)), "no integer type"),
         (lambda: lf.transform(ITEMS, ITEMS.astype(np.uint64), op=lf.maximum), "no integer type"),
-        (lambda: lf.reduce(ITEMS[:0]), "init"),
+        (lambda: lf.reduce(ITEMS[:0], op=lf.maximum), "init"),
         (lambda: lf.transform(ITEMS, ITEMS[1:], op=lf.plus), "differ in length"),
         (lambda: lf.select(ITEMS, ITEMS[:, None]), "not broadcast"),
         (lambda: lf.transform(ITEMS, op=lf.plus), "takes 2"),

@@ -190,8 +190,10 @@ void require_supported(const architecture& arch) {
 binary compile_with_nvrtc(const program& input) {
   require_supported(input.arch);
   binary output;
+  // NVRTC and nvJitLink hold locks of their own, and take them again as the thread ends.
+  const fork_guard guard;
   run_on_large_stack([&] {
-    const fork_guard guard;  // NVRTC and nvJitLink hold locks of their own.
+    share_fork_guard();
     output = input.links.empty() ? compile_whole(input) : compile_and_link(input);
   });
   return output;

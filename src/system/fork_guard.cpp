@@ -34,6 +34,8 @@ fork_guard::fork_guard() {
   if (guard_depth++ == 0) pthread_rwlock_rdlock(&fork_gate);
 }
 
+void share_fork_guard() { ++guard_depth; }
+
 fork_guard::~fork_guard() {
   if (--guard_depth == 0) pthread_rwlock_unlock(&fork_gate);
 }

@@ -15,6 +15,9 @@ class fork_guard {
   ~fork_guard();
 };
 
+// For a new thread, whose whole life lies within another thread's guard. Its own guards then wait for nothing.
+void share_fork_guard();
+
 // Holds a mutex, which no child will find locked.
 class fork_safe_lock {
  public:

@@ -161,8 +161,9 @@ TEST_P(BadValue, LengthOrStride) {
   EXPECT_TRUE(throws(call(3, 5, 0), error_code::invalid, {"stride"}));
   EXPECT_TRUE(throws(call(3, 5, -1), error_code::invalid, {"stride"}));
   EXPECT_TRUE(throws(call(3, 5, INT64_MAX), error_code::invalid, {"input"}));
-  EXPECT_TRUE(throws(call(0, 5, 2), error_code::invalid, {"init"}));
   EXPECT_TRUE(sum.is_untouched());
+  call(0, 5, 2)();
+  EXPECT_EQ(sum.front(), 0);
   call(3, 5, 2)();
   EXPECT_EQ(sum.front(), 9);
 }
