@@ -1,5 +1,5 @@
-// All algorithms but the sorts, all operators and iterators, with the host back end and, under nvcc, the CUDA
-// one.
+// All algorithms but the sorts and groups, all operators and iterators, with the host back end and, under
+// nvcc, the CUDA one.
 #pragma once
 
 #include <lanefold/by_key.hpp>

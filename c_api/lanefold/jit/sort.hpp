@@ -116,7 +116,7 @@ inline plan build_top_k(const target& where, const iterator& in, const segments*
       .build("arg_sort");
 }
 
-// Sorts each of some offset_segments or fixed_segments. Items in no segment are copied as they are.
+// Sorts each of some segments by offsets, ranges or length. Items in no segment are copied as they are.
 [[nodiscard]] inline plan build_segmented_sort(const target& where, const iterator& in, const segments& cuts,
                                                const iterator& out, const op& order = less{}) {
   return detail::build_by_order("merge_sort", where, {in, out}, &cuts, order);

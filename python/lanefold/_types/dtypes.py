@@ -120,13 +120,16 @@ def as_value(value: object, dtype: DTypeLike | None = None) -> npt.NDArray[Any]:
     check_may_be_read(value)
     if dtype is None and isinstance(value, tuple):
         dtype = tuple_dtype(tuple(as_value(member).dtype for member in value))
-    array = np.array(
-        np.asarray(value) if dtype is None else value, None if dtype is None else as_dtype(dtype)
-    )
+    stored = None if dtype is None else as_dtype(dtype)
+    array = np.array(np.asarray(value) if stored is None else value, stored)
     if array.size != 1:
         raise InvalidError(f"a single value is needed, not {array.size}")
-    read_as = np.dtype(np.float32) if is_float8(array.dtype) else in_native_order(array.dtype)
-    return array.astype(read_as, copy=False).reshape(())
+    # torch.compile traces this for Python's numbers, and cannot ask an array for its type.
+    if stored is None and type(value) in (bool, int, float, complex):
+        return array.reshape(())
+    stored = array.dtype if stored is None else stored
+    read_as = np.dtype(np.float32) if is_float8(stored) else in_native_order(stored)
+    return (array if read_as == stored else array.astype(read_as)).reshape(())
 
 
 def field_types(dtype: DType) -> tuple[DType, ...]:
