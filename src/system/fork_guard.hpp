@@ -15,7 +15,7 @@ class fork_guard {
   ~fork_guard();
 };
 
-// For a new thread, whose whole life lies within another thread's guard. Its own guards then wait for nothing.
+// For a new thread whose whole life lies within another thread's guard. Its own guards then never wait.
 void share_fork_guard();
 
 // Holds a mutex, which no child will find locked.

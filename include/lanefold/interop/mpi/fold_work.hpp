@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <memory>
 
 #include <lanefold/interop/mpi/names.hpp>
 #include <lanefold/interop/mpi/protocol/fold.hpp>
@@ -122,8 +122,8 @@ class fold_work final : public fold_steps {
   }
 
   void prepare_results(const message& prefix, const message& total) override {
-    prefix_.emplace(backend_, is_first_ ? init_ : prefix);
-    total_.emplace(backend_, total.empty() ? fold_of_nothing() : total);
+    prefix_ = std::make_unique<values>(backend_, is_first_ ? init_ : prefix);
+    total_ = std::make_unique<values>(backend_, total.empty() ? fold_of_nothing() : total);
   }
 
   // It waits, so that a fault shows in this step.
@@ -173,8 +173,8 @@ class fold_work final : public fold_steps {
   bool is_first_;
   int64 count_ = 0;
   message init_;  // Only rank 0 has one.
-  std::optional<values> prefix_;
-  std::optional<values> total_;
+  std::unique_ptr<values> prefix_;
+  std::unique_ptr<values> total_;
 };
 
 }  // namespace lanefold::detail

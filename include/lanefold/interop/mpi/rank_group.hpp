@@ -33,6 +33,7 @@ struct message_row {
 
   [[nodiscard]] std::vector<message> split() const {
     std::vector<message> messages;
+    messages.reserve(sizes.size());
     for (std::size_t rank = 0; rank < sizes.size(); ++rank)
       messages.push_back(bytes.substr(starts[rank], sizes[rank]));
     return messages;

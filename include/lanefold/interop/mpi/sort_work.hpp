@@ -1,7 +1,7 @@
 // What one rank does on its own back end in a sort or a group-by.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include <lanefold/groups.hpp>
 #include <lanefold/interop/mpi/names.hpp>
@@ -29,6 +29,7 @@ class sorted_keys_work : public sort_steps {
       return number_in(std::string_view(found).substr(index * sizeof(int64)));
     };
     std::vector<key_window> ties;
+    ties.reserve(static_cast<std::size_t>(queries.size()));
     for (int64 index = 0; index < queries.size(); ++index)
       ties.push_back({place_at(index), place_at(queries.size() + index)});
     return ties;
@@ -44,10 +45,10 @@ class sorted_keys_work : public sort_steps {
   template <class... Operands>
   Key* begin(const Operands&... operands) {
     check_not_negative("the count", count_);
-    Key* const room = sorted_.emplace(backend_, count_).data();
+    sorted_ = std::make_unique<staged_array<Backend, Key>>(backend_, count_);
     check_operands(backend_, count_, caller_scratch{}, operands...);
     check_data(backend_, count_, no_check{}, operand{fixed_count{}, 1, operand_role::count}, operands...);
-    return room;
+    return sorted_->data();
   }
 
   // Adds the first `count_` items of an array to the rows.
@@ -60,7 +61,7 @@ class sorted_keys_work : public sort_steps {
   const Backend& backend_;
   Less order_;
   int64 count_;
-  std::optional<staged_array<Backend, Key>> sorted_;
+  std::unique_ptr<staged_array<Backend, Key>> sorted_;
 };
 
 // `Keys` is a sorted_pair, and `Values` another or no_values.
