@@ -85,7 +85,10 @@ class Backend(str):
             for name, each in fields.items():
                 joined[name] = each
             return joined
-        return np.asarray(array.get() if self == "cuda" else array)
+        if self != "cuda":
+            return np.asarray(array)
+        # A call without arrays gives its results in whichever framework has been imported.
+        return np.asarray(array.get() if hasattr(array, "get") else array.cpu())
 
 
 @pytest.fixture(params=["host", "simulator", pytest.param("cuda", marks=pytest.mark.gpu)])
