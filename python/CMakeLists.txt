@@ -64,7 +64,8 @@ if(LANEFOLD_BUILD_TESTS)
   add_dependencies(lanefold_long_tests lanefold_python)
 
   set(pytest ${Python_EXECUTABLE} -m pytest -q)
-  add_test(NAME python COMMAND ${pytest} -m "not gpu" -n 2)
+  # The tests of one file share most of their plans, so one worker takes them all.
+  add_test(NAME python COMMAND ${pytest} -m "not gpu" -n 2 --dist loadfile)
   add_test(NAME python.gpu COMMAND ${pytest} -m gpu -n auto --maxprocesses 12)
   set_tests_properties(python python.gpu PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 900
                        ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
