@@ -161,7 +161,7 @@ def min_max(
     """
     source = bind(items, Call("cuda", stream, runs=False))
     item = source.node.item
-    if item.names or item.kind == "c":
+    if item.names or item.kind in "cmM":
         raise InvalidError(f"min_max takes real numbers, not {item}")
     shape = reduced_shape((source.length or 0,) if source.shape is None else source.shape, axis, keepdims)
     smallest, largest = NewArray(item, shape), NewArray(item, shape)
