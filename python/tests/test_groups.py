@@ -159,3 +159,9 @@ def test_gradients_in_jax(jax):
 def test_the_output_of_channels_has_a_row_for_each():
     with pytest.raises(lf.InvalidError, match=r"not \(2, 3\)"):
         lf.histogram(np.array([[0, 1]] * 3), 3, range=(0, 1), channels=2, out=np.zeros((3, 2), int))
+
+
+def test_a_narrow_size_does_not_wrap_in_the_gradient(torch):
+    items = torch.tensor([1.0, 2.0], requires_grad=True)
+    lf.scatter_reduce(torch.tensor([254, 3]), items, np.uint8(255)).sum().backward()
+    assert items.grad.tolist() == [1, 1]

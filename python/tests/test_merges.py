@@ -134,3 +134,12 @@ def test_merges_under_jax(jax):
     gradients = jax.jit(jax.grad(lambda x, y: (lf.merge(x, y) * jax.numpy.arange(4)).sum(), (0, 1)))(a, b)
     assert [each.tolist() for each in gradients] == [[0, 2], [1, 3]]
     assert lf.set_union(a, b).tolist() == [1, 2, 4]
+
+
+def test_an_eager_repeat_under_jax_waits_to_refuse_bad_counts(jax):
+    items, counts = jax.numpy.arange(3.0), jax.numpy.array([1, 0, 2])
+    assert lf.repeat(items, counts, size=3).tolist() == [0, 2, 2]
+    # These counts are still being computed when the call is made.
+    slowly = jax.jit(lambda ones: counts + ((ones @ ones).min() > 0))
+    with pytest.raises(lf.InvalidError, match="add up to 6"):
+        lf.repeat(items, slowly(jax.numpy.ones((1000, 1000))), size=3)
