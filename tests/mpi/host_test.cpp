@@ -2,12 +2,15 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <deque>
 #include <functional>
 #include <stdexcept>
+#include <vector>
 
 #include <lanefold/backends/simulator.hpp>
 
 #include "mpi/every_backend.hpp"
+#include "support/counting_allocator.hpp"
 
 namespace lanefold::test {
 namespace {
@@ -209,6 +212,18 @@ TEST_F(AcrossRanks, ReportsAFunctorsExceptionFromEveryStep) {
   EXPECT_TRUE(is_refused([&] { scan_ones(out, 2, 2, true); }, "rank 0: no sum"));
   EXPECT_EQ(out, (std::array{0, 0}));
   EXPECT_TRUE(is_refused([&] { scan_ones(out, 2, 1, true); }, "rank 1: no sum"));
+}
+
+TEST_F(AcrossRanks, StagesInTheAllocatorsMemory) {
+  std::deque<std::vector<std::byte>> blocks;
+  counting_allocator counter([&](std::size_t bytes) { return blocks.emplace_back(bytes).data(); });
+  const mpi_backend ranks(MPI_COMM_WORLD,
+                          backend({counting_allocator::allocate, counting_allocator::deallocate, &counter}));
+  int sum = -1;
+  lanefold::reduce(ranks, static_cast<const int*>(nullptr), &sum, 0, plus{}, 7);
+  EXPECT_EQ(sum, 7);
+  EXPECT_GT(counter.lent_bytes, 0U);
+  EXPECT_TRUE(counter.has_all_back());
 }
 
 TEST_F(AcrossRanks, NestsTheFunctorsExceptionOnItsOwnRank) {

@@ -3,8 +3,9 @@
 
 #include <cstddef>
 #include <cstring>
-#include <new>
 
+#include <lanefold/algorithms/framework/host_buffer.hpp>
+#include <lanefold/backends/allocator.hpp>
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/interop/mpi/protocol/link.hpp>
 
@@ -18,20 +19,23 @@ namespace lanefold::detail {
 template <class Backend>
 class staging {
  public:
-  staging(const Backend&, std::size_t bytes) : memory_(::operator new(bytes, alignment)) {}
-  staging(const staging&) = delete;
-  staging& operator=(const staging&) = delete;
-  ~staging() { ::operator delete(memory_, alignment); }
+  staging(const Backend& backend, std::size_t bytes) : heap_(backend.memory()), memory_(allocate(bytes)) {}
 
-  [[nodiscard]] void* data() const { return memory_; }
-  void write(const void* from, std::size_t bytes) const { std::memcpy(memory_, from, bytes); }
-  void read(void* to, std::size_t bytes) const { std::memcpy(to, memory_, bytes); }
+  [[nodiscard]] void* data() const { return memory_.data(); }
+  void write(const void* from, std::size_t bytes) const { std::memcpy(data(), from, bytes); }
+  void read(void* to, std::size_t bytes) const { std::memcpy(to, data(), bytes); }
   void wait() const {}
 
  private:
-  static constexpr std::align_val_t alignment{max_item_alignment};
+  struct alignas(max_item_alignment) aligned_block {};
 
-  void* memory_;
+  [[nodiscard]] host_buffer<aligned_block> allocate(std::size_t bytes) const {
+    const heap_scope scope(heap_.if_given());
+    return host_buffer<aligned_block>(static_cast<int64>(divide_up(bytes, sizeof(aligned_block))));
+  }
+
+  allocator_heap heap_;
+  host_buffer<aligned_block> memory_;
 };
 
 #if defined(__CUDACC__)
