@@ -82,7 +82,6 @@ void time_copies(arrays& on) {
   on.row("sequence", 4, [&] { lf::sequence(gpu, on.out, count); }, counts);
   on.row("tabulate", 4, [&] { lf::tabulate(gpu, on.out, count, odd_or_seven); }, on.writes(odd_or_seven));
   on.row("gather, in order", 12, [&] { lf::gather(gpu, on.in, on.indices, on.out, count); }, counts);
-  on.row("scatter, in order", 12, [&] { lf::scatter(gpu, on.indices, on.in, on.out, count); }, counts);
   on.row(
       "replace_if", 8, [&] { lf::replace_if(gpu, on.in, on.out, count, is_even, 7); },
       on.writes(odd_or_seven));
@@ -94,6 +93,30 @@ void time_copies(arrays& on) {
   const auto is_shuffled = on.writes([=] __device__(int64_t index) { return order[index]; });
   on.row("copy of a shuffle", 4, [&] { lf::copy(gpu, order, on.out, count); }, is_shuffled);
   on.row("gather by a shuffle", 8, [&] { lf::gather(gpu, on.in, order, on.out, count); }, is_shuffled);
+}
+
+// Each item is its own place, so it does not matter which of several is kept.
+template <class PlaceOf>
+void time_scatters(arrays& on, const std::string& order, PlaceOf place_of, int64_t places = count) {
+  device_vector<int> indices(count);
+  lf::tabulate(gpu, indices, count, place_of);
+  const device_vector<int> items = indices;
+  const auto counts = on.writes([] __device__(int64_t index) { return index; }, places);
+  on.row("scatter, " + order, 12, [&] { lf::scatter(gpu, indices, items, on.out, count); }, counts);
+  if (places < count) return;
+  const lf::distinct_iterator promised(bench::raw(indices));
+  on.row(
+      "scatter, " + order + ", promised distinct", 12,
+      [&] { lf::scatter(gpu, promised, items, on.out, count); }, counts);
+}
+
+void time_scatters(arrays& on) {
+  const lf::shuffle_iterator order(count, 1);
+  time_scatters(on, "in order", lf::identity{});
+  time_scatters(on, "shuffled within each 256",
+                [] __device__(int64_t index) { return index ^ (index >> 8) % 256; });
+  time_scatters(on, "shuffled", [=] __device__(int64_t index) { return order[index]; });
+  time_scatters(on, "to 1,000 places", [=] __device__(int64_t index) { return order[index] % 1000; }, 1000);
 }
 
 void time_conditional_calls(arrays& on, bool wants_all) {
@@ -173,6 +196,7 @@ int main(int argc, char** argv) try {
   bench::table rows(argc, argv);
   arrays on(rows);
   time_copies(on);
+  time_scatters(on);
   time_conditional_calls(on, true);
   time_conditional_calls(on, false);
   time_questions(on);

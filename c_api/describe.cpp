@@ -224,6 +224,12 @@ const lf_iter* lf_iter_permutation(lf_builder* builder, const lf_iter* values, c
   });
 }
 
+const lf_iter* lf_iter_distinct(lf_builder* builder, const lf_iter* indices) {
+  return construct(builder, [&] {
+    return runtime::distinct_iterator(builder->iterators.required(indices, "the iterator of indices"));
+  });
+}
+
 const lf_iter* lf_iter_zip(lf_builder* builder, const lf_type* record, const lf_iter* const* parts,
                            size_t part_count) {
   return construct(builder, [&] {

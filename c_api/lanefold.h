@@ -421,8 +421,12 @@ LF_API const lf_iter* lf_iter_combine_output(lf_builder* builder, const lf_iter*
 LF_API const lf_iter* lf_iter_shifted(lf_builder* builder, const lf_iter* base, lf_slot shift);
 
 /* values[indices[i]]: a gather as input, a scatter as output, as long as `indices`. The indices are
- * data, which kernels check against the length of `values`; see LF_CALL_WAIT. */
+ * data, which kernels check against the length of `values`; see LF_CALL_WAIT. Where an output's
+ * repeat, a transform keeps the last item. In a zip, or for another algorithm, that is bad data. */
 LF_API const lf_iter* lf_iter_permutation(lf_builder* builder, const lf_iter* values, const lf_iter* indices);
+
+/* The same indices, with the promise that none repeats. An output then needs no search for repeats. */
+LF_API const lf_iter* lf_iter_distinct(lf_builder* builder, const lf_iter* indices);
 
 /* Items of the struct `record`, one field for each part, as long as the shortest part. If `record` is
  * NULL the fields are value_0, value_1, ... and have the parts' types. */

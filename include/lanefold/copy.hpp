@@ -44,21 +44,12 @@ struct index_if_wanted {
   }
 };
 
-template <class Test>
-struct offer_if {
-  Test is_wanted;
-
-  template <class Item, class Tested>
-  LANEFOLD_HOST_DEVICE tuple<bool, Item> operator()(const Item& item, const Tested& tested) const {
-    return {is_wanted(tested), item};
-  }
-};
-
 template <class Backend, class In, class Stencil, class Out, class Count, class Predicate>
 void copy_where(const Backend& backend, const In& in, const Stencil& stencil, const Out& out,
                 const Count& count, const Predicate& predicate) {
   const auto is_wanted = holds_for<Backend>(predicate);
-  lanefold::transform(backend, in, stencil, conditional_output_iterator<Out>(out), count,
+  const conditional_output_iterator where_wanted(out, transform_iterator(native_input(stencil), is_wanted));
+  lanefold::transform(backend, in, stencil, where_wanted, count,
                       offer_if<plain<decltype(is_wanted)>>{is_wanted});
 }
 
@@ -122,7 +113,7 @@ void gather(Backend backend, Values values, Indices indices, Out out, Count coun
   }
 }
 
-// out[indices[i]] = in[i]
+// out[indices[i]] = in[i]. Of the items for one place, the last is kept.
 template <class Backend, class Indices, class In, class Out, class Count>
   requires detail::direct_call<Backend, Indices, In, Out>
 void scatter(Backend backend, Indices indices, In in, Out out, Count count) {

@@ -5,6 +5,7 @@
 #include <lanefold/iterators/constant.hpp>
 #include <lanefold/iterators/counting.hpp>
 #include <lanefold/iterators/discard.hpp>
+#include <lanefold/iterators/distinct.hpp>
 #include <lanefold/iterators/generate.hpp>
 #include <lanefold/iterators/layout.hpp>
 #include <lanefold/iterators/permutation.hpp>

@@ -79,18 +79,25 @@ void transform_inputs(const Backend& backend, const Out& out, const Count& count
     const auto terms = terms_of(count);
     const operand read{job.inputs, every_item, operand_role::input};
     const operand written{job.out, every_item, operand_role::output};
-    constexpr turned_operands turned = find_turned_operands<Inputs..., Out>();
-    if constexpr (decltype(terms)::is_fixed && turned.fit_tiles()) {
-      const matrix_shape matrices = find_matrices(terms.sizes.count, inputs..., out);
-      if (matrices.height > 0) {
-        const transposing_job<turned.places, plain<decltype(job)>> in_tiles{job, matrices};
-        return detail::dispatch(
-            backend, in_tiles, transposing_scheduler(packets.leaf_bytes, length, turned.bytes),
-            terms.with({terms.sizes.count, matrices.height, matrices.width}), read, written, captures_of(op));
+    const auto run = [&](const auto& whole_job, const scheduler& algorithm, const auto& its_terms) {
+      detail::dispatch(backend, whole_job, algorithm, its_terms, read, written, captures_of(op));
+    };
+    if constexpr (access::routes<Out>().is_whole) {
+      run(scatter_job<has_indices<zipped>, plain<decltype(job)>>{job},
+          scatter_scheduler(packets.leaf_bytes, length, has_indices<zipped>),
+          terms.with(terms.sizes, keeps_last_items{}));
+    } else {
+      constexpr turned_operands turned = find_turned_operands<Inputs..., Out>();
+      if constexpr (decltype(terms)::is_fixed && turned.fit_tiles()) {
+        const matrix_shape matrices = find_matrices(terms.sizes.count, inputs..., out);
+        if (matrices.height > 0) {
+          return run(transposing_job<turned.places, plain<decltype(job)>>{job, matrices},
+                     transposing_scheduler(packets.leaf_bytes, length, turned.bytes),
+                     terms.with({terms.sizes.count, matrices.height, matrices.width}));
+        }
       }
+      run(job, transform_scheduler(packets.leaf_bytes, length, has_layouts<zipped>), terms);
     }
-    const scheduler in_order = transform_scheduler(packets.leaf_bytes, length, has_layouts<zipped>);
-    detail::dispatch(backend, job, in_order, terms, read, written, captures_of(op));
   }
 }
 

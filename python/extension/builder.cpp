@@ -233,6 +233,7 @@ void bind_builder(nb::module_& module) {
       .def("iter_combine_output", method(lf_iter_combine_output))
       .def("iter_shifted", method(lf_iter_shifted))
       .def("iter_permutation", method(lf_iter_permutation))
+      .def("iter_distinct", method(lf_iter_distinct))
       .def("iter_zip", &builder::iter_zip)
       .def("iter_cache_modified", method(lf_iter_cache_modified))
       .def("check_slot", &builder::check_slot)

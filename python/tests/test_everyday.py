@@ -86,29 +86,6 @@ def test_scatter(device):
             call()
 
 
-def test_scatter_keeps_the_last_of_equal_indices(device):
-    indices = np.random.default_rng(0).integers(0, 1000, 100_000)
-    items, expected = np.arange(100_000.0), np.zeros(1001)
-    expected[indices] = items
-    assert np.array_equal(
-        device.numpy(lf.scatter(device.array(indices), device.array(items), 1001)), expected
-    )
-
-    out = device.array([9.0] * 3)
-    lf.scatter(device.array([2, 2, 0, 2]), device.array([1.0, 2, 3, 4]), out=out, count=3)
-    assert device.numpy(out).tolist() == [3, 9, 2]
-    with pytest.raises(lf.InvalidError, match=r"item 1 .* has the index 3"):
-        lf.scatter(device.array([1, 3]), device.array([5.0, 6]), out=out)
-    assert device.numpy(out).tolist() == [3, 9, 2]
-
-
-def test_scatter_by_a_future_count_needs_distinct_indices(device):
-    indices, items, count = device.array([3, 0]), device.array([1.5, 2.5]), device.array([1])
-    assert device.numpy(lf.scatter(indices, items, 4, count=count, distinct=True)).tolist() == [0, 0, 0, 1.5]
-    with pytest.raises(lf.InvalidError, match="distinct=True"):
-        lf.scatter(indices, items, 4, count=count)
-
-
 def test_an_item_that_is_scattered_over_has_no_gradient(torch, variable, place):
     items = variable([4.0, -1.0, 7.0])
     spread = lf.scatter(torch.tensor([1, 0, 1], device=place), items, 2)

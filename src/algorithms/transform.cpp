@@ -2,12 +2,14 @@
 #include <array>
 #include <span>
 
+#include <lanefold/algorithms/map/scatter/schedule.hpp>
 #include <lanefold/algorithms/map/transform/job.hpp>
 #include <lanefold/algorithms/map/transform/schedule.hpp>
 #include <lanefold/algorithms/map/transposing/schedule.hpp>
 
 #include "generate/job_source.hpp"
 #include "generate/packets.hpp"
+#include "generate/routes.hpp"
 #include "refuse.hpp"
 
 namespace lanefold::runtime {
@@ -78,6 +80,16 @@ void turn_transposed(job_source& job, op_inputs arguments) {
                                                    job.body.add_matrices(), "}"));
 }
 
+void keep_last_items(job_source& job, op_inputs arguments) {
+  const bool may_be_in_place = std::ranges::any_of(arguments, has_permutation);
+  const detail::item_facts items = job.scheduler.items;
+  job.folder = "map/scatter";
+  job.scheduler = detail::scatter_scheduler(items.bytes, items.packet_length, may_be_in_place);
+  job.variable = job.body.add_aggregate("scatter_job", {job.variable}, may_be_in_place ? "true" : "false");
+  job.later_phases = {0};
+  job.keeps_last_items = true;
+}
+
 void write_transform(job_source& job) {
   const op_inputs arguments = job.given.iterators("in");
   const int length = schedule_transform(job, arguments);
@@ -88,7 +100,11 @@ void write_transform(job_source& job) {
   job.variable = job.body.add_aggregate("transform_job", {tuples, out, job.add("op")}, concatenate(length));
   job.scheduler = detail::transform_scheduler(packets_of(arguments).leaf_bytes, length,
                                               std::ranges::any_of(arguments, has_layouts));
-  turn_transposed(job, arguments);
+  if (routes_of(job.given.items("out")).is_whole) {
+    keep_last_items(job, arguments);
+  } else {
+    turn_transposed(job, arguments);
+  }
 }
 
 void write_adjacent_difference(job_source& job) {

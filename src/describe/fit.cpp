@@ -23,6 +23,8 @@ const char* input_only_name(iterator_kind kind) {
       return "generate";
     case iterator_kind::transform:
       return "transform";
+    case iterator_kind::distinct:
+      return "distinct";
     case iterator_kind::cache_modified:
       return "cache-modified";
     case iterator_kind::shifted:

@@ -133,6 +133,11 @@ iterator permutation_iterator(const iterator& values, const iterator& indices) {
   return node;
 }
 
+iterator distinct_iterator(const iterator& indices) {
+  check_readable(indices, "distinct indices");
+  return make_node(iterator_kind::distinct, *indices.item, {&indices});
+}
+
 iterator zip_iterator(type_table& types, const type* record, std::span<const iterator* const> parts) {
   if (parts.empty()) refuse("a zip needs at least one part");
   limits::zip_parts.check(parts.size());

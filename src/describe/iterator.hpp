@@ -28,6 +28,7 @@ enum class iterator_kind : std::uint8_t {
   layout,
   shifted,
   shuffle,
+  distinct,
 };
 
 struct iterator {
@@ -70,6 +71,7 @@ iterator transform_output_iterator(const iterator& base, const op& function);
 iterator combine_output_iterator(const iterator& base, const iterator& operands, const op& function);
 iterator shifted_iterator(type_table& types, const iterator& base, slot_index shift);
 iterator permutation_iterator(const iterator& values, const iterator& indices);
+iterator distinct_iterator(const iterator& indices);
 iterator zip_iterator(type_table& types, const type* record, std::span<const iterator* const> parts);
 iterator cache_modified_iterator(const iterator& buffer, std::uint32_t hint);
 iterator layout_iterator(type_table& types, const iterator& buffer, std::uint32_t rank, bool is_transposed,

@@ -31,4 +31,32 @@ extent extent_of(const iterator& node) {
   return shape;
 }
 
+std::int64_t items_used(item_use uses, std::int64_t length, const detail::call_sizes& sizes) {
+  switch (uses) {
+    case item_use::count:
+      return sizes.count;
+    case item_use::one:
+      return 1;
+    case item_use::two:
+      return 2;
+    case item_use::any:
+      return std::min<std::int64_t>(length, 1);
+    case item_use::up_to_count:
+      return std::min(length, sizes.count);
+    case item_use::extent:
+      return sizes.extent;
+    case item_use::width:
+      return sizes.width;
+    case item_use::borders:
+      return detail::borders_of_extent(sizes);
+    case item_use::segments_of_length:
+      return detail::segments_of_length(sizes);
+    case item_use::columns_of_segments:
+      return detail::columns_of_segments(sizes);
+    case item_use::columns_of_lengths:
+      return detail::columns_of_lengths(sizes);
+  }
+  fail(error_code::internal, "an operand has no known use");
+}
+
 }  // namespace lanefold::runtime

@@ -62,6 +62,12 @@ struct range_slots {
   void (*check)(const void* lower, const void* upper);
 };
 
+// The output that a check for repeated indices looks at.
+struct checked_route {
+  operand_role role;
+  item_use uses;
+};
+
 struct call_contract {
   std::vector<slot_use> slots;
   std::vector<operand> operands;
@@ -71,10 +77,14 @@ struct call_contract {
   std::optional<range_slots> range;
   std::function<void(std::int64_t)> check_count;
   std::vector<operand_role> checked_roles;  // What each of the code's checks looks at.
-  bool may_overlap = false;                 // Only a custom kernel knows what it does with its buffers.
+  std::vector<checked_route> checked_routes;
+  bool may_overlap = false;  // Only a custom kernel knows what it does with its buffers.
 };
 
 // Without its parts and its parameter.
 extent extent_of(const iterator& node);
+
+// How many items a call uses of an operand that has `length`.
+std::int64_t items_used(item_use uses, std::int64_t length, const detail::call_sizes& sizes);
 
 }  // namespace lanefold::runtime

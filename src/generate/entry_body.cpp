@@ -8,6 +8,7 @@
 #include <lanefold/iterators/shifted.hpp>
 
 #include "generate/op_definition.hpp"
+#include "generate/routes.hpp"
 #include "limits.hpp"
 #include "refuse.hpp"
 
@@ -18,11 +19,6 @@ namespace {
 constexpr std::array<const char*, 4> load_hints{"normal", "streaming", "read_only", "global_only"};
 
 constexpr std::size_t index_bytes = sizeof(std::int64_t);
-
-bool has_permutation(const iterator& node) {
-  const auto in_part = [](const iterator* part) { return has_permutation(*part); };
-  return node.kind == iterator_kind::permutation || std::ranges::any_of(node.parts, in_part);
-}
 
 }  // namespace
 
@@ -36,11 +32,17 @@ std::string types_of(const std::vector<std::string>& variables) {
 std::string entry_body::add_operand(const iterator& tree, operand_role role, item_use uses) {
   operand described{.role = role, .uses = uses, .shape = {}};
   std::string variable = add_node(tree, detail::is_written(role), described.shape);
-  if (is_checked_ && has_permutation(tree)) {
+  if (is_checked_ && has_permutation(&tree)) {
     const std::string count =
         uses == item_use::count ? "lanefold::detail::every_item" : add_measure(described.used_parameter);
     add_check("job", concatenate("index_check<", types_of({variable}), ">{", variable, ", ", count, "}"),
               role);
+  }
+  if (const detail::route_facts routes = routes_of(tree); routes.count > 0 && detail::is_written(role)) {
+    add_statement(assertion_of(routes, variable));
+    const std::string count = add_measure(described.used_parameter);
+    for (int route = 0; route < routes.count; ++route)
+      routes_.push_back({variable, route, count, role, uses});
   }
   contract_.operands.push_back(std::move(described));
   return variable;
@@ -163,6 +165,8 @@ std::string entry_body::add_node(const iterator& node, bool is_written, extent& 
       include("iterators/permutation.hpp");
       return add_variable(concatenate("lanefold::permutation_iterator<", types_of(parts), ">(", join(parts),
                                       ", ", add_measure(shape.measure_parameter), ")"));
+    case iterator_kind::distinct:
+      return add_iterator("distinct", parts);
     case iterator_kind::zip:
       return add_zip(node, is_written, parts);
     case iterator_kind::cache_modified:

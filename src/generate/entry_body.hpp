@@ -22,6 +22,15 @@ struct parameter {
   std::size_t alignment = 0;
 };
 
+// One route of an output, whose indices may repeat.
+struct output_route {
+  std::string output;  // Its variable.
+  int number;          // Among that output's routes.
+  std::string count;   // The parameter that says how many of its items the call uses.
+  operand_role role;
+  item_use uses;
+};
+
 class entry_body {
  public:
   explicit entry_body(bool is_checked = false) : is_checked_(is_checked) {}
@@ -50,6 +59,7 @@ class entry_body {
 
   [[nodiscard]] bool is_checked() const { return is_checked_; }
   [[nodiscard]] const std::vector<std::string>& checks() const { return checks_; }
+  [[nodiscard]] const std::vector<output_route>& routes() const { return routes_; }
   [[nodiscard]] type_definitions& types() { return types_; }
   [[nodiscard]] const std::vector<const op*>& source_ops() const { return source_ops_; }
   [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
@@ -77,6 +87,7 @@ class entry_body {
 
   bool is_checked_;
   std::vector<std::string> checks_;
+  std::vector<output_route> routes_;
   type_definitions types_;
   std::vector<const op*> source_ops_;
   std::vector<parameter> parameters_;

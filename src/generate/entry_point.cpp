@@ -71,17 +71,27 @@ void write_host_entry(source_writer& out, const entry_body& body, const entry_wo
     out.line("  if (call.found != nullptr) return void(*call.found = lanefold::detail::inspect_on_host(",
              work.checks, ", call));");
   }
+  for (const repeat_check& check : work.repeat_checks)
+    out.line("  lanefold::detail::run_on_host(", check.job, ", call.with_count(", check.count, "));");
   out.line("  lanefold::detail::run_on_host(", work.job, ", call);");
   out.line("}");
 }
 
-// `tiles` is an expression.
-void finish_kernel(source_writer& out, const entry_body& body, std::string_view job, std::string_view checks,
+void write_checks(source_writer& out, const entry_work& work) {
+  if (!work.checks.empty())
+    out.line("  if (tiles.is_check) return lanefold::detail::run_kernel(", work.checks, ", tiles);");
+  int route = 0;
+  for (const repeat_check& check : work.repeat_checks)
+    out.line("  if (tiles.route == ", ++route, ") return lanefold::detail::run_kernel(", check.job,
+             ", tiles);");
+}
+
+// `tiles` is an expression. The first phase runs the checks.
+void finish_kernel(source_writer& out, const entry_body& body, const entry_work& work, int phase,
                    std::string_view tiles) {
   write_statements(out, body);
-  if (!checks.empty())
-    out.line("  if (tiles.is_check) return lanefold::detail::run_kernel(", checks, ", tiles);");
-  out.line("  lanefold::detail::run_kernel(", job, ", ", tiles, ");");
+  if (phase == 0) write_checks(out, work);
+  out.line("  lanefold::detail::run_kernel(", work.job, ", ", tiles, ");");
   out.line("}");
 }
 
@@ -95,8 +105,7 @@ void write_algorithm_entry(source_writer& out, backend_kind backend, const entry
       for (int phase = 0; phase < std::ssize(work.resident_blocks); ++phase) {
         open_cuda_entry(out, launch_bounds(work.resident_blocks[phase]), body.parameters(), phase);
         const std::string in_phase = concatenate("lanefold::detail::tiling_in_phase<", phase, ">{tiles}");
-        finish_kernel(out, body, work.job, phase == 0 ? work.checks : "",
-                      work.resident_blocks.size() > 1 ? in_phase : "tiles");
+        finish_kernel(out, body, work, phase, work.resident_blocks.size() > 1 ? in_phase : "tiles");
       }
       break;
     case backend_kind::host:
@@ -105,7 +114,7 @@ void write_algorithm_entry(source_writer& out, backend_kind backend, const entry
     case backend_kind::simulator:
       open_simulator_entry(out, "const lanefold::detail::tiling& tiles", body.parameters());
       out.line("  lanefold::detail::verdict() = tiles.verdict;");
-      finish_kernel(out, body, work.job, work.checks, "tiles");
+      finish_kernel(out, body, work, 0, "tiles");
       break;
   }
 }

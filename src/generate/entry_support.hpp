@@ -59,6 +59,12 @@ LANEFOLD_HOST_DEVICE constexpr bool has_packets(int length, int leaf_bytes) {
   return facts.length == length && facts.leaf_bytes == leaf_bytes;
 }
 
+template <class Iterator>
+LANEFOLD_HOST_DEVICE constexpr bool has_routes(int count, bool is_whole) {
+  constexpr route_facts facts = access::routes<Iterator>();
+  return facts.count == count && facts.is_whole == is_whole;
+}
+
 template <class T>
 concept zip_record = requires { typename T::is_zip_record; };
 

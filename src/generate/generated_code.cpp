@@ -168,16 +168,36 @@ std::string add_check_job(job_source& job, std::string count_source) {
                                        join(body.checks()), ")}"));
 }
 
+// `count_source` is the variable of a future count, or empty.
+repeat_check add_repeat_check(job_source& job, const output_route& route, const std::string& count_source) {
+  entry_body& body = job.body;
+  body.include(job.code_header("map/scatter"));
+  std::string check =
+      body.add_variable(concatenate("lanefold::detail::repeat_check_job<", types_of({route.output}), ">{",
+                                    route.output, ", ", route.number, "}"));
+  const bool follows_count = route.uses == item_use::count || route.uses == item_use::up_to_count;
+  if (follows_count && !count_source.empty())
+    check = body.add_aggregate("counted_job", {check, count_source});
+  return {.job = check, .count = route.count};
+}
+
 }  // namespace
 
 generated_code generate_code(job_source& job) {
   const backend_kind backend = job.pieces.target().backend;
   const std::string count_source = job.given.has("future_count") ? add_future_count(job) : "";
   const std::string checks = job.body.checks().empty() ? "" : add_check_job(job, count_source);
+  entry_work work{.job = job.variable, .checks = checks, .resident_blocks = job.later_phases};
+  std::vector<checked_route> checked_routes;
+  if (!job.keeps_last_items) {
+    for (const output_route& route : job.body.routes()) {
+      work.repeat_checks.push_back(add_repeat_check(job, route, count_source));
+      checked_routes.push_back({route.role, route.uses});
+    }
+  }
 
   code_writer writer(job.pieces, job.body, false);
   if (job.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
-  entry_work work{.job = job.variable, .checks = checks, .resident_blocks = job.later_phases};
   work.resident_blocks.insert(work.resident_blocks.begin(), job.least_resident_blocks);
   // A kernel that is held to few registers does not link with a function that was compiled apart for more.
   if (!writer.can_inline_all()) std::ranges::fill(work.resident_blocks, 0);
@@ -190,6 +210,7 @@ generated_code generate_code(job_source& job) {
   generated.accumulator = job.accumulator;
   generated.scheduler = job.scheduler;
   generated.contract.check_count = job.check_count;
+  generated.contract.checked_routes = std::move(checked_routes);
   return generated;
 }
 

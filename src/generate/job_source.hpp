@@ -54,6 +54,7 @@ struct job_source {
   int least_resident_blocks = 0;  // As detail::least_resident_blocks.
   std::vector<int> later_phases;  // Likewise for each further one of detail::kernel_phases.
   bool includes_cub = false;
+  bool keeps_last_items = false;                  // Otherwise an output's repeated indices are bad data.
   std::function<void(std::int64_t)> check_count;  // Refuses a count, or a future one's bound.
 };
 

@@ -35,34 +35,6 @@ std::size_t measure_parameter_of(const extent& node) {
          used.uses == item_use::count ? "the count is " : "the call needs ", needed);
 }
 
-std::int64_t items_used(item_use uses, std::int64_t length, const detail::call_sizes& sizes) {
-  switch (uses) {
-    case item_use::count:
-      return sizes.count;
-    case item_use::one:
-      return 1;
-    case item_use::two:
-      return 2;
-    case item_use::any:
-      return std::min<std::int64_t>(length, 1);
-    case item_use::up_to_count:
-      return std::min(length, sizes.count);
-    case item_use::extent:
-      return sizes.extent;
-    case item_use::width:
-      return sizes.width;
-    case item_use::borders:
-      return detail::borders_of_extent(sizes);
-    case item_use::segments_of_length:
-      return detail::segments_of_length(sizes);
-    case item_use::columns_of_segments:
-      return detail::columns_of_segments(sizes);
-    case item_use::columns_of_lengths:
-      return detail::columns_of_lengths(sizes);
-  }
-  fail(error_code::internal, "an operand has no known use");
-}
-
 void check_slot(const slot_use& use, const call& whole) {
   if (use.slot >= whole.argument_count) {
     refuse("slot ", use.slot, ", ", use.meaning, ", is missing: the call has ", whole.argument_count,

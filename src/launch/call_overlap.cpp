@@ -33,8 +33,9 @@ std::uint64_t hash_of_slot(const extent& node, const call& given, bool needs_len
 }
 
 std::uint64_t hash_of_tree(const extent& node, const call& given, bool needs_length) {
-  const bool changes_nothing =
-      node.kind == iterator_kind::cache_modified || (node.kind == iterator_kind::take && !needs_length);
+  const bool changes_nothing = node.kind == iterator_kind::cache_modified ||
+                               node.kind == iterator_kind::distinct ||
+                               (node.kind == iterator_kind::take && !needs_length);
   if (changes_nothing) return hash_of_tree(node.parts.front(), given, needs_length);
 
   std::uint64_t hash = detail::mixed(node.hash_of_op, static_cast<std::uint64_t>(node.kind));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <lanefold/algorithms/framework/check/schedule.hpp>
+#include <lanefold/algorithms/map/scatter/schedule.hpp>
 #include <lanefold/backends/checked_mode.hpp>
 #include <lanefold/backends/simulator/options.hpp>
 
@@ -136,10 +137,28 @@ void plan::check_data(bound_call& bound, const detail::call_sizes& sizes) const 
   detail::refuse_if_faulty(found, roles.at(static_cast<std::size_t>(found.check)));
 }
 
+// On the host, the code does this by itself.
+void plan::check_repeats(bound_call& bound, void* scratch) const {
+  if (!tuning_) return;
+  std::uint8_t number = 0;
+  for (const checked_route& route : generated_.contract.checked_routes) {
+    const std::int64_t count =
+        std::ranges::find(bound.buffers(), route.role, &detail::buffer_use::role)->count;
+    detail::schedule steps = detail::repeat_check_schedule(count, {}, *tuning_);
+    steps.tiles.route = ++number;
+    if (count > 1) launcher_->run(bound, steps, scratch);
+  }
+}
+
 std::uint64_t plan::scratch_bytes(const call& given) const {
   const detail::call_sizes sizes = checked_sizes(given);
   if (!tuning_ || !generated_.scheduler) return 0;
-  return generated_.scheduler->scratch_bound(sizes, generated_.scheduler->items, *tuning_);
+  std::uint64_t bytes = generated_.scheduler->scratch_bound(sizes, generated_.scheduler->items, *tuning_);
+  for (const checked_route& route : generated_.contract.checked_routes) {
+    const std::int64_t most_items = items_used(route.uses, sizes.count, sizes);
+    bytes = std::max(bytes, detail::repeat_check_scheduler.scratch_bound(most_items, {}, *tuning_));
+  }
+  return bytes;
 }
 
 const launch_shape& plan::shape_of(const call& given) const {
@@ -184,6 +203,7 @@ void plan::launch(const call& given) const {
     }
   }
   check_data(bound, sizes);
+  check_repeats(bound, scratch);
   launcher_->run(bound, steps, scratch);
 }
 

@@ -64,6 +64,7 @@ class plan {
   [[nodiscard]] detail::call_sizes checked_sizes(const call& given) const;
   void launch(const call& given) const;
   void check_data(bound_call& bound, const detail::call_sizes& sizes) const;
+  void check_repeats(bound_call& bound, void* scratch) const;
   [[nodiscard]] const launch_shape& shape_of(const call& given) const;
 
   description described_;

@@ -54,6 +54,7 @@ inline constexpr auto stored_iterator_kinds = std::to_array<stored_name<iterator
     {iterator_kind::layout, "layout"},
     {iterator_kind::shifted, "shifted"},
     {iterator_kind::shuffle, "shuffle"},
+    {iterator_kind::distinct, "distinct"},
 });
 
 }  // namespace lanefold::runtime

@@ -167,6 +167,8 @@ class description_reader {
         return transform_output_iterator(part(0), present(function));
       case iterator_kind::permutation:
         return permutation_iterator(part(0), part(1));
+      case iterator_kind::distinct:
+        return distinct_iterator(part(0));
       case iterator_kind::zip:
         return zip_iterator(types, item, parts);
       case iterator_kind::cache_modified:

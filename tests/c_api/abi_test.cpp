@@ -112,6 +112,7 @@ TEST_F(Abi, RefusesNullInEveryConstructor) {
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_transform(builder, sum.in, nullptr))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_transform_output(builder, nullptr, sum.op))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_permutation(builder, sum.in, nullptr))));
+  EXPECT_TRUE(refused_as_null(status_of(lf_iter_distinct(builder, nullptr))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_zip(builder, nullptr, nullptr, 2))));
   EXPECT_TRUE(refused_as_null(status_of(lf_iter_cache_modified(builder, nullptr, LF_LOAD_NORMAL))));
 }

@@ -24,6 +24,26 @@ TEST_P(BadData, AScatterLeavesOutWhatIsOutOfRange) {
   EXPECT_TRUE(results.is_untouched());
   run({1, 0});
   EXPECT_EQ(results.read(), (std::vector<std::int32_t>{8, 7}));
+  run({0, 0});
+  EXPECT_EQ(results.read(), (std::vector<std::int32_t>{8, 7}));
+  run({1, 1});
+  EXPECT_EQ(results.read(), (std::vector<std::int32_t>{8, 8}));
+}
+
+TEST_P(BadData, AScanIsRefusedIfItsOutputRepeatsAnIndex) {
+  const jit::buffer<std::int32_t> in;
+  const jit::buffer<std::int32_t> indices;
+  const jit::buffer<std::int32_t> out;
+  const jit::plan scan = jit::build_inclusive_scan(target(), in, jit::permutation_iterator(out, indices));
+  const auto results = blank<std::int32_t>(3);
+  const auto items = upload<std::int32_t>({1, 2, 4});
+  const auto run = [&](const std::vector<std::int32_t>& chosen) {
+    scan.compute(3, {in.bind(items), indices.bind(upload(chosen)), out.bind(results)}, {.wait = true});
+  };
+  EXPECT_TRUE(throws([&] { run({2, 0, 2}); }, error_code::invalid, {"items 0 and 2", "the index 2"}));
+  EXPECT_TRUE(results.is_untouched());
+  run({2, 0, 1});
+  EXPECT_EQ(results.read(), (std::vector<std::int32_t>{3, 7, 1}));
 }
 
 TEST_P(BadData, AnArgSortIsRefusedIfItsIndicesDoNotFit) {

@@ -122,6 +122,7 @@ class description_fuzzer {
         if (roll_.below(2) == 0) return lf_iter_combine_output(builder(), iterator(), iterator(), op());
         return lf_iter_transform_output(builder(), iterator(), op());
       case 9:
+        if (roll_.below(4) == 0) return lf_iter_distinct(builder(), iterator());
         return lf_iter_permutation(builder(), iterator(), iterator());
       case 10:
         return lf_iter_zip(builder(), nullptr, parts.data(), parts.size());

@@ -1,7 +1,7 @@
 // Calls over Thrust's iterators, compiled to PTX and never run. Each has an operator of its own, whose name
 // packets_test.cpp finds in the kernel's.
 #include <thrust/device_vector.h>
-#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 
 #include <lanefold/interop/thrust.hpp>
 #include <lanefold/lanefold.hpp>
@@ -55,7 +55,7 @@ void make_calls(int* raw, thrust::device_ptr<int> pointer, thrust::device_vector
   copy<zipped>(pairs, pairs);
   copy<transformed>(thrust::make_transform_iterator(pairs, pair_product{}), pointer);
   copy<beside_generators>(numbered, thrust::make_zip_iterator(pointer, thrust::make_discard_iterator()));
-  copy<not_lowered>(thrust::make_permutation_iterator(pointer, pointer), pointer);
+  copy<not_lowered>(pointer, thrust::make_transform_output_iterator(pointer, identity{}));
 
   const auto products = thrust::make_reverse_iterator(thrust::make_transform_iterator(pairs, pair_product{}));
   inclusive_scan(cuda_backend{}, products, thrust::make_reverse_iterator(iterator), 1,

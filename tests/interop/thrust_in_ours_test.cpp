@@ -123,6 +123,24 @@ TEST_F(ThrustInOurs, TheirsAndOursNestInEachOther) {
   });
 }
 
+TEST_F(ThrustInOurs, APermutationIsSeenThroughAsOursIs) {
+  on_each_backend([&](auto backend) {
+    const buffer values{10, 20, 30};
+    const buffer others{1, 2, 3};
+    const buffer indices{2, 0, 2, 2};
+    const auto pairs = thrust::make_zip_iterator(on_device(values), on_device(others));
+    const auto picked = thrust::make_permutation_iterator(on_device(values), on_device(indices));
+    transform(backend, thrust::make_transform_iterator(picked, times{2}), picked, 4, identity{});
+    EXPECT_TRUE(same_items(values.read(), {20, 20, 60}));
+    EXPECT_THROW(transform(backend, picked, on_device(values), 3, identity{}), error);
+
+    transform(backend, zip_iterator(counting_iterator(5), counting_iterator(50)),
+              thrust::make_permutation_iterator(pairs, on_device(indices)), 4, identity{});
+    EXPECT_TRUE(same_items(values.read(), {6, 20, 8}));
+    EXPECT_TRUE(same_items(others.read(), {51, 2, 53}));
+  });
+}
+
 TEST_F(ThrustInOurs, OtherIteratorsWorkAnItemAtATime) {
   on_each_backend([&](auto backend) {
     const buffer values{10, 20, 30};

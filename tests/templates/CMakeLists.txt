@@ -94,7 +94,7 @@ if(LANEFOLD_HAS_CUDA)
     list(APPEND cuda_algorithms ${unit})
   endforeach()
   lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_algorithms})
-  set(algorithm_suites AdjacentDifference.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Collectives.*:Extremum.*:Find.*:ForEach.*:FutureCount.*:Groups.*:Histogram.*:Lines.*:MatrixRows.*:Merges.*:Repeat.*:Search.*:Segments.*:Selection.*:Sort.*:TopK.*)
+  set(algorithm_suites AdjacentDifference.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Collectives.*:Extremum.*:Find.*:ForEach.*:FutureCount.*:Groups.*:Histogram.*:Lines.*:MatrixRows.*:Merges.*:Repeat.*:Scatter.*:Search.*:Segments.*:Selection.*:Sort.*:TopK.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
                          FILTER -Long*:ItemTypes.*:IteratorTrees.*:${algorithm_suites} LABELS gpu)
   lanefold_register_test(templates.cuda.algorithms TARGET templates_cuda FILTER ${algorithm_suites}

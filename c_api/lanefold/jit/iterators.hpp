@@ -245,6 +245,14 @@ inline iterator permutation_iterator(const iterator& values, const iterator& ind
   return iterator(detail::pair_maker(lf_iter_permutation, values, indices), values.is_const());
 }
 
+// The same indices, with the promise that none repeats.
+inline iterator distinct_iterator(const iterator& indices) {
+  const auto maker = [=](detail::builder& builder) {
+    return lf_iter_distinct(builder.get(), builder.make(indices));
+  };
+  return iterator(maker, true);
+}
+
 // Items of the struct `record`, one field for each part. With no record they are value_0, value_1, ...
 inline iterator zip_iterator(const std::vector<iterator>& parts,
                              const std::optional<type>& record = std::nullopt) {

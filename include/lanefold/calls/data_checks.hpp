@@ -1,6 +1,8 @@
 // The checked mode of the templates. A call with no indices, offsets or edges compiles none of it.
 #pragma once
 
+#include <type_traits>
+
 #include <lanefold/algorithms/framework/check/host.hpp>
 #include <lanefold/algorithms/framework/check/kernel.hpp>
 #include <lanefold/algorithms/framework/check/schedule.hpp>
@@ -55,7 +57,7 @@ void check_data(const Backend& backend, const call_sizes& sizes, const Check& ch
                 const operand<Source>& count, const operand<Iterators>&... operands) {
   check_indices(backend, sizes, count.iterator, count);
   (check_indices(backend, sizes, count.iterator, operands), ...);
-  if constexpr (!is_same<Check, no_check>) {
+  if constexpr (!std::is_base_of_v<no_check, Check>) {
     if ((Check::is_routine && !enqueues_work<Backend>()) || is_checked_mode()) {
       refuse_if_faulty(detail::inspect(backend, sizes, count.iterator, check), operand_role::input);
     }

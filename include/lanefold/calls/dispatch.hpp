@@ -1,8 +1,6 @@
 // Checks a call and hands its job to the back end.
 #pragma once
 
-#include <lanefold/algorithms/framework/counted/host.hpp>
-#include <lanefold/algorithms/framework/counted/kernel.hpp>
 #include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/host.hpp>
@@ -10,11 +8,12 @@
 #include <lanefold/calls/arguments.hpp>
 #include <lanefold/calls/captures.hpp>
 #include <lanefold/calls/data_checks.hpp>
-#include <lanefold/calls/host_code.hpp>
 #include <lanefold/calls/indirect_output.hpp>
 #include <lanefold/calls/lengths.hpp>
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/calls/operand.hpp>
+#include <lanefold/calls/repeats.hpp>
+#include <lanefold/calls/start.hpp>
 
 #if defined(__CUDACC__)
 #include <lanefold/backends/cuda.hpp>
@@ -47,17 +46,6 @@ auto terms_of(const Count& count, const Options&... options) {
       bound_of(count), source_of(count), scratch_among(options...), {}};
 }
 
-template <class Backend, class Job>
-void start_job(const Backend& backend, const Job& job, int64 count, const schedule& plan, void* scratch) {
-  if constexpr (runs_kernels<Backend>) {
-    if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, job, plan, scratch);
-  } else {
-    const allocator_heap heap(backend.memory());
-    const heap_scope scope(heap.if_given());
-    run_host_job(job, count);
-  }
-}
-
 template <class Backend, class Job, class Source, class Check, class... Iterators>
 void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm,
               const call_terms<Source, Check>& terms, const operand<Iterators>&... operands) {
@@ -74,26 +62,11 @@ void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm
         check_captures(!enqueues_work<Backend>(), movable, sizes.count, terms.scratch, operands...);
   }
 
-  schedule plan{};
-  void* scratch = nullptr;
-  if constexpr (runs_kernels<Backend>) {
-    using device = kernel_backend<Backend>;
-    const tuning shapes = device::device_tuning(backend);
-    plan = algorithm.plan(sizes, algorithm.items, shapes);
-    if (terms.scratch.data != nullptr) {
-      scratch = aligned_scratch(terms.scratch, algorithm.scratch_bound(sizes, algorithm.items, shapes));
-    }
-    if (scratch != nullptr) device::check_reachable(backend, scratch, "the scratch");
-  }
+  const prepared_launch launch = prepare_launch(backend, algorithm, sizes, terms.scratch);
   check_data(backend, sizes, terms.check, count, operands...);
+  (check_repeats_before(backend, terms, operands), ...);
 
-  const auto start = [&](const Job& ready) {
-    if constexpr (is_same<Source, fixed_count>) {
-      start_job(backend, ready, sizes.count, plan, scratch);
-    } else {
-      start_job(backend, counted_job<Job, Source>{ready, terms.count_source}, sizes.count, plan, scratch);
-    }
-  };
+  const auto start = [&](const Job& ready) { start_job(backend, ready, terms.count_source, launch); };
   if constexpr (may_capture && has_plain_output<Job>) {
     if (items_to_move > 0) {
       return write_indirectly(backend, plain_output_of(job), items_to_move, [&](auto* results) {
@@ -116,6 +89,7 @@ void dispatch(const scratch_query<Backend>& query, const Job&, const scheduler& 
   } else if constexpr (runs_kernels<Backend>) {
     const tuning shapes = kernel_backend<Backend>::device_tuning(query.backend);
     *query.bytes = larger(*query.bytes, algorithm.scratch_bound(terms.sizes, algorithm.items, shapes));
+    ((*query.bytes = larger(*query.bytes, scratch_for_repeats(terms.sizes.count, operands, shapes))), ...);
   }
 }
 

@@ -63,6 +63,8 @@ void fold_keyed_groups(const Backend& backend, const Keys& keys, const In& in, c
                      open_ended(out.values, count, operand_role::results),
                      operand{out.count, 1, operand_role::result_count},
                      operand{init, 1, operand_role::segment_init}, captures_of(op));
+    check_repeats_after(backend, terms, out.keys, out.count);
+    check_repeats_after(backend, terms, out.values, out.count);
   };
   const sorting job{{keys}, in, out, op, init};
   constexpr int item_bytes = sizeof(value_of<In>);

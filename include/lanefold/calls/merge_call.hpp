@@ -88,6 +88,7 @@ void run_set_operation(const Backend& backend, const A& a, const B& b, input_cut
                        operand{job.keys.right, counts.right, operand_role::sorted},
                        operand{job.out.items, smaller(sure_results, job.out.capacity), operand_role::results},
                        operand{job.out_count, 1, operand_role::result_count}, captures_of(order));
+      check_repeats_after(backend, terms, job.out, job.out_count);
     }
   }
 }

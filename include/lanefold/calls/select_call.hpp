@@ -93,6 +93,32 @@ constexpr scheduler scheduler_of(const select_job<In, Chooser, Counts, Outs...>&
   }
 }
 
+// No count of a partition's last part is written, since it has what the others leave.
+template <class Job, class Source>
+struct size_of_rest {
+  decltype(Job::counts) counts;
+  Source source;
+  int64 bound;
+
+  LANEFOLD_HOST_DEVICE int64 operator()(int64 /*index*/) const {
+    int64 rest = bound;
+    if constexpr (!is_same<Source, fixed_count>) rest = count_within(access::read(source, 0), bound);
+    for (int part = 0; part < Job::reported_counts; ++part)
+      rest -= count_within(access::read(counts, part), bound);
+    return rest;
+  }
+};
+
+// An iterator that gives it once the job has run.
+template <int Part, class Job, class Source>
+auto size_of_part(const Job& job, const call_terms<Source>& terms) {
+  if constexpr (Part < Job::reported_counts || !access::is_readable<decltype(Job::counts)>()) {
+    return job.counts + Part;
+  } else {
+    return generate_iterator(size_of_rest<Job, Source>{job.counts, terms.count_source, terms.sizes.count});
+  }
+}
+
 template <class Backend, class Job, class Terms, int... Part>
 void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
   detail::dispatch(backend, job, scheduler_of(job), terms, operand{job.in, every_item, operand_role::input},
@@ -101,6 +127,7 @@ void dispatch_select(const Backend& backend, const Job& job, const Terms& terms,
                    open_ended(get<Part>(job.outs), terms.sizes.count, role_of_part(Part, Job::parts))...,
                    operand{job.counts, Job::reported_counts, operand_role::result_count},
                    captures_of(functions_among(job.chooser)));
+  (check_repeats_after(backend, terms, get<Part>(job.outs), size_of_part<Part>(job, terms)), ...);
 }
 
 template <class Backend, class Job, class Count, class... Options>

@@ -16,6 +16,8 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
   switch (kind) {
     case fault_kind::index_out_of_range:
       return "a gather or scatter index is out of range";
+    case fault_kind::repeated_index:
+      return "two items of an output have the same index";
     case fault_kind::subscript_out_of_range:
       return "an op's index is out of range";
     case fault_kind::offset_out_of_range:

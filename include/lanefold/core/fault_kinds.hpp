@@ -31,6 +31,7 @@ enum class fault_kind : int {
   negative_count,  // Item `position` of a repeat or a batched copy has the count `value`.
   wrong_size,      // A repeat's counts add up to `value`, and its size is `limit`.
   block_shape,     // A collective was called in a block of another shape than it needs.
+  repeated_index,  // Items `limit` and `position` of an output both have the index `value`.
 };
 
 // The `limit` of a permutation that was not told how many values it has.

@@ -32,6 +32,9 @@ namespace lanefold::detail {
       }
       refuse({"item ", position, " of ", operand, " has the index ", value, ", but there are ", limit,
               " values"});
+    case fault_kind::repeated_index:
+      refuse({"items ", limit, " and ", position, " of an output both have the index ", value,
+              ", so one would be lost"});
     case fault_kind::subscript_out_of_range:
       refuse({"an op's index ", value, " is out of range for ", limit, " items"});
     case fault_kind::offset_out_of_range:

@@ -70,12 +70,21 @@ using reference_of = decltype(declval<Iterator&>()[0]);
 template <class Iterator>
 concept packs_bits = is_same<value_of<Iterator>, bool> && requires(Iterator iterator) { iterator[0].flip(); };
 
-// Whether there is a permutation among our own iterators in the tree.
+// Whether there is a permutation among our own and lowered iterators in the tree.
 template <class Iterator>
 inline constexpr bool has_indices = false;
+
+template <class Iterator, class... Parts>
+LANEFOLD_HOST_DEVICE constexpr bool has_indices_beneath() {
+  if constexpr (lowered_iterator<Iterator>) {
+    return has_indices<lowered_type<Iterator>>;
+  } else {
+    return own_iterator<Iterator> && (has_indices<Parts> || ...);
+  }
+}
+
 template <template <class...> class Adaptor, class... Parts>
-inline constexpr bool has_indices<Adaptor<Parts...>> =
-    own_iterator<Adaptor<Parts...>> && (has_indices<Parts> || ...);
+inline constexpr bool has_indices<Adaptor<Parts...>> = has_indices_beneath<Adaptor<Parts...>, Parts...>();
 
 // Zero for all but a layout iterator itself.
 template <class Iterator>
@@ -91,6 +100,21 @@ inline constexpr bool has_layouts<Adaptor<Parts...>> =
 struct packet_facts {
   int length;      // The longest packet that keeps a warp's accesses coalesced.
   int leaf_bytes;  // What one item takes in memory, over all leaves.
+};
+
+// A route is a set of indices that an output's items are written by, and that may repeat.
+struct route_facts {
+  int count = 0;
+  bool is_whole = false;   // There is one, and all that the output writes goes by it.
+  bool is_direct = false;  // Each is a plain array, of which any item may be read.
+};
+
+inline constexpr int64 no_place = -1;
+
+// Where a route takes an item. A bad index has no place.
+struct destination {
+  int64 place = no_place;
+  bool is_written = false;
 };
 
 struct access {
@@ -161,13 +185,43 @@ struct access {
   }
 
   // Reads only the indices that lead to an item, and stops at the first bad one.
+  LANEFOLD_CALLS_USER_CODE
   template <class Iterator>
   static LANEFOLD_HOST_DEVICE bad_index find_bad_index([[maybe_unused]] const Iterator& iterator,
                                                        [[maybe_unused]] int64 index) {
-    if constexpr (has_indices<Iterator>) {
+    if constexpr (!has_indices<Iterator>) {
+      return {};
+    } else if constexpr (own_iterator<Iterator>) {
       return iterator.find_bad_index(index);
     } else {
+      return find_bad_index(lowering<Iterator>::lower(iterator), index);
+    }
+  }
+
+  // ---- For an output that has permutations
+
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE constexpr route_facts routes() {
+    if constexpr (own_iterator<Iterator>) {
+      return Iterator::routes();
+    } else if constexpr (lowered_iterator<Iterator>) {
+      return routes<lowered_type<Iterator>>();
+    } else {
       return {};
+    }
+  }
+
+  LANEFOLD_CALLS_USER_CODE
+  template <class Iterator>
+  static LANEFOLD_HOST_DEVICE destination destination_of([[maybe_unused]] const Iterator& iterator,
+                                                         [[maybe_unused]] int route,
+                                                         [[maybe_unused]] int64 index) {
+    if constexpr (routes<Iterator>().count == 0) {
+      return {};
+    } else if constexpr (own_iterator<Iterator>) {
+      return iterator.destination_of(route, index);
+    } else {
+      return destination_of(lowering<Iterator>::lower(iterator), route, index);
     }
   }
 

@@ -34,6 +34,15 @@ class iterator_adaptor : public iterator_facade<Derived, Value, Reference> {
     return access::find_bad_index(base_, index);
   }
 
+  // An adaptor that gives copies cannot be written.
+  static LANEFOLD_HOST_DEVICE constexpr route_facts routes() {
+    return is_same<Reference, Value> ? route_facts{} : access::routes<Base>();
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE destination destination_of(int route, int64 index) const {
+    return access::destination_of(base_, route, index);
+  }
+
   Base base_{};
 };
 

@@ -17,15 +17,28 @@ struct conditional_reference {
   }
 };
 
+// Makes what such an output takes.
+template <class Test>
+struct offer_if {
+  Test is_wanted;
+
+  template <class Item, class Tested>
+  LANEFOLD_HOST_DEVICE tuple<bool, Item> operator()(const Item& item, const Tested& tested) const {
+    return {is_wanted(tested), item};
+  }
+};
+
 // An output: writing (true, x) writes x to its base. With false nothing beneath it is touched or called.
-template <class Base>
-class conditional_output_iterator
-    : public iterator_adaptor<conditional_output_iterator<Base>, Base, void, conditional_reference<Base>> {
+// `Wanted` foretells those bools, for the search for repeated indices.
+template <class Base, class Wanted>
+class conditional_output_iterator : public iterator_adaptor<conditional_output_iterator<Base, Wanted>, Base,
+                                                            void, conditional_reference<Base>> {
  public:
   conditional_output_iterator() = default;
 
-  LANEFOLD_HOST_DEVICE explicit conditional_output_iterator(const Base& base)
-      : conditional_output_iterator::iterator_adaptor(base) {}
+  LANEFOLD_CALLS_USER_CODE
+  LANEFOLD_HOST_DEVICE conditional_output_iterator(const Base& base, const Wanted& wanted)
+      : conditional_output_iterator::iterator_adaptor(base), wanted_(wanted) {}
 
   LANEFOLD_CALLS_USER_CODE
   LANEFOLD_HOST_DEVICE conditional_reference<Base> operator[](int64 index) const {
@@ -34,6 +47,19 @@ class conditional_output_iterator
 
  private:
   friend access;
+
+  LANEFOLD_HOST_DEVICE void advance(int64 steps) {
+    access::advance(this->base_, steps);
+    access::advance(wanted_, steps);
+  }
+
+  // With the places that are not wanted too, indices that rise are seen to, whatever the stencil.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE destination destination_of(int route, int64 index) const {
+    const bool is_wanted = access::read(wanted_, index);
+    if (!is_wanted && !access::routes<Base>().is_direct) return {};
+    const destination found = access::destination_of(this->base_, route, index);
+    return {found.place, found.is_written && is_wanted};
+  }
 
   template <class Offer>
   static LANEFOLD_HOST_DEVICE constexpr bool accepts() {
@@ -52,10 +78,12 @@ class conditional_output_iterator
       if (get<0>(offers[item])) access::store_item(this->base_, first + item, values[item]);
     }
   }
+
+  Wanted wanted_{};
 };
 
 // An index that is never used may be anything, and the checked mode cannot tell which are.
-template <class Base>
-inline constexpr bool has_indices<conditional_output_iterator<Base>> = false;
+template <class Base, class Wanted>
+inline constexpr bool has_indices<conditional_output_iterator<Base, Wanted>> = false;
 
 }  // namespace lanefold::detail

@@ -57,6 +57,8 @@ class iterator_facade {
   // The defaults describe a generator: no memory, and nothing to write to.
   static LANEFOLD_HOST_DEVICE constexpr packet_facts packets() { return {max_packet_length, 0}; }
 
+  static LANEFOLD_HOST_DEVICE constexpr route_facts routes() { return {}; }
+
   template <class>
   static LANEFOLD_HOST_DEVICE constexpr bool accepts() {
     return false;

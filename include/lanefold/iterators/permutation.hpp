@@ -2,6 +2,7 @@
 
 #include <lanefold/core/integer_argument.hpp>
 #include <lanefold/iterators/adaptor.hpp>
+#include <lanefold/iterators/distinct.hpp>
 #include <lanefold/iterators/fingerprint.hpp>
 
 namespace lanefold {
@@ -92,6 +93,30 @@ class permutation_iterator
     const detail::int64 chosen = widened(detail::access::read(this->base_, index));
     if (!is_in_range(chosen)) return {true, chosen, value_count_};
     return detail::access::find_bad_index(values_, chosen);
+  }
+
+  // Whatever repeats here repeats in the values' own routes too. Values with no memory lose nothing by it.
+  static LANEFOLD_HOST_DEVICE constexpr detail::route_facts routes() {
+    constexpr detail::route_facts inner = detail::access::routes<Values>();
+    if (inner.count > 0) return {inner.count, inner.is_whole};
+    if (detail::is_promised_distinct<Indices> || !has_memory_to_write()) return {};
+    return {1, true, detail::is_pointer<Indices>};
+  }
+
+  static LANEFOLD_HOST_DEVICE constexpr bool has_memory_to_write() {
+    using item = detail::value_of<Values>;
+    if constexpr (!detail::is_same<item, void>) {
+      if (!accepts<item>()) return false;
+    }
+    return detail::access::packets<Values>().leaf_bytes > 0;
+  }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::destination destination_of(int route,
+                                                                        detail::int64 index) const {
+    const detail::int64 chosen = widened(detail::access::read(this->base_, index));
+    if (!is_in_range(chosen)) return {};
+    if (detail::access::routes<Values>().count == 0) return {chosen, true};
+    return detail::access::destination_of(values_, route, chosen);
   }
 
   template <int Length, int Rows>

@@ -40,6 +40,11 @@ class reverse_iterator : public detail::iterator_adaptor<reverse_iterator<Base>,
     return detail::access::find_bad_index(this->base_, -1 - index);
   }
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::destination destination_of(int route,
+                                                                        detail::int64 index) const {
+    return detail::access::destination_of(this->base_, route, -1 - index);
+  }
+
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(detail::packet_rows<Length, Rows> rows) const {
     rows.origin = -rows.origin - Length;

@@ -51,6 +51,11 @@ class strided_iterator : public detail::iterator_adaptor<strided_iterator<Base>,
     return detail::access::find_bad_index(this->base_, base_index(index));
   }
 
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::destination destination_of(int route,
+                                                                        detail::int64 index) const {
+    return detail::access::destination_of(this->base_, route, base_index(index));
+  }
+
   template <int Length, int Rows>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows) const {
     return detail::make_batch<detail::value_of<Base>, Length, Rows>([&](int row, int item) {

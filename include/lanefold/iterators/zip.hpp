@@ -90,6 +90,21 @@ class zip_iterator : public detail::iterator_facade<zip_iterator<Parts...>, deta
     return bad;
   }
 
+  static LANEFOLD_HOST_DEVICE constexpr detail::route_facts routes() {
+    return {(detail::access::routes<Parts>().count + ...),
+            sizeof...(Parts) == 1 && (detail::access::routes<Parts>().is_whole && ...)};
+  }
+
+  template <int I = 0>
+  [[nodiscard]] LANEFOLD_HOST_DEVICE detail::destination destination_of(int route,
+                                                                        detail::int64 index) const {
+    if constexpr (I + 1 < sizeof...(Parts)) {
+      constexpr int in_part = detail::access::routes<detail::field_type<I, tuple<Parts...>>>().count;
+      if (route >= in_part) return destination_of<I + 1>(route - in_part, index);
+    }
+    return detail::access::destination_of(get<I>(parts_), route, index);
+  }
+
   // Loads one more part, until `loaded` holds them all.
   template <int Length, int Rows, class... Batches>
   LANEFOLD_DEVICE auto load(const detail::packet_rows<Length, Rows>& rows, const Batches&... loaded) const {

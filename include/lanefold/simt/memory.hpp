@@ -110,6 +110,10 @@ LANEFOLD_DEVICE void atomic_maximum(uint64* address, uint64 word) {
 }
 
 // These give the word as it was.
+LANEFOLD_DEVICE uint64 atomic_exchange_if(uint64* address, uint64 expected, uint64 word) {
+  return atomicCAS(reinterpret_cast<unsigned long long*>(address), expected, word);
+}
+
 LANEFOLD_DEVICE uint32 atomic_or(uint32* address, uint32 bits) { return atomicOr(address, bits); }
 
 LANEFOLD_DEVICE uint64 atomic_or(uint64* address, uint64 bits) {
@@ -219,6 +223,12 @@ Word atomic_add(Word* address, Word amount) {
 
 inline void atomic_minimum(uint64* address, uint64 word) { *address = smaller(*address, word); }
 inline void atomic_maximum(uint64* address, uint64 word) { *address = larger(*address, word); }
+
+inline uint64 atomic_exchange_if(uint64* address, uint64 expected, uint64 word) {
+  const uint64 before = current_machine->atomic_load(address);
+  if (before == expected) *address = word;
+  return before;
+}
 
 template <class Word>
 Word atomic_or(Word* address, uint64 bits) {

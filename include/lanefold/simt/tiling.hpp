@@ -50,6 +50,7 @@ struct tiling {
   uint8 phase;      // That of the step.
   bool is_check;    // Whether a plan is to run its check_job, and not its own.
   bool has_checks;  // Whether shared memory ends in a word for `verdict`.
+  uint8 route;      // If not zero, a plan is to run that one of its checks for repeats instead.
   fault* verdict;   // Where a caller that waits wants the first fault. Only run-time plans take it.
 };
 

@@ -329,20 +329,25 @@ class TransformOutputIterator(Iterator):
 class PermutationIterator(Iterator):
     """`values[indices[i]]`: a gather as input, a scatter as output. See `Target.checked`.
 
+    Where an output's indices repeat, a transform keeps the last item. In a zip, or for another algorithm,
+    that is bad data. `distinct=True` promises that none does, and spares the search.
+
     >>> lf.inclusive_scan(lf.PermutationIterator(np.array([3, 1, 4]), np.array([2, 0])))
     array([4, 7])
     """
 
     _first_shaped = 1
 
-    def __init__(self, values: Items, indices: Items) -> None:
+    def __init__(self, values: Items, indices: Items, *, distinct: bool = False) -> None:
         super().__init__(values, indices)
+        self._is_distinct = bool(distinct)
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         call.has_data_to_check = True
         values = bind(self._bases[0], call, stored).node
         indices = bind(self._bases[1], call)
-        return indices._replace(node=Node("permutation", values.item, (values, indices.node)))
+        node = Node("permutation", values.item, (values, indices.node), detail=self._is_distinct or None)
+        return indices._replace(node=node)
 
 
 class ZipIterator(Iterator):

@@ -123,6 +123,8 @@ class _Builder:
                 arguments = [*parts, self._op(node.op)]
             case "zip":
                 arguments = [self._types.handle_of(node.item) if node.detail else _NULL, parts]
+            case "permutation" if node.detail:
+                arguments = [parts[0], self._native.iter_distinct(parts[1])]
             case "cache_modified":
                 arguments = [*parts, enumerator(f"load_{node.detail}")]
             case _:

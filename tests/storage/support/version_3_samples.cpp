@@ -168,6 +168,15 @@ sample_plan shuffled_sum() {
           expect_call(5, {{{5, 42}}, result({10})}), 3};
 }
 
+sample_plan distinct_scatter() {
+  return {"distinct-scatter",
+          [] {
+            const jit::iterator out = jit::permutation_iterator(buffer(), jit::distinct_iterator(buffer()));
+            return jit::build_transform(host, buffer(), out, jit::identity{});
+          },
+          expect_call(2, {{{7, 2}}, result({2, 7}), {{1, 0}}}), 3};
+}
+
 }  // namespace
 
 std::vector<sample_plan> version_3_samples() {
@@ -192,6 +201,7 @@ std::vector<sample_plan> version_3_samples() {
           first_hit(),
           sortedness(),
           extrema_of_segments(),
+          distinct_scatter(),
           shuffled_sum()};
 }
 

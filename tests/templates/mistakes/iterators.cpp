@@ -12,6 +12,8 @@ void mistakes(int* items, float* reals) {
   const lf::counting_iterator<int*> addresses(items);
   // error: a count, length, stride or bit must be an integer
   const lf::strided_iterator every_other(items, 2.5);
+  // error: to check a permutation's indices, the call must be able to read its count of results
+  lf::unique(lf::host_backend{}, reals, lf::permutation_iterator(reals, items), lf::discard_iterator{}, 4);
 
   // error: a zip needs at least one part
   const lf::zip_iterator<> empty;

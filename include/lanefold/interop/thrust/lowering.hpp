@@ -7,6 +7,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/detail/normal_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
@@ -20,10 +21,29 @@
 
 #include <lanefold/interop/thrust/namespace.hpp>
 #include <lanefold/iterators/discard.hpp>
+#include <lanefold/iterators/permutation.hpp>
 #include <lanefold/iterators/record_view.hpp>
 #include <lanefold/iterators/reverse.hpp>
 #include <lanefold/iterators/transform.hpp>
 #include <lanefold/iterators/zip.hpp>
+
+namespace lanefold::detail {
+struct permutation_reader;
+}  // namespace lanefold::detail
+
+THRUST_NAMESPACE_BEGIN
+
+// Thrust's permutation shows its values to no one but other permutations.
+template <>
+class permutation_iterator<::lanefold::detail::permutation_reader, void> {
+ public:
+  template <class Values, class Indices>
+  static LANEFOLD_HOST_DEVICE const Values& values_of(const permutation_iterator<Values, Indices>& iterator) {
+    return iterator.m_element_iterator;
+  }
+};
+
+THRUST_NAMESPACE_END
 
 namespace lanefold::detail {
 
@@ -67,6 +87,9 @@ class thrust_generator
 };
 
 template <class Generator>
+inline constexpr bool has_indices<thrust_generator<Generator>> = false;
+
+template <class Generator>
 struct generator_lowering {
   static LANEFOLD_HOST_DEVICE auto lower(const Generator& generator) {
     return thrust_generator<Generator>(generator);
@@ -103,6 +126,16 @@ template <class Base>
 struct lowering<thrust::reverse_iterator<Base>> {
   static LANEFOLD_HOST_DEVICE auto lower(const thrust::reverse_iterator<Base>& iterator) {
     return reverse_iterator<Base>(iterator.base());
+  }
+};
+
+template <class Values, class Indices>
+  requires is_integer<value_of<Indices>>
+struct lowering<thrust::permutation_iterator<Values, Indices>> {
+  LANEFOLD_CALLS_USER_CODE
+  static LANEFOLD_HOST_DEVICE auto lower(const thrust::permutation_iterator<Values, Indices>& iterator) {
+    using reader = thrust::permutation_iterator<permutation_reader, void>;
+    return permutation_iterator<Values, Indices>(reader::values_of(iterator), iterator.base());
   }
 };
 

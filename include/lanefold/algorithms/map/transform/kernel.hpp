@@ -12,12 +12,15 @@ LANEFOLD_DEVICE auto spread_in_kernel(const Op& op, const Arguments& arguments, 
   return call_in_kernel(unmarked(op), get<Indices>(arguments)...);
 }
 
+template <class Op, class Arguments>
+LANEFOLD_DEVICE auto apply_in_kernel(const Op& op, const Arguments& arguments) {
+  return spread_in_kernel(op, arguments, make_index_list<Arguments::size>{});
+}
+
 template <int Length, class Inputs, class Out, class Op>
 LANEFOLD_DEVICE void transform_tile(const Inputs& inputs, const Out& out, const Op& op, const tiling& tiles) {
   using arguments = value_of<Inputs>;
-  const auto apply = [&](const arguments& values) {
-    return spread_in_kernel(op, values, make_index_list<arguments::size>{});
-  };
+  const auto apply = [&](const arguments& values) { return apply_in_kernel(op, values); };
   using result = decltype(apply(declval<arguments>()));
 
   // Packets are cut where the output is aligned, since shifted loads cost less than split stores.
@@ -33,7 +36,7 @@ LANEFOLD_DEVICE void transform_tile(const Inputs& inputs, const Out& out, const 
     access::store(out, warp_items.first + offset, results);
   });
 
-  if (Length > 1 && block_index() == 0 && warp_index() == 0) {
+  if (Length > 1 && tile_index(tiles) == 0 && warp_index() == 0) {
     const int64 loose = loose_item_of_lane<Length>(head, tiles.item_count);
     if (loose < tiles.item_count) access::store_item(out, loose, apply(access::load_item(inputs, loose)));
   }
