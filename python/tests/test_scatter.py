@@ -1,9 +1,8 @@
 """Outputs whose indices repeat: a transform keeps the last item, and for other calls they are bad data."""
 
+import lanefold as lf
 import numpy as np
 import pytest
-
-import lanefold as lf
 
 ITEMS = [4, 9, 2, 7]
 EACH_ALONE = [0, 1, 2, 3, 4]

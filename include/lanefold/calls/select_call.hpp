@@ -5,6 +5,7 @@
 #include <lanefold/algorithms/select/kernel.hpp>
 #include <lanefold/algorithms/select/schedule.hpp>
 #include <lanefold/calls/dispatch.hpp>
+#include <lanefold/iterators/generate.hpp>
 
 namespace lanefold::detail {
 
