@@ -103,7 +103,7 @@ bound_call::bound_call(const call_contract& expected, const call& given, const d
     range->check(argument_in(range->lower).data, argument_in(range->upper).data);
   for (const operand& used : expected.operands) bind_operand(used, sizes);
   if (expected.matrices_parameter) addresses_[*expected.matrices_parameter + 1] = &matrices_;
-  if (!expected.may_overlap) check_overlap(expected, given, buffers());
+  if (!expected.may_overlap) bordered_ = check_overlap(expected, given, buffers());
 }
 
 void bound_call::bind_operand(const operand& used, const detail::call_sizes& sizes) {

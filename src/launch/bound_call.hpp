@@ -55,6 +55,14 @@ struct call {
   }
 };
 
+// Written memory that begins where an op's state points. The op may read it, or its table may only end there.
+struct bordered_memory {
+  const detail::buffer_use* output = nullptr;  // One of them, if there are several.
+  bool scratch = false;
+
+  [[nodiscard]] bool exists() const { return output != nullptr || scratch; }
+};
+
 // Refuses slots that are missing or of the wrong size, and reads no others.
 detail::call_sizes sizes_of(const call_contract& expected, const call& given);
 
@@ -65,6 +73,8 @@ class bound_call {
   bound_call(const bound_call&) = delete;
   bound_call& operator=(const bound_call&) = delete;
 
+  [[nodiscard]] const call& given() const { return given_; }
+  [[nodiscard]] const bordered_memory& bordered() const { return bordered_; }
   [[nodiscard]] std::int64_t count() const { return given_.count; }
   [[nodiscard]] bool waits_for_faults() const { return given_.waits_for_faults; }
   [[nodiscard]] void* stream() const { return given_.stream; }
@@ -119,6 +129,7 @@ class bound_call {
   std::size_t buffer_count_ = 0;
   std::size_t derived_bytes_ = 0;
   detail::matrix_shape matrices_;
+  bordered_memory bordered_;
   std::vector<std::vector<std::byte>> value_copies_;
   // Clearing these would cost more than all the checks, and whatever is read has been set.
   std::array<const void*, limits::parameter_count.most + 1> addresses_;

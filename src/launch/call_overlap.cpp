@@ -62,17 +62,30 @@ bool may_end_a_range(const argument& state, const type_layout& layout, const lay
   });
 }
 
-// Of a table, only the item that is pointed to is known to exist.
+// Of a table, only the item that is pointed to is known to exist. The end of a range points to none, and the
+// next allocation may begin there.
 void check_state(const argument& state, const type_layout& layout, const call& given,
-                 std::span<const detail::buffer_use> buffers) {
+                 std::span<const detail::buffer_use> buffers, bordered_memory& bordered) {
   for (const layout_entry& field : layout.pointers) {
-    detail::leaf pointee{pointer_in(state, field), static_cast<int>(field.pointee_bytes), 1};
-    pointee.may_end_a_range = may_end_a_range(state, layout, field);
+    const detail::leaf pointee{pointer_in(state, field), static_cast<int>(field.pointee_bytes), 1};
     const detail::buffer_use table{.memory = pointee, .count = 1, .role = operand_role::op_state};
+    const auto borders_on = [&](const detail::footprint& other) {
+      return detail::meet(table.bytes(), other) && pointee.first_address() <= other.begin &&
+             may_end_a_range(state, layout, field);
+    };
     for (const detail::buffer_use& use : buffers) {
-      if (use.is_written()) detail::check_overlap(use, table);
+      if (!use.is_written()) continue;
+      if (borders_on(use.bytes())) {
+        bordered.output = &use;
+      } else {
+        detail::check_overlap(use, table);
+      }
     }
-    detail::check_scratch_overlap(given.scratch, table);
+    if (borders_on(given.scratch.claimed())) {
+      bordered.scratch = true;
+    } else {
+      detail::check_scratch_overlap(given.scratch, table);
+    }
   }
 }
 
@@ -82,13 +95,16 @@ std::uint64_t fingerprint_of(const extent& node, const call& given) {
   return hash_of_tree(node, given, false);
 }
 
-void check_overlap(const call_contract& expected, const call& given,
-                   std::span<const detail::buffer_use> buffers) {
+bordered_memory check_overlap(const call_contract& expected, const call& given,
+                              std::span<const detail::buffer_use> buffers) {
   detail::check_buffers([&](const auto& visit) { std::ranges::for_each(buffers, visit); });
   for (const detail::buffer_use& use : buffers) detail::check_scratch_overlap(given.scratch, use);
+  bordered_memory bordered;
   for (const slot_use& use : expected.slots) {
-    if (use.is_state && use.held) check_state(given.argument_in(use.slot), *use.held, given, buffers);
+    if (use.is_state && use.held)
+      check_state(given.argument_in(use.slot), *use.held, given, buffers, bordered);
   }
+  return bordered;
 }
 
 }  // namespace lanefold::runtime

@@ -12,7 +12,7 @@ namespace lanefold::runtime {
 std::uint64_t fingerprint_of(const extent& node, const call& given);
 
 // Among the buffers, the scratch and what the states of ops point to.
-void check_overlap(const call_contract& expected, const call& given,
-                   std::span<const detail::buffer_use> buffers);
+bordered_memory check_overlap(const call_contract& expected, const call& given,
+                              std::span<const detail::buffer_use> buffers);
 
 }  // namespace lanefold::runtime

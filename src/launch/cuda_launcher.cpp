@@ -109,6 +109,13 @@ class cuda_launcher final : public launcher {
                                                         [&](void* scratch) { run(bound, steps, scratch); });
   }
 
+  void run_indirectly(const bound_call& bound, detail::callback<call> run) const override {
+    const cuda_driver& api = driver();
+    const cuda_stream stream(api, bound.stream(), bound.memory());
+    if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);
+    call_indirectly(stream, bound, run);
+  }
+
   void run_custom(bound_call& bound, const launch_shape& shape, bool is_cooperative) const override {
     const cuda_driver& api = driver();
     if (shape.blocks() == 0) return;

@@ -5,10 +5,12 @@
 
 #include <lanefold/algorithms/framework/check/finding.hpp>
 #include <lanefold/algorithms/framework/schedule.hpp>
+#include <lanefold/backends/cpu_stream.hpp>
 
 #include "compile/program.hpp"
 #include "describe/target.hpp"
 #include "launch/bound_call.hpp"
+#include "launch/indirect_call.hpp"
 #include "launch/launch_shape.hpp"
 #include "launch/module.hpp"
 #include "refuse.hpp"
@@ -27,6 +29,11 @@ class launcher {
 
   // Runs the code's checks instead of its job, and waits for them.
   [[nodiscard]] virtual detail::finding inspect(bound_call& bound, const detail::schedule& steps) const = 0;
+
+  // Has `run` make the call with other memory in place of what is bordered.
+  virtual void run_indirectly(const bound_call& bound, detail::callback<call> run) const {
+    call_indirectly(detail::cpu_stream(bound.memory()), bound, run);
+  }
 
   virtual void run_custom(bound_call& /*bound*/, const launch_shape& /*shape*/,
                           bool /*is_cooperative*/) const {

@@ -1,10 +1,12 @@
 // Overlap that only shows through iterators, or through an op's state.
 #include <functional>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "c_api/support/backend_test.hpp"
+#include "support/counting_allocator.hpp"
 
 namespace lanefold::test {
 namespace {
@@ -69,6 +71,84 @@ TEST_P(Overlap, AnOpsTableStaysOutOfTheOutput) {
   EXPECT_TRUE(is_overlap([&] { run(all); }, "an op's state"));
   run(all.last(2));
   EXPECT_EQ(items.read(), (std::vector{1, 2, 2, 1}));
+}
+
+// It cannot be told from a range that ends where the second table begins.
+struct two_tables {
+  const int* first;
+  const int* second;
+};
+
+jit::stateful_op<two_tables> op_on_two_tables(const char* entry, const jit::type& result) {
+  const jit::type state = jit::struct_type<two_tables>(
+      "two_tables", {{"first", &two_tables::first}, {"second", &two_tables::second}});
+  return jit::stateful_op<two_tables>({.entry = entry, .result = result}, state);
+}
+
+// The first item of its buffer is the index of the last that is mirrored.
+constexpr int mirrored_items = 20'000;
+
+std::vector<int> last_index_and_steps(int count) {
+  std::vector<int> items(count + 1, count - 1);
+  std::iota(items.begin() + 1, items.end(), 0);
+  return items;
+}
+
+TEST_P(Overlap, AnOpSeesTheOldItemsOfAnOutputWhereARangeCouldEnd) {
+  const auto mirror =
+      op_on_two_tables("[](two_tables t, int i) { return t.second[*t.first - i]; }", jit::type_of<int>());
+  const jit::buffer<int> memory;
+  const jit::strided_iterator out(memory);
+  const jit::counting_iterator<int> indices;
+  const jit::plan plan = jit::build_transform(target(), {indices}, out, mirror);
+
+  std::vector<backend_bytes> blocks;
+  counting_allocator counter(
+      [&](std::size_t bytes) { return blocks.emplace_back(target().backend, bytes, 0).data(); });
+  const lf_allocator lender{sizeof lender, 0, counting_allocator::allocate, counting_allocator::deallocate,
+                            &counter};
+  for (const int stride : {1, 2}) {
+    std::vector<int> expected = last_index_and_steps(mirrored_items);
+    const auto items = upload<int>(expected);
+    const std::span<int> all = items;
+    const int count = mirrored_items / stride;
+    plan.compute(
+        count,
+        {indices.bind(0), memory.bind(all.subspan(1)), out.bind(stride), mirror.bind({&all[0], &all[1]})},
+        {.allocator = &lender});
+    for (int index = 0; index < count; ++index) expected[1 + index * stride] = mirrored_items - 1 - index;
+    EXPECT_EQ(items.read(), expected);
+  }
+  EXPECT_GT(counter.lent_bytes, 0U);
+  EXPECT_TRUE(counter.has_all_back());
+}
+
+TEST_P(Overlap, APredicateSeesTheOldItemsOfPartsThatShareABuffer) {
+  const auto mirrors_odd = op_on_two_tables(
+      "[](two_tables t, int i) { return t.second[*t.first - i] % 2 != 0; }", jit::type_of<bool>());
+  const jit::buffer<int> even_places, odd_places, out_count;
+  const jit::strided_iterator out(even_places), rest(odd_places);
+  const jit::counting_iterator<int> indices;
+  const jit::plan plan = jit::build_partition(target(), indices, out, rest, out_count, mirrors_odd);
+  const auto count = blank<int>(1);
+  const auto partition = [&](int items_count, std::span<int> all, std::span<int> for_rest) {
+    plan.compute(items_count,
+                 {indices.bind(0), even_places.bind(all.subspan(1)), odd_places.bind(for_rest), out.bind(2),
+                  rest.bind(2), out_count.bind(count), mirrors_odd.bind({&all[0], &all[1]})});
+  };
+
+  // The even indices mirror odd items, and the parts interleave. So the results are the indices in order.
+  const std::vector<int> expected = last_index_and_steps(mirrored_items);
+  std::vector<int> old_items = expected;
+  for (int place = 1; place <= mirrored_items; ++place) old_items[place] = 1 - place % 2;
+  const auto items = upload<int>(old_items);
+  partition(mirrored_items, items, std::span<int>(items).subspan(2));
+  EXPECT_EQ(items.read(), expected);
+
+  // One item may have one place for whichever part gets it.
+  const auto single = upload<int>({0, 8});
+  partition(1, single, std::span<int>(single).subspan(1));
+  EXPECT_EQ(single.read(), (std::vector{0, 0}));
 }
 
 TEST_P(Overlap, UniqueInPlaceMustStoreItsKeysUnchanged) {

@@ -2,12 +2,15 @@
 #include <gtest/gtest.h>
 
 #include <functional>
-#include <numeric>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include <lanefold/sort.hpp>
 
+#include "support/bad_data.hpp"
 #include "support/checks.hpp"
+#include "support/counting_allocator.hpp"
 
 namespace lanefold::test {
 namespace {
@@ -19,18 +22,50 @@ struct look_up {
   LANEFOLD_HOST_DEVICE int operator()(int index) const { return static_cast<int>(scale) * table[index]; }
 };
 
-// Where the second table lies higher, this cannot be told from a range.
-struct look_up_twice {
-  const int* first;
-  const int* second;
-  LANEFOLD_HOST_DEVICE int operator()(int index) const { return second[first[index]]; }
+// Reads a table backwards. Where it lies above `other`, this cannot be told from a range that ends there.
+struct mirror_of {
+  const int* other;
+  const int* table;
+  int last;
+  LANEFOLD_HOST_DEVICE int operator()(int index) const { return table[last - index]; }
 };
 
-struct range_length {
-  const int* begin;
-  const int* end;
-  LANEFOLD_HOST_DEVICE int operator()(int) const { return static_cast<int>(end - begin); }
+struct mirrors_an_odd_item {
+  mirror_of item;
+  LANEFOLD_HOST_DEVICE bool operator()(int index) const { return item(index) % 2 != 0; }
 };
+
+struct mirrors_a_smaller_item {
+  mirror_of item;
+  LANEFOLD_HOST_DEVICE bool operator()(int a, int b) const { return item(a) < item(b); }
+};
+
+struct mirror_in_both {
+  mirror_of item;
+  LANEFOLD_HOST_DEVICE tuple<int, int> operator()(int index) const { return {item(index), -item(index)}; }
+};
+
+// It is laid out as a span is.
+struct look_up_in_span {
+  const int* items;
+  std::size_t size;
+  LANEFOLD_HOST_DEVICE int operator()(int index) const { return items[size - 1 - index]; }
+};
+
+// More than a tile or a host block, so that some results are written before the last items are read.
+constexpr int many_items = 20'000;
+
+std::vector<int> steps(int count, int first = 0, int step = 1) {
+  std::vector<int> items(count);
+  for (int index = 0; index < count; ++index) items[index] = first + index * step;
+  return items;
+}
+
+std::vector<int> joined(std::initializer_list<std::vector<int>> parts) {
+  std::vector<int> all;
+  for (const std::vector<int>& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
 
 constexpr const char* points_into_output = "the output overlaps what an op's state points to";
 
@@ -49,22 +84,20 @@ TEST_F(Captures, SeeTheOldItemsOfAPlainOutput) {
   EXPECT_EQ(items.read(), (std::vector{20, 1, 3, 6, 10}));
 }
 
-TEST_F(Captures, SeeTheOldItemsOfAnOutputThatBeginsJustAfterThem) {
-  std::vector<int> steps(50'000);
-  std::iota(steps.begin(), steps.end(), 0);
-  const buffer<int> items(steps), indices(steps);
-  lanefold::transform(backend(), indices.data(), items.data() + 1, items.size() - 1,
-                      look_up{1, items.data()});
-  steps.insert(steps.begin(), 0);
-  steps.pop_back();
-  EXPECT_TRUE(holds(items, steps));
+TEST_F(Captures, SeeTheOldItemsOfAnOutputThatBeginsARowAfterThem) {
+  for (const int row : {1, 1000}) {
+    const buffer<int> grid(steps(many_items + row)), indices(steps(many_items));
+    lanefold::transform(backend(), indices.data(), grid.data() + row, many_items, look_up{1, grid.data()});
+    EXPECT_TRUE(holds(grid, joined({steps(row), steps(many_items)})));
+  }
 }
 
-TEST_F(Captures, SeeTheOldItemsThroughAPointerThatCouldEndARange) {
-  const buffer<int> items{2, 1, 0, 10, 20, 30};
-  int* const y = items.data() + 3;
-  lanefold::transform(backend(), counting_iterator(0), y, 3, look_up_twice{items.data(), y});
-  EXPECT_EQ(items.read(), (std::vector{2, 1, 0, 30, 20, 10}));
+TEST_F(Captures, SeeTheOldItemsOfAnOutputFarInsideTheirSpan) {
+  constexpr int before = 3 * many_items;
+  const buffer<int> items(steps(before + many_items));
+  lanefold::transform(backend(), counting_iterator(0), items.data() + before, many_items,
+                      look_up_in_span{items.data(), before + many_items});
+  EXPECT_TRUE(holds(items, joined({steps(before), steps(many_items, before + many_items - 1, -1)})));
 }
 
 TEST_F(Captures, LeaveTheItemsPastAFutureCount) {
@@ -74,18 +107,110 @@ TEST_F(Captures, LeaveTheItemsPastAFutureCount) {
   EXPECT_EQ(items.read(), (std::vector{30, 20, 30}));
 }
 
-TEST_F(Captures, OfAnyOtherOutputAreRefused) {
-  const buffer<int> items{0, 1, 2, 3, 4};
-  int* const y = items.data();
-  const counting_iterator<int> indices(0);
-  const auto reverse = [&] {
-    lanefold::transform(backend(), indices, reverse_iterator(y + 5), 5, look_up{1, y});
-  };
-  EXPECT_TRUE(is_refused(reverse, points_into_output));
+TEST_F(Captures, SeeTheOldItemsOfAZipOfStridesThatInterleave) {
+  const buffer<int> items(steps(7));
+  int* const y = items.data() + 1;
+  const zip_iterator out(strided_iterator(y, 2), reverse_iterator(strided_iterator(y + 1, 2) + 3));
+  lanefold::transform(backend(), counting_iterator(0), out, 3, mirror_in_both{{items.data(), y, 2}});
+  EXPECT_EQ(items.read(), (std::vector{0, 3, -1, 2, -2, 1, -3}));
+}
 
-  // It may begin where a range ends.
-  lanefold::transform(backend(), indices, reverse_iterator(y + 5), 2, range_length{y, y + 3});
-  EXPECT_EQ(items.read(), (std::vector{0, 1, 2, 3, 3}));
+TEST_F(Captures, SeeTheOldItemsOfASelectionsOutput) {
+  const buffer<int> items(steps(many_items + 1, -1)), count{0};
+  int* const y = items.data() + 1;
+  lanefold::select(backend(), counting_iterator(0), y, count.data(), many_items,
+                   mirrors_an_odd_item{{items.data(), y, many_items - 1}});
+  constexpr int half = many_items / 2;
+  EXPECT_TRUE(holds(items, joined({{-1}, steps(half, 0, 2), steps(half, half)})));
+  EXPECT_TRUE(holds(count, {half}));
+}
+
+// The buffer's guard begins straight after the two results.
+TEST_F(Captures, LetASelectionFillAShortOutputBehindTheirTable) {
+  const buffer<int> items{1, 0, 0, 1, 0, 0, -1, -1}, count{0};
+  int* const y = items.data() + 6;
+  const mirrors_an_odd_item is_marked{{y, items.data(), 5}};
+  lanefold::select(backend(), counting_iterator(0), y, count.data(), 6, is_marked);
+  EXPECT_EQ(items.read(), (std::vector{1, 0, 0, 1, 0, 0, 2, 5}));
+
+  lanefold::select(backend(), counting_iterator(1), std::span(y + 1, 1), count.data(), 5,
+                   mirrors_an_odd_item{{y + 1, items.data(), 5}});
+  EXPECT_EQ(items.read(), (std::vector{1, 0, 0, 1, 0, 0, 2, 2}));
+  EXPECT_TRUE(holds(count, {2}));
+}
+
+TEST_F(Captures, SeeTheOldItemsOfAPartitionFromBothEnds) {
+  const buffer<int> items(steps(many_items + 1, -1)), count{0}, most{many_items - 2};
+  int* const y = items.data() + 1;
+  const mirrors_an_odd_item is_even{{items.data(), y, many_items - 1}};
+  const auto partition = [&](int* end) {
+    lanefold::partition(backend(), counting_iterator(0), y, reverse_iterator(end), count.data(),
+                        future_count(most.data(), many_items), is_even);
+  };
+  partition(items.end());
+  constexpr int part = many_items / 2 - 1;
+  EXPECT_TRUE(
+      holds(items, joined({{-1}, steps(part, 0, 2), {part, part + 1}, steps(part, many_items - 3, -2)})));
+  expect_fault([&] { partition(items.end() - 3); }, "overlap", "overlap");
+}
+
+TEST_F(Captures, SeeTheOldItemsOfASetOperationsOutput) {
+  const buffer<int> items{0, 30, 20, 10, 0}, a{0, 2}, b{1, 2}, count{0};
+  int* const y = items.data() + 1;
+  lanefold::set_union(backend(), a.data(), 2, b.data(), 2, y, count.data(),
+                      mirrors_a_smaller_item{{items.data(), y, 2}});
+  EXPECT_EQ(items.read(), (std::vector{0, 0, 1, 2, 0}));
+}
+
+TEST_F(Captures, OfAnOutputThatCannotMoveAreRefused) {
+  const buffer<int> items{0, 1, 2, 3, 4}, indices{1, 0};
+  int* const y = items.data() + 2;
+  const auto scatter = [&](const int* table) {
+    lanefold::transform(backend(), counting_iterator(0), permutation_iterator(y, indices.data(), 2), 2,
+                        mirror_of{items.data(), table, 1});
+  };
+  EXPECT_TRUE(is_refused([&] { scatter(y); }, "let the op hold a length"));
+  EXPECT_TRUE(is_refused([&] { scatter(y + 1); }, points_into_output));
+  scatter(items.data());
+  EXPECT_EQ(items.read(), (std::vector{0, 1, 0, 1, 4}));
+}
+
+// Copying it back would also overwrite the items between its own.
+TEST_F(Captures, OfALayoutWithGapsInItsRowsAreRefused) {
+  const buffer<int> items(steps(10));
+  const auto fill = [&](int stride) {
+    lanefold::transform(backend(), counting_iterator(0),
+                        layout_iterator<int, 2>(items.data(), {2, 2}, {5, stride}), 4,
+                        look_up{2, items.data()});
+  };
+  EXPECT_TRUE(is_refused([&] { fill(2); }, points_into_output));
+  fill(1);
+  EXPECT_EQ(items.read(), (std::vector{0, 2, 2, 3, 4, 4, 6, 7, 8, 9}));
+}
+
+TEST_F(Captures, TakeTemporaryMemoryFromTheAllocatorOnlyWhenInDoubt) {
+  std::vector<buffer<std::byte>> blocks;
+  counting_allocator counter([&](std::size_t bytes) {
+    return blocks.emplace_back(buffer<std::byte>::unwritten(static_cast<std::int64_t>(bytes))).data();
+  });
+  const auto lender = backend({counting_allocator::allocate, counting_allocator::deallocate, &counter});
+  const buffer<int> items(steps(200)), backwards{2, 1, 0};
+  lanefold::transform(lender, backwards.data(), items.data() + 100, 3, look_up{1, items.data()});
+  EXPECT_EQ(counter.lent_bytes, 0U);
+  lanefold::transform(lender, backwards.data(), items.data(), 3, look_up{1, items.data()});
+  EXPECT_GT(counter.lent_bytes, 0U);
+  EXPECT_TRUE(counter.has_all_back());
+  EXPECT_TRUE(holds(items, joined({{2, 1, 0}, steps(97, 3), {2, 1, 0}, steps(97, 103)})));
+}
+
+TEST_F(Captures, SeeTheOldItemsOfTheScratch) {
+  const buffer<int> table(steps(many_items)), count{0};
+  const auto out = buffer<int>::unwritten(many_items / 2);
+  lanefold::select(backend(), counting_iterator(0), out.data(), count.data(), many_items,
+                   mirrors_an_odd_item{{nullptr, table.data(), many_items - 1}},
+                   scratch(table.data(), many_items * sizeof(int)));
+  EXPECT_TRUE(holds(out, steps(many_items / 2, 0, 2)));
+  EXPECT_TRUE(holds(table, steps(many_items)));
 }
 
 // A GPU cannot follow a reference to the host's memory.
@@ -102,11 +227,22 @@ TEST_F(Captures, ByReferenceAreFollowed) {
   EXPECT_EQ(items, (std::vector{0, 1, 2, 3, 4}));
   lanefold::transform(host_backend{}, indices, y, 5, std::function<int(int)>(from_vector));
   EXPECT_EQ(items, (std::vector{4, 3, 2, 1, 0}));
+}
 
-  int count = 0;
-  const auto select = [&] { lanefold::select(host_backend{}, y, y, &count, 5, from_vector); };
-  EXPECT_TRUE(is_refused(select, points_into_output));
-  EXPECT_EQ(items, (std::vector{4, 3, 2, 1, 0}));
+TEST_F(Captures, ByReferenceAreFollowedThroughALambda) {
+  int last = 4;
+  std::vector<int> items = steps(5);
+  const auto inner = [&last, &items](int index) { return items[last - index]; };
+  const auto outer = [&inner](int index) { return inner(index); };
+  lanefold::transform(host_backend{}, counting_iterator(0), items, 5, outer);
+  EXPECT_EQ(items, steps(5, 4, -1));
+}
+
+TEST_F(Captures, OfAVectorCoverAllOfIt) {
+  std::vector<int> items = steps(1000);
+  const auto mirror = [&items](int index) { return items[999 - index]; };
+  lanefold::transform(host_backend{}, counting_iterator(0), items.data() + 995, 5, mirror);
+  EXPECT_EQ(items, joined({steps(995), steps(5, 999, -1)}));
 }
 
 // A pointer to it cannot be told from one to its first member.
@@ -117,13 +253,40 @@ struct scene {
   void sort() {
     lanefold::sort(host_backend{}, order, order, 4, [this](int a, int b) { return depths[a] < depths[b]; });
   }
+
+  int cull() {
+    const auto is_near = [this](int item) { return depths[item] < 2; };
+    return lanefold::select(host_backend{}, order, order, returned<int>, 4, is_near);
+  }
 };
+
+TEST_F(Captures, OfTheObjectThatHoldsTheOutputLetASelectionWriteIt) {
+  scene culled;
+  EXPECT_EQ(culled.cull(), 2);
+  EXPECT_EQ(culled.order, (std::vector{1, 3, 2, 3}));
+}
 
 TEST_F(Captures, OfTheObjectThatHoldsTheKeysLetThemBeSorted) {
   scene sorted;
   sorted.sort();
   EXPECT_EQ(sorted.order, (std::vector{3, 1, 2, 0}));
 }
+
+// Sanitizers bring their own malloc, whose blocks cannot be told apart.
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+TEST_F(Captures, OfATableInAnotherAllocationCostNothing) {
+  counting_allocator counter([](std::size_t) { return nullptr; });
+  counter.is_exhausted = true;
+  const host_backend cpu({counting_allocator::allocate, counting_allocator::deallocate, &counter});
+  for (const int count : {many_items, 10'000'000}) {
+    const std::unique_ptr<int[]> out(new int[count]);
+    const look_up_in_span nearby{reinterpret_cast<const int*>(detail::address_of(out.get()) - 1024), 0};
+    const auto one = [nearby](int) { return nearby.items != nullptr ? 1 : 0; };
+    lanefold::transform(cpu, counting_iterator(0), out.get(), count, one);
+    EXPECT_EQ(out[count - 1], 1);
+  }
+}
+#endif
 
 TEST_F(Captures, ThatOnlyLookLikeAddressesAreNotFollowed) {
   std::vector<double> items{1, 2};

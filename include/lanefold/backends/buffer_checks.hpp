@@ -100,14 +100,10 @@ inline void check_items_stay_apart(const buffer_use& written) {
   if (written.memory.step == 0) refuse({name, " has a stride of zero, so its items overlap"});
 }
 
-inline bool only_borders_on(const buffer_use& use, const footprint& other) {
-  return use.memory.may_end_a_range && use.memory.first_address() == other.begin;
-}
-
 [[gnu::noinline]] inline void check_overlap(const buffer_use& written, const buffer_use& other) {
   const operand_use other_use = facts_of(other.role).use;
   if (other_use == operand_use::read_first || !meet(written.bytes(), other.bytes())) return;
-  if (may_be_an_empty_part(written, other) || only_borders_on(other, written.bytes())) return;
+  if (may_be_an_empty_part(written, other)) return;
   const char* const name = role_name(written.role);
   const char* const other_name = role_name(other.role);
   if (other.is_written() && other.role == written.role) refuse({"two parts of ", name, " overlap"});
@@ -147,14 +143,16 @@ void check_buffers(const Uses& for_each_use) {
 struct caller_scratch {
   void* data = nullptr;
   uint64 bytes = 0;
+
+  [[nodiscard]] footprint claimed() const {
+    if (data == nullptr) return {};
+    return {address_of(data), smaller(bytes, ~address_of(data))};
+  }
 };
 
 inline void check_scratch_overlap(caller_scratch scratch, const buffer_use& use) {
   if (scratch.data == nullptr) return;
-  const uint64 begin = address_of(scratch.data);
-  const footprint claimed{begin, smaller(scratch.bytes, ~begin)};
-  if (meet(claimed, use.bytes()) && !only_borders_on(use, claimed))
-    refuse({"the scratch overlaps ", role_name(use.role)});
+  if (meet(scratch.claimed(), use.bytes())) refuse({"the scratch overlaps ", role_name(use.role)});
 }
 
 // The aligned start of a caller's scratch. `required` is the size that the caller was told to provide.

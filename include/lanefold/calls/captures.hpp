@@ -1,101 +1,164 @@
-// Finds the pointers that a call's functions hold into what it writes.
+// Finds the outputs that a call's functions may read while they are being written.
 #pragma once
 
-#include <sys/uio.h>
-#include <unistd.h>
-
-#include <lanefold/calls/operand.hpp>
-#include <lanefold/iterators/captures.hpp>
+#include <lanefold/calls/captured_pointers.hpp>
+#include <lanefold/calls/output_pointers.hpp>
+#include <lanefold/calls/reach.hpp>
 
 namespace lanefold::detail {
 
-// An op, as one of the operands of `dispatch`.
-template <class Function>
-operand<const Function&> captures_of(const Function& function) {
-  return {function};
+// One leaf of an output.
+struct written_leaf {
+  buffer_use use;      // Its count is the most items that the leaf can get.
+  footprint known;     // An output of unknown length may be far shorter than that.
+  int64 likely_reach;  // How many items a function is taken to read from a pointer before it.
+  bool is_open_ended = false;
+  bool can_move = false;
+  uint64 offset_in_job = 0;
+};
+
+// The bytes of a layout may include items that are not the call's, which other work may be writing.
+inline bool has_only_own_items(const buffer_use& use) {
+  const footprint bytes = use.bytes();
+  return bytes.runs * bytes.run_bytes == static_cast<uint64>(use.count) * use.memory.item_bytes;
 }
 
-// The word at an address, or null where there is no such memory. A plain load could fault.
-inline const void* word_at(const void* address) {
-  const void* word = nullptr;
-  const iovec to{static_cast<void*>(&word), sizeof word};
-  const iovec from{const_cast<void*>(address), sizeof word};
-  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == sizeof word ? word : nullptr;
+// One of unknown length that runs backwards is likely to end where its function's array begins.
+inline void set_open_end(written_leaf& output, int64 capacity, int64 count) {
+  const bool has_length = capacity != unknown_value_count;
+  const bool runs_backwards = static_cast<int64>(output.use.memory.step) < 0;
+  output.is_open_ended = true;
+  output.use.count = smaller(capacity, count);
+  if (has_length) output.known = output.use.bytes();
+  if (has_length || runs_backwards) output.likely_reach = output.use.count;
 }
 
-template <class Look>
-struct capture_visitor {
-  bool follows_references;
-  const Look& look;
+// What must go through other memory, so that the functions see the old items.
+struct exposure {
+  static constexpr int max_outputs = 16;
 
-  void operator()(const leaf& found) const {
-    if (found.is_captured == evidence::none) return;
-    show(found.origin, found.is_captured, found.may_end_a_range);
-    // It may refer to a pointer, a span or a vector. Each of those begins with the address of its items.
-    if (follows_references && address_of(found.origin) % alignof(void*) == 0)
-      show(word_at(found.origin), smaller(found.is_captured, evidence::likely), false);
-  }
+  packet<written_leaf, max_outputs> outputs;
+  int output_count = 0;
+  bool includes_scratch = false;
 
- private:
-  // The adaptors above a function do not move what it points to, so this is a new leaf.
-  void show(const void* address, evidence is_captured, bool may_end_a_range) const {
-    if (address_of(address) < least_captured_address) return;
-    leaf pointee{address, 1, 1};
-    pointee.is_captured = is_captured;
-    pointee.may_end_a_range = may_end_a_range;
-    look(buffer_use{pointee, 1, operand_role::op_state});
+  // False if there is no room.
+  bool add(const written_leaf& output) {
+    for (int index = 0; index < output_count; ++index) {
+      if (outputs[index].offset_in_job == output.offset_in_job) return true;
+    }
+    if (output_count == max_outputs) return false;
+    outputs[output_count++] = output;
+    return true;
   }
 };
 
-template <class Look>
-inline constexpr bool takes_states<capture_visitor<Look>> = true;
+// All that a call writes, without its types.
+struct written_memory {
+  callback<use_visitor> for_each_use;
+  callback<output_visitor> for_each_output_pointer;
+  const void* job;
+  int64 count;
+  bool can_read_result_counts;
+  caller_scratch scratch;
 
-template <class Iterator, class Visitor>
-void for_each_capture(const operand<Iterator>& used, const Visitor& visit) {
-  access::for_each_leaf(used.iterator, visit);
-}
+  // A leaf and the job's pointer to it are matched by their address, so there must be just one of each.
+  [[nodiscard]] written_leaf leaf_of(const buffer_use& use) const {
+    int leaves = 0;
+    for_each_use([&](const buffer_use& other) {
+      leaves += other.is_written() && other.memory.origin == use.memory.origin ? 1 : 0;
+    });
+    int pointers = 0;
+    output_pointer pointer;
+    for_each_output_pointer([&](const output_pointer& each) {
+      if (each.value() != use.memory.origin) return;
+      pointer = each;
+      ++pointers;
+    });
 
-template <class Function, class Visitor>
-void for_each_capture(const operand<const Function&>& used, const Visitor& visit) {
-  visit_captures(used.function, visit);
-}
-
-// A stencil's output often begins a few items after the array that its function points to.
-inline constexpr uint64 stencil_reach_bytes = 128;
-
-inline bool may_reach(const buffer_use& pointee, const buffer_use& written) {
-  return meet(footprint{pointee.memory.first_address(), stencil_reach_bytes}, written.bytes());
-}
+    written_leaf found{use, use.bytes(), use.count};
+    if (leaves != 1 || pointers != 1) return found;
+    found.offset_in_job = address_of(pointer.holder) - address_of(job);
+    if (pointer.is_open_ended) {
+      set_open_end(found, pointer.capacity, count);
+      found.can_move = can_read_result_counts && !use.memory.is_permuted;
+    } else {
+      found.can_move = has_only_own_items(use);
+    }
+    return found;
+  }
+};
 
 // A chance match must not refuse a valid call, so the weaker the evidence, the closer the match must be.
-inline bool counts_against(const buffer_use& pointee, const buffer_use& written) {
-  const evidence is_captured = pointee.memory.is_captured;
-  const bool is_at_start = pointee.memory.first_address() == written.bytes().begin;
-  return is_captured == evidence::certain || (is_captured == evidence::likely && is_at_start);
+inline void refuse_if_pointed_into(const written_leaf& output, const captured_pointer& pointer) {
+  const footprint& written = output.known;
+  if (pointer.is_pointer < evidence::likely || !meet(written, {pointer.address, 1})) return;
+  const char* const name = role_name(output.use.role);
+  const char* const state = role_name(operand_role::op_state);
+  if (pointer.address == written.begin) {
+    refuse(
+        {name, " overlaps ", state, ": if that pointer only ends a range, let the op hold a length instead"});
+  }
+  if (pointer.is_pointer == evidence::certain) refuse({name, " overlaps ", state});
 }
 
-// Refuses a function that points into what the call writes, but for `movable`: an output that can go through
-// temporary memory. Gives the number of its items if it must, and else zero.
-template <class... Iterators>
-int64 check_captures(bool runs_on_cpu, const void* movable, int64 count, caller_scratch scratch,
-                     const operand<Iterators>&... operands) {
-  int64 items_to_move = 0;
-  const auto look = [&](const buffer_use& pointee) {
-    const auto check_use = [&](const buffer_use& use) {
-      // A reduce's one result is written after all is read.
-      const bool is_written_last = use.role == operand_role::output && use.count == 1;
-      if (!use.is_written() || is_written_last) return;
-      if (use.memory.origin == movable && use.bytes().begin == address_of(movable)) {
-        if (may_reach(pointee, use)) items_to_move = larger(items_to_move, use.count);
-      } else if (counts_against(pointee, use)) {
-        check_overlap(use, pointee);
-      }
-    };
-    (operands.for_each_use(count, check_use), ...);
-    if (pointee.memory.is_captured == evidence::certain) check_scratch_overlap(scratch, pointee);
-  };
-  (for_each_capture(operands, capture_visitor<decltype(look)>{runs_on_cpu, look}), ...);
-  return items_to_move;
+// The scratch too may begin where a range ends. The call then uses the library's.
+inline void check_scratch(caller_scratch scratch, const captured_pointer& pointer, exposure& exposed) {
+  if (pointer.is_pointer != evidence::certain) return;
+  if (pointer.address == address_of(scratch.data)) {
+    exposed.includes_scratch = true;
+  } else {
+    const leaf pointee{reinterpret_cast<const void*>(pointer.address), 1, 1};
+    check_scratch_overlap(scratch, {pointee, 1, operand_role::op_state});
+  }
+}
+
+template <class Stream>
+void check_pointer(const Stream& stream, const captured_pointer& pointer, const written_memory& written,
+                   exposure& exposed) {
+  written.for_each_use([&](const buffer_use& use) {
+    // A reduce's one result is written after all is read.
+    const bool is_written_last = use.role == operand_role::output && use.count == 1;
+    if (!use.is_written() || use.count == 0 || is_written_last) return;
+    const written_leaf output = written.leaf_of(use);
+    if (!may_reach(stream, pointer, output.known, output.likely_reach, use.memory.item_bytes)) return;
+    if (!output.can_move || !exposed.add(output)) refuse_if_pointed_into(output, pointer);
+  });
+  check_scratch(written.scratch, pointer, exposed);
+}
+
+// The counts of a job with open-ended outputs.
+template <class Job>
+auto result_counts_of([[maybe_unused]] const Job& job) {
+  if constexpr (requires { job.job; }) {
+    return result_counts_of(job.job);
+  } else if constexpr (requires { job.outs; }) {
+    return job.counts;
+  } else if constexpr (requires { job.out_count; }) {
+    return job.out_count;
+  } else if constexpr (requires { job.out.count; }) {
+    return job.out.count;
+  }
+}
+
+// Other iterators need not give back what was written to them.
+template <class Job>
+concept has_readable_counts = requires(const Job& job) {
+  requires is_pointer<decltype(result_counts_of(job))>;
+  requires is_number<value_of<decltype(result_counts_of(job))>>;
+};
+
+// Refuses a function that points into an output which cannot go through temporary memory.
+template <class Stream, class Job, class... Iterators>
+exposure find_exposure(const Stream& stream, const Job& job, int64 count, caller_scratch scratch,
+                       const operand<Iterators>&... operands) {
+  const auto uses = [&](use_visitor visit) { (operands.for_each_use(count, visit), ...); };
+  const auto pointers = [&](output_visitor visit) { detail::for_each_output_pointer(job, visit); };
+  const written_memory written{uses, pointers, &job, count, has_readable_counts<Job>, scratch};
+
+  exposure exposed;
+  const auto check = [&](const captured_pointer& found) { check_pointer(stream, found, written, exposed); };
+  (for_each_capture(operands, capture_visitor{is_same<Stream, cpu_stream>, check}), ...);
+  return exposed;
 }
 
 }  // namespace lanefold::detail

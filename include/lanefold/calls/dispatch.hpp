@@ -1,8 +1,6 @@
 // Checks a call and hands its job to the back end.
 #pragma once
 
-#include <lanefold/algorithms/framework/counted/host.hpp>
-#include <lanefold/algorithms/framework/counted/kernel.hpp>
 #include <lanefold/algorithms/framework/sides.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/host.hpp>
@@ -15,6 +13,7 @@
 #include <lanefold/calls/lengths.hpp>
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/calls/operand.hpp>
+#include <lanefold/calls/start_job.hpp>
 
 #if defined(__CUDACC__)
 #include <lanefold/backends/cuda.hpp>
@@ -47,17 +46,6 @@ auto terms_of(const Count& count, const Options&... options) {
       bound_of(count), source_of(count), scratch_among(options...), {}};
 }
 
-template <class Backend, class Job>
-void start_job(const Backend& backend, const Job& job, int64 count, const schedule& plan, void* scratch) {
-  if constexpr (runs_kernels<Backend>) {
-    if (plan.tiles.tile_count > 0) kernel_backend<Backend>::launch(backend, job, plan, scratch);
-  } else {
-    const allocator_heap heap(backend.memory());
-    const heap_scope scope(heap.if_given());
-    run_host_job(job, count);
-  }
-}
-
 template <class Backend, class Job, class Source, class Check, class... Iterators>
 void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm,
               const call_terms<Source, Check>& terms, const operand<Iterators>&... operands) {
@@ -65,14 +53,6 @@ void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm
   check_sizes(algorithm, sizes);
   const operand count{terms.count_source, 1, operand_role::count};
   check_operands(backend, sizes.count, terms.scratch, count, operands...);
-  constexpr bool may_capture = (may_hold_addresses<plain<Iterators>> || ...);
-  [[maybe_unused]] int64 items_to_move = 0;
-  if constexpr (may_capture) {
-    const void* movable = nullptr;
-    if constexpr (has_plain_output<Job>) movable = plain_output_of(job);
-    items_to_move =
-        check_captures(!enqueues_work<Backend>(), movable, sizes.count, terms.scratch, operands...);
-  }
 
   schedule plan{};
   void* scratch = nullptr;
@@ -88,20 +68,13 @@ void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm
   check_data(backend, sizes, terms.check, count, operands...);
 
   const auto start = [&](const Job& ready) {
-    if constexpr (is_same<Source, fixed_count>) {
-      start_job(backend, ready, sizes.count, plan, scratch);
-    } else {
-      start_job(backend, counted_job<Job, Source>{ready, terms.count_source}, sizes.count, plan, scratch);
-    }
+    detail::start_job(backend, ready, sizes.count, terms.count_source, plan, scratch);
   };
-  if constexpr (may_capture && has_plain_output<Job>) {
-    if (items_to_move > 0) {
-      return write_indirectly(backend, plain_output_of(job), items_to_move, [&](auto* results) {
-        Job moved = job;
-        plain_output_of(moved) = results;
-        start(moved);
-      });
-    }
+  if constexpr ((may_hold_addresses<plain<Iterators>> || ...)) {
+    const exposure exposed =
+        detail::find_exposure(detail::stream_of(backend), job, sizes.count, terms.scratch, operands...);
+    if (exposed.includes_scratch) scratch = nullptr;
+    if (exposed.output_count > 0) return detail::write_indirectly(backend, job, terms, exposed, start);
   }
   start(job);
 }
@@ -112,7 +85,7 @@ void dispatch(const scratch_query<Backend>& query, const Job&, const scheduler& 
               [[maybe_unused]] const operand<Iterators>&... operands) {
   check_sizes(algorithm, terms.sizes);
   if constexpr (is_same<Backend, length_check>) {
-    query.backend([&](use_visitor visit) { (operands.for_each_use(terms.sizes.count, visit), ...); });
+    (operands.for_each_use(terms.sizes.count, query.backend), ...);
   } else if constexpr (runs_kernels<Backend>) {
     const tuning shapes = kernel_backend<Backend>::device_tuning(query.backend);
     *query.bytes = larger(*query.bytes, algorithm.scratch_bound(terms.sizes, algorithm.items, shapes));

@@ -41,61 +41,37 @@ bounded_output<output_type<Out>> bounded(const Out& out) {
   return {native_iterator(out), known_length(out)};
 }
 
-// The memory that one argument begins. Its size is zero if the argument is no range or pointer.
-struct argument_memory {
-  const void* begin = nullptr;
+// In the run that checks lengths, each range has a made-up address. So every use shows which argument it
+// comes from, even where several begin at one real address. That run touches no memory.
+inline constexpr int mock_range_bits = 52;
+
+// No program's memory lies in the upper half of the addresses.
+inline uint64 mock_address(int argument) {
+  return (uint64{1} << 63) + (static_cast<uint64>(argument) << mock_range_bits);
+}
+
+// Its items have no size if the argument is no range.
+struct range_size {
   int64 length = 0;
   int item_bytes = 0;
 };
 
-// As the back end of a scratch query, it refuses a call that would go beyond one of its ranges. A range is
-// known only by its address. Where several begin there, the longest must serve every use, and each some use.
+// As the back end of a scratch query, it refuses a call that would go beyond one of its ranges.
 struct length_check {
-  std::initializer_list<argument_memory> arguments;
+  std::initializer_list<range_size> arguments;
 
-  void operator()(callback<use_visitor> for_each_use) const {
-    for_each_use([&](const buffer_use& use) { check_longest(use); });
-    for (const argument_memory& range : arguments) check_least_use(range, for_each_use);
-  }
-
- private:
-  static bool begins_at(const argument_memory& range, const buffer_use& use) {
-    return range.item_bytes > 0 && range.begin == use.memory.origin &&
-           range.item_bytes == use.memory.item_bytes;
-  }
-
-  static int64 items_needed(const buffer_use& use) {
+  void operator()(const buffer_use& use) const {
+    const uint64 argument = (address_of(use.memory.origin) - mock_address(0)) >> mock_range_bits;
+    if (argument >= arguments.size()) return;
+    const range_size& range = arguments.begin()[argument];
     const footprint used = use.bytes();
-    if (used.run_bytes == 0) return 0;
-    return divide_up<int64>(static_cast<int64>(used.end() - address_of(use.memory.origin)),
-                            use.memory.item_bytes);
-  }
-
-  static void check_length(int64 length, const buffer_use& use) {
-    const int64 needed = items_needed(use);
-    if (length < needed)
-      refuse(
-          {role_name(use.role), " is too short: it holds ", length, " items, but the call needs ", needed});
-  }
-
-  void check_longest(const buffer_use& use) const {
-    int64 length = -1;
-    for (const argument_memory& range : arguments) {
-      if (begins_at(range, use)) length = larger(length, range.length);
+    if (range.item_bytes == 0 || used.run_bytes == 0) return;
+    const uint64 bytes = used.end() - mock_address(static_cast<int>(argument));
+    const auto needed = divide_up<int64>(static_cast<int64>(bytes), range.item_bytes);
+    if (range.length < needed) {
+      refuse({role_name(use.role), " is too short: it holds ", range.length, " items, but the call needs ",
+              needed});
     }
-    if (length >= 0) check_length(length, use);
-  }
-
-  // Of equal uses the last is named, which in place is the output.
-  static void check_least_use(const argument_memory& range, callback<use_visitor> for_each_use) {
-    buffer_use least{};
-    bool is_used = false;
-    for_each_use([&](const buffer_use& use) {
-      if (!begins_at(range, use)) return;
-      if (!is_used || items_needed(use) <= items_needed(least)) least = use;
-      is_used = true;
-    });
-    if (is_used) check_length(range.length, least);
   }
 };
 

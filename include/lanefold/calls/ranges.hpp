@@ -55,34 +55,41 @@ auto as_argument(const Argument& argument) {
 }
 
 template <class Argument>
-argument_memory memory_of(const Argument&) {
+range_size size_of_range(const Argument&) {
   return {};
 }
 
 template <class T>
-  requires std::is_object_v<T>
-argument_memory memory_of(T* const& pointer) {
-  return {pointer, unknown_value_count, sizeof(T)};
+range_size size_of_range(const with_length<T*>& range) {
+  return {range.length, sizeof(T)};
+}
+
+template <class Argument>
+const Argument& at_mock_address(const Argument& argument, int /*place*/) {
+  return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the check
 }
 
 template <class T>
-argument_memory memory_of(const with_length<T*>& range) {
-  return {range.items, range.length, sizeof(T)};
+with_length<T*> at_mock_address(const with_length<T*>& range, int place) {
+  return {reinterpret_cast<T*>(mock_address(place)), range.length};
 }
 
 // The lengths are checked in a run of their own, so a call that is refused has written nothing.
-template <class Call, class Backend, class... Arguments>
-void check_lengths_and_call(const Call& call, const Backend& backend, const Arguments&... arguments) {
+template <class Call, class Backend, int... Place, class... Arguments>
+void check_lengths_and_call(const Call& call, const Backend& backend, index_list<Place...>,
+                            const Arguments&... arguments) {
   if constexpr (!is_scratch_query<Backend>) {
     uint64 no_bytes = 0;
-    call(scratch_query<length_check>{{{memory_of(arguments)...}}, &no_bytes}, arguments...);
+    call(scratch_query<length_check>{{{detail::size_of_range(arguments)...}}, &no_bytes},
+         detail::at_mock_address(arguments, Place)...);
   }
   call(backend, arguments...);
 }
 
 template <class Call, class Backend, class... Prepared>
 auto call_prepared(const Call& call, const Backend& backend, const Prepared&... arguments) {
-  detail::check_lengths_and_call(call, backend, detail::as_argument(arguments)...);
+  detail::check_lengths_and_call(call, backend, make_index_list<sizeof...(Prepared)>{},
+                                 detail::as_argument(arguments)...);
   return detail::read_returned_items(tuple<const Prepared&...>(arguments...));
 }
 

@@ -17,6 +17,11 @@ inline constexpr bool may_hold_addresses = std::is_class_v<Object> && alignof(Ob
 // A smaller word is far more likely to be a length than an address.
 inline constexpr uint64 least_captured_address = uint64{1} << 32;
 
+// A span's length follows its pointer.
+inline uint32 as_span_length(uint64 next_word) {
+  return next_word < least_captured_address ? static_cast<uint32>(next_word) : 0;
+}
+
 #endif
 
 #if defined(LANEFOLD_JIT) || defined(__CUDA_ARCH__)
@@ -70,14 +75,14 @@ words_of<Function> read_words(const Function& function) {
 template <class Function, class Visitor>
 void visit_words(const Function& function, const Visitor& visit) {
   const words_of<Function> read = read_words(function);
-  uint64 previous = 0;
-  for (const void* word : read.words) {
-    leaf pointee{word, 1, 1};
-    const uint64 address = pointee.first_address();
+  constexpr int count = sizeof read.words / sizeof(void*);
+  for (int index = 0; index < count; ++index) {
+    leaf pointee{read.words[index], 1, 1};
+    if (pointee.first_address() < least_captured_address) continue;
     pointee.is_captured = read.is_pointer;
-    pointee.may_end_a_range = least_captured_address <= previous && previous < address;
-    if (address >= least_captured_address) visit(pointee);
-    previous = address;
+    if (index + 1 < count)
+      pointee.span_items = as_span_length(reinterpret_cast<uint64>(read.words[index + 1]));
+    visit(pointee);
   }
 }
 

@@ -37,7 +37,7 @@ struct leaf {
   bool is_promised_constant = false;  // The GPU may load it again at any time.
   bool may_repeat = false;            // A layout may give two of its items one position.
   evidence is_captured{};             // A function holds a pointer to it.
-  bool may_end_a_range = false;       // If so, the next allocation may begin at that very address.
+  uint32 span_items = 0;              // The length that follows that pointer, if any.
   uint64 offset = 0;
   uint64 step = static_cast<uint64>(item_bytes);
   int64 value_count = 0;
