@@ -25,6 +25,8 @@ bool is_reachable(const cuda_driver& api, const void* address) {
 }
 
 void check_buffers_reachable(const cuda_driver& api, const bound_call& bound) {
+  // The driver does not know a graph's temporary memory until the graph runs.
+  if (bound.given().has_stand_ins) return;
   for (const detail::buffer_use& use : bound.buffers()) {
     if (use.count == 0 || is_reachable(api, use.used_byte())) continue;
     refuse(detail::role_name(use.role), ", in slot ", bound.slot_of(use), ",", unreachable);

@@ -1,9 +1,14 @@
 // Overlap that only shows through iterators, or through an op's state.
+#include <algorithm>
 #include <functional>
 #include <numeric>
 #include <span>
 #include <string_view>
 #include <vector>
+
+#if LANEFOLD_TEST_HAS_CUDA
+#include <cuda_runtime_api.h>
+#endif
 
 #include "c_api/support/backend_test.hpp"
 #include "support/counting_allocator.hpp"
@@ -85,7 +90,8 @@ jit::stateful_op<two_tables> op_on_two_tables(const char* entry, const jit::type
   return jit::stateful_op<two_tables>({.entry = entry, .result = result}, state);
 }
 
-// The first item of its buffer is the index of the last that is mirrored.
+// The first table holds the last index of the second.
+constexpr const char* mirror_entry = "[](two_tables t, int i) { return t.second[*t.first - i]; }";
 constexpr int mirrored_items = 20'000;
 
 std::vector<int> last_index_and_steps(int count) {
@@ -95,8 +101,7 @@ std::vector<int> last_index_and_steps(int count) {
 }
 
 TEST_P(Overlap, AnOpSeesTheOldItemsOfAnOutputWhereARangeCouldEnd) {
-  const auto mirror =
-      op_on_two_tables("[](two_tables t, int i) { return t.second[*t.first - i]; }", jit::type_of<int>());
+  const auto mirror = op_on_two_tables(mirror_entry, jit::type_of<int>());
   const jit::buffer<int> memory;
   const jit::strided_iterator out(memory);
   const jit::counting_iterator<int> indices;
@@ -122,6 +127,36 @@ TEST_P(Overlap, AnOpSeesTheOldItemsOfAnOutputWhereARangeCouldEnd) {
   EXPECT_GT(counter.lent_bytes, 0U);
   EXPECT_TRUE(counter.has_all_back());
 }
+
+#if LANEFOLD_TEST_HAS_CUDA
+TEST_P(Overlap, AGraphOwnsTheMemoryThatStandsInForAnOutput) {
+  if (backend() != jit::backend::cuda) GTEST_SKIP() << "only CUDA has graphs";
+  const auto mirror = op_on_two_tables(mirror_entry, jit::type_of<int>());
+  const jit::buffer<int> memory;
+  const jit::strided_iterator out(memory);
+  const jit::counting_iterator<int> indices;
+  const jit::plan plan = jit::build_transform(target(), {indices}, out, mirror);
+  std::vector<int> expected = last_index_and_steps(mirrored_items);
+  const auto items = upload<int>(expected);
+  const std::span<int> all = items;
+
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal), cudaSuccess);
+  plan.compute(mirrored_items,
+               {indices.bind(0), memory.bind(all.subspan(1)), out.bind(1), mirror.bind({&all[0], &all[1]})},
+               {.stream = cudaStreamPerThread});
+  ASSERT_EQ(cudaStreamEndCapture(cudaStreamPerThread, &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiate(&replay, graph, 0), cudaSuccess);
+  for (int round = 0; round < 3; ++round) {
+    ASSERT_EQ(cudaGraphLaunch(replay, cudaStreamPerThread), cudaSuccess);
+    std::reverse(expected.begin() + 1, expected.end());
+    EXPECT_EQ(items.read(), expected);
+  }
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+}
+#endif
 
 TEST_P(Overlap, APredicateSeesTheOldItemsOfPartsThatShareABuffer) {
   const auto mirrors_odd = op_on_two_tables(

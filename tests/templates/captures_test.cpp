@@ -41,8 +41,11 @@ struct mirrors_a_smaller_item {
 };
 
 struct mirror_in_both {
-  mirror_of item;
-  LANEFOLD_HOST_DEVICE tuple<int, int> operator()(int index) const { return {item(index), -item(index)}; }
+  const int* left;
+  const int* right;
+  LANEFOLD_HOST_DEVICE tuple<int, int> operator()(int row) const {
+    return {left[4 - 2 * row], right[2 * row]};
+  }
 };
 
 // It is laid out as a span is.
@@ -111,8 +114,8 @@ TEST_F(Captures, SeeTheOldItemsOfAZipOfStridesThatInterleave) {
   const buffer<int> items(steps(7));
   int* const y = items.data() + 1;
   const zip_iterator out(strided_iterator(y, 2), reverse_iterator(strided_iterator(y + 1, 2) + 3));
-  lanefold::transform(backend(), counting_iterator(0), out, 3, mirror_in_both{{items.data(), y, 2}});
-  EXPECT_EQ(items.read(), (std::vector{0, 3, -1, 2, -2, 1, -3}));
+  lanefold::transform(backend(), counting_iterator(0), out, 3, mirror_in_both{y, y + 1});
+  EXPECT_EQ(items.read(), (std::vector{0, 5, 6, 3, 4, 1, 2}));
 }
 
 TEST_F(Captures, SeeTheOldItemsOfASelectionsOutput) {
@@ -196,6 +199,10 @@ TEST_F(Captures, TakeTemporaryMemoryFromTheAllocatorOnlyWhenInDoubt) {
   const auto lender = backend({counting_allocator::allocate, counting_allocator::deallocate, &counter});
   const buffer<int> items(steps(200)), backwards{2, 1, 0};
   lanefold::transform(lender, backwards.data(), items.data() + 100, 3, look_up{1, items.data()});
+  const buffer<int> rows{7, 0, 8, 0}, firsts{2, 0};
+  lanefold::transform(lender, firsts.data(), strided_iterator(rows.data() + 1, 2), 2,
+                      look_up{1, rows.data()});
+  EXPECT_TRUE(holds(rows, {7, 8, 8, 7}));
   EXPECT_EQ(counter.lent_bytes, 0U);
   lanefold::transform(lender, backwards.data(), items.data(), 3, look_up{1, items.data()});
   EXPECT_GT(counter.lent_bytes, 0U);

@@ -126,27 +126,6 @@ void check_pointer(const Stream& stream, const captured_pointer& pointer, const 
   check_scratch(written.scratch, pointer, exposed);
 }
 
-// The counts of a job with open-ended outputs.
-template <class Job>
-auto result_counts_of([[maybe_unused]] const Job& job) {
-  if constexpr (requires { job.job; }) {
-    return result_counts_of(job.job);
-  } else if constexpr (requires { job.outs; }) {
-    return job.counts;
-  } else if constexpr (requires { job.out_count; }) {
-    return job.out_count;
-  } else if constexpr (requires { job.out.count; }) {
-    return job.out.count;
-  }
-}
-
-// Other iterators need not give back what was written to them.
-template <class Job>
-concept has_readable_counts = requires(const Job& job) {
-  requires is_pointer<decltype(result_counts_of(job))>;
-  requires is_number<value_of<decltype(result_counts_of(job))>>;
-};
-
 // Refuses a function that points into an output which cannot go through temporary memory.
 template <class Stream, class Job, class... Iterators>
 exposure find_exposure(const Stream& stream, const Job& job, int64 count, caller_scratch scratch,

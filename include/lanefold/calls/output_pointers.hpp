@@ -94,7 +94,28 @@ void for_each_output_pointer(const Part& part, [[maybe_unused]] output_visitor v
   }
 }
 
-// `offset` is that of a holder.
+// The counts of a job with open-ended outputs.
+template <class Job>
+auto result_counts_of([[maybe_unused]] const Job& job) {
+  if constexpr (requires { job.job; }) {
+    return result_counts_of(job.job);
+  } else if constexpr (requires { job.outs; }) {
+    return job.counts;
+  } else if constexpr (requires { job.out_count; }) {
+    return job.out_count;
+  } else if constexpr (requires { job.out.count; }) {
+    return job.out.count;
+  }
+}
+
+// Other iterators need not give back what was written to them.
+template <class Job>
+concept has_readable_counts = requires(const Job& job) {
+  requires is_pointer<decltype(result_counts_of(job))>;
+  requires is_number<value_of<decltype(result_counts_of(job))>>;
+};
+
+// `offset` is where that pointer lies in the job.
 template <class Job>
 Job with_output_pointer(Job job, uint64 offset, const void* pointer) {
   __builtin_memcpy(reinterpret_cast<uint8*>(&job) + offset, static_cast<const void*>(&pointer),

@@ -49,6 +49,10 @@ inline constexpr uint64 pool_alignment = 256;
 template <class Stream>
 bool may_reach(const Stream& stream, const captured_pointer& pointer, const footprint& output, int64 items,
                int item_bytes) {
+  // A function that points beside a column most likely reads the other columns.
+  const bool has_room_between = output.step >= 2 * output.run_bytes;
+  if (has_room_between) return meet(output, {pointer.address, 1});
+
   if (pointer.address >= output.begin) return pointer.address < output.end();
   const uint64 distance = output.begin - pointer.address;
   if (items > 1 && distance < stencil_reach_bytes) return true;
