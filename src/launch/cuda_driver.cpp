@@ -84,6 +84,8 @@ void cuda_driver::bind_functions() {
   library.bind(fill_bytes, "cuMemsetD8Async");
   library.bind(copy_to_device, "cuMemcpyHtoDAsync_v2");
   library.bind(copy_to_host, "cuMemcpyDtoHAsync_v2");
+  library.bind(copy, "cuMemcpyAsync");
+  library.bind(copy_rows, "cuMemcpy2DAsync_v2");
   library.bind(release, "cuMemFreeAsync");
   library.bind(allocate_now, "cuMemAlloc_v2");
   library.bind(release_now, "cuMemFree_v2");

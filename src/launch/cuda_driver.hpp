@@ -63,6 +63,23 @@ struct pool_properties {
   std::array<std::uint64_t, 9> unused{};
 };
 
+struct pitched_memory {
+  std::size_t x = 0;
+  std::size_t y = 0;
+  int memory_type = 4;  // Unified.
+  const void* host = nullptr;
+  address first = 0;
+  void* array = nullptr;
+  std::size_t pitch = 0;
+};
+
+struct row_copy {
+  pitched_memory from;
+  pitched_memory to;
+  std::size_t row_bytes;
+  std::size_t rows;
+};
+
 inline constexpr int cooperative_launch = 2;
 inline constexpr int programmatic_stream_serialization = 6;
 
@@ -166,6 +183,8 @@ struct cuda_driver {
   cu::result (*fill_bytes)(cu::address, unsigned char, std::size_t, cu::stream) = nullptr;
   cu::result (*copy_to_device)(cu::address, const void*, std::size_t, cu::stream) = nullptr;
   cu::result (*copy_to_host)(void*, cu::address, std::size_t, cu::stream) = nullptr;
+  cu::result (*copy)(cu::address to, cu::address from, std::size_t, cu::stream) = nullptr;
+  cu::result (*copy_rows)(const cu::row_copy*, cu::stream) = nullptr;
   cu::result (*release)(cu::address, cu::stream) = nullptr;
   cu::result (*allocate_now)(cu::address*, std::size_t) = nullptr;
   cu::result (*release_now)(cu::address) = nullptr;

@@ -105,6 +105,19 @@ void cuda_stream::clear(void* memory, std::uint64_t bytes) const {
   api_.check(api_.fill_bytes(reinterpret_cast<cu::address>(memory), 0, bytes, handle_), "clear scratch");
 }
 
+void cuda_stream::copy(void* to, const void* from, std::uint64_t bytes) const {
+  api_.check(api_.copy(detail::address_of(to), detail::address_of(from), bytes, handle_), "copy an output");
+}
+
+void cuda_stream::copy_rows(void* to, const void* from, std::uint64_t bytes, std::uint64_t rows,
+                            std::uint64_t pitch) const {
+  const cu::row_copy copy{.from = {.first = detail::address_of(from), .pitch = pitch},
+                          .to = {.first = detail::address_of(to), .pitch = pitch},
+                          .row_bytes = bytes,
+                          .rows = rows};
+  api_.check(api_.copy_rows(&copy, handle_), "copy an output");
+}
+
 void cuda_stream::release(void* memory) const {
   const auto address = reinterpret_cast<cu::address>(memory);
   if (api_.facts(device_).has_pools) {

@@ -28,6 +28,9 @@ class cuda_stream {
   [[nodiscard]] std::uint64_t context_id() const;
   [[nodiscard]] void* allocate(std::uint64_t bytes) const;
   void clear(void* memory, std::uint64_t bytes) const;
+  void copy(void* to, const void* from, std::uint64_t bytes) const;
+  void copy_rows(void* to, const void* from, std::uint64_t bytes, std::uint64_t rows,
+                 std::uint64_t pitch) const;
   void release(void* memory) const;
   void read(void* to, const void* from, std::uint64_t bytes) const;
 

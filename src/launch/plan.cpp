@@ -183,6 +183,8 @@ void plan::launch(const call& given) const {
       scratch = detail::aligned_scratch(given.scratch, scratch_bytes(given));
     }
   }
+  if (bound.bordered().exists())
+    return launcher_->run_indirectly(bound, [&](const call& moved) { launch(moved); });
   check_data(bound, sizes);
   launcher_->run(bound, steps, scratch);
 }

@@ -21,9 +21,11 @@ template <int A, int B, class Job>
 LANEFOLD_HOST_DEVICE bool parts_meet(const Job& job, const part_sizes<Job::parts>& sizes) {
   bool meet = false;
   if constexpr (B < Job::parts) {
+    const int64 a_items = smaller(sizes.of[A], get<A>(job.outs).capacity);
+    const int64 b_items = smaller(sizes.of[B], get<B>(job.outs).capacity);
     access::for_each_leaf(get<A>(job.outs).items, [&](const leaf& a) {
       access::for_each_leaf(get<B>(job.outs).items,
-                            [&](const leaf& b) { meet |= leaves_meet(a, sizes.of[A], b, sizes.of[B]); });
+                            [&](const leaf& b) { meet |= leaves_meet(a, a_items, b, b_items); });
     });
   }
   return meet;

@@ -61,19 +61,21 @@ class relaxed_capture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-// The runtime does not say which context it is in, but it lends out the driver's functions.
+// The runtime lends out the driver's functions, which tell what it does not.
+template <class Function>
+Function* driver_function(const char* name) {
+  constexpr unsigned first_version = 12000;
+  void* function = nullptr;
+  check_cuda(cudaGetDriverEntryPointByVersion(name, &function, first_version, cudaEnableLegacyStream),
+             "find a function of the driver");
+  if (function == nullptr) throw_error(error_code::device_failed, {"the CUDA driver lacks ", name});
+  return reinterpret_cast<Function*>(function);
+}
+
 inline uint64 current_context_id() {
-  using id_getter = int(void* context, unsigned long long* id);
-  static id_getter* const get_id = [] {
-    constexpr unsigned first_version = 12000;
-    void* function = nullptr;
-    check_cuda(
-        cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, first_version, cudaEnableLegacyStream),
-        "find cuCtxGetId");
-    return reinterpret_cast<id_getter*>(function);
-  }();
+  static auto* const get_id = driver_function<int(void* context, unsigned long long* id)>("cuCtxGetId");
   unsigned long long id = 0;
-  if (get_id == nullptr || get_id(nullptr, &id) != 0) {
+  if (get_id(nullptr, &id) != 0) {
     throw_error(error_code::device_failed, {"CUDA could not identify the context"});
   }
   return id;
@@ -152,6 +154,17 @@ class runtime_stream {
 
   void clear(void* memory, uint64 bytes) const {
     check_cuda(cudaMemsetAsync(memory, 0, bytes, handle_), "clear scratch");
+  }
+
+  void copy(void* to, const void* from, uint64 bytes) const {
+    const relaxed_capture relaxed;
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle_), "copy an output");
+  }
+
+  void copy_rows(void* to, const void* from, uint64 bytes, uint64 rows, uint64 pitch) const {
+    const relaxed_capture relaxed;
+    check_cuda(cudaMemcpy2DAsync(to, pitch, from, pitch, bytes, rows, cudaMemcpyDefault, handle_),
+               "copy an output");
   }
 
   void release(void* memory) const {
