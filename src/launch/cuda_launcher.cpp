@@ -25,6 +25,8 @@ bool is_reachable(const cuda_driver& api, const void* address) {
 }
 
 void check_buffers_reachable(const cuda_driver& api, const bound_call& bound) {
+  // The driver does not know a graph's temporary memory until the graph runs.
+  if (bound.given().has_stand_ins) return;
   for (const detail::buffer_use& use : bound.buffers()) {
     if (use.count == 0 || is_reachable(api, use.used_byte())) continue;
     refuse(detail::role_name(use.role), ", in slot ", bound.slot_of(use), ",", unreachable);
@@ -107,6 +109,13 @@ class cuda_launcher final : public launcher {
     const cuda_stream stream(driver(), bound.stream(), bound.memory());
     return detail::stream_scratch<cuda_stream>::inspect(stream,
                                                         [&](void* scratch) { run(bound, steps, scratch); });
+  }
+
+  void run_indirectly(const bound_call& bound, detail::callback<call> run) const override {
+    const cuda_driver& api = driver();
+    const cuda_stream stream(api, bound.stream(), bound.memory());
+    if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);
+    call_indirectly(stream, bound, run);
   }
 
   void run_custom(bound_call& bound, const launch_shape& shape, bool is_cooperative) const override {

@@ -13,7 +13,7 @@
 #include <lanefold/calls/mistakes.hpp>
 #include <lanefold/calls/operand.hpp>
 #include <lanefold/calls/repeats.hpp>
-#include <lanefold/calls/start.hpp>
+#include <lanefold/calls/start_job.hpp>
 
 #if defined(__CUDACC__)
 #include <lanefold/backends/cuda.hpp>
@@ -53,28 +53,19 @@ void dispatch(const Backend& backend, const Job& job, const scheduler& algorithm
   check_sizes(algorithm, sizes);
   const operand count{terms.count_source, 1, operand_role::count};
   check_operands(backend, sizes.count, terms.scratch, count, operands...);
-  constexpr bool may_capture = (may_hold_addresses<plain<Iterators>> || ...);
-  [[maybe_unused]] int64 items_to_move = 0;
-  if constexpr (may_capture) {
-    const void* movable = nullptr;
-    if constexpr (has_plain_output<Job>) movable = plain_output_of(job);
-    items_to_move =
-        check_captures(!enqueues_work<Backend>(), movable, sizes.count, terms.scratch, operands...);
-  }
-
-  const prepared_launch launch = prepare_launch(backend, algorithm, sizes, terms.scratch);
   check_data(backend, sizes, terms.check, count, operands...);
-  (check_repeats_before(backend, terms, operands), ...);
 
-  const auto start = [&](const Job& ready) { start_job(backend, ready, terms.count_source, launch); };
-  if constexpr (may_capture && has_plain_output<Job>) {
-    if (items_to_move > 0) {
-      return write_indirectly(backend, plain_output_of(job), items_to_move, [&](auto* results) {
-        Job moved = job;
-        plain_output_of(moved) = results;
-        start(moved);
-      });
-    }
+  caller_scratch scratch = terms.scratch;
+  const auto start = [&](const Job& ready) {
+    const prepared_launch launch = prepare_launch(backend, algorithm, sizes, scratch);
+    (check_repeats_before(backend, terms, scratch, operands), ...);
+    detail::start_job(backend, ready, terms.count_source, launch);
+  };
+  if constexpr ((may_hold_addresses<plain<Iterators>> || ...)) {
+    const exposure exposed =
+        detail::find_exposure(detail::stream_of(backend), job, sizes.count, terms.scratch, operands...);
+    if (exposed.includes_scratch) scratch = {};
+    if (exposed.output_count > 0) return detail::write_indirectly(backend, job, terms, exposed, start);
   }
   start(job);
 }
@@ -85,7 +76,7 @@ void dispatch(const scratch_query<Backend>& query, const Job&, const scheduler& 
               [[maybe_unused]] const operand<Iterators>&... operands) {
   check_sizes(algorithm, terms.sizes);
   if constexpr (is_same<Backend, length_check>) {
-    query.backend([&](use_visitor visit) { (operands.for_each_use(terms.sizes.count, visit), ...); });
+    (operands.for_each_use(terms.sizes.count, query.backend), ...);
   } else if constexpr (runs_kernels<Backend>) {
     const tuning shapes = kernel_backend<Backend>::device_tuning(query.backend);
     *query.bytes = larger(*query.bytes, algorithm.scratch_bound(terms.sizes, algorithm.items, shapes));

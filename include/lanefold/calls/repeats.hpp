@@ -5,9 +5,10 @@
 #include <lanefold/algorithms/map/scatter/host.hpp>
 #include <lanefold/algorithms/map/scatter/kernel.hpp>
 #include <lanefold/algorithms/map/scatter/schedule.hpp>
+#include <lanefold/backends/scratch_query.hpp>
 #include <lanefold/calls/data_checks.hpp>
 #include <lanefold/calls/operand.hpp>
-#include <lanefold/calls/start.hpp>
+#include <lanefold/calls/start_job.hpp>
 
 namespace lanefold::detail {
 
@@ -21,17 +22,18 @@ void check_repeats(const Backend& backend, const Out& out, int64 count, const So
   if (count <= 1) return;
   const prepared_launch launch = prepare_launch(backend, repeat_check_scheduler, count, scratch);
   for (int route = 0; route < access::routes<Out>().count; ++route) {
-    start_job(backend, repeat_check_job<Out>{out, route}, source, launch);
+    detail::start_job(backend, repeat_check_job<Out>{out, route}, source, launch);
   }
 }
 
 template <class Backend, class Terms, class Iterator>
-void check_repeats_before(const Backend& backend, const Terms& terms, const operand<Iterator>& used) {
+void check_repeats_before(const Backend& backend, const Terms& terms, caller_scratch scratch,
+                          const operand<Iterator>& used) {
   if constexpr (access::routes<Iterator>().count > 0 && !is_same<decltype(terms.check), keeps_last_items>) {
     if (!is_written(used.role)) return;
     if (used.count != every_item)
-      return check_repeats(backend, used.iterator, used.count, fixed_count{}, terms.scratch);
-    check_repeats(backend, used.iterator, terms.sizes.count, terms.count_source, terms.scratch);
+      return check_repeats(backend, used.iterator, used.count, fixed_count{}, scratch);
+    check_repeats(backend, used.iterator, terms.sizes.count, terms.count_source, scratch);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <lanefold/algorithms/framework/counted/host.hpp>
 #include <lanefold/algorithms/framework/counted/kernel.hpp>
 #include <lanefold/backends/backend.hpp>
-#include <lanefold/backends/scratch_query.hpp>
+#include <lanefold/backends/host.hpp>
 #include <lanefold/calls/host_code.hpp>
 
 namespace lanefold::detail {
@@ -37,7 +37,7 @@ template <class Backend, class Job, class Source>
 void start_job(const Backend& backend, const Job& job, const Source& count_source,
                const prepared_launch& launch) {
   if constexpr (!is_same<Source, fixed_count>) {
-    start_job(backend, counted_job<Job, Source>{job, count_source}, fixed_count{}, launch);
+    detail::start_job(backend, counted_job<Job, Source>{job, count_source}, fixed_count{}, launch);
   } else if constexpr (runs_kernels<Backend>) {
     if (launch.plan.tiles.tile_count > 0)
       kernel_backend<Backend>::launch(backend, job, launch.plan, launch.scratch);
