@@ -5,3 +5,4 @@
 #include <lanefold/collectives/bounds.hpp>
 #include <lanefold/collectives/scans.hpp>
 #include <lanefold/collectives/sorts.hpp>
+#include <lanefold/collectives/team.hpp>

@@ -17,15 +17,18 @@ bool is_same_code(const linked_code& a, const linked_code& b) {
   return a.kind == b.kind && a.bytes == b.bytes;
 }
 
+// What calls the user's code, which decides what that code can use.
+enum class caller { lone_threads, teams, custom_kernel };
+
 // Writes all of the code but its entry point.
 class code_writer {
  public:
-  code_writer(builder& pieces, entry_body& body, bool is_custom_kernel)
+  code_writer(builder& pieces, entry_body& body, caller called_by)
       : pieces_(pieces),
         where_(pieces.target()),
         body_(body),
         used_(where_, body.source_ops()),
-        is_custom_kernel_(is_custom_kernel) {
+        caller_(called_by) {
     generated_.module.counts_allocations = where_.counts_allocations;
     for (const linked_code* code : used_.linked()) note_needs_of(*code);
   }
@@ -81,7 +84,7 @@ class code_writer {
            ", but the ", backend_name(where_.backend),
            " back end links only source: give the op an overload for \"host\"");
     }
-    if (code.is_cooperative && !is_custom_kernel_) {
+    if (code.is_cooperative && caller_ != caller::custom_kernel) {
       fail(error_code::unsupported, "the linked code \"", code.name,
            "\" is cooperative, so only a custom kernel can link it");
     }
@@ -118,10 +121,12 @@ class code_writer {
 
   void write_opening(source_writer& out, const std::vector<std::string>& headers) const {
     out.line("#define LANEFOLD_JIT");
+    if (caller_ == caller::lone_threads) out.line("#define LANEFOLD_WITHOUT_TEAMS");
     for (const std::string& header : headers) out.line("#include <lanefold/", header, ">");
     out.line("#include <generate/entry_support.hpp>");
     out.line("#include <generate/op_vocabulary.hpp>");
-    if (is_custom_kernel_) out.line("#include <generate/kernel_vocabulary.hpp>");
+    if (caller_ == caller::teams) out.line("#include <generate/thread_vocabulary.hpp>");
+    if (caller_ == caller::custom_kernel) out.line("#include <generate/kernel_vocabulary.hpp>");
     // So that the library can find the user's variables by name.
     if (generated_.module.is_private() && where_.backend != backend_kind::cuda) {
       out.line("#pragma GCC visibility push(default)");
@@ -144,7 +149,7 @@ class code_writer {
   const target& where_;
   entry_body& body_;
   used_code used_;
-  bool is_custom_kernel_;
+  caller caller_;
   bool includes_cub_ = false;
   std::vector<const linked_code*> with_callbacks_;
   source_writer out_;
@@ -175,7 +180,11 @@ generated_code generate_code(job_source& job) {
   const std::string count_source = job.given.has("future_count") ? add_future_count(job) : "";
   const std::string checks = job.body.checks().empty() ? "" : add_check_job(job, count_source);
 
-  code_writer writer(job.pieces, job.body, false);
+  const bool has_teams = job.given.has("team_size");
+  if (has_teams && backend == backend_kind::simulator)
+    job.body.add_statement("lanefold::detail::set_launch_shape(tiles);");
+
+  code_writer writer(job.pieces, job.body, has_teams ? caller::teams : caller::lone_threads);
   if (job.includes_cub && backend == backend_kind::cuda) writer.include_last_with_cub();
   entry_work work{.job = job.variable, .checks = checks, .resident_blocks = job.later_phases};
   work.resident_blocks.insert(work.resident_blocks.begin(), job.least_resident_blocks);
@@ -194,7 +203,7 @@ generated_code generate_code(job_source& job) {
 }
 
 generated_code generate_kernel_code(builder& pieces, entry_body& body, const conversions& rules) {
-  code_writer writer(pieces, body, true);
+  code_writer writer(pieces, body, caller::custom_kernel);
   write_kernel_entry(writer.write_definitions({}, rules), pieces.target().backend, body);
 
   generated_code generated = std::move(writer).finish();

@@ -55,6 +55,12 @@ using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::ta
 #define __constant__
 #define __forceinline__ inline
 
+// Or the compiler would stop at an unknown word, before it came to the collective that explains the mistake.
+#if defined(LANEFOLD_WITHOUT_TEAMS)
+#define __shared__ \
+  _Pragma("GCC error \"lanefold: an op has shared memory only in team_transform or team_for_each\"") static
+#endif
+
 // CUDA's additions to the maths library. Like its own, min and max pass over a NaN.
 template <class A, class B>
 constexpr auto min(A a, B b) {

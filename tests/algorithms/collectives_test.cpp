@@ -67,6 +67,7 @@ template <class Memory, class Body>
 void run_block(int threads, const Body& body) {
   detail::schedule launch = detail::cut_into_tiles(1, threads, 1);
   launch.shared_bytes = sizeof(Memory);
+  launch.has_teams = true;
   detail::simulate(launch, backend().options(), nullptr,
                    [&](detail::simulated_machine&, const detail::tiling&) {
                      body(*reinterpret_cast<Memory*>(detail::shared_memory()), detail::thread_index());

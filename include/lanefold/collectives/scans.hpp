@@ -1,4 +1,5 @@
-// Scans and reduces across a warp or a block, for users' kernels. docs/collectives.md states the semantics.
+// Scans and reduces across a warp or a block, for users' kernels and teams. docs/collectives.md states the
+// semantics.
 #pragma once
 
 #include <lanefold/collectives/block_shape.hpp>
@@ -41,12 +42,13 @@ LANEFOLD_DEVICE int threads_with_values(int64 count, int threads) {
   return static_cast<int>(clamped<int64>(count, 1, threads));
 }
 
-// The fold of what comes before this thread, if anything does, and that of all. Only the first `count`
+// The fold of what comes before this thread, if anything does, and that of all. Only the first `wanted`
 // threads have values.
 template <class T, class Op>
 LANEFOLD_DEVICE block_prefix<T> fold_threads_of_block(fold_memory<T>& memory, const T& value, const Op& op,
-                                                      int count) {
-  if (!check_whole_warps()) return {{value, false}, value};
+                                                      int64 wanted = most_threads_in_block) {
+  if (!check_whole_warps<T>()) return {{value, false}, value};
+  const int count = threads_with_values(wanted, block_threads());
   using carried = carrier<T>;
   const partial<carried> mine{detail::bit_cast<carried>(value), thread_index() < count};
   const block_prefix<carried> found = block_scan(
@@ -70,7 +72,7 @@ LANEFOLD_DEVICE T fold_own_items(const T (&items)[Items], const Op& op) {
 template <class T, class Op = plus>
 LANEFOLD_DEVICE scanned<T> warp_inclusive_scan(const T& value, const Op& op = {}) {
   using namespace detail;
-  if (!check_whole_warps()) return {value, value};
+  if (!check_whole_warps<T>()) return {value, value};
   const T prefix = detail::warp_scan<sizeof(T) <= widest_access>(value, warp_lanes, folding<T, Op>{op});
   return {prefix, detail::shuffle(prefix, warp_lanes - 1)};
 }
@@ -79,7 +81,7 @@ LANEFOLD_DEVICE scanned<T> warp_inclusive_scan(const T& value, const Op& op = {}
 template <class T, class Op>
 LANEFOLD_DEVICE scanned<T> warp_exclusive_scan(const T& value, const Op& op, detail::same_as_value<T> init) {
   using namespace detail;
-  if (!check_whole_warps()) return {value, value};
+  if (!check_whole_warps<T>()) return {value, value};
   const bool is_first = lane_index() == 0;
   const scanned<T> through =
       lanefold::warp_inclusive_scan(is_first ? folding<T, Op>{op}(init, value) : value, op);
@@ -91,7 +93,7 @@ LANEFOLD_DEVICE scanned<T> warp_exclusive_scan(const T& value, const Op& op, det
 template <class T, class Op = plus>
 LANEFOLD_DEVICE T warp_reduce(const T& value, const Op& op = {}, detail::int64 count = detail::warp_lanes) {
   using namespace detail;
-  if (!check_whole_warps()) return value;
+  if (!check_whole_warps<T>()) return value;
   const int lanes = threads_with_values(count, warp_lanes);
   return detail::shuffle(detail::warp_scan<sizeof(T) <= widest_access>(value, lanes, folding<T, Op>{op}),
                          lanes - 1);
@@ -103,7 +105,7 @@ template <class T, class Op = plus>
 LANEFOLD_DEVICE scanned<T> block_inclusive_scan(fold_memory<T>& memory, const detail::same_as_value<T>& value,
                                                 const Op& op = {}) {
   using namespace detail;
-  const auto [before, total] = fold_threads_of_block(memory, value, op, block_threads());
+  const auto [before, total] = fold_threads_of_block(memory, value, op);
   return {before.exists ? folding<T, Op>{op}(before.value, value) : value, total};
 }
 
@@ -112,8 +114,9 @@ template <class T, class Op>
 LANEFOLD_DEVICE scanned<T> block_exclusive_scan(fold_memory<T>& memory, const detail::same_as_value<T>& value,
                                                 const Op& op, detail::same_as_value<T> init) {
   using namespace detail;
+  if (!check_whole_warps<T>()) return {value, value};
   const T mine = thread_index() == 0 ? folding<T, Op>{op}(init, value) : value;
-  const auto [before, total] = fold_threads_of_block(memory, mine, op, block_threads());
+  const auto [before, total] = fold_threads_of_block(memory, mine, op);
   return {before.exists ? before.value : init, total};
 }
 
@@ -122,7 +125,7 @@ template <class T, class Op = plus>
 LANEFOLD_DEVICE T block_reduce(fold_memory<T>& memory, const detail::same_as_value<T>& value,
                                const Op& op = {}, detail::int64 count = detail::most_threads_in_block) {
   using namespace detail;
-  return fold_threads_of_block(memory, value, op, threads_with_values(count, block_threads())).total;
+  return fold_threads_of_block(memory, value, op, count).total;
 }
 
 // ---- Likewise where each thread has consecutive items. Scans replace them, and give the total.
@@ -130,7 +133,7 @@ LANEFOLD_DEVICE T block_reduce(fold_memory<T>& memory, const detail::same_as_val
 template <class T, int Items, class Op = plus>
 LANEFOLD_DEVICE T block_inclusive_scan(fold_memory<T>& memory, T (&items)[Items], const Op& op = {}) {
   using namespace detail;
-  const auto [before, total] = fold_threads_of_block(memory, fold_own_items(items, op), op, block_threads());
+  const auto [before, total] = fold_threads_of_block(memory, fold_own_items(items, op), op);
   if (before.exists) items[0] = folding<T, Op>{op}(before.value, items[0]);
   LANEFOLD_UNROLL
   for (int item = 1; item < Items; ++item) items[item] = folding<T, Op>{op}(items[item - 1], items[item]);

@@ -1,5 +1,5 @@
-// Stable sorts and merges across a warp or a block, for users' kernels. docs/collectives.md states the
-// semantics.
+// Stable sorts and merges across a warp or a block, for users' kernels and teams. docs/collectives.md states
+// the semantics.
 //
 // Each thread has Items consecutive keys, and only the first `count` of all take part. In a merge, the first
 // `left_count` of those are one sorted run, and the rest another.
@@ -27,7 +27,7 @@ using warp_sort_memory = sort_memory<Key, detail::warp_lanes, Items, Value>;
 template <class Key, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void warp_sort(warp_sort_memory<Key, Items, Value>& memory, Key (&keys)[Items],
                                const Less& order = {}, detail::int64 count = detail::warp_lanes * Items) {
-  if (!detail::check_whole_warps()) return;
+  if (!detail::check_whole_warps<Key>()) return;
   detail::team_sort<detail::warp_lanes, Items, Less>(memory.bytes, count, order).sort(keys);
 }
 
@@ -35,7 +35,7 @@ template <class Key, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void warp_sort_by_key(warp_sort_memory<Key, Items, Value>& memory, Key (&keys)[Items],
                                       Value (&values)[Items], const Less& order = {},
                                       detail::int64 count = detail::warp_lanes * Items) {
-  if (!detail::check_whole_warps()) return;
+  if (!detail::check_whole_warps<Key>()) return;
   detail::team_sort<detail::warp_lanes, Items, Less>(memory.bytes, count, order).sort(keys, values);
 }
 
@@ -43,7 +43,7 @@ template <class Key, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void warp_merge(warp_sort_memory<Key, Items, Value>& memory, Key (&keys)[Items],
                                 int left_count, const Less& order = {},
                                 detail::int64 count = detail::warp_lanes * Items) {
-  if (!detail::check_whole_warps()) return;
+  if (!detail::check_whole_warps<Key>()) return;
   detail::team_sort<detail::warp_lanes, Items, Less>(memory.bytes, count, order).merge(left_count, keys);
 }
 
@@ -51,7 +51,7 @@ template <class Key, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void warp_merge_by_key(warp_sort_memory<Key, Items, Value>& memory, Key (&keys)[Items],
                                        Value (&values)[Items], int left_count, const Less& order = {},
                                        detail::int64 count = detail::warp_lanes * Items) {
-  if (!detail::check_whole_warps()) return;
+  if (!detail::check_whole_warps<Key>()) return;
   detail::team_sort<detail::warp_lanes, Items, Less>(memory.bytes, count, order)
       .merge(left_count, keys, values);
 }
@@ -61,7 +61,7 @@ LANEFOLD_DEVICE void warp_merge_by_key(warp_sort_memory<Key, Items, Value>& memo
 template <class Key, int Threads, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void block_sort(sort_memory<Key, Threads, Items, Value>& memory, Key (&keys)[Items],
                                 const Less& order = {}, detail::int64 count = Threads * Items) {
-  if (!detail::check_block_threads(Threads)) return;
+  if (!detail::check_block_threads<Key>(Threads)) return;
   detail::team_sort<Threads, Items, Less>(memory.bytes, count, order).sort(keys);
 }
 
@@ -69,7 +69,7 @@ template <class Key, int Threads, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void block_sort_by_key(sort_memory<Key, Threads, Items, Value>& memory, Key (&keys)[Items],
                                        Value (&values)[Items], const Less& order = {},
                                        detail::int64 count = Threads * Items) {
-  if (!detail::check_block_threads(Threads)) return;
+  if (!detail::check_block_threads<Key>(Threads)) return;
   detail::team_sort<Threads, Items, Less>(memory.bytes, count, order).sort(keys, values);
 }
 
@@ -77,7 +77,7 @@ template <class Key, int Threads, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void block_merge(sort_memory<Key, Threads, Items, Value>& memory, Key (&keys)[Items],
                                  int left_count, const Less& order = {},
                                  detail::int64 count = Threads * Items) {
-  if (!detail::check_block_threads(Threads)) return;
+  if (!detail::check_block_threads<Key>(Threads)) return;
   detail::team_sort<Threads, Items, Less>(memory.bytes, count, order).merge(left_count, keys);
 }
 
@@ -85,7 +85,7 @@ template <class Key, int Threads, int Items, class Value, class Less = less>
 LANEFOLD_DEVICE void block_merge_by_key(sort_memory<Key, Threads, Items, Value>& memory, Key (&keys)[Items],
                                         Value (&values)[Items], int left_count, const Less& order = {},
                                         detail::int64 count = Threads * Items) {
-  if (!detail::check_block_threads(Threads)) return;
+  if (!detail::check_block_threads<Key>(Threads)) return;
   detail::team_sort<Threads, Items, Less>(memory.bytes, count, order).merge(left_count, keys, values);
 }
 

@@ -4,11 +4,19 @@
 #include <lanefold/core/bytes.hpp>
 #include <lanefold/simt/tiling.hpp>
 
-#if !defined(__CUDACC__)
+#if defined(__CUDACC__)
+extern "C" {
+extern __shared__ char lanefold_lacks_teams[];  // Only its name is used, by lacks_teams.
+}
+#else
 #include <lanefold/simt/simulated_machine.hpp>
 #endif
 
 namespace lanefold::detail {
+
+// Whether all threads of a block call a job's op together.
+template <class Job>
+inline constexpr bool is_team_job = false;
 
 #if defined(__CUDACC__)
 
@@ -22,6 +30,26 @@ LANEFOLD_DEVICE bool is_flat_block() { return blockDim.y * blockDim.z == 1; }
 LANEFOLD_DEVICE uint8* shared_memory() {
   extern __shared__ uint4 lanefold_shared_memory[];
   return reinterpret_cast<uint8*>(lanefold_shared_memory);
+}
+
+// The bytes of a block's one variable of type T.
+template <class T>
+LANEFOLD_DEVICE uint8* shared_variable() {
+  __shared__ __align__(alignof(T)) uint8 bytes[sizeof(T)];
+  return bytes;
+}
+
+// A kernel that calls this hides the variable behind a PTX register, whose value is no shared address. That
+// takes no instruction, and only code that is inlined into the kernel sees it.
+LANEFOLD_DEVICE void declare_no_teams() {
+  asm volatile(".reg .b32 lanefold_lacks_teams; mov.b32 lanefold_lacks_teams, -1;");
+}
+
+// The unused operand makes the compiler declare the variable.
+LANEFOLD_DEVICE bool lacks_teams() {
+  int word = 0;
+  asm volatile("mov.b32 %0, lanefold_lacks_teams;" : "=r"(word) : "l"(lanefold_lacks_teams));
+  return word == -1;
 }
 
 LANEFOLD_DEVICE void sync_block() { __syncthreads(); }
@@ -78,6 +106,16 @@ inline int block_threads() { return current_machine->block_threads(); }
 inline uint32 block_index() { return current_machine->block_index(); }
 inline bool is_flat_block() { return true; }
 inline uint8* shared_memory() { return current_machine->shared_memory(); }
+
+// Blocks that have such variables run one at a time, so one copy serves them all.
+template <class T>
+uint8* shared_variable() {
+  alignas(T) static thread_local uint8 bytes[sizeof(T)];
+  return bytes;
+}
+
+// The host back end has no machine.
+inline bool lacks_teams() { return current_machine == nullptr || !current_machine->has_teams(); }
 
 inline void sync_block() { current_machine->sync_block(); }
 inline void sync_warp() { current_machine->sync_warp(); }
