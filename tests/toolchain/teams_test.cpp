@@ -3,6 +3,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "c_api/support/c_handles.hpp"
 #include "support/team_oracle.hpp"
 #include "toolchain/support/mapping.hpp"
 
@@ -95,6 +96,36 @@ TEST_P(TeamsInSource, ComeToTheirEndAfterAFault) {
   EXPECT_TRUE(
       throws([&] { plan(team_call::block_sort, items, indices); }, error_code::invalid, {"index 192"}));
   EXPECT_EQ(plan(team_call::block_reduce, items, first_indices(192)), ints(192, tested_team_size));
+}
+
+TEST(TeamsInC, AreBuiltFromStructs) {
+  const owned_builder owner = make_builder(LF_BACKEND_SIMULATOR);
+  lf_builder* const builder = owner.get();
+  auto source = sized<lf_op_desc>();
+  source.entry = "[](int x) { return x + lanefold::team_rank(); }";
+  source.source = "#include <lanefold/collectives.hpp>";
+  source.result = lf_type_scalar(builder, LF_I32);
+  const lf_iter* const items = lf_iter_buffer(builder, source.result, 0);
+  const lf_op* const op = lf_op_create(builder, &source);
+
+  lf_plan* made = nullptr;
+  const lf_team_transform_desc transform{sizeof transform, 0, &items, 1, items, op, 1, 0};
+  ASSERT_EQ(lf_team_transform_build(builder, &transform, &made), LF_OK) << lf_last_error();
+  ints numbers(64);
+  const std::int64_t size = 64;
+  const lf_arg args[] = {{numbers.data(), 64 * sizeof(int32_t)}, {&size, sizeof size}};
+  auto call = sized<lf_call>();
+  call.count = 64;
+  call.args = args;
+  call.arg_count = 2;
+  EXPECT_EQ(lf_plan_compute(made, &call), LF_OK) << lf_last_error();
+  EXPECT_EQ(numbers, first_indices(64));
+  lf_plan_destroy(made);
+
+  const lf_team_for_each_desc for_each{sizeof for_each, 0, items, op, 1, 0};
+  ASSERT_EQ(lf_team_for_each_build(builder, &for_each, &made), LF_OK) << lf_last_error();
+  EXPECT_EQ(lf_plan_compute(made, &call), LF_OK) << lf_last_error();
+  lf_plan_destroy(made);
 }
 
 constexpr const char* advice = "only in team_transform or team_for_each";

@@ -4,11 +4,7 @@
 #include <lanefold/core/bytes.hpp>
 #include <lanefold/simt/tiling.hpp>
 
-#if defined(__CUDACC__)
-extern "C" {
-extern __shared__ char lanefold_lacks_teams[];  // Only its name is used, by lacks_teams.
-}
-#else
+#if !defined(__CUDACC__)
 #include <lanefold/simt/simulated_machine.hpp>
 #endif
 
@@ -39,18 +35,27 @@ LANEFOLD_DEVICE uint8* shared_variable() {
   return bytes;
 }
 
-// A kernel that calls this hides the variable behind a PTX register, whose value is no shared address. That
-// takes no instruction, and only code that is inlined into the kernel sees it.
+// Collectives must know whether their kernel is one without teams, and that kernel must not pay for telling
+// them. So they read a PTX name. In the module it is a shared variable, and gives an address. Such a kernel
+// hides that behind a register, which takes no instruction. Only code that is inlined there sees it.
+#if !defined(LANEFOLD_JIT)
+extern "C" {
+extern __shared__ char lanefold_lacks_teams[];
+}
+
+// The compiler does not look into PTX, and would drop the variable.
+__attribute__((used)) inline __device__ char* keep_team_variable() { return lanefold_lacks_teams; }
+
 LANEFOLD_DEVICE void declare_no_teams() {
   asm volatile(".reg .b32 lanefold_lacks_teams; mov.b32 lanefold_lacks_teams, -1;");
 }
 
-// The unused operand makes the compiler declare the variable.
 LANEFOLD_DEVICE bool lacks_teams() {
   int word = 0;
-  asm volatile("mov.b32 %0, lanefold_lacks_teams;" : "=r"(word) : "l"(lanefold_lacks_teams));
+  asm volatile("mov.b32 %0, lanefold_lacks_teams;" : "=r"(word));
   return word == -1;
 }
+#endif
 
 LANEFOLD_DEVICE void sync_block() { __syncthreads(); }
 LANEFOLD_DEVICE void sync_warp() { __syncwarp(); }

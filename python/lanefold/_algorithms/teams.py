@@ -28,9 +28,8 @@ def team_transform(
     The op's source can call what `<lanefold/collectives.hpp>` has. `team_size` is a multiple of 32 up to 256,
     and must divide the number of items. The host back end has no teams.
 
-    >>> total = lf.Op(
-    ...     "[](int64_t x) { return lanefold::warp_reduce(x); }", "#include <lanefold/collectives.hpp>", result=int
-    ... )
+    >>> include = "#include <lanefold/collectives.hpp>"
+    >>> total = lf.Op("[](int64_t x) { return lanefold::warp_reduce(x); }", include, result=int)
     >>> lf.team_transform(np.arange(64), op=total, backend="simulator")[30:34]
     array([ 496,  496, 1520, 1520])
     """

@@ -17,7 +17,7 @@ inline void check_teams(const call_sizes& sizes) {
 // A GPU starts blocks more slowly than it runs a light op on one round of items. But an op may be heavy, so
 // a block gets more rounds only while that leaves many blocks for each multiprocessor.
 inline schedule team_map_schedule(const call_sizes& sizes, item_facts items, const tuning& device) {
-  constexpr int most_rounds = 8;
+  constexpr int most_rounds = 16;
   const int64 least_blocks = int64{64} * device.filling_tiles;
   const auto rounds =
       static_cast<int>(clamped<int64>(sizes.count / sizes.extent / least_blocks, 1, most_rounds));
