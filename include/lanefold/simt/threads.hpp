@@ -10,6 +10,10 @@
 
 namespace lanefold::detail {
 
+// Whether all threads of a block call a job's op together.
+template <class Job>
+inline constexpr bool is_team_job = false;
+
 #if defined(__CUDACC__)
 
 inline constexpr uint32 all_lanes = 0xffff'ffff;
@@ -23,6 +27,35 @@ LANEFOLD_DEVICE uint8* shared_memory() {
   extern __shared__ uint4 lanefold_shared_memory[];
   return reinterpret_cast<uint8*>(lanefold_shared_memory);
 }
+
+// The bytes of a block's one variable of type T.
+template <class T>
+LANEFOLD_DEVICE uint8* shared_variable() {
+  __shared__ __align__(alignof(T)) uint8 bytes[sizeof(T)];
+  return bytes;
+}
+
+// Collectives must know whether their kernel is one without teams, and that kernel must not pay for telling
+// them. So they read a PTX name. In the module it is a shared variable, and gives an address. Such a kernel
+// hides that behind a register, which takes no instruction. Only code that is inlined there sees it.
+#if !defined(LANEFOLD_JIT)
+extern "C" {
+extern __shared__ char lanefold_lacks_teams[];
+}
+
+// The compiler does not look into PTX, and would drop the variable.
+__attribute__((used)) inline __device__ char* keep_team_variable() { return lanefold_lacks_teams; }
+
+LANEFOLD_DEVICE void declare_no_teams() {
+  asm volatile(".reg .b32 lanefold_lacks_teams; mov.b32 lanefold_lacks_teams, -1;");
+}
+
+LANEFOLD_DEVICE bool lacks_teams() {
+  int word = 0;
+  asm volatile("mov.b32 %0, lanefold_lacks_teams;" : "=r"(word));
+  return word == -1;
+}
+#endif
 
 LANEFOLD_DEVICE void sync_block() { __syncthreads(); }
 LANEFOLD_DEVICE void sync_warp() { __syncwarp(); }
@@ -78,6 +111,16 @@ inline int block_threads() { return current_machine->block_threads(); }
 inline uint32 block_index() { return current_machine->block_index(); }
 inline bool is_flat_block() { return true; }
 inline uint8* shared_memory() { return current_machine->shared_memory(); }
+
+// Blocks that have such variables run one at a time, so one copy serves them all.
+template <class T>
+uint8* shared_variable() {
+  alignas(T) static thread_local uint8 bytes[sizeof(T)];
+  return bytes;
+}
+
+// The host back end has no machine.
+inline bool lacks_teams() { return current_machine == nullptr || !current_machine->has_teams(); }
 
 inline void sync_block() { current_machine->sync_block(); }
 inline void sync_warp() { current_machine->sync_warp(); }
