@@ -8,7 +8,8 @@ file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS RELATIVE ${headers} ${headers
      ${headers}/lanefold/iterators/*.hpp)
 list(FILTER kernel_headers EXCLUDE REGEX "(schedule|call_sizes|tuning|index_limit).hpp$")
 list(APPEND kernel_headers lanefold/collectives.hpp lanefold/device_runtime.hpp)
-set(support_headers generate/entry_support.hpp generate/op_vocabulary.hpp generate/kernel_vocabulary.hpp)
+set(support_headers generate/entry_support.hpp generate/op_vocabulary.hpp generate/kernel_vocabulary.hpp
+    generate/thread_vocabulary.hpp)
 file(GLOB_RECURSE all_headers CONFIGURE_DEPENDS ${headers}/*.hpp ${runtime}/generate/*.hpp)
 set(embedded_headers ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
 add_custom_command(

@@ -176,6 +176,14 @@ lf_status lf_for_each_build(lf_builder* builder, const lf_for_each_desc* desc, l
   return build_from_struct("for_each", builder, desc, out);
 }
 
+lf_status lf_team_transform_build(lf_builder* builder, const lf_team_transform_desc* desc, lf_plan** out) {
+  return build_from_struct("team_transform", builder, desc, out);
+}
+
+lf_status lf_team_for_each_build(lf_builder* builder, const lf_team_for_each_desc* desc, lf_plan** out) {
+  return build_from_struct("team_for_each", builder, desc, out);
+}
+
 lf_status lf_segmented_scan_build(lf_builder* builder, const lf_segmented_desc* desc, lf_plan** out) {
   return build_from_struct("segmented_scan", builder, desc, out);
 }

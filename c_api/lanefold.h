@@ -605,6 +605,34 @@ typedef struct lf_for_each_desc {
 
 LF_API lf_status lf_for_each_build(lf_builder* builder, const lf_for_each_desc* desc, lf_plan** out);
 
+/* A transform and a for_each in which each `team_size` consecutive items go to the threads of one team, so
+ * that `op` can call warp and block collectives. Not on the host. */
+typedef struct lf_team_transform_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* const* in;
+  size_t in_count;
+  const lf_iter* out;
+  const lf_op* op;
+  lf_slot team_size; /* An int64_t: a multiple of 32 up to 256, which divides the call's count. */
+  uint32_t reserved;
+} lf_team_transform_desc;
+
+LF_API lf_status lf_team_transform_build(lf_builder* builder, const lf_team_transform_desc* desc,
+                                         lf_plan** out);
+
+typedef struct lf_team_for_each_desc {
+  uint32_t size;
+  uint32_t flags;
+  const lf_iter* in;
+  const lf_op* op;
+  lf_slot team_size;
+  uint32_t reserved;
+} lf_team_for_each_desc;
+
+LF_API lf_status lf_team_for_each_build(lf_builder* builder, const lf_team_for_each_desc* desc,
+                                        lf_plan** out);
+
 enum {
   LF_SEGMENTS_OFFSETS = 1, /* `count` segments, each from offsets[s] up to offsets[s + 1]. */
   LF_SEGMENTS_RANGES = 2,  /* `count` segments, each from offsets[s] up to ends[s], in any order. */

@@ -28,5 +28,6 @@
 #include <lanefold/jit/segmented.hpp>
 #include <lanefold/jit/select.hpp>
 #include <lanefold/jit/sort.hpp>
+#include <lanefold/jit/teams.hpp>
 #include <lanefold/jit/tools.hpp>
 #include <lanefold/jit/types.hpp>

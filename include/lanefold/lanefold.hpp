@@ -20,6 +20,7 @@
 #include <lanefold/search.hpp>
 #include <lanefold/segmented.hpp>
 #include <lanefold/select.hpp>
+#include <lanefold/teams.hpp>
 #include <lanefold/top_k.hpp>
 #include <lanefold/transform.hpp>
 #include <lanefold/unique.hpp>

@@ -44,6 +44,7 @@ from lanefold._algorithms.sort import (
     sort,
     sort_by_key,
 )
+from lanefold._algorithms.teams import team_for_each, team_transform
 from lanefold._algorithms.top_k import segmented_top_k, top_k
 from lanefold._algorithms.transform import adjacent_difference, for_each, transform
 from lanefold._errors import (
@@ -254,6 +255,8 @@ __all__ = [
     "sort",
     "sort_by_key",
     "struct",
+    "team_for_each",
+    "team_transform",
     "three_way_partition",
     "top_k",
     "transform",

@@ -27,6 +27,7 @@ detail::schedule schedule_of(const launch_shape& shape) {
   launch.tiles.tile_count = static_cast<std::uint32_t>(shape.blocks());
   launch.threads = static_cast<int>(shape.threads());
   launch.shared_bytes = static_cast<int>(shape.shared_bytes);
+  launch.has_teams = true;
   return launch;
 }
 
@@ -55,16 +56,13 @@ class simulator_launcher final : public launcher {
     return found.first;
   }
 
-  // One block at a time, because the kernel's __shared__ variables exist once.
   void run_custom(bound_call& bound, const launch_shape& shape, bool /*is_cooperative*/) const override {
     bound.copy_values();
     const auto kernel = [&](detail::simulated_machine& machine, const detail::tiling& /*tiles*/) {
       reinterpret_cast<custom_entry*>(entry_)(machine, bound.count(), shape.grid.data(), shape.block.data(),
                                               bound.parameters());
     };
-    simulator_options one_block = options_;
-    one_block.blocks_in_flight = 1;
-    detail::simulate(schedule_of(shape), one_block, nullptr, kernel);
+    detail::simulate(schedule_of(shape), options_, nullptr, kernel);
   }
 
   [[nodiscard]] heap_counts read_heap_counts(void* /*stream*/) const override {

@@ -153,7 +153,8 @@ class description_fuzzer {
     lf_member made{};
     made.name = declared.name;
     const std::uint32_t kind = roll_.below(200) == 0 ? roll_.below(8) : declared.kind;
-    if (kind <= LF_MEMBER_OUTPUT) made.iter = iterator();
+    // The first is a plain buffer, without which an algorithm of many operands would hardly ever be built.
+    if (kind <= LF_MEMBER_OUTPUT) made.iter = roll_.below(3) == 0 ? iterators_.front() : iterator();
     // Chance alone would hardly give a batched copy its two inputs of pointers.
     if (const std::string name = made.name; (name == "sources" || name == "destinations") && !roll_.rarely())
       made.iter = lf_iter_buffer(builder(), lf_type_pointer(builder(), type()), slot());

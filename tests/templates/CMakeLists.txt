@@ -94,7 +94,7 @@ if(LANEFOLD_HAS_CUDA)
     list(APPEND cuda_algorithms ${unit})
   endforeach()
   lanefold_add_test_executable(templates_cuda GPU_ONLY SOURCES ${joined} ${item_types} ${trees} ${cuda_algorithms})
-  set(algorithm_suites AdjacentDifference.*:AliasedRanges.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Collectives.*:Extremum.*:Find.*:ForEach.*:FutureCount.*:Groups.*:Histogram.*:Lines.*:MatrixRows.*:Merges.*:Repeat.*:Scatter.*:Search.*:Segments.*:Selection.*:Sort.*:TopK.*)
+  set(algorithm_suites AdjacentDifference.*:AliasedRanges.*:Bools.*:BuiltInFolds.*:ByKey.*:CheckedMode.*:Collectives.*:Extremum.*:Find.*:ForEach.*:FutureCount.*:Groups.*:Histogram.*:Lines.*:MatrixRows.*:Merges.*:Repeat.*:Scatter.*:Search.*:Segments.*:Selection.*:Sort.*:Teams.*:TopK.*)
   lanefold_register_test(templates.cuda TARGET templates_cuda
                          FILTER -Long*:ItemTypes.*:IteratorTrees.*:${algorithm_suites} LABELS gpu)
   lanefold_register_test(templates.cuda.algorithms TARGET templates_cuda FILTER ${algorithm_suites}
@@ -141,7 +141,7 @@ if(LANEFOLD_HAS_CUDA)
   set_tests_properties(templates.launch_bounds.linked templates.wrapped_namespace PROPERTIES LABELS long)
 endif()
 
-foreach(topic scan reduce transform iterators others sort habits old_standard)
+foreach(topic scan reduce transform iterators others sort habits teams old_standard)
   add_test(NAME templates.mistakes.${topic}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDE=${PROJECT_SOURCE_DIR}/include
                    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes/${topic}.cpp -DSTANDARD=$<$<STREQUAL:${topic},old_standard>:17>

@@ -32,7 +32,7 @@ lanefold_add_c_api_executable(
   toolchain_test
   SOURCES ../c_api/support/backend_test.cpp ../c_api/support/memory.cpp support/fixtures.cpp
           callbacks_test.cpp device_runtime_test.cpp includes_test.cpp inspection_test.cpp kernels_test.cpp
-          collectives_test.cpp linked_code_test.cpp narrow_maths_test.cpp overloads_test.cpp
+          collectives_test.cpp linked_code_test.cpp narrow_maths_test.cpp overloads_test.cpp teams_test.cpp
   LIBRARIES lanefold::c c_api_test_checks c_api_test_memory ${CMAKE_DL_LIBS}
   DEFINITIONS LANEFOLD_TEST_FIXTURE_ARCH="sm_${fixture_arch}")
 

@@ -82,6 +82,7 @@ inline constexpr int block_bound = possible_resident_blocks(least_resident_block
 template <class Job, int Phase = 0>
 __global__ __launch_bounds__(max_block_threads, block_bound<Job, Phase>) void kernel_entry(const tiling tiles,
                                                                                            const Job job) {
+  if constexpr (!is_team_job<Job>) declare_no_teams();
   if constexpr (kernel_phases<Job> == 1) {
     run_kernel(job, tiles);
   } else {

@@ -3,8 +3,8 @@
 // Whatever a kernel can reach includes no standard, libcu++ or CUB header: each one multiplies the time
 // of a run-time build. Generated source defines LANEFOLD_JIT, which drops the few parts that need one.
 //
-// Of these macros only two are for users: LANEFOLD_VERSION, and LANEFOLD_HOST_DEVICE as the mark of a
-// function that every back end calls.
+// Of these macros only three are for users: LANEFOLD_VERSION, LANEFOLD_HOST_DEVICE as the mark of a function
+// that every back end calls, and LANEFOLD_DEVICE as that of one which calls collectives.
 #pragma once
 
 // A missing file is the one error that ends a compilation, before hundreds of others can bury the cause.

@@ -52,6 +52,8 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
       return "the counts of a repeat do not add up to its size";
     case fault_kind::block_shape:
       return "a collective needs a one-dimensional block of whole warps, as large as its memory states";
+    case fault_kind::no_team:
+      return "an op can call a warp or block collective only in team_transform or team_for_each";
     case fault_kind::op_raises:
       return "an op raises an exception, or fails an assertion";
     default:

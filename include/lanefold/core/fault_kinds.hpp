@@ -32,6 +32,7 @@ enum class fault_kind : int {
   wrong_size,      // A repeat's counts add up to `value`, and its size is `limit`.
   block_shape,     // A collective was called in a block of another shape than it needs.
   repeated_index,  // Items `limit` and `position` of an output both have the index `value`.
+  no_team,         // A collective was called by the op of an algorithm that has no teams.
 };
 
 // The `limit` of a permutation that was not told how many values it has.

@@ -74,6 +74,8 @@ namespace lanefold::detail {
       refuse({"the counts add up to ", value, ", but the size is ", limit});
     case fault_kind::block_shape:
       refuse({"a collective needs a one-dimensional block of whole warps, as large as its memory states"});
+    case fault_kind::no_team:
+      refuse({"an op can call a warp or block collective only in team_transform or team_for_each"});
     case fault_kind::op_raises:
       refuse({"an op raises an exception, or fails an assertion, in line ", position});
     case fault_kind::none:

@@ -29,6 +29,8 @@ class simulated_machine {
   // Called instead of an access that a GPU would fault on.
   virtual void report_misaligned(const void* address, int alignment) = 0;
 
+  virtual bool has_teams() = 0;  // As the launch's schedule says.
+
  protected:
   ~simulated_machine() = default;
 };

@@ -30,6 +30,7 @@ from lanefold._algorithms.segmented import (
     segmented_reduce,
 )
 from lanefold._algorithms.selection import partition, select, three_way_partition, unique, unique_by_key
+from lanefold._algorithms.teams import team_transform
 from lanefold._algorithms.top_k import segmented_top_k, top_k
 from lanefold._algorithms.transform import adjacent_difference, transform
 from lanefold._arrays.shapes import Shape
@@ -39,7 +40,7 @@ from lanefold._staging.rules import shapes
 from lanefold._types.dtypes import is_value
 
 
-@shapes.of(transform)
+@shapes.of(transform, team_transform)
 def _of_transform(*inputs: Items, **_: Any) -> list[Shape]:
     return [extent_of(inputs)]
 

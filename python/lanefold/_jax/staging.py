@@ -9,6 +9,7 @@ import jax
 import numpy as np
 
 from lanefold._algorithms.parts import REST
+from lanefold._algorithms.teams import team_for_each
 from lanefold._algorithms.transform import for_each, transform
 from lanefold._arrays.outlines import NeedsValueError, Outline, UnknownLengthsError
 from lanefold._errors import Error
@@ -28,7 +29,7 @@ from lanefold._types.dtypes import DType, is_value
 
 def stage(call: PureCall, arrays: Sequence[Any]) -> Tree:
     """Gives the call's results, or NotImplemented if it is made for the effects of its op."""
-    if call.algorithm is for_each:
+    if call.algorithm in (for_each, team_for_each):
         return NotImplemented
     if call.algorithm is transform and any(map(is_number, arrays)):
         call, arrays = _with_numbers_typed(call, arrays)

@@ -177,6 +177,30 @@ sample_plan distinct_scatter() {
           expect_call(2, {{{7, 2}}, result({2, 7}), {{1, 0}}}), 3};
 }
 
+sample_plan team_transform() {
+  const auto build = [] {
+    const jit::op sum = jit::make_op<int64_t>("[](long x) { return lanefold::warp_reduce(x); }",
+                                              "#include <lanefold/collectives.hpp>");
+    return jit::build_team_transform({jit::backend::simulator}, buffer(), buffer(), {}, sum);
+  };
+  return {"team-transform", build, expect_call(32, {{items(32, 2)}, result(items(32, 64)), {{32}}}), 3};
+}
+
+sample_plan team_for_each() {
+  const auto build = [] {
+    const jit::op add = jit::make_stateful_op<void, int64_t*>(
+        "[](long* sum, long x) { atomicAdd(sum, x * lanefold::team_size()); }",
+        "#include <lanefold/collectives.hpp>");
+    return jit::build_team_for_each({jit::backend::simulator}, buffer(), {}, add);
+  };
+  const auto check = [](const owned_plan& plan) {
+    int64_t sum = 0;
+    expect_call(64, {{items(64, 2)}, {{32}}, {{reinterpret_cast<int64_t>(&sum)}}})(plan);
+    EXPECT_EQ(sum, 64 * 2 * 32);
+  };
+  return {"team-for-each", build, check, 3};
+}
+
 }  // namespace
 
 std::vector<sample_plan> version_3_samples() {
@@ -202,7 +226,9 @@ std::vector<sample_plan> version_3_samples() {
           sortedness(),
           extrema_of_segments(),
           distinct_scatter(),
-          shuffled_sum()};
+          shuffled_sum(),
+          team_transform(),
+          team_for_each()};
 }
 
 }  // namespace lanefold::test

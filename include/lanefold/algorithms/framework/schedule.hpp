@@ -31,6 +31,7 @@ struct schedule {
   bool has_plain_scratch = false;
   uint32 (*blocks_of_step)(const tiling&) = nullptr;  // It is set if steps differ in `tile_count`.
   uint8 (*phase_of_step)(const tiling&) = nullptr;    // It is set if the job has phases.
+  bool has_teams = false;  // Whether the user's code may call collectives, and have shared variables.
 
   [[nodiscard]] tiling tiles_of_launch(int launch, void* scratch, uint32 tag) const {
     tiling launched = tiles;

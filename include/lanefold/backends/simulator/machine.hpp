@@ -34,7 +34,8 @@ class machine final : public simulated_machine {
       : launch_(launch),
         seed_(options.seed),
         kernel_(kernel),
-        blocks_(std::min(launch.tiles.tile_count, static_cast<uint32>(options.blocks_in_flight))),
+        // The user's shared variables exist once.
+        blocks_(std::min<uint32>(launch.tiles.tile_count, launch.has_teams ? 1 : options.blocks_in_flight)),
         fibers_(blocks_.size() * static_cast<std::size_t>(launch.threads)),
         turns_(options.seed) {
     for (std::size_t place = 0; place < blocks_.size(); ++place) {
@@ -59,6 +60,7 @@ class machine final : public simulated_machine {
   int thread_index() override { return running_->index; }
   int block_threads() override { return launch_.threads; }
   uint32 block_index() override { return running_->block->index; }
+  bool has_teams() override { return launch_.has_teams; }
   uint8* shared_memory() override { return running_->block->shared.bytes().data(); }
 
   void sync_block() override {
