@@ -230,7 +230,7 @@ std::uint32_t nested_key(std::int64_t index, const std::vector<int>& scale_bits)
 }
 
 // The first segment is a level behind the second, and overwrites keys that the second has counted.
-TEST_F(RadixLevels, AScatterWithRepeatedIndicesStaysWithinItsArrays) {
+TEST_F(RadixLevels, AFalsePromiseOfDistinctIndicesStaysWithinTheArrays) {
   const std::int64_t length = 20'000;
   const buffer keys(tabulate(2 * length, [&](std::int64_t at) {
     return at < length ? 0xf000'0000 + nested_key(at, {16, 12, 4}) : nested_key(at, {32, 20, 12, 4});
@@ -239,8 +239,8 @@ TEST_F(RadixLevels, AScatterWithRepeatedIndicesStaysWithinItsArrays) {
   const auto out = buffer<std::uint32_t>::unwritten(length);
   const auto sort_with = [&](auto where, auto... options) {
     lanefold::segmented_sort(where, keys.data(), fixed_segments(length),
-                             permutation_iterator(out.data(), indices.data()), 2 * length, less{},
-                             options...);
+                             permutation_iterator(out.data(), distinct_iterator(indices.data())), 2 * length,
+                             less{}, options...);
   };
   const simulator_backend one_block_at_a_time({.blocks_in_flight = 1});
   const std::size_t bytes = scratch_bytes(one_block_at_a_time, sort_with);

@@ -20,9 +20,7 @@ LANEFOLD_DEVICE const In& input_of(const for_each_job<GivesCopies, In, Function>
 
 template <class Inputs, class Out, class Op>
 LANEFOLD_DEVICE void map_item(const transform_job<1, Inputs, Out, Op>& job, int64 index) {
-  const auto arguments = access::load_item(job.inputs, index);
-  const auto result = spread_in_kernel(job.op, arguments, make_index_list<value_of<Inputs>::size>{});
-  access::store_item(job.out, index, result);
+  access::store_item(job.out, index, apply_in_kernel(job.op, access::load_item(job.inputs, index)));
 }
 
 template <bool GivesCopies, class In, class Function>
