@@ -36,7 +36,6 @@ struct call {
   const launch_shape* shape = nullptr;
   bool waits_for_faults = false;
   bool vouches_for_layouts = false;
-  bool has_stand_ins = false;  // It repeats a call that has been checked, with some slots in other memory.
 
   [[nodiscard]] const std::byte* address_of_argument(slot_index slot) const {
     return arguments + slot * sizeof(argument);

@@ -1,5 +1,6 @@
 // Enqueues a compiled kernel on a stream.
 
+#include <lanefold/backends/peek.hpp>
 #include <lanefold/backends/stream_scratch.hpp>
 #include <lanefold/core/fault_message.hpp>
 
@@ -15,20 +16,18 @@ namespace {
 constexpr const char* unreachable = " is in host memory that the GPU cannot reach";
 
 // A kernel that touched other memory would leave the whole process unable to use the GPU.
-bool is_reachable(const cuda_driver& api, const void* address) {
+bool is_reachable(const cuda_driver& api, const cuda_stream& stream, const void* address) {
   int attribute = cu::pointer_memory_type;
   unsigned memory_type = 0;  // Stays zero for memory that the driver has never heard of.
   void* value = &memory_type;
   api.check(api.pointer_attributes(1, &attribute, &value, reinterpret_cast<cu::address>(address)),
             "look up a pointer");
-  return memory_type != 0;
+  return memory_type != 0 || detail::may_be_graph_memory(stream, address);
 }
 
-void check_buffers_reachable(const cuda_driver& api, const bound_call& bound) {
-  // The driver does not know a graph's temporary memory until the graph runs.
-  if (bound.given().has_stand_ins) return;
+void check_buffers_reachable(const cuda_driver& api, const cuda_stream& stream, const bound_call& bound) {
   for (const detail::buffer_use& use : bound.buffers()) {
-    if (use.count == 0 || is_reachable(api, use.used_byte())) continue;
+    if (use.count == 0 || is_reachable(api, stream, use.used_byte())) continue;
     refuse(detail::role_name(use.role), ", in slot ", bound.slot_of(use), ",", unreachable);
   }
 }
@@ -83,8 +82,8 @@ class cuda_launcher final : public launcher {
     module_->ready_for(api, stream);
 
     if (!api.facts(stream.device()).reads_pageable_memory) {
-      check_buffers_reachable(api, bound);
-      if (scratch != nullptr && !is_reachable(api, scratch)) refuse("the scratch", unreachable);
+      check_buffers_reachable(api, stream, bound);
+      if (scratch != nullptr && !is_reachable(api, stream, scratch)) refuse("the scratch", unreachable);
     }
 
     // Starting while the kernel before it ends saves a microsecond a call.
@@ -114,7 +113,7 @@ class cuda_launcher final : public launcher {
   void run_indirectly(const bound_call& bound, detail::callback<call> run) const override {
     const cuda_driver& api = driver();
     const cuda_stream stream(api, bound.stream(), bound.memory());
-    if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);
+    if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, stream, bound);
     call_indirectly(stream, bound, run);
   }
 
@@ -124,7 +123,7 @@ class cuda_launcher final : public launcher {
     const cuda_stream stream(api, bound.stream(), bound.memory());
     const cu::kernel kernel = module_->ready_for(api, stream);
 
-    if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, bound);
+    if (!api.facts(stream.device()).reads_pageable_memory) check_buffers_reachable(api, stream, bound);
     check_block_fits(api, kernel, stream.device(), shape, with_verdict_word(0));
     const unsigned shared_bytes = with_verdict_word(shape.shared_bytes);
     if (is_cooperative) {

@@ -49,7 +49,6 @@ void call_indirectly(const Stream& stream, const bound_call& bound, detail::call
   for (slot_index slot = 0; slot < arguments.size(); ++slot) arguments[slot] = moved.argument_in(slot);
   for (const slot_index slot : moving.slots())
     arguments[slot].data = results.place_of(detail::address_of(arguments[slot].data));
-  moved.has_stand_ins = true;
   moved.arguments = reinterpret_cast<const std::byte*>(arguments.data());
 
   for (const detail::footprint& items : moving.used()) results.copy_in(items);

@@ -99,6 +99,22 @@ TEST_P(Device, ACapturedScanReplaysOnFreshData) {
   }
 }
 
+TEST_P(Device, ACapturedCallTakesMemoryThatItsGraphAllocates) {
+  const jit::buffer<int32_t> sums;
+  const jit::plan scan = jit::build_inclusive_scan(target(), items, sums);
+  const auto values = upload<int32_t>({1, 2, 3});
+  ASSERT_NO_FATAL_FAILURE(capture([&] {
+    void* memory = nullptr;
+    EXPECT_EQ(cudaMallocAsync(&memory, 3 * sizeof(int32_t), stream), cudaSuccess);
+    auto* const between = static_cast<int32_t*>(memory);
+    scan.compute(3, {items.bind(values), sums.bind(between, 3)}, {.stream = stream});
+    scan.compute(3, {items.bind(between, 3), sums.bind(values)}, {.stream = stream});
+    EXPECT_EQ(cudaFreeAsync(memory, stream), cudaSuccess);
+  }));
+  replay();
+  EXPECT_EQ(values.read(), (vector{1, 4, 10}));
+}
+
 TEST_P(Device, HostMemoryIsRefusedOrElseReached) {
   int device = 0;
   int reaches_host_memory = 0;
@@ -113,6 +129,8 @@ TEST_P(Device, HostMemoryIsRefusedOrElseReached) {
     enqueue();
   } else {
     EXPECT_TRUE(throws(enqueue, error_code::invalid, {"slot 0", "host memory"}));
+    const auto on_stream = [&] { increment.compute(3, {items.bind(on_host)}, {.stream = stream}); };
+    capture([&] { EXPECT_TRUE(throws(on_stream, error_code::invalid, {"slot 0", "host memory"})); });
   }
   ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
   EXPECT_EQ(on_host.front(), reaches_host_memory != 0 ? 2 : 1);

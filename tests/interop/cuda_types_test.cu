@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "gpu/support/graph.hpp"
 #include "interop/fixture.hpp"
 
 namespace lanefold::test {
@@ -66,6 +67,21 @@ TEST_F(CudaTypes, WorkGoesToTheStreamOfAStreamRef) {
 
   EXPECT_EQ(nodes, 1U);
   EXPECT_TRUE(same_items(items.read(), {-1, -2, -3}));
+}
+
+TEST_F(CudaTypes, ACapturedCallTakesMemoryThatItsGraphAllocates) {
+  const cuda_backend gpu(cudaStreamPerThread);
+  const buffer items{2, 0, 2};
+  const buffer out{-1, -1, -1};
+  const auto graph = capture_graph(gpu.stream(), [&] {
+    int* places = nullptr;
+    must(cudaMallocAsync(&places, 3 * sizeof(int), gpu.stream()));
+    lanefold::copy(gpu, items.data(), places, 3);
+    lanefold::scatter(gpu, places, counting_iterator(7), out.data(), 3);
+    must(cudaFreeAsync(places, gpu.stream()));
+  });
+  must(cudaGraphLaunch(graph.get(), gpu.stream()));
+  EXPECT_TRUE(same_items(out.read(), {8, -1, 9}));
 }
 
 // In 16 bits, a sum of ones would stop growing at 2048 or at 256.

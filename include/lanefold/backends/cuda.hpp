@@ -4,6 +4,7 @@
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/backends/cuda/memory_resource.hpp>
 #include <lanefold/backends/cuda/runtime.hpp>
+#include <lanefold/backends/peek.hpp>
 #include <lanefold/backends/stream_scratch.hpp>
 #include <lanefold/simt/threads.hpp>
 
@@ -107,11 +108,12 @@ struct kernel_backend<cuda_backend> {
   }
 
   // A kernel that touched such memory would leave the whole process unable to use the GPU.
-  static void check_reachable(const cuda_backend&, const void* address, const char* what) {
+  static void check_reachable(const cuda_backend& backend, const void* address, const char* what) {
     cudaPointerAttributes attributes{};
     check_cuda(cudaPointerGetAttributes(&attributes, address), "look up a pointer");
     if (attributes.type != cudaMemoryTypeUnregistered) return;
     if (device_attribute(cudaDevAttrPageableMemoryAccess) != 0) return;
+    if (may_be_graph_memory(stream_of(backend), address)) return;
     refuse({what, " is in host memory that the GPU cannot reach"});
   }
 

@@ -1,9 +1,7 @@
 // Lists the pointers that a call's functions hold, and on the CPU those that they refer to.
 #pragma once
 
-#include <sys/uio.h>
-#include <unistd.h>
-
+#include <lanefold/backends/peek.hpp>
 #include <lanefold/calls/operand.hpp>
 #include <lanefold/iterators/captures.hpp>
 
@@ -23,22 +21,6 @@ struct captured_pointer {
 };
 
 using pointer_visitor = callback<captured_pointer>;
-
-struct peeked_words {
-  uint64 words[8];
-};
-
-// The words at an address, and zeros where there is no such memory. A plain load could fault.
-inline peeked_words peek(uint64 address) {
-  constexpr uint64 page_bytes = 4096;
-  peeked_words found{};
-  // A piece is read whole or not at all, so none may cross into the next page.
-  const uint64 first_bytes = smaller<uint64>(sizeof found, page_bytes - address % page_bytes);
-  const iovec to{&found, sizeof found};
-  const iovec from[] = {{reinterpret_cast<void*>(address), first_bytes},
-                        {reinterpret_cast<void*>(address + first_bytes), sizeof found - first_bytes}};
-  return process_vm_readv(getpid(), &to, 1, from, 2, 0) > 0 ? found : peeked_words{};
-}
 
 // Pointers, spans and vectors all begin with the address of their items. Later members are out of sight,
 // since nothing tells them from the variables that lie behind the object.
