@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <functional>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -165,6 +164,14 @@ TEST_F(Captures, SeeTheOldItemsOfASetOperationsOutput) {
   EXPECT_EQ(items.read(), (std::vector{0, 0, 1, 2, 0}));
 }
 
+TEST_F(Captures, SeeTheOldItemsOfAnOutputWithNoLengthJustAfterThem) {
+  const buffer<int> items(steps(many_items + 1)), count{0};
+  const transform_iterator mirrored(counting_iterator(0), mirror_of{nullptr, items.data(), many_items});
+  lanefold::reduce_by_key(backend(), counting_iterator(0), mirrored, discard_iterator{}, items.data() + 1,
+                          count.data(), many_items);
+  EXPECT_TRUE(holds(items, joined({{0}, steps(many_items, many_items, -1)})));
+}
+
 TEST_F(Captures, OfAnOutputThatCannotMoveAreRefused) {
   const buffer<int> items{0, 1, 2, 3, 4}, indices{1, 0};
   int* const y = items.data() + 2;
@@ -174,6 +181,11 @@ TEST_F(Captures, OfAnOutputThatCannotMoveAreRefused) {
   };
   EXPECT_TRUE(is_refused([&] { scatter(y); }, "let the op hold a length"));
   EXPECT_TRUE(is_refused([&] { scatter(y + 1); }, points_into_output));
+  const look_up_in_span from_all{items.data(), 5};
+  const auto from_span = [&] {
+    lanefold::tabulate(backend(), permutation_iterator(y, indices.data(), 2), 2, from_all);
+  };
+  EXPECT_TRUE(is_refused(from_span, points_into_output));
   scatter(items.data());
   EXPECT_EQ(items.read(), (std::vector{0, 1, 0, 1, 4}));
 }
@@ -279,21 +291,44 @@ TEST_F(Captures, OfTheObjectThatHoldsTheKeysLetThemBeSorted) {
   EXPECT_EQ(sorted.order, (std::vector{3, 1, 2, 0}));
 }
 
-// Sanitizers bring their own malloc, whose blocks cannot be told apart.
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-TEST_F(Captures, OfATableInAnotherAllocationCostNothing) {
+// The items before an output may look like anything, such as the size that malloc notes there.
+TEST_F(Captures, OfAVectorCoverItWhateverItHolds) {
+  for (std::int64_t first = 8000; first < 8040; ++first) {
+    std::vector<std::int64_t> items = tabulate(10'000, [](std::int64_t index) { return index; });
+    const auto mirror = [&items, first](std::int64_t index) { return items[first + 999 - index]; };
+    lanefold::tabulate(host_backend{}, items.data() + first, 1000, mirror);
+    ASSERT_EQ(items[first + 999], first);
+  }
+}
+
+TEST_F(Captures, OfAVectorCoverAStridedOutput) {
+  std::vector<int> items = steps(6);
+  const auto mirror = [&items](std::int64_t row) { return items[5 - 2 * row]; };
+  lanefold::tabulate(host_backend{}, strided_iterator(items.data() + 1, 2), 3, mirror);
+  EXPECT_EQ(items, (std::vector{0, 5, 2, 3, 4, 1}));
+}
+
+TEST_F(Captures, ByReferenceOfAnOutputThatCannotMoveAreRefused) {
+  std::vector<int> items = steps(4);
+  const int* second = items.data() + 1;
+  const auto scatter_from = [&](int first, auto function) {
+    const permutation_iterator out(items.data() + first, counting_iterator(0), 3);
+    return [=] { lanefold::tabulate(host_backend{}, out, 3, function); };
+  };
+  EXPECT_TRUE(
+      is_refused(scatter_from(0, [&second](auto index) { return second[index]; }), points_into_output));
+  EXPECT_TRUE(is_refused(scatter_from(1, [&items](auto index) { return items[index]; }), points_into_output));
+}
+
+TEST_F(Captures, OfAnotherVectorCostNothing) {
   counting_allocator counter([](std::size_t) { return nullptr; });
   counter.is_exhausted = true;
   const host_backend cpu({counting_allocator::allocate, counting_allocator::deallocate, &counter});
-  for (const int count : {many_items, 10'000'000}) {
-    const std::unique_ptr<int[]> out(new int[count]);
-    const look_up_in_span nearby{reinterpret_cast<const int*>(detail::address_of(out.get()) - 1024), 0};
-    const auto one = [nearby](int) { return nearby.items != nullptr ? 1 : 0; };
-    lanefold::transform(cpu, counting_iterator(0), out.get(), count, one);
-    EXPECT_EQ(out[count - 1], 1);
-  }
+  std::vector<int> low = steps(100), high = steps(100);
+  if (std::less{}(high.data(), low.data())) low.swap(high);
+  lanefold::tabulate(cpu, high, 100, [&low](std::int64_t index) { return low[99 - index]; });
+  EXPECT_EQ(high, steps(100, 99, -1));
 }
-#endif
 
 TEST_F(Captures, ThatOnlyLookLikeAddressesAreNotFollowed) {
   std::vector<double> items{1, 2};

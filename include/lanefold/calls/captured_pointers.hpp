@@ -18,6 +18,11 @@ struct captured_pointer {
   evidence is_pointer;
   uint64 span_items = 0;  // Its length, if it begins a span. Other numbers can look just the same.
   uint64 vector_end = 0;  // Likewise for a vector.
+
+  // Whether that span or vector holds all of some items.
+  [[nodiscard]] bool spans(const footprint& items, int item_bytes) const {
+    return address <= items.begin && larger(vector_end, address + span_items * item_bytes) >= items.end();
+  }
 };
 
 using pointer_visitor = callback<captured_pointer>;

@@ -30,7 +30,8 @@ inline void set_open_end(written_leaf& output, int64 capacity, int64 count) {
   output.is_open_ended = true;
   output.use.count = smaller(capacity, count);
   if (has_length) output.known = output.use.bytes();
-  if (has_length || runs_backwards) output.likely_reach = output.use.count;
+  // Otherwise two items stand for "more than one", which is all that the rule for stencils asks.
+  output.likely_reach = has_length || runs_backwards ? output.use.count : smaller<int64>(output.use.count, 2);
 }
 
 // What must go through other memory, so that the functions see the old items.
@@ -88,17 +89,17 @@ struct written_memory {
   }
 };
 
-// A chance match must not refuse a valid call, so the weaker the evidence, the closer the match must be.
+// A chance match must not refuse a valid call, so a doubtful pointer does not count, nor a bare one before
+// it.
 inline void refuse_if_pointed_into(const written_leaf& output, const captured_pointer& pointer) {
   const footprint& written = output.known;
-  if (pointer.is_pointer < evidence::likely || !meet(written, {pointer.address, 1})) return;
-  const char* const name = role_name(output.use.role);
-  const char* const state = role_name(operand_role::op_state);
-  if (pointer.address == written.begin) {
-    refuse(
-        {name, " overlaps ", state, ": if that pointer only ends a range, let the op hold a length instead"});
-  }
-  if (pointer.is_pointer == evidence::certain) refuse({name, " overlaps ", state});
+  const bool is_known_to_reach =
+      meet(written, {pointer.address, 1}) || pointer.spans(written, output.use.memory.item_bytes);
+  if (pointer.is_pointer < evidence::likely || !is_known_to_reach) return;
+  const char* const advice = pointer.address == written.begin
+                                 ? ": if that pointer only ends a range, let the op hold a length instead"
+                                 : "";
+  refuse({role_name(output.use.role), " overlaps ", role_name(operand_role::op_state), advice});
 }
 
 // The scratch too may begin where a range ends. The call then uses the library's.

@@ -340,13 +340,13 @@ class PermutationIterator(Iterator):
 
     def __init__(self, values: Items, indices: Items, *, distinct: bool = False) -> None:
         super().__init__(values, indices)
-        self._is_distinct = bool(distinct)
+        self._distinct = True if distinct else None  # Its repr leaves out what is None.
 
     def _bind(self, call: Call, stored: DType | None) -> Operand:
         call.has_data_to_check = True
         values = bind(self._bases[0], call, stored).node
         indices = bind(self._bases[1], call)
-        node = Node("permutation", values.item, (values, indices.node), detail=self._is_distinct or None)
+        node = Node("permutation", values.item, (values, indices.node), detail=self._distinct)
         return indices._replace(node=node)
 
 
