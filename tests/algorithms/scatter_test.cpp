@@ -22,21 +22,23 @@ std::vector<int> numbers_from(int first, int count = scattered_count) {
 }
 
 // Distinct ones that rise or do not, few and many repeats, and places far beyond the count.
-std::vector<std::vector<int>> index_patterns() {
+std::vector<std::vector<int>> index_patterns(int count = scattered_count) {
   std::mt19937 random(7);
-  std::vector<int> shuffled = numbers_from(0);
+  std::vector<int> shuffled = numbers_from(0, count);
   std::ranges::shuffle(shuffled, random);
-  std::vector<std::vector<int>> patterns{numbers_from(0), shuffled};
+  std::vector<std::vector<int>> patterns{numbers_from(0, count), shuffled};
   // These meet in the GPU's bitmap, though no index repeats.
   patterns.push_back(shuffled);
-  patterns.back()[77] = shuffled[4321] + (1 << 19);
-  for (const int position : {1, 128, 1024, scattered_count - 1}) {
-    patterns.push_back(numbers_from(0));
+  patterns.back()[77] = shuffled[321] + (1 << 19);
+  patterns.push_back(shuffled);
+  patterns.back().back() = shuffled.front();
+  for (const int position : {1, 128, std::min(1024, count / 2), count - 1}) {
+    patterns.push_back(numbers_from(0, count));
     patterns.back()[position] = position - 1;
   }
-  for (const unsigned places : {1U, 5U, 4000U, 60'000U}) {
+  for (const unsigned places : {1, 5, count / 5 * 4, 3 * count}) {
     patterns.push_back(
-        tabulate(scattered_count, [&](std::int64_t) { return static_cast<int>(random() % places); }));
+        tabulate(count, [&](std::int64_t) { return static_cast<int>(random() % places); }));
   }
   return patterns;
 }
@@ -66,44 +68,66 @@ struct count_call {
   }
 };
 
+void expect_last_items(const std::vector<int>& pattern) {
+  const auto count = static_cast<int>(pattern.size());
+  std::vector expected(places_of(pattern), -1);
+  const buffer items(numbers_from(1, count), 1);
+  const buffer indices(pattern, 3);
+  const buffer out(expected);
+  for (int position = 0; position < count; ++position) expected[pattern[position]] = position + 1;
+  lanefold::scatter(backend(), indices.data(), items.data(), out.data(), count);
+  EXPECT_TRUE(holds(out, expected));
+}
+
+void expect_last_wanted_items(const std::vector<int>& pattern) {
+  const auto count = static_cast<int>(pattern.size());
+  std::vector expected(places_of(pattern), -1);
+  const buffer items(numbers_from(1, count));
+  const buffer indices(pattern);
+  const buffer out(expected);
+  for (int position = 0; position < count; ++position) {
+    if (is_set_in_stencil{}(position + 1)) expected[pattern[position]] = position + 1;
+  }
+  lanefold::scatter_if(backend(), indices.data(), items.data(), items.data(), out.data(), count,
+                       is_set_in_stencil{});
+  EXPECT_TRUE(holds(out, expected));
+}
+
+void expect_one_update_in_place(const std::vector<int>& pattern) {
+  std::vector expected = numbers_from(0, static_cast<int>(places_of(pattern)));
+  const buffer indices(pattern);
+  const buffer values(expected);
+  for (const int place : pattern) expected[place] = place + 10;
+  const permutation_iterator picked(values.data(), indices.data(), expected.size());
+  lanefold::copy(backend(), transform_iterator(picked, plus_ten{}), picked, pattern.size());
+  EXPECT_TRUE(holds(values, expected));
+}
+
+// One block takes the smaller count by itself.
+template <class Check>
+void for_each_pattern(const Check& check) {
+  for (const int count : {509, scattered_count}) std::ranges::for_each(index_patterns(count), check);
+}
+
 using Scatter = backend_test;
+using LongScatter = backend_test;
 
-TEST_F(Scatter, KeepsTheLastItemOfEachPlace) {
-  const buffer items(numbers_from(1), 1);
-  for (const std::vector<int>& pattern : index_patterns()) {
-    std::vector expected(places_of(pattern), -1);
-    const buffer indices(pattern, 3);
-    const buffer out(expected);
-    for (int position = 0; position < scattered_count; ++position) expected[pattern[position]] = position + 1;
-    lanefold::scatter(backend(), indices.data(), items.data(), out.data(), scattered_count);
-    EXPECT_TRUE(holds(out, expected));
-  }
+TEST_F(Scatter, KeepsTheLastItemOfEachPlace) { for_each_pattern(expect_last_items); }
+TEST_F(Scatter, OnlyWantedItemsReplaceOthers) { for_each_pattern(expect_last_wanted_items); }
+TEST_F(Scatter, InPlaceUpdatesEachPlaceOnce) { for_each_pattern(expect_one_update_in_place); }
+
+TEST_F(Scatter, KeepsTheLastItemsOnBothSidesOfWhatOneBlockTakes) {
+  for (const int count : {512, 513, 2048, 2049}) expect_last_items(index_patterns(count).back());
 }
 
-TEST_F(Scatter, OnlyWantedItemsReplaceOthers) {
-  const buffer items(numbers_from(1));
-  for (const std::vector<int>& pattern : index_patterns()) {
-    std::vector expected(places_of(pattern), -1);
-    const buffer indices(pattern);
-    const buffer out(expected);
-    for (int position = 0; position < scattered_count; ++position) {
-      if (is_set_in_stencil{}(position + 1)) expected[pattern[position]] = position + 1;
-    }
-    lanefold::scatter_if(backend(), indices.data(), items.data(), items.data(), out.data(), scattered_count,
-                         is_set_in_stencil{});
-    EXPECT_TRUE(holds(out, expected));
-  }
-}
-
-TEST_F(Scatter, InPlaceUpdatesEachPlaceOnce) {
-  for (const std::vector<int>& pattern : index_patterns()) {
-    std::vector expected = numbers_from(0, static_cast<int>(places_of(pattern)));
-    const buffer indices(pattern);
-    const buffer values(expected);
-    for (const int place : pattern) expected[place] = place + 10;
-    const permutation_iterator picked(values.data(), indices.data(), expected.size());
-    lanefold::copy(backend(), transform_iterator(picked, plus_ten{}), picked, scattered_count);
-    EXPECT_TRUE(holds(values, expected));
+TEST_F(LongScatter, FillsTheTableOfAGpuSeveralTimes) {
+#if defined(LANEFOLD_TEST_SIMULATOR)
+  GTEST_SKIP() << "it would take minutes, and tiny tiles fill their table several times in the other tests";
+#endif
+  for (const std::vector<int>& pattern : index_patterns((1 << 23) + 1001)) {
+    expect_last_items(pattern);
+    expect_last_wanted_items(pattern);
+    expect_one_update_in_place(pattern);
   }
 }
 
@@ -124,14 +148,17 @@ TEST_F(Scatter, FollowsAFutureCountAndEveryAdaptor) {
 }
 
 TEST_F(Scatter, NeedsNoScratchForIndicesThatArePromisedDistinct) {
-  const buffer indices(std::vector{2, 0, 1});
-  const auto out = buffer<int>::unwritten(3);
+  const std::vector<int> shuffled = index_patterns()[1];
+  std::vector<int> expected(scattered_count);
+  for (int position = 0; position < scattered_count; ++position) expected[shuffled[position]] = position + 7;
+  const buffer indices(shuffled);
+  const auto out = buffer<int>::unwritten(scattered_count);
   const auto scatter_by = [&](auto places) {
-    return [=, to = out.data()](auto on) { lanefold::scatter(on, places, counting_iterator(7), to, 3); };
+    return [=, to = out.data()](auto on) { lanefold::scatter(on, places, counting_iterator(7), to, scattered_count); };
   };
   EXPECT_EQ(scratch_bytes(backend(), scatter_by(distinct_iterator(indices.data()))), 0);
   scatter_by(distinct_iterator(indices.data()))(backend());
-  EXPECT_TRUE(holds(out, {8, 9, 7}));
+  EXPECT_TRUE(holds(out, expected));
 }
 
 TEST_F(Scatter, TheCallersScratchServesTheCheckForRepeats) {
@@ -145,20 +172,21 @@ TEST_F(Scatter, TheCallersScratchServesTheCheckForRepeats) {
 }
 
 TEST_F(Scatter, AnOpIsCalledOnceForEveryItem) {
-  for (const std::vector<int>& pattern : index_patterns()) {
+  for_each_pattern([](const std::vector<int>& pattern) {
+    const auto count = static_cast<int>(pattern.size());
     std::vector expected(places_of(pattern), -1);
     const buffer indices(pattern);
-    const buffer calls(std::vector(scattered_count, 0));
+    const buffer calls(std::vector(count, 0));
     const buffer values(expected);
-    for (int position = 0; position < scattered_count; ++position) expected[pattern[position]] = position;
+    for (int position = 0; position < count; ++position) expected[pattern[position]] = position;
     const permutation_iterator out(values.data(), indices.data());
     const count_call op{calls.data()};
-    lanefold::transform(backend(), counting_iterator(0), out, scattered_count, op);
+    lanefold::transform(backend(), counting_iterator(0), out, count, op);
     lanefold::transform(backend(), permutation_iterator(counting_iterator(0), counting_iterator(0)), out,
-                        scattered_count, op);
+                        count, op);
     EXPECT_TRUE(holds(values, expected));
-    EXPECT_TRUE(holds(calls, std::vector(scattered_count, 2)));
-  }
+    EXPECT_TRUE(holds(calls, std::vector(count, 2)));
+  });
 }
 
 TEST_F(Scatter, AFunctionInPlaceOfValuesGetsEveryItem) {
@@ -190,6 +218,14 @@ TEST_F(RepeatedIndex, IsBadDataInAScan) {
     lanefold::inclusive_scan(backend(), counting_iterator(1), out, count);
   };
   expect_refusal_beyond(4, scan, {6, 3, 10, 1, -1});
+}
+
+TEST_F(RepeatedIndex, IsFoundAmongMoreItemsThanOneBlockTakes) {
+  const buffer indices(index_patterns()[3]);
+  const auto values = buffer<int>::unwritten(scattered_count);
+  const permutation_iterator out(values.data(), indices.data());
+  expect_fault([&] { lanefold::inclusive_scan(backend(), counting_iterator(1), out, scattered_count); },
+               "items 0 and 5002 of an output both have", "two items of an output have the same index");
 }
 
 TEST_F(RepeatedIndex, IsBadDataInAZip) {

@@ -8,6 +8,22 @@
 
 namespace lanefold::detail {
 
+template <class T, class Op, class Item, int Length>
+LANEFOLD_DEVICE T total_of_packet(const packet<Item, Length>& items, const accumulating<T, Op>& combine) {
+  if constexpr (is_same<Op, plus> && is_integer<T> && sizeof(T) > 4 && is_integer<Item> && sizeof(Item) < 4) {
+    // A packet of short integers cannot overflow a word, and wider sums take twice the instructions.
+    int32 total = 0;
+    LANEFOLD_UNROLL
+    for (int item = 0; item < Length; ++item) total += items[item];
+    return convert<T>(total);
+  } else {
+    T total = convert<T>(items[0]);
+    LANEFOLD_UNROLL
+    for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
+    return total;
+  }
+}
+
 // Stages the total of each packet of the warp tile, and gives their number. Every lane must call it.
 //
 // The input is read as if its first `head` items came last. That aligns the packets of a misaligned
@@ -20,10 +36,7 @@ LANEFOLD_DEVICE int stage_packet_totals(const In& in, const tiling& tiles, int h
       sizeof(T) <= 32 && Length * access::packets<In>().leaf_bytes <= max_packet_bytes;
   constexpr int rows = larger(rows_in_flight<In>(Length), fits_twice ? 2 : 1);
   for_each_packet<Length, rows>(in, warp_items, [&](int offset, const auto& items) {
-    T total = convert<T>(items[0]);
-    LANEFOLD_UNROLL
-    for (int item = 1; item < Length; ++item) total = combine(total, convert<T>(items[item]));
-    staged.set(static_cast<int>(static_cast<uint32>(offset) / Length), total);
+    staged.set(static_cast<int>(static_cast<uint32>(offset) / Length), total_of_packet(items, combine));
   });
 
   // At the input's end, fewer items than there are lanes lie outside whole packets.

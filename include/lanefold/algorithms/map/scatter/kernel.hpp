@@ -11,7 +11,7 @@ template <class Out>
 LANEFOLD_DEVICE void run_kernel(const repeat_check_job<Out>& job, const tiling& tiles) {
   const repeat_search<Out> search(job.out, job.route, tiles);
   wait_for_earlier_kernels();
-  if (static_cast<scatter_step>(tiles.step) != scatter_step::resolve) {
+  if (!is_last_scatter_step(tiles)) {
     search.watch_order([] {});
   } else if (search.may_repeat()) {
     search.make_passes(1, [](int /*pass*/, const auto& table, int64 position) {

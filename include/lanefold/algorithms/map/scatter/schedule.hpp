@@ -9,13 +9,16 @@ namespace lanefold::detail {
 // The last step may have nothing to do, so it gets no more blocks than fill a GPU.
 inline uint32 blocks_of_scatter_step(const tiling& tiles) {
   constexpr uint32 most_blocks = 2048;
-  const auto step = static_cast<scatter_step>(tiles.step);
-  if (step == scatter_step::reset) return 1;
+  const scatter_step step = step_of_scatter(tiles);
+  if (step == scatter_step::reset || step == scatter_step::alone) return 1;
   return step == scatter_step::resolve ? smaller(tiles.tile_count, most_blocks) : tiles.tile_count;
 }
 
-inline uint8 phase_of_scatter_step(const tiling& tiles) {
-  return static_cast<scatter_step>(tiles.step) == scatter_step::resolve ? 1 : 0;
+inline uint8 phase_of_scatter_step(const tiling& tiles) { return is_last_scatter_step(tiles) ? 1 : 0; }
+
+// Up to here one block takes less time than two more launches do.
+inline bool suits_one_block(int64 count, const tuning& device) {
+  return count <= 2 * int64{device.threads} * claims_per_thread;
 }
 
 // Unless the table must hold every position at once, it stays small enough for the L2 cache.
@@ -26,10 +29,14 @@ int64 tasks_in_table(int64 count, const tuning& device) {
 }
 
 template <bool HoldsAll>
-uint64 scatter_scratch_bytes(int64 count, const tuning& device) {
-  if (count == 0) return 0;
+uint64 claim_table_bytes(int64 count, const tuning& device) {
   const int64 positions = tasks_in_table<HoldsAll>(count, device) * device.threads * claims_per_thread;
-  return sizeof(scatter_memory) + claim_slots_for(positions) * sizeof(uint64);
+  return claim_slots_for(positions) * sizeof(uint64);
+}
+
+template <bool HoldsAll>
+uint64 scatter_scratch_bytes(int64 count, const tuning& device) {
+  return suits_one_block(count, device) ? 0 : sizeof(scatter_memory) + claim_table_bytes<HoldsAll>(count, device);
 }
 
 template <bool HoldsAll>
@@ -39,12 +46,18 @@ uint64 scatter_scratch_bound(const call_sizes& sizes, item_facts /*items*/, cons
 
 template <bool HoldsAll>
 schedule with_search_for_repeats(schedule launch, const tuning& device) {
-  launch.tiles.chunks = static_cast<int>(tasks_in_table<HoldsAll>(launch.tiles.item_count, device));
-  launch.shared_bytes = stage_shared_bytes;
-  launch.steps = static_cast<int>(scatter_step::resolve) + 1;
+  const int64 count = launch.tiles.item_count;
+  launch.tiles.chunks = static_cast<int>(tasks_in_table<HoldsAll>(count, device));
   launch.blocks_of_step = blocks_of_scatter_step;
-  launch.scratch_bytes = scatter_scratch_bytes<HoldsAll>(launch.tiles.item_count, device);
+  launch.scratch_bytes = scatter_scratch_bytes<HoldsAll>(count, device);
   launch.has_plain_scratch = true;
+  if (suits_one_block(count, device)) {
+    launch.tiles.step = static_cast<int>(scatter_step::alone);
+    launch.shared_bytes = static_cast<int>(claim_table_bytes<HoldsAll>(count, device));
+  } else {
+    launch.steps = static_cast<int>(scatter_step::resolve) + 1;
+    launch.shared_bytes = stage_shared_bytes;
+  }
   return launch;
 }
 

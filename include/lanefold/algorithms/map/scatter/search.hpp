@@ -20,35 +20,36 @@ template <class Out>
 class repeat_search {
  public:
   LANEFOLD_DEVICE repeat_search(const Out& out, int route, const tiling& tiles)
-      : out_(out), route_(route), tiles_(tiles), memory_(*reinterpret_cast<scatter_memory*>(tiles.records)) {}
+      : out_(out), route_(route), tiles_(tiles), memory_(reinterpret_cast<scatter_memory*>(tiles.records)) {}
 
   // These are the first two steps. Until the indices are seen not to rise, the second also calls
   // `write_early`.
   template <class Write>
   LANEFOLD_DEVICE void watch_order(const Write& write_early) const {
-    if (static_cast<scatter_step>(tiles_.step) == scatter_step::reset) {
-      if (thread_index() == 0) memory_ = {};
-    } else if (!warp_uniform(memory_.is_disordered)) {
+    if (step_of_scatter(tiles_) == scatter_step::reset) {
+      if (thread_index() == 0) *memory_ = {};
+    } else if (!warp_uniform(memory_->is_disordered)) {
       write_early();
-      if (!rises_in(tile_of_warp(tiles_, 1))) memory_.is_disordered = true;
+      if (!rises_in(tile_of_warp(tiles_, 1))) memory_->is_disordered = true;
     }
   }
 
   // ---- In the last step
 
-  [[nodiscard]] LANEFOLD_DEVICE bool is_disordered() const { return memory_.is_disordered; }
+  [[nodiscard]] LANEFOLD_DEVICE bool is_disordered() const { return memory_->is_disordered; }
 
   // Marks each place in a bitmap, which lies where the table will. Places beyond it wrap around.
   [[nodiscard]] LANEFOLD_DEVICE bool may_repeat() const {
+    if (is_alone()) return true;
     if (!is_disordered()) return false;
-    run_in_stages(memory_.marking, 2, tasks(), [&](int64 stage, int64 task) {
+    run_in_stages(&memory_->marking, 2, tasks(), [&](int64 stage, int64 task) {
       if (stage == 0) {
         clear(task);
-      } else if (!marks_only_new_places(task)) {
-        memory_.has_collision = true;
+      } else if (!memory_->has_collision && !marks_only_new_places(task)) {
+        memory_->has_collision = true;
       }
     });
-    return memory_.has_collision;
+    return memory_->has_collision;
   }
 
   // Takes as many positions at a time as the table holds, and goes through them once for each pass. It calls
@@ -57,11 +58,12 @@ class repeat_search {
   LANEFOLD_DEVICE void make_passes(int passes, const Visitor& visit) const {
     const int64 stages = 1 + passes * divide_up(tiles_.item_count, table_positions());
     const int64 slot_count = claim_slots_for(table_positions());
-    run_in_stages(memory_.claiming, stages, tasks(), [&](int64 stage, int64 task) {
+    stage_counters* const counters = is_alone() ? nullptr : &memory_->claiming;
+    run_in_stages(counters, stages, tasks(), [&](int64 stage, int64 task) {
       if (stage == 0) return clear(task);
       const int64 first = (stage - 1) / passes * table_positions();
       const auto pass = static_cast<int>((stage - 1) % passes);
-      const claims<kernel_atomics, Out> table(out_, route_, memory_.slots(), slot_count, first);
+      const claims<kernel_atomics, Out> table(out_, route_, slots(), slot_count, first);
       // The last positions go first, so that most others give way with no atomic operation.
       const int64 begin = first + (tasks() - 1 - task) * task_positions();
       const int64 end = smaller(begin + task_positions(), tiles_.item_count);
@@ -75,14 +77,19 @@ class repeat_search {
  private:
   static LANEFOLD_DEVICE int64 task_positions() { return int64{block_threads()} * claims_per_thread; }
 
+  [[nodiscard]] LANEFOLD_DEVICE bool is_alone() const { return step_of_scatter(tiles_) == scatter_step::alone; }
   [[nodiscard]] LANEFOLD_DEVICE int64 tasks() const { return tiles_.chunks; }
   [[nodiscard]] LANEFOLD_DEVICE int64 table_positions() const { return tasks() * task_positions(); }
+
+  [[nodiscard]] LANEFOLD_DEVICE uint64* slots() const {
+    return is_alone() ? reinterpret_cast<uint64*>(shared_memory()) : memory_->slots();
+  }
 
   LANEFOLD_DEVICE void clear(int64 task) const {
     const int64 slot_count = claim_slots_for(table_positions());
     const int64 step = tasks() * block_threads();
     for (int64 slot = task * block_threads() + thread_index(); slot < slot_count; slot += step) {
-      memory_.slots()[slot] = 0;
+      slots()[slot] = 0;
     }
   }
 
@@ -101,24 +108,33 @@ class repeat_search {
     return rises;
   }
 
+  // Neighbouring places get neighbouring words of the bitmap, since atomics on one word would queue.
+  static LANEFOLD_DEVICE uint32 word_of(destination to) {
+    const auto place = static_cast<uint32>(to.place);
+    return place >> 10 << 5 | (place & 31);
+  }
+
+  static LANEFOLD_DEVICE uint32 bit_of(destination to) { return 1U << (to.place >> 5 & 31); }
+
   [[nodiscard]] LANEFOLD_DEVICE bool marks_only_new_places(int64 task) const {
-    auto* const words = reinterpret_cast<uint32*>(memory_.slots());
-    const int64 last_word = 2 * claim_slots_for(table_positions()) - 1;
-    const int64 last = tiles_.item_count - 1;
+    constexpr int rows = 8;
+    auto* const words = reinterpret_cast<uint32*>(memory_->slots());
+    const auto last_word = static_cast<uint32>(2 * claim_slots_for(table_positions()) - 1);
+    const int span = rows * block_threads();
     uint32 met = 0;
-    for (int64 start = task * task_positions() + thread_index(); start <= last && met == 0;
-         start += table_positions()) {
-      const auto places = make_packet<destination, claims_per_thread>([&](int row) {
-        return access::destination_of(out_, route_, smaller(start + row * block_threads(), last));
+    for (int64 first = task * span; first < tiles_.item_count && met == 0; first += tasks() * span) {
+      const auto count = static_cast<int>(smaller<int64>(tiles_.item_count - first, span));
+      const auto offset_of = [](int row) { return thread_index() + row * block_threads(); };
+      const auto places = make_packet<destination, rows>([&](int row) {
+        return access::destination_of(out_, route_, first + smaller(offset_of(row), count - 1));
+      });
+      // The words are looked at only afterwards, so that no atomic waits for the one before it.
+      const auto before = make_packet<uint32, rows>([&](int row) {
+        const bool marks = places[row].is_written && offset_of(row) < count;
+        return marks ? atomic_or(words + (word_of(places[row]) & last_word), bit_of(places[row])) : 0;
       });
       LANEFOLD_UNROLL
-      for (int row = 0; row < claims_per_thread; ++row) {
-        const auto [place, is_written] = places[row];
-        // Neighbouring places get neighbouring words, since atomics on one word would queue.
-        const int64 word = (place >> 10 << 5 | (place & 31)) & last_word;
-        const uint32 bit = 1U << (place >> 5 & 31);
-        if (is_written && start + row * block_threads() <= last) met |= atomic_or(words + word, bit) & bit;
-      }
+      for (int row = 0; row < rows; ++row) met |= before[row] & bit_of(places[row]);
     }
     return met == 0;
   }
@@ -126,7 +142,7 @@ class repeat_search {
   const Out& out_;
   int route_;
   const tiling& tiles_;
-  scatter_memory& memory_;
+  scatter_memory* memory_;  // A block that is alone has none.
 };
 
 }  // namespace lanefold::detail
