@@ -45,6 +45,22 @@ TEST_F(Find, TheFirstHitWinsWhereverItLies) {
   EXPECT_EQ(first_nonzero(nullptr, 0), 0);
 }
 
+// The hits begin at each place of a packet in turn. As a sum they are negative.
+TEST_F(Find, BytesAreFoundCountedAndSummed) {
+  constexpr std::int64_t count = 2003;
+  for (std::int64_t first = 1000; first <= 1016; ++first) {
+    const auto byte_at = [=](std::int64_t index) {
+      return static_cast<std::int8_t>(index < first ? 0 : -128);
+    };
+    const buffer in(tabulate(count, byte_at), 5);
+    const auto out = buffer<std::int64_t>::unwritten(3);
+    lanefold::find_if(backend(), in.data(), out.data(), count);
+    lanefold::count_if(backend(), in.data(), out.data() + 1, count);
+    lanefold::reduce(backend(), in.data(), out.data() + 2, count, plus{}, no_init, accumulator<std::int64_t>);
+    ASSERT_TRUE(holds(out, {first, count - first, -128 * (count - first)}));
+  }
+}
+
 TEST_F(Find, AFutureCountHidesLaterHits) {
   const std::int64_t bound = banded_count();
   const buffer in(tabulate(bound, [=](std::int64_t index) { return int{index == bound / 2}; }));

@@ -21,25 +21,39 @@ std::vector<int> numbers_from(int first, int count = scattered_count) {
   return numbers;
 }
 
-// Distinct ones that rise or do not, few and many repeats, and places far beyond the count.
-std::vector<std::vector<int>> index_patterns(int count = scattered_count) {
+std::vector<int> shuffled_indices(int count) {
+  std::vector<int> indices = numbers_from(0, count);
+  std::ranges::shuffle(indices, std::mt19937(7));
+  return indices;
+}
+
+std::vector<int> random_indices(int count, int places) {
   std::mt19937 random(7);
-  std::vector<int> shuffled = numbers_from(0, count);
-  std::ranges::shuffle(shuffled, random);
-  std::vector<std::vector<int>> patterns{numbers_from(0, count), shuffled};
+  return tabulate(count, [&](std::int64_t) { return static_cast<int>(random() % places); });
+}
+
+std::vector<int> with_index(std::vector<int> indices, int position, int place) {
+  indices[position] = place;
+  return indices;
+}
+
+// Only its last index repeats one, which is its first.
+std::vector<int> with_one_repeat(const std::vector<int>& indices) {
+  return with_index(indices, static_cast<int>(indices.size()) - 1, indices.front());
+}
+
+// Distinct ones that rise or do not, few and many repeats, and places far beyond the count.
+std::vector<std::vector<int>> index_patterns(int count) {
+  const std::vector<int> rising = numbers_from(0, count);
+  const std::vector<int> shuffled = shuffled_indices(count);
+  std::vector<std::vector<int>> patterns{rising, shuffled, with_one_repeat(shuffled)};
   // These meet in the GPU's bitmap, though no index repeats.
-  patterns.push_back(shuffled);
-  patterns.back()[77] = shuffled[321] + (1 << 19);
-  patterns.push_back(shuffled);
-  patterns.back().back() = shuffled.front();
-  for (const int position : {1, 128, std::min(1024, count / 2), count - 1}) {
-    patterns.push_back(numbers_from(0, count));
-    patterns.back()[position] = position - 1;
+  patterns.push_back(with_index(shuffled, 77, shuffled[321] + (1 << 19)));
+  for (const int position : {1, 128, 2048, count - 1}) {
+    if (position < count) patterns.push_back(with_index(rising, position, position - 1));
   }
-  for (const unsigned places : {1, 5, count / 5 * 4, 3 * count}) {
-    patterns.push_back(
-        tabulate(count, [&](std::int64_t) { return static_cast<int>(random() % places); }));
-  }
+  for (const int places : {1, 5, count / 5 * 4, 12 * count})
+    patterns.push_back(random_indices(count, places));
   return patterns;
 }
 
@@ -109,6 +123,20 @@ void for_each_pattern(const Check& check) {
   for (const int count : {509, scattered_count}) std::ranges::for_each(index_patterns(count), check);
 }
 
+// These fill a GPU's table of claims several times.
+template <class Check>
+void for_each_long_pattern(const Check& check) {
+#if defined(LANEFOLD_TEST_SIMULATOR)
+  GTEST_SKIP() << "it would take minutes, and tiny tiles fill their table several times in the other tests";
+#endif
+  constexpr int count = (1 << 23) + 1001;
+  const std::vector<int> shuffled = shuffled_indices(count);
+  check(shuffled);
+  check(with_one_repeat(shuffled));
+  check(random_indices(count, count));
+  check(random_indices(count, 1000));
+}
+
 using Scatter = backend_test;
 using LongScatter = backend_test;
 
@@ -117,19 +145,12 @@ TEST_F(Scatter, OnlyWantedItemsReplaceOthers) { for_each_pattern(expect_last_wan
 TEST_F(Scatter, InPlaceUpdatesEachPlaceOnce) { for_each_pattern(expect_one_update_in_place); }
 
 TEST_F(Scatter, KeepsTheLastItemsOnBothSidesOfWhatOneBlockTakes) {
-  for (const int count : {512, 513, 2048, 2049}) expect_last_items(index_patterns(count).back());
+  for (const int count : {512, 513, 2048, 2049}) expect_last_items(random_indices(count, count));
 }
 
-TEST_F(LongScatter, FillsTheTableOfAGpuSeveralTimes) {
-#if defined(LANEFOLD_TEST_SIMULATOR)
-  GTEST_SKIP() << "it would take minutes, and tiny tiles fill their table several times in the other tests";
-#endif
-  for (const std::vector<int>& pattern : index_patterns((1 << 23) + 1001)) {
-    expect_last_items(pattern);
-    expect_last_wanted_items(pattern);
-    expect_one_update_in_place(pattern);
-  }
-}
+TEST_F(LongScatter, KeepsTheLastItemOfEachPlace) { for_each_long_pattern(expect_last_items); }
+TEST_F(LongScatter, OnlyWantedItemsReplaceOthers) { for_each_long_pattern(expect_last_wanted_items); }
+TEST_F(LongScatter, InPlaceUpdatesEachPlaceOnce) { for_each_long_pattern(expect_one_update_in_place); }
 
 TEST_F(Scatter, FollowsAFutureCountAndEveryAdaptor) {
   const buffer ready(std::vector{4});
@@ -148,13 +169,15 @@ TEST_F(Scatter, FollowsAFutureCountAndEveryAdaptor) {
 }
 
 TEST_F(Scatter, NeedsNoScratchForIndicesThatArePromisedDistinct) {
-  const std::vector<int> shuffled = index_patterns()[1];
+  const std::vector<int> shuffled = shuffled_indices(scattered_count);
   std::vector<int> expected(scattered_count);
   for (int position = 0; position < scattered_count; ++position) expected[shuffled[position]] = position + 7;
   const buffer indices(shuffled);
   const auto out = buffer<int>::unwritten(scattered_count);
   const auto scatter_by = [&](auto places) {
-    return [=, to = out.data()](auto on) { lanefold::scatter(on, places, counting_iterator(7), to, scattered_count); };
+    return [=, to = out.data()](auto on) {
+      lanefold::scatter(on, places, counting_iterator(7), to, scattered_count);
+    };
   };
   EXPECT_EQ(scratch_bytes(backend(), scatter_by(distinct_iterator(indices.data()))), 0);
   scatter_by(distinct_iterator(indices.data()))(backend());
@@ -162,7 +185,7 @@ TEST_F(Scatter, NeedsNoScratchForIndicesThatArePromisedDistinct) {
 }
 
 TEST_F(Scatter, TheCallersScratchServesTheCheckForRepeats) {
-  const buffer indices(index_patterns()[1]);
+  const buffer indices(shuffled_indices(scattered_count));
   const auto values = buffer<int>::unwritten(scattered_count);
   const permutation_iterator out(values.data(), indices.data());
   with_exact_scratch([&](auto on, auto scratch) {
@@ -221,7 +244,7 @@ TEST_F(RepeatedIndex, IsBadDataInAScan) {
 }
 
 TEST_F(RepeatedIndex, IsFoundAmongMoreItemsThanOneBlockTakes) {
-  const buffer indices(index_patterns()[3]);
+  const buffer indices(with_one_repeat(shuffled_indices(scattered_count)));
   const auto values = buffer<int>::unwritten(scattered_count);
   const permutation_iterator out(values.data(), indices.data());
   expect_fault([&] { lanefold::inclusive_scan(backend(), counting_iterator(1), out, scattered_count); },

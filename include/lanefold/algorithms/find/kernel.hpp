@@ -45,13 +45,20 @@ template <int Length, class Items, class Test>
 LANEFOLD_DEVICE int64 find_in_packets(const Items& items, const Test& test, const warp_tile& warp_items) {
   int hit = warp_items.count;
   const auto test_packet = [&](int offset, const auto& some) {
-    // Going backwards takes one instruction for each item, which matters for bytes.
-    int first = warp_items.count;
-    LANEFOLD_UNROLL
-    for (int item = Length - 1; item >= 0; --item) {
-      if (in_kernel::test(test, some[item])) first = item;
+    if constexpr (Length < 8) {
+      LANEFOLD_UNROLL
+      for (int item = 0; item < Length; ++item) {
+        if (in_kernel::test(test, some[item])) hit = smaller(hit, offset + item);
+      }
+    } else {
+      // Narrow items wait for arithmetic rather than memory, and going backwards needs no comparisons.
+      int first = warp_items.count;
+      LANEFOLD_UNROLL
+      for (int item = Length - 1; item >= 0; --item) {
+        if (in_kernel::test(test, some[item])) first = item;
+      }
+      hit = smaller(hit, offset + first);
     }
-    hit = smaller(hit, offset + first);
   };
   for_each_packet<Length, rows_in_flight<Items>(Length)>(items, warp_items, test_packet);
   return hit < warp_items.count ? warp_items.first + hit : no_hit;

@@ -8,14 +8,25 @@
 
 namespace lanefold::detail {
 
+// A packet of short integers cannot overflow a word, and wider sums take twice the instructions.
+template <class Item, int Length>
+LANEFOLD_DEVICE int32 sum_in_word(const packet<Item, Length>& items) {
+  uint32 sum = 0;
+  LANEFOLD_UNROLL
+  for (int item = 0; item < Length; ++item) {
+    if constexpr (is_same<Item, bool>) {
+      add_if(items[item], sum, 1);
+    } else {
+      sum += convert<int32>(items[item]);
+    }
+  }
+  return static_cast<int32>(sum);
+}
+
 template <class T, class Op, class Item, int Length>
 LANEFOLD_DEVICE T total_of_packet(const packet<Item, Length>& items, const accumulating<T, Op>& combine) {
-  if constexpr (is_same<Op, plus> && is_integer<T> && sizeof(T) > 4 && is_integer<Item> && sizeof(Item) < 4) {
-    // A packet of short integers cannot overflow a word, and wider sums take twice the instructions.
-    int32 total = 0;
-    LANEFOLD_UNROLL
-    for (int item = 0; item < Length; ++item) total += items[item];
-    return convert<T>(total);
+  if constexpr (is_sum<Op, T> && is_integer<T> && sizeof(T) > 4 && is_integer<Item> && sizeof(Item) < 4) {
+    return convert<T>(sum_in_word(items));
   } else {
     T total = convert<T>(items[0]);
     LANEFOLD_UNROLL

@@ -36,7 +36,8 @@ uint64 claim_table_bytes(int64 count, const tuning& device) {
 
 template <bool HoldsAll>
 uint64 scatter_scratch_bytes(int64 count, const tuning& device) {
-  return suits_one_block(count, device) ? 0 : sizeof(scatter_memory) + claim_table_bytes<HoldsAll>(count, device);
+  return suits_one_block(count, device) ? 0
+                                        : sizeof(scatter_memory) + claim_table_bytes<HoldsAll>(count, device);
 }
 
 template <bool HoldsAll>

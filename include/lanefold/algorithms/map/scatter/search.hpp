@@ -77,7 +77,9 @@ class repeat_search {
  private:
   static LANEFOLD_DEVICE int64 task_positions() { return int64{block_threads()} * claims_per_thread; }
 
-  [[nodiscard]] LANEFOLD_DEVICE bool is_alone() const { return step_of_scatter(tiles_) == scatter_step::alone; }
+  [[nodiscard]] LANEFOLD_DEVICE bool is_alone() const {
+    return step_of_scatter(tiles_) == scatter_step::alone;
+  }
   [[nodiscard]] LANEFOLD_DEVICE int64 tasks() const { return tiles_.chunks; }
   [[nodiscard]] LANEFOLD_DEVICE int64 table_positions() const { return tasks() * task_positions(); }
 
@@ -121,8 +123,7 @@ class repeat_search {
     auto* const words = reinterpret_cast<uint32*>(memory_->slots());
     const auto last_word = static_cast<uint32>(2 * claim_slots_for(table_positions()) - 1);
     const int span = rows * block_threads();
-    uint32 met = 0;
-    for (int64 first = task * span; first < tiles_.item_count && met == 0; first += tasks() * span) {
+    for (int64 first = task * span; first < tiles_.item_count; first += tasks() * span) {
       const auto count = static_cast<int>(smaller<int64>(tiles_.item_count - first, span));
       const auto offset_of = [](int row) { return thread_index() + row * block_threads(); };
       const auto places = make_packet<destination, rows>([&](int row) {
@@ -133,10 +134,12 @@ class repeat_search {
         const bool marks = places[row].is_written && offset_of(row) < count;
         return marks ? atomic_or(words + (word_of(places[row]) & last_word), bit_of(places[row])) : 0;
       });
+      uint32 met = 0;
       LANEFOLD_UNROLL
       for (int row = 0; row < rows; ++row) met |= before[row] & bit_of(places[row]);
+      if (met != 0) return false;
     }
-    return met == 0;
+    return true;
   }
 
   const Out& out_;
