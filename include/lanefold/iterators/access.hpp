@@ -111,7 +111,7 @@ struct route_facts {
 
 inline constexpr int64 no_place = -1;
 
-// Where a route takes an item. A bad index has no place.
+// Where a route takes an item. Nothing is written at a bad index.
 struct destination {
   int64 place = no_place;
   bool is_written = false;

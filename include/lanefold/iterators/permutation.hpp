@@ -114,8 +114,8 @@ class permutation_iterator
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::destination destination_of(int route,
                                                                         detail::int64 index) const {
     const detail::int64 chosen = widened(detail::access::read(this->base_, index));
+    if (detail::access::routes<Values>().count == 0) return {chosen, is_in_range(chosen)};
     if (!is_in_range(chosen)) return {};
-    if (detail::access::routes<Values>().count == 0) return {chosen, true};
     return detail::access::destination_of(values_, route, chosen);
   }
 
