@@ -21,23 +21,39 @@ std::vector<int> numbers_from(int first, int count = scattered_count) {
   return numbers;
 }
 
-// Distinct ones that rise or do not, few and many repeats, and places far beyond the count.
-std::vector<std::vector<int>> index_patterns() {
+std::vector<int> shuffled_indices(int count) {
+  std::vector<int> indices = numbers_from(0, count);
+  std::ranges::shuffle(indices, std::mt19937(7));
+  return indices;
+}
+
+std::vector<int> random_indices(int count, int places) {
   std::mt19937 random(7);
-  std::vector<int> shuffled = numbers_from(0);
-  std::ranges::shuffle(shuffled, random);
-  std::vector<std::vector<int>> patterns{numbers_from(0), shuffled};
+  return tabulate(count, [&](std::int64_t) { return static_cast<int>(random() % places); });
+}
+
+std::vector<int> with_index(std::vector<int> indices, int position, int place) {
+  indices[position] = place;
+  return indices;
+}
+
+// Only its last index repeats one, which is its first.
+std::vector<int> with_one_repeat(const std::vector<int>& indices) {
+  return with_index(indices, static_cast<int>(indices.size()) - 1, indices.front());
+}
+
+// Distinct ones that rise or do not, few and many repeats, and places far beyond the count.
+std::vector<std::vector<int>> index_patterns(int count) {
+  const std::vector<int> rising = numbers_from(0, count);
+  const std::vector<int> shuffled = shuffled_indices(count);
+  std::vector<std::vector<int>> patterns{rising, shuffled, with_one_repeat(shuffled)};
   // These meet in the GPU's bitmap, though no index repeats.
-  patterns.push_back(shuffled);
-  patterns.back()[77] = shuffled[4321] + (1 << 19);
-  for (const int position : {1, 128, 1024, scattered_count - 1}) {
-    patterns.push_back(numbers_from(0));
-    patterns.back()[position] = position - 1;
+  patterns.push_back(with_index(shuffled, 77, shuffled[321] + (1 << 19)));
+  for (const int position : {1, 128, 2048, count - 1}) {
+    if (position < count) patterns.push_back(with_index(rising, position, position - 1));
   }
-  for (const unsigned places : {1U, 5U, 4000U, 60'000U}) {
-    patterns.push_back(
-        tabulate(scattered_count, [&](std::int64_t) { return static_cast<int>(random() % places); }));
-  }
+  for (const int places : {1, 5, count / 5 * 4, 12 * count})
+    patterns.push_back(random_indices(count, places));
   return patterns;
 }
 
@@ -66,46 +82,75 @@ struct count_call {
   }
 };
 
+void expect_last_items(const std::vector<int>& pattern) {
+  const auto count = static_cast<int>(pattern.size());
+  std::vector expected(places_of(pattern), -1);
+  const buffer items(numbers_from(1, count), 1);
+  const buffer indices(pattern, 3);
+  const buffer out(expected);
+  for (int position = 0; position < count; ++position) expected[pattern[position]] = position + 1;
+  lanefold::scatter(backend(), indices.data(), items.data(), out.data(), count);
+  EXPECT_TRUE(holds(out, expected));
+}
+
+void expect_last_wanted_items(const std::vector<int>& pattern) {
+  const auto count = static_cast<int>(pattern.size());
+  std::vector expected(places_of(pattern), -1);
+  const buffer items(numbers_from(1, count));
+  const buffer indices(pattern);
+  const buffer out(expected);
+  for (int position = 0; position < count; ++position) {
+    if (is_set_in_stencil{}(position + 1)) expected[pattern[position]] = position + 1;
+  }
+  lanefold::scatter_if(backend(), indices.data(), items.data(), items.data(), out.data(), count,
+                       is_set_in_stencil{});
+  EXPECT_TRUE(holds(out, expected));
+}
+
+void expect_one_update_in_place(const std::vector<int>& pattern) {
+  std::vector expected = numbers_from(0, static_cast<int>(places_of(pattern)));
+  const buffer indices(pattern);
+  const buffer values(expected);
+  for (const int place : pattern) expected[place] = place + 10;
+  const permutation_iterator picked(values.data(), indices.data(), expected.size());
+  lanefold::copy(backend(), transform_iterator(picked, plus_ten{}), picked, pattern.size());
+  EXPECT_TRUE(holds(values, expected));
+}
+
+// One block takes the smaller count by itself.
+template <class Check>
+void for_each_pattern(const Check& check) {
+  for (const int count : {509, scattered_count}) std::ranges::for_each(index_patterns(count), check);
+}
+
+// These fill a GPU's table of claims several times.
+template <class Check>
+void for_each_long_pattern(const Check& check) {
+#if defined(LANEFOLD_TEST_SIMULATOR)
+  GTEST_SKIP() << "it would take minutes, and tiny tiles fill their table several times in the other tests";
+#endif
+  constexpr int count = (1 << 23) + 1001;
+  const std::vector<int> shuffled = shuffled_indices(count);
+  check(shuffled);
+  check(with_one_repeat(shuffled));
+  check(random_indices(count, count));
+  check(random_indices(count, 1000));
+}
+
 using Scatter = backend_test;
+using LongScatter = backend_test;
 
-TEST_F(Scatter, KeepsTheLastItemOfEachPlace) {
-  const buffer items(numbers_from(1), 1);
-  for (const std::vector<int>& pattern : index_patterns()) {
-    std::vector expected(places_of(pattern), -1);
-    const buffer indices(pattern, 3);
-    const buffer out(expected);
-    for (int position = 0; position < scattered_count; ++position) expected[pattern[position]] = position + 1;
-    lanefold::scatter(backend(), indices.data(), items.data(), out.data(), scattered_count);
-    EXPECT_TRUE(holds(out, expected));
-  }
+TEST_F(Scatter, KeepsTheLastItemOfEachPlace) { for_each_pattern(expect_last_items); }
+TEST_F(Scatter, OnlyWantedItemsReplaceOthers) { for_each_pattern(expect_last_wanted_items); }
+TEST_F(Scatter, InPlaceUpdatesEachPlaceOnce) { for_each_pattern(expect_one_update_in_place); }
+
+TEST_F(Scatter, KeepsTheLastItemsOnBothSidesOfWhatOneBlockTakes) {
+  for (const int count : {512, 513, 2048, 2049}) expect_last_items(random_indices(count, count));
 }
 
-TEST_F(Scatter, OnlyWantedItemsReplaceOthers) {
-  const buffer items(numbers_from(1));
-  for (const std::vector<int>& pattern : index_patterns()) {
-    std::vector expected(places_of(pattern), -1);
-    const buffer indices(pattern);
-    const buffer out(expected);
-    for (int position = 0; position < scattered_count; ++position) {
-      if (is_set_in_stencil{}(position + 1)) expected[pattern[position]] = position + 1;
-    }
-    lanefold::scatter_if(backend(), indices.data(), items.data(), items.data(), out.data(), scattered_count,
-                         is_set_in_stencil{});
-    EXPECT_TRUE(holds(out, expected));
-  }
-}
-
-TEST_F(Scatter, InPlaceUpdatesEachPlaceOnce) {
-  for (const std::vector<int>& pattern : index_patterns()) {
-    std::vector expected = numbers_from(0, static_cast<int>(places_of(pattern)));
-    const buffer indices(pattern);
-    const buffer values(expected);
-    for (const int place : pattern) expected[place] = place + 10;
-    const permutation_iterator picked(values.data(), indices.data(), expected.size());
-    lanefold::copy(backend(), transform_iterator(picked, plus_ten{}), picked, scattered_count);
-    EXPECT_TRUE(holds(values, expected));
-  }
-}
+TEST_F(LongScatter, KeepsTheLastItemOfEachPlace) { for_each_long_pattern(expect_last_items); }
+TEST_F(LongScatter, OnlyWantedItemsReplaceOthers) { for_each_long_pattern(expect_last_wanted_items); }
+TEST_F(LongScatter, InPlaceUpdatesEachPlaceOnce) { for_each_long_pattern(expect_one_update_in_place); }
 
 TEST_F(Scatter, FollowsAFutureCountAndEveryAdaptor) {
   const buffer ready(std::vector{4});
@@ -124,18 +169,23 @@ TEST_F(Scatter, FollowsAFutureCountAndEveryAdaptor) {
 }
 
 TEST_F(Scatter, NeedsNoScratchForIndicesThatArePromisedDistinct) {
-  const buffer indices(std::vector{2, 0, 1});
-  const auto out = buffer<int>::unwritten(3);
+  const std::vector<int> shuffled = shuffled_indices(scattered_count);
+  std::vector<int> expected(scattered_count);
+  for (int position = 0; position < scattered_count; ++position) expected[shuffled[position]] = position + 7;
+  const buffer indices(shuffled);
+  const auto out = buffer<int>::unwritten(scattered_count);
   const auto scatter_by = [&](auto places) {
-    return [=, to = out.data()](auto on) { lanefold::scatter(on, places, counting_iterator(7), to, 3); };
+    return [=, to = out.data()](auto on) {
+      lanefold::scatter(on, places, counting_iterator(7), to, scattered_count);
+    };
   };
   EXPECT_EQ(scratch_bytes(backend(), scatter_by(distinct_iterator(indices.data()))), 0);
   scatter_by(distinct_iterator(indices.data()))(backend());
-  EXPECT_TRUE(holds(out, {8, 9, 7}));
+  EXPECT_TRUE(holds(out, expected));
 }
 
 TEST_F(Scatter, TheCallersScratchServesTheCheckForRepeats) {
-  const buffer indices(index_patterns()[1]);
+  const buffer indices(shuffled_indices(scattered_count));
   const auto values = buffer<int>::unwritten(scattered_count);
   const permutation_iterator out(values.data(), indices.data());
   with_exact_scratch([&](auto on, auto scratch) {
@@ -145,20 +195,21 @@ TEST_F(Scatter, TheCallersScratchServesTheCheckForRepeats) {
 }
 
 TEST_F(Scatter, AnOpIsCalledOnceForEveryItem) {
-  for (const std::vector<int>& pattern : index_patterns()) {
+  for_each_pattern([](const std::vector<int>& pattern) {
+    const auto count = static_cast<int>(pattern.size());
     std::vector expected(places_of(pattern), -1);
     const buffer indices(pattern);
-    const buffer calls(std::vector(scattered_count, 0));
+    const buffer calls(std::vector(count, 0));
     const buffer values(expected);
-    for (int position = 0; position < scattered_count; ++position) expected[pattern[position]] = position;
+    for (int position = 0; position < count; ++position) expected[pattern[position]] = position;
     const permutation_iterator out(values.data(), indices.data());
     const count_call op{calls.data()};
-    lanefold::transform(backend(), counting_iterator(0), out, scattered_count, op);
+    lanefold::transform(backend(), counting_iterator(0), out, count, op);
     lanefold::transform(backend(), permutation_iterator(counting_iterator(0), counting_iterator(0)), out,
-                        scattered_count, op);
+                        count, op);
     EXPECT_TRUE(holds(values, expected));
-    EXPECT_TRUE(holds(calls, std::vector(scattered_count, 2)));
-  }
+    EXPECT_TRUE(holds(calls, std::vector(count, 2)));
+  });
 }
 
 TEST_F(Scatter, AFunctionInPlaceOfValuesGetsEveryItem) {
@@ -190,6 +241,14 @@ TEST_F(RepeatedIndex, IsBadDataInAScan) {
     lanefold::inclusive_scan(backend(), counting_iterator(1), out, count);
   };
   expect_refusal_beyond(4, scan, {6, 3, 10, 1, -1});
+}
+
+TEST_F(RepeatedIndex, IsFoundAmongMoreItemsThanOneBlockTakes) {
+  const buffer indices(with_one_repeat(shuffled_indices(scattered_count)));
+  const auto values = buffer<int>::unwritten(scattered_count);
+  const permutation_iterator out(values.data(), indices.data());
+  expect_fault([&] { lanefold::inclusive_scan(backend(), counting_iterator(1), out, scattered_count); },
+               "items 0 and 5002 of an output both have", "two items of an output have the same index");
 }
 
 TEST_F(RepeatedIndex, IsBadDataInAZip) {
