@@ -80,9 +80,9 @@ void write_host_entry(source_writer& out, const entry_body& body, const entry_wo
 void write_checks(source_writer& out, const entry_work& work) {
   if (!work.checks.empty())
     out.line("  if (tiles.is_check) return lanefold::detail::run_kernel(", work.checks, ", tiles);");
-  int route = 0;
+  int number = 0;
   for (const repeat_check& check : work.repeat_checks)
-    out.line("  if (tiles.route == ", ++route, ") return lanefold::detail::run_kernel(", check.job,
+    out.line("  if (tiles.repeat_check == ", ++number, ") return lanefold::detail::run_kernel(", check.job,
              ", tiles);");
 }
 

@@ -145,7 +145,7 @@ void plan::check_repeats(bound_call& bound, void* scratch) const {
     const std::int64_t count =
         std::ranges::find(bound.buffers(), route.role, &detail::buffer_use::role)->count;
     detail::schedule steps = detail::repeat_check_schedule(count, {}, *tuning_);
-    steps.tiles.route = ++number;
+    steps.tiles.repeat_check = ++number;
     if (count > 1) launcher_->run(bound, steps, scratch);
   }
 }

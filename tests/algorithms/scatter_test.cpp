@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <numeric>
 #include <random>
@@ -65,6 +66,12 @@ struct is_set_in_stencil {
 
 struct plus_ten {
   LANEFOLD_HOST_DEVICE int operator()(int number) const { return number + 10; }
+};
+
+struct fields_differ {
+  LANEFOLD_HOST_DEVICE bool operator()(const tuple<int, int>& pair) const {
+    return get<0>(pair) != get<1>(pair);
+  }
 };
 
 struct note_item {
@@ -152,6 +159,36 @@ TEST_F(LongScatter, KeepsTheLastItemOfEachPlace) { for_each_long_pattern(expect_
 TEST_F(LongScatter, OnlyWantedItemsReplaceOthers) { for_each_long_pattern(expect_last_wanted_items); }
 TEST_F(LongScatter, InPlaceUpdatesEachPlaceOnce) { for_each_long_pattern(expect_one_update_in_place); }
 
+TEST_F(Scatter, AStencilThatReadsTheOutputSeesItsOldItems) {
+  for (const int count : {2, 100'000}) {
+    const buffer indices(std::vector(count, 0));
+    const buffer items(with_index(std::vector(count, 5), 0, 7));
+    const buffer values(std::vector{5});
+    const zip_iterator old_and_new(permutation_iterator(values.data(), indices.data()), items.data());
+    lanefold::scatter_if(backend(), indices.data(), items.data(), old_and_new, values.data(), count,
+                         fields_differ{});
+    EXPECT_TRUE(holds(values, {7}));
+  }
+}
+
+// Both runs want the same slots of the table. Walking through one run for each place of the other is
+// quadratic.
+#if !defined(__CUDACC__)
+TEST_F(Scatter, TwoDenseRunsOfIndicesAreEachReadAFewTimes) {
+  constexpr int run = 2000;
+  std::atomic<int> reads = 0;
+  const auto index_at = [&reads](std::int64_t position) {
+    ++reads;
+    return position < run ? (1 << 20) + position : position - run;
+  };
+  const buffer values(std::vector((1 << 20) + run, 0));
+  lanefold::inclusive_scan(backend(), constant_iterator(1),
+                           permutation_iterator(values.data(), generate_iterator(index_at)), 2 * run);
+  EXPECT_EQ(values.read().front(), run + 1);
+  EXPECT_LT(reads, 20 * run);
+}
+#endif
+
 TEST_F(Scatter, FollowsAFutureCountAndEveryAdaptor) {
   const buffer ready(std::vector{4});
   const buffer outer(std::vector{1, 9, 0, 9, 1, 9, 2, 9, 1});
@@ -218,6 +255,16 @@ TEST_F(Scatter, AFunctionInPlaceOfValuesGetsEveryItem) {
   lanefold::scatter(backend(), indices.data(), counting_iterator(0),
                     tabulate_output_iterator(note_item{seen.data()}), 3);
   EXPECT_TRUE(holds(seen, {1, 1, 1}));
+}
+
+using BadScatter = backend_test;
+
+TEST_F(BadScatter, ABadIndexAmongRepeatsIsReported) {
+  const buffer indices(std::vector{1, 9, 1});
+  const buffer values(std::vector{0, 0});
+  const permutation_iterator out(values.data(), indices.data(), 2);
+  expect_fault([&] { lanefold::copy(backend(), counting_iterator(0), out, 3); }, "has the index 9",
+               "out of range");
 }
 
 // Its fifth index is the first that repeats one.

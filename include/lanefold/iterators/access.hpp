@@ -115,6 +115,7 @@ inline constexpr int64 no_place = -1;
 struct destination {
   int64 place = no_place;
   bool is_written = false;
+  bool is_bad_index = false;
 };
 
 struct access {

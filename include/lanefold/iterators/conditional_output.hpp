@@ -58,7 +58,7 @@ class conditional_output_iterator : public iterator_adaptor<conditional_output_i
     const bool is_wanted = access::read(wanted_, index);
     if (!is_wanted && !access::routes<Base>().is_direct) return {};
     const destination found = access::destination_of(this->base_, route, index);
-    return {found.place, found.is_written && is_wanted};
+    return {found.place, found.is_written && is_wanted, found.is_bad_index && is_wanted};
   }
 
   template <class Offer>

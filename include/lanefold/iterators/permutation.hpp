@@ -114,8 +114,9 @@ class permutation_iterator
   [[nodiscard]] LANEFOLD_HOST_DEVICE detail::destination destination_of(int route,
                                                                         detail::int64 index) const {
     const detail::int64 chosen = widened(detail::access::read(this->base_, index));
-    if (detail::access::routes<Values>().count == 0) return {chosen, is_in_range(chosen)};
-    if (!is_in_range(chosen)) return {};
+    const bool is_bad = !is_in_range(chosen);
+    if (detail::access::routes<Values>().count == 0) return {chosen, !is_bad, is_bad};
+    if (is_bad) return {detail::no_place, false, true};
     return detail::access::destination_of(values_, route, chosen);
   }
 

@@ -46,12 +46,12 @@ struct tiling {
   int chunks;           // A block does its work in this many parts, one after another.
   uint32 first_block;   // The block of tile 0. A kernel sets it to treat one row as a launch of its own.
   line_tiling lines;
-  int step;         // Which of its schedule's launches this is.
-  uint8 phase;      // That of the step.
-  bool is_check;    // Whether a plan is to run its check_job, and not its own.
-  bool has_checks;  // Whether shared memory ends in a word for `verdict`.
-  uint8 route;      // If not zero, a plan is to run that one of its checks for repeats instead.
-  fault* verdict;   // Where a caller that waits wants the first fault. Only run-time plans take it.
+  int step;            // Which of its schedule's launches this is.
+  uint8 phase;         // That of the step.
+  bool is_check;       // Whether a plan is to run its check_job, and not its own.
+  bool has_checks;     // Whether shared memory ends in a word for `verdict`.
+  uint8 repeat_check;  // If not zero, a plan is to run that one of its checks for repeats instead.
+  fault* verdict;      // Where a caller that waits wants the first fault. Only run-time plans take it.
 };
 
 // The constant hides the member, so a kernel that is generic in its tiling holds no other phase's code.

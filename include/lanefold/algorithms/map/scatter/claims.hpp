@@ -15,8 +15,9 @@ LANEFOLD_HOST_DEVICE constexpr int64 claim_slots_for(int64 count) {
 // Indices that rise throughout cannot repeat, and need no table.
 template <class Out>
 LANEFOLD_HOST_DEVICE bool rises_at(const Out& out, int route, int64 position) {
-  return access::destination_of(out, route, position - 1).place <
-         access::destination_of(out, route, position).place;
+  const int64 before = access::destination_of(out, route, position - 1).place;
+  const bool is_known = access::routes<Out>().is_direct || before != no_place;
+  return is_known && before < access::destination_of(out, route, position).place;
 }
 
 // `Atomics` has `load(slot)`, and `exchange_if(slot, expected, word)`. Each gives the word as it was.
@@ -30,9 +31,10 @@ class claims {
   // Gives a `repeated_index` if the place has been claimed before.
   LANEFOLD_CALLS_USER_CODE
   LANEFOLD_HOST_DEVICE fault claim(int64 position) const {
-    const auto [place, is_written] = access::destination_of(out_, route_, position);
-    if (!is_written) return {};
-    probe at = first_probe(place);
+    const destination to = access::destination_of(out_, route_, position);
+    if (!to.is_written) return {};
+    const int64 place = to.place;
+    probe at = look_at(place);
     while (true) {
       at = find(place, at);
       if (at.holder > position) return {fault_kind::repeated_index, at.holder, place, position};
@@ -43,17 +45,16 @@ class claims {
     return {at.holder < first_ ? fault_kind::none : fault_kind::repeated_index, position, place, at.holder};
   }
 
-  // All claims must have been made.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_replaced(int64 position) const {
-    const auto [place, is_written] = access::destination_of(out_, route_, position);
-    if (!is_written) return false;
-    const probe at = first_probe(place);
-    return at.holder != position && find(place, at).holder > position;
+  // All claims must have been made. A bad index counts, since it is the write that reports it.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE bool keeps_place(int64 position) const {
+    const destination to = access::destination_of(out_, route_, position);
+    if (!to.is_written) return to.is_bad_index;
+    const probe at = look_at(to.place);
+    return at.holder == position || find(to.place, at).holder == position;
   }
 
  private:
   struct probe {
-    uint64 number;
     uint64 slot;
     int64 holder;
   };
@@ -62,17 +63,15 @@ class claims {
   static LANEFOLD_HOST_DEVICE int64 holder_in(uint64 word) { return static_cast<int64>(word) - 1; }
 
   LANEFOLD_CALLS_USER_CODE
-  [[nodiscard]] LANEFOLD_HOST_DEVICE probe look(uint64 number, uint64 slot) const {
-    return {number, slot & last_slot_, holder_in(Atomics::load(slots_ + (slot & last_slot_)))};
+  [[nodiscard]] LANEFOLD_HOST_DEVICE probe look_at(uint64 slot) const {
+    return {slot & last_slot_, holder_in(Atomics::load(slots_ + (slot & last_slot_)))};
   }
 
-  // It is not hashed, so that neighbouring places share cache lines.
-  [[nodiscard]] LANEFOLD_HOST_DEVICE probe first_probe(int64 place) const { return look(0, place); }
-
-  // Goes on to a slot that is free, or held for this place.
+  // Goes on to a slot that is free, or held for this place. A place first tries the slot of its own number,
+  // so that neighbours share cache lines. That fills long runs of slots, which a hashed stride leaps over.
   [[nodiscard]] LANEFOLD_HOST_DEVICE probe find(int64 place, probe at) const {
     while (at.holder >= first_ && access::destination_of(out_, route_, at.holder).place != place) {
-      at = look(at.number + 1, mixed(0, place) + at.number);
+      at = look_at(at.slot + (mixed(0, place) | 1));
     }
     return at;
   }

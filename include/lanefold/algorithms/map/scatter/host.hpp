@@ -72,17 +72,17 @@ void transform_in_order(const Transform& job, const host_call& call) {
 // The passes are those of the kernel's write_last_items.
 template <bool IsPure, class Transform>
 void write_last_items_on_host(const Transform& job, const host_call& call) {
-  const auto transform_where = [&](const auto& table, bool is_replaced, const auto& out) {
+  const auto transform_where = [&](const auto& table, bool is_kept, const auto& out) {
     for_each_position(call, [&](int64 position) {
-      if (table.is_replaced(position) != is_replaced) return;
+      if (table.keeps_place(position) != is_kept) return;
       transform_items(job.inputs, out, job.op, position, position + 1,
                       make_index_list<value_of<decltype(job.inputs)>::size>{});
     });
   };
   with_claims(job.out, 0, call, [&](const auto& table) {
     for_each_position(call, [&](int64 position) { table.claim(position); });
-    if constexpr (!IsPure) transform_where(table, true, discard_iterator{});
-    transform_where(table, false, job.out);
+    if constexpr (!IsPure) transform_where(table, false, discard_iterator{});
+    transform_where(table, true, job.out);
   });
 }
 

@@ -16,9 +16,9 @@ struct repeat_check_job {
 };
 
 template <class Op>
-inline constexpr bool has_no_effects = is_same<Op, identity>;
+inline constexpr bool is_offer = false;
 template <class Test>
-inline constexpr bool has_no_effects<offer_if<Test>> = true;
+inline constexpr bool is_offer<offer_if<Test>> = true;
 
 // A transform whose whole output has one route. Of the items for one place, it leaves the last there.
 //
@@ -26,7 +26,8 @@ inline constexpr bool has_no_effects<offer_if<Test>> = true;
 template <bool MayBeInPlace, class Transform>
 struct scatter_job {
   static_assert(MayBeInPlace || !has_indices<decltype(Transform::inputs)>);
-  static constexpr bool is_pure = has_no_effects<decltype(Transform::op)>;
+  static constexpr bool is_pure =
+      is_same<decltype(Transform::op), identity> || is_offer<decltype(Transform::op)>;
 
   Transform transform;
 };

@@ -20,7 +20,7 @@ LANEFOLD_DEVICE void run_kernel(const repeat_check_job<Out>& job, const tiling& 
   }
 }
 
-// The launch may have fewer blocks than tiles.
+// The launch may have fewer blocks than tiles. Lowering `first_block` moves a block on to its next tile.
 template <class Transform>
 LANEFOLD_DEVICE void transform_tiles_in_turn(const Transform& job, tiling tiles) {
   const int64 tile_items = int64{block_threads()} * tiles.items_per_thread;
@@ -37,7 +37,7 @@ LANEFOLD_DEVICE void write_last_items(const Transform& job, const repeat_search<
   search.make_passes(passes, [&](int pass, const auto& table, int64 position) {
     if (pass == 0) return static_cast<void>(table.claim(position));
     const bool writes = pass == passes - 1;
-    if (table.is_replaced(position) == writes) return;
+    if (table.keeps_place(position) != writes) return;
     const auto result = apply_in_kernel(job.op, access::load_item(job.inputs, position));
     if (writes) access::store_item(job.out, position, result);
   });
@@ -48,15 +48,17 @@ template <bool MayBeInPlace, class Transform, class Tiling>
 LANEFOLD_DEVICE void run_kernel(const scatter_job<MayBeInPlace, Transform>& job, const Tiling& tiles) {
   constexpr bool is_pure = scatter_job<MayBeInPlace, Transform>::is_pure;
   constexpr bool writes_early = is_pure && !MayBeInPlace;
+  // Then even an item that is not wanted, and so not in the bitmap, must not share a place.
+  constexpr bool may_change_its_stencil = MayBeInPlace && is_offer<decltype(Transform::op)>;
   const repeat_search<decltype(Transform::out)> search(job.transform.out, 0, tiles);
   wait_for_earlier_kernels();
   if (tiles.phase == 0) {
     search.watch_order([&] {
       if constexpr (writes_early) run_kernel(job.transform, tiles);
     });
-  } else if (search.may_repeat()) {
+  } else if (may_change_its_stencil ? search.may_be_disordered() : search.may_repeat()) {
     write_last_items<is_pure>(job.transform, search);
-  } else if (search.is_disordered() || !writes_early) {
+  } else if (search.may_be_disordered() || !writes_early) {
     transform_tiles_in_turn(job.transform, tiles);
   }
 }

@@ -36,12 +36,14 @@ class repeat_search {
 
   // ---- In the last step
 
-  [[nodiscard]] LANEFOLD_DEVICE bool is_disordered() const { return memory_->is_disordered; }
+  [[nodiscard]] LANEFOLD_DEVICE bool may_be_disordered() const {
+    return is_alone() || memory_->is_disordered;
+  }
 
   // Marks each place in a bitmap, which lies where the table will. Places beyond it wrap around.
   [[nodiscard]] LANEFOLD_DEVICE bool may_repeat() const {
     if (is_alone()) return true;
-    if (!is_disordered()) return false;
+    if (!may_be_disordered()) return false;
     run_in_stages(&memory_->marking, 2, tasks(), [&](int64 stage, int64 task) {
       if (stage == 0) {
         clear(task);
