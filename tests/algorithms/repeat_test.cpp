@@ -68,6 +68,18 @@ TEST_F(Repeat, TakesIteratorsAndNarrowItems) {
   EXPECT_TRUE(holds(out, serial_repeat(items, list)));
 }
 
+// These do not fit where the counts were staged, so they come straight from memory.
+TEST_F(Repeat, TakesItemsThatAreWiderThanTheCounts) {
+  const std::vector<int> list = lists_of_counts().back();
+  const std::vector items = random_integers<std::int64_t>(std::ssize(list));
+  const std::vector expected = serial_repeat(items, list);
+  const buffer in(items);
+  const buffer counts(list);
+  const auto out = buffer<std::int64_t>::unwritten(std::ssize(expected), 1);
+  lanefold::repeat(backend(), in.data(), counts.data(), in.size(), out.data(), out.size());
+  EXPECT_TRUE(holds(out, expected));
+}
+
 TEST_F(Repeat, RefusesBadSizesAndOverlap) {
   const buffer<int> items{1, 1, 1, 1};
   const auto run = [&](int count, int* out, int size) {

@@ -84,16 +84,33 @@ class expanded_tile {
     return length;
   }
 
-  // The items of Length consecutive units of the chunk, as rows to load.
+  // The place of the unit's item in the list.
+  static LANEFOLD_DEVICE int rank_of(int unit) {
+    return ranks().get(unit >> 5) + count_bits(marks().get(unit >> 5) << (31 - (unit & 31)));
+  }
+
+  // The same for Length consecutive units.
   template <int Length>
-  [[nodiscard]] LANEFOLD_DEVICE packet_rows<1, Length> items_from(int unit) const {
+  static LANEFOLD_DEVICE packet<int, Length> ranks_from(int unit) {
     const int rank = rank_of(unit);
     const uint32 later = funnel_shift(marks().get(unit >> 5), marks().get((unit >> 5) + 1), unit & 31) >> 1;
+    return make_packet<int, Length>([&](int next) { return rank + count_bits(later & ((1U << next) - 1)); });
+  }
+
+  // The listed items of some ranks, as rows to load.
+  template <int Length>
+  [[nodiscard]] LANEFOLD_DEVICE packet_rows<1, Length> items_of(const packet<int, Length>& wanted) const {
     packet_rows<1, Length> rows{first_item_, {}, false};
     LANEFOLD_UNROLL
-    for (int next = 0; next < Length; ++next)
-      rows.offsets[next] = indices().get(rank + count_bits(later & ((1U << next) - 1)));
+    for (int row = 0; row < Length; ++row) rows.offsets[row] = indices().get(wanted[row]);
     return rows;
+  }
+
+  // Once the chunk is mapped, only `place_of` needs the counts. Their memory can else hold a T for each rank.
+  template <class T>
+  static LANEFOLD_DEVICE staged_items<T> in_place_of_counts() {
+    static_assert(sizeof(T) <= sizeof(count_type));
+    return at<T>(0);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE unit_place place_of(int unit) const {
@@ -107,7 +124,7 @@ class expanded_tile {
  private:
   template <class T>
   [[nodiscard]] static LANEFOLD_DEVICE staged_items<T> at(int offset) {
-    return staged_items<T>(shared_memory() + offset);
+    return staged_items<T>(shared_once(shared_memory()) + offset);
   }
   static LANEFOLD_DEVICE staged_items<count_type> counts() { return at<count_type>(0); }
   static LANEFOLD_DEVICE staged_items<uint16> indices() { return at<uint16>(shape().indices_at()); }
@@ -162,11 +179,6 @@ class expanded_tile {
       if (warp < warp_index()) before_ = before_ + of_warp;
       units_ += of_warp.units;
     }
-  }
-
-  // The place of the unit's item in the list.
-  static LANEFOLD_DEVICE int rank_of(int unit) {
-    return ranks().get(unit >> 5) + count_bits(marks().get(unit >> 5) << (31 - (unit & 31)));
   }
 
   static LANEFOLD_DEVICE void list(int rank, int index, [[maybe_unused]] int first_unit) {

@@ -5,10 +5,11 @@
 
 namespace lanefold::detail {
 
-// Loads the items of Length consecutive units.
+// Loads the listed items of some ranks.
 template <int Length, class In, class Tile>
-LANEFOLD_DEVICE packet<value_of<In>, Length> load_repeated(const In& in, const Tile& tile, int unit) {
-  packet_rows<1, Length> rows = tile.template items_from<Length>(unit);
+LANEFOLD_DEVICE packet<value_of<In>, Length> load_listed(const In& in, const Tile& tile,
+                                                         const packet<int, Length>& ranks) {
+  packet_rows<1, Length> rows = tile.items_of(ranks);
   In base = in;
   // Left alone, the compiler would add the origin to a pointer again for every item.
   if constexpr (is_pointer<In>) {
@@ -19,14 +20,62 @@ LANEFOLD_DEVICE packet<value_of<In>, Length> load_repeated(const In& in, const T
   return make_packet<value_of<In>, Length>([&](int next) { return items[next][0]; });
 }
 
+// A repeat stages the items of a chunk where they fit, so that no store has to wait for a load from memory.
+template <class Job>
+inline constexpr bool stages_items =
+    Job::has_size && Job::unit_bytes <= sizeof(value_of<decltype(Job::counts)>);
+
+template <class In, class Tile>
+LANEFOLD_DEVICE void stage_listed(const In& in, const Tile& tile, int length) {
+  constexpr int rows = 10;
+  const auto staged = tile.template in_place_of_counts<value_of<In>>();
+  const int last = tile.rank_of(length - 1);
+  LANEFOLD_KEEP_ROLLED
+  for (int start = tile.rank_of(0) + thread_index(); start <= last; start += rows * block_threads()) {
+    // A row past the end takes the first row again, which keeps branches out from between the loads.
+    const auto ranks = make_packet<int, rows>([&](int row) {
+      const int rank = start + row * block_threads();
+      return rank <= last ? rank : start;
+    });
+    const auto items = load_listed(in, tile, ranks);
+    LANEFOLD_UNROLL
+    for (int row = 0; row < rows; ++row) staged.set(ranks[row], items[row]);
+  }
+  sync_block();
+}
+
+// Prepares to write the chunk that follows `skipped` of the tile's units, and gives its length. Every thread
+// must call it.
+template <class Job>
+LANEFOLD_DEVICE int prepare_chunk([[maybe_unused]] const Job& job, const expanded_tile<Job>& tile,
+                                  int64 skipped) {
+  const int length = tile.map_chunk(skipped);
+  if constexpr (stages_items<Job>) stage_listed(job.in, tile, length);
+  return length;
+}
+
+// The items of Length consecutive units.
+template <int Length, class Job>
+LANEFOLD_DEVICE auto repeated_items(const Job& job, const expanded_tile<Job>& tile, int unit) {
+  using T = value_of<decltype(job.in)>;
+  const packet<int, Length> ranks = tile.template ranks_from<Length>(unit);
+  if constexpr (stages_items<Job>) {
+    const staged_items<T> staged = tile.template in_place_of_counts<T>();
+    return make_packet<T, Length>([&](int next) { return staged.get(ranks[next]); });
+  } else {
+    return load_listed(job.in, tile, ranks);
+  }
+}
+
 // Packets are cut where the output is aligned.
 template <class In, class Counts, class Out, class Tile>
 LANEFOLD_DEVICE void write_chunk(const repeat_job<In, Counts, Out>& job, const Tile& tile, int64 first,
                                  int length) {
   using T = value_of<In>;
   constexpr int packet_length = smaller(access::packets<Out>().length, packet_length_of(sizeof(T)));
-  // So many rows let a tile whose counts are one take a single turn.
-  constexpr int rows = sizeof(T) <= widest_access ? clamped(counts_per_thread(4) / packet_length, 1, 5) : 1;
+  // Where loads go to memory, so many rows let a tile whose counts are one take a single turn.
+  constexpr bool takes_one_row = stages_items<repeat_job<In, Counts, Out>> || sizeof(T) > widest_access;
+  constexpr int rows = takes_one_row ? 1 : clamped(counts_per_thread(4) / packet_length, 1, 5);
   const int head = smaller(items_before_packet<packet_length>(job.out, first), length);
   const int last = length - packet_length;
   const int stride = block_threads() * packet_length;
@@ -35,7 +84,7 @@ LANEFOLD_DEVICE void write_chunk(const repeat_job<In, Counts, Out>& job, const T
     // A row past the end loads the first row again, which keeps branches out from between the loads.
     const auto results = make_packet<packet<T, packet_length>, rows>([&](int row) {
       const int unit = start + row * stride;
-      return load_repeated<packet_length>(job.in, tile, unit <= last ? unit : start);
+      return repeated_items<packet_length>(job, tile, unit <= last ? unit : start);
     });
     LANEFOLD_UNROLL
     for (int row = 0; row < rows; ++row) {
@@ -45,7 +94,7 @@ LANEFOLD_DEVICE void write_chunk(const repeat_job<In, Counts, Out>& job, const T
 
   if (packet_length == 1 || warp_index() > 0) return;
   if (const auto loose = static_cast<int>(loose_item_of_lane<packet_length>(head, length)); loose < length)
-    access::store_item(job.out, first + loose, load_repeated<1>(job.in, tile, loose)[0]);
+    access::store_item(job.out, first + loose, repeated_items<1>(job, tile, loose)[0]);
 }
 
 // Copies those of the Length items from `first` on that lie within a range of `count`.
