@@ -194,6 +194,29 @@ TEST_F(Merges, SetOperationsStayWithinTheirBoundsIfTheInputsAreNotSorted) {
   }
 }
 
+// An order may look its keys up, so it must see no others than the inputs have.
+struct order_of_multiples {
+  static constexpr int factor = 1009;
+  int* strangers;
+
+  LANEFOLD_HOST_DEVICE bool operator()(int a, int b) const {
+    if (a <= 0 || b <= 0 || a % factor != 0 || b % factor != 0) *strangers = 1;
+    return a < b;
+  }
+};
+
+TEST_F(Merges, SetOperationsCompareOnlyRealKeys) {
+  const buffer keys(tabulate(
+      100, [](std::int64_t index) { return static_cast<int>(index + 1) * order_of_multiples::factor; }));
+  const buffer<int> strangers{0};
+  for (const auto& [a_count, b_count] : {std::pair{0, 9}, {9, 0}, {5, 90}, {90, 5}}) {
+    const auto out = buffer<int>::unwritten(a_count + b_count);
+    lanefold::set_union(backend(), keys.data(), a_count, keys.data() + 1, b_count, out.data(),
+                        discard_iterator{}, order_of_multiples{strangers.data()});
+  }
+  EXPECT_TRUE(holds(strangers, {0}));
+}
+
 // Such items are swizzled in shared memory.
 struct wide_key {
   int key;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <lanefold/core/integers.hpp>
-#include <lanefold/core/search.hpp>
 
 namespace lanefold::detail {
 
@@ -31,31 +30,63 @@ struct path_cut {
   Index right;
 };
 
-// Balanced path, for the set operations. They pair the k-th of some equal keys on the left with the k-th on
-// the right, so this cut parts no such pair, and for that it may take one item more than `taken`. Whatever
-// is_less(key, key) answers, the cut lies within both runs.
+// One step of a search for the largest length, up to `most`, that passes a test. It has no branch.
+LANEFOLD_CALLS_USER_CODE
+template <class Index, class Test>
+LANEFOLD_HOST_DEVICE void try_to_extend(Index& length, Index step, Index most, const Test& passes) {
+  const Index longer = smaller(length + step, most);
+  if (passes(longer)) length = longer;
+}
+
+// The merge path's cut, by steps that are the halves of `span`, which is at least the shorter run's length.
+// Where the cuts of many threads are d items apart, d times a power of two makes their first probes fall on
+// the same few keys, which then come from a cache or from different banks.
 LANEFOLD_CALLS_USER_CODE
 template <class Index, class Left, class Right, class Less>
-LANEFOLD_HOST_DEVICE path_cut<Index> balanced_path(Index taken, path_cut<Index> counts, const Left& left_key,
-                                                   const Right& right_key, const Less& is_less) {
-  const Index left = merge_path(taken, counts.left, counts.right, [&](Index in_left, Index in_right) {
-    return is_less(right_key(in_right), left_key(in_left));
-  });
-  const Index right = taken - left;
-  if (right == counts.right) return {left, right};
+LANEFOLD_HOST_DEVICE path_cut<Index> merge_cut(Index taken, path_cut<Index> counts, Index span,
+                                               const Left& left_key, const Right& right_key,
+                                               const Less& is_less) {
+  Index left = larger<Index>(taken - counts.right, 0);
+  const Index most = smaller(taken, counts.left);
+  if (left == most) return {left, taken - left};
+  const auto left_goes_first = [&](Index count) {
+    return !is_less(right_key(taken - count), left_key(count - 1));
+  };
+  for (; span > 0; span /= 2) try_to_extend(left, span - span / 2, most, left_goes_first);
+  return {left, taken - left};
+}
+
+// Moves a cut from the merge path to the balanced path, for the set operations. They pair the k-th of some
+// equal keys on the left with the k-th on the right, so this cut parts no such pair, and for that it may take
+// one item more. Whatever is_less(key, key) answers, the cut lies within both runs.
+LANEFOLD_CALLS_USER_CODE
+template <class Index, class Left, class Right, class Less>
+LANEFOLD_HOST_DEVICE path_cut<Index> balanced_cut(path_cut<Index> cut, path_cut<Index> counts,
+                                                  const Left& left_key, const Right& right_key,
+                                                  const Less& is_less) {
+  if (cut.right == counts.right) return cut;
 
   // Only the copies of the next key on the right can be unevenly taken.
-  const auto key = right_key(right);
-  const Index left_first = gallop_back(left, [&](Index index) { return is_less(left_key(index), key); });
-  if (left_first == left) return {left, right};
-  const Index right_first = gallop_back(right, [&](Index index) { return is_less(right_key(index), key); });
-  if (right - right_first >= left - left_first) return {left, right};
+  const auto key = right_key(cut.right);
+  const auto has_taken_left = [&](Index copies) { return !is_less(left_key(cut.left - copies), key); };
+  const auto has_taken_right = [&](Index copies) { return !is_less(right_key(cut.right - copies), key); };
+  const auto has_further = [&](Index copies) { return !is_less(key, right_key(cut.right + copies)); };
 
-  const Index copies = taken - left_first - right_first;
-  const Index right_end = partition_point(right + 1, smaller(right_first + (copies + 1) / 2, counts.right),
-                                          [&](Index index) { return !is_less(key, right_key(index)); });
-  const Index pairs = right_end - right_first;
-  return {left_first + larger(copies - pairs, pairs), right_end};
+  // More copies than the left has given do not matter, so one bound serves three searches side by side.
+  Index bound = 1;
+  while (bound <= cut.left && has_taken_left(bound)) bound *= 2;
+  path_cut<Index> taken{};
+  Index further = 0;
+  LANEFOLD_KEEP_ROLLED
+  for (Index step = bound / 2; step > 0; step /= 2) {
+    try_to_extend(taken.left, step, cut.left, has_taken_left);
+    try_to_extend(taken.right, step, cut.right, has_taken_right);
+    try_to_extend(further, step, counts.right - cut.right - 1, has_further);
+  }
+
+  const Index excess = larger<Index>(taken.left - taken.right, 0);
+  const Index added = smaller((excess + 1) / 2, further + 1);
+  return {cut.left - smaller(added, excess - added), cut.right + added};
 }
 
 }  // namespace lanefold::detail

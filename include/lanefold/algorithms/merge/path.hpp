@@ -34,23 +34,28 @@ LANEFOLD_HOST_DEVICE path_piece piece_between(input_cut first, input_cut end, in
   return {first, left, left + right};
 }
 
-// The cut after `taken` items: on the balanced path if it KeepsPairs, and else on the merge path.
+// The cut after `taken` items: on the balanced path if it KeepsPairs, and else on the merge path. Other cuts
+// are sought every `distance` items.
 LANEFOLD_CALLS_USER_CODE
 template <class Side, bool KeepsPairs, class Keys, class Less>
-LANEFOLD_HOST_DEVICE input_cut find_cut(const Keys& keys, input_cut counts, const Less& less, int64 taken) {
+LANEFOLD_HOST_DEVICE input_cut find_cut(const Keys& keys, input_cut counts, const Less& less, int64 taken,
+                                        int64 distance) {
   using Key = typename Keys::item;
   const auto left_key = [&](int64 index) { return Side::read(keys.left, index); };
   const auto right_key = [&](int64 index) { return Side::read(keys.right, index); };
   const auto is_less = [&](const Key& a, const Key& b) { return goes_before<Side>(less, a, b); };
+  int64 span = smaller(smaller(counts.left, counts.right), distance);
+  while (span < smaller(counts.left, counts.right)) span *= 2;
+  const input_cut cut = merge_cut(taken, counts, span, left_key, right_key, is_less);
   if constexpr (KeepsPairs) {
-    return balanced_path(taken, counts, left_key, right_key, is_less);
+    return balanced_cut(cut, counts, left_key, right_key, is_less);
   } else {
-    const int64 left = merge_path(taken, counts.left, counts.right, [&](int64 in_left, int64 in_right) {
-      return is_less(right_key(in_right), left_key(in_left));
-    });
-    return {left, taken - left};
+    return cut;
   }
 }
+
+// A warp's copies to shared memory are fastest where they take whole lines of the cache.
+inline constexpr int cache_line_bytes = 128;
 
 // The shape of a tile on the GPU, and of its shared memory. The figures were chosen on an H200.
 struct path_tile {
@@ -75,18 +80,23 @@ struct path_tile {
     return items() - (keeps_pairs ? 1 : 0);
   }
 
-  // A thread's results then just fit its registers.
+  // A thread's results then just fit its registers. A fifth block has work while others look back.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int resident_blocks() const {
-    return widest_bytes() <= 8 ? 4 : 0;
+    if (widest_bytes() > 8) return 0;
+    return keeps_pairs ? 5 : 4;
   }
 
-  // Each run of keys may have to skip some bytes to be aligned as it is in memory. After the keys come the
-  // order of the values, a word for each warp, and one for each level of a look-back.
+  // Each run of keys may have to skip some bytes to be aligned as it is in memory, and a spare key may follow
+  // them. Then come the order of the values or the threads' cuts, a word for each warp, and one for each
+  // level of a look-back.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int order_at() const {
-    return items() * key_bytes + 2 * widest_access;
+    return items() * key_bytes + round_up(key_bytes, 2 * cache_line_bytes);
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int thread_cuts_at() const {
+    return order_at() + (value_bytes > 0 ? 2 * items() : 0);
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int warp_words_at() const {
-    return order_at() + (value_bytes > 0 ? 2 * items() : 0);
+    return thread_cuts_at() + (keeps_pairs ? threads() * int{sizeof(path_cut<int>)} : 0);
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int level_words_at() const {
     return warp_words_at() + 8 * max_block_warps;

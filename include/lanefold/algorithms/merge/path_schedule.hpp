@@ -54,6 +54,7 @@ schedule path_schedule(const call_sizes& sizes, item_facts items, const tuning& 
   }
   launch.shared_bytes = tile.level_words_at() + tiles.tree_levels * int{sizeof(int64)};
   if (items.value_bytes == 0) prefetch_for(launch, items.bytes, device);  // With values it costs time.
+  tiles.prefetch_tiles *= 3;  // A block must first read the cuts of the piece that it prefetches.
   return launch;
 }
 

@@ -23,7 +23,7 @@ class path_pieces {
     if (first_piece >= piece_count) return;
     const int64 border = smaller(first_piece + lane_index(), piece_count);
     const input_cut first =
-        find_cut<in_kernel, keeps_pairs>(job_.keys, job_.counts, job_.less, taken_by(border));
+        find_cut<in_kernel, keeps_pairs>(job_.keys, job_.counts, job_.less, taken_by(border), distance);
     const input_cut end = detail::shuffle(first, smaller(lane_index() + 1, warp_lanes - 1));
     cuts_.set(border, first);
     if (end.left < first.left || end.right < first.right) cuts_.set(piece_count + 1, {});

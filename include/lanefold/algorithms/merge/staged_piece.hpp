@@ -27,17 +27,25 @@ template <class In, class T = value_of<In>>
 inline constexpr bool is_plain_run =
     is_pointer<In> && !has_bools<T> && alignof(T) == sizeof(T) && sizeof(T) <= widest_access;
 
-// Starts to copy some items to the first place from `earliest` on that is aligned as they are.
+// The keys of this block's piece, and later its results.
+template <class Job>
+LANEFOLD_DEVICE staged_items<typename Job::key> staged_keys() {
+  return staged_items<typename Job::key>(shared_once(shared_memory()));
+}
+
+// Starts to copy some items to the first place from `earliest` on that lies in a line as they do.
 template <int Threads, class T>
 LANEFOLD_DEVICE staged_run copy_run(const T* items, int count, const staged_items<T>& staged, int earliest) {
   constexpr int length = widest_access / sizeof(T);
-  const auto skew = static_cast<int>(address_of(items) / sizeof(T) % length);
-  const int first = earliest + ((skew - earliest) & (length - 1));
-  const int head = smaller(-skew & (length - 1), count);
+  constexpr int line_items = cache_line_bytes / sizeof(T);
+  const auto skew = static_cast<int>(address_of(items) / sizeof(T) % line_items);
+  const int first = earliest + ((skew - earliest) & (line_items - 1));
   LANEFOLD_KEEP_ROLLED
-  for (int offset = head + thread_index() * length; offset + length <= count; offset += Threads * length)
+  for (int offset = thread_index() * length - skew; offset + length <= count; offset += Threads * length) {
+    if (offset < 0) continue;
     copy_async(staged.address((first + offset) * int{sizeof(T)}),
                reinterpret_cast<const uint8*>(items + offset));
+  }
   return {first, first + count};
 }
 
@@ -56,7 +64,7 @@ LANEFOLD_DEVICE staged_runs stage_piece(const Job& job, const path_pieces<Job>& 
                                         const path_piece& piece) {
   using Key = typename Job::key;
   constexpr int threads = Job::shape().threads();
-  const staged_items<Key> staged(shared_memory());
+  const staged_items<Key> staged = staged_keys<Job>();
   staged_runs runs{{0, piece.left_count}, {piece.left_count, piece.count}};
   if constexpr (is_plain_run<decltype(job.keys.left)> && is_plain_run<decltype(job.keys.right)>) {
     const Key* const left = job.keys.left + piece.first.left;
@@ -77,6 +85,25 @@ LANEFOLD_DEVICE staged_runs stage_piece(const Job& job, const path_pieces<Job>& 
   wait_for_copies();
   sync_block();
   return runs;
+}
+
+// Where this thread's part of the staged piece begins.
+template <class Job>
+LANEFOLD_DEVICE path_cut<int> cut_of_thread(const Job& job, staged_runs runs) {
+  using Key = typename Job::key;
+  constexpr path_tile shape = Job::shape();
+  const staged_items<Key> staged = staged_keys<Job>();
+  const auto left_key = [&](int index) { return staged.get(runs.left.first + index); };
+  const auto right_key = [&](int index) { return staged.get(runs.right.first + index); };
+  const auto is_less = [&](const Key& a, const Key& b) { return goes_before<in_kernel>(job.less, a, b); };
+  const path_cut<int> counts{runs.left.count(), runs.right.count()};
+  const int taken = smaller(thread_index() * shape.items_per_thread(), counts.left + counts.right);
+  const path_cut<int> cut = merge_cut(taken, counts, shape.items() / 2, left_key, right_key, is_less);
+  if constexpr (shape.keeps_pairs) {
+    return balanced_cut(cut, counts, left_key, right_key, is_less);
+  } else {
+    return cut;
+  }
 }
 
 // The part of the staged keys' memory in which this warp puts its results.

@@ -36,7 +36,7 @@ void run_on_host(const merge_job<Parts...>& job, const host_call& call) {
   constexpr int64 block_items = host_block_items(merge_job<Parts...>::shape().widest_bytes());
   int64 left_taken = 0;
   for_each_block(call, block_items, block_order::in_turn, [&](const host_block& block, turnstile& turns) {
-    const input_cut found = find_cut<on_host, false>(job.keys, job.counts, job.less, block.end);
+    const input_cut found = find_cut<on_host, false>(job.keys, job.counts, job.less, block.end, block_items);
 
     if (!turns.wait(block.index)) return;
     const int64 before = left_taken;

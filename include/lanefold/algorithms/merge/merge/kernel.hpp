@@ -48,13 +48,13 @@ LANEFOLD_DEVICE void merge_piece_of_inputs(const Job& job, const path_pieces<Job
   constexpr bool moves_values = shape.value_bytes > 0;
   const path_piece piece = pieces.piece(block_index());
   const staged_runs runs = stage_piece(job, pieces, piece);
-  const staged_items<Key> staged(shared_memory());
+  const staged_items<Key> staged = staged_keys<Job>();
   const staged_items<uint16> order(shared_memory() + shape.order_at());
 
   const int first = thread_index() * items_per_thread;
   packet<Key, items_per_thread> merged;
-  const staged_run taken =
-      serial_merge<items_per_thread>(staged, runs, first, job.less, [&](int item, const Key& key, int place) {
+  const staged_run taken = merge_from<items_per_thread>(
+      cut_of_thread(job, runs), staged, runs, job.less, [&](int item, const Key& key, int place) {
         merged[item] = key;
         [[maybe_unused]] const int offset =
             place < runs.right.first ? place - runs.left.first : place - runs.right.first + piece.left_count;

@@ -36,7 +36,7 @@ template <int Keeps, class Keys, class... Parts>
 void run_on_host(const set_job<Keeps, Keys, Parts...>& job, const host_call& call) {
   constexpr int block_items = small_host_block_items(Keys::item_bytes);
   const auto cut_after = [&](int64 taken) {
-    return find_cut<on_host, true>(job.keys, job.counts, job.less, taken);
+    return find_cut<on_host, true>(job.keys, job.counts, job.less, taken, block_items);
   };
   int64 all = 0;
   for_each_block(call, block_items, block_order::in_turn, [&](const host_block& block, turnstile& turns) {

@@ -31,10 +31,10 @@ struct set_step {
   bool passes_left;
   bool passes_right;
 
+  // `keeps` is that of one of the four operations. A step that passes nothing is never kept.
   [[nodiscard]] LANEFOLD_HOST_DEVICE bool is_kept(int keeps) const {
-    return ((keeps & paired) != 0 && passes_left && passes_right) ||
-           ((keeps & unpaired_left) != 0 && passes_left && !passes_right) ||
-           ((keeps & unpaired_right) != 0 && !passes_left);
+    if ((keeps & unpaired_right) == 0) return passes_left & (passes_right == ((keeps & paired) != 0));
+    return (keeps & paired) != 0 ? passes_left | passes_right : passes_left != passes_right;
   }
 };
 
