@@ -29,11 +29,11 @@ class path_pieces {
     if (end.left < first.left || end.right < first.right) cuts_.set(piece_count + 1, {});
   }
 
-  // Where any cuts cross, the inputs are not sorted. They are then cut as if one followed the other, so that
-  // every item is still in one piece.
+  // Where any cuts cross, the inputs are not sorted. Those of a merge are then cut as if one followed the
+  // other, so that every item is still in one piece. A set operation may lose items.
   [[nodiscard]] LANEFOLD_DEVICE path_piece piece(int64 index) const {
     if (tiles_.tile_count == 1) return piece_between({0, 0}, job_.counts, tile_items);
-    const bool cuts_cross = cuts_.is_set(int64{tiles_.tile_count} + 1);
+    const bool cuts_cross = !keeps_pairs && cuts_.is_set(int64{tiles_.tile_count} + 1);
     const input_cut first = cuts_.get(index);
     const input_cut end = cuts_.get(index + 1);
     if (cuts_cross) return piece_between(plain_cut(index), plain_cut(index + 1), tile_items);

@@ -33,7 +33,8 @@ LANEFOLD_DEVICE void expand_tile(const Job& job, const tiling& tiles, [[maybe_un
   const tiling tree_tiles = tagged_items<int64>::after(border_records(tiles.tile_count), tiles);
   const look_back<int64> tree(tree_tiles, staged_items<int64>(tile.level_sums()));
   tree.publish_only(tile.units());
-  int length = tile.units() > 0 ? prepare_chunk(job, tile, 0) : 0;
+  int length = tile.units() > 0 ? tile.map_chunk(0) : 0;
+  if (length > 0) stage_items(job, tile, length);
   const add_units add;
   const int64 before =
       tree.exchange(tile.units(), tiles.tree_levels, accumulating<int64, add_units>{add}).value;
@@ -71,7 +72,9 @@ LANEFOLD_DEVICE void expand_chunks(const Job& job, tiling tiles, [[maybe_unused]
 
     tiles.first_block = block_index() - static_cast<uint32>(index);
     const expanded_tile<Job> tile(job, tiles);
-    write_chunk(job, tile, before + skipped, prepare_chunk(job, tile, skipped));
+    const int length = tile.map_chunk(skipped);
+    stage_items(job, tile, length);
+    write_chunk(job, tile, before + skipped, length);
     sync_block();
   }
 }

@@ -25,33 +25,25 @@ template <class Job>
 inline constexpr bool stages_items =
     Job::has_size && Job::unit_bytes <= sizeof(value_of<decltype(Job::counts)>);
 
-template <class In, class Tile>
-LANEFOLD_DEVICE void stage_listed(const In& in, const Tile& tile, int length) {
+// This follows the mapping of a chunk that has units. Every thread must call it.
+template <class Job>
+LANEFOLD_DEVICE void stage_items(const Job&, const expanded_tile<Job>&, int /*length*/) {}
+
+template <class Job>
+  requires stages_items<Job>
+LANEFOLD_DEVICE void stage_items(const Job& job, const expanded_tile<Job>& tile, int length) {
   constexpr int rows = 10;
-  const auto staged = tile.template in_place_of_counts<value_of<In>>();
+  const auto staged = tile.template in_place_of_counts<value_of<decltype(job.in)>>();
   const int last = tile.rank_of(length - 1);
   LANEFOLD_KEEP_ROLLED
   for (int start = tile.rank_of(0) + thread_index(); start <= last; start += rows * block_threads()) {
-    // A row past the end takes the first row again, which keeps branches out from between the loads.
-    const auto ranks = make_packet<int, rows>([&](int row) {
-      const int rank = start + row * block_threads();
-      return rank <= last ? rank : start;
-    });
-    const auto items = load_listed(in, tile, ranks);
+    // A row past the end takes the last item again, which keeps branches out from between the loads.
+    const auto ranks =
+        make_packet<int, rows>([&](int row) { return smaller(start + row * block_threads(), last); });
+    const auto items = load_listed(job.in, tile, ranks);
     LANEFOLD_UNROLL
     for (int row = 0; row < rows; ++row) staged.set(ranks[row], items[row]);
   }
-  sync_block();
-}
-
-// Prepares to write the chunk that follows `skipped` of the tile's units, and gives its length. Every thread
-// must call it.
-template <class Job>
-LANEFOLD_DEVICE int prepare_chunk([[maybe_unused]] const Job& job, const expanded_tile<Job>& tile,
-                                  int64 skipped) {
-  const int length = tile.map_chunk(skipped);
-  if constexpr (stages_items<Job>) stage_listed(job.in, tile, length);
-  return length;
 }
 
 // The items of Length consecutive units.
@@ -67,15 +59,18 @@ LANEFOLD_DEVICE auto repeated_items(const Job& job, const expanded_tile<Job>& ti
   }
 }
 
-// Packets are cut where the output is aligned.
+// Packets are cut where the output is aligned. Every thread must call it.
 template <class In, class Counts, class Out, class Tile>
 LANEFOLD_DEVICE void write_chunk(const repeat_job<In, Counts, Out>& job, const Tile& tile, int64 first,
                                  int length) {
   using T = value_of<In>;
   constexpr int packet_length = smaller(access::packets<Out>().length, packet_length_of(sizeof(T)));
+  constexpr bool is_staged = stages_items<repeat_job<In, Counts, Out>>;
   // Where loads go to memory, so many rows let a tile whose counts are one take a single turn.
-  constexpr bool takes_one_row = stages_items<repeat_job<In, Counts, Out>> || sizeof(T) > widest_access;
+  constexpr bool takes_one_row = is_staged || sizeof(T) > widest_access;
   constexpr int rows = takes_one_row ? 1 : clamped(counts_per_thread(4) / packet_length, 1, 5);
+  // The barrier comes only now, so that the look-back has not waited for the staged items.
+  if constexpr (is_staged) sync_block();
   const int head = smaller(items_before_packet<packet_length>(job.out, first), length);
   const int last = length - packet_length;
   const int stride = block_threads() * packet_length;
