@@ -21,13 +21,4 @@ LANEFOLD_HOST_DEVICE Index partition_point(Index first, Index end, const Predica
   return first;
 }
 
-// The same over [0, end), by an exponential search back from `end`. It is quick where the point is near.
-LANEFOLD_CALLS_USER_CODE
-template <class Index, class Predicate>
-LANEFOLD_HOST_DEVICE Index gallop_back(Index end, const Predicate& is_before) {
-  Index stride = 1;
-  for (; stride <= end && !is_before(end - stride); stride *= 2) end -= stride;
-  return partition_point(stride <= end ? end - stride + 1 : Index{0}, end, is_before);
-}
-
 }  // namespace lanefold::detail

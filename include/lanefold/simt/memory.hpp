@@ -163,6 +163,13 @@ LANEFOLD_DEVICE T* computed_once(T* address) {
   return static_cast<T*>(__cvta_global_to_generic(global));
 }
 
+// Likewise in shared memory, whose start would else be worked out again in every branch.
+LANEFOLD_DEVICE uint8* shared_once(uint8* address) {
+  auto offset = static_cast<uint32>(__cvta_generic_to_shared(address));
+  asm("" : "+r"(offset));
+  return static_cast<uint8*>(__cvta_shared_to_generic(offset));
+}
+
 // The bits of a float's magnitude, with its sign. Every NaN gives the highest integer. This takes three
 // instructions, which are PTX so that no option makes them flush subnormals.
 LANEFOLD_DEVICE int32 signed_magnitude(float value) {
@@ -256,6 +263,8 @@ template <class T>
 T* computed_once(T* address) {
   return address;
 }
+
+inline uint8* shared_once(uint8* address) { return address; }
 
 inline int32 signed_magnitude(float value) {
   const auto bits = detail::bit_cast<int32>(value);
