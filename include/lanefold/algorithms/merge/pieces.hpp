@@ -23,17 +23,17 @@ class path_pieces {
     if (first_piece >= piece_count) return;
     const int64 border = smaller(first_piece + lane_index(), piece_count);
     const input_cut first =
-        find_cut<in_kernel, keeps_pairs>(job_.keys, job_.counts, job_.less, taken_by(border));
+        find_cut<in_kernel, keeps_pairs>(job_.keys, job_.counts, job_.less, taken_by(border), distance);
     const input_cut end = detail::shuffle(first, smaller(lane_index() + 1, warp_lanes - 1));
     cuts_.set(border, first);
     if (end.left < first.left || end.right < first.right) cuts_.set(piece_count + 1, {});
   }
 
-  // Where any cuts cross, the inputs are not sorted. They are then cut as if one followed the other, so that
-  // every item is still in one piece.
+  // Where any cuts cross, the inputs are not sorted. Those of a merge are then cut as if one followed the
+  // other, so that every item is still in one piece. A set operation may lose items.
   [[nodiscard]] LANEFOLD_DEVICE path_piece piece(int64 index) const {
     if (tiles_.tile_count == 1) return piece_between({0, 0}, job_.counts, tile_items);
-    const bool cuts_cross = cuts_.is_set(int64{tiles_.tile_count} + 1);
+    const bool cuts_cross = !keeps_pairs && cuts_.is_set(int64{tiles_.tile_count} + 1);
     const input_cut first = cuts_.get(index);
     const input_cut end = cuts_.get(index + 1);
     if (cuts_cross) return piece_between(plain_cut(index), plain_cut(index + 1), tile_items);
