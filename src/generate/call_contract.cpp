@@ -5,6 +5,8 @@
 
 #include <lanefold/simt/memory.hpp>
 
+#include "refuse.hpp"
+
 namespace lanefold::runtime {
 namespace {
 
