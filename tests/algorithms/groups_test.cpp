@@ -197,18 +197,50 @@ TEST_F(Groups, GroupsByKeysInInputOrder) {
   }
 }
 
-// Many keys sum to zero, and still have a group. With the last key, the others no longer lie close together.
+// Many keys sum to zero, and still have a group.
+template <class Key>
+void expect_key_sums(const std::vector<Key>& keys) {
+  const auto item_at = [](std::int64_t at) { return static_cast<float>(at % 3 - 1); };
+  expect_groups(keys, tabulate(std::ssize(keys), item_at), plus{}, 0.5F);
+}
+
+// With the last key, the others no longer lie close together.
 TEST_F(Groups, SumsByKeysWhetherOrNotTheyLieClose) {
-  constexpr std::int64_t count = 17'000;
-  const auto items = tabulate(count, [](std::int64_t at) { return static_cast<float>(at % 3 - 1); });
   for (const auto& [size, last] : {std::pair{50, 0}, {4000, 0}, {50, std::numeric_limits<int>::min()}}) {
     SCOPED_TRACE(size);
-    std::vector<int> keys = group_shape{count, size, true}.indices();
+    std::vector<int> keys = group_shape{17'000, size, true}.indices();
     for (int& key : keys) key = 2 * key - 30;
     keys.back() = last;
-    expect_groups(keys, items, plus{}, 0.5F);
+    expect_key_sums(keys);
   }
   expect_groups<int, float>({3, 1, 3}, {1, 2, 4}, plus{}, 0.5F);
+}
+
+template <class Key>
+std::vector<Key> far_keys_of(const group_shape& shape) {
+  const std::vector<int> indices = shape.indices();
+  return tabulate(shape.count, [&](std::int64_t at) { return static_cast<Key>(scramble(indices[at])); });
+}
+
+// A table that is as full as it may be, one that overflows, and one of several parts with many keys.
+TEST_F(Groups, SumsByKeysThatLieFarApart) {
+  for (const group_shape shape : {group_shape{17'000, 2048}, {17'000, 9000}, {200'001, 5000, true}}) {
+    SCOPED_TRACE(shape);
+    expect_key_sums(far_keys_of<int>(shape));
+  }
+}
+
+TEST_F(LongGroups, SumsByWideKeysThatLieFarApart) {
+  for (const group_shape shape : {group_shape{140'000, 3000}, {600'000, 17'000}, {600'000, 30'000, true}}) {
+    SCOPED_TRACE(shape);
+    expect_key_sums(far_keys_of<std::uint64_t>(shape));
+  }
+  std::vector<std::uint64_t> keys = far_keys_of<std::uint64_t>({17'000, 50});
+  keys[1] = 0;
+  keys[2] = ~std::uint64_t{0};
+  expect_key_sums(keys);
+  keys[3] = detail::key_table::free_slot;
+  expect_key_sums(keys);
 }
 
 TEST_F(LongGroups, SumsByManyKeysThatLieClose) {

@@ -1,5 +1,6 @@
-// Sums by integer keys. Where the keys turn out to lie close together, each is a numbered group, and the sums
-// need no sort. The launches that find this out and add come first. Then the sort's have nothing left to do.
+// Sums by integer keys. Where the keys turn out to lie close together, or to be few enough for a hash table,
+// each is a numbered group, and the sums need no sort. The launches that find this out and add come first.
+// Then the sort's have nothing left to do.
 #pragma once
 
 #include <lanefold/algorithms/group/sorted/job.hpp>
@@ -18,11 +19,17 @@ inline constexpr int least_resident_blocks<dense_keys_job<Job>, Phase> = least_r
 template <class Job>
 inline constexpr int kernel_phases<dense_keys_job<Job>> = kernel_phases<Job>;
 
+// These launches share the sort's smallest kernel, which leaves room for as many blocks as the sums want.
+inline constexpr uint8 dense_phase = counting_phase;
+
 LANEFOLD_HOST_DEVICE constexpr bool may_be_dense(number key) { return key.is_integer() && key.bytes <= 8; }
 
 enum dense_step : int {
   measure_keys_step,
   join_spans_step,
+  hash_keys_step,  // Only keys that lie far apart need this and the next two.
+  sort_lists_step,
+  rank_lists_step,
   split_keys_step,
   share_keys_step,
   add_keys_step,
@@ -31,13 +38,17 @@ enum dense_step : int {
   dense_steps
 };
 
-// The keys' ordered bits are among the `size` from `low` on. If they lie too far apart, `size` is zero.
-struct key_span {
-  uint64 low;
-  int64 size;
+// What the launches have found out about the keys.
+struct key_facts {
+  uint64 low;  // The keys' ordered bits are among the `span` from this on.
+  int64 span;  // It is zero if they lie too far apart.
+  uint32 has_overflowed;
+  uint32 hashed_keys;
+
+  [[nodiscard]] LANEFOLD_DEVICE bool need_sort() const { return span == 0 && has_overflowed != 0; }
 };
 
-// Byte offsets in the scratch. The span comes first, and the scratch of the sums or of the sort last.
+// Byte offsets in the scratch. The facts come first, and the scratch of the table, the sums or the sort last.
 struct dense_layout {
   static constexpr int tile_items = 32 * max_block_threads;
   static constexpr int most_measuring_blocks = 528;
@@ -65,6 +76,41 @@ struct dense_layout {
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 ranks() const { return bitmap() + 4 * words(); }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 size() const { return ranks() + 4 * words(); }
+};
+
+// The hash table has a part for each bucket of the sums, and a list of each part's keys.
+struct key_table_layout {
+  static constexpr int list_keys = bucket_groups / 2;
+  static constexpr int length_stride = 128;  // Atomics on one cache line would take turns.
+  static constexpr int tile_items = 8 * max_block_threads;
+  static constexpr int blocks_of_list = 8;
+
+  int64 count;
+
+  // The largest table fits any L2 cache.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int parts() const {
+    return static_cast<int>(clamped<int64>(count / (16 * bucket_groups), 1, 128));
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int slots() const { return parts() * bucket_groups; }
+
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr uint32 hashing_blocks() const {
+    return static_cast<uint32>(smaller<int64>(divide_up<int64>(count, tile_items), 1584));
+  }
+
+  // These are byte offsets. The slots come first, and the scratch of the sums last.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 lists() const { return int64{8} * slots(); }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 lengths() const {
+    return lists() + int64{8} * list_keys * parts();
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 ranks() const {
+    return lengths() + int64{length_stride} * parts();
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 item_slots() const {
+    return ranks() + int64{4} * slots();
+  }
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 size() const {
+    return item_slots() + round_up<int64>(4 * count, 32);
+  }
 };
 
 }  // namespace lanefold::detail

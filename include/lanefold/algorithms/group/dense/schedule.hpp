@@ -1,4 +1,4 @@
-// The launches of sums by integer keys. They must suit whatever span the keys turn out to have.
+// The launches of sums by integer keys. They must suit whatever number of groups the keys turn out to need.
 #pragma once
 
 #include <lanefold/algorithms/group/dense/job.hpp>
@@ -27,6 +27,10 @@ uint32 dense_key_blocks(const tiling& tiles) {
   if (step == measure_keys_step)
     return static_cast<uint32>(dense_layout{tiles.item_count}.measuring_blocks());
   if (step == join_spans_step || step == rank_keys_step) return 1;
+  const key_table_layout table{tiles.item_count};
+  if (step == hash_keys_step) return table.hashing_blocks();
+  if (step == sort_lists_step) return static_cast<uint32>(table.parts());
+  if (step == rank_lists_step) return static_cast<uint32>(table.parts() * key_table_layout::blocks_of_list);
   const int of_sums = step == write_keys_step ? write_sums_step : split_step + (step - split_keys_step);
   const auto blocks = [&](const sum_layout& layout) { return blocks_of_sums(layout, of_sums); };
   return static_cast<uint32>(most_for_any_span(tiles.item_count, AddendBytes, blocks));
@@ -35,7 +39,7 @@ uint32 dense_key_blocks(const tiling& tiles) {
 inline uint8 dense_key_phase(const tiling& tiles) {
   tiling of_sort = tiles;
   of_sort.step -= dense_steps;
-  return of_sort.step < later_launches::of(tiles).first_step ? folding_phase : sorted_group_phase(of_sort);
+  return of_sort.step < later_launches::of(tiles).first_step ? dense_phase : sorted_group_phase(of_sort);
 }
 
 // The sums and the sort share their scratch, since only one of them runs.
@@ -43,7 +47,8 @@ template <int AddendBytes>
 uint64 dense_scratch_bytes(int64 count, uint64 of_sort) {
   const int64 of_sums =
       most_for_any_span(count, AddendBytes, [](const sum_layout& layout) { return layout.scratch_bytes(); });
-  return static_cast<uint64>(dense_layout{count}.size()) + larger(static_cast<uint64>(of_sums), of_sort);
+  const auto without_sort = static_cast<uint64>(key_table_layout{count}.size() + of_sums);
+  return static_cast<uint64>(dense_layout{count}.size()) + larger(without_sort, of_sort);
 }
 
 template <int AddendBytes>

@@ -1,0 +1,103 @@
+// Sums by keys that lie far apart. Each item notes its key's slot in a hash table, which stands for its
+// group.
+#pragma once
+
+#include <lanefold/algorithms/group/dense/key_table.hpp>
+#include <lanefold/algorithms/group/dense/keyed_sums.hpp>
+
+namespace lanefold::detail {
+
+// Without ranks, the slots are the groups.
+struct slot_binning {
+  const uint32* ranks;
+
+  LANEFOLD_HOST_DEVICE int operator()(uint32 slot) const {
+    return static_cast<int>(ranks != nullptr ? ranks[slot] : slot);
+  }
+};
+
+// Every thread must call its functions.
+template <class T, class Job>
+class far_keys {
+  static constexpr int rows = key_table_layout::tile_items / max_block_threads;
+
+ public:
+  LANEFOLD_DEVICE explicit far_keys(const keyed_sums<T, Job>& sums)
+      : sums_(sums), layout_{sums.tiles.item_count}, table_(layout_, sums.free_scratch(), sums.facts()) {}
+
+  LANEFOLD_DEVICE void clear_table() const { table_.clear(sums_.tiles); }
+
+  // One block adds the most frequent keys, for whose slots all threads would else compete at once.
+  LANEFOLD_DEVICE void hash_sample() const {
+    const int64 stride = layout_.count / key_table_layout::tile_items;
+    hash_rows(thread_index() * stride, max_block_threads * stride);
+  }
+
+  LANEFOLD_DEVICE void run(int step) const {
+    if (step == hash_keys_step) return hash_keys();
+    if (step == sort_lists_step) return table_.sort_list(block_index());
+    if (step == rank_lists_step) return table_.rank_list(block_index());
+    if (step == write_keys_step) write_keys();
+
+    // Keys that fit one bucket need no split if their ranks are the groups.
+    const int64 keys = sums_.facts().hashed_keys;
+    const bool are_few = keys <= bucket_groups;
+    const int64 groups = are_few ? keys : layout_.slots();
+    const slot_binning binning{are_few ? table_.ranks() : nullptr};
+    const group_numbers<false, const uint32*, slot_binning> numbers(item_slots(), binning, groups, 1);
+    const auto write_sum = [&](int64 group, wide_sum<T> sum) {
+      if (are_few) return sums_.write_sum(group, sum);
+      if (table_.has_key(group)) sums_.write_sum(table_.ranks()[group], sum);
+    };
+    sums_.template add<false>(
+        step, numbers, groups, sums_.free_scratch() + layout_.size(), [](const auto&, uint32) {}, write_sum);
+  }
+
+ private:
+  [[nodiscard]] LANEFOLD_DEVICE uint32* item_slots() const {
+    return reinterpret_cast<uint32*>(sums_.free_scratch() + layout_.item_slots());
+  }
+
+  LANEFOLD_DEVICE void hash_keys() const {
+    constexpr int64 tile_items = key_table_layout::tile_items;
+    const int64 stride = tile_items * sums_.tiles.tile_count;
+    LANEFOLD_KEEP_ROLLED
+    for (int64 first = block_index() * tile_items; first < layout_.count; first += stride) {
+      const index_range next{first + stride, smaller(first + stride + tile_items, layout_.count)};
+      prefetch_by_block(sums_.job.groups.source, next);
+      if (ballot(!hash_rows(first + thread_index(), max_block_threads)) != 0) return;
+    }
+  }
+
+  // Gives false if it finds that the table has overflowed.
+  LANEFOLD_DEVICE bool hash_rows(int64 first, int64 stride) const {
+    const auto index_of = [&](int row) { return smaller(first + row * stride, layout_.count - 1); };
+    uint64 keys[rows];
+    key_table::home homes[rows];
+    LANEFOLD_UNROLL
+    for (int row = 0; row < rows; ++row)
+      keys[row] = ordered_bits(access::load_item(sums_.job.groups.source, index_of(row)));
+    LANEFOLD_UNROLL
+    for (int row = 0; row < rows; ++row) homes[row] = table_.home_of(keys[row]);
+    LANEFOLD_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      const uint32 slot = table_.slot_of(keys[row], homes[row]);
+      if (slot == key_table::no_slot) return false;
+      item_slots()[index_of(row)] = slot;
+    }
+    return true;
+  }
+
+  LANEFOLD_DEVICE void write_keys() const {
+    for (int64 slot = launch_thread_index(); slot < layout_.slots(); slot += launch_threads(sums_.tiles)) {
+      if (table_.has_key(slot)) sums_.write_key(table_.ranks()[slot], table_.keys()[slot]);
+    }
+    if (launch_thread_index() == 0) sums_.write_count(sums_.facts().hashed_keys);
+  }
+
+  keyed_sums<T, Job> sums_;
+  key_table_layout layout_;
+  key_table table_;
+};
+
+}  // namespace lanefold::detail

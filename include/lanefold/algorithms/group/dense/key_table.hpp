@@ -1,0 +1,143 @@
+// A hash table of the distinct keys, which finds out their order.
+//
+// Which slot a key wins depends on timing, but its part does not. So the sums' shares, and whether a part has
+// too many keys, depend on the data alone.
+#pragma once
+
+#include <lanefold/algorithms/framework/scratch_items.hpp>
+#include <lanefold/algorithms/group/dense/job.hpp>
+#include <lanefold/collectives/team_sort.hpp>
+#include <lanefold/core/search.hpp>
+
+namespace lanefold::detail {
+
+// Its keys are ordered bits.
+class key_table {
+  static constexpr int list_keys = key_table_layout::list_keys;
+
+ public:
+  // The one key with these bits overflows the table.
+  static constexpr uint64 free_slot = 0xd6e8'feb8'6659'fd93;
+  static constexpr uint32 no_slot = ~uint32{0};
+
+  // A key's first slots, and what they held. Other threads may fill those that seem free.
+  struct home {
+    static constexpr int slots = 2;
+
+    uint32 first;
+    packet<uint64, slots> keys;
+  };
+
+  LANEFOLD_DEVICE key_table(key_table_layout layout, uint8* memory, key_facts& facts)
+      : layout_(layout), memory_(memory), facts_(facts) {}
+
+  // Every thread of the launch must call it.
+  LANEFOLD_DEVICE void clear(const tiling& tiles) const {
+    for (int64 slot = launch_thread_index(); slot < layout_.slots(); slot += launch_threads(tiles)) {
+      keys()[slot] = free_slot;
+      if (slot < layout_.parts()) *length_of(static_cast<uint32>(slot)) = 0;
+    }
+    if (launch_thread_index() == 0) facts_.has_overflowed = facts_.hashed_keys = 0;
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE home home_of(uint64 key) const {
+    // One round would send keys that are equally far apart to crowded slots.
+    const uint64 hash = mixed(0, mixed(0, key)) >> 32;
+    const auto number = static_cast<uint32>(hash * static_cast<uint32>(layout_.slots() / home::slots) >> 32);
+    return {number * home::slots, scratch_items<packet<uint64, home::slots>>(keys()).get(number)};
+  }
+
+  // It adds a key that is new. It may give `no_slot` once the table has overflowed.
+  LANEFOLD_DEVICE uint32 slot_of(uint64 key, const home& start) const {
+    if (key == free_slot) return overflow();
+    uint32 slot = no_slot;
+    LANEFOLD_UNROLL
+    for (int at = 0; at < home::slots; ++at) slot = start.keys[at] == key ? start.first + at : slot;
+    return slot != no_slot ? slot : probe(key, start.first);
+  }
+
+  // Every thread must call it.
+  LANEFOLD_DEVICE void sort_list(uint32 part) const {
+    constexpr int items = list_keys / max_block_threads;
+    const auto length = static_cast<int>(*length_of(part));
+    const int first = thread_index() * items;
+    uint64 mine[items];
+    LANEFOLD_UNROLL
+    for (int item = 0; item < items; ++item)
+      mine[item] = first + item < length ? list_of(part)[first + item] : 0;
+    const less order;
+    team_sort<max_block_threads, items, less>(shared_memory(), length, order).sort(mine);
+    LANEFOLD_UNROLL
+    for (int item = 0; item < items; ++item) {
+      if (first + item < length) list_of(part)[first + item] = mine[item];
+    }
+    if (thread_index() == 0) atomic_add(&facts_.hashed_keys, static_cast<uint32>(length));
+  }
+
+  // A key's rank is the number of lower keys in all lists. Several blocks share that count for each list.
+  LANEFOLD_DEVICE void rank_list(uint32 block) const {
+    constexpr uint32 sharers = key_table_layout::blocks_of_list;
+    const uint32 part = block / sharers;
+    LANEFOLD_KEEP_ROLLED
+    for (uint32 place = thread_index(); place < *length_of(part); place += max_block_threads) {
+      const uint64 key = list_of(part)[place];
+      uint32 lower = 0;
+      for (uint32 other = block % sharers; other < static_cast<uint32>(layout_.parts()); other += sharers) {
+        const uint64* const list = list_of(other);
+        lower += partition_point(0U, *length_of(other), [&](uint32 at) { return list[at] < key; });
+      }
+      atomic_add(ranks() + slot_of(key, home_of(key)), lower);
+    }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE uint64* keys() const { return at<uint64>(0); }
+  [[nodiscard]] LANEFOLD_DEVICE uint32* ranks() const { return at<uint32>(layout_.ranks()); }
+  [[nodiscard]] LANEFOLD_DEVICE bool has_key(int64 slot) const { return keys()[slot] != free_slot; }
+
+ private:
+  template <class Item>
+  [[nodiscard]] LANEFOLD_DEVICE Item* at(int64 offset) const {
+    return reinterpret_cast<Item*>(memory_ + offset);
+  }
+  [[nodiscard]] LANEFOLD_DEVICE uint64* list_of(uint32 part) const {
+    return at<uint64>(layout_.lists()) + int64{part} * list_keys;
+  }
+  [[nodiscard]] LANEFOLD_DEVICE uint32* length_of(uint32 part) const {
+    return at<uint32>(layout_.lengths() + int64{part} * key_table_layout::length_stride);
+  }
+
+  LANEFOLD_DEVICE uint32 overflow() const {
+    facts_.has_overflowed = 1;
+    return no_slot;
+  }
+
+  // Threads that add at once can fill a part to its last slot, so a long search looks at the list's length.
+  LANEFOLD_DEVICE uint32 probe(uint64 key, uint32 first) const {
+    constexpr uint32 long_search = 16;
+    const uint32 part = first >> bucket_bits;
+    LANEFOLD_KEEP_ROLLED
+    for (uint32 tried = 0;; ++tried) {
+      const uint32 slot = part << bucket_bits | (first + tried) % bucket_groups;
+      uint64 holder = keys()[slot];
+      if (holder == free_slot) holder = atomic_exchange_if(keys() + slot, free_slot, key);
+      if (holder == key) return slot;
+      if (holder == free_slot) return enlist(key, slot);
+      if ((tried + 1) % long_search == 0 && atomic_add(length_of(part), 0U) > list_keys) return no_slot;
+    }
+  }
+
+  LANEFOLD_DEVICE uint32 enlist(uint64 key, uint32 slot) const {
+    const uint32 part = slot >> bucket_bits;
+    const uint32 place = atomic_add(length_of(part), 1U);
+    if (place >= list_keys) return overflow();
+    list_of(part)[place] = key;
+    ranks()[slot] = 0;
+    return slot;
+  }
+
+  key_table_layout layout_;
+  uint8* memory_;
+  key_facts& facts_;
+};
+
+}  // namespace lanefold::detail
