@@ -19,6 +19,7 @@ namespace lanefold::test {
 namespace {
 
 using Groups = backend_test;
+using LargeGroups = backend_test;
 using LongGroups = backend_test;
 using GroupsBadData = backend_test;
 
@@ -149,12 +150,15 @@ TEST_F(Groups, SumsIntegersFromTheirInit) {
 
 // The simulator would take minutes over so many blocks.
 #if !defined(LANEFOLD_TEST_SIMULATOR)
-TEST_F(LongGroups, SumsMoreGroupsThanOneRoundHas) {
-  const group_shape shape{100'000, (1 << 24) + 5000};
-  const std::vector<int> indices = shape.indices();
-  std::vector<float> expected(shape.size);
-  for (const int index : indices) ++expected[index];
-  EXPECT_TRUE(same_items(sums_by(indices, std::vector<float>(shape.count, 1), shape.size), expected));
+// More groups than one round has, and shares of over a thousand tiles.
+TEST_F(LargeGroups, CountsTheItemsOfMillionsOfGroups) {
+  for (const group_shape shape : {group_shape{100'000, (1 << 24) + 5000}, {9'000'001, 3'000'000}}) {
+    SCOPED_TRACE(shape);
+    const std::vector<int> indices = shape.indices();
+    std::vector<float> expected(shape.size);
+    for (const int index : indices) ++expected[index];
+    EXPECT_TRUE(same_items(sums_by(indices, std::vector<float>(shape.count, 1), shape.size), expected));
+  }
 }
 #endif
 

@@ -55,6 +55,9 @@ struct sum_layout {
   static constexpr int tile_bytes = 32 << 10;  // Of addends.
   static constexpr int few_groups = 512;
 
+  // So many tiles keep a bucket's borders side by side. Else each run would cost one more sector to find.
+  static constexpr int band_tiles = 4;
+
   int64 count;
   int64 size;  // The number of groups.
   int addend_bytes;
@@ -63,6 +66,11 @@ struct sum_layout {
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int tile_items() const { return tile_bytes / addend_bytes; }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr uint32 tiles() const {
     return static_cast<uint32>(divide_up<int64>(count, tile_items()));
+  }
+
+  // Empty tiles fill up the last band.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr uint32 split_tiles() const {
+    return round_up<uint32>(tiles(), band_tiles);
   }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int groups_of_round(int round) const {
@@ -107,7 +115,7 @@ struct sum_layout {
     return share_lists() + int64{sizeof(share_list)} * buckets_of_round(0);
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int64 scratch_bytes() const {
-    return is_split() ? run_borders() + int64{2} * (buckets_of_round(0) + 1) * tiles() : shares();
+    return is_split() ? run_borders() + int64{2} * (buckets_of_round(0) + 1) * split_tiles() : shares();
   }
 
   // Shared memory begins with some words for the block's folds. A split's counters have two bytes each.

@@ -35,7 +35,7 @@ struct group_adder {
   template <class Listener>
   LANEFOLD_DEVICE void split(const Listener& on_stray) const {
     if (launch_thread_index() == 0) *scratch.share_count() = 0;
-    if (block_index() >= scratch.layout.tiles()) return;
+    if (block_index() >= scratch.layout.split_tiles()) return;
     if (split_tile(numbers, in, scratch, round, block_index())) on_stray(scratch.items_of(block_index()));
   }
 

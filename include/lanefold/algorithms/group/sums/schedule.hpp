@@ -13,7 +13,7 @@ inline uint32 blocks_of_sums(const sum_layout& layout, int step) {
   const int64 for_warps =
       layout.is_split() ? 0 : smaller<int64>(divide_up(groups, max_block_warps), layout.tiles());
   const int64 writing = larger<int64>(divide_up(groups, max_block_threads), for_warps);
-  const int64 blocks[] = {layout.tiles(), layout.buckets_of_round(round), layout.most_shares(),
+  const int64 blocks[] = {layout.split_tiles(), layout.buckets_of_round(round), layout.most_shares(),
                           smaller<int64>(writing, 1 << 12)};
   return static_cast<uint32>(larger<int64>(blocks[step % steps_of_round], 1));
 }

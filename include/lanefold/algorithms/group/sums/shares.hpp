@@ -15,27 +15,38 @@ struct bucket_run {
 
 template <class T>
 LANEFOLD_DEVICE bucket_run run_of(const sum_scratch<T>& scratch, uint32 tile, uint32 bucket) {
-  const uint16* const borders = scratch.run_borders(tile) + bucket;
-  return {borders[0], borders[1]};
+  return {*scratch.run_border(tile, bucket), *scratch.run_border(tile, bucket + 1)};
 }
 
-// Each thread measures the runs of some tiles, and shares end between threads. So they have about equally
+template <class T>
+LANEFOLD_DEVICE int items_in_band(const sum_scratch<T>& scratch, uint32 band, uint32 bucket) {
+  constexpr int tiles = sum_layout::band_tiles;
+  const scratch_items<packet<uint16, tiles>> borders(scratch.run_border(band * tiles, bucket));
+  const auto firsts = borders.get(0);
+  const auto ends = borders.get(1);
+  int items = 0;
+  LANEFOLD_UNROLL
+  for (int tile = 0; tile < tiles; ++tile) items += ends[tile] - firsts[tile];
+  return items;
+}
+
+// Each thread measures the runs of some bands, and shares end between threads. So they have about equally
 // many items, however skewed the groups are, and depend on the data alone. Every thread must call it.
 template <class T>
 LANEFOLD_DEVICE void share_out(const sum_scratch<T>& scratch, uint32 bucket) {
-  const uint32 tiles = scratch.layout.tiles();
-  const auto first_tile_of = [&](int thread) {
-    return smaller(divide_up<uint32>(tiles, max_block_threads) * thread, tiles);
+  const uint32 bands = scratch.layout.split_tiles() / sum_layout::band_tiles;
+  const auto first_band_of = [&](int thread) {
+    return smaller(divide_up<uint32>(bands, max_block_threads) * thread, bands);
   };
-  constexpr uint32 in_flight = 8;
-  const uint32 end_tile = first_tile_of(thread_index() + 1);
+  constexpr uint32 in_flight = 4;
+  const uint32 end_band = first_band_of(thread_index() + 1);
   int64 mine = 0;
   LANEFOLD_KEEP_ROLLED
-  for (uint32 first = first_tile_of(thread_index()); first < end_tile; first += in_flight) {
+  for (uint32 first = first_band_of(thread_index()); first < end_band; first += in_flight) {
     LANEFOLD_UNROLL
-    for (uint32 tile = first; tile < first + in_flight; ++tile) {
-      const bucket_run run = run_of(scratch, smaller(tile, end_tile - 1), bucket);
-      mine += tile < end_tile ? run.end - run.first : 0;
+    for (uint32 band = first; band < first + in_flight; ++band) {
+      const int items = items_in_band(scratch, smaller(band, end_band - 1), bucket);
+      mine += band < end_band ? items : 0;
     }
   }
 
@@ -51,7 +62,7 @@ LANEFOLD_DEVICE void share_out(const sum_scratch<T>& scratch, uint32 bucket) {
 
   const auto border = [&](uint32 share) {
     const auto is_earlier = [&](int thread) { return items_before[thread] < share * share_items; };
-    return first_tile_of(partition_point(0, int{max_block_threads}, is_earlier));
+    return first_band_of(partition_point(0, int{max_block_threads}, is_earlier)) * sum_layout::band_tiles;
   };
   for (uint32 share = thread_index(); share < count; share += max_block_threads)
     scratch.shares()[list->first + share] = {bucket, border(share), border(share + 1)};
@@ -105,11 +116,14 @@ LANEFOLD_DEVICE void for_each_in_share(const sum_scratch<T>& scratch, const buck
                                        const Visitor& visit) {
   constexpr int length = line_of_runs::length;
   constexpr int rows = 2;
+  // Neighbouring lanes take a band, unless that would leave some warps with much less to do.
+  const bool is_long = share.end_tile - share.first_tile >= 4 * max_block_threads;
+  const uint32 lane_stride = is_long ? 1 : max_block_warps;
   const auto run_of_lane = [&](uint32 first_tile) {
-    const uint32 tile = first_tile + lane_index() * max_block_warps;
+    const uint32 tile = first_tile + lane_index() * lane_stride;
     return tile < share.end_tile ? run_of(scratch, tile, share.bucket) : bucket_run{};
   };
-  uint32 first_tile = share.first_tile + warp_uniform(warp_index());
+  uint32 first_tile = share.first_tile + warp_uniform(warp_index()) * (is_long ? warp_lanes : 1);
   bucket_run next = run_of_lane(first_tile);
   LANEFOLD_KEEP_ROLLED
   for (; first_tile < share.end_tile; first_tile += max_block_threads) {
@@ -124,7 +138,7 @@ LANEFOLD_DEVICE void for_each_in_share(const sum_scratch<T>& scratch, const buck
       for (int row = 0; row < rows; ++row) {
         const auto& piece = pieces[row] = line[first + row * warp_lanes + lane_index()];
         if (piece.run.first == piece.run.end) continue;
-        const int64 at = scratch.items_of(first_tile + piece.lane * max_block_warps).first + piece.place;
+        const int64 at = scratch.items_of(first_tile + piece.lane * lane_stride).first + piece.place;
         addends[row] = scratch_items<packet<addend<T>, length>>(scratch.addends() + at).get(0);
         members[row] = scratch_items<packet<uint16, length>>(scratch.members() + at).get(0);
       }

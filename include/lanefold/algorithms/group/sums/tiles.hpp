@@ -26,8 +26,10 @@ struct sum_scratch {
   // A split tile has its items in a run for each bucket, each beside its group's number within the bucket.
   [[nodiscard]] LANEFOLD_DEVICE addend<T>* addends() const { return at<addend<T>>(layout.addends()); }
   [[nodiscard]] LANEFOLD_DEVICE uint16* members() const { return at<uint16>(layout.members()); }
-  [[nodiscard]] LANEFOLD_DEVICE uint16* run_borders(uint32 tile) const {
-    return at<uint16>(layout.run_borders()) + int64{tile} * (layout.buckets_of_round(0) + 1);
+  [[nodiscard]] LANEFOLD_DEVICE uint16* run_border(uint32 tile, uint32 bucket) const {
+    constexpr uint32 band_tiles = sum_layout::band_tiles;
+    const int64 in_bands = int64{tile / band_tiles} * (layout.buckets_of_round(0) + 1) + bucket;
+    return at<uint16>(layout.run_borders()) + in_bands * band_tiles + tile % band_tiles;
   }
 
   [[nodiscard]] LANEFOLD_DEVICE index_range items_of(uint32 tile) const {
@@ -166,7 +168,7 @@ LANEFOLD_DEVICE bool split_tile(const Numbers& numbers, const In& in, const sum_
   });
   const int kept = counters.place_all();
   for (int bucket = thread_index(); bucket <= buckets; bucket += max_block_threads)
-    scratch.run_borders(tile)[bucket] =
+    *scratch.run_border(tile, bucket) =
         static_cast<uint16>(bucket < buckets ? counters.first_place(bucket) : kept);
   sync_block();
 
