@@ -60,13 +60,7 @@ void write_team_transform(job_source& job) {
   check_can_have_teams(job);
   job.rules.check_store(declared_result(job.given.function("op")), job.given.items("out"),
                         "the op's result and the output");
-  entry_body& body = job.body;
-  std::vector<std::string> parts;
-  for (const iterator* part : job.given.iterators("in"))
-    parts.push_back(body.add_operand(*part, operand_role::input));
-  const std::string tuples = parts.empty()
-                                 ? body.add_iterator("constant", {body.add_variable("lanefold::tuple<>{}")})
-                                 : body.add_iterator("zip", parts);
+  const std::string tuples = job.body.add_inputs(job.given.iterators("in"));
   write_teams(job, "transform_job", "1", {tuples, job.add("out")});
 }
 

@@ -48,14 +48,6 @@ int schedule_transform(job_source& job, op_inputs arguments) {
   return length;
 }
 
-// An iterator over tuples of the op's arguments.
-std::string add_inputs(entry_body& body, op_inputs arguments) {
-  if (arguments.empty()) return body.add_iterator("constant", {body.add_variable("lanefold::tuple<>{}")});
-  std::vector<std::string> parts;
-  for (const iterator* part : arguments) parts.push_back(body.add_operand(*part, operand_role::input));
-  return body.add_iterator("zip", parts);
-}
-
 // As detail::has_layouts.
 bool has_layouts(const iterator* node) {
   return node->kind == iterator_kind::layout || std::ranges::any_of(node->parts, has_layouts);
@@ -93,7 +85,7 @@ void keep_last_items(job_source& job, op_inputs arguments) {
 void write_transform(job_source& job) {
   const op_inputs arguments = job.given.iterators("in");
   const int length = schedule_transform(job, arguments);
-  const std::string tuples = add_inputs(job.body, arguments);
+  const std::string tuples = job.body.add_inputs(arguments);
   const std::string out = job.add("out");
   assert_packets(job.body, tuples, packets_of(arguments));
   assert_packets(job.body, out, packets_of(job.given.items("out")));

@@ -48,6 +48,13 @@ std::string entry_body::add_operand(const iterator& tree, operand_role role, ite
   return variable;
 }
 
+std::string entry_body::add_inputs(std::span<const iterator* const> trees) {
+  if (trees.empty()) return add_iterator("constant", {add_variable("lanefold::tuple<>{}")});
+  std::vector<std::string> parts;
+  for (const iterator* tree : trees) parts.push_back(add_operand(*tree, operand_role::input));
+  return add_iterator("zip", parts);
+}
+
 std::string entry_body::add_bounded_output(const iterator& tree, operand_role role,
                                            std::string_view adaptor) {
   std::string items = add_operand(tree, role, item_use::up_to_count);

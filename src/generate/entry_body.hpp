@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -37,6 +38,8 @@ class entry_body {
 
   // Each of these returns the name of a variable that holds the thing.
   std::string add_operand(const iterator& tree, operand_role role, item_use uses = item_use::count);
+  // A zip of any number of inputs, even none.
+  std::string add_inputs(std::span<const iterator* const> trees);
   // A bounded_output, which holds as many results as its iterator is long.
   std::string add_bounded_output(const iterator& tree, operand_role role, std::string_view adaptor = {});
   std::string add_op(const op& function);
