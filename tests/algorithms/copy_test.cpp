@@ -116,6 +116,8 @@ TEST_F(Ranges, OneThatIsTooShortIsRefusedBeforeAnythingIsWritten) {
   EXPECT_TRUE(
       is_refused(copy(span_of(in), span_of(in).first(2)), "the output is too short: it holds 2 items"));
   EXPECT_TRUE(is_refused([&] { lanefold::copy(backend(), in.data(), returned<int>, 3); }, "too short"));
+  EXPECT_TRUE(is_refused([&] { lanefold::scatter(backend(), span_of(in, 1), in.data(), span_of(out), 3); },
+                         "the range of indices of the output is too short: it holds 2 items"));
   EXPECT_TRUE(out.is_unwritten());
   copy(span_of(in), span_of(out))();
   EXPECT_TRUE(holds(out, {1, 2, 3}));

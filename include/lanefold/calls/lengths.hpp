@@ -69,8 +69,8 @@ struct length_check {
     const uint64 bytes = used.end() - mock_address(static_cast<int>(argument));
     const auto needed = divide_up<int64>(static_cast<int64>(bytes), range.item_bytes);
     if (range.length < needed) {
-      refuse({role_name(use.role), " is too short: it holds ", range.length, " items, but the call needs ",
-              needed});
+      refuse({use.memory.holds_indices ? "the range of indices of " : "", role_name(use.role),
+              " is too short: it holds ", range.length, " items, but the call needs ", needed});
     }
   }
 };
