@@ -124,8 +124,10 @@ inline void check_items_stay_apart(const buffer_use& written) {
 // `for_each_use(visit)` calls visit(buffer_use) for every leaf of the call, always in the same order.
 template <class Uses>
 void check_buffers(const Uses& for_each_use) {
-  for_each_use(check_address);
-  for_each_use(check_within_layout);
+  for_each_use([](const buffer_use& use) {
+    check_address(use);
+    check_within_layout(use);
+  });
   int written_position = 0;
   for_each_use([&](const buffer_use& written) {
     int other_position = 0;

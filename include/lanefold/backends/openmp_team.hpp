@@ -103,6 +103,7 @@ inline void run_thread_of_team(int64 block_count, block_task task, int thread, i
   const interruption caller = thread == 0 && task.may_stop ? current_interruption : interruption{};
   try {
     run_blocks(block_count, task, thread, threads, progress, caller);
+    if (threads == 1) return;
     progress.leave();
     if (caller.is_possible()) wait_for_other_threads(threads, progress, caller);
   } catch (...) {

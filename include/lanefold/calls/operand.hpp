@@ -47,7 +47,8 @@ operand<Iterator> open_ended(const bounded_output<Iterator>& out, int64 call_cou
 template <class Backend>
 void check_uses(const Backend& backend, caller_scratch scratch, callback<use_visitor> for_each_use) {
   check_buffers([&](const auto& check) { for_each_use([&](const buffer_use& use) { check(use); }); });
-  for_each_use([&](const buffer_use& use) { check_scratch_overlap(scratch, use); });
+  if (scratch.data != nullptr)
+    for_each_use([&](const buffer_use& use) { check_scratch_overlap(scratch, use); });
   if constexpr (runs_kernels<Backend>) {
     for_each_use([&](const buffer_use& use) {
       if (use.count == 0) return;
