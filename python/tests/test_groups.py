@@ -47,6 +47,17 @@ def test_sums_by_key(device):
     )
 
 
+@pytest.mark.parametrize("distinct", [100, 6000, 200_000])
+def test_sums_by_ids(device, distinct):
+    indices, (items, _) = random_groups(300_000, distinct)
+    ids = np.random.default_rng(1).integers(-(2**63), 2**63, distinct)[indices]
+    items = items.astype(np.float32)
+    found, sums = lf.group_by(device.array(ids), device.array(items))
+    expected, places = np.unique(ids, return_inverse=True)
+    np.testing.assert_array_equal(device.numpy(found), expected)
+    np.testing.assert_allclose(device.numpy(sums), np.bincount(places, items), rtol=1e-6)
+
+
 def test_the_checked_mode_finds_a_bad_index_before_it_writes(backend):
     out, checked = backend.array([7, 7]), lf.Target(str(backend), checked=True)
     with pytest.raises(lf.InvalidError, match="item 1 of the input has the index 2"):
