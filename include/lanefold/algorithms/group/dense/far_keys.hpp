@@ -30,7 +30,7 @@ class far_keys {
   // One block adds the most frequent keys, for whose slots all threads would else compete at once.
   LANEFOLD_DEVICE void hash_sample() const {
     const int64 stride = layout_.count / key_table_layout::tile_items;
-    hash_rows(thread_index() * stride, max_block_threads * stride);
+    add_rows({thread_index() * stride, max_block_threads * stride, layout_.count}, (1U << rows) - 1);
   }
 
   LANEFOLD_DEVICE void run(int step) const {
@@ -54,6 +54,19 @@ class far_keys {
   }
 
  private:
+  // A thread's items. Past the end, the last one repeats.
+  struct item_rows {
+    int64 first;
+    int64 stride;
+    int64 count;
+
+    LANEFOLD_DEVICE int64 operator[](int row) const { return smaller(first + row * stride, count - 1); }
+  };
+
+  [[nodiscard]] LANEFOLD_DEVICE uint64 key_at(int64 index) const {
+    return ordered_bits(access::load_item(sums_.job.groups.source, index));
+  }
+
   [[nodiscard]] LANEFOLD_DEVICE uint32* item_slots() const {
     return reinterpret_cast<uint32*>(sums_.free_scratch() + layout_.item_slots());
   }
@@ -65,25 +78,36 @@ class far_keys {
     for (int64 first = block_index() * tile_items; first < layout_.count; first += stride) {
       const index_range next{first + stride, smaller(first + stride + tile_items, layout_.count)};
       prefetch_by_block(sums_.job.groups.source, next);
-      if (ballot(!hash_rows(first + thread_index(), max_block_threads)) != 0) return;
+      const item_rows mine{first + thread_index(), max_block_threads, layout_.count};
+      if (ballot(!add_rows(mine, look_up_rows(mine))) != 0) return;
     }
   }
 
-  // Gives false if it finds that the table has overflowed.
-  LANEFOLD_DEVICE bool hash_rows(int64 first, int64 stride) const {
-    const auto index_of = [&](int row) { return smaller(first + row * stride, layout_.count - 1); };
+  // Most keys are found at once, with all their loads in flight. Gives a bit for each row whose key is not.
+  [[nodiscard]] LANEFOLD_DEVICE uint32 look_up_rows(const item_rows& mine) const {
     uint64 keys[rows];
-    key_table::home homes[rows];
+    uint32 slots[rows];
     LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row)
-      keys[row] = ordered_bits(access::load_item(sums_.job.groups.source, index_of(row)));
+    for (int row = 0; row < rows; ++row) keys[row] = key_at(mine[row]);
     LANEFOLD_UNROLL
-    for (int row = 0; row < rows; ++row) homes[row] = table_.home_of(keys[row]);
+    for (int row = 0; row < rows; ++row) slots[row] = table_.slot_at_home(keys[row]);
+    uint32 missed = 0;
     LANEFOLD_UNROLL
     for (int row = 0; row < rows; ++row) {
-      const uint32 slot = table_.slot_of(keys[row], homes[row]);
+      item_slots()[mine[row]] = slots[row];
+      missed |= slots[row] == key_table::no_slot ? 1U << row : 0;
+    }
+    return missed;
+  }
+
+  // `chosen` has a bit for each row to add. Gives false if it finds that the table has overflowed.
+  LANEFOLD_DEVICE bool add_rows(const item_rows& mine, uint32 chosen) const {
+    LANEFOLD_KEEP_ROLLED
+    for (; chosen != 0; chosen &= chosen - 1) {
+      const int64 index = mine[first_lane_of(chosen)];
+      const uint32 slot = table_.slot_of(key_at(index));
       if (slot == key_table::no_slot) return false;
-      item_slots()[index_of(row)] = slot;
+      item_slots()[index] = slot;
     }
     return true;
   }

@@ -14,19 +14,12 @@ namespace lanefold::detail {
 // Its keys are ordered bits.
 class key_table {
   static constexpr int list_keys = key_table_layout::list_keys;
+  static constexpr int home_slots = 2;  // The first that a key tries, which one load reads.
 
  public:
   // The one key with these bits overflows the table.
   static constexpr uint64 free_slot = 0xd6e8'feb8'6659'fd93;
   static constexpr uint32 no_slot = ~uint32{0};
-
-  // A key's first slots, and what they held. Other threads may fill those that seem free.
-  struct home {
-    static constexpr int slots = 2;
-
-    uint32 first;
-    packet<uint64, slots> keys;
-  };
 
   LANEFOLD_DEVICE key_table(key_table_layout layout, uint8* memory, key_facts& facts)
       : layout_(layout), memory_(memory), facts_(facts) {}
@@ -40,20 +33,32 @@ class key_table {
     if (launch_thread_index() == 0) facts_.has_overflowed = facts_.hashed_keys = 0;
   }
 
-  [[nodiscard]] LANEFOLD_DEVICE home home_of(uint64 key) const {
-    // One round would send keys that are equally far apart to crowded slots.
-    const uint64 hash = mixed(0, mixed(0, key)) >> 32;
-    const auto number = static_cast<uint32>(hash * static_cast<uint32>(layout_.slots() / home::slots) >> 32);
-    return {number * home::slots, scratch_items<packet<uint64, home::slots>>(keys()).get(number)};
+  // Gives `no_slot` if the key lies further on, or if this thread does not see it yet.
+  [[nodiscard]] LANEFOLD_DEVICE uint32 slot_at_home(uint64 key) const {
+    const uint32 home = home_of(key);
+    const auto holders = scratch_items<packet<uint64, home_slots>>(keys() + home).get(0);
+    uint32 slot = no_slot;
+    LANEFOLD_UNROLL
+    for (int at = 0; at < home_slots; ++at) slot = holders[at] == key ? home + at : slot;
+    return key == free_slot ? no_slot : slot;
   }
 
   // It adds a key that is new. It may give `no_slot` once the table has overflowed.
-  LANEFOLD_DEVICE uint32 slot_of(uint64 key, const home& start) const {
+  LANEFOLD_DEVICE uint32 slot_of(uint64 key) const {
     if (key == free_slot) return overflow();
-    uint32 slot = no_slot;
-    LANEFOLD_UNROLL
-    for (int at = 0; at < home::slots; ++at) slot = start.keys[at] == key ? start.first + at : slot;
-    return slot != no_slot ? slot : probe(key, start.first);
+    constexpr uint32 long_search = 16;
+    const uint32 home = home_of(key);
+    const uint32 part = home >> bucket_bits;
+    LANEFOLD_KEEP_ROLLED
+    for (uint32 tried = 0;; ++tried) {
+      const uint32 slot = part << bucket_bits | (home + tried) % bucket_groups;
+      uint64 holder = keys()[slot];
+      if (holder == free_slot) holder = atomic_exchange_if(keys() + slot, free_slot, key);
+      if (holder == key) return slot;
+      if (holder == free_slot) return enlist(key, slot);
+      // Threads that add at once can fill a part to its last slot.
+      if ((tried + 1) % long_search == 0 && atomic_add(length_of(part), 0U) > list_keys) return no_slot;
+    }
   }
 
   // Every thread must call it.
@@ -86,7 +91,7 @@ class key_table {
         const uint64* const list = list_of(other);
         lower += partition_point(0U, *length_of(other), [&](uint32 at) { return list[at] < key; });
       }
-      atomic_add(ranks() + slot_of(key, home_of(key)), lower);
+      atomic_add(ranks() + slot_of(key), lower);
     }
   }
 
@@ -106,24 +111,15 @@ class key_table {
     return at<uint32>(layout_.lengths() + int64{part} * key_table_layout::length_stride);
   }
 
+  [[nodiscard]] LANEFOLD_DEVICE uint32 home_of(uint64 key) const {
+    // One round would send keys that are equally far apart to crowded slots.
+    const uint64 hash = mixed(0, mixed(0, key)) >> 32;
+    return static_cast<uint32>(hash * static_cast<uint32>(layout_.slots() / home_slots) >> 32) * home_slots;
+  }
+
   LANEFOLD_DEVICE uint32 overflow() const {
     facts_.has_overflowed = 1;
     return no_slot;
-  }
-
-  // Threads that add at once can fill a part to its last slot, so a long search looks at the list's length.
-  LANEFOLD_DEVICE uint32 probe(uint64 key, uint32 first) const {
-    constexpr uint32 long_search = 16;
-    const uint32 part = first >> bucket_bits;
-    LANEFOLD_KEEP_ROLLED
-    for (uint32 tried = 0;; ++tried) {
-      const uint32 slot = part << bucket_bits | (first + tried) % bucket_groups;
-      uint64 holder = keys()[slot];
-      if (holder == free_slot) holder = atomic_exchange_if(keys() + slot, free_slot, key);
-      if (holder == key) return slot;
-      if (holder == free_slot) return enlist(key, slot);
-      if ((tried + 1) % long_search == 0 && atomic_add(length_of(part), 0U) > list_keys) return no_slot;
-    }
   }
 
   LANEFOLD_DEVICE uint32 enlist(uint64 key, uint32 slot) const {
