@@ -37,6 +37,17 @@ def test_count_if_along_an_axis(device):
     assert not lf.all_of(matrix, predicate=above(4))
 
 
+def test_a_count_does_not_wrap(device):
+    ones, out = device.array(np.ones((2, 200))), device.array([0, 0], np.uint8)
+    assert device.numpy(lf.count_if(ones, axis=1, out=out)).tolist() == [200, 200]
+    for length in (10, 20, 30, 255):  # A replay learns the bound too.
+        assert device.numpy(lf.count_if(ones.reshape(-1)[:length], out=out))[0] == length
+    with pytest.raises(lf.InvalidError, match="cannot count 256 items"):
+        lf.count_if(ones.reshape(-1)[:256], out=out)
+    with pytest.raises(lf.InvalidError, match="cannot count 400 items"):
+        lf.count_if(ones, axis=(0, 1), out=out[:1].reshape(()))
+
+
 def test_is_sorted_has_the_order_of_the_sorts(device):
     assert lf.is_sorted(device.array([1, 1, np.inf, np.nan]))
     assert not lf.is_sorted(device.array([1, np.nan, 2]))
@@ -91,6 +102,11 @@ def test_an_item_that_is_scattered_over_has_no_gradient(torch, variable, place):
     spread = lf.scatter(torch.tensor([1, 0, 1], device=place), items, 2)
     (spread[0] + 10 * spread[1]).backward()
     assert items.grad.tolist() == [0, 1, 10]
+
+
+def test_a_scatter_with_gradients_takes_no_output(torch):
+    with pytest.raises(lf.UnsupportedError, match="scatter takes no `out`"):
+        lf.scatter(torch.tensor([1]), torch.ones(1, requires_grad=True), out=torch.ones(2))
 
 
 def test_gradients(torch, variable, place):

@@ -1,13 +1,19 @@
 """Questions about a sequence. All but `count_if` stop once the answer is known."""
 
+import math
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
+from lanefold._algorithms.axes import checked_axes
 from lanefold._algorithms.scan import reduce
 from lanefold._arrays.shapes import check_flat
 from lanefold._arrays.streams import Stream
+from lanefold._errors import InvalidError
 from lanefold._operands import built_ins
+from lanefold._operands.arguments import last_exact_integer
+from lanefold._operands.broadcasting import shape_of
 from lanefold._operands.built_ins import logical_not
 from lanefold._operands.iterators import (
     DiscardIterator,
@@ -18,6 +24,7 @@ from lanefold._operands.iterators import (
 )
 from lanefold._operands.ops import Op, Operator, as_order
 from lanefold._runtime.call import Call
+from lanefold._runtime.description import Node, stored_as
 from lanefold._runtime.hints import gives_number
 from lanefold._runtime.replay import DESCRIBERS, algorithm
 from lanefold._runtime.results import NewArray
@@ -174,13 +181,14 @@ def count_if(
 ) -> Work:
     """Sets `out[0]` to the number of items for which `predicate` holds, and returns `out`.
 
-    `predicate` is that of `find_if`, and the other arguments are those of `reduce`.
+    `predicate` is that of `find_if`, and the other arguments are those of `reduce`. A given `out` must
+    be of a type that could count all the items of a line.
 
     >>> lf.count_if(np.array([False, True, True]))
     np.int64(2)
     """
     fails = TransformIterator(_tested(items, predicate, stream), logical_not)
-    return DESCRIBERS[reduce](
+    work = DESCRIBERS[reduce](
         TransformIterator(fails, logical_not),  # It is 0 or 1, whatever number the predicate gives.
         axis=axis,
         keepdims=keepdims,
@@ -191,6 +199,19 @@ def count_if(
         scratch=scratch,
         backend=backend,
     )
+    if out is not None and work.call.runs:
+        _check_holds_counts(work, items, axis)
+    return work
+
+
+def _check_holds_counts(work: Work, items: Items, axis: int | Sequence[int] | None) -> None:
+    """To the library they are sums, which wrap."""
+    count_type, most = stored_as(cast(Node, work.members["out"])), work.count
+    if axis is not None:
+        shape = shape_of(items, work.call) or (most,)
+        most = math.prod(shape[each] for each in checked_axes(axis, len(shape)))
+    if count_type is not None and most > last_exact_integer(count_type):
+        raise InvalidError(f"`out`, of {count_type}, cannot count {most} items")
 
 
 def _or_default(predicate: Operator | None, item: DType) -> Operator | None:

@@ -23,9 +23,9 @@ def _check_copies_serve(
         raise UnsupportedError(f"{_WHEN}, `stream` cannot be given: use `with torch.cuda.stream(...)`")
     names = output_names(algorithm)
     given = dict(zip(inspect.signature(algorithm).parameters, arguments, strict=False)) | options
-    # A scan of listed segments and a selection may leave some of an output as it was.
+    # A scatter, a scan of listed segments and a selection may leave some of an output as it was.
     has_gaps = "total" in names and any(given.get(name) is not None for name in ("offsets", "begins"))
-    is_partial = has_gaps or "out_count" in names or "out_counts" in names
+    is_partial = algorithm.__name__ == "scatter" or has_gaps or "out_count" in names or "out_counts" in names
     for name in effects:
         if name == "out_value" or (is_partial and name in names and name not in OPTIONAL_OUTPUTS):
             raise UnsupportedError(f"{_WHEN}, {algorithm.__name__} takes no `{name}`: use what it returns")
