@@ -254,6 +254,14 @@ def test_an_op_is_tried_only_within_groups():
         lf.group_by(keys, values, op=decay())
 
 
+def test_an_op_is_tried_where_the_first_keys_all_differ(device):
+    keys, values = device.array(np.arange(10_000) % 2000), device.array(np.arange(10_000.0))
+    with pytest.raises(lf.InvalidError, match="not associative"):
+        lf.group_by((keys, keys), values, op=decay())
+    with pytest.raises(lf.InvalidError, match="not associative"):
+        lf.scatter_reduce(keys, values, 2000, op=decay())
+
+
 def test_an_op_is_tried_on_iterators_that_only_a_kernel_can_read(device):
     with pytest.raises(lf.InvalidError, match="not associative"):
         lf.reduce(lf.ShuffleIterator(100, 0), op=decay(), out=device.array([0.0]))

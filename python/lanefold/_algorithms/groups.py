@@ -24,7 +24,8 @@ from lanefold._trial import Sampler
 from lanefold._types.dtypes import DTypeLike
 
 MOST_GROUPS = 2**31 - 1
-_SAMPLED_KEYS = 1024
+_SAMPLED_KEYS = (2**10, 2**14, 2**18)
+_ENOUGH_TRIPLES = 32
 
 
 @gives_array
@@ -118,7 +119,13 @@ def refuse_future_count(work: Work) -> None:
 
 def _some_groups(keys: Items, sampler: Sampler, count: int) -> list[Sequence[int]]:
     """The positions of each key among the first, since an op never sees the items of two groups together."""
-    positions = defaultdict(list)
-    for position, key in enumerate(sampler.items_at(keys, range(min(count, _SAMPLED_KEYS))).tolist()):
-        positions[key].append(position)
-    return list(positions.values())
+    # The more groups there are, the more keys it takes to meet one three times.
+    for most in _SAMPLED_KEYS:
+        positions = defaultdict(list)
+        for position, key in enumerate(sampler.items_at(keys, range(min(count, most))).tolist()):
+            positions[key].append(position)
+        groups: list[Sequence[int]] = [group for group in positions.values() if len(group) >= 3]
+        has_enough = sum(len(group) - 2 for group in groups) >= _ENOUGH_TRIPLES
+        if has_enough or count <= most or not sampler.reads_at_once(keys):
+            break
+    return groups

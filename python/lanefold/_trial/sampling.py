@@ -76,6 +76,12 @@ class Sampler:
             raise UnreadableError
         return [int(value) for value in values]
 
+    def reads_at_once(self, items: Items) -> bool:
+        """Whether a range of them takes one read for each array, and not one for each item."""
+        if isinstance(items, ZipIterator):
+            return all(map(self.reads_at_once, items._read_parts(self._call)))
+        return not isinstance(items, Iterator) and not dimensions_of(self._call.view(items))
+
     def items_at(self, items: Items, indices: Sequence[int]) -> Values:
         if not isinstance(items, Iterator):
             return self._read(self._call.view(items), indices)
@@ -142,7 +148,11 @@ class Sampler:
         if view.device is not None and (stream := framework_of(view.owner).stream_of(view.owner)):
             with driver.current(view.device):
                 driver.synchronize(stream)
-        pieces = [self._call.read((_address_of(view, index), view.dtype.itemsize)) for index in indices]
+        size = view.dtype.itemsize
+        if indices == range(len(indices)) and not dimensions_of(view):
+            pieces = [self._call.read((view.address, len(indices) * size))]
+        else:
+            pieces = [self._call.read((_address_of(view, index), size)) for index in indices]
         return np.frombuffer(b"".join(pieces), view.dtype).copy()
 
 
