@@ -165,3 +165,22 @@ def test_a_narrow_size_does_not_wrap_in_the_gradient(torch):
     items = torch.tensor([1.0, 2.0], requires_grad=True)
     lf.scatter_reduce(torch.tensor([254, 3]), items, np.uint8(255)).sum().backward()
     assert items.grad.tolist() == [1, 1]
+
+
+def test_channels_that_are_not_the_last_axis_are_refused():
+    planes = np.zeros((3, 2, 6))
+    with pytest.raises(lf.InvalidError, match=r"last axis of the shape \(3, 2, 6\)"):
+        lf.histogram(planes, [0, 1], channels=3)
+    assert lf.histogram(planes, [0, 1], channels=3, count=6).tolist() == [[2], [2], [2]]
+
+
+@pytest.mark.parametrize(
+    ("call", "shape", "options"),
+    [(lf.group_by, (3,), {}), (lf.reduce_by_key, (3,), {}), (lf.reduce_by_key, (3, 1), {"axis": 0})],
+)
+@pytest.mark.parametrize("op", [lf.plus, lf.multiplies])
+def test_the_zeros_after_the_last_group_give_the_init_no_gradient(torch, call, shape, options, op):
+    keys, items = torch.tensor([4, 4, 7]), torch.ones(shape, dtype=torch.float64)
+    init = torch.tensor(2.0, dtype=torch.float64, requires_grad=True)
+    call(keys, items, op=op, init=init, out_count=True, **options)[1].sum().backward()
+    assert init.grad == 2

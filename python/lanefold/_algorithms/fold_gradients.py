@@ -105,6 +105,9 @@ def _pull_by_key(
         pull_kept(backward, keys, starts, cotangents[0])
         results, cotangents = results[1], cotangents[1]
     outcome = Outcome.of(lines, kind, results, cotangents, None)
+    if init is not None and options.get("out_count"):
+        # The results past the last run are zeros, which owe nothing to the init.
+        outcome = outcome._replace(of_totals=[lines.unless_empty(each, None) for each in outcome.of_totals])
     _pull_fold(lines, Fold(kind, op, init, accumulator), as_input(items), accumulator, outcome)
 
 

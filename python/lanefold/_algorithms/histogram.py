@@ -57,8 +57,8 @@ def histogram(
         range: The lower and upper end of even bins.
         include_upper: If it is false, the last bin is like the others.
         weights: A number for each item. A bin then gets the sum of its items' weights.
-        channels: How many channels take turns with the items, as along an image's last axis. Each gets a row
-            of `out`.
+        channels: How many channels take turns with the items. With several dimensions they are the last
+            axis. Each gets a row of `out`.
         out: By default, a new array of `int64`, or of the type that a sum of the weights has.
 
     The other arguments are those of `inclusive_scan`.
@@ -86,7 +86,7 @@ def histogram(
     if weights is not None:
         _describe_sums(work, items, weights, bin_count, out)
     elif channels is not None:
-        _describe_counts(work, (_describe_channels(work, channels, bin_count), bin_count), out)
+        _describe_counts(work, (_describe_channels(work, items, channels, bin_count), bin_count), out)
     else:
         _describe_counts(work, (bin_count,), out)
     return work.complete(scratch)
@@ -147,11 +147,17 @@ def _describe_counts(work: Work, shape: Shape, out: Items | None) -> None:
     work.result("out", out, INT64, NewArray(INT64, shape))
 
 
-def _describe_channels(work: Work, given: int, bin_count: int) -> int:
+def _describe_channels(work: Work, items: Items, given: int, bin_count: int) -> int:
     refuse_future_count(work)
     channels, most = as_size(given, "the number of channels"), MOST_GROUPS // max(bin_count, 1)
     if not 1 <= channels <= most:
         raise InvalidError(f"with these bins the number of channels must be from 1 to {most}, not {channels}")
+    shape = shape_of(items, work.call) or ()
+    if work.call.runs and not work.call.is_flat and channels > 1 and len(shape) > 1 and shape[-1] != channels:
+        raise InvalidError(
+            f"the {channels} channels must be the last axis of the shape {shape}: "
+            "move them there, or use ravel() if they take turns in C order"
+        )
     work.members["channels"] = work.call.add_integer(channels)
     return channels
 
