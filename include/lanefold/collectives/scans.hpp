@@ -28,6 +28,14 @@ template <class T>
 using same_as_value = typename type_tag<T>::type;
 
 template <class T, class Op>
+LANEFOLD_DEVICE void check_fold() {
+  static_assert(!is_never_associative<Op, T>,
+                "lanefold: the operator is not associative, as that of a scan or reduce must be");
+  static_assert(!(is_same<T, bool> && is_same<Op, plus>),
+                "lanefold: a collective's sum of bools would be a bool; give integers, or use logical_or");
+}
+
+template <class T, class Op>
 struct folding {
   const Op& op;
 
@@ -47,6 +55,7 @@ LANEFOLD_DEVICE int threads_with_values(int64 count, int threads) {
 template <class T, class Op>
 LANEFOLD_DEVICE block_prefix<T> fold_threads_of_block(fold_memory<T>& memory, const T& value, const Op& op,
                                                       int64 wanted = most_threads_in_block) {
+  check_fold<T, Op>();
   if (!check_whole_warps<T>()) return {{value, false}, value};
   const int count = threads_with_values(wanted, block_threads());
   using carried = carrier<T>;
@@ -72,6 +81,7 @@ LANEFOLD_DEVICE T fold_own_items(const T (&items)[Items], const Op& op) {
 template <class T, class Op = plus>
 LANEFOLD_DEVICE scanned<T> warp_inclusive_scan(const T& value, const Op& op = {}) {
   using namespace detail;
+  check_fold<T, Op>();
   if (!check_whole_warps<T>()) return {value, value};
   const T prefix = detail::warp_scan<sizeof(T) <= widest_access>(value, warp_lanes, folding<T, Op>{op});
   return {prefix, detail::shuffle(prefix, warp_lanes - 1)};
@@ -93,6 +103,7 @@ LANEFOLD_DEVICE scanned<T> warp_exclusive_scan(const T& value, const Op& op, det
 template <class T, class Op = plus>
 LANEFOLD_DEVICE T warp_reduce(const T& value, const Op& op = {}, detail::int64 count = detail::warp_lanes) {
   using namespace detail;
+  check_fold<T, Op>();
   if (!check_whole_warps<T>()) return value;
   const int lanes = threads_with_values(count, warp_lanes);
   return detail::shuffle(detail::warp_scan<sizeof(T) <= widest_access>(value, lanes, folding<T, Op>{op}),

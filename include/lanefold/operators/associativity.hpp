@@ -5,12 +5,6 @@
 
 namespace lanefold::detail {
 
-// Between truth values, == and != are associative.
-template <class Op, class T>
-inline constexpr bool is_never_associative =
-    is_one_of<Op, minus, divides, modulus, less, less_equal, greater, greater_equal> ||
-    (is_one_of<Op, equal_to, not_equal_to> && !is_same<T, bool>);
-
 // The built-in that Op stands for, whatever its operands, or else Op.
 template <class Op, class Operand, class Result>
 constexpr type_tag<Op> built_in_behind(type_tag<typed_built_in<Op, Operand, Result>>) {

@@ -256,4 +256,13 @@ struct commutative {
   LANEFOLD_HOST_DEVICE explicit commutative(Op unmarked) : op(unmarked) {}
 };
 
+namespace detail {
+
+// Between truth values, == and != are associative.
+template <class Op, class T>
+inline constexpr bool is_never_associative =
+    is_one_of<Op, minus, divides, modulus, less, less_equal, greater, greater_equal> ||
+    (is_one_of<Op, equal_to, not_equal_to> && !is_same<T, bool>);
+
+}  // namespace detail
 }  // namespace lanefold

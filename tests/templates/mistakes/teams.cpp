@@ -12,3 +12,10 @@ void mistakes(lf::simulator_backend simulator, int* in, int* out) {
   // error: teams take no future count
   lf::team_for_each(simulator, out, lf::future_count(in, 64), 32, [](int) {});
 }
+
+LANEFOLD_DEVICE void collective_mistakes(lf::fold_memory<int>& memory, int item) {
+  // error: the operator is not associative
+  lf::block_reduce(memory, item, lf::minus{});
+  // error: a collective's sum of bools would be a bool
+  lf::warp_exclusive_scan(item > 0, lf::plus{}, 0);
+}
