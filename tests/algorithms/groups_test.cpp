@@ -148,6 +148,21 @@ TEST_F(Groups, SumsIntegersFromTheirInit) {
   }
 }
 
+// The indices and items differ in width, and the last tile ends after each number of rows of packets.
+TEST_F(Groups, SumsWideItemsInATileThatIsNotFull) {
+  for (const std::int64_t count : {1500, 3000, 4090}) {
+    SCOPED_TRACE(count);
+    const std::vector<int> indices = group_shape{count, 9000}.indices();
+    std::vector<std::uint64_t> expected(9000, 7);
+    for (const int index : indices) ++expected[index];
+    const buffer where(indices);
+    const buffer ones(std::vector<std::uint64_t>(count, 1));
+    const auto out = buffer<std::uint64_t>::unwritten(9000);
+    lanefold::scatter_reduce(backend(), where.data(), ones.data(), out.data(), 9000, count, plus{}, 7);
+    EXPECT_TRUE(holds(out, expected));
+  }
+}
+
 // The simulator would take minutes over so many blocks.
 #if !defined(LANEFOLD_TEST_SIMULATOR)
 // More groups than one round has, and shares of over a thousand tiles.

@@ -43,7 +43,8 @@ struct sum_scratch {
   }
 };
 
-// Calls visit(number, item) for this thread's items of a tile. Which those are depends on positions alone.
+// Calls visit(number, item) for this thread's items of a tile. Which those are depends on positions alone,
+// not on the types: a split counts with one reading and places with another, each lane in its own counters.
 template <class Numbers, class In, class Visitor>
 LANEFOLD_DEVICE void for_each_member(const Numbers& numbers, const In& in, index_range items,
                                      const Visitor& visit) {
@@ -63,8 +64,11 @@ LANEFOLD_DEVICE void for_each_member(const Numbers& numbers, const In& in, index
       visit(groups[at / length][at % length], values[at / length][at % length]);
   }
   LANEFOLD_KEEP_ROLLED
-  for (int64 index = items.first + thread_index(); index < items.end; index += max_block_threads)
-    visit(access::load_item(numbers, index), access::load_item(in, index));
+  for (int64 first = items.first + thread_index() * length; first < items.end; first += row_items) {
+    LANEFOLD_KEEP_ROLLED
+    for (int64 index = first; index < smaller(first + length, items.end); ++index)
+      visit(access::load_item(numbers, index), access::load_item(in, index));
+  }
 }
 
 // Every thread must call it.
