@@ -13,15 +13,18 @@
 namespace lanefold {
 namespace detail {
 
-// It multiplies in 64 bits, since the start and the step are often written as `int` or `float`.
-template <class Start, class Step>
+// It multiplies in 64 bits, since the start and the step are often written as `int` or `float`. Only an
+// integer output undoes the wrap of a negative number that meets an unsigned one.
+template <class Start, class Step, class Stored>
 struct sequence_item {
   Start start;
   Step step;
 
   LANEFOLD_HOST_DEVICE auto operator()(int64 index) const {
-    using wide = conditional<is_integer<Start> && is_integer<Step>, int64, double>;
-    return plus{}(start, multiplies{}(step, static_cast<wide>(index)));
+    constexpr bool may_wrap = is_signed_integer<Start> != is_signed_integer<Step> &&
+                              !is_signed_integer<decltype(plus{}(start, multiplies{}(step, index)))>;
+    constexpr bool is_whole = is_integer<Start> && is_integer<Step> && (is_integer<Stored> || !may_wrap);
+    return plus{}(start, multiplies{}(step, static_cast<conditional<is_whole, int64, double>>(index)));
   }
 };
 
@@ -98,7 +101,8 @@ template <class Backend, class Out, class Count, class Start = int, class Step =
 void sequence(Backend backend, Out out, Count count, Start start = 0, Step step = 1) {
   using namespace detail;
   if constexpr (report<unless(is_number<Start> && is_number<Step>, mistake::sequence)>())
-    lanefold::tabulate(backend, out, count, sequence_item<Start, Step>{start, step});
+    lanefold::tabulate(backend, out, count,
+                       sequence_item<Start, Step, stored_type<output_type<Out>>>{start, step});
 }
 
 // out[i] = values[indices[i]]

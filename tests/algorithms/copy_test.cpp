@@ -38,6 +38,8 @@ TEST_F(Copy, FillsAndSequences) {
   const auto halves = buffer<float>::unwritten(3);
   lanefold::sequence(backend(), halves.data(), 3, 1, -0.5F);
   EXPECT_TRUE(holds(halves, {1, 0.5F, 0}));
+  lanefold::sequence(backend(), halves.data(), 3, -3, std::uint64_t{2});
+  EXPECT_TRUE(holds(halves, {-3, -1, 1}));
 }
 
 // Whole packets, parts of packets and none are wanted in turn.
