@@ -47,6 +47,7 @@ void group_by(Backend backend, Keys keys, In in, OutKeys out_keys, Out out, OutC
         has_digits<Key>,
         "lanefold: a group's key must be a real number, an enum, or a tuple of those in at most 32 bytes");
     if constexpr (has_digits<Key> && report<first_mistake({output_mistake<output_type<OutKeys>, Key>,
+                                                           narrowing_mistake<output_type<OutKeys>, Key>,
                                                            count_output_mistake<output_type<OutCount>>})>()) {
       const keyed_output<output_type<OutKeys>, typename types::out, output_type<OutCount>> outputs{
           bounded(out_keys), bounded(out), native_iterator(out_count)};

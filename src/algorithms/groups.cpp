@@ -85,7 +85,7 @@ const algorithm_definition scatter_reduce(
 const algorithm_definition group_by(
     "group_by", write_group_by,
     {input("keys", operand_role::keys), input("in"),
-     output("out_keys", operand_role::result_keys, item_use::up_to_count).like("keys"),
+     output("out_keys", operand_role::result_keys, item_use::up_to_count).like("keys").never_narrowed(),
      output("out", operand_role::results, item_use::up_to_count), count_output("out_count"),
      fold_members(operand_role::segment_init), accumulator_member()});
 

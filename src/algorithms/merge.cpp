@@ -75,19 +75,21 @@ members order_and_counts(std::string_view keys) {
 
 members set_members() {
   return {first_input("a"), second_input("b"),
-          output("out", operand_role::results, item_use::up_to_count).like("a"), count_output("out_count")};
+          output("out", operand_role::results, item_use::up_to_count).like("a").never_narrowed(),
+          count_output("out_count")};
 }
 
 const algorithm_definition merge("merge", write_merge,
                                  {first_input("a"), second_input("b"),
-                                  output("out", operand_role::results).like("a"), order_and_counts("a")});
+                                  output("out", operand_role::results).like("a").never_narrowed(),
+                                  order_and_counts("a")});
 
 const algorithm_definition merge_by_key(
     "merge_by_key", write_merge_by_key,
     {first_input("a_keys"), first_input("a", operand_role::looked_up_input), second_input("b_keys"),
      second_input("b", operand_role::looked_up_input),
-     output("out_keys", operand_role::result_keys).like("a_keys"),
-     output("out", operand_role::results).like("a"), order_and_counts("a_keys")});
+     output("out_keys", operand_role::result_keys).like("a_keys").never_narrowed(),
+     output("out", operand_role::results).like("a").never_narrowed(), order_and_counts("a_keys")});
 
 const algorithm_definition set_union("set_union", write_set_operation<detail::union_keeps>,
                                      {set_members(), order_and_counts("a")});

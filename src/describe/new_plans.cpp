@@ -21,7 +21,7 @@ void check_associative(const op& function, const algorithm_description& fold) {
 void check_not_narrowed(const type& item, const type& stored, std::string_view what) {
   if (item.number().exists() && stored.number().exists() &&
       !detail::holds_every(stored.number(), item.number())) {
-    refuse("the sort's output would narrow its ", what, " from ", item.name, " to ", stored.name);
+    refuse("the output would narrow its ", what, " from ", item.name, " to ", stored.name);
   }
   if (item.fields.size() != stored.fields.size()) return;
   for (std::size_t index = 0; index < item.fields.size(); ++index) {
@@ -51,7 +51,7 @@ void check_new_plan(const algorithm_description& algorithm) {
   for (const auto& [given, value] : algorithm.values()) {
     if (given->must_be_associative) check_associative(algorithm.function(given->name), algorithm);
     if (given->must_not_narrow) {
-      const bool are_values = given->source == "in" && algorithm.has("keys");
+      const bool are_values = given->name == "out" && algorithm.has("out_keys");
       check_not_narrowed(*algorithm.items(given->source).item, algorithm.items(given->name),
                          are_values ? "values" : "keys");
     }

@@ -8,6 +8,7 @@
 #include <lanefold/backends/host.hpp>
 #include <lanefold/backends/scratch_query.hpp>
 #include <lanefold/calls/arguments.hpp>
+#include <lanefold/calls/stored_type.hpp>
 #include <lanefold/iterators/access.hpp>
 
 namespace lanefold::detail {
@@ -49,6 +50,7 @@ enum class mistake {
   unordered_items,
   sort_order,
   narrowing_sort,
+  narrowing,
   sorted_segments,
   radix_keys,
   radix_options,
@@ -126,6 +128,9 @@ constexpr bool report() {
   static_assert(Found != mistake::narrowing_sort,
                 "lanefold: a sort's output would narrow its keys or values; the arguments come in the order "
                 "keys, values, sorted keys, sorted values");
+  static_assert(Found != mistake::narrowing,
+                "lanefold: an output of ordered keys or values would narrow them; to do that on purpose, "
+                "write through a transform_output_iterator");
   static_assert(
       Found != mistake::sorted_segments,
       "lanefold: a sort's segments must be offset_segments over integers, or fixed_segments; all but a "
@@ -189,6 +194,10 @@ inline constexpr mistake scratch_option_mistake =
 
 template <class Out, class Value>
 inline constexpr mistake output_mistake = unless(access::accepts<Out, Value>(), mistake::output);
+
+template <class Out, class Value>
+inline constexpr mistake narrowing_mistake =
+    unless(!is_narrowed<stored_type<Out>, Value>(), mistake::narrowing);
 
 template <class Out>
 inline constexpr mistake count_output_mistake = unless(access::accepts<Out, int64>(), mistake::count_output);

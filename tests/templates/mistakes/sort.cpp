@@ -1,4 +1,5 @@
 // Each call must give the one error that the comment before it begins. See check.cmake.
+#include <lanefold/merge.hpp>
 #include <lanefold/sort.hpp>
 #include <lanefold/top_k.hpp>
 
@@ -26,6 +27,8 @@ void mistakes(lf::host_backend host, const int* in, int* out, point* points, lon
   lf::radix_sort(host, in, out, 3, lf::sort_order::ascending, 8);
   // error: a sort's output would narrow its keys or values
   lf::radix_sort_by_key(host, keys, keys + 3, out, out + 3, 3);
+  // error: an output of ordered keys or values would narrow them
+  lf::merge(host, keys, 3, keys + 3, 3, out);
   // error: a sort's segments must be
   lf::segmented_sort(host, in, lf::column_segments(3, 1), out, 3);
   // error: the output must be a random-access iterator
