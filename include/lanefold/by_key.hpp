@@ -5,8 +5,8 @@
 #include <lanefold/algorithms/fold/segmented/kernel.hpp>
 #include <lanefold/algorithms/fold/segmented/run_lengths.hpp>
 #include <lanefold/algorithms/fold/segmented/schedule.hpp>
-#include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
+#include <lanefold/calls/open_ended.hpp>
 #include <lanefold/calls/ranges.hpp>
 #include <lanefold/scratch.hpp>
 
@@ -92,17 +92,14 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
       constexpr int key_bytes = sizeof(value_of<input_type<Keys>>);
       const scheduler algorithm = is_same<Op, add_ones> ? run_length_scheduler(key_bytes)
                                                         : reduce_by_key_scheduler(key_bytes, sizeof(T));
-      const auto terms = terms_of(count, options...);
-      detail::dispatch(backend, job, algorithm, terms,
-                       operand{job.segments.keys, every_item, operand_role::keys},
-                       operand{job.in, every_item, operand_role::input},
-                       open_ended(job.out.keys, bound, operand_role::result_keys),
-                       open_ended(job.out.values, bound, operand_role::results),
-                       operand{job.out.count, 1, operand_role::result_count},
-                       operand{job.init, 1, operand_role::segment_init}, captures_of(job.op),
-                       captures_of(job.segments.equal));
-      check_repeats_after(backend, terms, job.out.keys, job.out.count);
-      check_repeats_after(backend, terms, job.out.values, job.out.count);
+      dispatch_open_ended(backend, job, algorithm, terms_of(count, options...),
+                          operand{job.segments.keys, every_item, operand_role::keys},
+                          operand{job.in, every_item, operand_role::input},
+                          open_ended(job.out.keys, job.out.count, bound, operand_role::result_keys),
+                          open_ended(job.out.values, job.out.count, bound, operand_role::results),
+                          operand{job.out.count, 1, operand_role::result_count},
+                          operand{job.init, 1, operand_role::segment_init}, captures_of(job.op),
+                          captures_of(job.segments.equal));
     }
   }
 }

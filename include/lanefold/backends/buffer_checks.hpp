@@ -17,6 +17,7 @@ struct buffer_use {
   int place = 0;                // Its number among the operand's leaves.
   int scalar = 0;               // A run-time call can give one buffer as two types.
   bool is_vouched_for = false;  // It lies beneath a layout whose overlap the caller has checked.
+  bool is_open_ended = false;   // The data may give it more than `count` items.
 
   [[nodiscard]] bool is_written() const { return detail::is_written(role) && !memory.holds_indices; }
 
@@ -52,14 +53,17 @@ inline void check_address(const buffer_use& use) {
 }
 
 // Kernels check no index against a layout's extents, so this must hold for all of them.
-inline void check_within_layout(const buffer_use& use) {
+inline bool is_within_layout(const buffer_use& use) {
   const layout_items& items = use.memory.in_layout;
-  if (use.count == 0 || items.size < 0) return;
+  if (use.count == 0 || items.size < 0) return true;
   const uint64 last = items.first + static_cast<uint64>(use.count - 1) * items.step;
-  if (larger(items.first, last) >= static_cast<uint64>(items.size)) {
-    refuse({role_name(use.role), " is too short: the call goes beyond the ", items.size,
-            " items of its layout"});
-  }
+  return larger(items.first, last) < static_cast<uint64>(items.size);
+}
+
+inline void check_within_layout(const buffer_use& use) {
+  if (is_within_layout(use)) return;
+  refuse({role_name(use.role), " is too short: the call goes beyond the ", use.memory.in_layout.size,
+          " items of its layout"});
 }
 
 // Whether the i-th item written can meet only the i-th item read, as a record's field does the record.

@@ -5,8 +5,8 @@
 #include <lanefold/algorithms/group/dense/kernel.hpp>
 #include <lanefold/algorithms/group/dense/schedule.hpp>
 #include <lanefold/algorithms/group/sums/host.hpp>
-#include <lanefold/calls/dispatch.hpp>
 #include <lanefold/calls/fold_call.hpp>
+#include <lanefold/calls/open_ended.hpp>
 
 namespace lanefold::detail {
 
@@ -57,14 +57,12 @@ void fold_keyed_groups(const Backend& backend, const Keys& keys, const In& in, c
   using sorting = sorted_groups_job<T, keyed_groups<Keys>, In, Out, Op, Init>;
   const auto run = [&](const auto& job, const scheduler& algorithm) {
     const int64 count = terms.sizes.count;
-    detail::dispatch(backend, job, algorithm, terms, operand{keys, every_item, operand_role::keys},
-                     operand{in, every_item, operand_role::input},
-                     open_ended(out.keys, count, operand_role::result_keys),
-                     open_ended(out.values, count, operand_role::results),
-                     operand{out.count, 1, operand_role::result_count},
-                     operand{init, 1, operand_role::segment_init}, captures_of(op));
-    check_repeats_after(backend, terms, out.keys, out.count);
-    check_repeats_after(backend, terms, out.values, out.count);
+    dispatch_open_ended(backend, job, algorithm, terms, operand{keys, every_item, operand_role::keys},
+                        operand{in, every_item, operand_role::input},
+                        open_ended(out.keys, out.count, count, operand_role::result_keys),
+                        open_ended(out.values, out.count, count, operand_role::results),
+                        operand{out.count, 1, operand_role::result_count},
+                        operand{init, 1, operand_role::segment_init}, captures_of(op));
   };
   const sorting job{{keys}, in, out, op, init};
   constexpr int item_bytes = sizeof(value_of<In>);

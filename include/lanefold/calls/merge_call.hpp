@@ -6,7 +6,7 @@
 #include <lanefold/algorithms/merge/path_schedule.hpp>
 #include <lanefold/algorithms/merge/set/host.hpp>
 #include <lanefold/algorithms/merge/set/kernel.hpp>
-#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/open_ended.hpp>
 #include <lanefold/calls/order.hpp>
 
 namespace lanefold::detail {
@@ -19,7 +19,8 @@ constexpr bool can_merge() {
     constexpr bool are_alike = is_same<item, value_of<input_type<B>>>;
     static_assert(are_alike,
                   "lanefold: both inputs must have items of one type; convert one with a transform_iterator");
-    return are_alike && report<output_mistake<output_type<Out>, item>>();
+    return are_alike && report<first_mistake({output_mistake<output_type<Out>, item>,
+                                              narrowing_mistake<output_type<Out>, item>})>();
   } else {
     return false;
   }
@@ -80,15 +81,12 @@ void run_set_operation(const Backend& backend, const A& a, const B& b, input_cut
       using Key = typename Keys::item;
       const set_job<Keeps, Keys, output_type<Out>, output_type<OutCount>, order_type<Key, Less>> job{
           inputs_to_merge(a, b), bounded(out), native_iterator(out_count), native_order<Key>(order), counts};
-      const auto terms = path_terms(counts, options...);
-      // The output has no length, so only the results that are sure to come can be checked.
-      const int64 sure_results = larger(fewest_in_set(Keeps, counts), smaller<int64>(job.most_results(), 1));
-      detail::dispatch(backend, job, path_scheduler(job.shape()), terms,
-                       operand{job.keys.left, counts.left, operand_role::sorted},
-                       operand{job.keys.right, counts.right, operand_role::sorted},
-                       operand{job.out.items, smaller(sure_results, job.out.capacity), operand_role::results},
-                       operand{job.out_count, 1, operand_role::result_count}, captures_of(order));
-      check_repeats_after(backend, terms, job.out, job.out_count);
+      dispatch_open_ended(backend, job, path_scheduler(job.shape()), path_terms(counts, options...),
+                          operand{job.keys.left, counts.left, operand_role::sorted},
+                          operand{job.keys.right, counts.right, operand_role::sorted},
+                          open_ended(job.out, job.out_count, job.most_results(), operand_role::results,
+                                     fewest_in_set(Keeps, counts)),
+                          operand{job.out_count, 1, operand_role::result_count}, captures_of(order));
     }
   }
 }

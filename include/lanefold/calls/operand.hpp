@@ -1,7 +1,6 @@
 // One iterator of a call, and the checks on its memory.
 #pragma once
 
-#include <lanefold/algorithms/framework/bounded_output.hpp>
 #include <lanefold/algorithms/framework/check/job.hpp>
 #include <lanefold/backends/backend.hpp>
 #include <lanefold/core/callback.hpp>
@@ -37,12 +36,6 @@ struct operand<const Function&> {
 
 template <class Iterator>
 operand(Iterator, int64, operand_role) -> operand<Iterator>;
-
-// An output that only has to hold what the data turns out to give.
-template <class Iterator>
-operand<Iterator> open_ended(const bounded_output<Iterator>& out, int64 call_count, operand_role role) {
-  return {out.items, call_count > 0 && out.capacity > 0 ? 1 : 0, role};
-}
 
 template <class Backend>
 void check_uses(const Backend& backend, caller_scratch scratch, callback<use_visitor> for_each_use) {

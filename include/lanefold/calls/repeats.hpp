@@ -47,20 +47,4 @@ uint64 scratch_for_repeats(int64 call_count, const operand<Iterator>& used, cons
   return 0;
 }
 
-// Where the data decides how long an output is, only the job can tell how many indices there are. It has
-// left that number in `result_count`.
-template <class Backend, class Terms, class Out, class ResultCount>
-void check_repeats_after(const Backend& backend, const Terms& terms, const bounded_output<Out>& out,
-                         const ResultCount& result_count) {
-  if constexpr (access::routes<Out>().count > 0 && !is_scratch_query<Backend>) {
-    constexpr bool can_count = access::is_readable<ResultCount>();
-    static_assert(can_count,
-                  "lanefold: to check a permutation's indices, the call must be able to read its count of "
-                  "results; give it an array for that, or promise a distinct_iterator");
-    if constexpr (can_count)
-      check_repeats(backend, out.items, smaller(terms.sizes.count, out.capacity), result_count,
-                    terms.scratch);
-  }
-}
-
 }  // namespace lanefold::detail

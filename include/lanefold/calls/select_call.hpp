@@ -4,7 +4,7 @@
 #include <lanefold/algorithms/select/host.hpp>
 #include <lanefold/algorithms/select/kernel.hpp>
 #include <lanefold/algorithms/select/schedule.hpp>
-#include <lanefold/calls/dispatch.hpp>
+#include <lanefold/calls/open_ended.hpp>
 #include <lanefold/iterators/generate.hpp>
 
 namespace lanefold::detail {
@@ -122,13 +122,14 @@ auto size_of_part(const Job& job, const call_terms<Source>& terms) {
 
 template <class Backend, class Job, class Terms, int... Part>
 void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
-  detail::dispatch(backend, job, scheduler_of(job), terms, operand{job.in, every_item, operand_role::input},
-                   operand{flags_among(job.chooser), every_item, operand_role::flags},
-                   operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
-                   open_ended(get<Part>(job.outs), terms.sizes.count, role_of_part(Part, Job::parts))...,
-                   operand{job.counts, Job::reported_counts, operand_role::result_count},
-                   captures_of(functions_among(job.chooser)));
-  (check_repeats_after(backend, terms, get<Part>(job.outs), size_of_part<Part>(job, terms)), ...);
+  dispatch_open_ended(backend, job, scheduler_of(job), terms,
+                      operand{job.in, every_item, operand_role::input},
+                      operand{flags_among(job.chooser), every_item, operand_role::flags},
+                      operand{keys_among(job.chooser), every_item, operand_role::unique_keys},
+                      open_ended(get<Part>(job.outs), size_of_part<Part>(job, terms), terms.sizes.count,
+                                 role_of_part(Part, Job::parts))...,
+                      operand{job.counts, Job::reported_counts, operand_role::result_count},
+                      captures_of(functions_among(job.chooser)));
 }
 
 template <class Backend, class Job, class Count, class... Options>

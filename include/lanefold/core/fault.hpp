@@ -34,6 +34,8 @@ LANEFOLD_DEVICE const char* cause_of(fault_kind kind) {
       return "there are no items, and there is neither an init nor an identity";
     case fault_kind::parts_overlap:
       return "two parts of a partition overlap";
+    case fault_kind::output_overruns:
+      return "an output has too little room, so its results overlap other memory";
     case fault_kind::edge_decreases:
       return "the edges of the bins are out of order";
     case fault_kind::python_integer_overflows:

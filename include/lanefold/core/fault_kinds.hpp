@@ -16,6 +16,7 @@ enum class fault_kind : int {
   short_segment,           // Segment `position` has `value` items, and a top-k asks for `limit`.
   no_items,                // Likewise for a total, or for a reduce by a future count.
   parts_overlap,           // Two outputs of a partition have met in their buffer.
+  output_overruns,         // An output with room for `limit` results has been given `value`.
   edge_decreases,          // Bin `position` has its edges out of order.
   integer_does_not_fit,    // `value` does not fit a type of `limit` bits.
   real_does_not_fit,       // Likewise, and `value` holds the bits of a double.

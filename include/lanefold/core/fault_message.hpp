@@ -52,6 +52,8 @@ namespace lanefold::detail {
       refuse({"there are no items and the operator has no identity, so there is no result without an init"});
     case fault_kind::parts_overlap:
       refuse({"two parts of the partition overlap: one output runs into another"});
+    case fault_kind::output_overruns:
+      refuse({"an output has room for ", limit, " results, so its ", value, " overlap other memory"});
     case fault_kind::edge_decreases:
       refuse({"the edges are out of order: bin ", position, " ends before it begins, or at NaN"});
     case fault_kind::integer_does_not_fit:

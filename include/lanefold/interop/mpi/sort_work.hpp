@@ -133,12 +133,13 @@ class group_work final : public sorted_keys_work<Backend, key_of_job<Job>, less>
   call_summary sort_items(sorted_rows& rows) override {
     const Backend& backend = this->backend_;
     const int64 count = this->count_;
-    Key* const distinct = this->begin(operand{job_.groups.source, every_item, operand_role::keys},
-                                      operand{job_.in, every_item, operand_role::input},
-                                      open_ended(job_.out.keys, count, operand_role::result_keys),
-                                      open_ended(job_.out.values, count, operand_role::results),
-                                      operand{job_.out.count, 1, operand_role::result_count},
-                                      operand{job_.init, 1, operand_role::segment_init});
+    Key* const distinct =
+        this->begin(operand{job_.groups.source, every_item, operand_role::keys},
+                    operand{job_.in, every_item, operand_role::input},
+                    open_ended(job_.out.keys, job_.out.count, count, operand_role::result_keys),
+                    open_ended(job_.out.values, job_.out.count, count, operand_role::results),
+                    operand{job_.out.count, 1, operand_role::result_count},
+                    operand{job_.init, 1, operand_role::segment_init});
     const staged_array<Backend, T> folds(backend, count);
     const staged_array<Backend, int64> groups(backend, 1);
     lanefold::group_by(backend, job_.groups.source, job_.in, distinct, folds.data(), groups.data(), count,
