@@ -16,7 +16,7 @@ struct span_binning {
   }
 };
 
-// Every thread must call its functions.
+// Every thread must call those of its functions that are steps.
 template <class T, class Job>
 class close_keys {
   using Key = key_of_job<Job>;
@@ -58,41 +58,27 @@ class close_keys {
     return !is_too_wide(all);
   }
 
-  LANEFOLD_DEVICE void run(int step) const {
-    if (step == rank_keys_step) return rank();
-    const int64 span = sums_.facts().span;
-    const span_binning<Key> binning{static_cast<word>(sums_.facts().low), static_cast<uint32>(span)};
+  [[nodiscard]] LANEFOLD_DEVICE int64 groups() const { return sums_.facts().span; }
+
+  [[nodiscard]] LANEFOLD_DEVICE auto numbers() const {
     using Keys = decltype(sums_.job.groups.source);
-    const group_numbers<false, Keys, span_binning<Key>> numbers(sums_.job.groups.source, binning, span, 1);
-    sums_.template add<true>(
-        step, numbers, span, sums_.free_scratch(),
-        [&](const auto& table, uint32 bucket) { mark_keys(table, bucket); },
-        [&](int64 group, wide_sum<T> sum) { write(group, sum); });
-  }
-
- private:
-  [[nodiscard]] LANEFOLD_DEVICE word_span<word>* spans() const {
-    return sums_.template at<word_span<word>>(layout_.spans());
-  }
-  [[nodiscard]] LANEFOLD_DEVICE uint32* bitmap() const { return sums_.template at<uint32>(layout_.bitmap()); }
-  [[nodiscard]] LANEFOLD_DEVICE uint32* ranks() const { return sums_.template at<uint32>(layout_.ranks()); }
-
-  [[nodiscard]] LANEFOLD_DEVICE bool is_too_wide(const word_span<word>& keys) const {
-    return keys.low <= keys.high && keys.width() >= static_cast<word>(layout_.most_keys());
+    const span_binning<Key> binning{static_cast<word>(sums_.facts().low), static_cast<uint32>(groups())};
+    return group_numbers<false, Keys, span_binning<Key>>(sums_.job.groups.source, binning, groups(), 1);
   }
 
   template <class Table>
   LANEFOLD_DEVICE void mark_keys(const Table& table, uint32 bucket) const {
-    const auto groups = static_cast<int>(smaller<int64>(sums_.facts().span, bucket_groups));
+    const auto end = static_cast<int>(smaller<int64>(groups(), bucket_groups));
     LANEFOLD_KEEP_ROLLED
-    for (int first = warp_index() * warp_lanes; first < groups; first += max_block_threads) {
+    for (int first = warp_index() * warp_lanes; first < end; first += max_block_threads) {
       const uint32 marks = ballot(table.has_items(first + lane_index()));
       if (lane_index() == 0 && marks != 0) atomic_or(bitmap() + (bucket * bucket_groups + first) / 32, marks);
     }
   }
 
   LANEFOLD_DEVICE void rank() const {
-    const auto words = static_cast<int>(divide_up<int64>(sums_.facts().span, 32));
+    if (block_index() > 0) return;
+    const auto words = static_cast<int>(divide_up<int64>(groups(), 32));
     const int each = divide_up(words, int{max_block_threads});
     const int first = thread_index() * each;
     const int end = smaller(first + each, words);
@@ -113,6 +99,17 @@ class close_keys {
     const int64 place = ranks()[group / 32] + count_bits(marks & (bit - 1));
     sums_.write_key(place, sums_.facts().low + group);
     sums_.write_sum(place, sum);
+  }
+
+ private:
+  [[nodiscard]] LANEFOLD_DEVICE word_span<word>* spans() const {
+    return sums_.template at<word_span<word>>(layout_.spans());
+  }
+  [[nodiscard]] LANEFOLD_DEVICE uint32* bitmap() const { return sums_.template at<uint32>(layout_.bitmap()); }
+  [[nodiscard]] LANEFOLD_DEVICE uint32* ranks() const { return sums_.template at<uint32>(layout_.ranks()); }
+
+  [[nodiscard]] LANEFOLD_DEVICE bool is_too_wide(const word_span<word>& keys) const {
+    return keys.low <= keys.high && keys.width() >= static_cast<word>(layout_.most_keys());
   }
 
   keyed_sums<T, Job> sums_;

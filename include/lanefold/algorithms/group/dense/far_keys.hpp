@@ -16,7 +16,7 @@ struct slot_binning {
   }
 };
 
-// Every thread must call its functions.
+// Every thread must call those of its functions that are steps.
 template <class T, class Job>
 class far_keys {
   static constexpr int rows = key_table_layout::tile_items / max_block_threads;
@@ -25,50 +25,12 @@ class far_keys {
   LANEFOLD_DEVICE explicit far_keys(const keyed_sums<T, Job>& sums)
       : sums_(sums), layout_{sums.tiles.item_count}, table_(layout_, sums.free_scratch(), sums.facts()) {}
 
-  LANEFOLD_DEVICE void clear_table() const { table_.clear(sums_.tiles); }
+  [[nodiscard]] LANEFOLD_DEVICE const key_table& table() const { return table_; }
 
   // One block adds the most frequent keys, for whose slots all threads would else compete at once.
   LANEFOLD_DEVICE void hash_sample() const {
     const int64 stride = layout_.count / key_table_layout::tile_items;
     add_rows({thread_index() * stride, max_block_threads * stride, layout_.count}, (1U << rows) - 1);
-  }
-
-  LANEFOLD_DEVICE void run(int step) const {
-    if (step == hash_keys_step) return hash_keys();
-    if (step == sort_lists_step) return table_.sort_list(block_index());
-    if (step == rank_lists_step) return table_.rank_list(block_index());
-    if (step == write_keys_step) write_keys();
-
-    // Keys that fit one bucket need no split if their ranks are the groups.
-    const int64 keys = sums_.facts().hashed_keys;
-    const bool are_few = keys <= bucket_groups;
-    const int64 groups = are_few ? keys : layout_.slots();
-    const slot_binning binning{are_few ? table_.ranks() : nullptr};
-    const group_numbers<false, const uint32*, slot_binning> numbers(item_slots(), binning, groups, 1);
-    const auto write_sum = [&](int64 group, wide_sum<T> sum) {
-      if (are_few) return sums_.write_sum(group, sum);
-      if (table_.has_key(group)) sums_.write_sum(table_.ranks()[group], sum);
-    };
-    sums_.template add<false>(
-        step, numbers, groups, sums_.free_scratch() + layout_.size(), [](const auto&, uint32) {}, write_sum);
-  }
-
- private:
-  // A thread's items. Past the end, the last one repeats.
-  struct item_rows {
-    int64 first;
-    int64 stride;
-    int64 count;
-
-    LANEFOLD_DEVICE int64 operator[](int row) const { return smaller(first + row * stride, count - 1); }
-  };
-
-  [[nodiscard]] LANEFOLD_DEVICE uint64 key_at(int64 index) const {
-    return ordered_bits(access::load_item(sums_.job.groups.source, index));
-  }
-
-  [[nodiscard]] LANEFOLD_DEVICE uint32* item_slots() const {
-    return reinterpret_cast<uint32*>(sums_.free_scratch() + layout_.item_slots());
   }
 
   LANEFOLD_DEVICE void hash_keys() const {
@@ -81,6 +43,48 @@ class far_keys {
       const item_rows mine{first + thread_index(), max_block_threads, layout_.count};
       if (ballot(!add_rows(mine, look_up_rows(mine))) != 0) return;
     }
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE int64 groups() const {
+    return are_few() ? sums_.facts().hashed_keys : layout_.slots();
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE auto numbers() const {
+    const slot_binning binning{are_few() ? table_.ranks() : nullptr};
+    return group_numbers<false, const uint32*, slot_binning>(item_slots(), binning, groups(), 1);
+  }
+
+  LANEFOLD_DEVICE void write_keys() const {
+    for (int64 slot = launch_thread_index(); slot < layout_.slots(); slot += launch_threads(sums_.tiles)) {
+      if (table_.has_key(slot)) sums_.write_key(table_.ranks()[slot], table_.keys()[slot]);
+    }
+    if (launch_thread_index() == 0) sums_.write_count(sums_.facts().hashed_keys);
+  }
+
+  LANEFOLD_DEVICE void write(int64 group, wide_sum<T> sum) const {
+    if (are_few()) return sums_.write_sum(group, sum);
+    if (table_.has_key(group)) sums_.write_sum(table_.ranks()[group], sum);
+  }
+
+ private:
+  // A thread's items. Past the end, the last one repeats.
+  struct item_rows {
+    int64 first;
+    int64 stride;
+    int64 count;
+
+    LANEFOLD_DEVICE int64 operator[](int row) const { return smaller(first + row * stride, count - 1); }
+  };
+
+  // Keys that fit one bucket need no split if their ranks are the groups.
+  [[nodiscard]] LANEFOLD_DEVICE bool are_few() const { return sums_.facts().hashed_keys <= bucket_groups; }
+
+  [[nodiscard]] LANEFOLD_DEVICE uint64 key_at(int64 index) const {
+    return ordered_bits(access::load_item(sums_.job.groups.source, index));
+  }
+
+  [[nodiscard]] LANEFOLD_DEVICE uint32* item_slots() const {
+    return reinterpret_cast<uint32*>(sums_.free_scratch() + layout_.item_slots());
   }
 
   // Most keys are found at once, with all their loads in flight. Gives a bit for each row whose key is not.
@@ -110,13 +114,6 @@ class far_keys {
       item_slots()[index] = slot;
     }
     return true;
-  }
-
-  LANEFOLD_DEVICE void write_keys() const {
-    for (int64 slot = launch_thread_index(); slot < layout_.slots(); slot += launch_threads(sums_.tiles)) {
-      if (table_.has_key(slot)) sums_.write_key(table_.ranks()[slot], table_.keys()[slot]);
-    }
-    if (launch_thread_index() == 0) sums_.write_count(sums_.facts().hashed_keys);
   }
 
   keyed_sums<T, Job> sums_;

@@ -33,7 +33,7 @@ enum dense_step : int {
   split_keys_step,
   share_keys_step,
   add_keys_step,
-  rank_keys_step,
+  rank_keys_step,  // Far keys have their ranks by then, and are written.
   write_keys_step,
   dense_steps
 };

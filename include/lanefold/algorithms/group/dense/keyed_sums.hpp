@@ -1,4 +1,4 @@
-// What sums by close keys and by far keys share, once the keys have numbers.
+// What sums by close keys and by far keys share: their scratch and their outputs.
 #pragma once
 
 #include <lanefold/algorithms/group/dense/job.hpp>
@@ -21,22 +21,6 @@ struct keyed_sums {
   [[nodiscard]] LANEFOLD_DEVICE dense_layout layout() const { return {tiles.item_count}; }
   [[nodiscard]] LANEFOLD_DEVICE key_facts& facts() const { return *at<key_facts>(0); }
   [[nodiscard]] LANEFOLD_DEVICE uint8* free_scratch() const { return at<uint8>(layout().size()); }
-
-  // Runs a step of the sums into `size` groups. It calls inspect(table, bucket) after a share, and
-  // write(group, sum) in the last step. Every thread must call it.
-  template <bool NotesMembers, class Numbers, class Inspector, class Writer>
-  LANEFOLD_DEVICE void add(int step, const Numbers& numbers, int64 size, uint8* scratch,
-                           const Inspector& inspect, const Writer& write) const {
-    const sum_layout sums{tiles.item_count, size, sizeof(addend<T>)};
-    const group_adder<T, Numbers, decltype(job.in)> adder{numbers, job.in, {sums, scratch}, 0};
-    const auto never = [](index_range) {};
-    if (step == add_keys_step) return adder.template add<NotesMembers>(never, inspect);
-    if (step == write_keys_step) return adder.for_each_sum(tiles, write);
-    if (!sums.is_split()) return;
-    if (step == split_keys_step) return adder.split(never);
-    if (step == share_keys_step && static_cast<int>(block_index()) < sums.buckets_of_round(0))
-      share_out(adder.scratch, block_index());
-  }
 
   LANEFOLD_DEVICE void write_key(int64 place, uint64 bits) const {
     if (place < job.out.keys.capacity)

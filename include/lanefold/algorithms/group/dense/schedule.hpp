@@ -26,10 +26,10 @@ uint32 dense_key_blocks(const tiling& tiles) {
   }
   if (step == measure_keys_step)
     return static_cast<uint32>(dense_layout{tiles.item_count}.measuring_blocks());
-  if (step == join_spans_step || step == rank_keys_step) return 1;
+  if (step == join_spans_step) return 1;
   const key_table_layout table{tiles.item_count};
   if (step == hash_keys_step) return table.hashing_blocks();
-  if (step == sort_lists_step) return static_cast<uint32>(table.parts());
+  if (step == sort_lists_step || step == rank_keys_step) return static_cast<uint32>(table.parts());
   if (step == rank_lists_step) return static_cast<uint32>(table.parts() * key_table_layout::blocks_of_list);
   const int of_sums = step == write_keys_step ? write_sums_step : split_step + (step - split_keys_step);
   const auto blocks = [&](const sum_layout& layout) { return blocks_of_sums(layout, of_sums); };

@@ -39,22 +39,22 @@ struct group_adder {
     if (split_tile(numbers, in, scratch, round, block_index())) on_stray(scratch.items_of(block_index()));
   }
 
-  // Then it calls inspect(table, bucket), if this block had a share.
-  template <bool NotesMembers, class Listener, class Inspector>
-  LANEFOLD_DEVICE void add(const Listener& on_stray, const Inspector& inspect) const {
+  // If it `notes_members`, it then calls inspect(table, bucket) in each block that had a share.
+  template <class Listener, class Inspector>
+  LANEFOLD_DEVICE void add(const Listener& on_stray, bool notes_members, const Inspector& inspect) const {
     const sum_layout& layout = scratch.layout;
     const uint32 number = block_index();
     if (number >= (layout.is_split() ? *scratch.share_count() : layout.most_shares())) return;
-    sum_table<T, NotesMembers> table(layout.share_groups(), windows_for<T>(in, layout.count));
+    sum_table<T> table(layout.share_groups(), windows_for<T>(in, layout.count), notes_members);
+    bucket_share share{};
     if (layout.is_split()) {
-      const bucket_share share = scratch.shares()[number];
+      share = scratch.shares()[number];
       table.add_up([&](const auto& add) { for_each_in_share(scratch, share, add); }, scratch.sums_of(number));
-      inspect(table, share.bucket);
     } else {
       table.add_up([&](const auto& add) { for_each_unsplit(number, add, on_stray); },
                    scratch.sums_of(number));
-      inspect(table, 0);
     }
+    if (notes_members) inspect(table, share.bucket);
   }
 
   // Calls visit(group, its sum) in one thread of the launch. Every thread must call it.
@@ -127,7 +127,7 @@ LANEFOLD_DEVICE void run_kernel(const group_sums_job<T, Groups, In, Parts...>& j
   const int step = tiles.step % steps_of_round;
   if (step == split_step) return adder.split(on_stray);
   if (step == share_out_step) return share_out(adder.scratch, block_index());
-  if (step == add_step) return adder.template add<false>(on_stray, [](const auto&, uint32) {});
+  if (step == add_step) return adder.add(on_stray, false, [](const auto&, uint32) {});
   adder.for_each_sum(tiles, [&](int64 group, wide_sum<T> sum) {
     check_group(job.groups, group);
     access::store_item(job.out, group, finished_sum<in_kernel, T>(sum, job.init, group));

@@ -32,8 +32,7 @@ class exponent_windows {
   int origin_;
 };
 
-// If it NotesMembers, it also learns which groups have any item.
-template <class T, bool NotesMembers>
+template <class T>
 class sum_table {
   static constexpr int slots = bucket_groups;
   static constexpr int mark_words = slots / 32;
@@ -43,8 +42,10 @@ class sum_table {
   static constexpr uint32 halfway = is_integer<T> ? 0 : 1U << 31;
 
  public:
-  // Few groups have a slot for each lane, which avoids bank conflicts.
-  LANEFOLD_DEVICE sum_table(int groups, exponent_windows windows) : groups_(groups), windows_(windows) {
+  // If it `notes_members`, it also learns which groups have any item.
+  LANEFOLD_DEVICE sum_table(int groups, exponent_windows windows, bool notes_members)
+      : groups_(groups), notes_members_(notes_members), windows_(windows) {
+    // Few groups have a slot for each lane, which avoids bank conflicts.
     while (copies_ > 1 && groups * copies_ > slots) copies_ /= 2;
   }
 
@@ -102,7 +103,7 @@ class sum_table {
 
   LANEFOLD_DEVICE void add(uint32 group, addend<T> item) {
     const uint32 slot = group * copies_ + (lane_index() & (copies_ - 1));
-    if constexpr (NotesMembers) set_mark(has_members, group);
+    if (notes_members_) set_mark(has_members, group);
     if constexpr (is_same<addend<T>, uint32>) {
       atomic_add(limb(0) + slot, item);
     } else if constexpr (is_same<addend<T>, uint64>) {
@@ -162,6 +163,7 @@ class sum_table {
   }
 
   int groups_;
+  bool notes_members_;
   int copies_ = warp_lanes;
   exponent_windows windows_;
   int lowest_ = 0;  // These two are the current window's.
