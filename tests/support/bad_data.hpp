@@ -18,7 +18,12 @@ void expect_fault(const Call& call, [[maybe_unused]] const std::string& message,
 #if defined(__CUDACC__)
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto call_and_exit = [&] {
-    call();
+    try {
+      call();
+    } catch (const error& failure) {
+      // A later launch of the call may already meet the failed assertion.
+      if (failure.code() != error_code::device_failed) throw;
+    }
     std::_Exit(cudaDeviceSynchronize() == cudaErrorAssert ? EXIT_SUCCESS : EXIT_FAILURE);
   };
   EXPECT_EXIT(call_and_exit(), testing::ExitedWithCode(EXIT_SUCCESS), cause);
