@@ -51,7 +51,7 @@ class close_keys {
     for (int block = thread_index(); block < layout_.measuring_blocks(); block += max_block_threads)
       mine = {smaller(mine.low, spans()[block].low), larger(mine.high, spans()[block].high)};
     const word_span<word> all = mine.of_block(shared_memory());
-    if (thread_index() == 0) {
+    if (launch_thread_index() == 0) {
       sums_.facts().low = all.low;
       sums_.facts().span = is_too_wide(all) ? 0 : static_cast<int64>(all.width()) + 1;
     }

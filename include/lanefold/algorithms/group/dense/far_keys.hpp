@@ -27,20 +27,22 @@ class far_keys {
 
   [[nodiscard]] LANEFOLD_DEVICE const key_table& table() const { return table_; }
 
-  // One block adds the most frequent keys, for whose slots all threads would else compete at once.
+  // This also adds the most frequent keys, for whose slots all threads would else compete at once.
   LANEFOLD_DEVICE void hash_sample() const {
-    const int64 stride = layout_.count / key_table_layout::tile_items;
-    add_rows({thread_index() * stride, max_block_threads * stride, layout_.count}, (1U << rows) - 1);
+    const uint64 index = mixed(0, mixed(0, launch_thread_index())) % static_cast<uint64>(layout_.count);
+    const uint32 new_keys = ballot(table_.find_or_add(key_at(static_cast<int64>(index))).is_new);
+    if (lane_index() == 0) atomic_add(&sums_.facts().sampled_keys, static_cast<uint32>(count_bits(new_keys)));
   }
 
   LANEFOLD_DEVICE void hash_keys() const {
     constexpr int64 tile_items = key_table_layout::tile_items;
+    if (!layout_.may_hold(sums_.facts().sampled_keys)) return table_.give_up();
     const int64 stride = tile_items * sums_.tiles.tile_count;
     LANEFOLD_KEEP_ROLLED
     for (int64 first = block_index() * tile_items; first < layout_.count; first += stride) {
       const index_range next{first + stride, smaller(first + stride + tile_items, layout_.count)};
       prefetch_by_block(sums_.job.groups.source, next);
-      const item_rows mine{first + thread_index(), max_block_threads, layout_.count};
+      const item_rows mine{first + thread_index(), layout_.count};
       if (ballot(!add_rows(mine, look_up_rows(mine))) != 0) return;
     }
   }
@@ -70,14 +72,17 @@ class far_keys {
   // A thread's items. Past the end, the last one repeats.
   struct item_rows {
     int64 first;
-    int64 stride;
     int64 count;
 
-    LANEFOLD_DEVICE int64 operator[](int row) const { return smaller(first + row * stride, count - 1); }
+    LANEFOLD_DEVICE int64 operator[](int row) const {
+      return smaller(first + int64{row} * max_block_threads, count - 1);
+    }
   };
 
-  // Keys that fit one bucket need no split if their ranks are the groups.
-  [[nodiscard]] LANEFOLD_DEVICE bool are_few() const { return sums_.facts().hashed_keys <= bucket_groups; }
+  // With their ranks as the groups, few keys need no split. More would cost more to look up than that saves.
+  [[nodiscard]] LANEFOLD_DEVICE bool are_few() const {
+    return sums_.facts().hashed_keys <= bucket_groups / 2;
+  }
 
   [[nodiscard]] LANEFOLD_DEVICE uint64 key_at(int64 index) const {
     return ordered_bits(access::load_item(sums_.job.groups.source, index));
@@ -109,7 +114,7 @@ class far_keys {
     LANEFOLD_KEEP_ROLLED
     for (; chosen != 0; chosen &= chosen - 1) {
       const int64 index = mine[first_lane_of(chosen)];
-      const uint32 slot = table_.slot_of(key_at(index));
+      const uint32 slot = table_.find_or_add(key_at(index)).slot;
       if (slot == key_table::no_slot) return false;
       item_slots()[index] = slot;
     }

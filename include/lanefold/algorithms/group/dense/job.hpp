@@ -43,6 +43,7 @@ struct key_facts {
   uint64 low;  // The keys' ordered bits are among the `span` from this on.
   int64 span;  // It is zero if they lie too far apart.
   uint32 has_overflowed;
+  uint32 sampled_keys;  // These two count distinct keys.
   uint32 hashed_keys;
 
   [[nodiscard]] LANEFOLD_DEVICE bool need_sort() const { return span == 0 && has_overflowed != 0; }
@@ -84,6 +85,7 @@ struct key_table_layout {
   static constexpr int length_stride = 128;  // Atomics on one cache line would take turns.
   static constexpr int tile_items = 8 * max_block_threads;
   static constexpr int blocks_of_list = 8;
+  static constexpr int sample_items = 8 * max_block_threads;
 
   int64 count;
 
@@ -92,6 +94,13 @@ struct key_table_layout {
     return static_cast<int>(clamped<int64>(count / (16 * bucket_groups), 1, 128));
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int slots() const { return parts() * bucket_groups; }
+
+  // Among n equally frequent keys, a sample of s items has about s * s / 2n repeats. With half of those that
+  // a full table would give, it is not worth trying.
+  [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr bool may_hold(uint32 sampled_keys) const {
+    const int64 repeats = sample_items - int64{sampled_keys};
+    return 4 * repeats * list_keys * parts() >= int64{sample_items} * sample_items;
+  }
 
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr uint32 hashing_blocks() const {
     return static_cast<uint32>(smaller<int64>(divide_up<int64>(count, tile_items), 1584));

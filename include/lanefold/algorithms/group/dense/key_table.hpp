@@ -14,12 +14,18 @@ namespace lanefold::detail {
 // Its keys are ordered bits.
 class key_table {
   static constexpr int list_keys = key_table_layout::list_keys;
+  static_assert((2 * sizeof(uint64) + sizeof(uint32)) * list_keys <= sum_layout::table_bytes);
   static constexpr int home_slots = 2;  // The first that a key tries, which one load reads.
 
  public:
   // The one key with these bits overflows the table.
   static constexpr uint64 free_slot = 0xd6e8'feb8'6659'fd93;
   static constexpr uint32 no_slot = ~uint32{0};
+
+  struct entry {
+    uint32 slot = no_slot;
+    bool is_new = false;
+  };
 
   LANEFOLD_DEVICE key_table(key_table_layout layout, uint8* memory, key_facts& facts)
       : layout_(layout), memory_(memory), facts_(facts) {}
@@ -30,8 +36,10 @@ class key_table {
       keys()[slot] = free_slot;
       if (slot < layout_.parts()) *length_of(static_cast<uint32>(slot)) = 0;
     }
-    if (launch_thread_index() == 0) facts_.has_overflowed = facts_.hashed_keys = 0;
+    if (launch_thread_index() == 0) facts_.has_overflowed = facts_.sampled_keys = facts_.hashed_keys = 0;
   }
+
+  LANEFOLD_DEVICE void give_up() const { facts_.has_overflowed = 1; }
 
   // Gives `no_slot` if the key lies further on, or if this thread does not see it yet.
   [[nodiscard]] LANEFOLD_DEVICE uint32 slot_at_home(uint64 key) const {
@@ -43,8 +51,8 @@ class key_table {
     return key == free_slot ? no_slot : slot;
   }
 
-  // It adds a key that is new. It may give `no_slot` once the table has overflowed.
-  LANEFOLD_DEVICE uint32 slot_of(uint64 key) const {
+  // It may give `no_slot` once the table has overflowed.
+  LANEFOLD_DEVICE entry find_or_add(uint64 key) const {
     if (key == free_slot) return overflow();
     constexpr uint32 long_search = 16;
     const uint32 home = home_of(key);
@@ -54,10 +62,10 @@ class key_table {
       const uint32 slot = part << bucket_bits | (home + tried) % bucket_groups;
       uint64 holder = keys()[slot];
       if (holder == free_slot) holder = atomic_exchange_if(keys() + slot, free_slot, key);
-      if (holder == key) return slot;
+      if (holder == key) return {slot};
       if (holder == free_slot) return enlist(key, slot);
       // Threads that add at once can fill a part to its last slot.
-      if ((tried + 1) % long_search == 0 && atomic_add(length_of(part), 0U) > list_keys) return no_slot;
+      if ((tried + 1) % long_search == 0 && atomic_add(length_of(part), 0U) > list_keys) return {};
     }
   }
 
@@ -79,20 +87,35 @@ class key_table {
     if (thread_index() == 0) atomic_add(&facts_.hashed_keys, static_cast<uint32>(length));
   }
 
-  // A key's rank is the number of lower keys in all lists. Several blocks share that count for each list.
+  // A key's rank is the number of lower keys in all lists. Several blocks share that count for each list, and
+  // stage the others in turn. Every thread must call it.
   LANEFOLD_DEVICE void rank_list(uint32 block) const {
     constexpr uint32 sharers = key_table_layout::blocks_of_list;
     const uint32 part = block / sharers;
-    LANEFOLD_KEEP_ROLLED
-    for (uint32 place = thread_index(); place < *length_of(part); place += max_block_threads) {
-      const uint64 key = list_of(part)[place];
-      uint32 lower = 0;
-      for (uint32 other = block % sharers; other < static_cast<uint32>(layout_.parts()); other += sharers) {
-        const uint64* const list = list_of(other);
-        lower += partition_point(0U, *length_of(other), [&](uint32 at) { return list[at] < key; });
-      }
-      atomic_add(ranks() + slot_of(key), lower);
+    const uint32 length = *length_of(part);
+    auto* const own = reinterpret_cast<uint64*>(shared_memory());
+    auto* const others = own + list_keys;
+    auto* const lower = reinterpret_cast<uint32*>(others + list_keys);
+    for (uint32 place = thread_index(); place < length; place += max_block_threads) {
+      own[place] = list_of(part)[place];
+      lower[place] = 0;
     }
+
+    LANEFOLD_KEEP_ROLLED
+    for (uint32 other = block % sharers; other < static_cast<uint32>(layout_.parts()); other += sharers) {
+      const uint32 other_length = *length_of(other);
+      for (uint32 place = thread_index(); place < other_length; place += max_block_threads)
+        others[place] = list_of(other)[place];
+      sync_block();
+      for (uint32 place = thread_index(); place < length; place += max_block_threads) {
+        const uint64 key = own[place];
+        lower[place] += partition_point(0U, other_length, [&](uint32 at) { return others[at] < key; });
+      }
+      sync_block();
+    }
+
+    for (uint32 place = thread_index(); place < length; place += max_block_threads)
+      atomic_add(ranks() + find_or_add(own[place]).slot, lower[place]);
   }
 
   [[nodiscard]] LANEFOLD_DEVICE uint64* keys() const { return at<uint64>(0); }
@@ -117,18 +140,18 @@ class key_table {
     return static_cast<uint32>(hash * static_cast<uint32>(layout_.slots() / home_slots) >> 32) * home_slots;
   }
 
-  LANEFOLD_DEVICE uint32 overflow() const {
-    facts_.has_overflowed = 1;
-    return no_slot;
+  LANEFOLD_DEVICE entry overflow() const {
+    give_up();
+    return {};
   }
 
-  LANEFOLD_DEVICE uint32 enlist(uint64 key, uint32 slot) const {
+  LANEFOLD_DEVICE entry enlist(uint64 key, uint32 slot) const {
     const uint32 part = slot >> bucket_bits;
     const uint32 place = atomic_add(length_of(part), 1U);
     if (place >= list_keys) return overflow();
     list_of(part)[place] = key;
     ranks()[slot] = 0;
-    return slot;
+    return {slot, true};
   }
 
   key_table_layout layout_;

@@ -26,7 +26,7 @@ uint32 dense_key_blocks(const tiling& tiles) {
   }
   if (step == measure_keys_step)
     return static_cast<uint32>(dense_layout{tiles.item_count}.measuring_blocks());
-  if (step == join_spans_step) return 1;
+  if (step == join_spans_step) return key_table_layout::sample_items / max_block_threads;
   const key_table_layout table{tiles.item_count};
   if (step == hash_keys_step) return table.hashing_blocks();
   if (step == sort_lists_step || step == rank_keys_step) return static_cast<uint32>(table.parts());
