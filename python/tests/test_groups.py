@@ -47,7 +47,7 @@ def test_sums_by_key(device):
     )
 
 
-@pytest.mark.parametrize("distinct", [100, 6000, 200_000])
+@pytest.mark.parametrize("distinct", [100, 3000, 200_000])
 def test_sums_by_ids(device, distinct):
     indices, (items, _) = random_groups(300_000, distinct)
     ids = np.random.default_rng(1).integers(-(2**63), 2**63, distinct)[indices]

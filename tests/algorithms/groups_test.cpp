@@ -243,14 +243,14 @@ std::vector<Key> far_keys_of(const group_shape& shape) {
 
 // A table that is as full as it may be, one that overflows, and one of several parts with many keys.
 TEST_F(Groups, SumsByKeysThatLieFarApart) {
-  for (const group_shape shape : {group_shape{17'000, 2048}, {17'000, 9000}, {200'001, 5000, true}}) {
+  for (const group_shape shape : {group_shape{17'000, 2048}, {17'000, 9000}, {270'001, 3000, true}}) {
     SCOPED_TRACE(shape);
     expect_key_sums(far_keys_of<int>(shape));
   }
 }
 
 TEST_F(LongGroups, SumsByWideKeysThatLieFarApart) {
-  for (const group_shape shape : {group_shape{140'000, 3000}, {600'000, 17'000}, {600'000, 30'000, true}}) {
+  for (const group_shape shape : {group_shape{270'000, 900}, {1'200'000, 17'000}, {600'000, 12'000, true}}) {
     SCOPED_TRACE(shape);
     expect_key_sums(far_keys_of<std::uint64_t>(shape));
   }

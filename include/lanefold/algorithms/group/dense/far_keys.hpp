@@ -81,7 +81,7 @@ class far_keys {
 
   // With their ranks as the groups, few keys need no split. More would cost more to look up than that saves.
   [[nodiscard]] LANEFOLD_DEVICE bool are_few() const {
-    return sums_.facts().hashed_keys <= bucket_groups / 2;
+    return sums_.facts().hashed_keys <= bucket_groups / 4;
   }
 
   [[nodiscard]] LANEFOLD_DEVICE uint64 key_at(int64 index) const {

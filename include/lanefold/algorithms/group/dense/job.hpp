@@ -89,9 +89,9 @@ struct key_table_layout {
 
   int64 count;
 
-  // The largest table fits any L2 cache.
+  // With fewer items to a key, a sort is quicker. Ranking takes time by the square of this.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int parts() const {
-    return static_cast<int>(clamped<int64>(count / (16 * bucket_groups), 1, 128));
+    return static_cast<int>(clamped<int64>(count / (32 * bucket_groups), 1, 128));
   }
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int slots() const { return parts() * bucket_groups; }
 
