@@ -83,8 +83,8 @@ void reduce_by_key(Backend backend, Keys keys, In in, OutKeys out_keys, Out out,
                                         count_output_mistake<output_type<OutCount>>})>()) {
       using T = typename types::accumulator;
       using outputs = keyed_output<output_type<OutKeys>, typename types::out, output_type<OutCount>>;
-      const segmented_job<T, fold_kind::reduce, decltype(runs_of(keys, options...)), typename types::in,
-                          outputs, typename types::op, typename types::init>
+      segmented_job<T, fold_kind::reduce, decltype(runs_of(keys, options...)), typename types::in, outputs,
+                    typename types::op, typename types::init>
           job{runs_of(keys, options...), native_input(in),
               outputs{bounded(out_keys), bounded(out), native_iterator(out_count)}, native_operator(op),
               native_init(init)};

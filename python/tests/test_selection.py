@@ -63,6 +63,12 @@ def test_partition_by_flags_with_a_future_count(device, count, expected):
     assert [device.numpy(part).tolist() for part in parts] == expected
 
 
+def test_two_parts_cannot_share_one_place():
+    place = np.zeros(1, int)
+    with pytest.raises(lf.InvalidError, match="overlaps"):
+        lf.partition(ITEMS[2:4], FLAGS[2:4], out=place, out_rest=place)
+
+
 def test_three_way_partition_prefers_the_first_predicate(device):
     parts = lf.three_way_partition(device.array(ITEMS), is_first=lambda v: v > 4, is_second=lambda v: v > 1)
     assert [device.numpy(part).tolist() for part in parts] == [[6], [3, 3, 4], [1, 1]]

@@ -88,6 +88,7 @@ void bound_call::bind_operand(const operand& used, const detail::call_sizes& siz
     detail::buffer_use& use = buffers_.items[each];
     use.count = needed;
     use.role = used.role;
+    use.is_for_one_item = sizes.count == 1;
     use.place = static_cast<int>(each - first);
   }
 }

@@ -50,6 +50,48 @@ TEST_F(OpenEnded, ReportsResultsThatRunIntoAnInput) {
                "room for 2 results", overrun);
 }
 
+TEST_F(OpenEnded, ReportsResultsThatRunIntoACountOrTheScratch) {
+  const buffer<int> items{1, 2, 3, 0};
+  const auto found = buffer<int>::unwritten(1);
+  const buffer<int> out(std::vector<int>(1 << 16, 4));
+  int* const third = out.data() + 2;
+  const auto keep_heads = [&](int* out_count, auto count, auto... options) {
+    lanefold::unique(backend(), items.data(), out.data(), out_count, count, equal_to{}, options...);
+  };
+  expect_fault([&] { keep_heads(found.data(), future_count(third, 4)); }, "room for 2 results", overrun);
+  expect_fault([&] { keep_heads(found.data(), 4, scratch(third, 1 << 17)); }, "room for 2 results", overrun);
+  expect_fault([&] { keep_heads(third + 1, 4); }, "room for 3 results, so its 4", overrun);
+}
+
+TEST_F(OpenEnded, APartWithoutALengthMayShareAnothersRange) {
+  const buffer<int> items{1, 2, 3}, flags{1, 0, 1};
+  const auto both = buffer<int>::unwritten(3);
+  const auto found = buffer<int>::unwritten(1);
+  const auto split = [&](std::span<int> first, auto rest) {
+    lanefold::partition_flagged(backend(), items.data(), flags.data(), first, rest, found.data(), 3);
+  };
+  split({both.data(), 3}, both.data() + 2);
+  EXPECT_TRUE(holds(both, {1, 3, 2}));
+  const std::span<int> one(both.data(), 1);
+  EXPECT_TRUE(is_refused([&] { split(one, one); }, "the output overlaps the output of the rest"));
+}
+
+// It can be made from a number, but not turned into one.
+struct result_tally {
+  std::int64_t number;
+
+  result_tally() = default;
+  LANEFOLD_HOST_DEVICE result_tally(std::int64_t results) : number(results) {}  // NOLINT(*-explicit-*)
+};
+
+TEST_F(OpenEnded, ACountNeedNotBeANumber) {
+  const buffer<int> items{1, 1, 3};
+  const auto out = buffer<int>::unwritten(2);
+  const auto found = buffer<result_tally>::unwritten(1);
+  lanefold::unique(backend(), items.data(), out.data(), found.data(), 3);
+  EXPECT_EQ(found.read()[0].number, 2);
+}
+
 TEST_F(OpenEnded, ReportsResultsThatShareOneItem) {
   const buffer<int> items{1, 2, 3};
   const auto out = buffer<int>::unwritten(2);

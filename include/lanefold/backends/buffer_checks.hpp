@@ -14,10 +14,11 @@ struct buffer_use {
   leaf memory;
   int64 count;
   operand_role role;
-  int place = 0;                // Its number among the operand's leaves.
-  int scalar = 0;               // A run-time call can give one buffer as two types.
-  bool is_vouched_for = false;  // It lies beneath a layout whose overlap the caller has checked.
-  bool is_open_ended = false;   // The data may give it more than `count` items.
+  int place = 0;                 // Its number among the operand's leaves.
+  int scalar = 0;                // A run-time call can give one buffer as two types.
+  bool is_vouched_for = false;   // It lies beneath a layout whose overlap the caller has checked.
+  bool is_open_ended = false;    // It has no length, and the data may give it more than `count` items.
+  bool is_for_one_item = false;  // The whole call has no more.
 
   [[nodiscard]] bool is_written() const { return detail::is_written(role) && !memory.holds_indices; }
 
@@ -91,10 +92,15 @@ inline bool stores_unchanged(const buffer_use& read, const buffer_use& written) 
          read.memory.item_bytes == written.memory.item_bytes;
 }
 
-// Of outputs without a known length only the first item is listed, and a part that gets nothing lacks even
-// that. So the parts of a partition may share a buffer, one after the other or from its two ends.
-inline bool may_be_an_empty_part(const buffer_use& a, const buffer_use& b) {
-  return a.role != b.role && is_part(a.role) && is_part(b.role) && a.count == 1 && b.count == 1;
+inline bool are_two_parts(const buffer_use& a, const buffer_use& b) {
+  return a.role != b.role && is_part(a.role) && is_part(b.role);
+}
+
+// A part without a length may lie anywhere in another's buffer, and the kernel finds out whether they meet. A
+// single item goes to only one part.
+inline bool may_share_a_buffer(const buffer_use& a, const buffer_use& b) {
+  const bool may_stay_apart = a.is_open_ended || b.is_open_ended || a.is_for_one_item;
+  return are_two_parts(a, b) && a.is_written() && b.is_written() && may_stay_apart;
 }
 
 inline void check_items_stay_apart(const buffer_use& written) {
@@ -107,7 +113,7 @@ inline void check_items_stay_apart(const buffer_use& written) {
 [[gnu::noinline]] inline void check_overlap(const buffer_use& written, const buffer_use& other) {
   const operand_use other_use = facts_of(other.role).use;
   if (other_use == operand_use::read_first || !meet(written.bytes(), other.bytes())) return;
-  if (may_be_an_empty_part(written, other)) return;
+  if (may_share_a_buffer(written, other)) return;
   const char* const name = role_name(written.role);
   const char* const other_name = role_name(other.role);
   if (other.is_written() && other.role == written.role) refuse({"two parts of ", name, " overlap"});

@@ -25,7 +25,7 @@ inline bool has_only_own_items(const buffer_use& use) {
 
 // One of unknown length that runs backwards is likely to end where its function's array begins.
 inline void set_open_end(written_leaf& output, int64 capacity, int64 count) {
-  const bool has_length = capacity != unknown_value_count;
+  const bool has_length = capacity != unknown_value_count && !output.use.is_open_ended;
   const bool runs_backwards = static_cast<int64>(output.use.memory.step) < 0;
   output.is_open_ended = true;
   output.use.count = smaller(capacity, count);

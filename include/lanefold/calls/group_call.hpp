@@ -55,21 +55,22 @@ void fold_keyed_groups(const Backend& backend, const Keys& keys, const In& in, c
                        const Init& init, const Terms& terms) {
   using Key = value_of<Keys>;
   using sorting = sorted_groups_job<T, keyed_groups<Keys>, In, Out, Op, Init>;
-  const auto run = [&](const auto& job, const scheduler& algorithm) {
+  const auto run = [&](auto& job, Out& results, const scheduler& algorithm) {
     const int64 count = terms.sizes.count;
     dispatch_open_ended(backend, job, algorithm, terms, operand{keys, every_item, operand_role::keys},
                         operand{in, every_item, operand_role::input},
-                        open_ended(out.keys, out.count, count, operand_role::result_keys),
-                        open_ended(out.values, out.count, count, operand_role::results),
+                        open_ended(results.keys, out.count, count, operand_role::result_keys),
+                        open_ended(results.values, out.count, count, operand_role::results),
                         operand{out.count, 1, operand_role::result_count},
                         operand{init, 1, operand_role::segment_init}, captures_of(op));
   };
-  const sorting job{{keys}, in, out, op, init};
+  sorting job{{keys}, in, out, op, init};
   constexpr int item_bytes = sizeof(value_of<In>);
   if constexpr (needs_no_order<T, Op> && may_be_dense(number_of<Key>())) {
-    run(dense_keys_job<sorting>{job}, dense_keys_scheduler(sizeof(Key), item_bytes, sizeof(T)));
+    dense_keys_job<sorting> dense{job};
+    run(dense, dense.job.out, dense_keys_scheduler(sizeof(Key), item_bytes, sizeof(T)));
   } else {
-    run(job, sorted_groups_scheduler<true>(sizeof(Key), key_bits<Key>(), item_bytes, sizeof(T)));
+    run(job, job.out, sorted_groups_scheduler<true>(sizeof(Key), key_bits<Key>(), item_bytes, sizeof(T)));
   }
 }
 

@@ -79,7 +79,7 @@ void run_set_operation(const Backend& backend, const A& a, const B& b, input_cut
     if constexpr (report<count_output_mistake<output_type<OutCount>>>()) {
       using Keys = decltype(inputs_to_merge(a, b));
       using Key = typename Keys::item;
-      const set_job<Keeps, Keys, output_type<Out>, output_type<OutCount>, order_type<Key, Less>> job{
+      set_job<Keeps, Keys, output_type<Out>, output_type<OutCount>, order_type<Key, Less>> job{
           inputs_to_merge(a, b), bounded(out), native_iterator(out_count), native_order<Key>(order), counts};
       dispatch_open_ended(backend, job, path_scheduler(job.shape()), path_terms(counts, options...),
                           operand{job.keys.left, counts.left, operand_role::sorted},

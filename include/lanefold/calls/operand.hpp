@@ -17,12 +17,19 @@ struct operand {
   const Iterator& iterator;
   int64 count;  // How many items are sure to exist, or every_item.
   operand_role role;
+  bool is_open_ended = false;
 
   void for_each_use(int64 call_count, use_visitor visit) const {
     const int64 items = count == every_item ? call_count : count;
     int place = 0;
-    access::for_each_leaf(iterator,
-                          [&](const leaf& memory) { visit(buffer_use{memory, items, role, place++}); });
+    access::for_each_leaf(iterator, [&](const leaf& memory) {
+      visit({.memory = memory,
+             .count = items,
+             .role = role,
+             .place = place++,
+             .is_open_ended = is_open_ended,
+             .is_for_one_item = call_count == 1});
+    });
   }
 };
 

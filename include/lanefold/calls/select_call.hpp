@@ -113,7 +113,7 @@ struct size_of_rest {
 // An iterator that gives it once the job has run.
 template <int Part, class Job, class Source>
 auto size_of_part(const Job& job, const call_terms<Source>& terms) {
-  if constexpr (Part < Job::reported_counts || !access::is_readable<decltype(Job::counts)>()) {
+  if constexpr (Part < Job::reported_counts || !gives_count<decltype(Job::counts)>) {
     return job.counts + Part;
   } else {
     return generate_iterator(size_of_rest<Job, Source>{job.counts, terms.count_source, terms.sizes.count});
@@ -121,7 +121,7 @@ auto size_of_part(const Job& job, const call_terms<Source>& terms) {
 }
 
 template <class Backend, class Job, class Terms, int... Part>
-void dispatch_select(const Backend& backend, const Job& job, const Terms& terms, index_list<Part...>) {
+void dispatch_select(const Backend& backend, Job job, const Terms& terms, index_list<Part...>) {
   dispatch_open_ended(backend, job, scheduler_of(job), terms,
                       operand{job.in, every_item, operand_role::input},
                       operand{flags_among(job.chooser), every_item, operand_role::flags},
