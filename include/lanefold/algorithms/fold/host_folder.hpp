@@ -89,6 +89,7 @@ struct host_folder {
   // The range has at least one item.
   [[nodiscard]] sum_type fold(int64 first, int64 end) const {
     constexpr int64 run = int64{chains} * rows * longest_chain;
+    if constexpr (interleaves && is_integer<T>) return fold_integers(first, end);
     if (!rounds || end - first <= run) return fold_in_chains<rows>(first, end);
     running_fold<host_folder> runs;
     for (; end - first > run; first += run) runs.append(*this, fold_in_chains<rows>(first, first + run));
@@ -100,9 +101,7 @@ struct host_folder {
   // Independent chains hide the operator's latency. Where the order is free they interleave, which lets the
   // compiler use vector instructions.
   static constexpr bool interleaves = widens || is_commutative<Op, T>;
-  // A compiler interleaves integers by itself, and GCC 12 loses items when it vectorises our chains of them.
-  static constexpr int chains =
-      interleaves && is_integer<T> ? 1 : clamped<int>(128 / sizeof(sum_type), 1, interleaves ? 64 : 4);
+  static constexpr int chains = clamped<int>(128 / sizeof(sum_type), 1, interleaves ? 64 : 4);
 
   // A step may fold several items of a chain pairwise, which makes a run longer but not its chains.
   static constexpr int rows = rounds && interleaves && is_number<T> ? 4 : 1;
@@ -154,6 +153,16 @@ struct host_folder {
       for (int chain = 1; chain < Count; ++chain) sum = combine(sum, sums[chain]);
       return sum;
     }
+  }
+
+  // A compiler interleaves integers by itself, and GCC 12 loses items when it vectorises our chains of them.
+  [[nodiscard]] sum_type fold_integers(int64 first, int64 end) const {
+    sum_type sum = item(first);
+#if !defined(__NVCC__)
+#pragma GCC unroll 4
+#endif
+    for (int64 index = first + 1; index < end; ++index) sum = combine(sum, item(index));
+    return sum;
   }
 
   [[nodiscard]] sum_type fold_in_order(int64 first, int64 end) const {
