@@ -88,13 +88,11 @@ struct host_folder {
 
   // The range has at least one item.
   [[nodiscard]] sum_type fold(int64 first, int64 end) const {
-    constexpr int64 run = int64{chains} * rows * longest_chain;
-    if constexpr (interleaves && is_integer<T>) return fold_integers(first, end);
-    if (!rounds || end - first <= run) return fold_in_chains<rows>(first, end);
-    running_fold<host_folder> runs;
-    for (; end - first > run; first += run) runs.append(*this, fold_in_chains<rows>(first, first + run));
-    runs.append(*this, fold_in_chains<rows>(first, end));
-    return runs.so_far(*this).value;
+    if constexpr (interleaves && is_integer<T>) {
+      return fold_integers(first, end);
+    } else {
+      return fold_in_runs(first, end);
+    }
   }
 
  private:
@@ -105,6 +103,15 @@ struct host_folder {
 
   // A step may fold several items of a chain pairwise, which makes a run longer but not its chains.
   static constexpr int rows = rounds && interleaves && is_number<T> ? 4 : 1;
+
+  [[nodiscard]] sum_type fold_in_runs(int64 first, int64 end) const {
+    constexpr int64 run = int64{chains} * rows * longest_chain;
+    if (!rounds || end - first <= run) return fold_in_chains<rows>(first, end);
+    running_fold<host_folder> runs;
+    for (; end - first > run; first += run) runs.append(*this, fold_in_chains<rows>(first, first + run));
+    runs.append(*this, fold_in_chains<rows>(first, end));
+    return runs.so_far(*this).value;
+  }
 
   template <int Rows>
   [[nodiscard]] sum_type fold_rows(int64 first) const {
