@@ -18,7 +18,7 @@ struct buffer_use {
   int scalar = 0;                // A run-time call can give one buffer as two types.
   bool is_vouched_for = false;   // It lies beneath a layout whose overlap the caller has checked.
   bool is_open_ended = false;    // It has no length, and the data may give it more than `count` items.
-  bool is_for_one_item = false;  // The whole call has no more.
+  bool is_for_one_item = false;  // The call's count is one.
 
   [[nodiscard]] bool is_written() const { return detail::is_written(role) && !memory.holds_indices; }
 

@@ -163,6 +163,7 @@ struct host_folder {
   }
 
   // A compiler interleaves integers by itself, and GCC 12 loses items when it vectorises our chains of them.
+  // Unrolling wins back most of their speed, but nvcc warns of the pragma.
   [[nodiscard]] sum_type fold_integers(int64 first, int64 end) const {
     sum_type sum = item(first);
 #if !defined(__NVCC__)

@@ -89,7 +89,8 @@ struct key_table_layout {
 
   int64 count;
 
-  // With fewer items to a key, a sort is quicker. Ranking takes time by the square of this.
+  // Where keys have fewer items each than this allows, a sort is quicker. There is an upper limit because
+  // ranking compares every part with every other.
   [[nodiscard]] LANEFOLD_HOST_DEVICE constexpr int parts() const {
     return static_cast<int>(clamped<int64>(count / (32 * bucket_groups), 1, 128));
   }
